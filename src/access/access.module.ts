@@ -1,0 +1,22 @@
+import { Module } from '@nestjs/common';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { Change } from './changes/change.entity.js';
+import { ChangesResolver } from './changes/changes.resolver.js';
+import { ChangesService } from './changes/changes.service.js';
+import { Environment } from './environments/environment.entity.js';
+import { EnvironmentsResolver } from './environments/environments.resolver.js';
+import { EnvironmentsService } from './environments/environments.service.js';
+import { ApiKey } from './keys/api-key.entity.js';
+import { ApiKeysResolver } from './keys/api-keys.resolver.js';
+import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
+
+const services = [EnvironmentsService, ApiKeysService, ChangesService];
+
+@Module({ imports: [PlatformModule], providers: [provideSettings(KeySettings), ...services], exports: services })
+export class AccessModule {}
+
+export const access: Feature = {
+  module: AccessModule,
+  entities: [Environment, ApiKey, Change],
+  resolvers: [EnvironmentsResolver, ApiKeysResolver, ChangesResolver],
+};

@@ -1,0 +1,10 @@
+export * from './access.module.js';
+export * from './caller.js';
+export * from './changes/change.entity.js';
+export { ChangeConnection, ChangeType, EnvironmentPageArgs } from './changes/changes.resolver.js';
+export * from './changes/changes.service.js';
+export * from './current-caller.js';
+export * from './environments/environment.entity.js';
+export { InEnvironment } from './environments/environment.graphql.js';
+export * from './environments/environments.service.js';
+export { ApiKeysService, generateKey } from './keys/api-keys.service.js';

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { MinLength } from 'class-validator';
+import { v7 as uuid } from 'uuid';
+import { assertValid, Database, DomainError, RequestError, sha256, TextSetting } from '../../platform/index.js';
+import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
+import { recordChange } from '../changes/change.entity.js';
+import { assertEnvironmentExists } from '../environments/environments.service.js';
+import { ApiKey } from './api-key.entity.js';
+import { ApiKeyCreateInput, ApiKeyRevokeInput } from './api-key.graphql.js';
+
+export class KeySettings {
+  @TextSetting('PAWL_ADMIN_KEY')
+  @MinLength(8, { message: 'PAWL_ADMIN_KEY needs 8 characters or more. Try: openssl rand -hex 32' })
+  adminKey?: string;
+}
+
+export function generateKey(): string {
+  return `pawl_${randomBytes(32).toString('base64url')}`;
+}
+
+@Injectable()
+export class ApiKeysService {
+  private readonly adminKeyHash: string | null;
+
+  constructor(
+    private readonly database: Database,
+    { adminKey }: KeySettings,
+  ) {
+    this.adminKeyHash = adminKey ? sha256(adminKey) : null;
+  }
+
+  async authenticate(key: string | undefined): Promise<Caller> {
+    if (!key) throw new RequestError('UNAUTHENTICATED', 'Send a key as "Authorization: Bearer <key>".');
+    // Hashes are compared, so the time that it takes says nothing about a key.
+    const hash = sha256(key);
+    if (hash === this.adminKeyHash) return adminCaller();
+    const found = await this.database.row<ApiKey>('select * from pawl.api_keys where hash = $1 and revoked_at is null', [hash]);
+    if (!found) throw new RequestError('UNAUTHENTICATED', 'This key is unknown or revoked.');
+    return { environment: found.environment, scopes: found.scopes, actor: `${found.name} (${found.id.slice(-8)})` };
+  }
+
+  async list(caller: Caller): Promise<ApiKey[]> {
+    authorizeAdmin(caller);
+    return this.database.orm.find(ApiKey, { order: { id: 'DESC' } });
+  }
+
+  async create(caller: Caller, input: ApiKeyCreateInput): Promise<{ key: string; apiKey: ApiKey }> {
+    authorizeAdmin(caller);
+    assertValid(ApiKeyCreateInput, input);
+    const { environment, name } = input;
+    const scopes = [...new Set(input.scopes)];
+    const key = generateKey();
+    return this.database.transaction(async (tx) => {
+      await assertEnvironmentExists(tx, environment);
+      const apiKey = await tx.one<ApiKey>(
+        'insert into pawl.api_keys (id, environment, name, hash, scopes) values ($1, $2, $3, $4, $5) returning *',
+        [uuid(), environment, name, sha256(key), scopes],
+      );
+      await recordChange(tx, caller, { environment, action: 'key.created', subject: `key:${apiKey.id}`, detail: { name, scopes } });
+      return { key, apiKey };
+    });
+  }
+
+  async revoke(caller: Caller, input: ApiKeyRevokeInput): Promise<ApiKey> {
+    authorizeAdmin(caller);
+    assertValid(ApiKeyRevokeInput, input);
+    return this.database.transaction(async (tx) => {
+      const apiKey = await tx.row<ApiKey>(
+        'update pawl.api_keys set revoked_at = coalesce(revoked_at, now()) where id = $1 returning *',
+        [input.id],
+      );
+      if (!apiKey) throw new DomainError('KEY_NOT_FOUND', 'There is no key with this id.', { field: 'id' });
+      const { environment, id, name } = apiKey;
+      await recordChange(tx, caller, { environment, action: 'key.revoked', subject: `key:${id}`, detail: { name } });
+      return apiKey;
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import { Check, Column, Entity, ForeignKey, PrimaryColumn, Unique } from 'typeorm';
+import { Environment } from '../access/index.js';
+import type { Runtime } from '../runtimes/index.js';
+
+/** The versions module alone writes the columns from `code` down. */
+@Entity('agents')
+@Unique('agents_name_key', ['environment', 'name'])
+@Check('agents_mark_check', 'high_water_mark <= last_version_no')
+export class Agent {
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agents_pkey' }) id!: string;
+  @Column('text') @ForeignKey(() => Environment, { name: 'agents_environment_fkey' }) environment!: string;
+  @Column('text') name!: string;
+  @Column('text') runtime!: Runtime;
+  @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
+
+  /** The legacy single file. While a version is active, this is its entrypoint. */
+  @Column('text', { nullable: true }) code!: string | null;
+  @Column('json', { nullable: true }) paramsSchema!: unknown;
+
+  @Column('uuid', { nullable: true })
+  @ForeignKey('agent_versions', { name: 'agents_active_version_fkey' })
+  activeVersionId!: string | null;
+
+  @Column('int', { default: 0 }) lastVersionNo!: number;
+  /** No version at or below this number can activate, except by a rollback. */
+  @Column('int', { default: 0 }) highWaterMark!: number;
+}
+
+/** How the change log names an agent. */
+export const subjectOf = ({ environment, name }: Agent): { environment: string; subject: string } => ({
+  environment,
+  subject: `agent:${name}`,
+});

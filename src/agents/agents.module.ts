@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { PlatformModule, type Feature } from '../platform/index.js';
+import { Agent } from './agent.entity.js';
+import { AgentsResolver } from './agents.resolver.js';
+import { AgentsService } from './agents.service.js';
+
+@Module({ imports: [PlatformModule], providers: [AgentsService], exports: [AgentsService] })
+export class AgentsModule {}
+
+export const agents: Feature = { module: AgentsModule, entities: [Agent], resolvers: [AgentsResolver] };

@@ -1,0 +1,25 @@
+import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../access/index.js';
+import { doc, maybe, toPayload, type Page } from '../platform/index.js';
+import { AgentArgs, AgentConnection, AgentCreateInput, AgentPayload, AgentType } from './agent.graphql.js';
+import { AgentsService } from './agents.service.js';
+
+@Resolver()
+export class AgentsResolver {
+  constructor(private readonly service: AgentsService) {}
+
+  @Query(() => AgentType, maybe('An agent by its name.'))
+  agent(@CurrentCaller() caller: Caller, @Args() { environment, name }: AgentArgs): Promise<AgentType | null> {
+    return this.service.find(caller, { environment, agent: name });
+  }
+
+  @Query(() => AgentConnection, doc("An environment's agents, by name."))
+  agents(@CurrentCaller() caller: Caller, @Args() args: EnvironmentPageArgs): Promise<Page<AgentType>> {
+    return this.service.list(caller, args);
+  }
+
+  @Mutation(() => AgentPayload, doc('Creates an agent. Needs DEPLOY.'))
+  agentCreate(@CurrentCaller() caller: Caller, @Args('input') input: AgentCreateInput): Promise<AgentPayload> {
+    return toPayload(async () => ({ agent: await this.service.create(caller, input) }));
+  }
+}

@@ -1,0 +1,4 @@
+export * from './agent.entity.js';
+export { AgentPayload, AgentRef, AgentType } from './agent.graphql.js';
+export * from './agents.module.js';
+export * from './agents.service.js';

@@ -1,0 +1,28 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Database } from '../platform/index.js';
+import { FLAG_NAMES, FlagSource, type FlagName } from './flag-source.js';
+import { StoredFlag } from './flag.entity.js';
+
+@Injectable()
+export class StoredFlagSource extends FlagSource {
+  // The lifetime is what bounds how long two processes can disagree.
+  private readonly reads = new LRUCache<FlagName, Promise<boolean>>({ max: FLAG_NAMES.length, ttl: 500 });
+
+  constructor(private readonly database: Database) {
+    super();
+  }
+
+  isEnabled(name: FlagName): Promise<boolean> {
+    const cached = this.reads.get(name);
+    if (cached) return cached;
+    const read = this.database.orm.existsBy(StoredFlag, { name, enabled: true });
+    this.reads.set(name, read);
+    return read;
+  }
+
+  async set(name: FlagName, enabled: boolean): Promise<void> {
+    await this.database.orm.upsert(StoredFlag, { name, enabled }, ['name']);
+    this.reads.delete(name);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Fault, FileTree, Place } from '../platform/index.js';
+import type { Lock } from '../runtimes/index.js';
+import type { BuildJob } from './build-sandbox.js';
+import type { Mirror } from './mirror.js';
+
+/** One line of a requirements file, or one dependency of a package.json. */
+export interface Declaration {
+  text: string;
+  /** When there are any, the chosen file must have one of these SHA-256 digests. */
+  hashes: string[];
+  place: Place;
+}
+
+export interface Requirement extends Declaration {
+  /** The package's real, normalised name. */
+  name: string;
+  range: string;
+  /** The requirement as `pawl packages allow` takes it. */
+  spec: string;
+}
+
+export interface Read<T> {
+  items: T[];
+  faults: Fault[];
+}
+
+export interface Download {
+  name: string;
+  version: string;
+  file: string;
+  path: string;
+  manifest: object;
+}
+
+/** All that differs between pip and npm. */
+export abstract class Installer {
+  abstract normalizeName(name: string): string;
+  abstract satisfies(version: string, range: string): boolean;
+  /** The text of a requirements file that asks for these specs. */
+  abstract writeRequirements(specs: string[]): string;
+  /** Quick, since it runs on every save. */
+  abstract declarations(files: FileTree): Read<Declaration>;
+  /** Leaves out what does not apply to the sandbox. */
+  abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
+  /** Fetches the packages and their closure from outside, running none of their code. */
+  abstract download(requirements: Requirement[], folder: string): Promise<Download[]>;
+  abstract resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages' | 'layout'>>;
+  /** Installs somewhere below `work`, and returns the folder that a sandbox mounts as its layer. */
+  abstract install(lock: Lock, mirror: Mirror, work: string, job: BuildJob): Promise<string>;
+}

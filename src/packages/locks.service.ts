@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import { BlobStore, canonicalJson, Database, DomainError, sha256, throwFaults, type FileTree } from '../platform/index.js';
+import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../runtimes/index.js';
+import { Sandbox } from '../sandbox/index.js';
+import { Allowlist } from './allowlist.js';
+import { ToolFailedError, type BuildJob } from './build-sandbox.js';
+import type { Declaration, Read } from './installer.js';
+import { Installers } from './installers.js';
+import { Mirror } from './mirror.js';
+import { Package } from './package.entity.js';
+import { PackageSettings } from './packages.settings.js';
+
+/** Gives the lock that these requirements had before, if it should be kept. */
+export type EarlierLock = (requirementsDigest: string) => Promise<Lock | null>;
+
+/** Turns requirements into a lock, and a lock into installed files. */
+@Injectable()
+export class LocksService {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: PackageSettings,
+    private readonly installers: Installers,
+    private readonly sandbox: Sandbox,
+    private readonly blobs: BlobStore,
+  ) {}
+
+  /** Null when the files ask for no package. */
+  async lock(runtime: Runtime, files: FileTree, job: BuildJob, earlier?: EarlierLock): Promise<Lock | null> {
+    const declared = this.installers.of[runtime].declarations(files);
+    const { items, faults } = declared;
+    if (items.length > this.settings.maxRequirements) {
+      const message = `${items.length} requirements is over the limit of ${this.settings.maxRequirements}.`;
+      throw new DomainError('TOO_MANY', message, { file: REQUIREMENTS_FILE[runtime] });
+    }
+    const requirementsDigest = sha256(canonicalJson(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()));
+    if (faults.length === 0) {
+      if (items.length === 0) return null;
+      const kept = await earlier?.(requirementsDigest);
+      if (kept) {
+        await this.assertNoneRevoked(runtime, kept);
+        job.log('The requirements are unchanged, so their lock is kept.\n');
+        return kept;
+      }
+    }
+    const resolved = await this.resolve(runtime, declared, job);
+    return resolved && { ...resolved, requirementsDigest, identity: await this.sandbox.identify(runtime) };
+  }
+
+  async revokedIn(runtime: Runtime, lock: Lock | null): Promise<LockedPackage[]> {
+    const revoked = (await this.filesOf(runtime, lock)).filter((file) => file.revokedAt);
+    return (lock?.packages ?? []).filter((locked) => revoked.some((file) => isSameRelease(file, locked)));
+  }
+
+  async assertNoneRevoked(runtime: Runtime, lock: Lock | null): Promise<void> {
+    throwFaults(
+      (await this.revokedIn(runtime, lock)).map(({ name, version }) => ({
+        code: 'REVOKED',
+        message: `${name} ${version} has been revoked. Change the requirement, or deploy with --upgrade to resolve again.`,
+        field: name,
+        file: REQUIREMENTS_FILE[runtime],
+      })),
+    );
+  }
+
+  /** Installs below `work`, and returns the layer's folder. Revoked files are served too: this may be a rebuild. */
+  async install(runtime: Runtime, lock: Lock, work: string, job: BuildJob): Promise<string> {
+    // Another interpreter needs other wheels of the same releases.
+    const sameInterpreter = lock.identity === (await this.sandbox.identify(runtime));
+    const files = (await this.filesOf(runtime, lock)).filter((file) =>
+      lock.packages.some((locked) => (sameInterpreter ? locked.digest === file.digest : isSameRelease(file, locked))),
+    );
+    return this.installers.of[runtime].install(lock, new Mirror(files, this.blobs), work, job);
+  }
+
+  private async resolve(runtime: Runtime, declared: Read<Declaration>, job: BuildJob): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
+    const installer = this.installers.of[runtime];
+    const { items: requirements, faults } = await installer.requirements(declared.items, job);
+    const allowlist = new Allowlist(runtime, installer, await this.database.orm.findBy(Package, { runtime }));
+    const refused = requirements.flatMap((requirement) => allowlist.faultOf(requirement) ?? []);
+    throwFaults([...declared.faults, ...faults, ...refused].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+    if (requirements.length === 0) return null;
+
+    const mirror = new Mirror(allowlist.choices(requirements), this.blobs);
+    try {
+      const { packages, layout } = await installer.resolve(requirements, mirror, job);
+      const locked = packages.map(({ name, version, digest }) => ({ name, version, digest }));
+      return { layout, packages: locked.sort((a, b) => (a.name + a.version < b.name + b.version ? -1 : 1)) };
+    } catch (error) {
+      if (!(error instanceof ToolFailedError)) throw error;
+      const place = { file: REQUIREMENTS_FILE[runtime] };
+      throwFaults([...mirror.missed].flatMap((name) => allowlist.faultOf({ name, spec: name, range: '', hashes: [], place }) ?? []));
+      throw new DomainError('CONFLICT', `No set of allowed versions meets these requirements.\n${error.message}`, place);
+    }
+  }
+
+  private async filesOf(runtime: Runtime, lock: Lock | null): Promise<Package[]> {
+    if (!lock) return [];
+    return this.database.orm.findBy(Package, { runtime, name: In(lock.packages.map(({ name }) => name)) });
+  }
+}
+
+const isSameRelease = (a: LockedPackage, b: LockedPackage): boolean => a.name === b.name && a.version === b.version;

@@ -1,0 +1,72 @@
+import { createServer, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { pipeline } from 'node:stream/promises';
+import semver from 'semver';
+import { BlobLostError, DomainError, type BlobStore } from '../platform/index.js';
+import { GUEST } from '../sandbox/index.js';
+import type { Package } from './package.entity.js';
+
+export const PYTHON_INDEX = `${GUEST.origin}/simple/`;
+export const NPM_REGISTRY = `${GUEST.origin}/npm/`;
+
+/** A package index for one build. It offers the given files, and is reached only from that build's sandbox. */
+export class Mirror {
+  /** The names that the installer asked for in vain, which often explain its failure. */
+  readonly missed = new Set<string>();
+  damage?: DomainError;
+
+  private readonly server = createServer((request, response) => this.answer(request.url ?? '', response));
+
+  constructor(
+    readonly packages: readonly Package[],
+    private readonly blobs: BlobStore,
+  ) {}
+
+  readonly accept = (socket: Socket): void => void this.server.emit('connection', socket);
+
+  private answer(url: string, response: ServerResponse): void {
+    const [, route, subject = ''] = url.split('/');
+    if (route === 'files') return this.sendFile(subject, response);
+    const name = subject.replace(/%2f/i, '/');
+    const offered = this.packages.filter((each) => each.name === name);
+    if (offered.length === 0) {
+      this.missed.add(name);
+      response.writeHead(404).end();
+    } else if (route === 'simple') {
+      response.writeHead(200, { 'content-type': 'text/html' }).end(projectPage(offered));
+    } else {
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(packument(name, offered)));
+    }
+  }
+
+  private sendFile(digest: string, response: ServerResponse): void {
+    const found = this.packages.find((each) => each.digest === digest);
+    if (!found) return void response.writeHead(404).end();
+    response.writeHead(200, { 'content-type': 'application/octet-stream' });
+    pipeline(this.blobs.read(digest), response).catch((error: unknown) => {
+      if (!(error instanceof BlobLostError)) return;
+      this.damage = new DomainError('MIRROR_DAMAGED', `The mirror has lost ${found.file}. Allow ${found.name} again.`);
+    });
+  }
+}
+
+const urlOf = ({ digest, file }: Package): string => `${GUEST.origin}/files/${digest}/${encodeURIComponent(file)}`;
+
+function projectPage(wheels: Package[]): string {
+  const links = wheels.map((wheel) => `<a href="${urlOf(wheel)}#sha256=${wheel.digest}">${encodeURIComponent(wheel.file)}</a>`);
+  return `<!DOCTYPE html><html><body>${links.join('\n')}</body></html>`;
+}
+
+function packument(name: string, tarballs: Package[]): object {
+  const versions = tarballs.map(({ version }) => version);
+  const described = tarballs.map((tarball) => {
+    const { version, manifest, digest } = tarball;
+    const dist = { tarball: urlOf(tarball), integrity: `sha256-${Buffer.from(digest, 'hex').toString('base64')}` };
+    return [version, { ...manifest, name, version, dist }] as const;
+  });
+  return {
+    name,
+    'dist-tags': { latest: semver.maxSatisfying(versions, '*') ?? semver.rsort(versions)[0] },
+    versions: Object.fromEntries(described),
+  };
+}

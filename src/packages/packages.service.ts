@@ -1,0 +1,121 @@
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { v7 as uuid, validate as isUuid } from 'uuid';
+import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../access/index.js';
+import { assertValid, BlobStore, Database, DataFolder, DomainError, makePublicFolder, readPage, throwFaults, type Fault, type FileTree, type Page, type Sql } from '../platform/index.js';
+import { REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
+import { SILENT_JOB } from './build-sandbox.js';
+import type { Download, Requirement } from './installer.js';
+import { Installers } from './installers.js';
+import type { Package } from './package.entity.js';
+import { PackageAllowInput, PackageRevokeInput, type PackagesArgs } from './package.graphql.js';
+
+/** The allowlist, which is one for the whole installation. */
+@Injectable()
+export class PackagesService {
+  constructor(
+    private readonly database: Database,
+    private readonly installers: Installers,
+    private readonly blobs: BlobStore,
+    private readonly data: DataFolder,
+  ) {}
+
+  async list(caller: Caller, args: PackagesArgs = {}): Promise<Page<Package>> {
+    authorize(caller, [Scope.READ, Scope.DEPLOY]);
+    return readPage(args, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
+      this.database.rows<Package>(
+        `select * from pawl.packages
+         where ($1::text is null or runtime = $1) and strpos(name, lower($2)) > 0
+           and ($3::uuid is null or (name, id) > (select name, id from pawl.packages where id = $3))
+         order by name, id limit $4`,
+        [args.runtime, args.search ?? '', after, limit],
+      ),
+    );
+  }
+
+  /** Records the packages and their whole closure, and stores their files in the mirror. */
+  async allow(caller: Caller, input: PackageAllowInput): Promise<Package[]> {
+    authorizeAdmin(caller);
+    assertValid(PackageAllowInput, input);
+    const { runtime, specs } = input;
+    const requirements = await this.readSpecs(runtime, specs);
+    const named = new Set(requirements.map(({ name }) => name));
+    const stored = await this.data.withScratch(async (folder) => {
+      const files: (Download & { digest: string })[] = [];
+      for (const download of await this.download(runtime, requirements, folder)) {
+        files.push({ ...download, digest: await this.blobs.put(createReadStream(download.path)) });
+      }
+      return files.sort((a, b) => (a.file < b.file ? -1 : 1));
+    });
+    return this.database.transaction(async (tx) => {
+      const allowed: Package[] = [];
+      for (const file of stored) allowed.push(await record(tx, runtime, file, named.has(file.name)));
+      await recordChange(tx, caller, { environment: null, action: 'packages.allowed', subject: `packages:${runtime}`, detail: { specs } });
+      return allowed;
+    });
+  }
+
+  async revoke(caller: Caller, input: PackageRevokeInput): Promise<Package[]> {
+    authorizeAdmin(caller);
+    assertValid(PackageRevokeInput, input);
+    const { runtime, version } = input;
+    const name = this.installers.of[runtime].normalizeName(input.name);
+    return this.database.transaction(async (tx) => {
+      const revoked = await tx.rows<Package>(
+        `update pawl.packages set revoked_at = coalesce(revoked_at, now())
+         where runtime = $1 and name = $2 and ($3::text is null or version = $3) returning *`,
+        [runtime, name, version],
+      );
+      if (revoked.length === 0) {
+        throw new DomainError('PACKAGE_NOT_FOUND', `${[name, version].join(' ').trim()} is not on the allowlist.`, { field: 'name' });
+      }
+      await recordChange(tx, caller, { environment: null, action: 'packages.revoked', subject: `packages:${runtime}`, detail: { name, version } });
+      return revoked;
+    });
+  }
+
+  /** A requirements file that asks for these specs. */
+  requirementsFor(runtime: Runtime, specs: string[]): FileTree {
+    return new Map([[REQUIREMENTS_FILE[runtime], Buffer.from(this.installers.of[runtime].writeRequirements(specs))]]);
+  }
+
+  /** Specs obey the rules for an agent's own requirements, so none can be a URL or an option. */
+  private async readSpecs(runtime: Runtime, specs: string[]): Promise<Requirement[]> {
+    const installer = this.installers.of[runtime];
+    const declared = specs.map((spec) => installer.declarations(this.requirementsFor(runtime, [spec])));
+    const read = await installer.requirements(declared.flatMap(({ items }) => items), SILENT_JOB);
+    const faults = [...declared.flatMap((each) => each.faults), ...read.faults];
+    throwFaults(faults.map(({ code, message }): Fault => ({ code, message, field: 'specs' })));
+    if (read.items.length > 0) return read.items;
+    throw new DomainError('INVALID_INPUT', 'None of these specs applies to this machine.', { field: 'specs' });
+  }
+
+  /** Specs are resolved together. Two that name one package cannot be, so they go in separate rounds. */
+  private async download(runtime: Runtime, requirements: Requirement[], folder: string): Promise<Download[]> {
+    const isFirst = (each: Requirement): boolean => requirements.find(({ name }) => name === each.name) === each;
+    const later = requirements.filter((each) => !isFirst(each));
+    const round = await makePublicFolder(join(folder, `${requirements.length}`));
+    const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), round);
+    return later.length > 0 ? [...downloads, ...(await this.download(runtime, later, folder))] : downloads;
+  }
+}
+
+/** A revoked file comes back only when it is asked for by name, and never as another package's dependency. */
+async function record(tx: Sql, runtime: Runtime, download: Download & { digest: string }, named: boolean): Promise<Package> {
+  const { name, version, file, digest, manifest } = download;
+  const row = await tx.one<Package>(
+    `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest) values ($1, $2, $3, $4, $5, $6, $7)
+     on conflict on constraint packages_file_key do update set revoked_at = case when $8 then null else known.revoked_at end
+     returning *`,
+    [uuid(), runtime, name, version, file, digest, JSON.stringify(manifest), named],
+  );
+  if (row.digest !== digest) {
+    throw new DomainError('HASH_MISMATCH', `The index now serves other bytes as ${file} than when it was allowed.`, { field: name });
+  }
+  if (row.revokedAt) {
+    const message = `These packages need ${name} ${version}, which has been revoked. Name it, or another version of it, among the specs.`;
+    throw new DomainError('REVOKED', message, { field: name });
+  }
+  return row;
+}

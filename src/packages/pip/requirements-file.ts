@@ -1,0 +1,60 @@
+import { posix } from 'node:path';
+import { decodeText, type FileTree, type Place } from '../../platform/index.js';
+import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
+import type { Declaration, Read } from '../installer.js';
+
+const COMMENT = /(^|\s)#.*$/;
+const INCLUDE = /^(?:-r\s*|--requirement[\s=]+)(\S.*)$/;
+/** These ask for what every build does anyway. */
+const NEEDLESS_OPTION = /^--(require-hashes|prefer-binary|only-binary)\b/;
+const HASH_OPTION = /--hash[\s=]+sha256:([\da-f]{64})\b/gi;
+const LOCATION = /^[^;]*([@/\\]|\.(whl|zip|tar\.gz)\s*(;|$))|^\./i;
+
+/** Splits requirements.txt into its requirements, as pip does. What each one says is for pip's own parser. */
+export function readRequirementsFile(files: FileTree): Read<Declaration> {
+  const read: Read<Declaration> = { items: [], faults: [] };
+  const refuse = (message: string, place: Place): void => void read.faults.push({ code: 'UNSUPPORTED', message, ...place });
+  // A set's iterator also visits what is added on the way, and never visits a file twice.
+  const included = new Set([REQUIREMENTS_FILE.PYTHON]);
+
+  for (const file of included) {
+    for (const { text, line } of logicalLines(decodeText(files.get(file) ?? Buffer.alloc(0), file))) {
+      const place = { file, line };
+      const include = INCLUDE.exec(text)?.[1];
+      if (include) {
+        const path = posix.join(posix.dirname(file), include.replaceAll('\\', '/'));
+        if (files.has(path)) included.add(path);
+        else refuse("-r can only name one of the agent's own files, and this one is not among them.", place);
+        continue;
+      }
+      if (NEEDLESS_OPTION.test(text)) continue;
+      const hashes = [...text.matchAll(HASH_OPTION)].map(([, hash = '']) => hash.toLowerCase());
+      const requirement = text.replace(HASH_OPTION, '').trim();
+      const option = /(?:^|\s)(--[a-z-]+|-[a-z])/i.exec(requirement)?.[1];
+      if (option === '--hash' || !requirement) {
+        refuse('--hash takes sha256: and 64 hex digits, and follows its requirement after a "\\".', place);
+      } else if (option) {
+        refuse(`The option ${option} is not supported: packages come from Pawl's mirror alone. Remove it.`, place);
+      } else if (LOCATION.test(requirement)) {
+        refuse('A URL or a path cannot be a requirement. Name an allowed package.', place);
+      } else {
+        read.items.push({ text: requirement, hashes, place });
+      }
+    }
+  }
+  return read;
+}
+
+/** Joins continued lines and drops comments. Each result has the number of its first line. */
+function* logicalLines(content: string): Generator<{ text: string; line: number }> {
+  let parts: string[] = [];
+  for (const [index, raw] of [...content.split(/\r\n?|\n/), ''].entries()) {
+    const physical = raw.trimEnd();
+    const continues = physical.endsWith('\\') && !physical.trimStart().startsWith('#');
+    parts.push(continues ? physical.slice(0, -1) : ` ${physical}`.slice(physical.startsWith('#') ? 0 : 1));
+    if (continues) continue;
+    const text = parts.join('').replace(COMMENT, '').trim();
+    if (text) yield { text, line: index + 2 - parts.length };
+    parts = [];
+  }
+}

@@ -1,0 +1,39 @@
+import { Injectable, type Abstract, type Provider, type Type } from '@nestjs/common';
+import type { DataSourceOptions } from 'typeorm';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface PlatformOptions {
+  databaseUrl: string;
+  entities: Type[];
+  migrations: NonNullable<DataSourceOptions['migrations']>;
+  migrate: boolean;
+  worker: boolean;
+  variables: Variables;
+  /** What the host application puts in place of a seam's default. */
+  replacements: ReadonlyMap<Abstract<unknown>, unknown>;
+}
+
+export const PLATFORM_OPTIONS = Symbol('PLATFORM_OPTIONS');
+
+/**
+ * Carries the root module's options down to the modules that it imports.
+ * Nest's usual way to do that is a global module, which would leak into the host application.
+ */
+@Injectable()
+export class OptionsSlot {
+  fill!: (options: PlatformOptions) => void;
+  readonly filled = new Promise<PlatformOptions>((resolve) => (this.fill = resolve));
+}
+
+/** Provides a seam: the host's replacement if it gave one, and otherwise the default. */
+export function provideSeam<T>(seam: Abstract<T>, fallback: Type<T>): Provider[] {
+  return [
+    fallback,
+    {
+      provide: seam,
+      inject: [PLATFORM_OPTIONS, fallback],
+      useFactory: (options: PlatformOptions, standard: T) => options.replacements.get(seam) ?? standard,
+    },
+  ];
+}

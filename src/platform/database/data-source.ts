@@ -1,0 +1,31 @@
+import { Logger } from '@nestjs/common';
+import { DataSource, DefaultNamingStrategy } from 'typeorm';
+import type { PlatformOptions } from '../config/options.js';
+import { messageOf } from '../errors.js';
+
+export const SCHEMA = 'pawl';
+export const QUEUE_SCHEMA = 'pawl_queue';
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(propertyName: string, customName: string | undefined): string {
+    return customName ?? propertyName.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  }
+}
+
+export type SchemaOptions = Pick<PlatformOptions, 'databaseUrl' | 'entities' | 'migrations'>;
+
+export function openDataSource(options: SchemaOptions, poolSize = 2): Promise<DataSource> {
+  return new DataSource({
+    type: 'postgres',
+    url: options.databaseUrl,
+    applicationName: 'pawl',
+    schema: SCHEMA,
+    entities: options.entities,
+    migrations: options.migrations,
+    namingStrategy: new SnakeCaseColumns(),
+    synchronize: false,
+    installExtensions: false,
+    poolSize,
+    poolErrorHandler: (error) => new Logger('Database').warn(`Lost an idle connection: ${messageOf(error)}`),
+  }).initialize();
+}

@@ -1,0 +1,52 @@
+import { runMigrations } from 'graphile-worker';
+import { MigrationExecutor, type DataSource } from 'typeorm';
+import { queueLogger } from '../queue/queue-logger.js';
+import { QUEUE_SCHEMA, SCHEMA } from './data-source.js';
+
+/** Moves the schema up and down, one process at a time. */
+export class Migrator {
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly databaseUrl: string,
+  ) {}
+
+  /** Returns the names of the migrations that it applied. */
+  migrate(): Promise<string[]> {
+    return this.exclusively(async (executor) => {
+      await runMigrations({ connectionString: this.databaseUrl, schema: QUEUE_SCHEMA, logger: queueLogger });
+      return (await executor.executePendingMigrations()).map(({ name }) => name);
+    });
+  }
+
+  /** Undoes the newest migration, and returns its name. */
+  revert(): Promise<string | null> {
+    return this.exclusively(async (executor) => {
+      const [newest] = await executor.getExecutedMigrations();
+      await executor.undoLastMigration();
+      return newest?.name ?? null;
+    });
+  }
+
+  async pending(): Promise<string[]> {
+    return (await new MigrationExecutor(this.dataSource).getPendingMigrations()).map(({ name }) => name);
+  }
+
+  /** The statements that would make the live schema match the entities. None means that they agree. */
+  async drift(): Promise<string[]> {
+    return (await this.dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+  }
+
+  private async exclusively<T>(work: (executor: MigrationExecutor) => Promise<T>): Promise<T> {
+    const runner = this.dataSource.createQueryRunner();
+    const executor = new MigrationExecutor(this.dataSource, runner);
+    executor.transaction = 'each';
+    await runner.query(`select pg_advisory_lock(hashtext('pawl.migrations'))`);
+    try {
+      await runner.query(`create schema if not exists ${SCHEMA}`);
+      return await work(executor);
+    } finally {
+      await runner.query(`select pg_advisory_unlock(hashtext('pawl.migrations'))`);
+      await runner.release();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Inject, Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import pg from 'pg';
+import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
+import { messageOf } from '../errors.js';
+import type { Sql } from './database.js';
+
+/** For statements that signal by themselves: `pg_notify('${SIGNAL_CHANNEL}', key)`. */
+export const SIGNAL_CHANNEL = 'pawl';
+const RECONNECT_MS = 250;
+
+/**
+ * Wakes whoever watches a key, in any process. A signal carries no data: the watcher reads the rows.
+ * That makes a lost connection harmless, since every watcher is woken once it is back.
+ */
+@Injectable()
+export class Signals implements OnModuleInit, OnApplicationShutdown {
+  private readonly logger = new Logger(Signals.name);
+  private readonly watchers = new Map<string, Set<() => void>>();
+  private readonly closing = new AbortController();
+  private client?: pg.Client;
+
+  constructor(@Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions) {}
+
+  /** Delivered when the surrounding transaction commits. */
+  async send(sql: Sql, key: string): Promise<void> {
+    await sql.execute(`select pg_notify('${SIGNAL_CHANNEL}', $1)`, [key]);
+  }
+
+  /** Returns the function that stops watching. */
+  watch(key: string, wake: () => void): () => void {
+    const watchers = this.watchers.get(key) ?? new Set();
+    this.watchers.set(key, watchers.add(wake));
+    return () => {
+      if (watchers.delete(wake) && watchers.size === 0) this.watchers.delete(key);
+    };
+  }
+
+  /** Yields at once, and then after each signal. Signals that arrive between two reads count as one. */
+  async *changes(keys: string[], signal?: AbortSignal): AsyncGenerator<void> {
+    let changed = true;
+    let resume = (): void => undefined;
+    const wake = (): void => {
+      changed = true;
+      resume();
+    };
+    const stops = keys.map((key) => this.watch(key, wake));
+    signal?.addEventListener('abort', wake);
+    try {
+      for (;;) {
+        if (!changed) await new Promise<void>((resolve) => (resume = resolve));
+        signal?.throwIfAborted();
+        this.closing.signal.throwIfAborted();
+        changed = false;
+        yield;
+      }
+    } finally {
+      signal?.removeEventListener('abort', wake);
+      for (const stop of stops) stop();
+    }
+  }
+
+  /** Reads now and after each signal, until the read gives something. */
+  async until<T>(key: string, read: () => Promise<T | null>, signal?: AbortSignal): Promise<T> {
+    for await (const _ of this.changes([key], signal)) {
+      const found = await read();
+      if (found) return found;
+    }
+    throw new Error('unreachable');
+  }
+
+  async onModuleInit(): Promise<void> {
+    await this.listen();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.closing.abort(new Error('The server is stopping.'));
+    this.wakeAll();
+    await this.client?.end();
+  }
+
+  private async listen(): Promise<void> {
+    const connectionString = this.options.databaseUrl;
+    const client = new pg.Client({ connectionString, application_name: 'pawl-signals', keepAlive: true });
+    this.client = client;
+    client.on('error', (error) => this.logger.warn(`Lost the LISTEN connection: ${error.message}`));
+    client.on('notification', ({ payload = '' }) => this.watchers.get(payload)?.forEach((wake) => wake()));
+    await client.connect();
+    await client.query(`listen ${SIGNAL_CHANNEL}`);
+    client.once('end', () => void this.reconnect());
+  }
+
+  private async reconnect(): Promise<void> {
+    while (!this.closing.signal.aborted) {
+      try {
+        await this.listen();
+        return this.wakeAll();
+      } catch (error) {
+        this.logger.debug(`Cannot listen yet: ${messageOf(error)}`);
+        await delay(RECONNECT_MS);
+      }
+    }
+  }
+
+  private wakeAll(): void {
+    for (const watchers of [...this.watchers.values()]) watchers.forEach((wake) => wake());
+  }
+}

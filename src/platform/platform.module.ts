@@ -1,0 +1,27 @@
+import { Module } from '@nestjs/common';
+import { OptionsSlot, PLATFORM_OPTIONS, type PlatformOptions } from './config/options.js';
+import { PlatformSettings } from './config/platform.settings.js';
+import { provideSettings } from './config/settings.js';
+import { Database } from './database/database.js';
+import { Signals } from './database/signals.js';
+import { Queue } from './queue/queue.js';
+import { BlobStore } from './storage/blob-store.js';
+import { DataFolder } from './storage/data-folder.js';
+import { FolderCache } from './storage/folder-cache.js';
+
+const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache];
+
+@Module({
+  providers: [
+    ...shared,
+    provideSettings(PlatformSettings),
+    { provide: PLATFORM_OPTIONS, inject: [OptionsSlot], useFactory: (slot: OptionsSlot) => slot.filled },
+    {
+      provide: Database,
+      inject: [PLATFORM_OPTIONS, PlatformSettings],
+      useFactory: (options: PlatformOptions, settings: PlatformSettings) => Database.open(options, settings.poolSize),
+    },
+  ],
+  exports: [...shared, PLATFORM_OPTIONS, PlatformSettings, Database],
+})
+export class PlatformModule {}

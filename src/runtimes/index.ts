@@ -1,0 +1,34 @@
+import { registerEnumType } from '@nestjs/graphql';
+
+export enum Runtime {
+  PYTHON = 'PYTHON',
+  NODE = 'NODE',
+}
+registerEnumType(Runtime, { name: 'Runtime', description: 'The language that an agent is written in.' });
+
+/** The file that runs as the agent. */
+export const ENTRYPOINT: Record<Runtime, string> = { PYTHON: 'agent.py', NODE: 'agent.ts' };
+
+/** The file that lists its dependencies. */
+export const REQUIREMENTS_FILE: Record<Runtime, string> = { PYTHON: 'requirements.txt', NODE: 'package.json' };
+
+/** The files that are code, as opposed to data. */
+export const SOURCE_FILE: Record<Runtime, RegExp> = { PYTHON: /\.py$/, NODE: /\.([cm]?[jt]s|[jt]sx)$/ };
+
+export interface LockedPackage {
+  name: string;
+  version: string;
+  /** The SHA-256 of its file in the mirror. */
+  digest: string;
+}
+
+/** What a version's requirements resolved to. */
+export interface Lock {
+  /** Equal for requirements that differ only in comments, order or spacing. */
+  requirementsDigest: string;
+  /** The interpreter that the files were chosen for. */
+  identity: string;
+  packages: LockedPackage[];
+  /** Where npm places each package: its package-lock.json. */
+  layout?: string;
+}

@@ -1,0 +1,58 @@
+import { execFile } from 'node:child_process';
+import { readdir, readFile } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import { promisify } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { transform } from 'esbuild';
+import { FolderCache, sha256, writeTree } from '../platform/index.js';
+import { Runtime } from '../runtimes/index.js';
+import { Interpreters } from './interpreters.js';
+
+/** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
+const COMPILE_PYTHON = `
+import compileall, os, py_compile, sys
+os.umask(0o022)
+sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
+
+/** Pawl's own programs that run inside sandboxes, compiled once into folders that a sandbox can mount. */
+@Injectable()
+export class GuestPrograms {
+  private readonly compiled = new Map<string, string>();
+
+  constructor(
+    private readonly cache: FolderCache,
+    private readonly interpreters: Interpreters,
+  ) {}
+
+  /** `source` is a flat folder of this package, and `mountedAt` is where the guest will see the result. */
+  async compile(runtime: Runtime, source: string, mountedAt: string): Promise<string> {
+    const known = this.compiled.get(source);
+    if (known) return known;
+    const { identity, executable } = await this.interpreters.get(runtime);
+    const files = runtime === Runtime.PYTHON ? await readPython(source) : await readNode(source);
+    const key = `guest-${sha256([identity, mountedAt, ...[...files].flat()].join('\0'))}`;
+    const folder = await this.cache.ensure(key, async (draft) => {
+      await writeTree(draft, files);
+      if (runtime !== Runtime.PYTHON) return;
+      await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });
+    });
+    this.compiled.set(source, folder);
+    return folder;
+  }
+}
+
+async function readPython(source: string): Promise<Map<string, Buffer>> {
+  const names = (await readdir(source)).filter((name) => name.endsWith('.py'));
+  return new Map(await Promise.all(names.map(async (name) => [name, await readFile(join(source, name))] as const)));
+}
+
+/** The source is TypeScript in a checkout and JavaScript in the built package. */
+async function readNode(source: string): Promise<Map<string, Buffer>> {
+  const files = new Map([['package.json', Buffer.from('{"type":"module"}')]]);
+  for (const name of await readdir(source)) {
+    if (!/^[\w-]+\.[jt]s$/.test(name)) continue;
+    const { code } = await transform(await readFile(join(source, name)), { loader: 'ts' });
+    files.set(`${parse(name).name}.js`, Buffer.from(code));
+  }
+  return files;
+}

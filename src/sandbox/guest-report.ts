@@ -1,0 +1,92 @@
+import { findLossyJson, isRecord, MIB, type Json } from '../platform/index.js';
+import type { Failure, Launch, Outcome, Resources } from './sandbox.js';
+
+const NEWLINE = 0x0a;
+const ENVELOPE_BYTES = 64 * 1024;
+const LAST_WORDS_BYTES = 8192;
+const MAX_MESSAGE_LENGTH = 4000;
+const NATIVE_OUT_OF_MEMORY = /out of memory|allocation failed|bad_alloc|process OOM/i;
+const REPORTABLE: readonly unknown[] = ['AGENT_ERROR', 'OUT_OF_MEMORY', 'OUTPUT_INVALID'];
+
+/**
+ * Works out how a guest ended from what it sent over its channel, which is one JSON message a line.
+ * The agent can write there too, so every message is treated as the agent's own word.
+ */
+export class GuestReport {
+  private unfinished: Buffer[] = [];
+  private unfinishedBytes = 0;
+  private lastWords: Buffer = Buffer.alloc(0);
+  private output: Json = null;
+  private claimed?: Failure;
+  private verdict?: Failure;
+
+  constructor(
+    private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs'>,
+    private readonly resources: Resources,
+    private readonly kill: () => void,
+  ) {}
+
+  readLog(chunk: Buffer): void {
+    const recent = chunk.length < LAST_WORDS_BYTES ? Buffer.concat([this.lastWords, chunk]) : chunk;
+    this.lastWords = recent.subarray(-LAST_WORDS_BYTES);
+  }
+
+  readChannel(chunk: Buffer): void {
+    for (let start = 0; start < chunk.length && !this.verdict; ) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline === -1 ? chunk.length : newline;
+      this.unfinished.push(chunk.subarray(start, end));
+      this.unfinishedBytes += end - start;
+      if (this.unfinishedBytes > this.launch.maxOutputBytes + ENVELOPE_BYTES) {
+        this.stop('OUTPUT_INVALID', `The output is over the limit of ${this.launch.maxOutputBytes / MIB} MiB.`);
+      } else if (newline !== -1) {
+        this.readMessage(Buffer.concat(this.unfinished).toString());
+        this.unfinished = [];
+        this.unfinishedBytes = 0;
+      }
+      start = end + 1;
+    }
+  }
+
+  timeOut(): void {
+    this.stop('TIMEOUT', `It ran past its time limit of ${this.launch.timeoutMs / 1000} s.`);
+  }
+
+  outcome(exitCode: number): Outcome {
+    if (this.verdict) return { failure: this.verdict };
+    if (exitCode === 0) {
+      const lossy = findLossyJson(this.output, 'output', { largeNumbers: true });
+      return lossy ? { failure: { code: 'OUTPUT_INVALID', message: lossy.message } } : { output: this.output };
+    }
+    const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
+    if (crashedForMemory || this.claimed?.code === 'OUT_OF_MEMORY') {
+      return { failure: { code: 'OUT_OF_MEMORY', message: `It ran past its memory limit of ${this.resources.memoryMib} MiB.` } };
+    }
+    return { failure: this.claimed ?? { code: 'AGENT_ERROR', message: `It exited with code ${exitCode}.` } };
+  }
+
+  private readMessage(line: string): void {
+    const message = parseMessage(line);
+    if (message?.type === 'output') {
+      this.output = (message.value ?? null) as Json;
+    } else if (message?.type === 'failure' && REPORTABLE.includes(message.code) && typeof message.message === 'string') {
+      this.claimed = { code: message.code as Failure['code'], message: message.message.slice(0, MAX_MESSAGE_LENGTH) };
+    } else {
+      this.stop('AGENT_ERROR', "It wrote to file descriptor 3, which is Pawl's channel.");
+    }
+  }
+
+  private stop(code: Failure['code'], message: string): void {
+    this.verdict ??= { code, message };
+    this.kill();
+  }
+}
+
+function parseMessage(line: string): Record<string, unknown> | null {
+  try {
+    const message: unknown = JSON.parse(line);
+    return isRecord(message) ? message : null;
+  } catch {
+    return null;
+  }
+}

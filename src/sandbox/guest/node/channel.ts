@@ -1,0 +1,45 @@
+// The guest's end of its channel to the server: one JSON message a line, on file descriptor 3.
+import { readSync, writeSync } from 'node:fs';
+
+const DESCRIPTOR = 3;
+
+interface Launch {
+  entry: string;
+  args: string[];
+  params: Record<string, unknown>;
+  maxOutputBytes: number;
+}
+
+export let launch: Launch;
+
+/** An error that gives the run its own failure code when nothing catches it. */
+export abstract class RunEnding extends Error {
+  abstract readonly runCode: string;
+}
+
+export function awaitLaunch(): Launch {
+  const chunks: Buffer[] = [];
+  while (chunks.at(-1)?.at(-1) !== 0x0a) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    const length = readSync(DESCRIPTOR, chunk);
+    if (length === 0) process.exit(0);
+    chunks.push(chunk.subarray(0, length));
+  }
+  launch = JSON.parse(Buffer.concat(chunks).toString()) as Launch;
+  return launch;
+}
+
+export function writeAll(descriptor: number, bytes: Buffer): void {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      // A subprocess that shares the descriptor may have made it non-blocking.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+    }
+  }
+}
+
+export function send(message: object): void {
+  writeAll(DESCRIPTOR, Buffer.from(`${JSON.stringify(message)}\n`));
+}

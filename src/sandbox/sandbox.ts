@@ -1,0 +1,73 @@
+import type { Socket } from 'node:net';
+import { DomainError, type Json } from '../platform/index.js';
+import type { Runtime } from '../runtimes/index.js';
+
+/** Where a guest finds things. Stored images depend on these paths, so they cannot move. */
+export const GUEST = {
+  code: '/agent',
+  layer: { PYTHON: '/site-packages', NODE: '/node_modules' } satisfies Record<Runtime, string>,
+  kit: '/pawl',
+  nodeSdk: '/pawl/agent.js',
+  /** The one folder that a sandbox may be given to write into. */
+  work: '/work',
+  /** The guest's only way out: a port on its own loopback, whose connections the server accepts. */
+  origin: 'http://127.0.0.1:47100',
+} as const;
+
+export interface Resources {
+  memoryMib: number;
+  processes: number;
+  scratchMib: number;
+}
+
+/** What a sandbox holds. Folders are paths on this machine. */
+export interface SandboxSpec {
+  runtime: Runtime;
+  code: string;
+  layer: string | null;
+  work?: string;
+  variables?: Record<string, string>;
+  resources: Resources;
+}
+
+/** What happens in it, once. */
+export interface Launch {
+  /** The script, relative to the code folder. */
+  entry: string;
+  args?: string[];
+  params: Json;
+  timeoutMs: number;
+  maxOutputBytes: number;
+  /** Kills the sandbox, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** stdout and stderr, as one stream. */
+  onLog: (chunk: Buffer) => void;
+  /** Without it, connections to `GUEST.origin` are closed. */
+  onConnection?: (socket: Socket) => void;
+}
+
+export interface Failure {
+  code: 'AGENT_ERROR' | 'TIMEOUT' | 'OUT_OF_MEMORY' | 'OUTPUT_INVALID';
+  message: string;
+}
+
+export type Outcome = { output: Json; failure?: undefined } | { failure: Failure };
+
+/** A sandbox whose interpreter is up, and which has run none of its code yet. */
+export interface PreparedSandbox {
+  /** Settles once every process in the sandbox has ended and all of its log has been delivered. */
+  start(launch: Launch): Promise<Outcome>;
+  discard(): Promise<void>;
+}
+
+export abstract class Sandbox {
+  /** Names the interpreter's binary interface. An image runs only on the one that it was built for. */
+  abstract identify(runtime: Runtime): Promise<string>;
+  abstract prepare(spec: SandboxSpec): Promise<PreparedSandbox>;
+}
+
+export class SandboxUnavailableError extends DomainError {
+  constructor(message: string) {
+    super('SANDBOX_UNAVAILABLE', message);
+  }
+}
