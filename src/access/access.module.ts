@@ -12,7 +12,11 @@ import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
 
 const services = [EnvironmentsService, ApiKeysService, ChangesService];
 
-@Module({ imports: [PlatformModule], providers: [provideSettings(KeySettings), ...services], exports: services })
+@Module({
+  imports: [PlatformModule],
+  providers: [provideSettings(KeySettings), ...services],
+  exports: services,
+})
 export class AccessModule {}
 
 export const access: Feature = {

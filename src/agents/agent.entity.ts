@@ -27,7 +27,9 @@ export class Agent {
 }
 
 /** How the change log names an agent. */
+export const agentSubject = (name: string): string => `agent:${name}`;
+
 export const subjectOf = ({ environment, name }: Agent): { environment: string; subject: string } => ({
   environment,
-  subject: `agent:${name}`,
+  subject: agentSubject(name),
 });

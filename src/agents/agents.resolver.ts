@@ -9,7 +9,10 @@ export class AgentsResolver {
   constructor(private readonly service: AgentsService) {}
 
   @Query(() => AgentType, maybe('An agent by its name.'))
-  agent(@CurrentCaller() caller: Caller, @Args() { environment, name }: AgentArgs): Promise<AgentType | null> {
+  agent(
+    @CurrentCaller() caller: Caller,
+    @Args() { environment, name }: AgentArgs,
+  ): Promise<AgentType | null> {
     return this.service.find(caller, { environment, agent: name });
   }
 
@@ -19,7 +22,10 @@ export class AgentsResolver {
   }
 
   @Mutation(() => AgentPayload, doc('Creates an agent. Needs DEPLOY.'))
-  agentCreate(@CurrentCaller() caller: Caller, @Args('input') input: AgentCreateInput): Promise<AgentPayload> {
+  agentCreate(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentCreateInput,
+  ): Promise<AgentPayload> {
     return toPayload(async () => ({ agent: await this.service.create(caller, input) }));
   }
 }

@@ -1,14 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { assertEnvironmentExists, authorize, recordChange, Scope, type Caller, type InEnvironment } from '../access/index.js';
-import { assertValid, batchById, Database, DomainError, NAME, readPage, type Page, type PageRequest } from '../platform/index.js';
+import {
+  assertEnvironmentExists,
+  authorize,
+  recordChange,
+  Scope,
+  type Caller,
+  type InEnvironment,
+} from '../access/index.js';
+import {
+  assertValid,
+  batchById,
+  Database,
+  DomainError,
+  NAME,
+  readPage,
+  type Page,
+  type PageRequest,
+} from '../platform/index.js';
 import { subjectOf, type Agent } from './agent.entity.js';
 import { AgentCreateInput, type AgentRef } from './agent.graphql.js';
 
 @Injectable()
 export class AgentsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) => this.database.rows<Agent>('select * from pawl.agents where id = any($1)', [ids]));
+  readonly load = batchById((ids) =>
+    this.database.rows<Agent>('select * from pawl.agents where id = any($1)', [ids]),
+  );
 
   constructor(private readonly database: Database) {}
 
@@ -23,7 +41,8 @@ export class AgentsService {
          on conflict on constraint agents_name_key do nothing returning *`,
         [uuid(), environment, name, runtime],
       );
-      if (!agent) throw new DomainError('NAME_TAKEN', `The agent "${name}" exists already.`, { field: 'name' });
+      if (!agent)
+        throw new DomainError('NAME_TAKEN', `The agent "${name}" exists already.`, { field: 'name' });
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'agent.created', detail: { runtime } });
       return agent;
     });
@@ -32,26 +51,35 @@ export class AgentsService {
   async find(caller: Caller, ref: AgentRef, scope: Scope | Scope[] = Scope.READ): Promise<Agent | null> {
     const environment = authorize(caller, scope, ref.environment);
     if (!NAME.test(ref.agent)) return null;
-    return this.database.row<Agent>('select * from pawl.agents where environment = $1 and name = $2', [environment, ref.agent]);
+    return this.database.row<Agent>('select * from pawl.agents where environment = $1 and name = $2', [
+      environment,
+      ref.agent,
+    ]);
   }
 
   /** Checks the caller for what it is about to do, and returns the agent. */
   async get(caller: Caller, ref: AgentRef, scope: Scope | Scope[] = Scope.READ): Promise<Agent> {
     const agent = await this.find(caller, ref, scope);
     if (agent) return agent;
-    throw new DomainError('AGENT_NOT_FOUND', `There is no agent "${ref.agent}" in this environment. Create it first.`, {
-      field: 'agent',
-    });
+    throw new DomainError(
+      'AGENT_NOT_FOUND',
+      `There is no agent "${ref.agent}" in this environment. Create it first.`,
+      {
+        field: 'agent',
+      },
+    );
   }
 
   async list(caller: Caller, request: InEnvironment & PageRequest = {}): Promise<Page<Agent>> {
     const environment = authorize(caller, Scope.READ, request.environment);
-    return readPage(request, { of: ({ name }) => name, accepts: (cursor) => NAME.test(cursor) }, (after, limit) =>
-      this.database.rows<Agent>('select * from pawl.agents where environment = $1 and name > $2 order by name limit $3', [
-        environment,
-        after ?? '',
-        limit,
-      ]),
+    return readPage(
+      request,
+      { of: ({ name }) => name, accepts: (cursor) => NAME.test(cursor) },
+      (after, limit) =>
+        this.database.rows<Agent>(
+          'select * from pawl.agents where environment = $1 and name > $2 order by name limit $3',
+          [environment, after ?? '', limit],
+        ),
     );
   }
 }

@@ -27,17 +27,26 @@ export class FlagsService {
 
   list(): Promise<Flag[]> {
     return Promise.all(
-      FLAG_NAMES.map(async (name) => ({ name, enabled: await this.isEnabled(name), locked: this.isLocked(name) })),
+      FLAG_NAMES.map(async (name) => ({
+        name,
+        enabled: await this.isEnabled(name),
+        locked: this.isLocked(name),
+      })),
     );
   }
 
   assertSettable(name: string): asserts name is FlagName {
     const known = FLAG_NAMES.find((flag) => flag === name);
     if (!known) {
-      throw new DomainError('FLAG_NOT_FOUND', `There is no flag "${name}". ${suggest(name, FLAG_NAMES)}`, { field: 'name' });
+      throw new DomainError('FLAG_NOT_FOUND', `There is no flag "${name}". ${suggest(name, FLAG_NAMES)}`, {
+        field: 'name',
+      });
     }
     if (this.isLocked(known)) {
-      throw new DomainError('FLAG_LOCKED', `The server's environment sets ${name}. Change or unset it there, and restart.`);
+      throw new DomainError(
+        'FLAG_LOCKED',
+        `The server's environment sets ${name}. Change or unset it there, and restart.`,
+      );
     }
   }
 

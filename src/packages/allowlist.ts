@@ -16,7 +16,8 @@ export class Allowlist {
   /** The files that may be chosen. A requirement with hashes narrows its package to those files. */
   choices(requirements: readonly Wanted[]): Package[] {
     return this.packages.filter(
-      (file) => !file.revokedAt && requirements.every((wanted) => wanted.name !== file.name || hasHash(wanted, file)),
+      (file) =>
+        !file.revokedAt && requirements.every((wanted) => wanted.name !== file.name || hasHash(wanted, file)),
     );
   }
 
@@ -31,14 +32,17 @@ export class Allowlist {
     const allowed = known.filter((file) => !file.revokedAt);
     const others = allowed.length > 0 ? `Allowed: ${versionsOf(allowed)}.` : 'No version of it is allowed.';
     const fitting = known.filter((file) => this.installer.satisfies(file.version, range));
-    if (fitting.length === 0) return fault('VERSION_NOT_ALLOWED', `No allowed version fits ${spec}. ${others} ${remedy}`);
+    if (fitting.length === 0)
+      return fault('VERSION_NOT_ALLOWED', `No allowed version fits ${spec}. ${others} ${remedy}`);
     const usable = fitting.filter((file) => !file.revokedAt);
-    if (usable.length === 0) return fault('REVOKED', `${name} ${versionsOf(fitting)} has been revoked. ${others}`);
+    if (usable.length === 0)
+      return fault('REVOKED', `${name} ${versionsOf(fitting)} has been revoked. ${others}`);
     if (usable.some((file) => hasHash(wanted, file))) return null;
     const real = usable.map(({ file, digest }) => `${file} is sha256:${digest}`).join(', ');
     return fault('HASH_MISMATCH', `No --hash of ${name} matches the allowed file: ${real}.`);
   }
 }
 
-const hasHash = ({ hashes }: Wanted, file: Package): boolean => hashes.length === 0 || hashes.includes(file.digest);
+const hasHash = ({ hashes }: Wanted, file: Package): boolean =>
+  hashes.length === 0 || hashes.includes(file.digest);
 const versionsOf = (files: Package[]): string => [...new Set(files.map(({ version }) => version))].join(', ');

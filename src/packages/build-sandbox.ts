@@ -31,7 +31,9 @@ export class BuildSandbox {
 
   /** Lends a folder that the sandbox's user can write into. Its parent keeps everyone else out. */
   withWorkFolder<T>(use: (work: string) => Promise<T>): Promise<T> {
-    return this.data.withScratch(async (scratch) => use(await makePublicFolder(join(scratch, 'work'), 0o777)));
+    return this.data.withScratch(async (scratch) =>
+      use(await makePublicFolder(join(scratch, 'work'), 0o777)),
+    );
   }
 
   async run<Output>({ entry, args, params = {}, mirror, ...spec }: Tool, job: BuildJob): Promise<Output> {
@@ -53,7 +55,8 @@ export class BuildSandbox {
     });
     if (!outcome.failure) return outcome.output as Output;
     if (mirror?.damage) throw mirror.damage;
-    if (outcome.failure.code === 'AGENT_ERROR') throw new ToolFailedError('BUILD_FAILED', printed.trim() || outcome.failure.message);
+    if (outcome.failure.code === 'AGENT_ERROR')
+      throw new ToolFailedError('BUILD_FAILED', printed.trim() || outcome.failure.message);
     throw new DomainError('BUILD_FAILED', `The build was stopped. ${outcome.failure.message}`);
   }
 }

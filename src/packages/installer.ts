@@ -44,7 +44,11 @@ export abstract class Installer {
   abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
   /** Fetches the packages and their closure from outside, running none of their code. */
   abstract download(requirements: Requirement[], folder: string): Promise<Download[]>;
-  abstract resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages' | 'layout'>>;
+  abstract resolve(
+    requirements: Requirement[],
+    mirror: Mirror,
+    job: BuildJob,
+  ): Promise<Pick<Lock, 'packages' | 'layout'>>;
   /** Installs somewhere below `work`, and returns the folder that a sandbox mounts as its layer. */
   abstract install(lock: Lock, mirror: Mirror, work: string, job: BuildJob): Promise<string>;
 }

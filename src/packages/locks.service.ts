@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
-import { BlobStore, canonicalJson, Database, DomainError, sha256, throwFaults, type FileTree } from '../platform/index.js';
+import {
+  BlobStore,
+  canonicalJson,
+  Database,
+  DomainError,
+  sha256,
+  throwFaults,
+  type FileTree,
+} from '../platform/index.js';
 import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../runtimes/index.js';
 import { Sandbox } from '../sandbox/index.js';
 import { Allowlist } from './allowlist.js';
@@ -33,7 +41,9 @@ export class LocksService {
       const message = `${items.length} requirements is over the limit of ${this.settings.maxRequirements}.`;
       throw new DomainError('TOO_MANY', message, { file: REQUIREMENTS_FILE[runtime] });
     }
-    const requirementsDigest = sha256(canonicalJson(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()));
+    const requirementsDigest = sha256(
+      canonicalJson(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()),
+    );
     if (faults.length === 0) {
       if (items.length === 0) return null;
       const kept = await earlier?.(requirementsDigest);
@@ -68,12 +78,18 @@ export class LocksService {
     // Another interpreter needs other wheels of the same releases.
     const sameInterpreter = lock.identity === (await this.sandbox.identify(runtime));
     const files = (await this.filesOf(runtime, lock)).filter((file) =>
-      lock.packages.some((locked) => (sameInterpreter ? locked.digest === file.digest : isSameRelease(file, locked))),
+      lock.packages.some((locked) =>
+        sameInterpreter ? locked.digest === file.digest : isSameRelease(file, locked),
+      ),
     );
     return this.installers.of[runtime].install(lock, new Mirror(files, this.blobs), work, job);
   }
 
-  private async resolve(runtime: Runtime, declared: Read<Declaration>, job: BuildJob): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
+  private async resolve(
+    runtime: Runtime,
+    declared: Read<Declaration>,
+    job: BuildJob,
+  ): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
     const installer = this.installers.of[runtime];
     const { items: requirements, faults } = await installer.requirements(declared.items, job);
     const allowlist = new Allowlist(runtime, installer, await this.database.orm.findBy(Package, { runtime }));
@@ -89,8 +105,16 @@ export class LocksService {
     } catch (error) {
       if (!(error instanceof ToolFailedError)) throw error;
       const place = { file: REQUIREMENTS_FILE[runtime] };
-      throwFaults([...mirror.missed].flatMap((name) => allowlist.faultOf({ name, spec: name, range: '', hashes: [], place }) ?? []));
-      throw new DomainError('CONFLICT', `No set of allowed versions meets these requirements.\n${error.message}`, place);
+      throwFaults(
+        [...mirror.missed].flatMap(
+          (name) => allowlist.faultOf({ name, spec: name, range: '', hashes: [], place }) ?? [],
+        ),
+      );
+      throw new DomainError(
+        'CONFLICT',
+        `No set of allowed versions meets these requirements.\n${error.message}`,
+        place,
+      );
     }
   }
 
@@ -100,4 +124,5 @@ export class LocksService {
   }
 }
 
-const isSameRelease = (a: LockedPackage, b: LockedPackage): boolean => a.name === b.name && a.version === b.version;
+const isSameRelease = (a: LockedPackage, b: LockedPackage): boolean =>
+  a.name === b.name && a.version === b.version;

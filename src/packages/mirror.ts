@@ -35,7 +35,9 @@ export class Mirror {
     } else if (route === 'simple') {
       response.writeHead(200, { 'content-type': 'text/html' }).end(projectPage(offered));
     } else {
-      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(packument(name, offered)));
+      response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(JSON.stringify(packument(name, offered)));
     }
   }
 
@@ -45,15 +47,21 @@ export class Mirror {
     response.writeHead(200, { 'content-type': 'application/octet-stream' });
     pipeline(this.blobs.read(digest), response).catch((error: unknown) => {
       if (!(error instanceof BlobLostError)) return;
-      this.damage = new DomainError('MIRROR_DAMAGED', `The mirror has lost ${found.file}. Allow ${found.name} again.`);
+      this.damage = new DomainError(
+        'MIRROR_DAMAGED',
+        `The mirror has lost ${found.file}. Allow ${found.name} again.`,
+      );
     });
   }
 }
 
-const urlOf = ({ digest, file }: Package): string => `${GUEST.origin}/files/${digest}/${encodeURIComponent(file)}`;
+const urlOf = ({ digest, file }: Package): string =>
+  `${GUEST.origin}/files/${digest}/${encodeURIComponent(file)}`;
 
 function projectPage(wheels: Package[]): string {
-  const links = wheels.map((wheel) => `<a href="${urlOf(wheel)}#sha256=${wheel.digest}">${encodeURIComponent(wheel.file)}</a>`);
+  const links = wheels.map(
+    (wheel) => `<a href="${urlOf(wheel)}#sha256=${wheel.digest}">${encodeURIComponent(wheel.file)}</a>`,
+  );
   return `<!DOCTYPE html><html><body>${links.join('\n')}</body></html>`;
 }
 
@@ -61,7 +69,10 @@ function packument(name: string, tarballs: Package[]): object {
   const versions = tarballs.map(({ version }) => version);
   const described = tarballs.map((tarball) => {
     const { version, manifest, digest } = tarball;
-    const dist = { tarball: urlOf(tarball), integrity: `sha256-${Buffer.from(digest, 'hex').toString('base64')}` };
+    const dist = {
+      tarball: urlOf(tarball),
+      integrity: `sha256-${Buffer.from(digest, 'hex').toString('base64')}`,
+    };
     return [version, { ...manifest, name, version, dist }] as const;
   });
   return {

@@ -13,9 +13,21 @@ import { PipInstaller } from './pip/pip-installer.js';
 
 @Module({
   imports: [PlatformModule, SandboxModule],
-  providers: [provideSettings(PackageSettings), BuildSandbox, PipInstaller, NpmInstaller, Installers, LocksService, PackagesService],
+  providers: [
+    provideSettings(PackageSettings),
+    BuildSandbox,
+    PipInstaller,
+    NpmInstaller,
+    Installers,
+    LocksService,
+    PackagesService,
+  ],
   exports: [PackageSettings, BuildSandbox, LocksService, PackagesService],
 })
 export class PackagesModule {}
 
-export const packages: Feature = { module: PackagesModule, entities: [Package], resolvers: [PackagesResolver] };
+export const packages: Feature = {
+  module: PackagesModule,
+  entities: [Package],
+  resolvers: [PackagesResolver],
+};

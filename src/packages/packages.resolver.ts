@@ -1,7 +1,14 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../access/index.js';
 import { doc, toPayload, type Page } from '../platform/index.js';
-import { PackageAllowInput, PackageConnection, PackagePayload, PackageRevokeInput, PackagesArgs, type PackageType } from './package.graphql.js';
+import {
+  PackageAllowInput,
+  PackageConnection,
+  PackagePayload,
+  PackageRevokeInput,
+  PackagesArgs,
+  type PackageType,
+} from './package.graphql.js';
 import { PackagesService } from './packages.service.js';
 
 @Resolver()
@@ -13,13 +20,25 @@ export class PackagesResolver {
     return this.service.list(caller, args);
   }
 
-  @Mutation(() => PackagePayload, doc('Allows packages and their closure, and stores their files. Admin only.'))
-  packageAllow(@CurrentCaller() caller: Caller, @Args('input') input: PackageAllowInput): Promise<PackagePayload> {
+  @Mutation(
+    () => PackagePayload,
+    doc('Allows packages and their closure, and stores their files. Admin only.'),
+  )
+  packageAllow(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: PackageAllowInput,
+  ): Promise<PackagePayload> {
     return toPayload(async () => ({ packages: await this.service.allow(caller, input) }));
   }
 
-  @Mutation(() => PackagePayload, doc('Blocks a package from new deploys. What is serving stays. Admin only.'))
-  packageRevoke(@CurrentCaller() caller: Caller, @Args('input') input: PackageRevokeInput): Promise<PackagePayload> {
+  @Mutation(
+    () => PackagePayload,
+    doc('Blocks a package from new deploys. What is serving stays. Admin only.'),
+  )
+  packageRevoke(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: PackageRevokeInput,
+  ): Promise<PackagePayload> {
     return toPayload(async () => ({ packages: await this.service.revoke(caller, input) }));
   }
 }

@@ -3,7 +3,20 @@ import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid, validate as isUuid } from 'uuid';
 import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../access/index.js';
-import { assertValid, BlobStore, Database, DataFolder, DomainError, makePublicFolder, readPage, throwFaults, type Fault, type FileTree, type Page, type Sql } from '../platform/index.js';
+import {
+  assertValid,
+  BlobStore,
+  Database,
+  DataFolder,
+  DomainError,
+  makePublicFolder,
+  readPage,
+  throwFaults,
+  type Fault,
+  type FileTree,
+  type Page,
+  type Sql,
+} from '../platform/index.js';
 import { REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
 import { SILENT_JOB } from './build-sandbox.js';
 import type { Download, Requirement } from './installer.js';
@@ -51,7 +64,12 @@ export class PackagesService {
     return this.database.transaction(async (tx) => {
       const allowed: Package[] = [];
       for (const file of stored) allowed.push(await record(tx, runtime, file, named.has(file.name)));
-      await recordChange(tx, caller, { environment: null, action: 'packages.allowed', subject: `packages:${runtime}`, detail: { specs } });
+      await recordChange(tx, caller, {
+        environment: null,
+        action: 'packages.allowed',
+        subject: `packages:${runtime}`,
+        detail: { specs },
+      });
       return allowed;
     });
   }
@@ -68,32 +86,49 @@ export class PackagesService {
         [runtime, name, version],
       );
       if (revoked.length === 0) {
-        throw new DomainError('PACKAGE_NOT_FOUND', `${[name, version].join(' ').trim()} is not on the allowlist.`, { field: 'name' });
+        throw new DomainError(
+          'PACKAGE_NOT_FOUND',
+          `${[name, version].join(' ').trim()} is not on the allowlist.`,
+          { field: 'name' },
+        );
       }
-      await recordChange(tx, caller, { environment: null, action: 'packages.revoked', subject: `packages:${runtime}`, detail: { name, version } });
+      await recordChange(tx, caller, {
+        environment: null,
+        action: 'packages.revoked',
+        subject: `packages:${runtime}`,
+        detail: { name, version },
+      });
       return revoked;
     });
   }
 
   /** A requirements file that asks for these specs. */
   requirementsFor(runtime: Runtime, specs: string[]): FileTree {
-    return new Map([[REQUIREMENTS_FILE[runtime], Buffer.from(this.installers.of[runtime].writeRequirements(specs))]]);
+    return new Map([
+      [REQUIREMENTS_FILE[runtime], Buffer.from(this.installers.of[runtime].writeRequirements(specs))],
+    ]);
   }
 
   /** Specs obey the rules for an agent's own requirements, so none can be a URL or an option. */
   private async readSpecs(runtime: Runtime, specs: string[]): Promise<Requirement[]> {
     const installer = this.installers.of[runtime];
     const declared = specs.map((spec) => installer.declarations(this.requirementsFor(runtime, [spec])));
-    const read = await installer.requirements(declared.flatMap(({ items }) => items), SILENT_JOB);
+    const read = await installer.requirements(
+      declared.flatMap(({ items }) => items),
+      SILENT_JOB,
+    );
     const faults = [...declared.flatMap((each) => each.faults), ...read.faults];
     throwFaults(faults.map(({ code, message }): Fault => ({ code, message, field: 'specs' })));
     if (read.items.length > 0) return read.items;
-    throw new DomainError('INVALID_INPUT', 'None of these specs applies to this machine.', { field: 'specs' });
+    throw new DomainError('INVALID_INPUT', 'None of these specs applies to this machine.', {
+      field: 'specs',
+    });
   }
 
   /** Specs are resolved together. Two that name one package cannot be, so they go in separate rounds. */
   private async download(runtime: Runtime, requirements: Requirement[], folder: string): Promise<Download[]> {
-    const isFirst = (each: Requirement): boolean => requirements.find(({ name }) => name === each.name) === each;
+    const isFirst = (each: Requirement): boolean =>
+      requirements.find(({ name }) => name === each.name) === each;
     const later = requirements.filter((each) => !isFirst(each));
     const round = await makePublicFolder(join(folder, `${requirements.length}`));
     const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), round);
@@ -102,7 +137,12 @@ export class PackagesService {
 }
 
 /** A revoked file comes back only when it is asked for by name, and never as another package's dependency. */
-async function record(tx: Sql, runtime: Runtime, download: Download & { digest: string }, named: boolean): Promise<Package> {
+async function record(
+  tx: Sql,
+  runtime: Runtime,
+  download: Download & { digest: string },
+  named: boolean,
+): Promise<Package> {
   const { name, version, file, digest, manifest } = download;
   const row = await tx.one<Package>(
     `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest) values ($1, $2, $3, $4, $5, $6, $7)
@@ -111,7 +151,11 @@ async function record(tx: Sql, runtime: Runtime, download: Download & { digest: 
     [uuid(), runtime, name, version, file, digest, JSON.stringify(manifest), named],
   );
   if (row.digest !== digest) {
-    throw new DomainError('HASH_MISMATCH', `The index now serves other bytes as ${file} than when it was allowed.`, { field: name });
+    throw new DomainError(
+      'HASH_MISMATCH',
+      `The index now serves other bytes as ${file} than when it was allowed.`,
+      { field: name },
+    );
   }
   if (row.revokedAt) {
     const message = `These packages need ${name} ${version}, which has been revoked. Name it, or another version of it, among the specs.`;

@@ -1,5 +1,8 @@
 /** Lends a controller that also aborts with its parent, and leaves no listener on the parent afterwards. */
-export async function withAbort<T>(parent: AbortSignal, work: (controller: AbortController) => Promise<T>): Promise<T> {
+export async function withAbort<T>(
+  parent: AbortSignal,
+  work: (controller: AbortController) => Promise<T>,
+): Promise<T> {
   parent.throwIfAborted();
   const controller = new AbortController();
   const follow = (): void => controller.abort(parent.reason);

@@ -25,6 +25,7 @@ export * from './storage/data-folder.js';
 export * from './storage/file-tree.js';
 export * from './storage/folder-cache.js';
 export * from './storage/single-flight.js';
+export * from './storage/to-upload.js';
 export * from './storage/uploads.js';
 export * from './text.js';
 export * from './validation.js';

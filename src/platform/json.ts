@@ -13,8 +13,17 @@ export interface JsonTolerance {
 }
 
 /** The first part of a value that would not survive being stored and read again, by its path. */
-export function findLossyJson(value: unknown, path: string, tolerance: JsonTolerance = {}, depth = 0): Fault | null {
-  const fault = (problem: string): Fault => ({ code: 'NOT_JSON', message: `${path} ${problem}`, field: path });
+export function findLossyJson(
+  value: unknown,
+  path: string,
+  tolerance: JsonTolerance = {},
+  depth = 0,
+): Fault | null {
+  const fault = (problem: string): Fault => ({
+    code: 'NOT_JSON',
+    message: `${path} ${problem}`,
+    field: path,
+  });
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return null;
   if (typeof value === 'number') {
     if (Math.abs(value) <= (tolerance.largeNumbers ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER)) return null;

@@ -46,7 +46,8 @@ export class LogBuffer {
     const tail = Buffer.concat(this.tail);
     const excess = Math.max(0, tail.length - this.maxTailBytes);
     const dropped = this.droppedBytes + excess;
-    const marker = dropped > 0 ? `${this.decoder.end()}\n[pawl: ${dropped} bytes dropped over the log limit]\n` : '';
+    const marker =
+      dropped > 0 ? `${this.decoder.end()}\n[pawl: ${dropped} bytes dropped over the log limit]\n` : '';
     return this.unstored + marker + this.decoder.end(tail.subarray(excess));
   }
 

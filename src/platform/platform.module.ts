@@ -19,7 +19,8 @@ const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache]
     {
       provide: Database,
       inject: [PLATFORM_OPTIONS, PlatformSettings],
-      useFactory: (options: PlatformOptions, settings: PlatformSettings) => Database.open(options, settings.poolSize),
+      useFactory: (options: PlatformOptions, settings: PlatformSettings) =>
+        Database.open(options, settings.poolSize),
     },
   ],
   exports: [...shared, PLATFORM_OPTIONS, PlatformSettings, Database],

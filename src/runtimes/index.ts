@@ -10,7 +10,10 @@ registerEnumType(Runtime, { name: 'Runtime', description: 'The language that an 
 export const ENTRYPOINT: Record<Runtime, string> = { PYTHON: 'agent.py', NODE: 'agent.ts' };
 
 /** The file that lists its dependencies. */
-export const REQUIREMENTS_FILE: Record<Runtime, string> = { PYTHON: 'requirements.txt', NODE: 'package.json' };
+export const REQUIREMENTS_FILE: Record<Runtime, string> = {
+  PYTHON: 'requirements.txt',
+  NODE: 'package.json',
+};
 
 /** The files that are code, as opposed to data. */
 export const SOURCE_FILE: Record<Runtime, RegExp> = { PYTHON: /\.py$/, NODE: /\.([cm]?[jt]s|[jt]sx)$/ };

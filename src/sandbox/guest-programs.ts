@@ -43,7 +43,9 @@ export class GuestPrograms {
 
 async function readPython(source: string): Promise<Map<string, Buffer>> {
   const names = (await readdir(source)).filter((name) => name.endsWith('.py'));
-  return new Map(await Promise.all(names.map(async (name) => [name, await readFile(join(source, name))] as const)));
+  return new Map(
+    await Promise.all(names.map(async (name) => [name, await readFile(join(source, name))] as const)),
+  );
 }
 
 /** The source is TypeScript in a checkout and JavaScript in the built package. */

@@ -32,13 +32,16 @@ export class GuestReport {
   }
 
   readChannel(chunk: Buffer): void {
-    for (let start = 0; start < chunk.length && !this.verdict; ) {
+    for (let start = 0; start < chunk.length && !this.verdict;) {
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline === -1 ? chunk.length : newline;
       this.unfinished.push(chunk.subarray(start, end));
       this.unfinishedBytes += end - start;
       if (this.unfinishedBytes > this.launch.maxOutputBytes + ENVELOPE_BYTES) {
-        this.stop('OUTPUT_INVALID', `The output is over the limit of ${this.launch.maxOutputBytes / MIB} MiB.`);
+        this.stop(
+          'OUTPUT_INVALID',
+          `The output is over the limit of ${this.launch.maxOutputBytes / MIB} MiB.`,
+        );
       } else if (newline !== -1) {
         this.readMessage(Buffer.concat(this.unfinished).toString());
         this.unfinished = [];
@@ -56,11 +59,18 @@ export class GuestReport {
     if (this.verdict) return { failure: this.verdict };
     if (exitCode === 0) {
       const lossy = findLossyJson(this.output, 'output', { largeNumbers: true });
-      return lossy ? { failure: { code: 'OUTPUT_INVALID', message: lossy.message } } : { output: this.output };
+      return lossy
+        ? { failure: { code: 'OUTPUT_INVALID', message: lossy.message } }
+        : { output: this.output };
     }
     const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
     if (crashedForMemory || this.claimed?.code === 'OUT_OF_MEMORY') {
-      return { failure: { code: 'OUT_OF_MEMORY', message: `It ran past its memory limit of ${this.resources.memoryMib} MiB.` } };
+      return {
+        failure: {
+          code: 'OUT_OF_MEMORY',
+          message: `It ran past its memory limit of ${this.resources.memoryMib} MiB.`,
+        },
+      };
     }
     return { failure: this.claimed ?? { code: 'AGENT_ERROR', message: `It exited with code ${exitCode}.` } };
   }
@@ -69,8 +79,15 @@ export class GuestReport {
     const message = parseMessage(line);
     if (message?.type === 'output') {
       this.output = (message.value ?? null) as Json;
-    } else if (message?.type === 'failure' && REPORTABLE.includes(message.code) && typeof message.message === 'string') {
-      this.claimed = { code: message.code as Failure['code'], message: message.message.slice(0, MAX_MESSAGE_LENGTH) };
+    } else if (
+      message?.type === 'failure' &&
+      REPORTABLE.includes(message.code) &&
+      typeof message.message === 'string'
+    ) {
+      this.claimed = {
+        code: message.code as Failure['code'],
+        message: message.message.slice(0, MAX_MESSAGE_LENGTH),
+      };
     } else {
       this.stop('AGENT_ERROR', "It wrote to file descriptor 3, which is Pawl's channel.");
     }

@@ -60,7 +60,9 @@ export class Interpreters {
 
   private async describePython(): Promise<Interpreter> {
     try {
-      const { stdout } = await promisify(execFile)(this.settings.python, ['-c', DESCRIBE_PYTHON], { cwd: '/' });
+      const { stdout } = await promisify(execFile)(this.settings.python, ['-c', DESCRIBE_PYTHON], {
+        cwd: '/',
+      });
       return JSON.parse(stdout) as Interpreter;
     } catch (error) {
       this.python = undefined;

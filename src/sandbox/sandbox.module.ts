@@ -7,7 +7,12 @@ import { Sandbox } from './sandbox.js';
 
 @Module({
   imports: [PlatformModule],
-  providers: [provideSettings(InterpreterSettings), Interpreters, GuestPrograms, ...provideSeam(Sandbox, BubblewrapSandbox)],
+  providers: [
+    provideSettings(InterpreterSettings),
+    Interpreters,
+    GuestPrograms,
+    ...provideSeam(Sandbox, BubblewrapSandbox),
+  ],
   exports: [Sandbox, Interpreters, GuestPrograms],
 })
 export class SandboxModule {}

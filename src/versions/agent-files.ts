@@ -1,4 +1,11 @@
-import { decodeText, DomainError, readUploads, type FileTree, type Upload, type UploadLimits } from '../platform/index.js';
+import {
+  decodeText,
+  DomainError,
+  readUploads,
+  type FileTree,
+  type Upload,
+  type UploadLimits,
+} from '../platform/index.js';
 import { ENTRYPOINT, REQUIREMENTS_FILE, SOURCE_FILE, type Runtime } from '../runtimes/index.js';
 
 /** An upload as a version stores it: source files become plain UTF-8, and data stays as it came. */
@@ -9,10 +16,17 @@ export function readAgentFiles(runtime: Runtime, uploads: readonly Upload[], lim
     // On Windows and macOS, Requirements.txt is requirements.txt.
     const special = [entrypoint, REQUIREMENTS_FILE[runtime]].find((name) => name === given.toLowerCase());
     const path = special ?? given;
-    files.set(path, special || SOURCE_FILE[runtime].test(path) ? Buffer.from(decodeText(content, path)) : content);
+    files.set(
+      path,
+      special || SOURCE_FILE[runtime].test(path) ? Buffer.from(decodeText(content, path)) : content,
+    );
   }
   if (files.has(entrypoint)) return files;
   const misplaced = [...files.keys()].find((path) => /(^|\/)agent\.[^/]+$/i.test(path));
   const hint = misplaced ? `There is ${misplaced}: move or rename it.` : 'Add it.';
-  throw new DomainError('NO_ENTRYPOINT', `This agent starts at ${entrypoint}, at the top of its files. ${hint}`, { file: entrypoint });
+  throw new DomainError(
+    'NO_ENTRYPOINT',
+    `This agent starts at ${entrypoint}, at the top of its files. ${hint}`,
+    { file: entrypoint },
+  );
 }

@@ -12,7 +12,11 @@ export class FileContent {
 export async function storeFiles(sql: Sql, files: FileTree): Promise<FileIndex> {
   const hashed = [...files].map(([path, content]) => ({ path, content, digest: sha256(content) }));
   let offset = 1;
-  const spans = hashed.map(({ digest, content: { length } }) => ({ digest, start: (offset += length) - length, length }));
+  const spans = hashed.map(({ digest, content: { length } }) => ({
+    digest,
+    start: (offset += length) - length,
+    length,
+  }));
   // One bytea goes over the wire as it is, where an array of them would be spelled out in hex.
   // The order keeps two saves that share files from deadlocking.
   await sql.execute(

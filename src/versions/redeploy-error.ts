@@ -34,6 +34,9 @@ export async function atStage<T>(stage: DeployStage, work: () => T | Promise<T>)
   } catch (error) {
     if (!(error instanceof DomainError) || error instanceof RedeployError) throw error;
     // A syntax error is the build's to report, even when reading PARAMS meets it first.
-    throw new RedeployError({ stage: error.code === 'SYNTAX_ERROR' ? DeployStage.BUILD : stage, faults: error.faults });
+    throw new RedeployError({
+      stage: error.code === 'SYNTAX_ERROR' ? DeployStage.BUILD : stage,
+      faults: error.faults,
+    });
   }
 }

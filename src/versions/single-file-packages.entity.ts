@@ -15,6 +15,9 @@ export class SingleFilePackages {
 
 /** What a version needs beside its entrypoint to have the same packages as a single-file run. */
 export async function singleFileRequirements(sql: Sql, runtime: Runtime): Promise<FileIndex> {
-  const row = await sql.row<SingleFilePackages>('select file_digest from pawl.single_file_packages where runtime = $1', [runtime]);
+  const row = await sql.row<SingleFilePackages>(
+    'select file_digest from pawl.single_file_packages where runtime = $1',
+    [runtime],
+  );
   return row ? { [REQUIREMENTS_FILE[runtime]]: row.fileDigest } : {};
 }

@@ -11,7 +11,9 @@ export type FileIndex = Record<string, string>;
 @Entity('agent_versions')
 @Unique('agent_versions_number_key', ['agentId', 'versionNo'])
 @Index('agent_versions_building_idx', ['agentId'], { where: `state = 'BUILDING'` })
-@Index('agent_versions_lock_idx', ['agentId', 'requirementsDigest', 'versionNo'], { where: 'requirements_digest is not null' })
+@Index('agent_versions_lock_idx', ['agentId', 'requirementsDigest', 'versionNo'], {
+  where: 'requirements_digest is not null',
+})
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
@@ -56,6 +58,7 @@ export type Version = Omit<VersionRow, 'versionNo' | 'files' | 'lock' | 'require
   number: number;
   status: VersionStatus;
   environment: string;
+  agentName: string;
   runtime: Runtime;
 };
 
@@ -63,7 +66,8 @@ export type Version = Omit<VersionRow, 'versionNo' | 'files' | 'lock' | 'require
 export function selectVersions(sql: Sql, condition: string, values: unknown[]): Promise<Version[]> {
   return sql.rows<Version>(
     `select v.id, v.agent_id, v.version_no as number, v.state, v.legacy, v.intent, v.params_schema, v.image_ref,
-            v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at, a.environment, a.runtime,
+            v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at,
+            a.environment, a.name as agent_name, a.runtime,
             case when v.state <> 'BUILT' then v.state
                  when v.id = a.active_version_id then 'ACTIVE'
                  when v.version_no > a.high_water_mark then 'READY'

@@ -23,7 +23,11 @@ export class Change {
 export type NewChange = Pick<Change, 'environment' | 'action' | 'subject'> & { detail?: object };
 
 /** Call it in the transaction that makes the change. */
-export async function recordChange(tx: Sql, { actor }: Pick<Caller, 'actor'>, change: NewChange): Promise<void> {
+export async function recordChange(
+  tx: Sql,
+  { actor }: Pick<Caller, 'actor'>,
+  change: NewChange,
+): Promise<void> {
   await tx.execute(
     'insert into pawl.changes (id, environment, actor, action, subject, detail) values ($1, $2, $3, $4, $5, $6)',
     [uuid(), change.environment, actor, change.action, change.subject, JSON.stringify(change.detail ?? {})],

@@ -15,7 +15,10 @@ export class EnvironmentsResolver {
   }
 
   @Mutation(() => EnvironmentPayload, doc('Creates an environment. Admin only.'))
-  environmentCreate(@CurrentCaller() caller: Caller, @Args('input') input: EnvironmentCreateInput): Promise<EnvironmentPayload> {
+  environmentCreate(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: EnvironmentCreateInput,
+  ): Promise<EnvironmentPayload> {
     return toPayload(async () => ({ environment: await this.service.create(caller, input) }));
   }
 }

@@ -7,9 +7,13 @@ import { EnvironmentCreateInput } from './environment.graphql.js';
 
 export async function assertEnvironmentExists(sql: Sql, name: string): Promise<void> {
   if (await sql.orm.existsBy(Environment, { name })) return;
-  throw new DomainError('ENVIRONMENT_NOT_FOUND', `There is no environment "${name}". An admin can create it.`, {
-    field: 'environment',
-  });
+  throw new DomainError(
+    'ENVIRONMENT_NOT_FOUND',
+    `There is no environment "${name}". An admin can create it.`,
+    {
+      field: 'environment',
+    },
+  );
 }
 
 @Injectable()
@@ -31,8 +35,13 @@ export class EnvironmentsService {
         'insert into pawl.environments (name) values ($1) on conflict do nothing returning *',
         [name],
       );
-      if (!created) throw new DomainError('NAME_TAKEN', `The environment "${name}" exists already.`, { field: 'name' });
-      await recordChange(tx, caller, { environment: name, action: 'environment.created', subject: `environment:${name}` });
+      if (!created)
+        throw new DomainError('NAME_TAKEN', `The environment "${name}" exists already.`, { field: 'name' });
+      await recordChange(tx, caller, {
+        environment: name,
+        action: 'environment.created',
+        subject: `environment:${name}`,
+      });
       return created;
     });
   }

@@ -3,7 +3,10 @@ import { ArrayNotEmpty, IsEnum, IsUUID, Matches } from 'class-validator';
 import { doc, maybe, Payload } from '../../platform/index.js';
 import { Scope } from '../caller.js';
 
-registerEnumType(Scope, { name: 'Scope', description: 'Something that a key may do. No scope implies another.' });
+registerEnumType(Scope, {
+  name: 'Scope',
+  description: 'Something that a key may do. No scope implies another.',
+});
 
 @ObjectType('ApiKey', doc('A key to one environment. Only its hash is stored.'))
 export class ApiKeyType {
@@ -30,7 +33,10 @@ export class ApiKeyCreateInput {
   @Matches(/^\P{Cc}{1,100}$/u, { message: 'name must be one line of 1 to 100 characters.' })
   name!: string;
 
-  @Field(() => [Scope], doc('What it may do.')) @ArrayNotEmpty() @IsEnum(Scope, { each: true }) scopes!: Scope[];
+  @Field(() => [Scope], doc('What it may do.'))
+  @ArrayNotEmpty()
+  @IsEnum(Scope, { each: true })
+  scopes!: Scope[];
 }
 
 @InputType(doc('The key to revoke.'))

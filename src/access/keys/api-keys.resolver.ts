@@ -2,7 +2,13 @@ import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { doc, toPayload } from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { CurrentCaller } from '../current-caller.js';
-import { ApiKeyCreateInput, ApiKeyPayload, ApiKeyRevokeInput, ApiKeyType, Viewer } from './api-key.graphql.js';
+import {
+  ApiKeyCreateInput,
+  ApiKeyPayload,
+  ApiKeyRevokeInput,
+  ApiKeyType,
+  Viewer,
+} from './api-key.graphql.js';
 import { ApiKeysService } from './api-keys.service.js';
 
 @Resolver()
@@ -20,12 +26,18 @@ export class ApiKeysResolver {
   }
 
   @Mutation(() => ApiKeyPayload, doc('Makes a key. Admin only.'))
-  apiKeyCreate(@CurrentCaller() caller: Caller, @Args('input') input: ApiKeyCreateInput): Promise<ApiKeyPayload> {
+  apiKeyCreate(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: ApiKeyCreateInput,
+  ): Promise<ApiKeyPayload> {
     return toPayload(() => this.service.create(caller, input));
   }
 
   @Mutation(() => ApiKeyPayload, doc('Stops a key from working, at once. Admin only.'))
-  apiKeyRevoke(@CurrentCaller() caller: Caller, @Args('input') input: ApiKeyRevokeInput): Promise<ApiKeyPayload> {
+  apiKeyRevoke(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: ApiKeyRevokeInput,
+  ): Promise<ApiKeyPayload> {
     return toPayload(async () => ({ apiKey: await this.service.revoke(caller, input) }));
   }
 }

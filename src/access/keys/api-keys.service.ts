@@ -2,7 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { MinLength } from 'class-validator';
 import { v7 as uuid } from 'uuid';
-import { assertValid, Database, DomainError, RequestError, sha256, TextSetting } from '../../platform/index.js';
+import {
+  assertValid,
+  Database,
+  DomainError,
+  RequestError,
+  sha256,
+  TextSetting,
+} from '../../platform/index.js';
 import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.entity.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
@@ -35,9 +42,16 @@ export class ApiKeysService {
     // Hashes are compared, so the time that it takes says nothing about a key.
     const hash = sha256(key);
     if (hash === this.adminKeyHash) return adminCaller();
-    const found = await this.database.row<ApiKey>('select * from pawl.api_keys where hash = $1 and revoked_at is null', [hash]);
+    const found = await this.database.row<ApiKey>(
+      'select * from pawl.api_keys where hash = $1 and revoked_at is null',
+      [hash],
+    );
     if (!found) throw new RequestError('UNAUTHENTICATED', 'This key is unknown or revoked.');
-    return { environment: found.environment, scopes: found.scopes, actor: `${found.name} (${found.id.slice(-8)})` };
+    return {
+      environment: found.environment,
+      scopes: found.scopes,
+      actor: `${found.name} (${found.id.slice(-8)})`,
+    };
   }
 
   async list(caller: Caller): Promise<ApiKey[]> {
@@ -57,7 +71,12 @@ export class ApiKeysService {
         'insert into pawl.api_keys (id, environment, name, hash, scopes) values ($1, $2, $3, $4, $5) returning *',
         [uuid(), environment, name, sha256(key), scopes],
       );
-      await recordChange(tx, caller, { environment, action: 'key.created', subject: `key:${apiKey.id}`, detail: { name, scopes } });
+      await recordChange(tx, caller, {
+        environment,
+        action: 'key.created',
+        subject: `key:${apiKey.id}`,
+        detail: { name, scopes },
+      });
       return { key, apiKey };
     });
   }
@@ -72,7 +91,12 @@ export class ApiKeysService {
       );
       if (!apiKey) throw new DomainError('KEY_NOT_FOUND', 'There is no key with this id.', { field: 'id' });
       const { environment, id, name } = apiKey;
-      await recordChange(tx, caller, { environment, action: 'key.revoked', subject: `key:${id}`, detail: { name } });
+      await recordChange(tx, caller, {
+        environment,
+        action: 'key.revoked',
+        subject: `key:${id}`,
+        detail: { name },
+      });
       return apiKey;
     });
   }

@@ -29,7 +29,14 @@ interface Lockfile {
 
 const CLI = 'bin/npm-cli.js';
 // Without git, a dependency on a repository fails rather than running its prepare script.
-const NPM_OPTIONS = ['--ignore-scripts', '--git=false', '--no-bin-links', '--no-audit', '--no-fund', '--no-update-notifier'];
+const NPM_OPTIONS = [
+  '--ignore-scripts',
+  '--git=false',
+  '--no-bin-links',
+  '--no-audit',
+  '--no-fund',
+  '--no-update-notifier',
+];
 
 @Injectable()
 export class NpmInstaller extends Installer {
@@ -59,13 +66,21 @@ export class NpmInstaller extends Installer {
 
   requirements(declarations: Declaration[]): Promise<Read<Requirement>> {
     const read = declarations.map(readDependency);
-    return Promise.resolve({ items: read.filter((each) => 'spec' in each), faults: read.filter((each) => 'code' in each) });
+    return Promise.resolve({
+      items: read.filter((each) => 'spec' in each),
+      faults: read.filter((each) => 'code' in each),
+    });
   }
 
   async download(requirements: Requirement[], folder: string): Promise<Download[]> {
     const cli = join(await this.interpreters.installer(Runtime.NODE), CLI);
     const npm = (...args: string[]): Promise<string> =>
-      askUpstream(process.execPath, [cli, ...args, ...NPM_OPTIONS, `--prefix=${folder}`, '--cache=.cache'], folder, this.upstreamVariables());
+      askUpstream(
+        process.execPath,
+        [cli, ...args, ...NPM_OPTIONS, `--prefix=${folder}`, '--cache=.cache'],
+        folder,
+        this.upstreamVariables(),
+      );
 
     await writeTree(folder, new Map([['package.json', this.packageFile(requirements)]]));
     await npm('install');
@@ -79,22 +94,42 @@ export class NpmInstaller extends Installer {
       const ids = [...closure.keys()].filter((id) => id.startsWith('@') === scoped);
       if (ids.length === 0) continue;
       const target = scoped ? '.cache' : '.';
-      const packed = JSON.parse(await npm('pack', '--json', '--prefer-offline', `--pack-destination=${target}`, ...ids)) as object;
+      const packed = JSON.parse(
+        await npm('pack', '--json', '--prefer-offline', `--pack-destination=${target}`, ...ids),
+      ) as object;
       for (const { id, filename } of Object.values(packed) as { id: string; filename: string }[]) {
         const { name, version, ...placed } = closure.get(id) as Placed & { name: string };
-        downloads.push({ name, version, file: filename, path: join(folder, target, filename), manifest: manifestOf(placed, names) });
+        downloads.push({
+          name,
+          version,
+          file: filename,
+          path: join(folder, target, filename),
+          manifest: manifestOf(placed, names),
+        });
       }
     }
     return downloads;
   }
 
-  resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages' | 'layout'>> {
+  resolve(
+    requirements: Requirement[],
+    mirror: Mirror,
+    job: BuildJob,
+  ): Promise<Pick<Lock, 'packages' | 'layout'>> {
     return this.sandbox.withWorkFolder(async (work) => {
       await writeTree(work, new Map([['package.json', this.packageFile(requirements)]]), 0o666);
-      await this.npm(['install', '--package-lock-only', '--omit-lockfile-registry-resolved'], work, mirror, job);
+      await this.npm(
+        ['install', '--package-lock-only', '--omit-lockfile-registry-resolved'],
+        work,
+        mirror,
+        job,
+      );
       const layout = await readFile(join(work, 'package-lock.json'), 'utf8');
       const chosen = new Set(placedIn(layout).map(({ name, version }) => `${name}@${version}`));
-      return { layout, packages: mirror.packages.filter(({ name, version }) => chosen.has(`${name}@${version}`)) };
+      return {
+        layout,
+        packages: mirror.packages.filter(({ name, version }) => chosen.has(`${name}@${version}`)),
+      };
     });
   }
 
@@ -135,5 +170,11 @@ function placedIn(lockfile: string): (Placed & { name: string })[] {
 function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<string>): object {
   const { dependencies, peerDependencies, peerDependenciesMeta, bundleDependencies } = placed;
   const optional = Object.entries(placed.optionalDependencies ?? {}).filter(([name]) => installed.has(name));
-  return { dependencies, peerDependencies, peerDependenciesMeta, bundleDependencies, optionalDependencies: Object.fromEntries(optional) };
+  return {
+    dependencies,
+    peerDependencies,
+    peerDependenciesMeta,
+    bundleDependencies,
+    optionalDependencies: Object.fromEntries(optional),
+  };
 }

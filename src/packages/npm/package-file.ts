@@ -21,7 +21,10 @@ export function readPackageFile(files: FileTree): Read<Declaration> {
   }
   if (!isRecord(manifest)) return refuse(`${file} must hold an object.`, 0);
   if (manifest.overrides) {
-    return refuse('"overrides" is not supported. Allow only the versions that you want.', content.indexOf('"overrides"'));
+    return refuse(
+      '"overrides" is not supported. Allow only the versions that you want.',
+      content.indexOf('"overrides"'),
+    );
   }
   const start = content.indexOf('"dependencies"');
   const dependencies = manifest.dependencies ?? {};
@@ -57,14 +60,20 @@ export function splitSpec(text: string): [name: string, spec: string] {
 /** An alias is checked by the package that it really names. */
 export function readDependency(declaration: Declaration): Requirement | Fault {
   const [alias, spec] = splitSpec(declaration.text);
-  const refuse = (problem: string): Fault => ({ code: 'UNSUPPORTED', message: `${alias}: ${problem}`, ...declaration.place });
+  const refuse = (problem: string): Fault => ({
+    code: 'UNSUPPORTED',
+    message: `${alias}: ${problem}`,
+    ...declaration.place,
+  });
   const protocol = /^(?!npm:)[a-z+]+:/i.exec(spec)?.[0];
   if (protocol) return refuse(`the "${protocol}" form is not supported. Give a version range.`);
   try {
     const parsed = npa.resolve(alias, spec);
     const { name, type, fetchSpec } = parsed.type === 'alias' ? (parsed as npa.AliasResult).subSpec : parsed;
-    if (!name || !['version', 'range', 'tag'].includes(type)) return refuse(`the ${type} form is not supported. Give a version range.`);
-    if (type === 'tag' && fetchSpec !== 'latest') return refuse(`the tag "${fetchSpec}" is not supported. Give a version range.`);
+    if (!name || !['version', 'range', 'tag'].includes(type))
+      return refuse(`the ${type} form is not supported. Give a version range.`);
+    if (type === 'tag' && fetchSpec !== 'latest')
+      return refuse(`the tag "${fetchSpec}" is not supported. Give a version range.`);
     const range = type === 'tag' ? '*' : (fetchSpec ?? '*');
     return { ...declaration, name, range, spec: range === '*' ? name : `${name}@${range}` };
   } catch (error) {

@@ -16,7 +16,12 @@ import { readRequirementsFile } from './requirements-file.js';
 type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
 
 // Only wheels, because building anything else runs the package's code.
-const PIP_OPTIONS = ['--only-binary=:all:', '--disable-pip-version-check', '--no-input', '--progress-bar=off'];
+const PIP_OPTIONS = [
+  '--only-binary=:all:',
+  '--disable-pip-version-check',
+  '--no-input',
+  '--progress-bar=off',
+];
 
 @Injectable()
 export class PipInstaller extends Installer {
@@ -48,7 +53,10 @@ export class PipInstaller extends Installer {
 
   async requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>> {
     const params = { texts: declarations.map(({ text }) => text) };
-    const described = await this.sandbox.run<Description[]>({ ...(await this.tools()), entry: 'describe.py', params }, job);
+    const described = await this.sandbox.run<Description[]>(
+      { ...(await this.tools()), entry: 'describe.py', params },
+      job,
+    );
     const read: Read<Requirement> = { items: [], faults: [] };
     for (const [index, declaration] of declarations.entries()) {
       const description = described[index] as Description;
@@ -69,7 +77,12 @@ export class PipInstaller extends Installer {
     const { executable } = await this.interpreters.get(Runtime.PYTHON);
     const specs = requirements.map(({ spec }) => spec);
     const env = { ...this.upstreamVariables(), PYTHONPATH: (await this.tools()).layer };
-    await askUpstream(executable, ['-m', 'pip', 'download', ...PIP_OPTIONS, '--dest=.', ...specs], folder, env);
+    await askUpstream(
+      executable,
+      ['-m', 'pip', 'download', ...PIP_OPTIONS, '--dest=.', ...specs],
+      folder,
+      env,
+    );
     return (await readdir(folder)).map((file) => {
       const [name = '', version = ''] = file.split('-');
       return { name: this.normalizeName(name), version, file, path: join(folder, file), manifest: {} };
@@ -91,15 +104,42 @@ export class PipInstaller extends Installer {
       return [`${name}==${version}`, ...files.map(({ digest }) => `--hash=sha256:${digest}`)].join(' ');
     });
     const target = `${GUEST.work}/layer`;
-    const args = ['install', '--no-deps', '--require-hashes', '--no-compile', '--ignore-installed', `--target=${target}`];
-    await this.pip(args, pins, { work, mirror, params: { compile: target, mountedAt: GUEST.layer.PYTHON } }, job);
+    const args = [
+      'install',
+      '--no-deps',
+      '--require-hashes',
+      '--no-compile',
+      '--ignore-installed',
+      `--target=${target}`,
+    ];
+    await this.pip(
+      args,
+      pins,
+      { work, mirror, params: { compile: target, mountedAt: GUEST.layer.PYTHON } },
+      job,
+    );
     return join(work, 'layer');
   }
 
-  private async pip(command: string[], lines: string[], tool: { work: string; mirror: Mirror; params?: Json }, job: BuildJob): Promise<void> {
+  private async pip(
+    command: string[],
+    lines: string[],
+    tool: { work: string; mirror: Mirror; params?: Json },
+    job: BuildJob,
+  ): Promise<void> {
     await writeTree(tool.work, new Map([['wanted.txt', Buffer.from(this.writeRequirements(lines))]]));
-    const args = [...command, ...PIP_OPTIONS, '--no-cache-dir', '--retries=0', `--index-url=${PYTHON_INDEX}`, `-r${GUEST.work}/wanted.txt`];
-    await this.sandbox.run({ ...(await this.tools()), ...tool, entry: 'run_pip.py', args, variables: { TMPDIR: GUEST.work } }, job);
+    const args = [
+      ...command,
+      ...PIP_OPTIONS,
+      '--no-cache-dir',
+      '--retries=0',
+      `--index-url=${PYTHON_INDEX}`,
+      `-r${GUEST.work}/wanted.txt`,
+    ];
+    await this.sandbox.run(
+      { ...(await this.tools()), ...tool, entry: 'run_pip.py', args, variables: { TMPDIR: GUEST.work } },
+      job,
+    );
   }
 
   /** The guest scripts, and a copy of pip alone: its own folder lies among the machine's other packages. */

@@ -13,7 +13,8 @@ const LOCATION = /^[^;]*([@/\\]|\.(whl|zip|tar\.gz)\s*(;|$))|^\./i;
 /** Splits requirements.txt into its requirements, as pip does. What each one says is for pip's own parser. */
 export function readRequirementsFile(files: FileTree): Read<Declaration> {
   const read: Read<Declaration> = { items: [], faults: [] };
-  const refuse = (message: string, place: Place): void => void read.faults.push({ code: 'UNSUPPORTED', message, ...place });
+  const refuse = (message: string, place: Place): void =>
+    void read.faults.push({ code: 'UNSUPPORTED', message, ...place });
   // A set's iterator also visits what is added on the way, and never visits a file twice.
   const included = new Set([REQUIREMENTS_FILE.PYTHON]);
 
@@ -34,7 +35,10 @@ export function readRequirementsFile(files: FileTree): Read<Declaration> {
       if (option === '--hash' || !requirement) {
         refuse('--hash takes sha256: and 64 hex digits, and follows its requirement after a "\\".', place);
       } else if (option) {
-        refuse(`The option ${option} is not supported: packages come from Pawl's mirror alone. Remove it.`, place);
+        refuse(
+          `The option ${option} is not supported: packages come from Pawl's mirror alone. Remove it.`,
+          place,
+        );
       } else if (LOCATION.test(requirement)) {
         refuse('A URL or a path cannot be a requirement. Name an allowed package.', place);
       } else {

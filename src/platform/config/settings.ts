@@ -7,7 +7,8 @@ import { PLATFORM_OPTIONS, type PlatformOptions, type Variables } from './option
 const parsedBy = (parse: (text: string) => unknown): PropertyDecorator =>
   Transform(({ value }: { value: unknown }) => (typeof value === 'string' ? parse(value) : value));
 
-export const TextSetting = (name: string): PropertyDecorator => applyDecorators(Expose({ name }), IsOptional());
+export const TextSetting = (name: string): PropertyDecorator =>
+  applyDecorators(Expose({ name }), IsOptional());
 
 export function IntegerSetting(name: string, min = 1): PropertyDecorator {
   const message = `${name} must be a whole number, ${min} or more.`;
@@ -17,14 +18,18 @@ export function IntegerSetting(name: string, min = 1): PropertyDecorator {
 export function BooleanSetting(name: string): PropertyDecorator {
   return applyDecorators(
     TextSetting(name),
-    parsedBy((text) => (/^(true|1|on|yes)$/i.test(text) ? true : /^(false|0|off|no)$/i.test(text) ? false : text)),
+    parsedBy((text) =>
+      /^(true|1|on|yes)$/i.test(text) ? true : /^(false|0|off|no)$/i.test(text) ? false : text,
+    ),
     IsBoolean({ message: `${name} must be true or false.` }),
   );
 }
 
 /** Fills a settings class from environment variables. A blank variable counts as unset. */
 export function readSettings<T extends object>(type: Type<T>, variables: Variables): T {
-  const given = Object.entries(variables).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const given = Object.entries(variables).flatMap(([name, value]) =>
+    value?.trim() ? [[name, value.trim()]] : [],
+  );
   const settings = plainToInstance(type, Object.fromEntries(given) as object, {
     excludeExtraneousValues: true,
     exposeDefaultValues: true,

@@ -7,7 +7,8 @@ import { DomainError } from '../errors.js';
 import { openDataSource } from './data-source.js';
 import { Migrator } from './migrator.js';
 
-const camelCase = (column: string): string => column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+const camelCase = (column: string): string =>
+  column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
 /** Somewhere to run statements: the pool, or one transaction. Rows come back with camelCase keys. */
 export class Sql {
@@ -50,7 +51,10 @@ export class Database extends Sql implements OnApplicationShutdown {
     try {
       if (options.migrate) await migrator.migrate();
       else if ((await migrator.pending()).length > 0) {
-        throw new DomainError('MIGRATIONS_PENDING', 'The database is behind this release. Run `pawl db migrate`.');
+        throw new DomainError(
+          'MIGRATIONS_PENDING',
+          'The database is behind this release. Run `pawl db migrate`.',
+        );
       }
     } catch (error) {
       await dataSource.destroy();
@@ -61,7 +65,9 @@ export class Database extends Sql implements OnApplicationShutdown {
 
   /** Commits when `work` resolves, and rolls back when it throws. Inside it, use only `tx`. */
   transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
-    return this.dataSource.transaction(async (orm) => work(new Sql(orm, (await orm.queryRunner?.connect()) as PoolClient)));
+    return this.dataSource.transaction(async (orm) =>
+      work(new Sql(orm, (await orm.queryRunner?.connect()) as PoolClient)),
+    );
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -26,7 +26,10 @@ export async function readPage<T>(
 ): Promise<Page<T>> {
   const size = first ?? DEFAULT_PAGE_SIZE;
   if (size < 0 || size > MAX_PAGE_SIZE) {
-    throw new RequestError('LIMIT_EXCEEDED', `A page holds 0 to ${MAX_PAGE_SIZE} items. Use "after" for more.`);
+    throw new RequestError(
+      'LIMIT_EXCEEDED',
+      `A page holds 0 to ${MAX_PAGE_SIZE} items. Use "after" for more.`,
+    );
   }
   if (after && !cursor.accepts(after)) {
     throw new DomainError('INVALID_INPUT', '"after" must be an endCursor of this list.', { field: 'after' });

@@ -23,9 +23,12 @@ export class Payload {
 }
 
 /** Runs a mutation's work, and turns a `DomainError` into `userErrors`. */
-export async function toPayload<T extends object>(work: () => Promise<T | undefined>): Promise<Partial<T> & Payload> {
+export async function toPayload<T extends object>(
+  work: () => Promise<T | undefined>,
+): Promise<Partial<T> & Payload> {
   try {
-    return { userErrors: [], ...(await work()) } as Partial<T> & Payload;
+    const done: Partial<T> = (await work()) ?? {};
+    return { userErrors: [], ...done };
   } catch (error) {
     if (!(error instanceof DomainError)) throw error;
     return { userErrors: error.faults } as Partial<T> & Payload;

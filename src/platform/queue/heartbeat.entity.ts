@@ -24,7 +24,9 @@ export async function beat(sql: Sql, pools: Omit<Heartbeat, 'seenAt'>[]): Promis
 
 /** Frees the jobs of workers that fell silent. Left to itself, graphile-worker would wait four hours. */
 export async function freeJobsOfSilentWorkers(sql: Sql, timeoutSeconds: number): Promise<void> {
-  await sql.execute('delete from pawl.heartbeats where seen_at < now() - make_interval(secs => $1)', [timeoutSeconds]);
+  await sql.execute('delete from pawl.heartbeats where seen_at < now() - make_interval(secs => $1)', [
+    timeoutSeconds,
+  ]);
   await sql.execute(
     `select ${QUEUE_SCHEMA}.force_unlock_workers(array_agg(distinct locked_by))
      from ${QUEUE_SCHEMA}.jobs

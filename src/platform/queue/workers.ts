@@ -1,6 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import { Inject, Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import { runTaskList, type Task, type WorkerPool } from 'graphile-worker';
 import pg from 'pg';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
@@ -68,7 +74,13 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
   private work(lane: Lane, connections: pg.Pool): WorkerPool {
     const subscribers = this.queue.subscribers.filter((subscriber) => subscriber.lane.name === lane.name);
     return runTaskList(
-      { schema: QUEUE_SCHEMA, concurrency: lane.slots, pollInterval: 1000, noHandleSignals: true, logger: queueLogger },
+      {
+        schema: QUEUE_SCHEMA,
+        concurrency: lane.slots,
+        pollInterval: 1000,
+        noHandleSignals: true,
+        logger: queueLogger,
+      },
       Object.fromEntries(subscribers.map((subscriber) => [subscriber.task, this.taskOf(subscriber)])),
       connections,
     );
@@ -86,7 +98,12 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       await beat(
         this.database,
-        this.pools.map(({ lane, pool }) => ({ ...here, poolId: pool.id, lane: lane.name, slots: lane.slots })),
+        this.pools.map(({ lane, pool }) => ({
+          ...here,
+          poolId: pool.id,
+          lane: lane.name,
+          slots: lane.slots,
+        })),
       );
       await freeJobsOfSilentWorkers(this.database, this.settings.workerTimeoutSeconds);
     } catch (error) {

@@ -26,12 +26,15 @@ export class BlobStore {
     return this.data.withScratch(async (scratch) => {
       const hash = createHash('sha256');
       const draft = join(scratch, 'blob');
-      await pipeline(async function* () {
-        for await (const chunk of content) {
-          hash.update(chunk);
-          yield chunk;
-        }
-      }, createWriteStream(draft, { flush: true }));
+      await pipeline(
+        async function* () {
+          for await (const chunk of content) {
+            hash.update(chunk);
+            yield chunk;
+          }
+        },
+        createWriteStream(draft, { flush: true }),
+      );
       const digest = hash.digest('hex');
       await rename(draft, join(this.root, digest));
       const folder = await open(this.root);

@@ -17,7 +17,8 @@ export async function makePublicFolder(path: string, mode = 0o755): Promise<stri
 }
 
 export async function writeTree(root: string, files: FileTree, mode = 0o644): Promise<void> {
-  for (const folder of new Set([...files.keys()].flatMap(foldersOf))) await makePublicFolder(join(root, folder));
+  for (const folder of new Set([...files.keys()].flatMap(foldersOf)))
+    await makePublicFolder(join(root, folder));
   for (const [path, content] of files) {
     await writeFile(join(root, path), content);
     await chmod(join(root, path), mode);

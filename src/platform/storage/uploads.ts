@@ -19,7 +19,10 @@ const MAX_NAME_BYTES = 200;
 /** Turns uploaded files into a tree with one spelling per path, or reports every fault at once. */
 export function readUploads(uploads: readonly Upload[], limits: UploadLimits): Map<string, Buffer> {
   if (uploads.length > limits.maxFiles) {
-    throw new DomainError('LIMIT_EXCEEDED', `${uploads.length} files is over the limit of ${limits.maxFiles}.`);
+    throw new DomainError(
+      'LIMIT_EXCEEDED',
+      `${uploads.length} files is over the limit of ${limits.maxFiles}.`,
+    );
   }
   const files = new Map<string, Buffer>();
   const spellings = new Map<string, string>();
@@ -29,7 +32,8 @@ export function readUploads(uploads: readonly Upload[], limits: UploadLimits): M
     try {
       const path = normalizePath(upload.path);
       const twin = spellings.get(path.toLowerCase());
-      if (twin !== undefined) throw badPath(upload.path, `is another spelling of "${twin}". Keep one of them.`);
+      if (twin !== undefined)
+        throw badPath(upload.path, `is another spelling of "${twin}". Keep one of them.`);
       spellings.set(path.toLowerCase(), upload.path);
       const content = contentOf(upload);
       files.set(path, content);
@@ -43,7 +47,10 @@ export function readUploads(uploads: readonly Upload[], limits: UploadLimits): M
     if (files.has(folder)) faults.push(...badPath(folder, 'is both a file and a folder. Rename one.').faults);
   }
   if (bytes > limits.maxMib * MIB) {
-    faults.push({ code: 'LIMIT_EXCEEDED', message: `The files hold ${bytes} bytes, over the limit of ${limits.maxMib} MiB.` });
+    faults.push({
+      code: 'LIMIT_EXCEEDED',
+      message: `The files hold ${bytes} bytes, over the limit of ${limits.maxMib} MiB.`,
+    });
   }
   throwFaults(faults);
   return files;
@@ -51,12 +58,19 @@ export function readUploads(uploads: readonly Upload[], limits: UploadLimits): M
 
 function normalizePath(given: string): string {
   if (/^([/\\]|[a-z]:)/i.test(given)) throw badPath(given, 'is absolute. Use a relative path.');
-  if (/[\p{Cc}\p{Surrogate}]/u.test(given)) throw badPath(given, 'holds a control character. Rename the file.');
+  if (/[\p{Cc}\p{Surrogate}]/u.test(given))
+    throw badPath(given, 'holds a control character. Rename the file.');
   const parts = given.normalize('NFC').split(/[/\\]/);
   if (parts.includes('..')) throw badPath(given, 'has "..". Keep every file inside the folder.');
   if (['', '.'].includes(parts.at(-1) ?? '')) throw badPath(given, 'names no file.');
-  if (Buffer.byteLength(given) > MAX_PATH_BYTES || parts.some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES)) {
-    throw badPath(given, `is too long. A name may have ${MAX_NAME_BYTES} bytes, and a path ${MAX_PATH_BYTES}.`);
+  if (
+    Buffer.byteLength(given) > MAX_PATH_BYTES ||
+    parts.some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES)
+  ) {
+    throw badPath(
+      given,
+      `is too long. A name may have ${MAX_NAME_BYTES} bytes, and a path ${MAX_PATH_BYTES}.`,
+    );
   }
   return parts.filter((part) => part !== '' && part !== '.').join('/');
 }

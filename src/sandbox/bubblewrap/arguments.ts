@@ -25,7 +25,14 @@ const SHARED_MEMORY_SHARE = 8;
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 export function bubblewrapArguments(spec: SandboxSpec, host: Host): string[] {
-  return [...isolation(host), ...fileSystem(spec, host), '--', ...dropRoot(host), ...caps(spec), ...launcher(spec, host)];
+  return [
+    ...isolation(host),
+    ...fileSystem(spec, host),
+    '--',
+    ...dropRoot(host),
+    ...caps(spec),
+    ...launcher(spec, host),
+  ];
 }
 
 export function guestVariables({ runtime, variables }: SandboxSpec): Record<string, string> {
@@ -34,7 +41,10 @@ export function guestVariables({ runtime, variables }: SandboxSpec): Record<stri
 }
 
 function isolation({ uid }: Host): string[] {
-  const untilRootIsDropped = ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'].flatMap((name) => ['--cap-add', name]);
+  const untilRootIsDropped = ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'].flatMap((name) => [
+    '--cap-add',
+    name,
+  ]);
   return [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--die-with-parent', '--hostname', 'pawl', '--cap-drop', 'ALL'],
@@ -51,7 +61,14 @@ function fileSystem(spec: SandboxSpec, { interpreter, kit, privateFolders, empty
     (path) => shown.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
   );
   const outermost = hidden.filter((path) => !hidden.some((other) => path.startsWith(`${other}/`)));
-  const scratch = (path: string, bytes: number): string[] => ['--perms', '1777', '--size', `${bytes}`, '--tmpfs', path];
+  const scratch = (path: string, bytes: number): string[] => [
+    '--perms',
+    '1777',
+    '--size',
+    `${bytes}`,
+    '--tmpfs',
+    path,
+  ];
   const scratchBytes = spec.resources.scratchMib * MIB;
   return [
     ...shown.flatMap(mirror),
@@ -77,7 +94,14 @@ function mirror(path: string): string[] {
 /** The process limit does not bind root, even inside a user namespace, so the guest becomes someone else. */
 function dropRoot({ uid }: Host): string[] {
   if (uid === null) return [];
-  return ['setpriv', `--reuid=${uid}`, `--regid=${uid}`, '--clear-groups', '--bounding-set=-all', '--inh-caps=-all'];
+  return [
+    'setpriv',
+    `--reuid=${uid}`,
+    `--regid=${uid}`,
+    '--clear-groups',
+    '--bounding-set=-all',
+    '--inh-caps=-all',
+  ];
 }
 
 function caps({ resources }: SandboxSpec): string[] {

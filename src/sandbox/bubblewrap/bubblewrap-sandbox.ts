@@ -7,7 +7,13 @@ import { DataFolder, FolderCache } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { GuestPrograms } from '../guest-programs.js';
 import { Interpreters } from '../interpreters.js';
-import { GUEST, Sandbox, SandboxUnavailableError, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
+import {
+  GUEST,
+  Sandbox,
+  SandboxUnavailableError,
+  type PreparedSandbox,
+  type SandboxSpec,
+} from '../sandbox.js';
 import { bubblewrapArguments, guestVariables } from './arguments.js';
 import { GuestProcess } from './guest-process.js';
 
@@ -35,7 +41,9 @@ export class BubblewrapSandbox extends Sandbox {
   async prepare(spec: SandboxSpec): Promise<PreparedSandbox> {
     this.bwrap ??= await which('bwrap', { nothrow: true });
     if (!this.bwrap) {
-      throw new SandboxUnavailableError('Agents run only in a sandbox. Install it: apt-get install bubblewrap');
+      throw new SandboxUnavailableError(
+        'Agents run only in a sandbox. Install it: apt-get install bubblewrap',
+      );
     }
     const kitSource = join(import.meta.dirname, '..', 'guest', spec.runtime.toLowerCase());
     const args = bubblewrapArguments(spec, {

@@ -5,11 +5,18 @@ import { constants } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { hasCode } from '../../platform/index.js';
 import { GuestReport } from '../guest-report.js';
-import { SandboxUnavailableError, type Launch, type Outcome, type PreparedSandbox, type Resources } from '../sandbox.js';
+import {
+  SandboxUnavailableError,
+  type Launch,
+  type Outcome,
+  type PreparedSandbox,
+  type Resources,
+} from '../sandbox.js';
 
 type Streams = [null, log: Socket, setupErrors: Socket, channel: Socket];
 
-const closed = (socket: Socket): Promise<void> => new Promise((resolve) => socket.once('close', () => resolve()));
+const closed = (socket: Socket): Promise<void> =>
+  new Promise((resolve) => socket.once('close', () => resolve()));
 
 /** One bubblewrap process, from its launcher's greeting to the end of everything in it. */
 export class GuestProcess implements PreparedSandbox {

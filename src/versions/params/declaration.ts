@@ -11,19 +11,38 @@ const MAX_REGEX_PROGRAM = 2000;
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'Expected a string, a number or a boolean.');
 const ordered = z.union([z.string(), z.number()], 'Expected a number or a date.');
-const day = z.string().refine((text) => text === 'today' || isDate(text), 'Expected "today" or a date as YYYY-MM-DD.');
+const day = z
+  .string()
+  .refine((text) => text === 'today' || isDate(text), 'Expected "today" or a date as YYYY-MM-DD.');
 const length = z.int().min(0);
-const regex = z.string().max(1000).superRefine((pattern, context) => {
-  try {
-    if (RE2JS.compile(pattern).programSize() > MAX_REGEX_PROGRAM) context.addIssue('This pattern repeats too much. Use minLength and maxLength.');
-  } catch (error) {
-    context.addIssue(`${messageOf(error)}. Patterns run in linear time, so they have no lookaround or backreference.`);
-  }
-});
+const regex = z
+  .string()
+  .max(1000)
+  .superRefine((pattern, context) => {
+    try {
+      if (RE2JS.compile(pattern).programSize() > MAX_REGEX_PROGRAM)
+        context.addIssue('This pattern repeats too much. Use minLength and maxLength.');
+    } catch (error) {
+      context.addIssue(
+        `${messageOf(error)}. Patterns run in linear time, so they have no lookaround or backreference.`,
+      );
+    }
+  });
 
 export const predicateSchema: z.ZodType<Predicate> = z.lazy(() => {
   const list = z.array(predicateSchema).min(1);
-  const comparisons = { equals: scalar, not_equals: scalar, in: z.array(scalar), not_in: z.array(scalar), is_empty: z.boolean(), not_empty: z.boolean(), gt: ordered, gte: ordered, lt: ordered, lte: ordered };
+  const comparisons = {
+    equals: scalar,
+    not_equals: scalar,
+    in: z.array(scalar),
+    not_in: z.array(scalar),
+    is_empty: z.boolean(),
+    not_empty: z.boolean(),
+    gt: ordered,
+    gte: ordered,
+    lt: ordered,
+    lte: ordered,
+  };
   return closedObject({ field: z.string(), ...comparisons, all_of: list, any_of: list, not: predicateSchema })
     .partial()
     .refine(({ field, ...rest }) => {
@@ -34,7 +53,9 @@ export const predicateSchema: z.ZodType<Predicate> = z.lazy(() => {
 
 function fieldOf<Type extends ParamField['type'], Rules extends z.ZodRawShape>(type: Type, rules: Rules) {
   return closedObject({
-    name: z.string().regex(/^[a-z][a-z0-9_]*$/, 'A name has lower-case letters, digits and "_", and starts with a letter.'),
+    name: z
+      .string()
+      .regex(/^[a-z][a-z0-9_]*$/, 'A name has lower-case letters, digits and "_", and starts with a letter.'),
     type: z.literal(type),
     label: z.string().optional(),
     help: z.string().optional(),
@@ -68,7 +89,10 @@ export interface Declared {
 export function checkDeclaration(literal: unknown): Declared {
   const parsed = z.array(fieldSchema, 'PARAMS must be a list of fields.').safeParse(literal);
   if (!parsed.success) {
-    return { fields: [], problems: parsed.error.issues.map((issue) => ({ path: pathOf(issue), message: issue.message })) };
+    return {
+      fields: [],
+      problems: parsed.error.issues.map((issue) => ({ path: pathOf(issue), message: issue.message })),
+    };
   }
   const fields = parsed.data.map((field): ParamField => ({ ...field, label: field.label ?? field.name }));
   const acyclic = new Set(inDependencyOrder(fields).map(({ name }) => name));
@@ -78,15 +102,22 @@ export function checkDeclaration(literal: unknown): Declared {
   return { fields, problems };
 }
 
-function* problemsOf(field: ParamField, fields: ParamField[], acyclic: Set<string>): Generator<[keyof ParamField, string]> {
+function* problemsOf(
+  field: ParamField,
+  fields: ParamField[],
+  acyclic: Set<string>,
+): Generator<[keyof ParamField, string]> {
   const find = (name: string): ParamField | undefined => fields.find((each) => each.name === name);
   const { min, max, minLength, maxLength, options = [], min_field, max_field } = field.validation ?? {};
 
   if (find(field.name) !== field) yield ['name', `"${field.name}" is declared twice. Rename one.`];
-  if (field.type === 'enum' && options.length === 0) yield ['validation', 'An enum needs validation.options, each {value, label}.'];
-  if (new Set(options.map(({ value }) => value)).size < options.length) yield ['validation', 'Two options have the same value.'];
+  if (field.type === 'enum' && options.length === 0)
+    yield ['validation', 'An enum needs validation.options, each {value, label}.'];
+  if (new Set(options.map(({ value }) => value)).size < options.length)
+    yield ['validation', 'Two options have the same value.'];
   const [low, high] = [min ?? minLength, max ?? maxLength].map(unlessToday);
-  if (low !== undefined && high !== undefined && low > high) yield ['validation', 'The minimum is above the maximum.'];
+  if (low !== undefined && high !== undefined && low > high)
+    yield ['validation', 'The minimum is above the maximum.'];
 
   if (!isAbsent(field.default) && !(field.type === 'date' && field.default === 'today')) {
     const fixedRules = { ...field.validation, min: unlessToday(min), max: unlessToday(max) };
@@ -99,10 +130,18 @@ function* problemsOf(field: ParamField, fields: ParamField[], acyclic: Set<strin
   }
   for (const key of ['show_if', 'required_if'] as const) {
     for (const { field: other = '' } of comparisonsIn(field[key])) {
-      if (!find(other)) yield [key, `There is no field "${other}". ${suggest(other, fields.map(({ name }) => name))}`];
+      if (!find(other))
+        yield [
+          key,
+          `There is no field "${other}". ${suggest(
+            other,
+            fields.map(({ name }) => name),
+          )}`,
+        ];
     }
   }
-  if (!acyclic.has(field.name)) yield [field.show_if ? 'show_if' : 'required_if', 'These conditions lead into a cycle. Break it.'];
+  if (!acyclic.has(field.name))
+    yield [field.show_if ? 'show_if' : 'required_if', 'These conditions lead into a cycle. Break it.'];
 }
 
 const unlessToday = <T>(bound: T): T | undefined => (bound === 'today' ? undefined : bound);

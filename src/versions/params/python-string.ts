@@ -2,7 +2,19 @@ import { createRequire } from 'node:module';
 
 const STRING = /^([ru]?)("""|'''|"|')(.*)\2$/is;
 const ESCAPE = /\\(?:([0-7]{1,3})|(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))|N\{([^}]+)}|(.))/gs;
-const SIMPLE: Record<string, string> = { '\n': '', '\\': '\\', "'": "'", '"': '"', a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const SIMPLE: Record<string, string> = {
+  '\n': '',
+  '\\': '\\',
+  "'": "'",
+  '"': '"',
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 const LAST_NAMED_CODE_POINT = 0x1ffff;
 
 /** The value of a Python string literal. Null for bytes, an f-string or a broken escape. */
@@ -33,7 +45,9 @@ let named: Map<string, string> | undefined;
 /** The table is large and seldom wanted, so it loads on first use. */
 function charactersByName(): Map<string, string> {
   if (named) return named;
-  const names = createRequire(import.meta.url)('unicode-name') as { unicodeBaseName(character: string): string | undefined };
+  const names = createRequire(import.meta.url)('unicode-name') as {
+    unicodeBaseName(character: string): string | undefined;
+  };
   named = new Map();
   for (let codePoint = 0x20; codePoint <= LAST_NAMED_CODE_POINT; codePoint++) {
     const character = String.fromCodePoint(codePoint);

@@ -4,8 +4,17 @@ import type { Json } from '../../platform/index.js';
 import { SET_ONCE, type ParamsSource, type Shape } from './literal.js';
 import { readPythonString } from './python-string.js';
 
-const CHANGES_PARAMS = /^PARAMS\s*(\.\s*(append|extend|insert|pop|remove|clear|sort|reverse)\b|[+*]=|\[[^\n=]*=(?!=))/;
-const MODULE_LEVEL_BLOCKS = ['StatementGroup', 'IfStatement', 'TryStatement', 'WithStatement', 'ForStatement', 'WhileStatement', 'Body'];
+const CHANGES_PARAMS =
+  /^PARAMS\s*(\.\s*(append|extend|insert|pop|remove|clear|sort|reverse)\b|[+*]=|\[[^\n=]*=(?!=))/;
+const MODULE_LEVEL_BLOCKS = [
+  'StatementGroup',
+  'IfStatement',
+  'TryStatement',
+  'WithStatement',
+  'ForStatement',
+  'WhileStatement',
+  'Body',
+];
 
 /** The value of the top-level PARAMS, or undefined when there is none. */
 export function readPythonParams(source: ParamsSource): Json | undefined {
@@ -15,11 +24,16 @@ export function readPythonParams(source: ParamsSource): Json | undefined {
 
   const visit = (statement: SyntaxNode, topLevel: boolean): void => {
     if (MODULE_LEVEL_BLOCKS.includes(statement.name)) {
-      return partsOf(statement).forEach((part) => visit(part, topLevel && statement.name === 'StatementGroup'));
+      return partsOf(statement).forEach((part) =>
+        visit(part, topLevel && statement.name === 'StatementGroup'),
+      );
     }
     if (CHANGES_PARAMS.test(textOf(statement))) throw source.error(statement.from, SET_ONCE);
     if (statement.name === 'ImportStatement' && /\bPARAMS\b(?!\s+as\b)/.test(textOf(statement))) {
-      throw source.error(statement.from, `PARAMS is read from ${source.file} alone, so it cannot be imported. Write it out here.`);
+      throw source.error(
+        statement.from,
+        `PARAMS is read from ${source.file} alone, so it cannot be imported. Write it out here.`,
+      );
     }
     const parts = statement.name === 'AssignStatement' ? partsOf(statement) : [];
     const equals = parts.findLastIndex(({ name }) => name === 'AssignOp');
@@ -31,19 +45,25 @@ export function readPythonParams(source: ParamsSource): Json | undefined {
 
   const [literal, extra] = value ?? [];
   if (extra) throw source.error(extra.from, 'PARAMS must be one list. Check its brackets and commas.');
-  if (literal) return source.read({ offsetOf: (node) => node.from, shapeOf: (node) => shapeOf(node, textOf) }, literal);
+  if (literal)
+    return source.read({ offsetOf: (node) => node.from, shapeOf: (node) => shapeOf(node, textOf) }, literal);
 
   // A syntax error above it can hide the assignment. Saying so is better than finding no params.
   for (const { index } of source.text.matchAll(/^PARAMS\s*(:[^=\n]+)?=/gm)) {
     if (tree.resolveInner(index, 1).name.endsWith('String')) continue;
-    throw source.error(index, 'PARAMS cannot be read, because of a syntax error here or above.', 'SYNTAX_ERROR');
+    throw source.error(
+      index,
+      'PARAMS cannot be read, because of a syntax error here or above.',
+      'SYNTAX_ERROR',
+    );
   }
   return undefined;
 }
 
 function partsOf(node: SyntaxNode): SyntaxNode[] {
   const parts: SyntaxNode[] = [];
-  for (let part = node.firstChild; part; part = part.nextSibling) if (part.name !== 'Comment') parts.push(part);
+  for (let part = node.firstChild; part; part = part.nextSibling)
+    if (part.name !== 'Comment') parts.push(part);
   return parts;
 }
 
@@ -62,12 +82,15 @@ function shapeOf(node: SyntaxNode, textOf: (node: SyntaxNode) => string): Shape<
       return { scalar: text === 'True' };
     case 'String':
     case 'ContinuedString': {
-      const pieces = (node.name === 'String' ? [node] : parts).map((piece) => readPythonString(textOf(piece)));
+      const pieces = (node.name === 'String' ? [node] : parts).map((piece) =>
+        readPythonString(textOf(piece)),
+      );
       return pieces.includes(null) ? null : { scalar: pieces.join('') };
     }
     case 'UnaryExpression': {
       const operand = parts[1] && shapeOf(parts[1], textOf);
-      if (!operand || !('scalar' in operand) || typeof operand.scalar !== 'number' || !/^[+-]/.test(text)) return null;
+      if (!operand || !('scalar' in operand) || typeof operand.scalar !== 'number' || !/^[+-]/.test(text))
+        return null;
       return { scalar: text.startsWith('-') ? 0 - operand.scalar : operand.scalar };
     }
     case 'ParenthesizedExpression':
@@ -78,7 +101,9 @@ function shapeOf(node: SyntaxNode, textOf: (node: SyntaxNode) => string): Shape<
     case 'DictionaryExpression': {
       const colons = [...inner.keys()].filter((index) => inner[index]?.name === ':');
       if (inner.length !== colons.length * 3) return null;
-      return { entries: colons.map((index) => [inner[index - 1], inner[index + 1]] as [SyntaxNode, SyntaxNode]) };
+      return {
+        entries: colons.map((index) => [inner[index - 1], inner[index + 1]] as [SyntaxNode, SyntaxNode]),
+      };
     }
     default:
       return null;

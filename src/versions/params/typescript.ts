@@ -6,15 +6,26 @@ const CHANGES_PARAMS = /^PARAMS\s*(\.\s*(push|unshift|splice|pop|shift|sort|reve
 
 /** The value of the top-level PARAMS, or undefined when there is none. */
 export function readTypeScriptParams(source: ParamsSource): Json | undefined {
-  const { program, errors } = parseSync(source.file, source.text, { sourceType: 'module', preserveParens: false });
+  const { program, errors } = parseSync(source.file, source.text, {
+    sourceType: 'module',
+    preserveParens: false,
+  });
   const [error] = errors;
-  if (error && program.body.length === 0) throw source.error(error.labels[0]?.start ?? 0, error.message, 'SYNTAX_ERROR');
+  if (error && program.body.length === 0)
+    throw source.error(error.labels[0]?.start ?? 0, error.message, 'SYNTAX_ERROR');
 
   let literal: Node | undefined;
   for (const statement of program.body) {
-    if (CHANGES_PARAMS.test(source.text.slice(statement.start, statement.end))) throw source.error(statement.start, SET_ONCE);
-    if (statement.type === 'ImportDeclaration' && statement.specifiers.some(({ local }) => local.name === 'PARAMS')) {
-      throw source.error(statement.start, `PARAMS is read from ${source.file} alone, so it cannot be imported. Write it out here.`);
+    if (CHANGES_PARAMS.test(source.text.slice(statement.start, statement.end)))
+      throw source.error(statement.start, SET_ONCE);
+    if (
+      statement.type === 'ImportDeclaration' &&
+      statement.specifiers.some(({ local }) => local.name === 'PARAMS')
+    ) {
+      throw source.error(
+        statement.start,
+        `PARAMS is read from ${source.file} alone, so it cannot be imported. Write it out here.`,
+      );
     }
     const declaration = statement.type === 'ExportNamedDeclaration' ? statement.declaration : statement;
     if (declaration?.type !== 'VariableDeclaration') continue;

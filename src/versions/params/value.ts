@@ -11,7 +11,10 @@ export function isDate(text: string): boolean {
 
 /** Converts a value, or the text that a form sends for it, and checks it against the field's own rules. */
 export function checkValue(field: ParamField, given: unknown, today: string): Checked {
-  const converted = convert(field, typeof given === 'string' && field.type !== 'string' ? given.trim() : given);
+  const converted = convert(
+    field,
+    typeof given === 'string' && field.type !== 'string' ? given.trim() : given,
+  );
   if (converted.problem !== undefined) return converted;
   const problem = brokenRule(field, converted.value, today);
   return problem ? { problem } : converted;
@@ -25,9 +28,12 @@ function convert({ type, validation }: ParamField, given: unknown): Checked {
     case 'number':
     case 'integer': {
       const value = text !== null && DECIMAL.test(text) ? Number(text) : given;
-      if (typeof value !== 'number' || !Number.isFinite(value)) return { problem: 'must be a number, such as 1234.5' };
+      if (typeof value !== 'number' || !Number.isFinite(value))
+        return { problem: 'must be a number, such as 1234.5' };
       if (type === 'number' || Number.isSafeInteger(value)) return { value };
-      return { problem: Number.isInteger(value) ? 'is too large to be held exactly' : 'must be a whole number' };
+      return {
+        problem: Number.isInteger(value) ? 'is too large to be held exactly' : 'must be a whole number',
+      };
     }
     case 'boolean':
       if (typeof given === 'boolean') return { value: given };
@@ -35,11 +41,14 @@ function convert({ type, validation }: ParamField, given: unknown): Checked {
       return /^(false|no|off|0)$/i.test(text ?? '') ? { value: false } : { problem: 'must be true or false' };
     case 'enum': {
       const values = validation?.options?.map((option) => option.value) ?? [];
-      const value = values.find((each) => each === given) ?? values.find((each) => String(each).trim() === text);
+      const value =
+        values.find((each) => each === given) ?? values.find((each) => String(each).trim() === text);
       return value !== undefined ? { value } : { problem: `must be one of: ${values.join(', ')}` };
     }
     case 'date':
-      return text !== null && isDate(text) ? { value: text } : { problem: 'must be a real date, as YYYY-MM-DD' };
+      return text !== null && isDate(text)
+        ? { value: text }
+        : { problem: 'must be a real date, as YYYY-MM-DD' };
   }
 }
 

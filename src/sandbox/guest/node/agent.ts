@@ -17,7 +17,9 @@ export function output(value: unknown = null): void {
   if (loss) throw new OutputError(loss);
   const bytes = Buffer.byteLength(JSON.stringify(value));
   if (bytes > launch.maxOutputBytes) {
-    throw new OutputError(`The output has ${bytes} bytes, over the limit of ${launch.maxOutputBytes / 2 ** 20} MiB.`);
+    throw new OutputError(
+      `The output has ${bytes} bytes, over the limit of ${launch.maxOutputBytes / 2 ** 20} MiB.`,
+    );
   }
   send({ type: 'output', value });
 }

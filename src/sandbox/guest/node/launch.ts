@@ -26,12 +26,16 @@ function makeOutputBlocking(): void {
         done();
       },
     });
-    Object.defineProperty(process, name, { value: Object.assign(stream, { fd: 1, isTTY: false }), configurable: true });
+    Object.defineProperty(process, name, {
+      value: Object.assign(stream, { fd: 1, isTTY: false }),
+      configurable: true,
+    });
   }
 }
 
 function report(error: unknown): void {
-  if (!(error instanceof Error)) return send({ type: 'failure', code: 'AGENT_ERROR', message: String(error).slice(0, 3000) });
+  if (!(error instanceof Error))
+    return send({ type: 'failure', code: 'AGENT_ERROR', message: String(error).slice(0, 3000) });
   const outOfMemory = /allocation failed|failed to allocate memory/i.test(error.message);
   const code = error instanceof RunEnding ? error.runCode : outOfMemory ? 'OUT_OF_MEMORY' : 'AGENT_ERROR';
   const [, file, line] = /\/agent\/([^:)\n]+):(\d+)/.exec(error.stack ?? '') ?? [];

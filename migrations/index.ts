@@ -1,0 +1,6 @@
+import legacySchema from './01-legacy-schema.js';
+import versions from './02-versions.js';
+import runVersion from './03-run-version.js';
+import packages from './04-packages.js';
+
+export const MIGRATIONS = [legacySchema, versions, runVersion, packages];

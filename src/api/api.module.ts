@@ -1,0 +1,38 @@
+import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
+import { Module } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { GraphQLModule } from '@nestjs/graphql';
+import { AccessModule } from '../access/index.js';
+import { FEATURES } from '../features.js';
+import { PlatformModule, provideSettings } from '../platform/index.js';
+import { ApiSettings } from './api.settings.js';
+import { Gate } from './gate.js';
+import { GraphQLOptions } from './graphql-options.js';
+import { HealthController } from './health.controller.js';
+import { PublicErrorFilter } from './public-error.js';
+
+@Module({
+  imports: [PlatformModule, AccessModule],
+  providers: [provideSettings(ApiSettings), Gate],
+  exports: [ApiSettings, Gate],
+})
+class GateModule {}
+
+/** The only module that registers resolvers, so an application that embeds Pawl keeps its own schema. */
+@Module({
+  imports: [
+    PlatformModule,
+    ...FEATURES.map(({ module }) => module),
+    GraphQLModule.forRootAsync<ApolloDriverConfig>({
+      driver: ApolloDriver,
+      imports: [GateModule],
+      useClass: GraphQLOptions,
+    }),
+  ],
+  controllers: [HealthController, ...FEATURES.flatMap(({ controllers = [] }) => controllers)],
+  providers: [
+    { provide: APP_FILTER, useClass: PublicErrorFilter },
+    ...FEATURES.flatMap(({ resolvers }) => resolvers),
+  ],
+})
+export class ApiModule {}

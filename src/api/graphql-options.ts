@@ -1,0 +1,137 @@
+import type { IncomingMessage } from 'node:http';
+import type { ApolloServerPlugin } from '@apollo/server';
+import { unwrapResolverError } from '@apollo/server/errors';
+import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
+import type { ApolloDriverConfig } from '@nestjs/apollo';
+import { Injectable } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { GqlOptionsFactory } from '@nestjs/graphql';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import {
+  execute,
+  GraphQLError,
+  subscribe,
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLFormattedError,
+} from 'graphql';
+import type { Context, ServerOptions } from 'graphql-ws';
+import { WebSocketServer } from 'ws';
+import type { Caller, RequestContext } from '../access/index.js';
+import { MIB } from '../platform/index.js';
+import { ApiSettings } from './api.settings.js';
+import { Gate } from './gate.js';
+import { toPublicError } from './public-error.js';
+
+const PATH = '/graphql';
+const MAX_TOKENS = 100_000;
+
+@Injectable()
+export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
+  private readonly callers = new WeakMap<FastifyRequest, Caller>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly settings: ApiSettings,
+    private readonly host: HttpAdapterHost,
+  ) {}
+
+  createGqlOptions(): Omit<ApolloDriverConfig, 'driver'> {
+    // The key is checked before the body is read, so a stranger cannot make the server parse anything.
+    this.host.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', async (request) => {
+      if (request.routeOptions.url === PATH)
+        this.callers.set(request, await this.gate.admit(request.headers.authorization));
+    });
+    return {
+      path: PATH,
+      autoSchemaFile: true,
+      sortSchema: true,
+      graphiql: false,
+      introspection: true,
+      includeStacktraceInErrorResponses: false,
+      autoTransformHttpErrors: false,
+      persistedQueries: false,
+      parseOptions: { maxTokens: MAX_TOKENS },
+      validationRules: [this.depthRule()],
+      plugins: [this.costPlugin()],
+      formatError,
+      context: (request: FastifyRequest, reply: FastifyReply) => this.contextOf(request, reply),
+      subscriptions: { 'graphql-ws': this.socketOptions() },
+    };
+  }
+
+  private contextOf(request: FastifyRequest, { raw }: FastifyReply): RequestContext {
+    const connection = new AbortController();
+    raw.once('close', () => raw.writableFinished || connection.abort());
+    return { caller: this.callers.get(request) as Caller, disconnected: connection.signal };
+  }
+
+  private depthRule(): ReturnType<typeof maxDepthRule> {
+    const message = `This request is nested past the limit of ${this.settings.maxDepth}.`;
+    return maxDepthRule({
+      n: this.settings.maxDepth,
+      flattenFragments: true,
+      propagateOnRejection: false,
+      onReject: [(context) => context?.reportError(new GraphQLError(message))],
+    });
+  }
+
+  private costPlugin(): ApolloServerPlugin {
+    return {
+      requestDidStart: () =>
+        Promise.resolve({
+          didResolveOperation: ({ schema, document, request, operationName }) =>
+            asGraphQLError(() =>
+              this.gate.assertAffordable({
+                schema,
+                document,
+                operationName,
+                variableValues: request.variables,
+              }),
+            ),
+        }),
+    };
+  }
+
+  /** The key is checked again for each operation, so a revoked one cannot go on using its socket. */
+  private socketOptions(): Partial<ServerOptions> & { server: WebSocketServer } {
+    const admit = ({ connectionParams, extra }: Context): Promise<Caller> =>
+      this.gate.admit(
+        connectionParams?.authorization ??
+          connectionParams?.Authorization ??
+          (extra as { request: IncomingMessage }).request.headers.authorization,
+      );
+    const guarded =
+      <Result>(run: (args: ExecutionArgs) => Result) =>
+      (args: ExecutionArgs): Promise<Awaited<Result> | ExecutionResult> =>
+        asGraphQLError(async () => {
+          const caller = await admit(args.contextValue as Context);
+          this.gate.assertAffordable(args);
+          return await run({ ...args, contextValue: { caller } satisfies RequestContext });
+        }).catch((error: GraphQLError) => ({ errors: [error] }));
+    return {
+      server: new WebSocketServer({ noServer: true, maxPayload: MIB }),
+      onConnect: (connection) => admit(connection).then(Boolean, () => false),
+      context: (connection) => connection,
+      execute: guarded(execute),
+      subscribe: guarded(subscribe),
+    };
+  }
+}
+
+async function asGraphQLError<T>(work: () => T): Promise<Awaited<T>> {
+  try {
+    return await work();
+  } catch (error) {
+    const { status, code, message } = toPublicError(error);
+    throw new GraphQLError(message, { extensions: { code, ...(status < 500 && { http: { status } }) } });
+  }
+}
+
+/** GraphQL's own errors are about the request, and pass as they are. */
+function formatError(formatted: GraphQLFormattedError, error: unknown): GraphQLFormattedError {
+  const cause = unwrapResolverError(error);
+  if (cause instanceof GraphQLError) return formatted;
+  const { code, message } = toPublicError(cause);
+  return { ...formatted, message, extensions: { code } };
+}

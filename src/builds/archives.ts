@@ -1,0 +1,44 @@
+import { readdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { Injectable } from '@nestjs/common';
+import { create, extract } from 'tar';
+import { BlobStore, FolderCache } from '../platform/index.js';
+
+/** Folders as blobs. Equal folders give equal digests, whenever and by whomever they were written. */
+@Injectable()
+export class Archives {
+  constructor(
+    private readonly blobs: BlobStore,
+    private readonly cache: FolderCache,
+  ) {}
+
+  /** `onBytes` sees the archive's size grow, and may throw to refuse the folder. */
+  async store(folder: string, onBytes?: (total: number) => void): Promise<string> {
+    const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+    const paths = entries
+      .map(({ parentPath, name }) => `./${relative(folder, join(parentPath, name))}`)
+      .sort();
+    const archive = create(
+      { cwd: folder, portable: true, noMtime: true, noDirRecurse: true, strict: true },
+      paths,
+    );
+    return this.blobs.put(
+      (async function* () {
+        let total = 0;
+        for await (const chunk of archive) {
+          onBytes?.((total += chunk.length));
+          yield chunk;
+        }
+      })(),
+    );
+  }
+
+  /** The folder on this machine. It is published only once the blob has matched its digest. */
+  open(digest: string): Promise<string> {
+    const publicModes = { chmod: true, processUmask: 0o022, umask: 0o022, preserveOwner: false };
+    return this.cache.ensure(digest, (cwd) =>
+      pipeline(this.blobs.read(digest), extract({ cwd, ...publicModes })),
+    );
+  }
+}

@@ -1,0 +1,21 @@
+import type { BuildJob } from '../packages/index.js';
+import type { FileTree } from '../platform/index.js';
+import type { Lock, Runtime } from '../runtimes/index.js';
+
+/** All that an image is made from. */
+export interface Source {
+  runtime: Runtime;
+  files: FileTree;
+  lock: Lock | null;
+}
+
+/** A version whose PARAMS and requirements have passed. */
+export interface CheckedVersion extends Source {
+  id: string;
+  number: number;
+}
+
+export abstract class Builder {
+  /** Returns the image's name. A `DomainError` says what the author has to mend. */
+  abstract build(version: CheckedVersion, job: BuildJob): Promise<string>;
+}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { v7 as uuid } from 'uuid';
+import { authorizeAdmin, type Caller } from '../access/index.js';
+import { BuildSandbox, SILENT_JOB } from '../packages/index.js';
+import { DomainError, messageOf } from '../platform/index.js';
+import { ENTRYPOINT, Runtime } from '../runtimes/index.js';
+import { Interpreters } from '../sandbox/index.js';
+import { Builder } from './builder.js';
+import { ImagesService } from './images.service.js';
+
+const TRIAL_AGENT: Record<Runtime, string> = {
+  PYTHON: 'import pawl\npawl.output(True)\n',
+  NODE: "import { output } from 'pawl/agent';\noutput(true);\n",
+};
+
+@Injectable()
+export class BuildsService {
+  constructor(
+    private readonly builder: Builder,
+    private readonly images: ImagesService,
+    private readonly sandbox: BuildSandbox,
+    private readonly interpreters: Interpreters,
+  ) {}
+
+  /** Builds and runs a small agent in each runtime, and throws with the cause if this machine cannot. */
+  async trial(caller: Caller): Promise<void> {
+    authorizeAdmin(caller);
+    for (const runtime of Object.values(Runtime)) {
+      try {
+        const code = Buffer.from(TRIAL_AGENT[runtime]);
+        await this.interpreters.installer(runtime);
+        const files = new Map([[ENTRYPOINT[runtime], code]]);
+        await this.builder.build({ id: uuid(), number: 0, runtime, files, lock: null }, SILENT_JOB);
+        await this.sandbox.run(await this.images.openSingleFile(runtime, code), SILENT_JOB);
+      } catch (error) {
+        throw new DomainError(
+          'TRIAL_BUILD_FAILED',
+          `A trial build for ${runtime} failed. ${messageOf(error)}`,
+        );
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import type { BuildJob } from '../packages/index.js';
+import { DataFolder, FolderCache, makePublicFolder, writeTree } from '../platform/index.js';
+import type { Runtime } from '../runtimes/index.js';
+import { Sandbox } from '../sandbox/index.js';
+import { Archives } from './archives.js';
+import { Builder, type Source } from './builder.js';
+import type { Compiler } from './compiler.js';
+import { formatImageRef } from './image-ref.js';
+import { Layers } from './layers.js';
+import { NodeCompiler } from './node/node-compiler.js';
+import { PythonCompiler } from './python/python-compiler.js';
+
+/** The real builder: a dependency layer, plus the compiled code. */
+@Injectable()
+export class ImageBuilder extends Builder {
+  readonly compilers: Record<Runtime, Compiler>;
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly layers: Layers,
+    private readonly archives: Archives,
+    private readonly data: DataFolder,
+    private readonly cache: FolderCache,
+    python: PythonCompiler,
+    node: NodeCompiler,
+  ) {
+    super();
+    this.compilers = { PYTHON: python, NODE: node };
+  }
+
+  async build({ runtime, files, lock }: Source, job: BuildJob): Promise<string> {
+    const layer = await this.layers.ensure(runtime, lock, job);
+    job.log(`Compiling ${files.size} ${files.size === 1 ? 'file' : 'files'}\n`);
+    const compiled = await this.compilers[runtime].compile(files, layer?.folder ?? null, job);
+    const code = await this.data.withScratch(async (scratch) => {
+      const folder = await makePublicFolder(join(scratch, 'code'));
+      await writeTree(folder, new Map([...files, ...compiled]));
+      const digest = await this.archives.store(folder);
+      await this.cache.adopt(digest, folder);
+      return digest;
+    });
+    return formatImageRef({
+      identity: await this.sandbox.identify(runtime),
+      layer: layer?.digest ?? null,
+      code,
+    });
+  }
+}

@@ -1,0 +1,35 @@
+"""Compiles an agent's sources to bytecode, and reports what would break at start."""
+
+import _ast
+import binascii
+import importlib.util
+import marshal
+
+import pawl
+from _pawl_imports import Fault, ImportCheck
+
+# Bytecode that is never compared with its source stays valid wherever the image is unpacked.
+UNCHECKED_HASH = (0b01).to_bytes(4, "little")
+
+sources: dict[str, str] = pawl.params["sources"]
+trees: dict[str, _ast.Module] = {}
+bytecode: dict[str, str] = {}
+faults: list[Fault] = []
+
+for path, text in sources.items():
+    try:
+        trees[path] = compile(text, f"/agent/{path}", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        code = compile(trees[path], f"/agent/{path}", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        message = f"{path}, line {error.lineno}: {error.msg}"
+        faults.append({"code": "SYNTAX_ERROR", "message": message, "file": path, "line": error.lineno})
+    except (RecursionError, MemoryError):
+        faults.append({"code": "SYNTAX_ERROR", "message": f"{path} is nested too deeply.", "file": path, "line": None})
+    else:
+        header = importlib.util.MAGIC_NUMBER + UNCHECKED_HASH + importlib.util.source_hash(text.encode())
+        encoded = binascii.b2a_base64(header + marshal.dumps(code), newline=False)
+        bytecode[importlib.util.cache_from_source(path)] = encoded.decode()
+
+if not faults:
+    faults = ImportCheck(trees, pawl.params["paths"]).starting_at(pawl.params["entry"])
+pawl.output({"faults": faults, "bytecode": bytecode})

@@ -1,0 +1,62 @@
+"""Questions about a module's syntax tree. `_ast` is used bare, since `ast` takes longer to load than they do."""
+
+from __future__ import annotations
+
+import _ast
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# With any of these in a module, its names cannot be told from its text.
+DYNAMIC = {"*", "__getattr__", "globals", "locals", "vars", "exec", "setattr", "modules", "global_enum"}
+
+
+def startup_imports(body: list[_ast.stmt], is_script: bool) -> Iterator[_ast.Import | _ast.ImportFrom]:
+    """The imports that always run. One under `try`, `if` or `def` may be optional."""
+    for statement in body:
+        if isinstance(statement, (_ast.Import, _ast.ImportFrom)):
+            yield statement
+        elif isinstance(statement, _ast.ClassDef):
+            yield from startup_imports(statement.body, is_script)
+        elif is_script and isinstance(statement, _ast.If) and is_main_guard(statement.test):
+            yield from startup_imports(statement.body, is_script)
+
+
+def is_main_guard(test: _ast.expr) -> bool:
+    match test:
+        case _ast.Compare(left=_ast.Name(id="__name__"), ops=[_ast.Eq()], comparators=[_ast.Constant(value="__main__")]):
+            return True
+        case _:
+            return False
+
+
+def edits_search_path(tree: _ast.Module) -> bool:
+    for node in walk(tree):
+        match node:
+            case _ast.Attribute(value=_ast.Name(id="sys"), attr="path" | "meta_path" | "modules") | _ast.Attribute(attr="addsitedir"):
+                return True
+            case _ast.ImportFrom(module="sys", names=names) if any(alias.name == "path" for alias in names):
+                return True
+            case _:
+                pass
+    return False
+
+
+def may_define(tree: _ast.Module, name: str) -> bool:
+    """False only when the module never mentions the name."""
+    wanted = DYNAMIC | {name}
+    fields = ("id", "name", "asname", "attr", "rest")
+    mentions = (getattr(node, field, None) for node in walk(tree) for field in fields)
+    return name.startswith("__") or any(isinstance(each, str) and each.partition(".")[0] in wanted for each in mentions)
+
+
+def walk(tree: _ast.AST) -> Iterator[_ast.AST]:
+    pending: list[object] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list):
+            pending.extend(node)  # pyright: ignore[reportUnknownArgumentType]
+        elif isinstance(node, _ast.AST):
+            yield node
+            pending.extend(vars(node).values())

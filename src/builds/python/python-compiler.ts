@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { BuildSandbox, type BuildJob } from '../../packages/index.js';
+import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
+import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
+import { GUEST, GuestPrograms } from '../../sandbox/index.js';
+import { MAX_FAULTS, type Compiler } from '../compiler.js';
+
+interface Compiled {
+  faults: Fault[];
+  /** Each bytecode file's path, and its bytes in base64. */
+  bytecode: Record<string, string>;
+}
+
+/** Python's own parser is the authority on its syntax, so the work is done in a sandbox. */
+@Injectable()
+export class PythonCompiler implements Compiler {
+  readonly entry = ENTRYPOINT.PYTHON;
+
+  constructor(
+    private readonly sandbox: BuildSandbox,
+    private readonly programs: GuestPrograms,
+  ) {}
+
+  async compile(files: FileTree, layer: string | null, job: BuildJob): Promise<FileTree> {
+    const runtime = Runtime.PYTHON;
+    const code = await this.programs.compile(runtime, join(import.meta.dirname, 'guest'), GUEST.code);
+    const sources = [...files].filter(([path]) => SOURCE_FILE.PYTHON.test(path));
+    const params = {
+      entry: this.entry,
+      paths: [...files.keys()],
+      sources: Object.fromEntries(sources.map(([path, content]) => [path, content.toString()])),
+    };
+    const compiled = await this.sandbox.run<Compiled>(
+      { runtime, code, layer, params, entry: '_pawl_compile.py' },
+      job,
+    );
+    throwFaults(compiled.faults.slice(0, MAX_FAULTS));
+    return new Map(
+      Object.entries(compiled.bytecode).map(([path, bytes]) => [path, Buffer.from(bytes, 'base64')]),
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import type { Fault } from '../platform/index.js';
+
+export const EXIT = {
+  /** Pawl refused, or the deploy or the run failed. */
+  refused: 1,
+  usage: 2,
+  /** The server cannot be reached, or does not accept the key. */
+  connection: 3,
+} as const;
+
+export class CliError extends Error {
+  constructor(
+    readonly faults: readonly Fault[],
+    readonly exitCode: number = EXIT.refused,
+  ) {
+    super(faults.map(({ message }) => message).join('\n'));
+  }
+
+  static of(code: string, message: string, exitCode?: number): CliError {
+    return new CliError([{ code, message }], exitCode);
+  }
+
+  static from(error: unknown): CliError {
+    if (error instanceof CliError) return error;
+    const { faults, code = 'ERROR', message = String(error) } = error as Partial<CliError & Fault>;
+    return new CliError(faults ?? [{ code, message: message || code }]);
+  }
+}

@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { CommanderError } from '@commander-js/extra-typings';
+import { CliError, EXIT } from './cli-error.js';
+import { createProgram } from './program.js';
+import { printError } from './terminal.js';
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit());
+
+const program = createProgram();
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : EXIT.usage);
+  const failure = CliError.from(error);
+  printError(failure, program.opts().json === true);
+  // A server that failed to boot may still hold connections.
+  process.stdout.write('', () => process.exit(failure.exitCode));
+}

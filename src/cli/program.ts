@@ -1,0 +1,30 @@
+import { Command } from '@commander-js/extra-typings';
+import { addDeployCommands } from './commands/deploy.js';
+import { addFlagCommand } from './commands/flag.js';
+import { addPackageCommands } from './commands/packages.js';
+import { addRunCommands } from './commands/run.js';
+import { addServerCommands } from './commands/server.js';
+import { addVersionCommands } from './commands/versions.js';
+import type { Program } from './session.js';
+
+// Each of these files imports what is heavy only inside its actions, so that --help is quick.
+const COMMANDS = [
+  addDeployCommands,
+  addRunCommands,
+  addVersionCommands,
+  addPackageCommands,
+  addFlagCommand,
+  addServerCommands,
+];
+
+export function createProgram(): Program {
+  const program = new Command('pawl')
+    .description('Host AI agents that a bad edit cannot take down.')
+    .option('--url <url>', 'the server (default: PAWL_URL, or the stored one)')
+    .option('-e, --environment <name>', "the environment (default: PAWL_ENVIRONMENT, or the key's own)")
+    .option('--json', 'print JSON, and nothing else, on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  for (const add of COMMANDS) add(program);
+  return program;
+}

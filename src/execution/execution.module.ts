@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/index.js';
+import { BuildsModule } from '../builds/index.js';
+import { PlatformModule, type Feature } from '../platform/index.js';
+import { RunsModule } from '../runs/index.js';
+import { SandboxModule } from '../sandbox/index.js';
+import { VersionsModule } from '../versions/index.js';
+import { CodeAgentRunner } from './code-agent.runner.js';
+import { RunJob } from './run.job.js';
+
+@Module({
+  imports: [PlatformModule, SandboxModule, AgentsModule, VersionsModule, BuildsModule, RunsModule],
+  providers: [CodeAgentRunner, RunJob],
+})
+export class ExecutionModule {}
+
+export const execution: Feature = { module: ExecutionModule, entities: [], resolvers: [] };

@@ -1,0 +1,75 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { LogBuffer, MIB, Queue, Signals, withAbort } from '../platform/index.js';
+import {
+  AttemptsService,
+  failed,
+  RunQueued,
+  RunSettings,
+  RunStatus,
+  stopSignal,
+  type Ending,
+  type RunRow,
+} from '../runs/index.js';
+import { CodeAgentRunner } from './code-agent.runner.js';
+
+const CANCELLED: Ending = { status: RunStatus.CANCELLED };
+
+/** Takes a run from the queue, and sees it through to a stored result. */
+@Injectable()
+export class RunJob implements OnModuleInit {
+  constructor(
+    private readonly queue: Queue,
+    private readonly signals: Signals,
+    private readonly settings: RunSettings,
+    private readonly attempts: AttemptsService,
+    private readonly codeAgents: CodeAgentRunner,
+  ) {}
+
+  onModuleInit(): void {
+    this.queue.subscribe(RunQueued, {
+      task: 'run',
+      lane: { name: 'runs', slots: this.settings.slots },
+      handle: ({ runId }, stopping) => withAbort(stopping, (controller) => this.handle(runId, controller)),
+      giveUp: async ({ runId }) => {
+        const run = await this.attempts.claim(runId);
+        if (run)
+          await this.attempts.finish(
+            run,
+            failed('PLATFORM_ERROR', "Its workers kept failing. The server's log has the cause."),
+          );
+      },
+    });
+  }
+
+  private async handle(runId: string, controller: AbortController): Promise<void> {
+    // The watch begins before the claim, so no cancel can fall between them.
+    const unwatch = this.signals.watch(stopSignal(runId), () => void stopIfUnwanted().catch(() => undefined));
+    const claiming = this.attempts.claim(runId);
+    const stopIfUnwanted = async (): Promise<void> => {
+      const run = await claiming;
+      if (run && !(await this.attempts.mayContinue(run))) controller.abort(CANCELLED);
+    };
+    try {
+      const run = await claiming;
+      if (run)
+        await (run.cancelRequested
+          ? this.attempts.finish(run, CANCELLED)
+          : this.attempt(run, controller.signal));
+    } finally {
+      unwatch();
+    }
+  }
+
+  private async attempt(run: RunRow, signal: AbortSignal): Promise<void> {
+    const log = new LogBuffer(this.settings.maxLogMib * MIB, (text) => this.attempts.log(run, text));
+    const ending = await this.codeAgents
+      .run({ run, signal, log: log.write })
+      .catch(async (error: unknown) => {
+        if (signal.reason === CANCELLED) return CANCELLED;
+        // The queue hands the job to the next worker, which starts the run again.
+        await this.attempts.log(run, await log.close());
+        throw error;
+      });
+    await this.attempts.finish(run, ending, await log.close());
+  }
+}

@@ -1,0 +1,24 @@
+import { access } from './access/index.js';
+import { agents } from './agents/index.js';
+import { builds } from './builds/index.js';
+import { execution } from './execution/index.js';
+import { flags } from './flags/index.js';
+import { packages } from './packages/index.js';
+import { Heartbeat, type Feature } from './platform/index.js';
+import { releases } from './releases/index.js';
+import { runs } from './runs/index.js';
+import { versions } from './versions/index.js';
+
+export const FEATURES: Feature[] = [
+  flags,
+  access,
+  packages,
+  agents,
+  versions,
+  builds,
+  runs,
+  execution,
+  releases,
+];
+
+export const ENTITIES = [Heartbeat, ...FEATURES.flatMap(({ entities }) => entities)];

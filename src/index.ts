@@ -1,0 +1,36 @@
+export {
+  adminCaller,
+  ApiKeysService,
+  ChangesService,
+  EnvironmentsService,
+  Scope,
+  type Caller,
+} from './access/index.js';
+export { AgentsService, type Agent } from './agents/index.js';
+export { Builder, BuildsService, type CheckedVersion } from './builds/index.js';
+export { FlagSource, FlagsService, VERSIONED_DISPATCH, type FlagName } from './flags/index.js';
+export { PackagesService, type BuildJob } from './packages/index.js';
+export * from './pawl.module.js';
+export { DomainError, RequestError, type Fault, type Json, type Page } from './platform/index.js';
+export {
+  FlagFlipsService,
+  ReleasesService,
+  SingleFilePackagesService,
+  type Deployment,
+} from './releases/index.js';
+export { RunLogsService, RunsService, RunStatus, type Run } from './runs/index.js';
+export { Runtime } from './runtimes/index.js';
+export {
+  Sandbox,
+  type Launch,
+  type Outcome,
+  type PreparedSandbox,
+  type SandboxSpec,
+} from './sandbox/index.js';
+export {
+  DeployStage,
+  RedeployError,
+  VersionsService,
+  VersionStatus,
+  type Version,
+} from './versions/index.js';

@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { authorize, authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
+import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.js';
+import { assertValid, Database } from '../../platform/index.js';
+import { REQUIREMENTS_FILE, type Runtime } from '../../runtimes/index.js';
+import { SEES_CODE, SingleFilePackages, storeFiles } from '../../versions/index.js';
+import { SingleFilePackagesSetInput } from './cutover.graphql.js';
+
+/** The allowed packages that every single-file run gets. */
+@Injectable()
+export class SingleFilePackagesService {
+  constructor(
+    private readonly database: Database,
+    private readonly packages: PackagesService,
+    private readonly locks: LocksService,
+  ) {}
+
+  async get(caller: Caller, runtime: Runtime): Promise<string[]> {
+    authorize(caller, SEES_CODE);
+    return (await this.database.orm.findOneBy(SingleFilePackages, { runtime }))?.specs ?? [];
+  }
+
+  async set(caller: Caller, input: SingleFilePackagesSetInput): Promise<string[]> {
+    authorizeAdmin(caller);
+    assertValid(SingleFilePackagesSetInput, input);
+    const { runtime, specs } = input;
+    const files = this.packages.requirementsFor(runtime, specs);
+    const lock = await this.locks.lock(runtime, files, SILENT_JOB);
+    await this.database.transaction(async (tx) => {
+      const fileDigest = (await storeFiles(tx, files))[REQUIREMENTS_FILE[runtime]];
+      if (lock) await tx.orm.upsert(SingleFilePackages, { runtime, specs, fileDigest, lock }, ['runtime']);
+      else await tx.orm.delete(SingleFilePackages, { runtime });
+      await recordChange(tx, caller, {
+        environment: null,
+        action: 'packages.givenToSingleFiles',
+        subject: `packages:${runtime}`,
+        detail: { specs },
+      });
+    });
+    return lock ? specs : [];
+  }
+}

@@ -1,0 +1,4 @@
+export * from './cutover/flag-flips.service.js';
+export * from './cutover/single-file-packages.service.js';
+export * from './releases.module.js';
+export * from './releases.service.js';

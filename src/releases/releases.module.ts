@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/index.js';
+import { BuildsModule } from '../builds/index.js';
+import { FlagsModule } from '../flags/index.js';
+import { PackagesModule } from '../packages/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { VersionsModule } from '../versions/index.js';
+import { CutoverResolver } from './cutover/cutover.resolver.js';
+import { FlagFlipsService } from './cutover/flag-flips.service.js';
+import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
+import { DeployJob, DeploySettings } from './deploy.job.js';
+import { ReleasesResolver } from './releases.resolver.js';
+import { ReleasesService } from './releases.service.js';
+
+const services = [ReleasesService, FlagFlipsService, SingleFilePackagesService];
+
+@Module({
+  imports: [PlatformModule, FlagsModule, PackagesModule, AgentsModule, VersionsModule, BuildsModule],
+  providers: [provideSettings(DeploySettings), DeployJob, ...services],
+  exports: services,
+})
+export class ReleasesModule {}
+
+export const releases: Feature = {
+  module: ReleasesModule,
+  entities: [],
+  resolvers: [ReleasesResolver, CutoverResolver],
+};

@@ -1,0 +1,75 @@
+import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { CurrentCaller, Disconnected, type Caller } from '../access/index.js';
+import { AgentsService } from '../agents/index.js';
+import { doc, toPayload } from '../platform/index.js';
+import type { LockedPackage } from '../runtimes/index.js';
+import { LifecycleService, RedeployError, VersionType, type Version } from '../versions/index.js';
+import {
+  AgentDeployInput,
+  AgentRollbackInput,
+  AgentSaveInput,
+  DeployPayload,
+  LockedPackageType,
+} from './release.graphql.js';
+import { ReleasesService, type Deployment } from './releases.service.js';
+
+@Resolver(() => VersionType)
+export class ReleasesResolver {
+  constructor(
+    private readonly service: ReleasesService,
+    private readonly agents: AgentsService,
+    private readonly lifecycle: LifecycleService,
+  ) {}
+
+  @Mutation(() => DeployPayload, doc('The single-file save. The flag chooses its path. Needs DEPLOY.'))
+  agentSave(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentSaveInput,
+    @Disconnected() signal?: AbortSignal,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.save(caller, input, signal));
+  }
+
+  @Mutation(() => DeployPayload, doc('Validates, builds and activates a new version. Needs DEPLOY.'))
+  agentDeploy(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentDeployInput,
+    @Disconnected() signal?: AbortSignal,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.deploy(caller, input, signal));
+  }
+
+  @Mutation(
+    () => DeployPayload,
+    doc('Serves a built version again. No build in flight can undo it. Needs DEPLOY.'),
+  )
+  agentRollback(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentRollbackInput,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.rollBack(caller, input));
+  }
+
+  @ResolveField(() => [LockedPackageType], doc('What its requirements resolved to.'))
+  async packages(@Parent() version: Version): Promise<LockedPackage[]> {
+    return (await this.lifecycle.lockOf(version.id))?.packages ?? [];
+  }
+
+  @ResolveField(() => [LockedPackageType], doc('Those of its packages that have since been revoked.'))
+  revokedPackages(@Parent() version: Version): Promise<LockedPackage[]> {
+    return this.service.revokedPackages(version);
+  }
+
+  /** A failed deploy still shows its version, and the agent that goes on serving. */
+  private async report(work: Promise<Deployment>): Promise<DeployPayload> {
+    const withFailure = work.catch(async (error: unknown) => {
+      if (!(error instanceof RedeployError && error.version)) throw error;
+      return {
+        agent: await this.agents.load(error.version.agentId),
+        version: error.version,
+        userErrors: error.faults,
+      };
+    });
+    return { activated: false, ...(await toPayload(() => withFailure)) };
+  }
+}

@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../access/index.js';
+import { batchById, Database, Signals } from '../platform/index.js';
+import { logSignal, runSignal, type RunSummary } from './run.entity.js';
+import { RunsService } from './runs.service.js';
+
+export interface LogChunk {
+  /** Follow from here to go on after a lost connection. */
+  position: number;
+  text: string;
+}
+
+@Injectable()
+export class RunLogsService {
+  private readonly loadWhole = batchById((ids) =>
+    this.database.rows<{ id: string; log: Buffer }>(
+      `select run_id as id, string_agg(chunk, '' order by position) as log from pawl.run_logs
+       where run_id = any($1) group by run_id`,
+      [ids],
+    ),
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly signals: Signals,
+    private readonly runs: RunsService,
+  ) {}
+
+  async read(caller: Caller, runId: string): Promise<string> {
+    return this.textOf(await this.runs.get(caller, runId));
+  }
+
+  /** For a run that the caller has already been allowed to see. */
+  async textOf({ id }: RunSummary): Promise<string> {
+    return (await this.loadWhole(id))?.log.toString() ?? '';
+  }
+
+  /** Gives the log from `after` on, as it is written, and ends with the run. */
+  async *follow({ id }: RunSummary, after = 0, signal?: AbortSignal): AsyncGenerator<LogChunk> {
+    let position = after;
+    for await (const _ of this.signals.changes([logSignal(id), runSignal(id)], signal)) {
+      const news = await this.database.row<{ ended: boolean; position: number | null; log: Buffer | null }>(
+        `select finished_at is not null as ended, news.* from pawl.agent_runs, lateral (
+           select max(position) as position, string_agg(chunk, '' order by position) as log
+           from pawl.run_logs where run_id = $1 and position > $2) as news
+         where id = $1`,
+        [id, position],
+      );
+      position = news?.position ?? position;
+      if (news?.log) yield { position, text: news.log.toString() };
+      if (!news || news.ended) return;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import {
+  DomainError,
+  findLossyJson,
+  isRecord,
+  MIB,
+  throwFaults,
+  type JsonObject,
+} from '../platform/index.js';
+import { resolveParams, type ParamsSchema } from '../versions/index.js';
+
+/** Refuses what no run could take, whichever version it binds. */
+export function readParams(given: unknown, maxMib: number): JsonObject {
+  const params = given ?? {};
+  if (!isRecord(params))
+    throw new DomainError('INVALID_INPUT', 'params must be a JSON object.', { field: 'params' });
+  throwLoss(params, true);
+  const bytes = Buffer.byteLength(JSON.stringify(params));
+  if (bytes <= maxMib * MIB) return params as JsonObject;
+  throw new DomainError(
+    'LIMIT_EXCEEDED',
+    `The params have ${bytes} bytes, over the limit of ${maxMib} MiB.`,
+    { field: 'params' },
+  );
+}
+
+/** The params as the agent will get them. */
+export function checkParams(schema: ParamsSchema, params: JsonObject): JsonObject {
+  if (schema === null) {
+    // With no declared type, a number past 2^53 may be an id that has already been rounded.
+    throwLoss(params, false);
+    return params;
+  }
+  const { values, faults } = resolveParams(schema, params);
+  throwFaults(faults);
+  return values;
+}
+
+function throwLoss(params: object, largeNumbers: boolean): void {
+  const loss = findLossyJson(params, 'params', { largeNumbers });
+  if (loss) throw new DomainError([loss]);
+}

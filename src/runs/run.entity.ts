@@ -1,0 +1,77 @@
+import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
+import { Environment } from '../access/index.js';
+import { Agent } from '../agents/index.js';
+import { Topic, type Json, type JsonObject } from '../platform/index.js';
+
+export enum RunStatus {
+  QUEUED = 'QUEUED',
+  RUNNING = 'RUNNING',
+  SUSPENDED = 'SUSPENDED',
+  SUCCEEDED = 'SUCCEEDED',
+  FAILED = 'FAILED',
+  CANCELLED = 'CANCELLED',
+}
+
+export interface RunError {
+  code: string;
+  message: string;
+}
+
+@Entity('agent_runs')
+@Index('agent_runs_environment_idx', ['environment', 'id'])
+@Index('agent_runs_agent_idx', ['agentId', 'id'])
+@Index('agent_runs_version_idx', ['versionId', 'id'])
+@Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
+  unique: true,
+  where: 'idempotency_key is not null',
+})
+@Check('agent_runs_finished_check', `(finished_at is null) = (status in ('QUEUED', 'RUNNING', 'SUSPENDED'))`)
+export class RunRow {
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_runs_pkey' }) id!: string;
+  @Column('text')
+  @ForeignKey(() => Environment, { name: 'agent_runs_environment_fkey' })
+  environment!: string;
+  @Column('uuid', { nullable: true }) @ForeignKey(() => Agent, { name: 'agent_runs_agent_fkey' }) agentId!:
+    string | null;
+  /** Set at dispatch, and never again. Null on the legacy path. */
+  @Column('uuid', { nullable: true })
+  @ForeignKey('agent_versions', { name: 'agent_runs_version_fkey' })
+  versionId!: string | null;
+
+  /** On the legacy path, the single file as it stood at dispatch. It is kept until the run ends. */
+  @Column('text', { nullable: true }) code!: string | null;
+  // `json` keeps a NUL or half a surrogate pair, where `jsonb` would refuse the whole value.
+  @Column('json') params!: JsonObject;
+  @Column('text', { default: RunStatus.QUEUED }) status!: RunStatus;
+  /** Raised by each claim. A worker's later writes count only while it still matches. */
+  @Column('int', { default: 0 }) attempt!: number;
+  @Column('boolean', { default: false }) cancelRequested!: boolean;
+  @Column('json', { nullable: true }) output!: Json;
+  @Column('json', { nullable: true }) error!: RunError | null;
+  /** A digest of the caller's key and what it dispatched. */
+  @Column('text', { nullable: true }) idempotencyKey!: string | null;
+  /** A digest of the params as they were sent, to tell a repeat from a key that is used twice. */
+  @Column('text', { nullable: true }) requestDigest!: string | null;
+  @Column('text') createdBy!: string;
+  @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
+  @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
+}
+
+/** A run without its bulky columns, as lists give it. */
+export type RunSummary = Omit<RunRow, 'code' | 'params' | 'output' | 'idempotencyKey' | 'requestDigest'>;
+export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
+
+export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, status, attempt, cancel_requested, error,
+  created_by, created_at, started_at, finished_at`;
+export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
+
+export const RunQueued = new Topic<{ runId: string }>('run.queued');
+export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId'> & { runId: string }>('run.ended');
+
+/** Sent when a run's status changes. */
+export const runSignal = (id: string): string => `run:${id}`;
+/** Sent when its log grows. */
+export const logSignal = (id: string): string => `run-log:${id}`;
+/** Sent when whoever is running it should stop: it was cancelled, or another worker has taken it. */
+export const stopSignal = (id: string): string => `run-stop:${id}`;

@@ -1,0 +1,70 @@
+import { ArgsType, Field, ID, InputType, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { IsOptional, Length } from 'class-validator';
+import { EnvironmentPageArgs, InEnvironment } from '../access/index.js';
+import { connectionOf, doc, JsonScalar, maybe, orElse, Payload } from '../platform/index.js';
+import { RunStatus } from './run.entity.js';
+
+registerEnumType(RunStatus, { name: 'RunStatus', description: 'Where a run stands.' });
+
+@ObjectType('RunError', doc('Why a run failed.'))
+export class RunErrorType {
+  @Field(
+    () => String,
+    doc("Such as AGENT_ERROR or TIMEOUT. PLATFORM_ERROR is Pawl's fault, not the agent's."),
+  )
+  code!: string;
+
+  @Field(() => String, doc('What happened.')) message!: string;
+}
+
+@ObjectType('Run', doc('One execution, bound at dispatch to the code that it runs.'))
+export class RunType {
+  @Field(() => ID, doc('Its id.')) id!: string;
+  @Field(() => String, doc('The environment that owns it.')) environment!: string;
+  @Field(() => RunStatus, doc('Where it stands.')) status!: RunStatus;
+  @Field(() => Int, doc('How many times a worker has started it.')) attempt!: number;
+  @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
+  @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;
+  @Field(() => Date, doc('When it was dispatched.')) createdAt!: Date;
+  @Field(() => Date, maybe('When a worker first took it.')) startedAt!: Date | null;
+  @Field(() => Date, maybe('When it ended.')) finishedAt!: Date | null;
+}
+
+export const RunConnection = connectionOf(RunType, 'Run');
+
+@ObjectType('LogChunk', doc("A piece of a run's log."))
+export class LogChunkType {
+  @Field(() => Int, doc('Pass it as `after` to go on from here.')) position!: number;
+  @Field(() => String, doc('The text. It may end in the middle of a line.')) text!: string;
+}
+
+@ArgsType()
+export class RunsArgs extends EnvironmentPageArgs {
+  @Field(() => String, maybe("Only this agent's runs.")) agent?: string | null;
+  @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
+}
+
+@InputType(doc('A run to start.'))
+export class RunDispatchInput extends InEnvironment {
+  @Field(() => String, maybe("The agent's name.")) agent?: string | null;
+  @Field(() => JsonScalar, maybe('An object, checked against the PARAMS of the code that the run binds.'))
+  params?: unknown;
+
+  @Field(() => String, maybe('A repeat with the same key and params gets the first run, and starts none.'))
+  @IsOptional()
+  @Length(1, 1000)
+  idempotencyKey?: string | null;
+
+  @Field(() => Boolean, orElse(false, 'True answers once the run has ended or is suspended.')) wait?:
+    boolean | null;
+}
+
+@InputType(doc('The run to cancel.'))
+export class RunCancelInput {
+  @Field(() => ID, doc('Its id.')) id!: string;
+}
+
+@ObjectType(doc('The result of a change to a run.'))
+export class RunPayload extends Payload {
+  @Field(() => RunType, maybe('The run.')) run?: RunType;
+}

@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/index.js';
+import { FlagsModule } from '../flags/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { VersionsModule } from '../versions/index.js';
+import { AttemptsService } from './attempts.service.js';
+import { DispatchService } from './dispatch.service.js';
+import { RunLog } from './run-log.entity.js';
+import { RunLogsService } from './run-logs.service.js';
+import { RunRow } from './run.entity.js';
+import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
+import { RunsService } from './runs.service.js';
+import { RunSettings } from './runs.settings.js';
+
+const services = [RunsService, RunLogsService, DispatchService, AttemptsService];
+
+@Module({
+  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule],
+  providers: [provideSettings(RunSettings), ...services],
+  exports: [RunSettings, ...services],
+})
+export class RunsModule {}
+
+export const runs: Feature = {
+  module: RunsModule,
+  entities: [RunRow, RunLog],
+  resolvers: [RunsResolver, AgentRunsResolver],
+};

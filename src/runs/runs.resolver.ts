@@ -1,0 +1,138 @@
+import {
+  Args,
+  ID,
+  Int,
+  Mutation,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+  Subscription,
+} from '@nestjs/graphql';
+import { authorize, CurrentCaller, Disconnected, Scope, type Caller } from '../access/index.js';
+import { AgentsService, AgentType, type Agent } from '../agents/index.js';
+import {
+  abortable,
+  bulky,
+  doc,
+  JsonScalar,
+  maybe,
+  PageArgs,
+  toPayload,
+  yielded,
+  type Json,
+  type Page,
+} from '../platform/index.js';
+import { VersionsService, VersionType, type Version } from '../versions/index.js';
+import { RunLogsService, type LogChunk } from './run-logs.service.js';
+import type { Run, RunSummary } from './run.entity.js';
+import {
+  LogChunkType,
+  RunCancelInput,
+  RunConnection,
+  RunDispatchInput,
+  RunPayload,
+  RunsArgs,
+  RunType,
+} from './run.graphql.js';
+import { RunsService } from './runs.service.js';
+
+@Resolver(() => RunType)
+export class RunsResolver {
+  constructor(
+    private readonly service: RunsService,
+    private readonly logs: RunLogsService,
+    private readonly agents: AgentsService,
+    private readonly versions: VersionsService,
+  ) {}
+
+  @Query(() => RunType, maybe('A run by its id.'))
+  run(@CurrentCaller() caller: Caller, @Args('id', { type: () => ID }) id: string): Promise<Run | null> {
+    return this.service.find(caller, id);
+  }
+
+  @Query(() => RunConnection, doc("An environment's runs, newest first."))
+  runs(@CurrentCaller() caller: Caller, @Args() args: RunsArgs): Promise<Page<RunSummary>> {
+    return this.service.list(caller, args);
+  }
+
+  @Mutation(() => RunPayload, doc('Starts a run. Needs RUN.'))
+  runDispatch(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: RunDispatchInput,
+    @Disconnected() signal?: AbortSignal,
+  ): Promise<RunPayload> {
+    return toPayload(async () => ({ run: await this.service.dispatch(caller, input, signal) }));
+  }
+
+  @Mutation(() => RunPayload, doc('Ends a run, and every process of it. Needs RUN.'))
+  runCancel(@CurrentCaller() caller: Caller, @Args('input') { id }: RunCancelInput): Promise<RunPayload> {
+    return toPayload(async () => ({ run: await this.service.cancel(caller, id) }));
+  }
+
+  @Subscription(() => RunType, yielded('A run as it stands, and again at each change until it has ended.'))
+  async runUpdates(
+    @CurrentCaller() caller: Caller,
+    @Args('id', { type: () => ID }) id: string,
+  ): Promise<AsyncIterable<Run>> {
+    const run = await this.service.get(caller, id);
+    return abortable((signal) => this.service.follow(run, signal));
+  }
+
+  @Subscription(
+    () => LogChunkType,
+    yielded("A run's log, from its start, as it is written. It ends with the run."),
+  )
+  async runLogs(
+    @CurrentCaller() caller: Caller,
+    @Args('id', { type: () => ID }) id: string,
+    @Args('after', { type: () => Int, nullable: true }) after?: number | null,
+  ): Promise<AsyncIterable<LogChunk>> {
+    const run = await this.service.get(caller, id);
+    return abortable((signal) => this.logs.follow(run, after ?? 0, signal));
+  }
+
+  @ResolveField(() => AgentType, maybe('The agent that it runs. Needs READ.'))
+  async agent(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<Agent | null> {
+    authorize(caller, Scope.READ, run.environment);
+    return run.agentId === null ? null : this.agents.load(run.agentId);
+  }
+
+  @ResolveField(() => VersionType, maybe('The version that it is bound to. Null on the legacy path.'))
+  async version(@Parent() { versionId }: RunSummary): Promise<Version | null> {
+    return versionId === null ? null : this.versions.load(versionId);
+  }
+
+  @ResolveField(() => JsonScalar, bulky('What the agent got, with defaults filled in.'))
+  async params(@Parent() run: RunSummary | Run): Promise<Json | undefined> {
+    return (await this.whole(run))?.params;
+  }
+
+  @ResolveField(() => JsonScalar, { ...bulky('Its result.'), nullable: true })
+  async output(@Parent() run: RunSummary | Run): Promise<Json | undefined> {
+    return (await this.whole(run))?.output;
+  }
+
+  @ResolveField(() => String, bulky('stdout and stderr as one text, in the order received.'))
+  logText(@Parent() run: RunSummary): Promise<string> {
+    return this.logs.textOf(run);
+  }
+
+  private async whole(run: RunSummary | Run): Promise<Run | null> {
+    return 'params' in run ? run : this.service.load(run.id);
+  }
+}
+
+@Resolver(() => AgentType)
+export class AgentRunsResolver {
+  constructor(private readonly service: RunsService) {}
+
+  @ResolveField(() => RunConnection, doc('Newest first.'))
+  runs(
+    @CurrentCaller() caller: Caller,
+    @Parent() { environment, name }: Agent,
+    @Args() page: PageArgs,
+  ): Promise<Page<RunSummary>> {
+    return this.service.list(caller, { first: page.first, after: page.after, environment, agent: name });
+  }
+}

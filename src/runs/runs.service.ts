@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import { validate as isUuid } from 'uuid';
+import { authorize, canSee, Scope, type Caller } from '../access/index.js';
+import { batchById, Database, DomainError, readPage, Signals, type Page } from '../platform/index.js';
+import { AttemptsService } from './attempts.service.js';
+import { DispatchService } from './dispatch.service.js';
+import {
+  RUN_COLUMNS,
+  runSignal,
+  RunStatus,
+  SUMMARY_COLUMNS,
+  type Run,
+  type RunSummary,
+} from './run.entity.js';
+import type { RunDispatchInput, RunsArgs } from './run.graphql.js';
+
+/** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
+export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
+const CANCEL_PATIENCE_MS = 5000;
+
+const isAtRest = ({ status }: RunSummary): boolean =>
+  status !== RunStatus.QUEUED && status !== RunStatus.RUNNING;
+
+@Injectable()
+export class RunsService {
+  /** For following a link from a record that the caller has already been allowed to see. */
+  readonly load = batchById((ids) =>
+    this.database.rows<Run>(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`, [ids]),
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly signals: Signals,
+    private readonly dispatcher: DispatchService,
+    private readonly attempts: AttemptsService,
+  ) {}
+
+  /** With `wait`, it answers once the run has ended or is suspended. `signal` ends only the waiting. */
+  async dispatch(caller: Caller, input: RunDispatchInput, signal?: AbortSignal): Promise<Run> {
+    const run = await this.dispatcher.dispatch(caller, input);
+    return input.wait ? this.whenAtRest(run, signal) : run;
+  }
+
+  async find(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run | null> {
+    authorize(caller, scope);
+    const run = isUuid(id) ? await this.load(id.toLowerCase()) : null;
+    return run && canSee(caller, run.environment) ? run : null;
+  }
+
+  async get(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run> {
+    const run = await this.find(caller, id, scope);
+    if (!run) throw new DomainError('RUN_NOT_FOUND', 'There is no run with this id.', { field: 'id' });
+    return run;
+  }
+
+  /** Newest first. */
+  async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
+    const environment = authorize(caller, Scope.READ, filter.environment);
+    return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
+      this.database.rows<RunSummary>(
+        `select ${SUMMARY_COLUMNS} from pawl.agent_runs
+         where environment = $1
+           and ($2::text is null or agent_id = (select id from pawl.agents where environment = $1 and name = $2))
+           and ($3::text is null or status = $3) and ($4::uuid is null or id < $4)
+         order by id desc limit $5`,
+        [environment, filter.agent, filter.status, after, limit],
+      ),
+    );
+  }
+
+  /** Answers once the run has ended or is suspended. */
+  async wait(caller: Caller, id: string, signal?: AbortSignal): Promise<Run> {
+    return this.whenAtRest(await this.get(caller, id), signal);
+  }
+
+  /** Gives the run as it stands, and again at each change until it has ended. */
+  async *follow({ id }: RunSummary, signal?: AbortSignal): AsyncGenerator<Run> {
+    for await (const _ of this.signals.changes([runSignal(id)], signal)) {
+      const run = await this.load(id);
+      if (run) yield run;
+      if (!run || run.finishedAt) return;
+    }
+  }
+
+  async cancel(caller: Caller, id: string): Promise<Run> {
+    const run = await this.get(caller, id, Scope.RUN);
+    if (run.finishedAt && run.status !== RunStatus.CANCELLED) {
+      throw new DomainError('RUN_ENDED', `This run has already ended, as ${run.status}.`, { field: 'id' });
+    }
+    await this.attempts.cancel(run.id);
+    // If its worker is gone, the run ends when another one takes it over.
+    return this.whenAtRest(
+      { ...run, status: RunStatus.RUNNING },
+      AbortSignal.timeout(CANCEL_PATIENCE_MS),
+    ).catch(() => this.get(caller, id));
+  }
+
+  private async whenAtRest(run: Run, signal?: AbortSignal): Promise<Run> {
+    if (isAtRest(run)) return run;
+    const read = async (): Promise<Run | null> => {
+      const latest = await this.load(run.id);
+      return latest && isAtRest(latest) ? latest : null;
+    };
+    return this.signals.until(runSignal(run.id), read, signal);
+  }
+}

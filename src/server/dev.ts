@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { generateKey } from '../access/index.js';
+import { FlagSource, VERSIONED_DISPATCH } from '../flags/index.js';
+import { PrivatePostgres } from './private-postgres.js';
+import { startServer, type Server } from './server.js';
+
+export interface DevServer extends Server {
+  adminKey: string;
+  /** True the first time that it serves from this data folder. */
+  isNew: boolean;
+}
+
+/** Lends a server on loopback, with a PostgreSQL cluster of its own in the data folder. */
+export async function withDevServer<T>(
+  folder: string,
+  port: number,
+  use: (server: DevServer) => Promise<T>,
+): Promise<T> {
+  const dataDir = resolve(folder);
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  // The key file is written last, so a first start that was cut short is simply made again.
+  const keyFile = join(dataDir, 'admin-key');
+  const isNew = !existsSync(keyFile);
+  const ownKey = isNew ? generateKey() : (await readFile(keyFile, 'utf8')).trim();
+  const adminKey = process.env.PAWL_ADMIN_KEY?.trim() || ownKey;
+
+  const postgres = await PrivatePostgres.start(join(dataDir, 'postgres'));
+  try {
+    const variables = { ...process.env, PAWL_DATA_DIR: dataDir, PAWL_ADMIN_KEY: adminKey };
+    const server = await startServer({ database: postgres.url(), host: '127.0.0.1', port, variables });
+    try {
+      if (isNew) {
+        await server.app.get(FlagSource).set(VERSIONED_DISPATCH, true);
+        await writeFile(keyFile, `${ownKey}\n`, { mode: 0o600 });
+      }
+      return await use({ ...server, adminKey, isNew });
+    } finally {
+      await server.app.close();
+    }
+  } finally {
+    await postgres.stop();
+  }
+}

@@ -1,0 +1,16 @@
+import { MIGRATIONS } from '../../migrations/index.js';
+import { ENTITIES } from '../features.js';
+import { Migrator, openDataSource } from '../platform/index.js';
+
+/** Lends a migrator for a database, without starting Pawl on it. */
+export async function withMigrator<T>(
+  databaseUrl: string,
+  work: (migrator: Migrator) => Promise<T>,
+): Promise<T> {
+  const dataSource = await openDataSource({ databaseUrl, entities: ENTITIES, migrations: MIGRATIONS });
+  try {
+    return await work(new Migrator(dataSource, databaseUrl));
+  } finally {
+    await dataSource.destroy();
+  }
+}

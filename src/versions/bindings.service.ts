@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/index.js';
+import { Database, DomainError } from '../platform/index.js';
+import { ENTRYPOINT, REQUIREMENTS_FILE } from '../runtimes/index.js';
+import { lockAndAdopt } from './activation.js';
+import type { ParamsSchema } from './params/field.js';
+
+/** The code that a run is tied to for its whole life: a version, or else a copy of the single file. */
+export interface Binding {
+  agentId: string;
+  versionId: string | null;
+  code: string | null;
+  paramsSchema: ParamsSchema;
+}
+
+/** Whether version `v` of agent `a` would be half a program on the single-file path. $1 and $2 are `FILE_NAMES`. */
+const NEEDS_MORE_THAN_ONE_FILE = `(
+  v.files - ($1::json ->> a.runtime) - ($2::json ->> a.runtime) <> '{}'
+  or v.lock is not null and not exists (
+    select from pawl.single_file_packages
+    where runtime = a.runtime and file_digest = v.files ->> ($2::json ->> a.runtime)))`;
+const FILE_NAMES = [JSON.stringify(ENTRYPOINT), JSON.stringify(REQUIREMENTS_FILE)];
+
+@Injectable()
+export class BindingsService {
+  constructor(private readonly database: Database) {}
+
+  /** `agent` is one reading of its row, so the pointer, the code and the schema belong together. */
+  async bind(agent: Agent, versioned: boolean): Promise<Binding> {
+    if (agent.code === null) {
+      throw new DomainError(
+        'NOT_DEPLOYED',
+        `"${agent.name}" has no working code yet. Save or deploy it first.`,
+        {
+          field: 'agent',
+        },
+      );
+    }
+    return versioned ? this.bindVersion(agent) : this.bindSingleFile(agent);
+  }
+
+  /** The agents that cannot run while the flag is off, as `environment/name`. */
+  async strandedWithoutVersions(): Promise<string[]> {
+    const agents = await this.database.rows<Agent>(
+      `select a.environment, a.name from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id
+       where ${NEEDS_MORE_THAN_ONE_FILE} order by 1, 2`,
+      FILE_NAMES,
+    );
+    return agents.map(({ environment, name }) => `${environment}/${name}`);
+  }
+
+  private async bindVersion(found: Agent): Promise<Binding> {
+    const agent = found.activeVersionId
+      ? found
+      : await this.database.transaction((tx) => lockAndAdopt(tx, found.id));
+    return { ...commonTo(agent), versionId: agent.activeVersionId, code: null };
+  }
+
+  private async bindSingleFile(agent: Agent): Promise<Binding> {
+    if (agent.activeVersionId && (await this.needsMoreThanOneFile(agent.activeVersionId))) {
+      throw new DomainError(
+        'VERSIONING_DISABLED',
+        `"${agent.name}" needs more than its one file, and versioned dispatch is off. Turn it on, or save a single file.`,
+        { field: 'agent' },
+      );
+    }
+    return { ...commonTo(agent), versionId: null, code: agent.code };
+  }
+
+  private async needsMoreThanOneFile(versionId: string): Promise<boolean> {
+    const found = await this.database.execute(
+      `select from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
+       where v.id = $3 and ${NEEDS_MORE_THAN_ONE_FILE}`,
+      [...FILE_NAMES, versionId],
+    );
+    return found > 0;
+  }
+}
+
+const commonTo = (agent: Agent): Pick<Binding, 'agentId' | 'paramsSchema'> => ({
+  agentId: agent.id,
+  paramsSchema: agent.paramsSchema as ParamsSchema,
+});

@@ -1,0 +1,45 @@
+import { Field, ID, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { connectionOf, doc, JsonScalar, maybe } from '../platform/index.js';
+import { DeployStage } from './redeploy-error.js';
+import { VersionStatus } from './version.entity.js';
+
+registerEnumType(DeployStage, { name: 'DeployStage', description: 'The steps of a deploy, in order.' });
+registerEnumType(VersionStatus, {
+  name: 'VersionStatus',
+  description: 'Where a version stands.',
+  valuesMap: {
+    READY: doc('Built, and can still go live.'),
+    SUPERSEDED: doc('Built, and passed by a later activation or a rollback. It can be rolled back to.'),
+  },
+});
+
+@ObjectType('Version', doc("An agent's files at one save. They never change."))
+export class VersionType {
+  @Field(() => ID, doc('Its id.')) id!: string;
+  @Field(() => Int, doc('Counted per agent, from 1.')) number!: number;
+  @Field(() => VersionStatus, doc('Where it stands.')) status!: VersionStatus;
+  @Field(() => Boolean, doc("Adopted from the agent's single file. It has no image.")) legacy!: boolean;
+  @Field(() => String, maybe('The interpreter, layer and code that its build made.')) imageRef!:
+    string | null;
+  @Field(() => JsonScalar, maybe('Its PARAMS. Null when it takes any object.')) paramsSchema!: unknown;
+  @Field(() => String, maybe('What its author said about it.')) note!: string | null;
+  @Field(() => String, doc('The key or service that saved it.')) createdBy!: string;
+  @Field(() => Date, doc('When it was saved.')) createdAt!: Date;
+  @Field(() => Date, maybe('When its build ended.')) finishedAt!: Date | null;
+  @Field(() => Date, maybe('When it first went live.')) activatedAt!: Date | null;
+}
+
+export const VersionConnection = connectionOf(VersionType, 'Version');
+
+@ObjectType(doc('One file of a version.'))
+export class VersionFile {
+  @Field(() => String, doc('Relative, with / between its parts.')) path!: string;
+  @Field(() => String, doc('The text, or the bytes in base64.')) content!: string;
+  @Field(() => Boolean, doc('Whether the content is base64.')) base64!: boolean;
+}
+
+@ObjectType('BuildProgress', doc('News of a build.'))
+export class BuildProgressType {
+  @Field(() => VersionType, doc('The version as it stands now.')) version!: VersionType;
+  @Field(() => String, doc('What the build printed since the last report.')) log!: string;
+}

@@ -1,0 +1,102 @@
+import { Args, ID, Int, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { authorize, CurrentCaller, type Caller } from '../access/index.js';
+import { AgentsService, AgentType, type Agent } from '../agents/index.js';
+import {
+  abortable,
+  bulky,
+  doc,
+  DomainError,
+  maybe,
+  PageArgs,
+  toUpload,
+  UserError,
+  yielded,
+  type Fault,
+  type Page,
+} from '../platform/index.js';
+import { DeployStage, RedeployError } from './redeploy-error.js';
+import type { Version } from './version.entity.js';
+import { BuildProgressType, VersionConnection, VersionFile, VersionType } from './version.graphql.js';
+import { SEES_CODE, VersionsService, type BuildProgress } from './versions.service.js';
+
+@Resolver(() => VersionType)
+export class VersionsResolver {
+  constructor(
+    private readonly service: VersionsService,
+    private readonly agents: AgentsService,
+  ) {}
+
+  @Query(() => VersionType, maybe('A version by its id.'))
+  version(
+    @CurrentCaller() caller: Caller,
+    @Args('id', { type: () => ID }) id: string,
+  ): Promise<Version | null> {
+    return this.service.find(caller, id);
+  }
+
+  @Subscription(() => BuildProgressType, yielded("A version's build, from its start to its end."))
+  async buildProgress(
+    @CurrentCaller() caller: Caller,
+    @Args('versionId', { type: () => ID }) id: string,
+  ): Promise<AsyncIterable<BuildProgress>> {
+    const version = await this.service.find(caller, id);
+    if (!version) throw new DomainError('VERSION_NOT_FOUND', 'There is no version with this id.');
+    return abortable((signal) => this.service.follow(caller, version, signal));
+  }
+
+  @ResolveField(() => AgentType, doc('The agent that it is a version of.'))
+  agent(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<Agent | null> {
+    authorize(caller, SEES_CODE, version.environment);
+    return this.agents.load(version.agentId);
+  }
+
+  @ResolveField(() => [UserError], doc('Why it failed. Empty for any other version.'))
+  errors(@Parent() { failure }: Version): readonly Fault[] {
+    return failure ? new RedeployError(failure).faults : [];
+  }
+
+  @ResolveField(() => String, bulky('What its build printed.'))
+  buildLog(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<string> {
+    return this.service.buildLog(caller, version);
+  }
+
+  @ResolveField(() => [VersionFile], bulky('Its files, by path.'))
+  async files(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<VersionFile[]> {
+    return [...(await this.service.files(caller, version))].map(([path, content]) => toUpload(path, content));
+  }
+}
+
+@Resolver(() => AgentType)
+export class AgentVersionsResolver {
+  constructor(private readonly service: VersionsService) {}
+
+  @ResolveField(() => VersionType, maybe('The version that is serving.'))
+  async activeVersion(@Parent() { activeVersionId }: Agent): Promise<Version | null> {
+    return activeVersionId === null ? null : this.service.load(activeVersionId);
+  }
+
+  @ResolveField(() => VersionType, maybe('One of its versions.'))
+  version(
+    @Parent() agent: Agent,
+    @Args('number', { type: () => Int }) number: number,
+  ): Promise<Version | null> {
+    return this.service.findOf(agent, number);
+  }
+
+  @ResolveField(() => VersionConnection, doc('Newest first.'))
+  versions(
+    @CurrentCaller() caller: Caller,
+    @Parent() agent: Agent,
+    @Args() page: PageArgs,
+  ): Promise<Page<Version>> {
+    return this.service.list(caller, agent, page);
+  }
+}
+
+@Resolver(() => UserError)
+export class UserErrorStageResolver {
+  @ResolveField(() => DeployStage, maybe('The step of the deploy that refused.'))
+  stage(@Parent() fault: Fault & { stage?: DeployStage }): DeployStage | undefined {
+    return fault.stage;
+  }
+}

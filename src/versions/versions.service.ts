@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import { validate as isUuid } from 'uuid';
+import { authorize, canSee, Scope, type Caller } from '../access/index.js';
+import { AgentsService, type Agent, type AgentRef } from '../agents/index.js';
+import {
+  batchById,
+  Database,
+  DomainError,
+  isCounter,
+  readPage,
+  Signals,
+  type FileTree,
+  type Page,
+  type PageRequest,
+} from '../platform/index.js';
+import { readFiles } from './file-content.entity.js';
+import {
+  getVersion,
+  selectVersions,
+  versionSignal,
+  type Version,
+  type VersionRow,
+} from './version.entity.js';
+
+/** Whoever deploys an agent has to see its code and its builds. */
+export const SEES_CODE = [Scope.READ, Scope.DEPLOY];
+
+export interface BuildProgress {
+  version: Version;
+  /** What the build printed since the last report. */
+  log: string;
+}
+
+/** Reads versions. */
+@Injectable()
+export class VersionsService {
+  /** For following a link from a record that the caller has already been allowed to see. */
+  readonly load = batchById((ids) => selectVersions(this.database, 'v.id = any($1)', [ids]));
+
+  private readonly loadLog = batchById((ids) =>
+    this.database.rows<VersionRow>('select id, build_log from pawl.agent_versions where id = any($1)', [ids]),
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly signals: Signals,
+    private readonly agents: AgentsService,
+  ) {}
+
+  async find(caller: Caller, id: string): Promise<Version | null> {
+    authorize(caller, SEES_CODE);
+    const version = isUuid(id) ? await this.load(id.toLowerCase()) : null;
+    return version && canSee(caller, version.environment) ? version : null;
+  }
+
+  async get(caller: Caller, ref: AgentRef, number: number): Promise<Version> {
+    return this.getOf(await this.agents.get(caller, ref, SEES_CODE), number);
+  }
+
+  /** For an agent that the caller has already been checked for. */
+  async findOf(agent: Pick<Agent, 'id'>, number: number): Promise<Version | null> {
+    const [version] = await selectVersions(this.database, 'v.agent_id = $1 and v.version_no = $2', [
+      agent.id,
+      number,
+    ]);
+    return version ?? null;
+  }
+
+  async getOf(agent: Agent, number: number): Promise<Version> {
+    const version = await this.findOf(agent, number);
+    if (version) return version;
+    const newest = agent.lastVersionNo > 0 ? `Its newest is v${agent.lastVersionNo}.` : 'It has no versions.';
+    throw new DomainError('VERSION_NOT_FOUND', `"${agent.name}" has no v${number}. ${newest}`, {
+      field: 'versionNumber',
+    });
+  }
+
+  /** Newest first. */
+  async list(
+    caller: Caller,
+    agent: Pick<Agent, 'id' | 'environment'>,
+    page: PageRequest = {},
+  ): Promise<Page<Version>> {
+    const environment = authorize(caller, SEES_CODE, agent.environment);
+    return readPage(page, { of: ({ number }) => `${number}`, accepts: isCounter }, (after, limit) =>
+      selectVersions(
+        this.database,
+        `v.agent_id = $1 and a.environment = $2 and ($3::int is null or v.version_no < $3)
+         order by v.version_no desc limit $4`,
+        [agent.id, environment, after, limit],
+      ),
+    );
+  }
+
+  /** The numbers of the newest versions that can serve. */
+  async recentlyBuilt(agent: Agent, limit = 10): Promise<number[]> {
+    const condition = `v.agent_id = $1 and v.state = 'BUILT' order by v.version_no desc limit $2`;
+    return (await selectVersions(this.database, condition, [agent.id, limit])).map(({ number }) => number);
+  }
+
+  async files(caller: Caller, version: Version): Promise<FileTree> {
+    authorize(caller, SEES_CODE, version.environment);
+    return readFiles(this.database, version.id);
+  }
+
+  async buildLog(caller: Caller, version: Version): Promise<string> {
+    authorize(caller, SEES_CODE, version.environment);
+    return (await this.loadLog(version.id))?.buildLog ?? '';
+  }
+
+  /** Only observes: the build goes on if the caller leaves. */
+  whenBuilt({ id }: Version, signal?: AbortSignal): Promise<Version> {
+    const read = async (): Promise<Version | null> => {
+      const version = await getVersion(this.database, id);
+      return version.state === 'BUILDING' ? null : version;
+    };
+    return this.signals.until(versionSignal(id), read, signal);
+  }
+
+  /** Reports the build from its start to its end. */
+  async *follow(caller: Caller, { id }: Version, signal?: AbortSignal): AsyncGenerator<BuildProgress> {
+    let seen = 0;
+    for await (const _ of this.signals.changes([versionSignal(id)], signal)) {
+      // The state is read first, so the log of a version that has ended is whole.
+      const version = await getVersion(this.database, id);
+      const log = await this.buildLog(caller, version);
+      yield { version, log: log.slice(seen) };
+      if (version.state !== 'BUILDING') return;
+      seen = log.length;
+    }
+  }
+}
