@@ -9,7 +9,7 @@ export default {
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
   transformIgnorePatterns: [],
-  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1'] },
+  resolver: '<rootDir>/test/support/resolver.cjs',
   transform: {
     '\\.(ts|m?js)$': [
       '@swc/jest',

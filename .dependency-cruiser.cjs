@@ -1,0 +1,51 @@
+/** Each module, and the ones that it may import. It may also import whatever they may. */
+const MODULES = {
+  platform: [],
+  runtimes: [],
+  flags: ['platform'],
+  access: ['platform'],
+  sandbox: ['platform', 'runtimes'],
+  packages: ['sandbox', 'access'],
+  agents: ['access', 'runtimes'],
+  versions: ['agents'],
+  builds: ['versions', 'packages'],
+  snapshots: ['access'],
+  runs: ['versions', 'snapshots', 'flags'],
+  gateway: ['runs'],
+  execution: ['gateway', 'builds'],
+  releases: ['builds', 'runs'],
+  triggers: ['runs'],
+};
+
+const below = (name) => MODULES[name].flatMap((lower) => [lower, ...below(lower)]);
+const names = Object.keys(MODULES).join('|');
+
+module.exports = {
+  forbidden: [
+    ...Object.keys(MODULES).map((name) => ({
+      name: `${name}-imports-downwards`,
+      severity: 'error',
+      from: { path: `^src/${name}/` },
+      to: { path: '^src/', pathNot: `^src/(${[name, ...below(name)].join('|')})/` },
+    })),
+    {
+      name: 'through-the-index',
+      comment: 'The CLI alone takes single files, because an index would load the whole server.',
+      severity: 'error',
+      from: { path: '^src/([^/]+)', pathNot: '^src/cli/' },
+      to: { path: `^src/(${names})/`, pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
+    },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '\\.spec\\.ts$' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.build.json' },
+  },
+};

@@ -1,0 +1,60 @@
+import { spawnServer } from './support/cli.js';
+import { Client } from './support/client.js';
+import { createDatabase, queryOn, withClient } from './support/database.js';
+import { folderOf } from './support/folders.js';
+import { ADMIN_KEY, saying, TEST_VARIABLES } from './support/pawl.js';
+import { until } from './support/until.js';
+
+async function setUp() {
+  const env = {
+    ...TEST_VARIABLES,
+    DATABASE_URL: await createDatabase(),
+    PAWL_DATA_DIR: folderOf(),
+    PAWL_WORKER_TIMEOUT_SECONDS: '2',
+    AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
+  };
+  const client = new Client('', ADMIN_KEY);
+  const serve = async (more = {}) => {
+    const server = await spawnServer(['serve'], { env: { ...env, ...more } });
+    client.url = server.url;
+    return server;
+  };
+  return { database: env.DATABASE_URL, client, serve };
+}
+
+it('ends a deploy whose server was killed right after the version was written, or during its build', async () => {
+  const { database, client, serve } = await setUp();
+  let server = await serve();
+  const agent = await client.deployed(saying('one'));
+  await server.stop();
+
+  server = await serve({ PAWL_WORKER: 'false' });
+  const { version } = await agent.deploy(saying('two'), { wait: false });
+  expect(await agent.statuses()).toEqual({ 1: 'ACTIVE', 2: 'BUILDING' });
+  await server.stop('SIGKILL');
+
+  // The build stalls on reading its files for as long as this lock is held.
+  await withClient(database, async (holder) => {
+    await holder.query('begin; lock table pawl.file_contents');
+    server = await serve();
+    await until(
+      async () => (await queryOn(database, 'select from pawl_queue.jobs where locked_at is not null')).length,
+    );
+    await server.stop('SIGKILL');
+  });
+
+  await serve();
+  expect(await client.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
+  expect(await agent.run()).toMatchObject({ output: 'two' });
+});
+
+it('starts a run again when its server was killed', async () => {
+  const { client, serve } = await setUp();
+  const server = await serve();
+  const agent = await client.deployed({ 'agent.py': 'import time\nprint("begun")\ntime.sleep(2)' });
+  const { run } = await agent.dispatch();
+  await until(async () => (await client.run(run.id)).logText);
+  await server.stop('SIGKILL');
+  await serve();
+  expect(await client.waitForRun(run.id)).toMatchObject({ status: 'SUCCEEDED', attempt: 2 });
+});

@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { folderOf } from './folders.js';
+import { until } from './until.js';
+
+export const ROOT = join(__dirname, '..', '..');
+const MAIN = join(ROOT, 'dist', 'src', 'cli', 'main.js');
+
+export interface CliOptions {
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  input?: string;
+}
+
+const running = new Set<ReturnType<typeof spawnPawl>>();
+afterAll(() => Promise.all([...running].map((each) => each.stop('SIGKILL'))));
+
+/** Starts the built `pawl` command, with none of this machine's stored keys. */
+export function spawnPawl(args: string[], { cwd = folderOf(), env, input }: CliOptions = {}) {
+  const child = spawn(process.execPath, [MAIN, ...args], {
+    cwd,
+    env: { ...process.env, XDG_CONFIG_HOME: folderOf(), NO_COLOR: '1', ...env },
+  });
+  const printed = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (printed.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (printed.stderr += text));
+  child.stdin.end(input);
+  const ended = once(child, 'close').then(([code]) => ({ code: code as number | null, ...printed }));
+  const stop = (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), ended);
+  const started = { child, printed, ended, stop };
+  running.add(started);
+  return started;
+}
+
+export const runPawl = (args: string[], options?: CliOptions) => spawnPawl(args, options).ended;
+
+/** Starts `pawl serve` or `pawl dev` in a process of its own, and waits until it is serving. */
+export async function spawnServer(args: string[], options?: CliOptions) {
+  const server = spawnPawl([...args, '--port', '0'], options);
+  const url = await until(() => {
+    if (server.child.exitCode !== null) throw new Error(server.printed.stderr);
+    return /serving (http:\S+)\/graphql/.exec(server.printed.stdout)?.[1];
+  });
+  return { ...server, url };
+}

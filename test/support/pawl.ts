@@ -1,0 +1,97 @@
+import type { Abstract, Type } from '@nestjs/common';
+import { Database } from '../../src/platform/index.js';
+import { startServer, type Server, type ServerOptions } from '../../src/server/server.js';
+import { Client } from './client.js';
+import { createDatabase } from './database.js';
+import { folderOf } from './folders.js';
+
+export const ADMIN_KEY = 'the-admin-key-of-the-tests';
+export const TEST_VARIABLES = { PAWL_ADMIN_KEY: ADMIN_KEY, PAWL_RATE_LIMIT: '0', PAWL_DRAIN_SECONDS: '0' };
+
+export interface TestOptions extends Partial<ServerOptions> {
+  /** `stored` leaves the variable unset, so that `setFlag` decides. Default: on. */
+  flag?: boolean | 'stored';
+}
+
+/** A whole server in this process, on a database of its own, and the admin's client of it. */
+export class TestPawl extends Client {
+  private server?: Server;
+  private options: TestOptions = {};
+  database = '';
+  dataDir = '';
+
+  constructor() {
+    super('', ADMIN_KEY);
+  }
+
+  /** Started again, it keeps its database, its data folder and the options that are not given anew. */
+  async start(changes: TestOptions = {}) {
+    this.options = { ...this.options, ...changes };
+    const { flag = true, ...options } = this.options;
+    this.database = options.database ?? (this.database || (await createDatabase()));
+    this.dataDir = options.variables?.PAWL_DATA_DIR ?? (this.dataDir || folderOf());
+    const variables = {
+      ...TEST_VARIABLES,
+      PAWL_DATA_DIR: this.dataDir,
+      AGENT_VERSIONED_DISPATCH_ENABLED: flag === 'stored' ? undefined : `${flag}`,
+      ...options.variables,
+    };
+    this.server = await startServer({
+      host: '127.0.0.1',
+      port: 0,
+      logger: ['error'],
+      ...options,
+      database: this.database,
+      variables,
+    });
+    this.url = this.server.url;
+    return this;
+  }
+
+  async stop() {
+    await this.server?.app.close();
+    this.server = undefined;
+  }
+
+  async restart(changes: TestOptions = {}) {
+    await this.stop();
+    return this.start(changes);
+  }
+
+  /** Another server on the same database and data folder. It stops when the test ends. */
+  sibling(options: TestOptions = {}) {
+    const variables = { ...this.options.variables, PAWL_DATA_DIR: this.dataDir, ...options.variables };
+    return startPawl({ ...this.options, ...options, database: this.database, variables });
+  }
+
+  get<T>(provider: Type<T> | Abstract<T>): T {
+    return this.server!.app.get(provider as Type<T>, { strict: false });
+  }
+
+  sql(text: string, values?: unknown[]) {
+    return this.get(Database).rows<any>(text, values);
+  }
+}
+
+/** One server for all the tests of the file or the `describe` that calls this. */
+export function usePawl(options: TestOptions | (() => TestOptions) = {}) {
+  const pawl = new TestPawl();
+  beforeAll(() => pawl.start(typeof options === 'function' ? options() : options));
+  afterAll(() => pawl.stop());
+  return pawl;
+}
+
+const started: TestPawl[] = [];
+afterEach(() => Promise.all(started.splice(0).map((pawl) => pawl.stop())));
+
+/** A server for one test. It stops when the test ends. */
+export function startPawl(options: TestOptions = {}) {
+  const pawl = new TestPawl();
+  started.push(pawl);
+  return pawl.start(options);
+}
+
+/** An agent whose whole result is this text. */
+export const saying = (text: string) => ({
+  'agent.py': `import pawl\npawl.output(${JSON.stringify(text)})\n`,
+});
