@@ -62,7 +62,7 @@ export class LogBuffer {
   }
 
   private flushSoon(): void {
-    if (!this.closed) this.timer ??= setTimeout(() => (this.storing = this.flush()), FLUSH_MS);
+    if (!this.closed) this.timer ??= setTimeout(() => void (this.storing = this.flush()), FLUSH_MS);
   }
 
   private async flush(): Promise<void> {

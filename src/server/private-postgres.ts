@@ -24,6 +24,7 @@ export class PrivatePostgres {
   static async start(folder: string, settings: Record<string, string> = {}): Promise<PrivatePostgres> {
     const binaries = await findBinaries(folder);
     if (!existsSync(folder)) await initialize(binaries, folder);
+    await removeStaleLock(folder);
     // A socket's path may have only 107 bytes, so it cannot lie in a data folder of the user's choosing.
     const socketFolder = await mkdtemp(join(tmpdir(), 'pawl-pg-'));
     const all = {
@@ -87,6 +88,14 @@ async function findBinaries(cluster: string): Promise<string> {
   );
   if (!found) throw new Error('PostgreSQL is not installed. Install it: apt-get install postgresql');
   return found;
+}
+
+/** PostgreSQL takes a killed server for a live one until something reaps it, which in a container may be never. */
+async function removeStaleLock(folder: string): Promise<void> {
+  const lock = join(folder, 'postmaster.pid');
+  const pid = Number.parseInt(await readFile(lock, 'utf8').catch(() => ''));
+  const command = await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => null);
+  if (command === '') await rm(lock, { force: true });
 }
 
 async function initialize(binaries: string, folder: string): Promise<void> {

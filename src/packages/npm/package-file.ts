@@ -69,7 +69,7 @@ export function readDependency(declaration: Declaration): Requirement | Fault {
   if (protocol) return refuse(`the "${protocol}" form is not supported. Give a version range.`);
   try {
     const parsed = npa.resolve(alias, spec);
-    const { name, type, fetchSpec } = parsed.type === 'alias' ? (parsed as npa.AliasResult).subSpec : parsed;
+    const { name, type, fetchSpec } = parsed.type === 'alias' ? parsed.subSpec : parsed;
     if (!name || !['version', 'range', 'tag'].includes(type))
       return refuse(`the ${type} form is not supported. Give a version range.`);
     if (type === 'tag' && fetchSpec !== 'latest')

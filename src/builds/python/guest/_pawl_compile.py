@@ -18,8 +18,10 @@ faults: list[Fault] = []
 
 for path, text in sources.items():
     try:
-        trees[path] = compile(text, f"/agent/{path}", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-        code = compile(trees[path], f"/agent/{path}", "exec", dont_inherit=True)
+        tree = compile(text, f"/agent/{path}", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        assert isinstance(tree, _ast.Module)
+        trees[path] = tree
+        code = compile(tree, f"/agent/{path}", "exec", dont_inherit=True)
     except SyntaxError as error:
         message = f"{path}, line {error.lineno}: {error.msg}"
         faults.append({"code": "SYNTAX_ERROR", "message": message, "file": path, "line": error.lineno})
