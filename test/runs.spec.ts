@@ -64,9 +64,9 @@ it('waits on an event, and does not poll', async () => {
   const { Database } = await import('../src/platform/index.js');
   const reads = jest.spyOn(quiet.get(Database), 'rows');
   expect(await agent.run({}, 'status')).toEqual({ status: 'SUCCEEDED' });
-  expect(reads.mock.calls.filter(([text]) => /^select[^]*agent_runs/.test(text)).length).toBeLessThanOrEqual(
-    3,
-  );
+  expect(
+    reads.mock.calls.filter(([statement]) => /"select.*agent_runs/.test(JSON.stringify(statement))).length,
+  ).toBeLessThanOrEqual(3);
 });
 
 describe('cancel', () => {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AgentsService } from '../agents/index.js';
 import { ImagesService, type Image } from '../builds/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
-import { failed, RunSettings, RunStatus, type Ending, type RunRow } from '../runs/index.js';
+import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { Sandbox } from '../sandbox/index.js';
 import { VersionsService } from '../versions/index.js';
 import type { Attempt } from './attempt.js';
@@ -34,7 +34,7 @@ export class CodeAgentRunner {
   }
 
   /** From the run's own binding. The agent's pointer is never read again. */
-  private async imageOf({ id, versionId, agentId, code }: RunRow): Promise<Image> {
+  private async imageOf({ id, versionId, agentId, code }: ClaimedRun): Promise<Image> {
     const version = versionId && (await this.versions.load(versionId));
     if (version) return this.images.open(version);
     const agent = agentId && (await this.agents.load(agentId));

@@ -8,7 +8,7 @@ import {
   RunStatus,
   stopSignal,
   type Ending,
-  type RunRow,
+  type ClaimedRun,
 } from '../runs/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 
@@ -60,7 +60,7 @@ export class RunJob implements OnModuleInit {
     }
   }
 
-  private async attempt(run: RunRow, signal: AbortSignal): Promise<void> {
+  private async attempt(run: ClaimedRun, signal: AbortSignal): Promise<void> {
     const log = new LogBuffer(this.settings.maxLogMib * MIB, (text) => this.attempts.log(run, text));
     const ending = await this.codeAgents
       .run({ run, signal, log: log.write })

@@ -1,14 +1,24 @@
 import { Injectable } from '@nestjs/common';
-import { Database, Queue, SIGNAL_CHANNEL, Signals, type Json, type Sql } from '../platform/index.js';
-import { appendLog } from './run-log.entity.js';
 import {
+  Database,
+  enqueue,
+  prepared,
+  Queue,
+  SIGNAL_CHANNEL,
+  type Json,
+  type Statement,
+} from '../platform/index.js';
+import { appendLog, NEXT_LOG_POSITION } from './run-log.entity.js';
+import {
+  restSignal,
+  RUN_COLUMNS,
   RunEnded,
   runSignal,
   RunStatus,
   stopSignal,
+  type Run,
   type RunError,
   type RunRow,
-  type RunSummary,
 } from './run.entity.js';
 
 export type Ending =
@@ -21,27 +31,44 @@ export const failed = (code: string, message: string): Ending => ({
   error: { code, message },
 });
 
+export type ClaimedRun = Run & Pick<RunRow, 'code'>;
+
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
-export type Claim = Pick<RunRow, 'id' | 'attempt'>;
+export type Claim = Pick<RunRow, 'id' | 'attempt' | 'versionId'>;
+
+const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${parameter})`;
+
+const CLAIM = prepared(
+  `update pawl.agent_runs set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
+   where id = $1 and status in ('QUEUED', 'RUNNING')
+   returning ${RUN_COLUMNS}, code, ${notify('$2')} as announced, case when attempt > 1 then ${notify('$3')} end as displaced`,
+);
+
+/** The result, the rest of the log, the signals and the event commit together. */
+const endIf = (condition: string): Statement =>
+  prepared(
+    `with ended as (
+       update pawl.agent_runs set status = $2, output = $3, error = $4, code = null, finished_at = now()
+       where id = $1 and ${condition} returning id
+     ), logged as (
+       insert into pawl.run_logs (run_id, position, chunk)
+       select id, ${NEXT_LOG_POSITION}, $5::bytea from ended where length($5::bytea) > 0)
+     select ${notify('$6')}, ${notify('$7')}, ${enqueue('$8')} from ended`,
+  );
+const FINISH = endIf(`status = 'RUNNING' and attempt = $9`);
+const END_IF_IDLE = endIf(`status in ('QUEUED', 'SUSPENDED')`);
 
 /** The changes of a run's status. Each is one conditional update. */
 @Injectable()
 export class AttemptsService {
   constructor(
     private readonly database: Database,
-    private readonly signals: Signals,
     private readonly queue: Queue,
   ) {}
 
   /** A run that shows as running is claimed too: its job is only handed out again when its worker is gone. */
-  claim(runId: string): Promise<RunRow | null> {
-    return this.database.row<RunRow>(
-      `update pawl.agent_runs set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
-       where id = $1 and status in ('QUEUED', 'RUNNING')
-       returning *, pg_notify('${SIGNAL_CHANNEL}', $2) as announced,
-                 case when attempt > 1 then pg_notify('${SIGNAL_CHANNEL}', $3) end as displaced`,
-      [runId, runSignal(runId), stopSignal(runId)],
-    );
+  claim(runId: string): Promise<ClaimedRun | null> {
+    return this.database.row<ClaimedRun>(CLAIM, [runId, runSignal(runId), stopSignal(runId)]);
   }
 
   /** False once the run has been cancelled or taken over. */
@@ -57,36 +84,31 @@ export class AttemptsService {
     return appendLog(this.database, claim, text);
   }
 
-  /** The rest of the log and the result commit together. */
-  finish(claim: Claim, ending: Ending, log = ''): Promise<void> {
-    return this.database.transaction(async (tx) => {
-      await appendLog(tx, claim, log);
-      await this.end(tx, claim.id, ending, `status = 'RUNNING' and attempt = ${claim.attempt}`);
-    });
+  async finish(claim: Claim, ending: Ending, log = ''): Promise<void> {
+    await this.database.execute(FINISH, [...this.valuesOf(claim, ending, log), claim.attempt]);
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */
-  cancel(runId: string): Promise<void> {
+  cancel(run: Omit<Claim, 'attempt'>): Promise<void> {
     return this.database.transaction(async (tx) => {
       await tx.execute(
-        'update pawl.agent_runs set cancel_requested = true where id = $1 and finished_at is null',
-        [runId],
+        `update pawl.agent_runs set cancel_requested = true where id = $1 and finished_at is null returning ${notify('$2')}`,
+        [run.id, stopSignal(run.id)],
       );
-      await this.end(tx, runId, { status: RunStatus.CANCELLED }, `status in ('QUEUED', 'SUSPENDED')`);
-      await this.signals.send(tx, stopSignal(runId));
+      await tx.execute(END_IF_IDLE, this.valuesOf(run, { status: RunStatus.CANCELLED }, ''));
     });
   }
 
-  private async end(tx: Sql, runId: string, ending: Ending, condition: string): Promise<void> {
-    const output = 'output' in ending ? JSON.stringify(ending.output) : null;
-    const error = 'error' in ending ? JSON.stringify(ending.error) : null;
-    const ended = await tx.row<Pick<RunSummary, 'status' | 'versionId'>>(
-      `update pawl.agent_runs set status = $2, output = $3, error = $4, code = null, finished_at = now()
-       where id = $1 and ${condition} returning status, version_id`,
-      [runId, ending.status, output, error],
-    );
-    if (!ended) return;
-    await this.signals.send(tx, runSignal(runId));
-    await this.queue.publish(tx, RunEnded, { runId, ...ended });
+  private valuesOf({ id, versionId }: Omit<Claim, 'attempt'>, ending: Ending, log: string): unknown[] {
+    return [
+      id,
+      ending.status,
+      'output' in ending ? JSON.stringify(ending.output) : null,
+      'error' in ending ? JSON.stringify(ending.error) : null,
+      Buffer.from(log),
+      runSignal(id),
+      restSignal(id),
+      this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId }),
+    ];
   }
 }

@@ -8,6 +8,8 @@ import {
   canonicalJson,
   Database,
   DomainError,
+  enqueue,
+  prepared,
   Queue,
   sha256,
   type JsonObject,
@@ -19,6 +21,14 @@ import { RunDispatchInput } from './run.graphql.js';
 import { RunSettings } from './runs.settings.js';
 
 type Request = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
+
+/** The run, its binding and its job commit together. */
+const CREATE = prepared(
+  `insert into pawl.agent_runs
+     (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params)
+   values ($1, $3, $4, $5, $6, $7, $8, $9, $10) on conflict do nothing
+   returning ${RUN_COLUMNS}, ${enqueue('$2')} as jobs`,
+);
 
 /** Starts runs: bind, then create. */
 @Injectable()
@@ -60,27 +70,19 @@ export class DispatchService {
 
   /** Null when a concurrent request with the same key was first. */
   private create(request: Request, binding: Binding, params: JsonObject): Promise<Run | null> {
-    const { environment, createdBy, idempotencyKey, requestDigest } = request;
-    return this.database.transaction(async (tx) => {
-      const run = await tx.row<Run>(
-        `insert into pawl.agent_runs
-           (id, environment, agent_id, version_id, code, params, created_by, idempotency_key, request_digest)
-         values ($1, $2, $3, $4, $5, $6, $7, $8, $9) on conflict do nothing returning ${RUN_COLUMNS}`,
-        [
-          uuid(),
-          environment,
-          binding.agentId,
-          binding.versionId,
-          binding.code,
-          JSON.stringify(params),
-          createdBy,
-          idempotencyKey,
-          requestDigest,
-        ],
-      );
-      if (run) await this.queue.publish(tx, RunQueued, { runId: run.id });
-      return run;
-    });
+    const runId = uuid();
+    return this.database.row<Run>(CREATE, [
+      runId,
+      this.queue.jobsOf(RunQueued, { runId }),
+      request.environment,
+      request.createdBy,
+      request.idempotencyKey,
+      request.requestDigest,
+      binding.agentId,
+      binding.versionId,
+      binding.code,
+      JSON.stringify(params),
+    ]);
   }
 
   private async findRepeat({ environment, idempotencyKey, requestDigest }: Request): Promise<Run | null> {

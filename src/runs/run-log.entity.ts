@@ -13,6 +13,10 @@ export class RunLog {
   @Column('bytea') chunk!: Buffer;
 }
 
+/** For a statement whose $1 is the run's id. */
+export const NEXT_LOG_POSITION =
+  '(select coalesce(max(position), 0) + 1 from pawl.run_logs where run_id = $1)';
+
 /** Writes nothing for an attempt that has been overtaken. */
 export async function appendLog(
   sql: Sql,
@@ -22,7 +26,7 @@ export async function appendLog(
   if (!text) return;
   await sql.execute(
     `insert into pawl.run_logs (run_id, position, chunk)
-     select id, (select coalesce(max(position), 0) + 1 from pawl.run_logs where run_id = $1), $3
+     select id, ${NEXT_LOG_POSITION}, $3
      from pawl.agent_runs where id = $1 and attempt = $2 and status = 'RUNNING' for share
      returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
     [id, attempt, Buffer.from(text), logSignal(id)],

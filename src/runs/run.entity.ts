@@ -71,6 +71,8 @@ export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId'> & { r
 
 /** Sent when a run's status changes. */
 export const runSignal = (id: string): string => `run:${id}`;
+/** Sent as well when it ends or is suspended, which is all that `wait` is woken for. */
+export const restSignal = (id: string): string => `run-rest:${id}`;
 /** Sent when its log grows. */
 export const logSignal = (id: string): string => `run-log:${id}`;
 /** Sent when whoever is running it should stop: it was cancelled, or another worker has taken it. */

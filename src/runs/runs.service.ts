@@ -1,10 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { authorize, canSee, Scope, type Caller } from '../access/index.js';
-import { batchById, Database, DomainError, readPage, Signals, type Page } from '../platform/index.js';
+import {
+  batchById,
+  Database,
+  DomainError,
+  prepared,
+  readPage,
+  Signals,
+  type Page,
+} from '../platform/index.js';
 import { AttemptsService } from './attempts.service.js';
 import { DispatchService } from './dispatch.service.js';
 import {
+  restSignal,
   RUN_COLUMNS,
   runSignal,
   RunStatus,
@@ -16,6 +25,7 @@ import type { RunDispatchInput, RunsArgs } from './run.graphql.js';
 
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
 export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
+const LOAD = prepared(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`);
 const CANCEL_PATIENCE_MS = 5000;
 
 const isAtRest = ({ status }: RunSummary): boolean =>
@@ -24,9 +34,7 @@ const isAtRest = ({ status }: RunSummary): boolean =>
 @Injectable()
 export class RunsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) =>
-    this.database.rows<Run>(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`, [ids]),
-  );
+  readonly load = batchById((ids) => this.database.rows<Run>(LOAD, [ids]));
 
   constructor(
     private readonly database: Database,
@@ -87,7 +95,7 @@ export class RunsService {
     if (run.finishedAt && run.status !== RunStatus.CANCELLED) {
       throw new DomainError('RUN_ENDED', `This run has already ended, as ${run.status}.`, { field: 'id' });
     }
-    await this.attempts.cancel(run.id);
+    await this.attempts.cancel(run);
     // If its worker is gone, the run ends when another one takes it over.
     return this.whenAtRest(
       { ...run, status: RunStatus.RUNNING },
@@ -101,6 +109,6 @@ export class RunsService {
       const latest = await this.load(run.id);
       return latest && isAtRest(latest) ? latest : null;
     };
-    return this.signals.until(runSignal(run.id), read, signal);
+    return this.signals.until(restSignal(run.id), read, signal);
   }
 }

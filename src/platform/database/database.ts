@@ -1,14 +1,23 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
-import type { Pool, PoolClient } from 'pg';
+import type { Pool, PoolClient, QueryArrayResult } from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { PlatformOptions } from '../config/options.js';
+import { sha256 } from '../digest.js';
 import { DomainError } from '../errors.js';
 import { openDataSource } from './data-source.js';
 import { Migrator } from './migrator.js';
 
 const camelCase = (column: string): string =>
   column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+
+export type Statement = string | { name: string; text: string };
+
+/**
+ * Has each connection plan a hot statement once. It has to name its columns, so that a migration cannot change
+ * its result, and its best plan must not depend on its values.
+ */
+export const prepared = (text: string): Statement => ({ name: sha256(text).slice(0, 32), text });
 
 /** Somewhere to run statements: the pool, or one transaction. Rows come back with camelCase keys. */
 export class Sql {
@@ -17,26 +26,31 @@ export class Sql {
     private readonly client: Pool | PoolClient,
   ) {}
 
-  async rows<T>(text: string, values: unknown[] = []): Promise<T[]> {
-    const { fields, rows } = await this.client.query<unknown[]>({ text, values, rowMode: 'array' });
+  async rows<T>(statement: Statement, values: unknown[] = []): Promise<T[]> {
+    const { fields, rows } = await this.send(statement, values);
     const keys = fields.map(({ name }) => camelCase(name));
     return rows.map((row) => Object.fromEntries(keys.map((key, index) => [key, row[index]])) as T);
   }
 
-  async row<T>(text: string, values?: unknown[]): Promise<T | null> {
-    return (await this.rows<T>(text, values))[0] ?? null;
+  async row<T>(statement: Statement, values?: unknown[]): Promise<T | null> {
+    return (await this.rows<T>(statement, values))[0] ?? null;
   }
 
   /** For a statement that always yields a row. */
-  async one<T>(text: string, values?: unknown[]): Promise<T> {
-    const row = await this.row<T>(text, values);
-    if (!row) throw new Error(`Expected a row from: ${text}`);
+  async one<T>(statement: Statement, values?: unknown[]): Promise<T> {
+    const row = await this.row<T>(statement, values);
+    if (!row) throw new Error(`Expected a row from: ${JSON.stringify(statement)}`);
     return row;
   }
 
   /** Returns how many rows the statement touched. */
-  async execute(text: string, values: unknown[] = []): Promise<number> {
-    return (await this.client.query(text, values)).rowCount ?? 0;
+  async execute(statement: Statement, values: unknown[] = []): Promise<number> {
+    return (await this.send(statement, values)).rowCount ?? 0;
+  }
+
+  private send(statement: Statement, values: unknown[]): Promise<QueryArrayResult<unknown[]>> {
+    const query = typeof statement === 'string' ? { text: statement } : statement;
+    return this.client.query<unknown[]>({ ...query, values, rowMode: 'array' });
   }
 }
 
