@@ -46,13 +46,18 @@ export class Queue {
 
   /** Enqueues one job per subscriber, in the transaction that causes the event. */
   async publish<Event>(tx: Sql, topic: Topic<Event>, event: Event, runAt?: Date): Promise<void> {
-    for (const subscriber of this.byTopic.get(topic.name) ?? []) {
-      if (subscriber.wants?.(event) === false) continue;
-      await tx.execute(`select from ${QUEUE_SCHEMA}.add_job($1, $2, run_at => $3)`, [
-        subscriber.task,
-        JSON.stringify(event),
-        runAt,
-      ]);
-    }
+    const jobs = this.jobsOf(topic, event, runAt);
+    if (jobs !== '[]') await tx.execute(`select ${enqueue('$1')}`, [jobs]);
+  }
+
+  /** The parameter of `enqueue`, for a statement that publishes by itself. */
+  jobsOf<Event>(topic: Topic<Event>, event: Event, runAt?: Date): string {
+    const wanting = (this.byTopic.get(topic.name) ?? []).filter((each) => each.wants?.(event) ?? true);
+    return JSON.stringify(wanting.map(({ task }) => ({ task, payload: event, run_at: runAt })));
   }
 }
+
+/** An SQL expression that enqueues the jobs in a parameter. */
+export const enqueue = (parameter: string): string =>
+  `(select count(${QUEUE_SCHEMA}.add_job(task, payload, run_at => run_at))
+    from json_to_recordset(${parameter}) as job (task text, payload json, run_at timestamptz))`;
