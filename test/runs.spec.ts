@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { Database } from '../src/platform/index.js';
 import { codesOf } from './support/client.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
@@ -61,12 +62,12 @@ it('streams a log while the run is alive, from another server too, and ends with
 it('waits on an event, and does not poll', async () => {
   const quiet = await startPawl();
   const agent = await quiet.deployed({ 'agent.py': 'import time\ntime.sleep(1.5)' });
-  const { Database } = await import('../src/platform/index.js');
   const reads = jest.spyOn(quiet.get(Database), 'rows');
   expect(await agent.run({}, 'status')).toEqual({ status: 'SUCCEEDED' });
-  expect(
-    reads.mock.calls.filter(([statement]) => /"select.*agent_runs/.test(JSON.stringify(statement))).length,
-  ).toBeLessThanOrEqual(3);
+  const ofRuns = reads.mock.calls.filter(([statement]) =>
+    /"select.*agent_runs/.test(JSON.stringify(statement)),
+  );
+  expect(ofRuns).toHaveLength(2);
 });
 
 describe('cancel', () => {
