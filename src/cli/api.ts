@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import type { Fault, Page } from '../platform/index.js';
 import { CliError, EXIT } from './cli-error.js';
 import type { Credentials } from './credentials.js';
@@ -10,6 +9,9 @@ interface Answer {
   errors?: readonly { message: string; extensions?: Record<string, unknown> }[];
 }
 
+type Filters = Record<string, [type: string, value: unknown]>;
+
+const PAGE_SIZE = 200;
 export const USER_ERRORS = 'userErrors { code message field stage file line }';
 
 /** The GraphQL API. Each operation asks for one root field, and gets that field's value. */
@@ -27,7 +29,7 @@ export class Api {
         JSON.stringify({ query, variables }),
       );
       const [response] = (await once(sent, 'response')) as [IncomingMessage];
-      answer = JSON.parse(await text(response)) as Answer;
+      answer = JSON.parse(Buffer.concat(await response.toArray()).toString()) as Answer;
     } catch (error) {
       throw this.unreachable(error);
     }
@@ -45,16 +47,23 @@ export class Api {
     return payload as T;
   }
 
-  /** Every node of a root field that is paged. */
-  async all<T>(field: string, selection: string): Promise<T[]> {
-    const query = `query ($after: String) { ${field}(first: 200, after: $after) { nodes { ${selection} } pageInfo { hasNextPage endCursor } } }`;
+  /** The nodes of a root field that is paged, up to a limit. Each filter is its GraphQL type and its value. */
+  async all<T>(field: string, selection: string, filters: Filters = {}, limit = Infinity): Promise<T[]> {
+    const given = Object.entries(filters);
+    const declared = given.map(([name, [type]]) => `$${name}: ${type}`).join(' ');
+    const passed = given.map(([name]) => `${name}: $${name}`).join(' ');
+    const query = `query ($first: Int $after: String ${declared}) {
+      ${field}(first: $first after: $after ${passed}) { nodes { ${selection} } pageInfo { hasNextPage endCursor } } }`;
+    const variables = Object.fromEntries(given.map(([name, [, value]]) => [name, value]));
     const nodes: T[] = [];
-    for (let after: string | null = null; ;) {
-      const page: Page<T> = await this.query(query, { after });
+    for (let after: string | null = null; nodes.length < limit;) {
+      const first = Math.min(limit - nodes.length, PAGE_SIZE);
+      const page: Page<T> = await this.query(query, { ...variables, first, after });
       nodes.push(...page.nodes);
-      if (!page.pageInfo.hasNextPage) return nodes;
+      if (!page.pageInfo.hasNextPage) break;
       after = page.pageInfo.endCursor;
     }
+    return nodes;
   }
 
   async *subscribe<T>(query: string, variables: Record<string, unknown>): AsyncGenerator<T> {

@@ -1,6 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
 import { Api } from './api.js';
 import { findCredentials } from './credentials.js';
+import { table, type Cell } from './terminal.js';
 
 export type GlobalOptions = { url?: string; environment?: string; json?: true };
 export type Program = Command<[], GlobalOptions>;
@@ -20,6 +21,12 @@ export class Session {
   answer(data: unknown, text: string): void {
     const shown = this.options.json ? JSON.stringify(data, null, 2) : text;
     if (shown) console.log(shown);
+  }
+
+  /** Answers with a list: the items under --json, and otherwise a table with a column for each reader. */
+  list<T>(items: T[], columns: Record<string, (item: T) => Cell>, whenEmpty: string): void {
+    const rows = items.map((item) => Object.values(columns).map((read) => read(item)));
+    this.answer(items, items.length > 0 ? table(Object.keys(columns), rows) : whenEmpty);
   }
 
   /** What happens on the way. It goes to stderr, so that stdout holds only the result. */

@@ -22,7 +22,7 @@ export function printError({ faults }: CliError, json: boolean): void {
   else console.error(faults.map(describeFault).join('\n'));
 }
 
-type Cell = string | number | null | undefined;
+export type Cell = string | number | null | undefined;
 
 export function table(head: string[], rows: Cell[][]): string {
   const lines = [head, ...rows].map((row) =>
@@ -41,3 +41,11 @@ export function table(head: string[], rows: Cell[][]): string {
 }
 
 export const timeOf = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)}Z`;
+
+/** Shows a spinner on a terminal while long work goes on. */
+export async function during<T>(label: string, work: () => Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work();
+  const { default: createSpinner } = await import('yocto-spinner');
+  const spinner = createSpinner({ text: plain(label) }).start();
+  return work().finally(() => spinner.stop());
+}

@@ -1,9 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { cancel, run } from '../actions/run.js';
 import { examples } from '../arguments.js';
-import { CliError, EXIT } from '../cli-error.js';
+import { readObject } from '../input.js';
 import { Session, type Program } from '../session.js';
 
 export function addRunCommands(program: Program): void {
@@ -37,23 +35,4 @@ function addPair(pair: string, earlier: Record<string, string>): Record<string, 
   const at = pair.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [pair.slice(0, at)]: pair.slice(at + 1) };
-}
-
-/** Reads a JSON object that is given inline, as `@file`, or as `@-` for stdin. */
-export async function readObject(given: string): Promise<object> {
-  let text = given;
-  if (given.startsWith('@')) {
-    const { decodeText } = await import('../../platform/text.js');
-    text = decodeText(
-      await (given === '@-' ? buffer(process.stdin) : readFile(given.slice(1))),
-      given.slice(1),
-    );
-  }
-  try {
-    const value: unknown = JSON.parse(text);
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
-  } catch (error) {
-    throw CliError.of('INVALID_INPUT', `This is not JSON: ${(error as Error).message}`, EXIT.usage);
-  }
-  throw CliError.of('INVALID_INPUT', 'The JSON must be an object.', EXIT.usage);
 }
