@@ -1,0 +1,130 @@
+import { pipeline, type Readable, type Transform } from 'node:stream';
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Agent } from 'undici';
+import { messageOf } from '../errors.js';
+import { MIB } from '../text.js';
+import { EgressRule } from './egress.js';
+import { guardedConnector } from './guarded-connector.js';
+import { HttpError } from './http-error.js';
+import { HttpSettings } from './http.settings.js';
+
+/** By name, in lower case. */
+export type HttpHeaders = Record<string, string>;
+
+export interface HttpRequest {
+  method: string;
+  url: URL;
+  headers?: HttpHeaders;
+  body?: string | Buffer;
+  /** The only time limit once a connection is made. It ends the exchange with its own reason. */
+  signal: AbortSignal;
+  /** For the answer, as it is once decompressed. */
+  maxBytes: number;
+}
+
+export interface HttpResponse<Body = Buffer> {
+  status: number;
+  headers: HttpHeaders;
+  body: Body;
+}
+
+// An answer to HEAD names its encoding and has no body, which a strict decoder takes for a cut one.
+const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const DECODERS = new Map<string, () => Transform>([
+  ['gzip', unzip],
+  ['x-gzip', unzip],
+  ['deflate', unzip],
+  ['br', () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
+]);
+
+/** The way out to any URL that a user chose. It keeps the egress rule, and follows no redirect. */
+@Injectable()
+export class HttpClient implements OnApplicationShutdown {
+  private readonly agent: Agent;
+
+  constructor(settings: HttpSettings) {
+    const connect = guardedConnector(new EgressRule(settings.egressAllow));
+    this.agent = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
+  }
+
+  /** Gives an answer of any status, and throws `HttpError` when there is none. */
+  async send(request: HttpRequest): Promise<HttpResponse> {
+    const response = await this.open(request);
+    return { ...response, body: await readAll(response.body) };
+  }
+
+  /** Like `send`, with the body as it arrives. Read it, or abort the signal. */
+  async open(request: HttpRequest): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+    const { method, url, body, signal } = request;
+    const response = await this.agent
+      .request({
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method,
+        headers: { 'user-agent': 'pawl', ...request.headers, 'accept-encoding': 'gzip, br' },
+        body,
+        signal,
+      })
+      .catch((error: unknown) => {
+        throw explain(error, request);
+      });
+    const {
+      'content-encoding': encoding = '',
+      'content-length': _,
+      ...headers
+    } = joinHeaders(response.headers);
+    // An abort may come before anybody reads.
+    response.body.on('error', () => undefined);
+    return { status: response.statusCode, headers, body: decode(response.body, encoding, request) };
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.agent.destroy();
+  }
+}
+
+export async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of body) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+export function joinHeaders(headers: Record<string, string | string[] | undefined>): HttpHeaders {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]),
+  );
+}
+
+async function* decode(raw: Readable, encoding: string, request: HttpRequest): AsyncGenerator<Buffer> {
+  try {
+    let stream = raw;
+    for (const name of encoding
+      .toLowerCase()
+      .split(/[\s,]+/, 4)
+      .reverse()) {
+      if (name === '' || name === 'identity') continue;
+      const decoder = DECODERS.get(name);
+      if (!decoder) throw new Error('it is compressed in a way that was not asked for');
+      stream = pipeline(stream, decoder(), () => undefined);
+    }
+    let bytes = 0;
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > request.maxBytes) {
+        const limit = `the limit of ${request.maxBytes / MIB} MiB`;
+        throw new HttpError('LIMIT_EXCEEDED', `The answer from ${request.url.host} is over ${limit}.`);
+      }
+      yield chunk;
+    }
+  } catch (error) {
+    raw.destroy();
+    throw explain(error, request);
+  }
+}
+
+function explain(error: unknown, { url, signal }: HttpRequest): unknown {
+  if (signal.aborted) return signal.reason;
+  if (error instanceof HttpError) return error;
+  return new HttpError('CONNECTION_LOST', `No whole answer came from ${url.host}: ${messageOf(error)}.`);
+}
