@@ -4,17 +4,20 @@ import { PlatformSettings } from './config/platform.settings.js';
 import { provideSettings } from './config/settings.js';
 import { Database } from './database/database.js';
 import { Signals } from './database/signals.js';
+import { HttpClient } from './http/http-client.js';
+import { HttpSettings } from './http/http.settings.js';
 import { Queue } from './queue/queue.js';
 import { BlobStore } from './storage/blob-store.js';
 import { DataFolder } from './storage/data-folder.js';
 import { FolderCache } from './storage/folder-cache.js';
 
-const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache];
+const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache, HttpClient];
 
 @Module({
   providers: [
     ...shared,
     provideSettings(PlatformSettings),
+    provideSettings(HttpSettings),
     { provide: PLATFORM_OPTIONS, inject: [OptionsSlot], useFactory: (slot: OptionsSlot) => slot.filled },
     {
       provide: Database,
