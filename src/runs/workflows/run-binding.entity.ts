@@ -1,0 +1,23 @@
+import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import { Agent } from '../../agents/index.js';
+import type { ParamsSchema } from '../../versions/index.js';
+import { RunRow } from '../run.entity.js';
+
+/** The code that a workflow's run has bound for one of its agents. It is kept until that run ends. */
+@Entity('run_bindings')
+export class RunBinding {
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'run_bindings_pkey' })
+  @ForeignKey(() => RunRow, { name: 'run_bindings_run_fkey', onDelete: 'CASCADE' })
+  runId!: string;
+
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'run_bindings_pkey' })
+  @ForeignKey(() => Agent, { name: 'run_bindings_agent_fkey' })
+  agentId!: string;
+
+  @Column('uuid', { nullable: true })
+  @ForeignKey('agent_versions', { name: 'run_bindings_version_fkey' })
+  versionId!: string | null;
+
+  @Column('text', { nullable: true }) code!: string | null;
+  @Column('json', { nullable: true }) paramsSchema!: ParamsSchema;
+}
