@@ -2,5 +2,6 @@ import legacySchema from './01-legacy-schema.js';
 import versions from './02-versions.js';
 import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
+import workflows from './30-workflows.js';
 
-export const MIGRATIONS = [legacySchema, versions, runVersion, packages];
+export const MIGRATIONS = [legacySchema, versions, runVersion, packages, workflows];

@@ -21,6 +21,8 @@ export interface RunError {
 @Index('agent_runs_environment_idx', ['environment', 'id'])
 @Index('agent_runs_agent_idx', ['agentId', 'id'])
 @Index('agent_runs_version_idx', ['versionId', 'id'])
+@Index('agent_runs_workflow_idx', ['environment', 'workflow', 'id'], { where: 'workflow is not null' })
+@Index('agent_runs_step_key', ['parentId', 'step'], { unique: true, where: 'parent_id is not null' })
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
   unique: true,
   where: 'idempotency_key is not null',
@@ -37,6 +39,14 @@ export class RunRow {
   @Column('uuid', { nullable: true })
   @ForeignKey('agent_versions', { name: 'agent_runs_version_fkey' })
   versionId!: string | null;
+
+  /** Set on a workflow's run, which has no agent, and on the runs that its steps start. */
+  @Column('text', { nullable: true }) workflow!: string | null;
+  @Column('uuid', { nullable: true })
+  @ForeignKey('agent_runs', { name: 'agent_runs_parent_fkey', onDelete: 'CASCADE' })
+  parentId!: string | null;
+  /** The step of its parent that it carries out. */
+  @Column('text', { nullable: true }) step!: string | null;
 
   /** On the legacy path, the single file as it stood at dispatch. It is kept until the run ends. */
   @Column('text', { nullable: true }) code!: string | null;
@@ -63,7 +73,7 @@ export type RunSummary = Omit<RunRow, 'code' | 'params' | 'output' | 'idempotenc
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
 export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, status, attempt, cancel_requested, error,
-  created_by, created_at, started_at, finished_at`;
+  workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
 export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 
 export const RunQueued = new Topic<{ runId: string }>('run.queued');

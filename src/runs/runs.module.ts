@@ -11,6 +11,7 @@ import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
 import { RunsService } from './runs.service.js';
 import { RunSettings } from './runs.settings.js';
+import { RunBinding } from './workflows/run-binding.entity.js';
 
 const services = [RunsService, RunLogsService, DispatchService, AttemptsService];
 
@@ -23,6 +24,6 @@ export class RunsModule {}
 
 export const runs: Feature = {
   module: RunsModule,
-  entities: [RunRow, RunLog],
+  entities: [RunRow, RunLog, RunBinding],
   resolvers: [RunsResolver, AgentRunsResolver],
 };
