@@ -4,4 +4,11 @@ import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
 import workflows from './30-workflows.js';
 
-export const MIGRATIONS = [legacySchema, versions, runVersion, packages, workflows];
+export const MIGRATIONS = [
+  // In the order that they apply.
+  legacySchema,
+  versions,
+  runVersion,
+  packages,
+  workflows,
+];
