@@ -1,0 +1,139 @@
+import type { Json, JsonObject } from '../../platform/index.js';
+
+/** Things by name. A graph's tables have no prototype, so any name that a caller sends is safe to look up. */
+export type Table<T> = Record<string, T>;
+
+export function tableOf<T>(entries: Iterable<readonly [string, T]>): Table<T> {
+  return Object.assign(Object.create(null) as Table<T>, Object.fromEntries(entries));
+}
+
+/** A project as one environment gets it: defaults filled, overlay applied, and every set sorted. */
+export interface ProjectGraph {
+  name: string;
+  /** By the namespace that a model's name starts with. */
+  providers: Table<Provider>;
+  agents: Table<AgentSpec>;
+  tools: Table<Tool>;
+  policies: Table<Policy>;
+  workflows: Table<Workflow>;
+}
+
+/** Text in which `env:NAME` stands for a secret, or text that its author vouches for, sent as it is. */
+export type Template = string | { literal: string };
+
+/** The path of a schema file from the project's root, or the schema itself. `false` is a schema. */
+export type SchemaRef = string | boolean | JsonObject;
+
+export interface Pricing {
+  inputUsdPerMillion: number;
+  outputUsdPerMillion: number;
+  cachedInputUsdPerMillion?: number;
+}
+
+export interface RemoteProvider {
+  type: 'openai' | 'anthropic';
+  /** As the vendor's SDK takes it: with `/v1` for OpenAI, and without for Anthropic. */
+  baseUrl: Template;
+  /** Always `env:NAME`. */
+  apiKeyFrom?: string;
+  /** By model id. */
+  pricing: Table<Pricing>;
+}
+
+export type Provider = RemoteProvider | { type: 'mock' };
+
+export interface AgentSpec {
+  description?: string;
+  /** `<namespace>/<id>`. A model loop always has one. */
+  model?: string;
+  models: string[];
+  policy?: string;
+  /** Grants: `tool.<name>.<operation>`, or a tool's bare name. */
+  tools: string[];
+  input?: { schema: SchemaRef };
+  output?: { schema: SchemaRef };
+  /** With them it is a model loop. Without them it is the grant of the hosted agent of its name. */
+  instructions?: string;
+  constraints: {
+    timeoutSeconds?: number;
+    /** A model loop always has it. */
+    maxIterations?: number;
+    requireStructuredOutput: boolean;
+  };
+}
+
+export interface Safety {
+  trusted: boolean;
+  sideEffects: boolean;
+  requiresApproval: boolean;
+}
+
+export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
+export type HttpMethod = (typeof HTTP_METHODS)[number];
+
+/** An operation as it was declared. `operationOf` gives what holds for a call. */
+export interface OperationSpec {
+  description?: string;
+  effects: string[];
+  schema?: SchemaRef;
+  method?: HttpMethod;
+  path?: string;
+  idempotent?: boolean;
+  safety: Partial<Safety>;
+}
+
+export type Transport =
+  | { type: 'http'; http: { baseUrl: Template; headers: Table<Template> } }
+  | { type: 'web'; web: { hosts: string[] } }
+  | { type: 'mcp'; mcp: { transport: 'http'; url: Template; headers: Table<Template> } }
+  | { type: 'mock' };
+
+export type Tool = Transport & {
+  safety: Partial<Safety>;
+  retry: { maxAttempts: number; backoff: 'fixed' | 'exponential' };
+  /** Absent for an open tool. Empty for a closed one with nothing to call. A web tool always has it. */
+  operations?: Table<OperationSpec>;
+};
+
+export const DECISIONS = ['approve', 'edit', 'reject'] as const;
+export type AllowedDecision = (typeof DECISIONS)[number];
+
+export interface Policy {
+  execution: { maxWallClockSeconds?: number; maxTotalCostUsd?: number; requireStructuredOutput: boolean };
+  /** `requiredFor` is written like grants. */
+  approvals: { requiredFor: string[]; requireAllTools: boolean; timeoutSeconds?: number };
+  /** When present, each effect of a call must be covered by one of the two. */
+  effects?: { permit: string[]; permitWithApproval: string[] };
+  hitl: {
+    descriptionPrefix?: string;
+    /** By tool name. */
+    interruptOn: Table<{ description?: string; allowedDecisions: AllowedDecision[] }>;
+  };
+}
+
+export type Step = { id: string; with: JsonObject } & (
+  { uses: string; agent?: undefined } | { agent: string; uses?: undefined }
+);
+
+export interface Workflow {
+  description?: string;
+  policy?: string;
+  input?: { schema: SchemaRef };
+  steps: Step[];
+  output?: { value: Json };
+}
+
+/** Whether the agent is a model loop that workflows run. Such an agent grants nothing to code. */
+export function isModelLoop(agent: AgentSpec): agent is AgentSpec & { instructions: string; model: string } {
+  return agent.instructions !== undefined;
+}
+
+/** What the hosted agent of this name may do. Null means nothing. */
+export function hostedAgentOf(graph: ProjectGraph, name: string): AgentSpec | null {
+  const agent = graph.agents[name];
+  return agent && agent.instructions === undefined ? agent : null;
+}
+
+export function policyOf(graph: ProjectGraph, { policy }: { policy?: string }): Policy | null {
+  return policy === undefined ? null : (graph.policies[policy] ?? null);
+}
