@@ -1,0 +1,113 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { transformSync } from 'esbuild';
+import { Logger, run, type Runner } from 'graphile-worker';
+import pg from 'pg';
+import { folderOf } from '../test/support/folders.js';
+import { IN_FLIGHT } from './measure.js';
+import { NODE_MODULES, pythonLibraries } from './packages.js';
+import { assertPrinted, WORKLOADS, type Workload } from './workloads.js';
+
+const DESCRIBE_PYTHON =
+  'import site, sys; print(sys._base_executable, sys.base_prefix, site.getsitepackages([sys.base_prefix])[0], sys.version.split()[0], sep="\\n")';
+const [PYTHON = '', PYTHON_PREFIX = '', HOST_PACKAGES = '', PYTHON_VERSION = ''] = execFileSync(
+  process.env.PAWL_PYTHON || 'python3',
+  ['-c', DESCRIBE_PYTHON],
+  { encoding: 'utf8' },
+).split('\n');
+
+const show = (path: string, at = path): string[] => ['--ro-bind-try', path, at];
+
+/** Bubblewrap's arguments for a workload, with its bytecode cached or its TypeScript compiled. */
+function commandOf({ runtime, source, packages }: Workload): string[] {
+  const sandbox = [
+    ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv'],
+    ...['/usr', '/lib', '/lib64', '/etc/ld.so.cache'].flatMap((path) => show(path)),
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--chdir', '/agent'],
+  ];
+  if (runtime === 'NODE') {
+    const code = folderOf({ 'agent.mjs': transformSync(source, { loader: 'ts' }).code });
+    const libraries = packages.flatMap((name) => show(join(NODE_MODULES, name), `/node_modules/${name}`));
+    const node = show(dirname(process.execPath));
+    return [...sandbox, ...node, ...libraries, ...show(code, '/agent'), process.execPath, 'agent.mjs'];
+  }
+  const code = folderOf({ 'agent.py': source, ...(packages.length > 0 && pythonLibraries()) });
+  execFileSync(PYTHON, ['-m', 'compileall', '-q', '-b', 'agent.py'], { cwd: code });
+  execFileSync(PYTHON, ['-m', 'compileall', '-q', '.'], { cwd: code });
+  const python = [...show(PYTHON_PREFIX), ...show(folderOf(), HOST_PACKAGES)];
+  return [...sandbox, ...python, ...show(code, '/agent'), PYTHON, 'agent.pyc'];
+}
+
+/** What a team would assemble: graphile-worker, a fresh bubblewrap sandbox per job, and the result stored. */
+export class Baseline {
+  private readonly commands = new Map(WORKLOADS.map((each) => [each.name, commandOf(each)]));
+  private readonly waiting = new Map<string, (printed: Promise<string>) => void>();
+  private runner!: Runner;
+
+  private constructor(private readonly pool: pg.Pool) {}
+
+  static async start(connectionString: string): Promise<Baseline> {
+    const pgPool = new pg.Pool({ connectionString, max: IN_FLIGHT + 4 });
+    pgPool.on('error', console.error).on('connect', (client) => client.on('error', console.error));
+    await pgPool.query('create table results (id uuid primary key, printed text not null)');
+    const baseline = new Baseline(pgPool);
+    baseline.runner = await run({
+      pgPool,
+      concurrency: IN_FLIGHT,
+      noHandleSignals: true,
+      logger: new Logger(() => () => undefined),
+      taskList: { run: (job) => baseline.handle(job as { id: string; name: string }) },
+    });
+    return baseline;
+  }
+
+  async run(workload: Workload): Promise<void> {
+    const id = randomUUID();
+    const printed = new Promise<string>((resolve) => this.waiting.set(id, resolve));
+    await this.runner.addJob('run', { id, name: workload.name });
+    assertPrinted(workload, await printed);
+  }
+
+  /** One durable commit of one row. */
+  async store(id: string, printed: string): Promise<void> {
+    await this.pool.query({
+      name: 'store',
+      text: 'insert into results values ($1, $2)',
+      values: [id, printed],
+    });
+  }
+
+  /** An empty database in the same cluster. Returns its name. */
+  async createDatabase(): Promise<string> {
+    const name = `bench_${randomUUID().slice(0, 8)}`;
+    await this.pool.query(`create database ${name}`);
+    return name;
+  }
+
+  async describe(): Promise<string> {
+    const { rows } = await this.pool.query<{ server_version: string }>('show server_version');
+    return `Node ${process.versions.node}, Python ${PYTHON_VERSION}, PostgreSQL ${rows[0]?.server_version.split(' ')[0]}`;
+  }
+
+  async stop(): Promise<void> {
+    await this.runner.stop();
+    await this.pool.end();
+  }
+
+  private async handle({ id, name }: { id: string; name: string }): Promise<void> {
+    const stored = this.execute(id, name);
+    this.waiting.get(id)?.(stored);
+    this.waiting.delete(id);
+    await stored;
+  }
+
+  private async execute(id: string, name: string): Promise<string> {
+    const child = spawn('bwrap', this.commands.get(name) ?? [], { stdio: ['ignore', 'pipe', 'inherit'] });
+    const [printed] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+    await this.store(id, printed);
+    return printed;
+  }
+}

@@ -1,0 +1,38 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { formatTable, type Result, type Row } from './report.js';
+import { deployRows } from './rows/deploys.js';
+import { memoryRows } from './rows/memory.js';
+import { runRows } from './rows/runs.js';
+import { withStage } from './stage.js';
+
+const ROWS: Row[] = [...runRows, ...deployRows, ...memoryRows];
+
+const USAGE = `Usage: npm run bench -- [--quick] [row ...]
+
+Measures Pawl beside graphile-worker with a fresh bubblewrap sandbox per job, and prints a Markdown table.
+A row is chosen by any part of its name. --quick takes a fifth of the samples.
+
+${ROWS.map(({ name, onRequest }) => `  ${name}${onRequest ? ' (only when named)' : ''}`).join('\n')}`;
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean', default: false }, help: { type: 'boolean', short: 'h' } },
+  allowPositionals: true,
+});
+const chosen = ROWS.filter(({ name, onRequest }) =>
+  positionals.length === 0 ? !onRequest : positionals.some((part) => name.includes(part)),
+);
+if (values.help || chosen.length === 0) {
+  console.log(USAGE);
+  process.exit(values.help ? 0 : 2);
+}
+
+await withStage(values.quick ? 0.2 : 1, async (stage) => {
+  const results: Result[] = [];
+  for (const row of chosen) {
+    console.error(`Measuring ${row.name}`);
+    results.push(...(await row.measure(stage)));
+  }
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  console.log(`\n${machine}; ${await stage.baseline.describe()}.\n\n${formatTable(results)}`);
+});

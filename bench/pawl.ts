@@ -1,0 +1,82 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { request } from 'undici';
+import { Client, succeeded, type AgentClient } from '../test/support/client.js';
+import { folderOf } from '../test/support/folders.js';
+import { assertPrinted, filesOf, type Workload } from './workloads.js';
+
+const ADMIN_KEY = 'the-admin-key-of-the-benchmark';
+
+/** `pawl serve` in a process of its own, and a client with an ordinary API key. */
+export class Pawl extends Client {
+  private readonly agents = new Map<Workload, AgentClient>();
+
+  private constructor(
+    readonly child: ChildProcess,
+    readonly admin: Client,
+    key: string | undefined,
+  ) {
+    super(admin.url, key);
+  }
+
+  static async start(database: string, variables: Record<string, string>): Promise<Pawl> {
+    const child = spawn(process.execPath, [resolve('dist/src/cli/main.js'), 'serve', '--port', '0'], {
+      cwd: folderOf(),
+      stdio: ['ignore', 'pipe', 'inherit'],
+      env: {
+        ...process.env,
+        ...variables,
+        DATABASE_URL: database,
+        AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
+        PAWL_ADMIN_KEY: ADMIN_KEY,
+        PAWL_DATA_DIR: folderOf(),
+        PAWL_EGRESS_ALLOW: '127.0.0.1',
+        PAWL_RATE_LIMIT: '0',
+      },
+    });
+    process.once('exit', () => child.kill());
+    for await (const line of createInterface(child.stdout)) {
+      const url = /serving (http:\S+)\/graphql/.exec(line)?.[1];
+      if (!url) continue;
+      setImmediate(() => child.stdout.pipe(process.stderr));
+      const admin = new Client(url, ADMIN_KEY);
+      return new Pawl(child, admin, (await admin.withScopes(['READ', 'RUN', 'DEPLOY', 'APPLY'])).key);
+    }
+    throw new Error('Pawl did not start.');
+  }
+
+  /** The client shares the machine with what it measures, and `fetch` would cost it several times as much. */
+  override async request(query: string, variables: object = {}): ReturnType<Client['request']> {
+    const { statusCode, body } = await request(`${this.url}/graphql`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', authorization: `Bearer ${this.key}` },
+      body: JSON.stringify({ query, variables }),
+    });
+    return { status: statusCode, ...((await body.json()) as object) };
+  }
+
+  /** A new agent that serves the workload. */
+  async deploy(workload: Workload): Promise<AgentClient> {
+    const { runtime, packages } = workload;
+    if (packages.length > 0) await this.admin.must('packageAllow', { runtime, specs: packages });
+    return this.deployed(filesOf(workload));
+  }
+
+  /** The one agent that the rows share for this workload. */
+  async agentFor(workload: Workload): Promise<AgentClient> {
+    const agent = this.agents.get(workload) ?? (await this.deploy(workload));
+    this.agents.set(workload, agent);
+    return agent;
+  }
+
+  async runChecked(agent: AgentClient, workload: Workload): Promise<void> {
+    const { run } = succeeded(await agent.dispatch({ wait: true }, 'error { message } logText'));
+    assertPrinted(workload, run.error?.message ?? run.logText);
+  }
+
+  async stop(): Promise<void> {
+    if (this.child.kill()) await once(this.child, 'exit');
+  }
+}

@@ -1,0 +1,79 @@
+import { succeeded } from '../../test/support/client.js';
+import { alternate, ratePerSecond, saturate, time } from '../measure.js';
+import { compareRates, compareTimes, type Row } from '../report.js';
+import {
+  filesOf,
+  NODE_IMPORTS,
+  NODE_PRINTS,
+  PYTHON_IMPORTS,
+  PYTHON_PRINTS,
+  WORKLOADS,
+  type Workload,
+} from '../workloads.js';
+
+const WARM_UP_RUNS = 16;
+
+/** Both servers' own JavaScript is compiled as it runs, so neither is timed before it has run for a while. */
+const warmUp = (work: () => Promise<void>): Promise<number> =>
+  saturate(work, (started) => started < WARM_UP_RUNS);
+
+const latency = (workload: Workload): Row => ({
+  name: `latency-${workload.name}`,
+  async measure({ pawl, baseline, scaled }) {
+    const agent = await pawl.agentFor(workload);
+    const [ours, theirs] = [() => pawl.runChecked(agent, workload), () => baseline.run(workload)];
+    await warmUp(ours);
+    await warmUp(theirs);
+    const imports = workload.packages.length > 0;
+    const samples = await alternate(
+      scaled(imports ? 40 : 100),
+      () => time(ours),
+      () => time(theirs),
+    );
+    return [compareTimes(`One run at a time: ${workload.title}`, samples, { faster: imports ? 10 : 2 })];
+  },
+});
+
+const rate = (workload: Workload, target: number): Row => ({
+  name: `rate-${workload.name}`,
+  async measure({ pawl, baseline, scaled }) {
+    const agent = await pawl.agentFor(workload);
+    const sustained = async (work: () => Promise<void>): Promise<number> => {
+      await warmUp(work);
+      return ratePerSecond(work, scaled(5));
+    };
+    const theirs = await sustained(() => baseline.run(workload));
+    const ours = await sustained(() => pawl.runChecked(agent, workload));
+    return [compareRates(`Sustained: ${workload.title}`, ours, theirs, target)];
+  },
+});
+
+/** Each sample is the first run of new code, on a server that keeps nothing warm. */
+const firstRuns: Row = {
+  name: 'first-run',
+  measure: ({ baseline, scaled, withOwnPawl }) =>
+    withOwnPawl({ PAWL_WARM_MIB: '0' }, async (pawl) => {
+      const results = [];
+      for (const workload of WORKLOADS) {
+        const agent = await pawl.agentFor(workload);
+        await warmUp(() => pawl.runChecked(agent, workload));
+        let edit = 0;
+        const firstRun = async (): Promise<number> => {
+          succeeded(await agent.deploy(filesOf(workload, ++edit)));
+          return time(() => pawl.runChecked(agent, workload));
+        };
+        const samples = await alternate(scaled(15), firstRun, () => time(() => baseline.run(workload)));
+        results.push(compareTimes(`First run, nothing warm: ${workload.title}`, samples, { within: 1.25 }));
+      }
+      return results;
+    }),
+};
+
+export const runRows: Row[] = [
+  rate(PYTHON_PRINTS, 2),
+  rate(NODE_PRINTS, 0.9),
+  rate(PYTHON_IMPORTS, 10),
+  rate(NODE_IMPORTS, 2),
+  ...WORKLOADS.map(latency),
+  firstRuns,
+];
