@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { RequestListener } from 'node:http';
 import { zipSync } from 'fflate';
 import { create } from 'tar';
 import { folderOf, type Files } from './folders.js';
@@ -15,10 +16,10 @@ interface Release {
 const hashOf = (algorithm: string, bytes: Buffer) => createHash(algorithm).update(bytes).digest();
 
 /** A Python simple index and an npm registry on loopback: the outside world, as far as Pawl knows. */
-export function usePackageIndex() {
+export function usePackageIndex(serve: (listener: RequestListener) => { url: string } = useHttpServer) {
   const releases: Release[] = [];
   const state = { down: false };
-  const server = useHttpServer((request, response) => {
+  const server = serve((request, response) => {
     const [, route, subject] = request.url!.split('/').map(decodeURIComponent);
     const file = releases.find((each) => route === 'files' && each.file === subject);
     const offered = releases.filter((each) => each.name === subject && (route === 'npm') === !!each.manifest);
