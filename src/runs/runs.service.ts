@@ -25,16 +25,17 @@ import type { RunDispatchInput, RunsArgs } from './run.graphql.js';
 
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
 export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
-const LOAD = prepared(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`);
+const FIND_AT_REST = prepared(
+  `select ${RUN_COLUMNS} from pawl.agent_runs where id = $1 and status not in ('QUEUED', 'RUNNING')`,
+);
 const CANCEL_PATIENCE_MS = 5000;
-
-const isAtRest = ({ status }: RunSummary): boolean =>
-  status !== RunStatus.QUEUED && status !== RunStatus.RUNNING;
 
 @Injectable()
 export class RunsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) => this.database.rows<Run>(LOAD, [ids]));
+  readonly load = batchById((ids) =>
+    this.database.rows<Run>(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`, [ids]),
+  );
 
   constructor(
     private readonly database: Database,
@@ -97,18 +98,10 @@ export class RunsService {
     }
     await this.attempts.cancel(run);
     // If its worker is gone, the run ends when another one takes it over.
-    return this.whenAtRest(
-      { ...run, status: RunStatus.RUNNING },
-      AbortSignal.timeout(CANCEL_PATIENCE_MS),
-    ).catch(() => this.get(caller, id));
+    return this.whenAtRest(run, AbortSignal.timeout(CANCEL_PATIENCE_MS)).catch(() => this.get(caller, id));
   }
 
-  private async whenAtRest(run: Run, signal?: AbortSignal): Promise<Run> {
-    if (isAtRest(run)) return run;
-    const read = async (): Promise<Run | null> => {
-      const latest = await this.load(run.id);
-      return latest && isAtRest(latest) ? latest : null;
-    };
-    return this.signals.until(restSignal(run.id), read, signal);
+  private whenAtRest({ id }: RunSummary, signal?: AbortSignal): Promise<Run> {
+    return this.signals.until(restSignal(id), () => this.database.row<Run>(FIND_AT_REST, [id]), signal);
   }
 }

@@ -6,6 +6,7 @@ import {
   assertValid,
   Database,
   DomainError,
+  prepared,
   RequestError,
   sha256,
   TextSetting,
@@ -21,6 +22,10 @@ export class KeySettings {
   @MinLength(8, { message: 'PAWL_ADMIN_KEY needs 8 characters or more. Try: openssl rand -hex 32' })
   adminKey?: string;
 }
+
+const FIND_BY_HASH = prepared(
+  'select id, environment, name, scopes from pawl.api_keys where hash = $1 and revoked_at is null',
+);
 
 export function generateKey(): string {
   return `pawl_${randomBytes(32).toString('base64url')}`;
@@ -42,10 +47,7 @@ export class ApiKeysService {
     // Hashes are compared, so the time that it takes says nothing about a key.
     const hash = sha256(key);
     if (hash === this.adminKeyHash) return adminCaller();
-    const found = await this.database.row<ApiKey>(
-      'select * from pawl.api_keys where hash = $1 and revoked_at is null',
-      [hash],
-    );
+    const found = await this.database.row<ApiKey>(FIND_BY_HASH, [hash]);
     if (!found) throw new RequestError('UNAUTHENTICATED', 'This key is unknown or revoked.');
     return {
       environment: found.environment,
