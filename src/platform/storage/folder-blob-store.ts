@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { access, constants, copyFile, open, opendir, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { BlobStore, type StoredBlob } from './blob-store.js';
+import type { DataFolder } from './data-folder.js';
+import { unlessMissing } from './missing.js';
+
+/** Blobs as files in one folder, which may be on a file system that several machines share. */
+export class FolderBlobStore extends BlobStore {
+  constructor(
+    data: DataFolder,
+    private readonly root: string,
+  ) {
+    super(data);
+  }
+
+  remove(digest: string): Promise<void> {
+    return rm(join(this.root, digest), { force: true });
+  }
+
+  check(): Promise<void> {
+    return access(this.root, constants.R_OK | constants.W_OK);
+  }
+
+  protected async save(digest: string, file: string): Promise<void> {
+    const draft = join(this.root, `draft-${randomUUID()}`);
+    try {
+      await copyFile(file, draft, constants.COPYFILE_FICLONE);
+      await flush(draft);
+      await rename(draft, join(this.root, digest));
+      await flush(this.root);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+
+  protected async open(digest: string): Promise<AsyncIterable<Buffer> | null> {
+    return (await unlessMissing(open(join(this.root, digest))))?.createReadStream() ?? null;
+  }
+
+  protected async *entries(): AsyncGenerator<StoredBlob> {
+    for await (const { name } of await opendir(this.root)) {
+      const stats = await unlessMissing(stat(join(this.root, name)));
+      if (stats) yield { digest: name, bytes: stats.size, modifiedAt: stats.mtime };
+    }
+  }
+}
+
+async function flush(path: string): Promise<void> {
+  const handle = await open(path);
+  await handle.sync().finally(() => handle.close());
+}

@@ -1,0 +1,138 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readdirSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import {
+  BlobLostError,
+  DataFolder,
+  MIB,
+  PlatformSettings,
+  readSettings,
+  sha256,
+  type BlobStore,
+} from '../src/platform/index.js';
+import { openBlobStore } from '../src/platform/storage/open-blob-store.js';
+import { StorageSettings } from '../src/platform/storage/storage.settings.js';
+import { folderOf } from './support/folders.js';
+import { saying, startPawl } from './support/pawl.js';
+import { startS3 } from './support/s3.js';
+
+const hasS3 = process.env.CI || spawnSync('rclone', ['serve', 's3', '--help']).stdout?.includes('--auth-key');
+const describeS3 = hasS3 ? describe : describe.skip;
+
+const open = async (variables: Record<string, string>) =>
+  openBlobStore(
+    new DataFolder(readSettings(PlatformSettings, { PAWL_DATA_DIR: folderOf() })),
+    readSettings(StorageSettings, variables),
+  );
+
+async function startFolder() {
+  const blobs = join(folderOf(), 'blobs');
+  return {
+    blobs,
+    variables: { PAWL_BLOB_STORE: blobs },
+    stop: async () => renameSync(blobs, `${blobs}-gone`),
+  };
+}
+
+function contract(
+  start: () => Promise<Omit<Awaited<ReturnType<typeof startFolder>>, 'stop'> & { stop: () => unknown }>,
+) {
+  let place: Awaited<ReturnType<typeof start>>;
+  let store: BlobStore;
+  beforeEach(async () => (store = await open((place = await start()).variables)));
+  afterEach(() => Promise.resolve(place.stop()).catch(() => undefined));
+
+  const put = (content: Buffer | string) => store.put(Readable.from([Buffer.from(content)]));
+  const read = (digest: string) => buffer(store.read(digest));
+  const list = () => Readable.from(store.list()).toArray();
+
+  it.each([0, 5, 11 * MIB])(
+    'gives back %d bytes under their digest, to another process too',
+    async (size) => {
+      const content = randomBytes(size);
+      expect(await put(content)).toBe(sha256(content));
+      store = await open(place.variables);
+      expect((await read(sha256(content))).equals(content)).toBe(true);
+    },
+  );
+
+  it('reports a missing or damaged blob as lost, and mends it at the next put', async () => {
+    await expect(read(sha256('text'))).rejects.toThrow(BlobLostError);
+    const digest = await put('text');
+    writeFileSync(join(place.blobs, digest), 'tExt');
+    await expect(read(digest)).rejects.toThrow(BlobLostError);
+    await put('text');
+    expect(`${await read(digest)}`).toBe('text');
+  });
+
+  it('stores nothing of content that breaks off', async () => {
+    const broken = async function* () {
+      yield Buffer.from('half');
+      throw new Error('broke off');
+    };
+    await expect(store.put(broken())).rejects.toThrow('broke off');
+    expect(await list()).toEqual([]);
+  });
+
+  it('lists only blobs, renews one that is put again, and removes one any number of times', async () => {
+    const [kept, removed] = [await put('kept'), await put('removed')];
+    writeFileSync(join(place.blobs, 'notes.txt'), 'not a blob');
+    await store.remove(removed);
+    await store.remove(removed);
+    utimesSync(join(place.blobs, kept), 1000, 1000);
+    expect(await list()).toEqual([{ digest: kept, bytes: 4, modifiedAt: new Date(1_000_000) }]);
+    await put('kept');
+    expect((await list())[0].modifiedAt.getTime()).toBeGreaterThan(1_000_000);
+  });
+
+  it('lists more blobs than fit on a page', async () => {
+    mkdirSync(place.blobs, { recursive: true });
+    for (let n = 0; n < 1005; n++) writeFileSync(join(place.blobs, sha256(`${n}`)), `${n}`);
+    expect(new Set((await list()).map(({ digest }) => digest)).size).toBe(1005);
+  });
+
+  it('fails its check and its writes when it is out of reach', async () => {
+    await store.check();
+    await place.stop();
+    await expect(store.check()).rejects.toThrow();
+    await expect(put('text')).rejects.toThrow();
+  });
+
+  it('carries an image to a worker on another machine', async () => {
+    const first = await startPawl({ variables: place.variables });
+    const agent = await first.deployed(saying('far'));
+    const { activeVersion } = await agent.read('activeVersion { imageRef }');
+    const stored = await list();
+    const second = await first.sibling({ variables: { PAWL_DATA_DIR: folderOf() } });
+    await first.stop();
+    expect(await agent.via(second).run()).toMatchObject({ output: 'far' });
+    expect(readdirSync(join(second.dataDir, 'cache'))).toContain(activeVersion.imageRef.slice(-64));
+    // Building it again would have put it again.
+    expect(await list()).toEqual(expect.arrayContaining(stored));
+  });
+}
+
+describe('a folder', () => contract(startFolder));
+
+describeS3('S3 (needs rclone 1.65 or later)', () => {
+  contract(() => startS3(folderOf()));
+
+  it('does not take a wrong key or bucket for a lost blob', async () => {
+    const s3 = await startS3(folderOf());
+    try {
+      for (const wrong of [{ PAWL_S3_SECRET_ACCESS_KEY: 'wrong' }, { PAWL_BLOB_STORE: 's3://other' }]) {
+        const reading = buffer((await open({ ...s3.variables, ...wrong })).read(sha256('')));
+        await expect(reading).rejects.not.toBeInstanceOf(BlobLostError);
+      }
+    } finally {
+      await s3.stop();
+    }
+  });
+});
+
+it.each(['gs://bucket', 's3:/bucket', 's3://'])('refuses %s as a store', async (location) => {
+  await expect(open({ PAWL_BLOB_STORE: location })).rejects.toThrow('s3://bucket/prefix');
+});
