@@ -9,3 +9,5 @@ export function sha256(content: string | Uint8Array): string {
 export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? 'null';
 }
+
+export const SHA256_HEX = /^[\da-f]{64}$/;

@@ -23,6 +23,7 @@ export * from './platform.module.js';
 export * from './queue/heartbeat.entity.js';
 export * from './queue/queue.js';
 export * from './queue/workers.js';
+export * from './repeat.js';
 export * from './storage/blob-store.js';
 export * from './storage/data-folder.js';
 export * from './storage/file-tree.js';

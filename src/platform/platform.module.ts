@@ -10,13 +10,19 @@ import { Queue } from './queue/queue.js';
 import { BlobStore } from './storage/blob-store.js';
 import { DataFolder } from './storage/data-folder.js';
 import { FolderCache } from './storage/folder-cache.js';
+import { Housekeeping } from './storage/housekeeping.js';
+import { openBlobStore } from './storage/open-blob-store.js';
+import { StorageSettings } from './storage/storage.settings.js';
 
-const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache, HttpClient];
+const shared = [OptionsSlot, Signals, Queue, DataFolder, FolderCache, HttpClient];
 
 @Module({
   providers: [
     ...shared,
+    Housekeeping,
     provideSettings(PlatformSettings),
+    provideSettings(StorageSettings),
+    { provide: BlobStore, inject: [DataFolder, StorageSettings], useFactory: openBlobStore },
     provideSettings(HttpSettings),
     { provide: PLATFORM_OPTIONS, inject: [OptionsSlot], useFactory: (slot: OptionsSlot) => slot.filled },
     {
@@ -26,6 +32,6 @@ const shared = [OptionsSlot, Signals, Queue, DataFolder, BlobStore, FolderCache,
         Database.open(options, settings.poolSize),
     },
   ],
-  exports: [...shared, PLATFORM_OPTIONS, PlatformSettings, Database],
+  exports: [...shared, PLATFORM_OPTIONS, PlatformSettings, Database, BlobStore],
 })
 export class PlatformModule {}
