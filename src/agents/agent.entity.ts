@@ -1,5 +1,6 @@
 import { Check, Column, Entity, ForeignKey, PrimaryColumn, Unique } from 'typeorm';
 import { Environment } from '../access/index.js';
+import { DomainError } from '../platform/index.js';
 import type { Runtime } from '../runtimes/index.js';
 
 /** The versions module alone writes the columns from `code` down. */
@@ -24,6 +25,24 @@ export class Agent {
   @Column('int', { default: 0 }) lastVersionNo!: number;
   /** No version at or below this number can activate, except by a rollback. */
   @Column('int', { default: 0 }) highWaterMark!: number;
+
+  /** The candidate of the canary that is running. */
+  @Column('uuid', { nullable: true })
+  @ForeignKey('agent_versions', { name: 'agents_canary_version_fkey' })
+  canaryVersionId!: string | null;
+
+  /** How many more runs may bind the candidate before one of them has to succeed. Null once one has. */
+  @Column('int', { nullable: true }) canarySlots!: number | null;
+  @Column('timestamptz', { nullable: true }) archivedAt!: Date | null;
+}
+
+export const archivedError = ({ name }: Agent): DomainError =>
+  new DomainError('AGENT_ARCHIVED', `"${name}" is archived. Bring it back first: pawl restore ${name}`, {
+    field: 'agent',
+  });
+
+export function assertNotArchived(agent: Agent): void {
+  if (agent.archivedAt) throw archivedError(agent);
 }
 
 /** How the change log names an agent. */

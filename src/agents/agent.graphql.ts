@@ -1,7 +1,7 @@
 import { ArgsType, Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { IsEnum, Matches } from 'class-validator';
-import { InEnvironment } from '../access/index.js';
-import { connectionOf, doc, JsonScalar, maybe, NAME, NAME_RULE, Payload } from '../platform/index.js';
+import { EnvironmentPageArgs, InEnvironment } from '../access/index.js';
+import { connectionOf, doc, JsonScalar, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 
 @ObjectType('Agent', doc('A hosted program, and the versions of it.'))
@@ -13,6 +13,8 @@ export class AgentType {
   @Field(() => String, maybe("Its single file, or the active version's entrypoint.")) code!: string | null;
   @Field(() => JsonScalar, maybe('The PARAMS of the code that is serving.')) paramsSchema!: unknown;
   @Field(() => Date, doc('When it was created.')) createdAt!: Date;
+  @Field(() => Date, maybe('Set while it is archived, and takes no save and no new run.'))
+  archivedAt!: Date | null;
 }
 
 export const AgentConnection = connectionOf(AgentType, 'Agent');
@@ -26,6 +28,14 @@ export class AgentRef extends InEnvironment {
 @ArgsType()
 export class AgentArgs extends InEnvironment {
   @Field(() => String, doc("The agent's name.")) name!: string;
+}
+
+@ArgsType()
+export class AgentsArgs extends EnvironmentPageArgs {
+  @Field(() => String, maybe('Only those whose name holds this text, in any letter case.')) search?:
+    string | null;
+  @Field(() => Boolean, orElse(false, 'True lists the archived agents in place of the others.')) archived?:
+    boolean | null;
 }
 
 @InputType(doc('A new agent, with no code yet.'))

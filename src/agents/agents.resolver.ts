@@ -1,7 +1,14 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../access/index.js';
+import { CurrentCaller, type Caller } from '../access/index.js';
 import { doc, maybe, toPayload, type Page } from '../platform/index.js';
-import { AgentArgs, AgentConnection, AgentCreateInput, AgentPayload, AgentType } from './agent.graphql.js';
+import {
+  AgentArgs,
+  AgentConnection,
+  AgentCreateInput,
+  AgentPayload,
+  AgentsArgs,
+  AgentType,
+} from './agent.graphql.js';
 import { AgentsService } from './agents.service.js';
 
 @Resolver()
@@ -17,7 +24,7 @@ export class AgentsResolver {
   }
 
   @Query(() => AgentConnection, doc("An environment's agents, by name."))
-  agents(@CurrentCaller() caller: Caller, @Args() args: EnvironmentPageArgs): Promise<Page<AgentType>> {
+  agents(@CurrentCaller() caller: Caller, @Args() args: AgentsArgs): Promise<Page<AgentType>> {
     return this.service.list(caller, args);
   }
 

@@ -1,13 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import {
-  assertEnvironmentExists,
-  authorize,
-  recordChange,
-  Scope,
-  type Caller,
-  type InEnvironment,
-} from '../access/index.js';
+import { assertEnvironmentExists, authorize, recordChange, Scope, type Caller } from '../access/index.js';
 import {
   assertValid,
   batchById,
@@ -16,10 +9,9 @@ import {
   NAME,
   readPage,
   type Page,
-  type PageRequest,
 } from '../platform/index.js';
 import { subjectOf, type Agent } from './agent.entity.js';
-import { AgentCreateInput, type AgentRef } from './agent.graphql.js';
+import { AgentCreateInput, type AgentRef, type AgentsArgs } from './agent.graphql.js';
 
 @Injectable()
 export class AgentsService {
@@ -70,15 +62,19 @@ export class AgentsService {
     );
   }
 
-  async list(caller: Caller, request: InEnvironment & PageRequest = {}): Promise<Page<Agent>> {
+  async list(caller: Caller, request: AgentsArgs = {}): Promise<Page<Agent>> {
     const environment = authorize(caller, Scope.READ, request.environment);
+    // PostgreSQL's text cannot hold a NUL, and no name holds a space.
+    const search = request.search?.trim().replaceAll('\0', ' ') ?? '';
     return readPage(
       request,
       { of: ({ name }) => name, accepts: (cursor) => NAME.test(cursor) },
       (after, limit) =>
         this.database.rows<Agent>(
-          'select * from pawl.agents where environment = $1 and name > $2 order by name limit $3',
-          [environment, after ?? '', limit],
+          `select * from pawl.agents
+           where environment = $1 and name > $2 and (archived_at is not null) = $4 and strpos(lower(name), lower($5)) > 0
+           order by name limit $3`,
+          [environment, after ?? '', limit, request.archived ?? false, search],
         ),
     );
   }

@@ -1,5 +1,5 @@
 import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
-import { Builder, type CheckedVersion } from '../builds/index.js';
+import { Builder } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import {
@@ -8,12 +8,14 @@ import {
   LogBuffer,
   MIB,
   Queue,
-  unlessAborted,
+  Signals,
   withAbort,
+  type FileTree,
 } from '../platform/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import {
   atStage,
+  cancelSignal,
   DeployStage,
   extractParams,
   LifecycleService,
@@ -25,11 +27,14 @@ import {
   type DeployFailure,
   type Version,
 } from '../versions/index.js';
+import { withinTimeLimit } from './time-limit.js';
 
 export class DeploySettings {
   /** How many builds one worker holds at a time. */
   @IntegerSetting('PAWL_BUILD_SLOTS') slots = 4;
 }
+
+type StagedJob = BuildJob & { at: typeof atStage };
 
 const MAX_LOG_BYTES = MIB;
 const PLATFORM_FAILURE: DeployFailure = {
@@ -49,6 +54,7 @@ export class DeployJob implements OnModuleInit {
 
   constructor(
     private readonly queue: Queue,
+    private readonly signals: Signals,
     private readonly settings: DeploySettings,
     private readonly versionSettings: VersionSettings,
     private readonly packageSettings: PackageSettings,
@@ -60,25 +66,46 @@ export class DeployJob implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    const ifBuilding = async (id: string, work: (version: Version) => Promise<void>): Promise<void> => {
-      const version = await this.versions.load(id);
-      if (version?.state === 'BUILDING') await work(version);
-    };
     this.queue.subscribe(VersionSaved, {
       task: 'deploy',
       lane: { name: 'builds', slots: this.settings.slots },
-      handle: ({ versionId }, stopping) => ifBuilding(versionId, (version) => this.deploy(version, stopping)),
-      giveUp: ({ versionId }) =>
-        ifBuilding(versionId, (version) => this.lifecycle.fail(version, PLATFORM_FAILURE)),
+      handle: ({ versionId }, stopping) =>
+        withAbort(stopping, (controller) => this.handle(versionId, controller, stopping)),
+      giveUp: async ({ versionId }) => {
+        const version = await this.versions.load(versionId);
+        if (version) await this.lifecycle.fail(version, PLATFORM_FAILURE);
+      },
     });
   }
 
-  private async deploy(version: Version, stopping: AbortSignal): Promise<void> {
-    const log = new LogBuffer(MAX_LOG_BYTES, (text) => this.lifecycle.appendLog(version, text));
+  private async handle(id: string, controller: AbortController, stopping: AbortSignal): Promise<void> {
+    const stopIfEnded = async (): Promise<void> => {
+      const failure = (await this.versions.load(id))?.failure;
+      if (failure) controller.abort(new RedeployError(failure));
+    };
+    // The watch begins before the read, so no cancel can fall between them.
+    const unwatch = this.signals.watch(cancelSignal(id), () => void stopIfEnded().catch(() => undefined));
+    try {
+      const [version, files] = await Promise.all([this.versions.load(id), this.lifecycle.filesOf(id)]);
+      if (version?.state === 'BUILDING') await this.deploy(version, files, controller, stopping);
+    } finally {
+      unwatch();
+    }
+  }
+
+  private async deploy(
+    version: Version,
+    files: FileTree,
+    controller: AbortController,
+    stopping: AbortSignal,
+  ): Promise<void> {
+    let stage = DeployStage.PARAMS;
+    const at: typeof atStage = (next, work) => atStage((stage = next), work);
+    const log = new LogBuffer(MAX_LOG_BYTES, (text) => this.lifecycle.appendLog(version, text, stage));
     let built: Built;
     try {
-      built = await this.withinTimeLimit(stopping, (signal) =>
-        this.build(version, { signal, log: log.write }),
+      built = await withinTimeLimit(this.packageSettings.buildTimeoutSeconds, controller, (signal) =>
+        this.build(version, files, { signal, log: log.write, at }),
       );
     } catch (error) {
       const rest = await log.close();
@@ -87,45 +114,26 @@ export class DeployJob implements OnModuleInit {
     }
     const rest = await log.close();
     // A build that ends after the flag went off stays READY.
-    const activate = version.intent.activate !== false && (await this.flags.isEnabled(VERSIONED_DISPATCH));
-    await this.lifecycle.complete(version, built, rest, activate);
+    const release = version.intent.activate !== false && (await this.flags.isEnabled(VERSIONED_DISPATCH));
+    await this.lifecycle.complete(version, built, rest, release);
   }
 
-  private async build(version: Version, job: BuildJob): Promise<Built> {
-    const { paramsSchema, ...checked } = await this.validate(version, job);
-    const imageRef = await atStage(DeployStage.BUILD, () => this.builder.build(checked, job));
-    // A package may have been revoked while it was being installed.
-    await atStage(DeployStage.REQUIREMENTS, () =>
-      this.locks.assertNoneRevoked(version.runtime, checked.lock),
-    );
-    return { paramsSchema, lock: checked.lock, imageRef };
-  }
-
-  private async validate(
-    version: Version,
-    job: BuildJob,
-  ): Promise<CheckedVersion & Pick<Built, 'paramsSchema'>> {
+  private async build(version: Version, files: FileTree, { at, ...job }: StagedJob): Promise<Built> {
     const { id, number, runtime, intent } = version;
-    const files = await this.lifecycle.filesOf(id);
     const entrypoint = files.get(ENTRYPOINT[runtime])?.toString() ?? '';
-    const paramsSchema = await atStage(DeployStage.PARAMS, () =>
+    const paramsSchema = await at(DeployStage.PARAMS, () =>
       extractParams(runtime, entrypoint, this.versionSettings),
     );
     const earlier = intent.upgrade
       ? undefined
       : (digest: string) => this.lifecycle.earlierLock(version, digest);
-    const lock = await atStage(DeployStage.REQUIREMENTS, () => this.locks.lock(runtime, files, job, earlier));
-    return { id, number, runtime, files, lock, paramsSchema };
-  }
-
-  private withinTimeLimit<T>(stopping: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const seconds = this.packageSettings.buildTimeoutSeconds;
-    return withAbort(stopping, (controller) => {
-      const giveUp = (): void =>
-        controller.abort(new DomainError('BUILD_TIMEOUT', `The build ran past its limit of ${seconds} s.`));
-      const deadline = setTimeout(giveUp, seconds * 1000);
-      return unlessAborted(controller.signal, work(controller.signal)).finally(() => clearTimeout(deadline));
-    });
+    const lock = await at(DeployStage.REQUIREMENTS, () => this.locks.lock(runtime, files, job, earlier));
+    const imageRef = await at(DeployStage.BUILD, () =>
+      this.builder.build({ id, number, runtime, files, lock }, job),
+    );
+    // A package may have been revoked while it was being installed.
+    await atStage(DeployStage.REQUIREMENTS, () => this.locks.assertNoneRevoked(runtime, lock));
+    return { paramsSchema, lock, imageRef };
   }
 
   private failureOf(error: unknown): DeployFailure {

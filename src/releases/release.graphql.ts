@@ -1,13 +1,33 @@
+import { applyDecorators } from '@nestjs/common';
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
-import { IsOptional, MaxLength } from 'class-validator';
+import { IsInt, IsOptional, Matches, MaxLength, Min } from 'class-validator';
 import { AgentRef, AgentType } from '../agents/index.js';
 import { doc, FileInput, maybe, orElse, Payload } from '../platform/index.js';
 import { VersionType } from '../versions/index.js';
+import { CanaryInput } from './canaries/canary.graphql.js';
+
+const Remark = (description: string): PropertyDecorator =>
+  applyDecorators(
+    Field(() => String, maybe(description)),
+    IsOptional(),
+    MaxLength(1000),
+    Matches(/^[^\0\p{Surrogate}]*$/u, { message: '$property must not hold a NUL or half a surrogate pair.' }),
+  );
 
 @InputType({ isAbstract: true })
 class SaveInput extends AgentRef {
-  @Field(() => String, maybe('A few words on what changed.')) @IsOptional() @MaxLength(1000) note?:
-    string | null;
+  @Remark('A few words on what changed.') note?: string | null;
+
+  @Field(
+    () => Int,
+    maybe(
+      'The version that this edit began from, or 0 for none. VERSION_CONFLICT if it would overwrite a newer one.',
+    ),
+  )
+  @IsOptional()
+  @IsInt()
+  @Min(0)
+  expectedVersion?: number | null;
 }
 
 @InputType(doc("An agent's new entrypoint."))
@@ -24,18 +44,47 @@ export class AgentDeployInput extends SaveInput {
   @Field(() => Boolean, orElse(true, 'False stops at READY.')) activate?: boolean | null;
   @Field(() => Boolean, orElse(false, 'True resolves the requirements again, even if they are unchanged.'))
   upgrade?: boolean | null;
+
+  @Field(
+    () => CanaryInput,
+    maybe('Sends this share of runs to the new version, then promotes or withdraws it by its failure rate.'),
+  )
+  canary?: CanaryInput | null;
+}
+
+@InputType({ isAbstract: true })
+export class DecisionInput extends AgentRef {
+  @Remark("Why, for the agent's history.") reason?: string | null;
 }
 
 @InputType(doc('The version to serve again.'))
-export class AgentRollbackInput extends AgentRef {
+export class AgentRollbackInput extends DecisionInput {
   @Field(() => Int, doc('Its number.')) versionNumber!: number;
   @Field(() => Boolean, orElse(false, 'Needed for a version that holds a revoked package.')) force?:
     boolean | null;
-  @Field(() => String, maybe("Why, for the agent's history.")) @IsOptional() @MaxLength(1000) reason?:
-    string | null;
 }
 
-@ObjectType(doc('The result of a save, a deploy or a rollback.'))
+@InputType(doc('The READY or CANARY version to serve.'))
+export class AgentPromoteInput extends AgentRollbackInput {
+  @Field(() => CanaryInput, maybe('Starts a canary of a READY version, in place of activating it.'))
+  canary?: CanaryInput | null;
+}
+
+@InputType(doc('The agent whose canary to withdraw.'))
+export class CanaryWithdrawInput extends DecisionInput {}
+
+@InputType(doc('The agent to archive.'))
+export class AgentArchiveInput extends DecisionInput {}
+
+@InputType(doc('The archived agent to bring back.'))
+export class AgentRestoreInput extends DecisionInput {}
+
+@InputType(doc('The build to cancel.'))
+export class BuildCancelInput extends AgentRef {
+  @Field(() => Int, doc("Its version's number.")) versionNumber!: number;
+}
+
+@ObjectType(doc('The result of a save, or of another change to what an agent serves.'))
 export class DeployPayload extends Payload {
   @Field(() => AgentType, maybe('The agent, as it stands afterwards.')) agent?: AgentType | null;
   @Field(() => VersionType, maybe('The version, also when it failed. Null after a legacy save.'))

@@ -5,18 +5,35 @@ import { FlagsModule } from '../flags/index.js';
 import { PackagesModule } from '../packages/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { VersionsModule } from '../versions/index.js';
+import {
+  AgentCanaryResolver,
+  CanariesResolver,
+  VersionCanaryResolver,
+} from './canaries/canaries.resolver.js';
+import { CanaryJudge } from './canaries/judge.js';
 import { CutoverResolver } from './cutover/cutover.resolver.js';
 import { FlagFlipsService } from './cutover/flag-flips.service.js';
 import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
 import { DeployJob, DeploySettings } from './deploy.job.js';
+import { DiffsService } from './history/diffs.service.js';
+import { HistoryResolver } from './history/history.resolver.js';
+import { Rebuilds } from './rebuilds.js';
 import { ReleasesResolver } from './releases.resolver.js';
 import { ReleasesService } from './releases.service.js';
+import { Revocations } from './revocations.js';
 
-const services = [ReleasesService, FlagFlipsService, SingleFilePackagesService];
+const services = [
+  ReleasesService,
+  FlagFlipsService,
+  SingleFilePackagesService,
+  Revocations,
+  CanaryJudge,
+  DiffsService,
+];
 
 @Module({
   imports: [PlatformModule, FlagsModule, PackagesModule, AgentsModule, VersionsModule, BuildsModule],
-  providers: [provideSettings(DeploySettings), DeployJob, ...services],
+  providers: [provideSettings(DeploySettings), DeployJob, Rebuilds, ...services],
   exports: services,
 })
 export class ReleasesModule {}
@@ -24,5 +41,12 @@ export class ReleasesModule {}
 export const releases: Feature = {
   module: ReleasesModule,
   entities: [],
-  resolvers: [ReleasesResolver, CutoverResolver],
+  resolvers: [
+    ReleasesResolver,
+    CutoverResolver,
+    CanariesResolver,
+    VersionCanaryResolver,
+    AgentCanaryResolver,
+    HistoryResolver,
+  ],
 };

@@ -1,17 +1,23 @@
 import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, Disconnected, type Caller } from '../access/index.js';
-import { AgentsService } from '../agents/index.js';
+import { AgentPayload, AgentsService } from '../agents/index.js';
 import { doc, toPayload } from '../platform/index.js';
 import type { LockedPackage } from '../runtimes/index.js';
 import { LifecycleService, RedeployError, VersionType, type Version } from '../versions/index.js';
 import {
+  AgentArchiveInput,
   AgentDeployInput,
+  AgentPromoteInput,
+  AgentRestoreInput,
   AgentRollbackInput,
   AgentSaveInput,
+  BuildCancelInput,
+  CanaryWithdrawInput,
   DeployPayload,
   LockedPackageType,
 } from './release.graphql.js';
 import { ReleasesService, type Deployment } from './releases.service.js';
+import { Revocations } from './revocations.js';
 
 @Resolver(() => VersionType)
 export class ReleasesResolver {
@@ -19,6 +25,7 @@ export class ReleasesResolver {
     private readonly service: ReleasesService,
     private readonly agents: AgentsService,
     private readonly lifecycle: LifecycleService,
+    private readonly revocations: Revocations,
   ) {}
 
   @Mutation(() => DeployPayload, doc('The single-file save. The flag chooses its path. Needs DEPLOY.'))
@@ -50,6 +57,58 @@ export class ReleasesResolver {
     return this.report(this.service.rollBack(caller, input));
   }
 
+  @Mutation(
+    () => DeployPayload,
+    doc('Serves a READY version or the candidate, or starts a canary. Forward only. Needs DEPLOY.'),
+  )
+  agentPromote(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentPromoteInput,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.promote(caller, input));
+  }
+
+  @Mutation(
+    () => DeployPayload,
+    doc('Ends the canary, and leaves every run to the active version. Needs DEPLOY.'),
+  )
+  canaryWithdraw(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: CanaryWithdrawInput,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.withdrawCanary(caller, input));
+  }
+
+  @Mutation(() => DeployPayload, doc('Ends a build. Its version fails, and never goes live. Needs DEPLOY.'))
+  buildCancel(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: BuildCancelInput,
+  ): Promise<DeployPayload> {
+    return this.report(this.service.cancelBuild(caller, input));
+  }
+
+  @Mutation(
+    () => AgentPayload,
+    doc('Stops an agent from taking saves and new runs, and keeps its history. Needs DEPLOY.'),
+  )
+  agentArchive(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentArchiveInput,
+  ): Promise<AgentPayload> {
+    return toPayload(async () => ({ agent: await this.service.setArchived(caller, input, true) }));
+  }
+
+  @Mutation(
+    () => AgentPayload,
+    doc('Brings an archived agent back, on the version that it served. Needs DEPLOY.'),
+  )
+  agentRestore(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: AgentRestoreInput,
+  ): Promise<AgentPayload> {
+    return toPayload(async () => ({ agent: await this.service.setArchived(caller, input, false) }));
+  }
+
   @ResolveField(() => [LockedPackageType], doc('What its requirements resolved to.'))
   async packages(@Parent() version: Version): Promise<LockedPackage[]> {
     return (await this.lifecycle.lockOf(version.id))?.packages ?? [];
@@ -57,7 +116,7 @@ export class ReleasesResolver {
 
   @ResolveField(() => [LockedPackageType], doc('Those of its packages that have since been revoked.'))
   revokedPackages(@Parent() version: Version): Promise<LockedPackage[]> {
-    return this.service.revokedPackages(version);
+    return this.revocations.packagesOf(version);
   }
 
   /** A failed deploy still shows its version, and the agent that goes on serving. */

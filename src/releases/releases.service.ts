@@ -1,18 +1,39 @@
 import { Injectable } from '@nestjs/common';
 import { Scope, type Caller } from '../access/index.js';
-import { AgentsService, type Agent } from '../agents/index.js';
-import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
-import { LocksService } from '../packages/index.js';
-import { assertValid, DomainError } from '../platform/index.js';
-import type { LockedPackage } from '../runtimes/index.js';
 import {
+  AgentsService,
+  archivedError,
+  assertNotArchived,
+  type Agent,
+  type AgentRef,
+} from '../agents/index.js';
+import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
+import { assertValid, DomainError } from '../platform/index.js';
+import {
+  ActivationsService,
   LifecycleService,
   RedeployError,
   SavesService,
+  versioningDisabled,
   VersionsService,
+  VersionStatus,
+  type CanaryVerdict,
+  type Decider,
+  type Moved,
   type Version,
 } from '../versions/index.js';
-import { AgentDeployInput, AgentRollbackInput, AgentSaveInput } from './release.graphql.js';
+import { planOf } from './canaries/canary.graphql.js';
+import { CanaryJudge } from './canaries/judge.js';
+import { Rebuilds } from './rebuilds.js';
+import {
+  AgentDeployInput,
+  AgentSaveInput,
+  DecisionInput,
+  type AgentPromoteInput,
+  type AgentRollbackInput,
+  type BuildCancelInput,
+} from './release.graphql.js';
+import { Revocations } from './revocations.js';
 
 export interface Deployment {
   agent: Agent;
@@ -31,23 +52,24 @@ export class ReleasesService {
     private readonly versions: VersionsService,
     private readonly saves: SavesService,
     private readonly lifecycle: LifecycleService,
-    private readonly locks: LocksService,
+    private readonly activations: ActivationsService,
+    private readonly revocations: Revocations,
+    private readonly rebuilds: Rebuilds,
+    private readonly judge: CanaryJudge,
   ) {}
 
   /** The single-file save. The flag chooses its path. */
   async save(caller: Caller, input: AgentSaveInput, signal?: AbortSignal): Promise<Deployment> {
     const agent = await this.agents.get(caller, input, Scope.DEPLOY);
     assertValid(AgentSaveInput, input);
+    const { code, note, expectedVersion } = input;
     if (!(await this.flags.isEnabled(VERSIONED_DISPATCH))) {
-      return {
-        agent: await this.saves.saveSingleFile(caller, agent, input.code),
-        version: null,
-        activated: false,
-      };
+      if (typeof expectedVersion === 'number') throw versioningDisabled('expectedVersion');
+      return { agent: await this.saves.saveSingleFile(caller, agent, code), version: null, activated: false };
     }
     const version = await this.saves.saveEntrypoint(
-      { caller, agent, intent: {}, note: input.note },
-      input.code,
+      { caller, agent, intent: {}, note, expectedVersion },
+      code,
     );
     return this.outcomeOf(agent, await this.versions.whenBuilt(version, signal));
   }
@@ -55,51 +77,124 @@ export class ReleasesService {
   async deploy(caller: Caller, input: AgentDeployInput, signal?: AbortSignal): Promise<Deployment> {
     const agent = await this.versionedAgent(caller, input);
     assertValid(AgentDeployInput, input);
-    const intent = { activate: input.activate ?? true, upgrade: input.upgrade ?? false };
-    const version = await this.saves.saveFiles({ caller, agent, intent, note: input.note }, input.files);
+    const { files, note, expectedVersion } = input;
+    const intent = {
+      activate: input.activate ?? true,
+      upgrade: input.upgrade ?? false,
+      canary: planOf(input.canary),
+    };
+    if (intent.canary && !intent.activate) {
+      const message =
+        'A staged version gets no runs. Leave out "activate", or start its canary when you promote it.';
+      throw new DomainError('INVALID_INPUT', message, { field: 'canary' });
+    }
+    const version = await this.saves.saveFiles({ caller, agent, intent, note, expectedVersion }, files);
     return this.outcomeOf(
       agent,
       input.wait === false ? version : await this.versions.whenBuilt(version, signal),
     );
   }
 
-  /** One step, with no build. */
-  async rollBack(caller: Caller, input: AgentRollbackInput): Promise<Deployment> {
-    const agent = await this.versionedAgent(caller, input);
-    assertValid(AgentRollbackInput, input);
-    const version = await this.versions.getOf(agent, input.versionNumber);
-    if (version.state !== 'BUILT') {
-      const usable = (await this.versions.recentlyBuilt(agent)).map((number) => `v${number}`);
-      const advice =
-        usable.length > 0 ? `Pick one of: ${usable.join(', ')}.` : 'No version of this agent has.';
-      throw new DomainError('ROLLBACK_REJECTED', `v${version.number} has not built. ${advice}`, {
-        field: 'versionNumber',
-      });
-    }
-    const revoked = input.force ? [] : await this.revokedPackages(version);
-    if (revoked.length > 0) {
-      const names = revoked.map(({ name, version }) => `${name} ${version}`).join(', ');
-      throw new DomainError(
-        'REVOKED',
-        `v${version.number} holds revoked packages: ${names}. Use force to serve it anyway.`,
-        { field: 'force' },
-      );
-    }
-    await this.lifecycle.rollBack(caller, version, input.reason);
-    return this.outcomeOf(agent, await this.versions.getOf(agent, version.number));
-  }
-
-  async revokedPackages(version: Version): Promise<LockedPackage[]> {
-    return this.locks.revokedIn(version.runtime, await this.lifecycle.lockOf(version.id));
-  }
-
-  private async versionedAgent(caller: Caller, input: AgentDeployInput | AgentRollbackInput): Promise<Agent> {
-    const agent = await this.agents.get(caller, input, Scope.DEPLOY);
-    if (await this.flags.isEnabled(VERSIONED_DISPATCH)) return agent;
+  /** Forward only: for a READY version, or the candidate. */
+  async promote(caller: Caller, input: AgentPromoteInput): Promise<Deployment> {
+    const [agent, version] = await this.target(caller, input, 'PROMOTION_REJECTED');
+    const plan = planOf(input.canary);
+    const by = { ...caller, reason: input.reason };
+    const moved =
+      version.status === VersionStatus.CANARY && !plan
+        ? await this.endCanary(version, by, 'PROMOTED')
+        : await this.activations.promote(version, by, plan);
+    const now = await this.versions.getOf(agent, version.number);
+    if (moved) return { agent: { ...agent, ...moved }, version: now, activated: now.activatedAt !== null };
+    const advice =
+      now.status === VersionStatus.SUPERSEDED ? ' To serve it all the same, roll back to it.' : '';
     throw new DomainError(
-      'VERSIONING_DISABLED',
-      `${VERSIONED_DISPATCH} is off. An admin can turn it on: pawl flag on`,
+      'PROMOTION_REJECTED',
+      `v${now.number} is ${now.status}, and no longer READY.${advice}`,
+      {
+        field: 'versionNumber',
+      },
     );
+  }
+
+  /** One step, with no build, unless retention has collected the version's image. */
+  async rollBack(caller: Caller, input: AgentRollbackInput): Promise<Deployment> {
+    const [agent, version] = await this.target(caller, input, 'ROLLBACK_REJECTED');
+    const by = { ...caller, reason: input.reason };
+    const moved =
+      (await this.activations.rollBack(version, by)) ?? (await this.rebuilds.rollBack(version, by));
+    if (!moved) throw archivedError(agent);
+    return {
+      agent: { ...agent, ...moved },
+      version: await this.versions.getOf(agent, version.number),
+      activated: true,
+    };
+  }
+
+  async withdrawCanary(caller: Caller, input: DecisionInput): Promise<Deployment> {
+    const agent = await this.agents.get(caller, input, Scope.DEPLOY);
+    assertValid(DecisionInput, input);
+    const candidate = agent.canaryVersionId && (await this.versions.load(agent.canaryVersionId));
+    const moved =
+      candidate && (await this.endCanary(candidate, { ...caller, reason: input.reason }, 'WITHDRAWN'));
+    if (!moved)
+      throw new DomainError('NO_CANARY', `"${agent.name}" has no canary running.`, { field: 'agent' });
+    return {
+      agent: { ...agent, ...moved },
+      version: await this.versions.load(candidate.id),
+      activated: false,
+    };
+  }
+
+  async cancelBuild(caller: Caller, input: BuildCancelInput): Promise<Deployment> {
+    const agent = await this.agents.get(caller, input, Scope.DEPLOY);
+    const cancelled = await this.lifecycle.cancel(
+      caller,
+      await this.versions.getOf(agent, input.versionNumber),
+    );
+    const version = await this.versions.getOf(agent, input.versionNumber);
+    if (cancelled) return { agent, version, activated: false };
+    throw new DomainError(
+      'BUILD_ENDED',
+      `The build of v${version.number} has ended: it is ${version.status}.`,
+      {
+        field: 'versionNumber',
+      },
+    );
+  }
+
+  /** An archived agent takes no save and no new run. Its history stays, and its unfinished runs go on. */
+  async setArchived(caller: Caller, input: DecisionInput, archived: boolean): Promise<Agent> {
+    const agent = await this.agents.get(caller, input, Scope.DEPLOY);
+    assertValid(DecisionInput, input);
+    return this.activations.setArchived(agent, archived, { ...caller, reason: input.reason });
+  }
+
+  private async endCanary(candidate: Version, by: Decider, state: CanaryVerdict['state']): Promise<Moved> {
+    return this.activations.endCanary(candidate, by, {
+      state,
+      evidence: await this.judge.evidenceOn(candidate),
+    });
+  }
+
+  /** The built version that a promotion or a rollback names. */
+  private async target(
+    caller: Caller,
+    input: AgentRollbackInput,
+    refusal: string,
+  ): Promise<[Agent, Version]> {
+    const agent = await this.versionedAgent(caller, input);
+    assertValid(DecisionInput, input);
+    const version = await this.versions.getBuilt(agent, input.versionNumber, refusal);
+    if (!input.force) await this.revocations.assertNone(version);
+    return [agent, version];
+  }
+
+  private async versionedAgent(caller: Caller, input: AgentRef): Promise<Agent> {
+    const agent = await this.agents.get(caller, input, Scope.DEPLOY);
+    if (!(await this.flags.isEnabled(VERSIONED_DISPATCH))) throw versioningDisabled();
+    assertNotArchived(agent);
+    return agent;
   }
 
   private async outcomeOf(agent: Agent, version: Version): Promise<Deployment> {

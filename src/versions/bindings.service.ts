@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { Agent } from '../agents/index.js';
+import { assertNotArchived, type Agent } from '../agents/index.js';
 import { Database, DomainError } from '../platform/index.js';
-import { ENTRYPOINT, REQUIREMENTS_FILE } from '../runtimes/index.js';
-import { lockAndAdopt } from './activation.js';
+import { adopt, lockAgent } from './activation.js';
 import type { ParamsSchema } from './params/field.js';
+import { ENTRYPOINT_OF_AGENT, REQUIREMENTS_OF_AGENT } from './version.entity.js';
 
 /** The code that a run is tied to for its whole life: a version, or else a copy of the single file. */
 export interface Binding {
@@ -11,22 +11,31 @@ export interface Binding {
   versionId: string | null;
   code: string | null;
   paramsSchema: ParamsSchema;
+  /** Whether the run counts towards its version's canary. */
+  canary?: boolean;
 }
 
-/** Whether version `v` of agent `a` would be half a program on the single-file path. $1 and $2 are `FILE_NAMES`. */
+export const versioningDisabled = (field?: string): DomainError =>
+  new DomainError(
+    'VERSIONING_DISABLED',
+    'AGENT_VERSIONED_DISPATCH_ENABLED is off. An admin can turn it on: pawl flag on',
+    { field },
+  );
+
+/** Whether version `v` of agent `a` would be half a program on the single-file path. */
 const NEEDS_MORE_THAN_ONE_FILE = `(
-  v.files - ($1::json ->> a.runtime) - ($2::json ->> a.runtime) <> '{}'
+  v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'
   or v.lock is not null and not exists (
     select from pawl.single_file_packages
-    where runtime = a.runtime and file_digest = v.files ->> ($2::json ->> a.runtime)))`;
-const FILE_NAMES = [JSON.stringify(ENTRYPOINT), JSON.stringify(REQUIREMENTS_FILE)];
+    where runtime = a.runtime and file_digest = v.files ->> ${REQUIREMENTS_OF_AGENT}))`;
 
 @Injectable()
 export class BindingsService {
   constructor(private readonly database: Database) {}
 
-  /** `agent` is one reading of its row, so the pointer, the code and the schema belong together. */
+  /** What is serving. `agent` is one reading of its row, so the pointer, the code and the schema belong together. */
   async bind(agent: Agent, versioned: boolean): Promise<Binding> {
+    assertNotArchived(agent);
     if (agent.code === null) {
       throw new DomainError(
         'NOT_DEPLOYED',
@@ -43,8 +52,7 @@ export class BindingsService {
   async strandedWithoutVersions(): Promise<string[]> {
     const agents = await this.database.rows<Agent>(
       `select a.environment, a.name from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id
-       where ${NEEDS_MORE_THAN_ONE_FILE} order by 1, 2`,
-      FILE_NAMES,
+       where a.archived_at is null and ${NEEDS_MORE_THAN_ONE_FILE} order by 1, 2`,
     );
     return agents.map(({ environment, name }) => `${environment}/${name}`);
   }
@@ -52,7 +60,7 @@ export class BindingsService {
   private async bindVersion(found: Agent): Promise<Binding> {
     const agent = found.activeVersionId
       ? found
-      : await this.database.transaction((tx) => lockAndAdopt(tx, found.id));
+      : await this.database.transaction(async (tx) => adopt(tx, await lockAgent(tx, found.id)));
     return { ...commonTo(agent), versionId: agent.activeVersionId, code: null };
   }
 
@@ -70,8 +78,8 @@ export class BindingsService {
   private async needsMoreThanOneFile(versionId: string): Promise<boolean> {
     const found = await this.database.execute(
       `select from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
-       where v.id = $3 and ${NEEDS_MORE_THAN_ONE_FILE}`,
-      [...FILE_NAMES, versionId],
+       where v.id = $1 and ${NEEDS_MORE_THAN_ONE_FILE}`,
+      [versionId],
     );
     return found > 0;
   }

@@ -1,13 +1,17 @@
+export * from './activations.service.js';
 export * from './bindings.service.js';
+export * from './canary.js';
 export { storeFiles } from './file-content.entity.js';
 export * from './lifecycle.service.js';
 export { extractParams } from './params/extract.js';
 export type * from './params/field.js';
 export { resolveParams } from './params/resolve.js';
 export * from './redeploy-error.js';
+export * from './routing.service.js';
 export * from './saves.service.js';
 export { SingleFilePackages } from './single-file-packages.entity.js';
-export { VersionStatus, type DeployIntent, type Version } from './version.entity.js';
+export { VersionImages } from './version-images.js';
+export { cancelSignal, VersionStatus, type DeployIntent, type Version } from './version.entity.js';
 export { VersionType } from './version.graphql.js';
 export * from './versions.module.js';
 export * from './versions.service.js';

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { recordChange, type Caller } from '../access/index.js';
-import { agentSubject } from '../agents/index.js';
+import { changeValues, recordChange, type Caller } from '../access/index.js';
 import {
   batchById,
   Database,
@@ -12,11 +11,12 @@ import {
   type Sql,
 } from '../platform/index.js';
 import type { Lock } from '../runtimes/index.js';
-import { activateIfNewest, rollBackTo } from './activation.js';
+import { COMPLETE } from './activation.js';
+import { ActivationsService } from './activations.service.js';
 import { readFiles } from './file-content.entity.js';
 import type { ParamsSchema } from './params/field.js';
-import type { DeployFailure } from './redeploy-error.js';
-import { versionSignal, type Version, type VersionRow } from './version.entity.js';
+import { DeployStage, type DeployFailure } from './redeploy-error.js';
+import { cancelSignal, changeTo, versionSignal, type Version, type VersionRow } from './version.entity.js';
 
 export const VersionFailed = new Topic<{ versionId: string }>('version.failed');
 
@@ -29,7 +29,7 @@ export interface Built {
 /** PostgreSQL's text cannot hold a NUL. */
 const printable = (log: string): string => log.replaceAll('\0', '\u2400');
 
-/** What happens to a version after it is saved. The releases module decides, and this one writes. */
+/** What happens to a version between its save and the end of its build. */
 @Injectable()
 export class LifecycleService {
   private readonly loadLock = batchById((ids) =>
@@ -40,6 +40,7 @@ export class LifecycleService {
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly queue: Queue,
+    private readonly activations: ActivationsService,
   ) {}
 
   filesOf(versionId: string): Promise<FileTree> {
@@ -64,80 +65,68 @@ export class LifecycleService {
     return row?.lock ?? null;
   }
 
-  async appendLog({ id }: Version, text: string): Promise<void> {
+  /** The stage travels with the log, so a quick build pays for neither. */
+  async appendLog({ id }: Version, text: string, stage: DeployStage): Promise<void> {
     await this.database.execute(
-      `update pawl.agent_versions set build_log = build_log || $2 where id = $1 and state = 'BUILDING'
-       returning pg_notify('${SIGNAL_CHANNEL}', $3)`,
-      [id, printable(text), versionSignal(id)],
+      `update pawl.agent_versions set build_log = build_log || $2, stage = $3 where id = $1 and state = 'BUILDING'
+       returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
+      [id, printable(text), stage, versionSignal(id)],
     );
   }
 
   /** Leaves the agent as it was. */
   async fail(version: Version, failure: DeployFailure, log = ''): Promise<void> {
     await this.database.transaction(async (tx) => {
-      if (!(await this.end(tx, version, log, `state = 'FAILED', failure = $3`, [JSON.stringify(failure)])))
-        return;
-      await record(tx, version, 'version.failed', { stage: failure.stage });
+      if (!(await markFailed(tx, version, failure, log))) return;
+      const change = changeTo(version, 'version.failed', { stage: failure.stage });
+      await recordChange(tx, { actor: version.createdBy }, change);
       await this.queue.publish(tx, VersionFailed, { versionId: version.id });
     });
   }
 
-  /** Marks it built and, if asked, activates it in the same transaction: unless the mark has passed it. */
-  async complete(version: Version, built: Built, log: string, activate: boolean): Promise<void> {
+  /** It fails at once, whatever its worker is doing, and can never complete. False if the build had ended. */
+  cancel({ actor }: Caller, version: Version): Promise<boolean> {
+    const faults = [{ code: 'BUILD_CANCELLED', message: `${actor} cancelled this build.` }];
+    return this.database.transaction(async (tx) => {
+      if (!(await markFailed(tx, version, { stage: version.stage ?? DeployStage.BUILD, faults }, '')))
+        return false;
+      await recordChange(tx, { actor }, changeTo(version, 'build.cancelled'));
+      await this.signals.send(tx, cancelSignal(version.id));
+      return true;
+    });
+  }
+
+  /** Marks it built and, if asked, activates it or starts its canary with that: unless the mark has passed it. */
+  async complete(version: Version, built: Built, log: string, release: boolean): Promise<void> {
     const { paramsSchema, lock, imageRef } = built;
-    const changes = `state = 'BUILT', params_schema = $3, lock = $4, requirements_digest = $5, image_ref = $6`;
-    const values = [
-      paramsSchema && JSON.stringify(paramsSchema),
-      lock && JSON.stringify(lock),
-      lock?.requirementsDigest,
-      imageRef,
-    ];
+    const by = { actor: version.createdBy };
+    const markBuilt = (sql: Sql, activate: boolean): Promise<number> =>
+      sql.execute(COMPLETE, [
+        version.id,
+        ...changeValues(by, changeTo(version, 'version.activated')),
+        activate,
+        paramsSchema && JSON.stringify(paramsSchema),
+        lock && JSON.stringify(lock),
+        lock?.requirementsDigest,
+        imageRef,
+        printable(log),
+        versionSignal(version.id),
+      ]);
+    const { canary } = version.intent;
+    if (!release || !canary) return void (await markBuilt(this.database, release));
     await this.database.transaction(async (tx) => {
-      if (!(await this.end(tx, version, log, changes, values))) return;
-      if (activate && (await activateIfNewest(tx, version))) await record(tx, version, 'version.activated');
+      if (await markBuilt(tx, false)) await this.activations.promote(version, by, canary, tx);
     });
-  }
-
-  async rollBack(caller: Caller, version: Version, reason?: string | null): Promise<void> {
-    await this.database.transaction(async (tx) => {
-      await rollBackTo(tx, version);
-      await record(tx, version, 'version.rolledBack', { reason: reason ?? undefined }, caller.actor);
-    });
-  }
-
-  /** A build ends once, however many workers tried it. */
-  private async end(
-    tx: Sql,
-    { id }: Version,
-    log: string,
-    changes: string,
-    values: unknown[],
-  ): Promise<boolean> {
-    const ended = await tx.execute(
-      `update pawl.agent_versions set ${changes}, build_log = build_log || $2, finished_at = now()
-       where id = $1 and state = 'BUILDING'`,
-      [id, printable(log), ...values],
-    );
-    await this.signals.send(tx, versionSignal(id));
-    return ended > 0;
   }
 }
 
-function record(
-  tx: Sql,
-  version: Version,
-  action: string,
-  detail = {},
-  actor = version.createdBy,
-): Promise<void> {
-  return recordChange(
-    tx,
-    { actor },
-    {
-      environment: version.environment,
-      subject: agentSubject(version.agentName),
-      action,
-      detail: { version: version.number, ...detail },
-    },
+/** A build ends once, however many workers tried it. */
+async function markFailed(tx: Sql, { id }: Version, failure: DeployFailure, log: string): Promise<boolean> {
+  const ended = await tx.execute(
+    `update pawl.agent_versions
+     set state = 'FAILED', failure = $2, build_log = build_log || $3, stage = null, finished_at = now()
+     where id = $1 and state = 'BUILDING' returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
+    [id, JSON.stringify(failure), printable(log), versionSignal(id)],
   );
+  return ended > 0;
 }

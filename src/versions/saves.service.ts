@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { recordChange, type Caller } from '../access/index.js';
-import { subjectOf, type Agent } from '../agents/index.js';
+import { changeValues, insertChange, recordChange, type Caller } from '../access/index.js';
+import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agents/index.js';
 import {
   Database,
-  DomainError,
+  enqueue,
+  prepared,
   Queue,
   Topic,
   type FileTree,
@@ -12,19 +13,14 @@ import {
   type Upload,
 } from '../platform/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
-import { lockAndAdopt, writeLegacyCode } from './activation.js';
+import { adopt, hasCodeWithoutVersion, lockAgent, writeLegacyCode } from './activation.js';
 import { readAgentFiles } from './agent-files.js';
-import { storeFiles } from './file-content.entity.js';
+import { INSERT_CONTENTS, packFiles, type PackedFiles } from './file-content.entity.js';
+import { ANNOUNCES_BUILD } from './version-images.js';
 import { extractParams } from './params/extract.js';
 import { atStage, DeployStage } from './redeploy-error.js';
-import { singleFileRequirements } from './single-file-packages.entity.js';
-import {
-  getVersion,
-  type DeployIntent,
-  type FileIndex,
-  type Version,
-  type VersionRow,
-} from './version.entity.js';
+import { assertBaseIsCurrent, assertExpected, KEPT_FILES } from './save-checks.js';
+import { VERSION_COLUMNS, type DeployIntent, type Version } from './version.entity.js';
 import { VersionSettings } from './versions.settings.js';
 
 export const VersionSaved = new Topic<{ versionId: string }>('version.saved');
@@ -34,7 +30,26 @@ export interface Save {
   agent: Agent;
   intent: DeployIntent;
   note?: string | null;
+  expectedVersion?: number | null;
 }
+
+type Draft = Save & { files: PackedFiles; keepsOtherFiles: boolean };
+
+/** The version, its files, what to do once it is built, and its job: unless the agent's row has changed. */
+const CREATE = prepared(
+  `with a as (
+     update pawl.agents set last_version_no = last_version_no + 1
+     where id = $9 and archived_at is null and (active_version_id is not null or code is null)
+       and (last_version_no, high_water_mark, active_version_id, canary_version_id)
+           is not distinct from ($10::int, $11::int, $12::uuid, $13::uuid)
+     returning *, ${ANNOUNCES_BUILD}::text
+   ), v as (
+     insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
+     select $14, id, last_version_no, 'BUILDING', case when $15 then ${KEPT_FILES} else '{}' end || $16, $17, $18, $19
+     from a returning *
+   ), stored as (${INSERT_CONTENTS}), logged as (${insertChange(3)} from v)
+   select ${VERSION_COLUMNS}, ${enqueue('$20')} as jobs from v, a`,
+);
 
 /** Stores what a user saved. The caller has been checked already. */
 @Injectable()
@@ -46,12 +61,14 @@ export class SavesService {
   ) {}
 
   async saveFiles(save: Save, uploads: readonly Upload[]): Promise<Version> {
-    return this.create(save, await this.read(save.agent, uploads), () => Promise.resolve({}));
+    const files = packFiles(await this.read(save.agent, uploads));
+    return this.create({ ...save, files, keepsOtherFiles: false });
   }
 
   /** Replaces the entrypoint, and keeps the active version's other files. */
   async saveEntrypoint(save: Save, code: string): Promise<Version> {
-    return this.create(save, await this.readEntrypoint(save.agent, code), filesToKeep);
+    const files = packFiles(await this.readEntrypoint(save.agent, code));
+    return this.create({ ...save, files, keepsOtherFiles: true });
   }
 
   /** The legacy save: no version and no build. */
@@ -59,8 +76,10 @@ export class SavesService {
     await this.readEntrypoint(agent, code);
     const params = await atStage(DeployStage.PARAMS, () => extractParams(agent.runtime, code, this.settings));
     return this.database.transaction(async (tx) => {
+      const saved = await writeLegacyCode(tx, agent, code, params);
+      if (!saved) throw archivedError(agent);
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'code.saved' });
-      return writeLegacyCode(tx, agent, code, params);
+      return saved;
     });
   }
 
@@ -72,54 +91,40 @@ export class SavesService {
     return atStage(DeployStage.FILES, () => readAgentFiles(agent.runtime, uploads, this.settings));
   }
 
-  /** The version, what to do once it is built, and its job commit together. */
-  private async create(save: Save, files: FileTree, base: typeof filesToKeep): Promise<Version> {
-    // Contents go first, so that the agent's row is locked only for the few statements that number the save.
-    const saved = await storeFiles(this.database, files);
-    return this.database.transaction(async (tx) => {
-      const agent = await lockAndAdopt(tx, save.agent.id);
-      const index = { ...(await base(tx, agent)), ...saved };
-      const versionId = uuid();
-      await tx.execute(
-        `with numbered as (
-           update pawl.agents set last_version_no = last_version_no + 1 where id = $2 returning last_version_no)
-         insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
-         select $1, $2, last_version_no, 'BUILDING', $3, $4, $5, $6 from numbered`,
-        [
-          versionId,
-          agent.id,
-          JSON.stringify(index),
-          JSON.stringify(save.intent),
-          save.note,
-          save.caller.actor,
-        ],
-      );
-      const version = await getVersion(tx, versionId);
-      await recordChange(tx, save.caller, {
-        ...subjectOf(agent),
-        action: 'version.saved',
-        detail: { version: version.number, note: save.note ?? undefined },
-      });
-      await this.queue.publish(tx, VersionSaved, { versionId });
-      return version;
-    });
+  /** A save that has the agent to itself is one statement. One that loses a race goes again, under the row's lock. */
+  private async create(draft: Draft): Promise<Version> {
+    const version =
+      (hasCodeWithoutVersion(draft.agent) ? null : await this.tryCreate(this.database, draft)) ??
+      (await this.database.transaction(async (tx) =>
+        this.tryCreate(tx, { ...draft, agent: await lockAgent(tx, draft.agent.id) }),
+      ));
+    if (!version) throw new Error(`The row of agent ${draft.agent.id} changed under its lock.`);
+    return version;
   }
-}
 
-async function filesToKeep(tx: Sql, agent: Agent): Promise<FileIndex> {
-  const active = await tx.row<VersionRow>(
-    'select files from pawl.agent_versions where id = $1 and not legacy',
-    [agent.activeVersionId],
-  );
-  const files = active?.files ?? (await singleFileRequirements(tx, agent.runtime));
-  const rival = await tx.row<VersionRow>(
-    `select version_no from pawl.agent_versions
-     where agent_id = $1 and state = 'BUILDING' and version_no > $2 and files - $3::text <> $4::jsonb - $3::text limit 1`,
-    [agent.id, agent.highWaterMark, ENTRYPOINT[agent.runtime], JSON.stringify(files)],
-  );
-  if (!rival) return files;
-  throw new DomainError(
-    'STALE_BASE',
-    `v${rival.versionNo} changes this agent's other files and is not live yet. Wait for it, and save again.`,
-  );
+  private async tryCreate(sql: Sql, draft: Draft): Promise<Version | null> {
+    const { caller, files, note, expectedVersion } = draft;
+    assertNotArchived(draft.agent);
+    if (typeof expectedVersion === 'number') await assertExpected(sql, draft.agent, expectedVersion);
+    const agent = await adopt(sql, draft.agent);
+    if (draft.keepsOtherFiles) await assertBaseIsCurrent(sql, agent);
+    const versionId = uuid();
+    const detail = { version: agent.lastVersionNo + 1, note: note ?? undefined };
+    return sql.row<Version>(CREATE, [
+      ...files.values,
+      ...changeValues(caller, { ...subjectOf(agent), action: 'version.saved', detail }),
+      agent.id,
+      agent.lastVersionNo,
+      agent.highWaterMark,
+      agent.activeVersionId,
+      agent.canaryVersionId,
+      versionId,
+      draft.keepsOtherFiles,
+      JSON.stringify(files.index),
+      draft.intent,
+      note,
+      caller.actor,
+      this.queue.jobsOf(VersionSaved, { versionId }),
+    ]);
+  }
 }

@@ -1,9 +1,11 @@
 import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
-import { Agent } from '../agents/index.js';
-import type { Sql } from '../platform/index.js';
-import type { Lock, Runtime } from '../runtimes/index.js';
+import type { NewChange } from '../access/index.js';
+import { Agent, agentSubject } from '../agents/index.js';
+import { prepared, type Sql } from '../platform/index.js';
+import { ENTRYPOINT, REQUIREMENTS_FILE, type Lock, type Runtime } from '../runtimes/index.js';
+import type { CanaryPlan, CanaryRecord } from './canary.js';
 import type { ParamsSchema } from './params/field.js';
-import type { DeployFailure } from './redeploy-error.js';
+import type { DeployFailure, DeployStage } from './redeploy-error.js';
 
 /** Each path of a version, and the digest of its content. */
 export type FileIndex = Record<string, string>;
@@ -14,6 +16,7 @@ export type FileIndex = Record<string, string>;
 @Index('agent_versions_lock_idx', ['agentId', 'requirementsDigest', 'versionNo'], {
   where: 'requirements_digest is not null',
 })
+@Index('agent_versions_image_idx', ['agentId', 'versionNo'], { where: 'image_ref is not null' })
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
@@ -29,7 +32,13 @@ export class VersionRow {
   @Column('json', { nullable: true }) paramsSchema!: ParamsSchema;
   @Column('text', { nullable: true }) requirementsDigest!: string | null;
   @Column('json', { nullable: true }) lock!: Lock | null;
+  /** Null until it is built, and again once retention has collected its image. */
   @Column('text', { nullable: true }) imageRef!: string | null;
+  /** Set while a rollback builds its image again. It lapses if that process dies. */
+  @Column('timestamptz', { nullable: true }) rebuildDeadline!: Date | null;
+  /** How far its build has come. */
+  @Column('text', { nullable: true }) stage!: DeployStage | null;
+  @Column('jsonb', { nullable: true }) canary!: CanaryRecord | null;
   @Column('json', { nullable: true }) failure!: DeployFailure | null;
   @Column('text', { default: '' }) buildLog!: string;
   @Column('text', { nullable: true }) note!: string | null;
@@ -43,18 +52,24 @@ export class VersionRow {
 export interface DeployIntent {
   activate?: boolean;
   upgrade?: boolean;
+  canary?: CanaryPlan;
 }
 
 export enum VersionStatus {
   BUILDING = 'BUILDING',
   READY = 'READY',
+  CANARY = 'CANARY',
   ACTIVE = 'ACTIVE',
   SUPERSEDED = 'SUPERSEDED',
   FAILED = 'FAILED',
 }
 
 /** A version as callers see it: without its bulky columns, and with what follows from its agent. */
-export type Version = Omit<VersionRow, 'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog'> & {
+export type Version = Omit<
+  VersionRow,
+  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | 'rebuildDeadline'
+> & {
+  hasPackages: boolean;
   number: number;
   status: VersionStatus;
   environment: string;
@@ -62,27 +77,35 @@ export type Version = Omit<VersionRow, 'versionNo' | 'files' | 'lock' | 'require
   runtime: Runtime;
 };
 
-/** `condition` may name the version as `v` and its agent as `a`, and may end with an order and a limit. */
-export function selectVersions(sql: Sql, condition: string, values: unknown[]): Promise<Version[]> {
-  return sql.rows<Version>(
-    `select v.id, v.agent_id, v.version_no as number, v.state, v.legacy, v.intent, v.params_schema, v.image_ref,
-            v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at,
-            a.environment, a.name as agent_name, a.runtime,
-            case when v.state <> 'BUILT' then v.state
-                 when v.id = a.active_version_id then 'ACTIVE'
-                 when v.version_no > a.high_water_mark then 'READY'
-                 else 'SUPERSEDED' end as status
-     from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
-     where ${condition}`,
-    values,
-  );
-}
+/** The file names of agent `a`'s runtime, as SQL. */
+export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
+export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
 
-export async function getVersion(sql: Sql, id: string): Promise<Version> {
-  const [version] = await selectVersions(sql, 'v.id = $1', [id]);
-  if (!version) throw new Error(`Version ${id} does not exist.`);
-  return version;
+/** A `Version`, from version `v` of agent `a`. */
+export const VERSION_COLUMNS = `
+  v.id, v.agent_id, v.version_no as number, v.state, v.legacy, v.intent, v.params_schema, v.image_ref, v.stage,
+  v.canary, v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at,
+  v.lock is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
+  case when v.state <> 'BUILT' then v.state
+       when v.id = a.active_version_id then 'ACTIVE'
+       when v.id = a.canary_version_id then 'CANARY'
+       when v.version_no > a.high_water_mark then 'READY'
+       else 'SUPERSEDED' end as status`;
+
+/** `condition` may name the version as `v` and its agent as `a`, and may end with an order and a limit. */
+export const versionsWhere = (condition: string): string =>
+  `select ${VERSION_COLUMNS} from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id where ${condition}`;
+
+const BY_ID = prepared(versionsWhere('v.id = $1'));
+
+export const getVersion = (sql: Sql, id: string): Promise<Version> => sql.one<Version>(BY_ID, [id]);
+
+export function changeTo(version: Version, action: string, detail: object = {}): NewChange {
+  const { environment, agentName, number } = version;
+  return { environment, subject: agentSubject(agentName), action, detail: { version: number, ...detail } };
 }
 
 /** Sent when a version's build log grows or its build ends. */
 export const versionSignal = (id: string): string => `version:${id}`;
+/** Sent when whoever is building it should stop. */
+export const cancelSignal = (id: string): string => `version-cancel:${id}`;

@@ -9,7 +9,10 @@ registerEnumType(VersionStatus, {
   description: 'Where a version stands.',
   valuesMap: {
     READY: doc('Built, and can still go live.'),
-    SUPERSEDED: doc('Built, and passed by a later activation or a rollback. It can be rolled back to.'),
+    CANARY: doc('The candidate of a running canary: it gets a share of new runs.'),
+    SUPERSEDED: doc(
+      'Built, and withdrawn or passed by a later activation or a rollback. It can be rolled back to.',
+    ),
   },
 });
 
@@ -18,9 +21,19 @@ export class VersionType {
   @Field(() => ID, doc('Its id.')) id!: string;
   @Field(() => Int, doc('Counted per agent, from 1.')) number!: number;
   @Field(() => VersionStatus, doc('Where it stands.')) status!: VersionStatus;
+  @Field(
+    () => DeployStage,
+    maybe('How far its build has come, once it has printed something. Null after it.'),
+  )
+  stage!: DeployStage | null;
   @Field(() => Boolean, doc("Adopted from the agent's single file. It has no image.")) legacy!: boolean;
-  @Field(() => String, maybe('The interpreter, layer and code that its build made.')) imageRef!:
-    string | null;
+  @Field(
+    () => String,
+    maybe(
+      'The interpreter, layer and code that its build made. Null again once retention has collected them.',
+    ),
+  )
+  imageRef!: string | null;
   @Field(() => JsonScalar, maybe('Its PARAMS. Null when it takes any object.')) paramsSchema!: unknown;
   @Field(() => String, maybe('What its author said about it.')) note!: string | null;
   @Field(() => String, doc('The key or service that saved it.')) createdBy!: string;

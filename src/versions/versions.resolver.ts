@@ -75,6 +75,11 @@ export class AgentVersionsResolver {
     return activeVersionId === null ? null : this.service.load(activeVersionId);
   }
 
+  @ResolveField(() => VersionType, maybe('The version that was saved last, whatever became of it.'))
+  latestVersion(@Parent() agent: Agent): Promise<Version | null> {
+    return this.service.loadLatest(agent.id);
+  }
+
   @ResolveField(() => VersionType, maybe('One of its versions.'))
   version(
     @Parent() agent: Agent,

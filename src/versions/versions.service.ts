@@ -3,10 +3,12 @@ import { validate as isUuid } from 'uuid';
 import { authorize, canSee, Scope, type Caller } from '../access/index.js';
 import { AgentsService, type Agent, type AgentRef } from '../agents/index.js';
 import {
+  batchBy,
   batchById,
   Database,
   DomainError,
   isCounter,
+  prepared,
   readPage,
   Signals,
   type FileTree,
@@ -14,16 +16,12 @@ import {
   type PageRequest,
 } from '../platform/index.js';
 import { readFiles } from './file-content.entity.js';
-import {
-  getVersion,
-  selectVersions,
-  versionSignal,
-  type Version,
-  type VersionRow,
-} from './version.entity.js';
+import { getVersion, versionSignal, versionsWhere, type Version, type VersionRow } from './version.entity.js';
 
 /** Whoever deploys an agent has to see its code and its builds. */
 export const SEES_CODE = [Scope.READ, Scope.DEPLOY];
+
+const BY_NUMBER = prepared(versionsWhere('v.agent_id = $1 and v.version_no = $2'));
 
 export interface BuildProgress {
   version: Version;
@@ -35,7 +33,16 @@ export interface BuildProgress {
 @Injectable()
 export class VersionsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) => selectVersions(this.database, 'v.id = any($1)', [ids]));
+  readonly load = batchById((ids) => this.database.rows<Version>(versionsWhere('v.id = any($1)'), [ids]));
+
+  /** The newest version of an agent that the caller has already been allowed to see. */
+  readonly loadLatest = batchBy<Version>(
+    ({ agentId }) => agentId,
+    (ids) =>
+      this.database.rows<Version>(versionsWhere('a.id = any($1) and v.version_no = a.last_version_no'), [
+        ids,
+      ]),
+  );
 
   private readonly loadLog = batchById((ids) =>
     this.database.rows<VersionRow>('select id, build_log from pawl.agent_versions where id = any($1)', [ids]),
@@ -58,12 +65,8 @@ export class VersionsService {
   }
 
   /** For an agent that the caller has already been checked for. */
-  async findOf(agent: Pick<Agent, 'id'>, number: number): Promise<Version | null> {
-    const [version] = await selectVersions(this.database, 'v.agent_id = $1 and v.version_no = $2', [
-      agent.id,
-      number,
-    ]);
-    return version ?? null;
+  findOf(agent: Pick<Agent, 'id'>, number: number): Promise<Version | null> {
+    return this.database.row<Version>(BY_NUMBER, [agent.id, number]);
   }
 
   async getOf(agent: Agent, number: number): Promise<Version> {
@@ -75,6 +78,19 @@ export class VersionsService {
     });
   }
 
+  /** A version that can run. `refusal` is the code for one that cannot. */
+  async getBuilt(agent: Agent, number: number, refusal = 'VERSION_NOT_BUILT'): Promise<Version> {
+    const version = await this.getOf(agent, number);
+    if (version.state === 'BUILT') return version;
+    const built = await this.database.rows<Version>(
+      versionsWhere(`v.agent_id = $1 and v.state = 'BUILT' order by v.version_no desc limit 10`),
+      [agent.id],
+    );
+    const usable = built.map((each) => `v${each.number}`).join(', ');
+    const advice = usable ? `Pick one of: ${usable}.` : 'No version of this agent has.';
+    throw new DomainError(refusal, `v${number} has not built. ${advice}`, { field: 'versionNumber' });
+  }
+
   /** Newest first. */
   async list(
     caller: Caller,
@@ -83,24 +99,18 @@ export class VersionsService {
   ): Promise<Page<Version>> {
     const environment = authorize(caller, SEES_CODE, agent.environment);
     return readPage(page, { of: ({ number }) => `${number}`, accepts: isCounter }, (after, limit) =>
-      selectVersions(
-        this.database,
-        `v.agent_id = $1 and a.environment = $2 and ($3::int is null or v.version_no < $3)
-         order by v.version_no desc limit $4`,
+      this.database.rows<Version>(
+        versionsWhere(`v.agent_id = $1 and a.environment = $2 and ($3::int is null or v.version_no < $3)
+         order by v.version_no desc limit $4`),
         [agent.id, environment, after, limit],
       ),
     );
   }
 
-  /** The numbers of the newest versions that can serve. */
-  async recentlyBuilt(agent: Agent, limit = 10): Promise<number[]> {
-    const condition = `v.agent_id = $1 and v.state = 'BUILT' order by v.version_no desc limit $2`;
-    return (await selectVersions(this.database, condition, [agent.id, limit])).map(({ number }) => number);
-  }
-
-  async files(caller: Caller, version: Version): Promise<FileTree> {
+  /** With `exceptAsIn`, only the files that this other version lacks or has otherwise. */
+  async files(caller: Caller, version: Version, exceptAsIn?: Version): Promise<FileTree> {
     authorize(caller, SEES_CODE, version.environment);
-    return readFiles(this.database, version.id);
+    return readFiles(this.database, version.id, exceptAsIn?.id);
   }
 
   async buildLog(caller: Caller, version: Version): Promise<string> {

@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../../access/index.js';
+import type { Agent } from '../../agents/index.js';
+import { LifecycleService, VersionsService } from '../../versions/index.js';
+import type { DiffArgs, VersionDiff } from './diff.graphql.js';
+import { compareFiles, compareLocks, compareParams, patchOf } from './diff.js';
+
+@Injectable()
+export class DiffsService {
+  constructor(
+    private readonly versions: VersionsService,
+    private readonly lifecycle: LifecycleService,
+  ) {}
+
+  /** Only the files that differ are read, and a patch is made only when it is asked for. */
+  async diff(caller: Caller, agent: Agent, numbers: DiffArgs): Promise<VersionDiff> {
+    const from = await this.versions.getOf(agent, numbers.from);
+    const to = await this.versions.getOf(agent, numbers.to);
+    const [oldFiles, newFiles, oldLock, newLock] = await Promise.all([
+      this.versions.files(caller, from, to),
+      this.versions.files(caller, to, from),
+      this.lifecycle.lockOf(from.id),
+      this.lifecycle.lockOf(to.id),
+    ]);
+    const built = from.state === 'BUILT' && to.state === 'BUILT';
+    return {
+      files: compareFiles(oldFiles, newFiles).map((file) => ({ ...file, patch: () => patchOf(file) })),
+      packages: built ? compareLocks(oldLock, newLock) : [],
+      params: built ? compareParams(from.paramsSchema, to.paramsSchema) : [],
+    };
+  }
+}

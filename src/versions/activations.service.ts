@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { changeValues, recordChange, type Caller } from '../access/index.js';
+import { subjectOf, type Agent } from '../agents/index.js';
+import { Database, Queue, Topic, type Sql, type Statement } from '../platform/index.js';
+import {
+  ACTIVATE,
+  lockCanary,
+  PROMOTE_CANARY,
+  ROLL_BACK,
+  setArchived,
+  setCanarySlots,
+  START_CANARY,
+  WITHDRAW_CANARY,
+} from './activation.js';
+import type { CanaryPlan, CanaryVerdict } from './canary.js';
+import { changeTo, type Version } from './version.entity.js';
+
+export const CanaryWithdrawn = new Topic<{ versionId: string; reason: string }>('canary.withdrawn');
+
+/** Who decided, and why. */
+export type Decider = Pick<Caller, 'actor'> & { reason?: string | null };
+
+/** What a move changed in its agent. Null when its condition did not hold, and it changed nothing. */
+export type Moved = Partial<Agent> | null;
+
+/** Changes which versions an agent serves. The releases module decides, and this one writes. */
+@Injectable()
+export class ActivationsService {
+  constructor(
+    private readonly database: Database,
+    private readonly queue: Queue,
+  ) {}
+
+  /** Forward only. With a plan it starts a canary, unless nothing is serving that it could be compared with. */
+  async promote(version: Version, by: Decider, plan?: CanaryPlan, sql: Sql = this.database): Promise<Moved> {
+    const record = { ...plan, startedAt: new Date() };
+    const started = plan && (await move(sql, START_CANARY, version, by, 'canary.started', plan, record));
+    return started ?? move(sql, ACTIVATE, version, by, 'version.promoted');
+  }
+
+  /** Null when the version has no image. */
+  rollBack(version: Version, by: Decider, sql: Sql = this.database): Promise<Moved> {
+    return move(sql, ROLL_BACK, version, by, 'version.rolledBack');
+  }
+
+  /** Null unless the version is the candidate. */
+  endCanary(
+    version: Version,
+    by: Decider,
+    { state, evidence }: Pick<CanaryVerdict, 'state' | 'evidence'>,
+  ): Promise<Moved> {
+    const verdict = { state, evidence, reason: by.reason ?? null, decidedAt: new Date() };
+    if (state === 'PROMOTED')
+      return move(this.database, PROMOTE_CANARY, version, by, 'canary.promoted', { evidence }, verdict);
+    return this.database.transaction(async (tx) => {
+      const moved = await move(tx, WITHDRAW_CANARY, version, by, 'canary.withdrawn', { evidence }, verdict);
+      const reason = by.reason ?? `${by.actor} withdrew it.`;
+      if (moved) await this.queue.publish(tx, CanaryWithdrawn, { versionId: version.id, reason });
+      return moved;
+    });
+  }
+
+  /** Sets how many more runs may bind a candidate on trial. None can bind it while `count` runs. */
+  recountTrial({ id, agentId }: Version, count: (tx: Sql) => Promise<number | null>): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const onTrial = (await lockCanary(tx, agentId, id))?.canarySlots ?? null;
+      if (onTrial !== null) await setCanarySlots(tx, agentId, await count(tx));
+    });
+  }
+
+  /** Asking for the state that it is in changes nothing. */
+  setArchived(agent: Agent, archived: boolean, by: Decider): Promise<Agent> {
+    return this.database.transaction(async (tx) => {
+      const changed = await setArchived(tx, agent, archived);
+      if (!changed) return agent;
+      const action = archived ? 'agent.archived' : 'agent.restored';
+      await recordChange(tx, by, { ...subjectOf(agent), action, detail: { reason: by.reason ?? undefined } });
+      return changed;
+    });
+  }
+}
+
+function move(
+  sql: Sql,
+  statement: Statement,
+  version: Version,
+  by: Decider,
+  action: string,
+  detail: object = {},
+  stamp?: object,
+): Promise<Moved> {
+  const change = changeTo(version, action, { ...detail, reason: by.reason ?? undefined });
+  return sql.row(statement, [version.id, ...changeValues(by, change), ...(stamp ? [stamp] : [])]);
+}

@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { assertNotArchived, type Agent } from '../agents/index.js';
+import { Database, DomainError, type Sql } from '../platform/index.js';
+import { lockCanary, setCanarySlots } from './activation.js';
+import { BindingsService, versioningDisabled, type Binding } from './bindings.service.js';
+import { isInShare } from './canary.js';
+import type { Version } from './version.entity.js';
+import { VersionsService } from './versions.service.js';
+
+export interface Route {
+  versioned: boolean;
+  /** Binds this version, whichever one is serving. */
+  versionNumber?: number | null;
+  stickyKey?: string | null;
+}
+
+/**
+ * Checks a run against a binding, and throws a `DomainError` to refuse it. What it returns writes the run, or
+ * gives null for none. That may happen inside a transaction, so it has to use `sql` alone.
+ */
+export type PrepareRun<Run> = (binding: Binding) => WriteRun<Run> | Promise<WriteRun<Run>>;
+type WriteRun<Run> = (sql: Sql) => Promise<Run | null>;
+
+/** Chooses the code for a new run: the version that it names, the candidate, or what is serving. */
+@Injectable()
+export class RoutingService {
+  constructor(
+    private readonly database: Database,
+    private readonly versions: VersionsService,
+    private readonly bindings: BindingsService,
+  ) {}
+
+  /** With no canary and no named version, this adds no statement to the one that writes the run. */
+  async route<Run>(agent: Agent, route: Route, prepare: PrepareRun<Run>): Promise<Run | null> {
+    const { versioned, versionNumber } = route;
+    if (typeof versionNumber === 'number') {
+      if (!versioned) throw versioningDisabled('versionNumber');
+      assertNotArchived(agent);
+      return (await prepare(bindingTo(await this.versions.getBuilt(agent, versionNumber))))(this.database);
+    }
+    const onCandidate = versioned && (await this.tryCandidate(agent, route, prepare));
+    return onCandidate || (await prepare(await this.bindings.bind(agent, versioned)))(this.database);
+  }
+
+  private async tryCandidate<Run>(agent: Agent, route: Route, prepare: PrepareRun<Run>): Promise<Run | null> {
+    if (agent.canaryVersionId === null || agent.canarySlots === 0) return null;
+    const candidate = await this.versions.load(agent.canaryVersionId);
+    if (!candidate?.canary || !isInShare(candidate.canary.percent, candidate.id, route.stickyKey))
+      return null;
+    const create = await unlessRefused(prepare, { ...bindingTo(candidate), canary: true });
+    if (!create) return null;
+    // The run commits under the lock, so the trial's count is exact and none binds a withdrawn candidate.
+    return this.database.transaction(async (tx) => {
+      const open = await lockCanary(tx, agent.id, candidate.id);
+      if (!open || open.canarySlots === 0) return null;
+      const run = await create(tx);
+      if (run && open.canarySlots !== null) await setCanarySlots(tx, agent.id, open.canarySlots - 1);
+      return run;
+    });
+  }
+}
+
+function bindingTo({ id, agentId, paramsSchema }: Version): Binding {
+  return { agentId, versionId: id, code: null, paramsSchema };
+}
+
+async function unlessRefused<Run>(prepare: PrepareRun<Run>, binding: Binding): Promise<WriteRun<Run> | null> {
+  try {
+    return await prepare(binding);
+  } catch (error) {
+    if (error instanceof DomainError) return null;
+    throw error;
+  }
+}
