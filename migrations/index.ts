@@ -3,6 +3,7 @@ import versions from './02-versions.js';
 import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
 import workflows from './30-workflows.js';
+import releaseControl from './40-release-control.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -11,4 +12,5 @@ export const MIGRATIONS = [
   runVersion,
   packages,
   workflows,
+  releaseControl,
 ];

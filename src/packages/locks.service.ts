@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import {
+  batchBy,
   BlobStore,
   canonicalJson,
   Database,
@@ -25,6 +26,16 @@ export type EarlierLock = (requirementsDigest: string) => Promise<Lock | null>;
 /** Turns requirements into a lock, and a lock into installed files. */
 @Injectable()
 export class LocksService {
+  private readonly loadRevoked = batchBy<{ runtime: Runtime; files: LockedPackage[] }>(
+    ({ runtime }) => runtime,
+    (runtimes) =>
+      this.database.rows(
+        `select runtime, json_agg(json_build_object('name', name, 'version', version, 'digest', digest)) as files
+         from pawl.packages where revoked_at is not null and runtime = any($1) group by runtime`,
+        [runtimes],
+      ),
+  );
+
   constructor(
     private readonly database: Database,
     private readonly settings: PackageSettings,
@@ -58,8 +69,9 @@ export class LocksService {
   }
 
   async revokedIn(runtime: Runtime, lock: Lock | null): Promise<LockedPackage[]> {
-    const revoked = (await this.filesOf(runtime, lock)).filter((file) => file.revokedAt);
-    return (lock?.packages ?? []).filter((locked) => revoked.some((file) => isSameRelease(file, locked)));
+    if (!lock) return [];
+    const revoked = (await this.loadRevoked(runtime))?.files ?? [];
+    return lock.packages.filter((locked) => revoked.some((file) => isSameRelease(file, locked)));
   }
 
   async assertNoneRevoked(runtime: Runtime, lock: Lock | null): Promise<void> {

@@ -34,7 +34,7 @@ export const failed = (code: string, message: string): Ending => ({
 export type ClaimedRun = Run & Pick<RunRow, 'code'>;
 
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
-export type Claim = Pick<RunRow, 'id' | 'attempt' | 'versionId'>;
+export type Claim = Pick<RunRow, 'id' | 'attempt' | 'versionId' | 'canary'>;
 
 const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${parameter})`;
 
@@ -99,7 +99,11 @@ export class AttemptsService {
     });
   }
 
-  private valuesOf({ id, versionId }: Omit<Claim, 'attempt'>, ending: Ending, log: string): unknown[] {
+  private valuesOf(
+    { id, versionId, canary }: Omit<Claim, 'attempt'>,
+    ending: Ending,
+    log: string,
+  ): unknown[] {
     return [
       id,
       ending.status,
@@ -108,7 +112,7 @@ export class AttemptsService {
       Buffer.from(log),
       runSignal(id),
       restSignal(id),
-      this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId }),
+      this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary }),
     ];
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { Scope, type Caller } from '../access/index.js';
+import { authorize, Scope, type Caller } from '../access/index.js';
 import { AgentsService } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import {
@@ -13,8 +13,9 @@ import {
   Queue,
   sha256,
   type JsonObject,
+  type Sql,
 } from '../platform/index.js';
-import { BindingsService, type Binding } from '../versions/index.js';
+import { RoutingService, type Binding } from '../versions/index.js';
 import { checkParams, readParams } from './run-params.js';
 import { RUN_COLUMNS, RunQueued, type Run, type RunRow } from './run.entity.js';
 import { RunDispatchInput } from './run.graphql.js';
@@ -25,8 +26,8 @@ type Request = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 're
 /** The run, its binding and its job commit together. */
 const CREATE = prepared(
   `insert into pawl.agent_runs
-     (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params)
-   values ($1, $3, $4, $5, $6, $7, $8, $9, $10) on conflict do nothing
+     (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params, canary)
+   values ($1, $3, $4, $5, $6, $7, $8, $9, $10, $11) on conflict do nothing
    returning ${RUN_COLUMNS}, ${enqueue('$2')} as jobs`,
 );
 
@@ -39,7 +40,7 @@ export class DispatchService {
     private readonly settings: RunSettings,
     private readonly flags: FlagsService,
     private readonly agents: AgentsService,
-    private readonly bindings: BindingsService,
+    private readonly routing: RoutingService,
   ) {}
 
   async dispatch(caller: Caller, input: RunDispatchInput): Promise<Run> {
@@ -49,29 +50,34 @@ export class DispatchService {
       Scope.RUN,
     );
     assertValid(RunDispatchInput, input);
+    const { versionNumber, stickyKey } = input;
+    // Whoever may only start runs gets what has been released, and nothing else.
+    if (typeof versionNumber === 'number') authorize(caller, Scope.DEPLOY, agent.environment);
     const params = readParams(input.params, this.settings.maxParamsMib);
     const key = input.idempotencyKey;
     const request = {
       environment: agent.environment,
       createdBy: caller.actor,
       idempotencyKey: key ? sha256(JSON.stringify([agent.id, key])) : null,
-      requestDigest: key ? sha256(canonicalJson(params)) : null,
+      requestDigest: key ? sha256(canonicalJson(params) + (versionNumber ?? '')) : null,
     };
     // A repeat gets its run even if the version that is active by now would refuse its params.
     const earlier = await this.findRepeat(request);
     if (earlier) return earlier;
-    const binding = await this.bindings.bind(agent, await this.flags.isEnabled(VERSIONED_DISPATCH));
-    const run =
-      (await this.create(request, binding, checkParams(binding.paramsSchema, params))) ??
-      (await this.findRepeat(request));
+    const route = { versioned: await this.flags.isEnabled(VERSIONED_DISPATCH), versionNumber, stickyKey };
+    const created = await this.routing.route(agent, route, (binding) => {
+      const checked = checkParams(binding.paramsSchema, params);
+      return (sql) => this.create(sql, request, binding, checked);
+    });
+    const run = created ?? (await this.findRepeat(request));
     if (!run) throw new Error('A run with this idempotency key was created and then removed.');
     return run;
   }
 
   /** Null when a concurrent request with the same key was first. */
-  private create(request: Request, binding: Binding, params: JsonObject): Promise<Run | null> {
+  private create(sql: Sql, request: Request, binding: Binding, params: JsonObject): Promise<Run | null> {
     const runId = uuid();
-    return this.database.row<Run>(CREATE, [
+    return sql.row<Run>(CREATE, [
       runId,
       this.queue.jobsOf(RunQueued, { runId }),
       request.environment,
@@ -82,6 +88,7 @@ export class DispatchService {
       binding.versionId,
       binding.code,
       JSON.stringify(params),
+      binding.canary ?? false,
     ]);
   }
 

@@ -21,6 +21,8 @@ export interface RunError {
 @Index('agent_runs_environment_idx', ['environment', 'id'])
 @Index('agent_runs_agent_idx', ['agentId', 'id'])
 @Index('agent_runs_version_idx', ['versionId', 'id'])
+@Index('agent_runs_canary_idx', ['versionId', 'id'], { where: 'canary' })
+@Index('agent_runs_unfinished_idx', ['agentId', 'versionId'], { where: 'finished_at is null' })
 @Index('agent_runs_workflow_idx', ['environment', 'workflow', 'id'], { where: 'workflow is not null' })
 @Index('agent_runs_step_key', ['parentId', 'step'], { unique: true, where: 'parent_id is not null' })
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
@@ -39,6 +41,9 @@ export class RunRow {
   @Column('uuid', { nullable: true })
   @ForeignKey('agent_versions', { name: 'agent_runs_version_fkey' })
   versionId!: string | null;
+
+  /** Whether a canary sent it to its version, so that it counts towards the verdict. */
+  @Column('boolean', { default: false }) canary!: boolean;
 
   /** Set on a workflow's run, which has no agent, and on the runs that its steps start. */
   @Column('text', { nullable: true }) workflow!: string | null;
@@ -72,12 +77,14 @@ export class RunRow {
 export type RunSummary = Omit<RunRow, 'code' | 'params' | 'output' | 'idempotencyKey' | 'requestDigest'>;
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
-export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, status, attempt, cancel_requested, error,
+export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, status, attempt, cancel_requested, error,
   workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
 export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 
 export const RunQueued = new Topic<{ runId: string }>('run.queued');
-export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId'> & { runId: string }>('run.ended');
+export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId' | 'canary'> & { runId: string }>(
+  'run.ended',
+);
 
 /** Sent when a run's status changes. */
 export const runSignal = (id: string): string => `run:${id}`;

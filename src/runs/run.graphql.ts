@@ -55,6 +55,14 @@ export class RunDispatchInput extends InEnvironment {
   @Length(1, 1000)
   idempotencyKey?: string | null;
 
+  @Field(() => Int, maybe('Runs this built version, whichever one is serving. Needs DEPLOY as well.'))
+  versionNumber?: number | null;
+
+  @Field(() => String, maybe('During a canary, runs with the same key get the same version.'))
+  @IsOptional()
+  @Length(1, 1000)
+  stickyKey?: string | null;
+
   @Field(() => Boolean, orElse(false, 'True answers once the run has ended or is suspended.')) wait?:
     boolean | null;
 }

@@ -22,14 +22,23 @@ export class Change {
 
 export type NewChange = Pick<Change, 'environment' | 'action' | 'subject'> & { detail?: object };
 
+/** For a statement that logs by itself, and may add `from`. `changeValues` are its parameters from `$first` on. */
+export const insertChange = (first: number): string =>
+  `insert into pawl.changes (id, environment, actor, action, subject, detail)
+   select ${[0, 1, 2, 3, 4, 5].map((offset) => `$${first + offset}`).join(', ')}`;
+
+export function changeValues({ actor }: Pick<Caller, 'actor'>, change: NewChange): unknown[] {
+  return [
+    uuid(),
+    change.environment,
+    actor,
+    change.action,
+    change.subject,
+    JSON.stringify(change.detail ?? {}),
+  ];
+}
+
 /** Call it in the transaction that makes the change. */
-export async function recordChange(
-  tx: Sql,
-  { actor }: Pick<Caller, 'actor'>,
-  change: NewChange,
-): Promise<void> {
-  await tx.execute(
-    'insert into pawl.changes (id, environment, actor, action, subject, detail) values ($1, $2, $3, $4, $5, $6)',
-    [uuid(), change.environment, actor, change.action, change.subject, JSON.stringify(change.detail ?? {})],
-  );
+export async function recordChange(tx: Sql, caller: Pick<Caller, 'actor'>, change: NewChange): Promise<void> {
+  await tx.execute(insertChange(1), changeValues(caller, change));
 }
