@@ -6,10 +6,12 @@ import { AccessModule } from '../access/index.js';
 import { FEATURES } from '../features.js';
 import { PlatformModule, provideSettings } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
+import { Dashboard } from './dashboard.js';
 import { Gate } from './gate.js';
 import { GraphQLOptions } from './graphql-options.js';
 import { HealthController } from './health.controller.js';
 import { PublicErrorFilter } from './public-error.js';
+import { SessionController } from './session.controller.js';
 
 @Module({
   imports: [PlatformModule, AccessModule],
@@ -29,9 +31,14 @@ class GateModule {}
       useClass: GraphQLOptions,
     }),
   ],
-  controllers: [HealthController, ...FEATURES.flatMap(({ controllers = [] }) => controllers)],
+  controllers: [
+    HealthController,
+    SessionController,
+    ...FEATURES.flatMap(({ controllers = [] }) => controllers),
+  ],
   providers: [
     { provide: APP_FILTER, useClass: PublicErrorFilter },
+    Dashboard,
     ...FEATURES.flatMap(({ resolvers }) => resolvers),
   ],
 })

@@ -2,9 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { ExecutionArgs } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, type ComplexityEstimator } from 'graphql-query-complexity';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
-import { ApiKeysService, type Caller } from '../access/index.js';
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, RequestError } from '../platform/index.js';
+import { ACCESS_ENDED, ApiKeysService, SessionsService, type Caller } from '../access/index.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, RequestError, Signals } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
+import type { Credentials } from './credentials.js';
+
+/** No signal says that a session has expired. */
+const RECHECK_MS = 60_000;
 
 /** A field costs one. A paged list costs its page size times what is asked of each item. */
 const byPageSize: ComplexityEstimator = ({ field, args, childComplexity }) => {
@@ -20,16 +24,16 @@ export class Gate {
 
   constructor(
     private readonly keys: ApiKeysService,
+    private readonly sessions: SessionsService,
+    private readonly signals: Signals,
     private readonly settings: ApiSettings,
   ) {
     this.limiter =
       settings.rateLimit > 0 ? new RateLimiterMemory({ points: settings.rateLimit, duration: 60 }) : null;
   }
 
-  async admit(authorization: unknown): Promise<Caller> {
-    const key =
-      typeof authorization === 'string' ? /^\s*bearer\s+(\S+)\s*$/i.exec(authorization)?.[1] : undefined;
-    const caller = await this.keys.authenticate(key);
+  async admit(credentials: Credentials): Promise<Caller> {
+    const caller = await this.authenticate(credentials);
     await this.limiter?.consume(caller.actor).catch(({ msBeforeNext }: RateLimiterRes) => {
       throw new RequestError(
         'RATE_LIMITED',
@@ -37,6 +41,19 @@ export class Gate {
       );
     });
     return caller;
+  }
+
+  /** Calls `ended` once the credentials no longer hold. Returns the function that stops watching. */
+  watch(credentials: Credentials, ended: () => void): () => void {
+    // A check that fails for another reason, such as a lost database, is made again later.
+    const check = (): void =>
+      void this.authenticate(credentials).catch((error: unknown) => error instanceof RequestError && ended());
+    const timer = setInterval(check, RECHECK_MS).unref();
+    const unwatch = this.signals.watch(ACCESS_ENDED, check);
+    return () => {
+      clearInterval(timer);
+      unwatch();
+    };
   }
 
   assertAffordable({ schema, document, variableValues, operationName }: ExecutionArgs): void {
@@ -59,5 +76,11 @@ export class Gate {
       'LIMIT_EXCEEDED',
       `This request costs ${cost}, over the limit of ${this.settings.maxCost}. Ask for smaller pages.`,
     );
+  }
+
+  private authenticate(credentials: Credentials): Promise<Caller> {
+    return credentials.session === undefined
+      ? this.keys.authenticate(credentials.key)
+      : this.sessions.authenticate(credentials.session);
   }
 }

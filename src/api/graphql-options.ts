@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import type { ApolloServerPlugin } from '@apollo/server';
 import { unwrapResolverError } from '@apollo/server/errors';
 import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
@@ -15,11 +14,13 @@ import {
   type ExecutionResult,
   type GraphQLFormattedError,
 } from 'graphql';
-import type { Context, ServerOptions } from 'graphql-ws';
+import { CloseCode, type Context, type ServerOptions } from 'graphql-ws';
+import type { Extra } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
 import type { Caller, RequestContext } from '../access/index.js';
 import { MIB } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
+import { credentialsOf, type Credentials } from './credentials.js';
 import { Gate } from './gate.js';
 import { toPublicError } from './public-error.js';
 
@@ -40,7 +41,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
     // The key is checked before the body is read, so a stranger cannot make the server parse anything.
     this.host.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', async (request) => {
       if (request.routeOptions.url === PATH)
-        this.callers.set(request, await this.gate.admit(request.headers.authorization));
+        this.callers.set(request, await this.gate.admit(credentialsOf(request.headers)));
     });
     return {
       path: PATH,
@@ -93,14 +94,18 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
     };
   }
 
-  /** The key is checked again for each operation, so a revoked one cannot go on using its socket. */
+  /** The key is checked again for each operation, and the socket is closed when it is revoked. */
   private socketOptions(): Partial<ServerOptions> & { server: WebSocketServer } {
-    const admit = ({ connectionParams, extra }: Context): Promise<Caller> =>
-      this.gate.admit(
-        connectionParams?.authorization ??
-          connectionParams?.Authorization ??
-          (extra as { request: IncomingMessage }).request.headers.authorization,
-      );
+    const credentialsIn = ({ connectionParams, extra }: Context): Credentials =>
+      credentialsOf((extra as Extra).request.headers, connectionParams);
+    const admit = (connection: Context): Promise<Caller> => this.gate.admit(credentialsIn(connection));
+    const onConnect = (connection: Context): Promise<boolean> => {
+      const { socket } = connection.extra as Extra;
+      const end = (): void =>
+        socket.close(CloseCode.Forbidden, 'The key was revoked, or the session has ended.');
+      socket.once('close', this.gate.watch(credentialsIn(connection), end));
+      return admit(connection).then(Boolean, () => false);
+    };
     const guarded =
       <Result>(run: (args: ExecutionArgs) => Result) =>
       (args: ExecutionArgs): Promise<Awaited<Result> | ExecutionResult> =>
@@ -111,7 +116,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
         }).catch((error: GraphQLError) => ({ errors: [error] }));
     return {
       server: new WebSocketServer({ noServer: true, maxPayload: MIB }),
-      onConnect: (connection) => admit(connection).then(Boolean, () => false),
+      onConnect,
       context: (connection) => connection,
       execute: guarded(execute),
       subscribe: guarded(subscribe),

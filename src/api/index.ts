@@ -1,2 +1,3 @@
 export * from './api.module.js';
 export * from './api.settings.js';
+export { signInPath } from './dashboard.js';
