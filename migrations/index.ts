@@ -4,6 +4,7 @@ import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
 import workflows from './30-workflows.js';
 import releaseControl from './40-release-control.js';
+import sessions from './50-sessions.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -13,4 +14,5 @@ export const MIGRATIONS = [
   packages,
   workflows,
   releaseControl,
+  sessions,
 ];

@@ -9,18 +9,20 @@ import { EnvironmentsService } from './environments/environments.service.js';
 import { ApiKey } from './keys/api-key.entity.js';
 import { ApiKeysResolver } from './keys/api-keys.resolver.js';
 import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
+import { Session } from './sessions/session.entity.js';
+import { SessionSettings, SessionsService } from './sessions/sessions.service.js';
 
-const services = [EnvironmentsService, ApiKeysService, ChangesService];
+const services = [EnvironmentsService, ApiKeysService, SessionsService, ChangesService];
 
 @Module({
   imports: [PlatformModule],
-  providers: [provideSettings(KeySettings), ...services],
+  providers: [provideSettings(KeySettings), provideSettings(SessionSettings), ...services],
   exports: services,
 })
 export class AccessModule {}
 
 export const access: Feature = {
   module: AccessModule,
-  entities: [Environment, ApiKey, Change],
+  entities: [Environment, ApiKey, Session, Change],
   resolvers: [EnvironmentsResolver, ApiKeysResolver, ChangesResolver],
 };

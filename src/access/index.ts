@@ -7,4 +7,5 @@ export * from './current-caller.js';
 export * from './environments/environment.entity.js';
 export { InEnvironment } from './environments/environment.graphql.js';
 export * from './environments/environments.service.js';
-export { ApiKeysService, generateKey } from './keys/api-keys.service.js';
+export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
+export { SessionsService, type Ticket } from './sessions/sessions.service.js';

@@ -9,6 +9,7 @@ import {
   prepared,
   RequestError,
   sha256,
+  Signals,
   TextSetting,
 } from '../../platform/index.js';
 import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
@@ -16,6 +17,9 @@ import { recordChange } from '../changes/change.entity.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
 import { ApiKey } from './api-key.entity.js';
 import { ApiKeyCreateInput, ApiKeyRevokeInput } from './api-key.graphql.js';
+
+/** Signalled when a key is revoked or a session is closed. */
+export const ACCESS_ENDED = 'access-ended';
 
 export class KeySettings {
   @TextSetting('PAWL_ADMIN_KEY')
@@ -37,6 +41,7 @@ export class ApiKeysService {
 
   constructor(
     private readonly database: Database,
+    private readonly signals: Signals,
     { adminKey }: KeySettings,
   ) {
     this.adminKeyHash = adminKey ? sha256(adminKey) : null;
@@ -99,6 +104,7 @@ export class ApiKeysService {
         subject: `key:${id}`,
         detail: { name },
       });
+      await this.signals.send(tx, ACCESS_ENDED);
       return apiKey;
     });
   }
