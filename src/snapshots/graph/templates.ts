@@ -1,7 +1,7 @@
 import type { Template } from './graph.js';
 
-// The look-behind keeps `dotenv:x` from being a reference.
-const SECRET_REFERENCE = /(?<![A-Za-z0-9_])env:([A-Za-z_]\w*)/g;
+// It may start in the middle of a word, as some services want: `/botenv:TOKEN`.
+const SECRET_REFERENCE = /env:([A-Za-z_]\w*)/g;
 
 /** The text as it was written, with its references left in. */
 export function textOf(template: Template): string {

@@ -1,0 +1,44 @@
+import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
+import { Length, Matches } from 'class-validator';
+import { connectionOf, doc, Payload } from '../../platform/index.js';
+import { InEnvironment } from '../environments/environment.graphql.js';
+import { SECRET_NAME } from './secret.entity.js';
+
+const MAX_VALUE_LENGTH = 65_536;
+
+@ObjectType('Secret', doc('A value that the gateway puts in place of `env:NAME`. It cannot be read back.'))
+export class SecretType {
+  @Field(() => String, doc('What follows `env:` in a reference.')) name!: string;
+  @Field(() => String, doc('The key or service that last set it.')) updatedBy!: string;
+  @Field(() => Date, doc('When it was last set.')) updatedAt!: Date;
+  @Field(() => Boolean, doc('False when this server lacks the key that encrypted it.')) readable!: boolean;
+}
+
+export const SecretConnection = connectionOf(SecretType, 'Secret');
+
+@InputType(doc('The secret to delete.'))
+export class SecretDeleteInput extends InEnvironment {
+  @Field(() => String, doc('Its name, as in `env:NAME`.'))
+  @Matches(SECRET_NAME, {
+    message: 'name must be up to 128 letters, digits or "_", and not start with a digit.',
+  })
+  name!: string;
+}
+
+@InputType(doc('A secret to store or replace.'))
+export class SecretSetInput extends SecretDeleteInput {
+  @Field(() => String, doc('Its value.'))
+  @Length(1, MAX_VALUE_LENGTH, { message: `value must have 1 to ${MAX_VALUE_LENGTH} characters.` })
+  @Matches(/^\P{Surrogate}*$/u, { message: 'value holds half of a surrogate pair.' })
+  value!: string;
+}
+
+@ObjectType(doc('The result of a change to a secret.'))
+export class SecretPayload extends Payload {}
+
+@ObjectType(doc('The result of encrypting the secrets again.'))
+export class SecretsRotatePayload extends Payload {
+  @Field(() => Int, doc('How many secrets were moved to the current key.')) rotated!: number;
+  @Field(() => [String], doc('The ones that this server cannot decrypt, as environment/NAME.'))
+  unreadable!: string[];
+}

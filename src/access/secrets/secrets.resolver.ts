@@ -1,0 +1,42 @@
+import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { doc, toPayload, type Page } from '../../platform/index.js';
+import type { Caller } from '../caller.js';
+import { EnvironmentPageArgs } from '../changes/changes.resolver.js';
+import { CurrentCaller } from '../current-caller.js';
+import type { Secret } from './secret.entity.js';
+import {
+  SecretConnection,
+  SecretDeleteInput,
+  SecretPayload,
+  SecretSetInput,
+  SecretsRotatePayload,
+} from './secret.graphql.js';
+import { SecretsService } from './secrets.service.js';
+
+@Resolver()
+export class SecretsResolver {
+  constructor(private readonly service: SecretsService) {}
+
+  @Query(() => SecretConnection, doc("An environment's secrets by name, without their values."))
+  secrets(@CurrentCaller() caller: Caller, @Args() args: EnvironmentPageArgs): Promise<Page<Secret>> {
+    return this.service.list(caller, args);
+  }
+
+  @Mutation(() => SecretPayload, doc('Stores a secret. The next call that names it uses it. Needs APPLY.'))
+  secretSet(@CurrentCaller() caller: Caller, @Args('input') input: SecretSetInput): Promise<SecretPayload> {
+    return toPayload(() => this.service.set(caller, input).then(() => ({})));
+  }
+
+  @Mutation(() => SecretPayload, doc('Deletes a secret. Needs APPLY.'))
+  secretDelete(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: SecretDeleteInput,
+  ): Promise<SecretPayload> {
+    return toPayload(() => this.service.delete(caller, input).then(() => ({})));
+  }
+
+  @Mutation(() => SecretsRotatePayload, doc('Encrypts every secret again with the current key. Admin only.'))
+  async secretsRotate(@CurrentCaller() caller: Caller): Promise<SecretsRotatePayload> {
+    return { ...(await this.service.rotate(caller)), userErrors: [] };
+  }
+}

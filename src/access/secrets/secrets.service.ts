@@ -1,0 +1,171 @@
+import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { assertValid, Database, DomainError, readPage, type Page, type Sql } from '../../platform/index.js';
+import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
+import { recordChange } from '../changes/change.entity.js';
+import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
+import { assertEnvironmentExists } from '../environments/environments.service.js';
+import { keyIdOf, Keyring } from './keyring.js';
+import {
+  SECRET_NAME,
+  type SealedSecret,
+  type Secret,
+  type SecretKey,
+  type SecretRow,
+} from './secret.entity.js';
+import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
+
+const OF_USERS = `environment = $1 and name not like '%:%'`;
+
+const contextOf = ({ environment, name }: SecretKey): string => `secret/${environment}/${name}`;
+
+/** The methods that take no caller are for Pawl's own features, and none of them is reachable from the API. */
+@Injectable()
+export class SecretsService implements OnApplicationBootstrap {
+  private readonly logger = new Logger(SecretsService.name);
+
+  constructor(
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    const used = await this.database.rows<{ id: string }>(
+      `select distinct split_part(sealed, '.', 1) as id from pawl.secrets`,
+    );
+    for (const { id } of used.filter(({ id }) => !this.keyring.has(id))) {
+      this.logger.warn(
+        `Some secrets need the encryption key ${id}. Add it to PAWL_ENCRYPTION_KEYS, or set them again.`,
+      );
+    }
+  }
+
+  async list(caller: Caller, filter: EnvironmentPageArgs = {}): Promise<Page<Secret>> {
+    const environment = authorize(caller, [Scope.READ, Scope.APPLY], filter.environment);
+    const cursor = { of: ({ name }: Secret) => name, accepts: (name: string) => SECRET_NAME.test(name) };
+    return readPage(filter, cursor, async (after, limit) => {
+      const rows = await this.database.rows<SecretRow>(
+        `select * from pawl.secrets where ${OF_USERS} and name > $2 order by name limit $3`,
+        [environment, after ?? '', limit],
+      );
+      return rows.map(({ name, updatedBy, updatedAt, sealed }) => ({
+        name,
+        updatedBy,
+        updatedAt,
+        readable: this.keyring.has(keyIdOf(sealed)),
+      }));
+    });
+  }
+
+  async set(caller: Caller, input: SecretSetInput): Promise<void> {
+    const environment = authorize(caller, Scope.APPLY, input.environment);
+    assertValid(SecretSetInput, input);
+    await this.database.transaction(async (tx) => {
+      await assertEnvironmentExists(tx, environment);
+      await this.put(tx, environment, input.name, input.value, caller.actor);
+      await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${input.name}` });
+    });
+  }
+
+  async delete(caller: Caller, input: SecretDeleteInput): Promise<void> {
+    const environment = authorize(caller, Scope.APPLY, input.environment);
+    assertValid(SecretDeleteInput, input);
+    await this.database.transaction(async (tx) => {
+      if (!(await this.remove(tx, environment, input.name))) {
+        throw new DomainError('SECRET_NOT_FOUND', `"${environment}" has no secret ${input.name}.`, {
+          field: 'name',
+        });
+      }
+      await recordChange(tx, caller, {
+        environment,
+        action: 'secret.deleted',
+        subject: `secret:${input.name}`,
+      });
+    });
+  }
+
+  /** Moves every secret to the current key, so that the older ones can be dropped. */
+  async rotate(caller: Caller): Promise<{ rotated: number; unreadable: string[] }> {
+    authorizeAdmin(caller);
+    const keyId = this.keyring.currentId;
+    return this.database.transaction(async (tx) => {
+      const stale = await tx.rows<SealedSecret>(
+        `select * from pawl.secrets where not starts_with(sealed, $1) order by environment, name for update`,
+        [`${keyId}.`],
+      );
+      const unreadable: string[] = [];
+      const resealed = stale.flatMap((row) => {
+        try {
+          return { ...row, sealed: this.keyring.seal(contextOf(row), this.open(row)) };
+        } catch (error) {
+          if (!(error instanceof DomainError)) throw error;
+          unreadable.push(`${row.environment}/${row.name}`);
+          return [];
+        }
+      });
+      const rotated = await tx.execute(
+        `update pawl.secrets set sealed = fresh.sealed
+         from json_to_recordset($1) as fresh (environment text, name text, sealed text)
+         where (secrets.environment, secrets.name) = (fresh.environment, fresh.name)`,
+        [JSON.stringify(resealed)],
+      );
+      const change = { environment: null, action: 'secrets.rotated', subject: 'secrets' };
+      await recordChange(tx, caller, { ...change, detail: { keyId, rotated } });
+      return { rotated, unreadable };
+    });
+  }
+
+  /** The values that an environment's `env:` references stand for, as they are at this moment. */
+  async reveal(environment: string): Promise<ReadonlyMap<string, string>> {
+    const rows = await this.database.rows<SealedSecret>(`select * from pawl.secrets where ${OF_USERS}`, [
+      environment,
+    ]);
+    return new Map(rows.map((row) => [row.name, this.open(row)]));
+  }
+
+  /** Which of these names have no secret. */
+  async missing(environment: string, names: readonly string[]): Promise<string[]> {
+    const rows = await this.database.rows<{ name: string }>(
+      'select unnest($2::text[]) as name except select name from pawl.secrets where environment = $1 order by name',
+      [environment, names],
+    );
+    return rows.map(({ name }) => name);
+  }
+
+  async read(environment: string, name: string): Promise<string | null> {
+    const row = await this.database.row<SealedSecret>(
+      'select * from pawl.secrets where environment = $1 and name = $2',
+      [environment, name],
+    );
+    return row && this.open(row);
+  }
+
+  /** A feature keeps its own secrets under names with a colon, such as `trigger:<id>`. */
+  async put(tx: Sql, environment: string, name: string, value: string, actor = 'pawl'): Promise<void> {
+    await tx.execute(
+      `insert into pawl.secrets (environment, name, sealed, updated_by) values ($1, $2, $3, $4)
+       on conflict (environment, name) do update set sealed = $3, updated_by = $4, updated_at = now()`,
+      [environment, name, this.keyring.seal(contextOf({ environment, name }), value), actor],
+    );
+  }
+
+  async remove(tx: Sql, environment: string, name: string): Promise<boolean> {
+    return (
+      (await tx.execute('delete from pawl.secrets where environment = $1 and name = $2', [
+        environment,
+        name,
+      ])) > 0
+    );
+  }
+
+  private open(row: SealedSecret): string {
+    try {
+      return this.keyring.open(contextOf(row), row.sealed);
+    } catch (error) {
+      if (!(error instanceof DomainError)) throw error;
+      throw new DomainError(
+        error.code,
+        `The secret ${row.name} cannot be read. ${error.message} Or set it again.`,
+      );
+    }
+  }
+}

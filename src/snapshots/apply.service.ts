@@ -1,0 +1,167 @@
+import { Injectable } from '@nestjs/common';
+import {
+  assertEnvironmentExists,
+  authorize,
+  recordChange,
+  Scope,
+  SecretsService,
+  type Caller,
+} from '../access/index.js';
+import { Database, DomainError, readUploads } from '../platform/index.js';
+import { ArtifactStore } from './artifacts/artifact-store.js';
+import { persist, type Built } from './artifacts/build.js';
+import { hydrateFrom, hydrateGraph, type Hydrated } from './artifacts/hydrate.js';
+import { describeSite, templateSites } from './graph/sites.js';
+import { secretNamesIn } from './graph/templates.js';
+import { compareSnapshots } from './plan/compare.js';
+import { Severity, type Risk } from './plan/risk.js';
+import { buildProject, readProject } from './project/compile.js';
+import { finishInTurns } from './project/work.js';
+import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';
+import { SEES_SNAPSHOTS, SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';
+import { SnapshotSettings } from './snapshots.settings.js';
+
+const RISKS_NAMED = 5;
+
+export interface Plan {
+  digest: string;
+  /** The snapshot that it was compared with. */
+  previousDigest: string | null;
+  risks: Risk[];
+  warnings: string[];
+}
+
+export class RiskNotAcceptedError extends DomainError {
+  constructor(readonly plan: Plan) {
+    const high = highRisksOf(plan).map(({ message }) => message);
+    const more = high.length > RISKS_NAMED ? ` There are ${high.length - RISKS_NAMED} more.` : '';
+    super(
+      'RISK_NOT_ACCEPTED',
+      `This has HIGH risks, so it needs acceptRisks. ${high.slice(0, RISKS_NAMED).join(' ')}${more}`,
+      {
+        field: 'acceptRisks',
+      },
+    );
+  }
+}
+
+const highRisksOf = ({ risks }: Plan): Risk[] => risks.filter(({ severity }) => severity === Severity.HIGH);
+
+/** Changes an environment's authority. Whatever is refused stores nothing. */
+@Injectable()
+export class ApplyService {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: SnapshotSettings,
+    private readonly snapshots: SnapshotsService,
+    private readonly secrets: SecretsService,
+  ) {}
+
+  async plan(caller: Caller, input: SnapshotInput): Promise<Plan> {
+    return this.compare(
+      await this.compile(authorize(caller, SEES_SNAPSHOTS, input.environment), input),
+      input,
+    );
+  }
+
+  async apply(caller: Caller, input: SnapshotInput): Promise<Plan> {
+    const built = await this.compile(authorize(caller, Scope.APPLY, input.environment), input);
+    return this.makeCurrent(caller, built, input, false);
+  }
+
+  /** Makes an earlier snapshot current again. That can widen authority, so it is judged like any apply. */
+  async restore(caller: Caller, input: SnapshotRestoreInput): Promise<Plan> {
+    const environment = authorize(caller, input.dryRun ? SEES_SNAPSHOTS : Scope.APPLY, input.environment);
+    const snapshot = await this.snapshots.find(caller, input);
+    if (!snapshot) {
+      throw new DomainError(
+        'SNAPSHOT_NOT_FOUND',
+        `"${environment}" has no such snapshot. Give 8 or more characters of a digest from its history.`,
+        { field: 'digest' },
+      );
+    }
+    const built = { snapshot, artifacts: await this.snapshots.store.artifactsOf(snapshot), warnings: [] };
+    return input.dryRun ? this.compare(built, input) : this.makeCurrent(caller, built, input, true);
+  }
+
+  private async compile(environment: string, { files }: SnapshotInput): Promise<Built> {
+    await assertEnvironmentExists(this.database, environment);
+    return buildProject(
+      await finishInTurns(readProject(readUploads(files, this.settings), environment)),
+      environment,
+    );
+  }
+
+  private async compare(built: Built, { expectedDigest }: Consent): Promise<Plan> {
+    const { digest, environment } = built.snapshot;
+    const previousDigest = await this.snapshots.store.currentDigest(environment);
+    if (typeof expectedDigest === 'string' && expectedDigest !== (previousDigest ?? '')) {
+      throw new DomainError(
+        'STALE_PLAN',
+        `The current snapshot is now ${previousDigest ?? 'none'}. Plan again.`,
+        {
+          field: 'expectedDigest',
+        },
+      );
+    }
+    const next = hydrateFrom(built);
+    const warnings = [...built.warnings, ...(await this.unsetSecrets(next))];
+    if (digest === previousDigest) return { digest, previousDigest, risks: [], warnings };
+    // A damaged snapshot must not stand in the way of its own replacement.
+    const current = await (previousDigest === null ? null : this.snapshots.hydrate(previousDigest))?.catch(
+      (error: unknown) => {
+        if (!(error instanceof DomainError)) throw error;
+        warnings.push(`Everything is shown as new. ${error.message}`);
+      },
+    );
+    return {
+      digest,
+      previousDigest,
+      risks: await finishInTurns(compareSnapshots(current ?? null, next)),
+      warnings,
+    };
+  }
+
+  /** The pointer moves only from the snapshot that the risks were judged against. */
+  private async makeCurrent(
+    caller: Caller,
+    built: Built,
+    consent: Consent,
+    restored: boolean,
+  ): Promise<Plan> {
+    const plan = await this.compare(built, consent);
+    const { digest, previousDigest } = plan;
+    const { environment } = built.snapshot;
+    const highRisks = highRisksOf(plan).length;
+    if (highRisks > 0 && !consent.acceptRisks) throw new RiskNotAcceptedError(plan);
+    const done = await this.database.transaction(async (tx) => {
+      const store = new ArtifactStore(tx);
+      await tx.execute('select from pawl.environments where name = $1 for no key update', [environment]);
+      if ((await store.currentDigest(environment)) !== previousDigest) return false;
+      await persist(store, built);
+      // Rows that were there already are kept, so make sure that they are whole.
+      await hydrateGraph(store, digest);
+      if (digest === previousDigest) return true;
+      await recordChange(tx, caller, {
+        environment,
+        action: restored ? 'snapshot.restored' : 'snapshot.applied',
+        subject: SNAPSHOT_SUBJECT,
+        detail: { digest, previousDigest, restored, highRisks },
+      });
+      return true;
+    });
+    return done ? plan : this.makeCurrent(caller, built, consent, restored);
+  }
+
+  private async unsetSecrets({ graph, snapshot }: Hydrated): Promise<string[]> {
+    const sites = new Map(
+      [...templateSites(graph)].flatMap((site) =>
+        secretNamesIn(site.template).map((name) => [name, describeSite(site)]),
+      ),
+    );
+    const missing = await this.secrets.missing(snapshot.environment, [...sites.keys()]);
+    return missing.map(
+      (name) => `${sites.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`,
+    );
+  }
+}

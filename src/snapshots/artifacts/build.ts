@@ -1,0 +1,78 @@
+import { canonicalJson, sha256 } from '../../platform/index.js';
+import { tableOf, type ProjectGraph } from '../graph/graph.js';
+import { scanLiteralSecrets } from '../graph/literal-secrets.js';
+import { collectSchemas } from '../schemas/collect.js';
+import type { ArtifactStore } from './artifact-store.js';
+import {
+  digestOf,
+  FORMAT_GRAPH_V1,
+  FORMAT_MANIFEST_V1,
+  FORMAT_SCHEMA_BUNDLE_V1,
+  FORMAT_SNAPSHOT_V1,
+  marshalGraph,
+  marshalManifest,
+  marshalSchemaBundle,
+  type SchemaBundle,
+} from './formats.js';
+import type { Artifact, Snapshot } from './snapshot.entity.js';
+
+export interface Built {
+  snapshot: Snapshot;
+  artifacts: Artifact[];
+  warnings: string[];
+}
+
+/** Pure: the same arguments give the same bytes. A literal secret is a warning here, and is never rewritten. */
+export function build(
+  graph: ProjectGraph,
+  environment: string,
+  compilerVersion: string,
+  schemas: SchemaBundle = {},
+): Built {
+  const ofGraph = artifactOf(FORMAT_GRAPH_V1, marshalGraph(graph));
+  const ofManifest = artifactOf(FORMAT_MANIFEST_V1, marshalManifest(graph));
+  const ofSchemas = bundleArtifact(schemas);
+  const root = {
+    formatVersion: FORMAT_SNAPSHOT_V1,
+    compilerVersion,
+    environment,
+    graphDigest: ofGraph.digest,
+    manifestDigest: ofManifest.digest,
+    schemaBundleDigest: ofSchemas?.digest ?? null,
+  };
+  return {
+    snapshot: { digest: digestOf(root), ...root },
+    artifacts: ofSchemas ? [ofGraph, ofManifest, ofSchemas] : [ofGraph, ofManifest],
+    warnings: scanLiteralSecrets(graph),
+  };
+}
+
+/** Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no row. */
+export async function persist(store: ArtifactStore, { snapshot, artifacts }: Built): Promise<string> {
+  await store.save(snapshot, artifacts);
+  return snapshot.digest;
+}
+
+/** Reads the schemas under `projectRoot`, builds and persists. An empty root pins no schema file. */
+export async function buildAndPersist(
+  store: ArtifactStore,
+  graph: ProjectGraph,
+  environment: string,
+  compilerVersion: string,
+  projectRoot: string,
+): Promise<{ digest: string; warnings: string[] }> {
+  const { schemas, warnings } = collectSchemas(graph, projectRoot);
+  const built = build(graph, environment, compilerVersion, schemas);
+  return { digest: await persist(store, built), warnings: [...warnings, ...built.warnings] };
+}
+
+/** Each file is pinned in canonical form, so that formatting one changes no digest. */
+function bundleArtifact(schemas: SchemaBundle): Artifact | null {
+  const texts = Object.entries(schemas).map(([ref, text]) => [ref, canonicalJson(JSON.parse(text))] as const);
+  return texts.length > 0 ? artifactOf(FORMAT_SCHEMA_BUNDLE_V1, marshalSchemaBundle(tableOf(texts))) : null;
+}
+
+function artifactOf(formatVersion: string, text: string): Artifact {
+  const payload = Buffer.from(text);
+  return { digest: sha256(payload), formatVersion, payload };
+}

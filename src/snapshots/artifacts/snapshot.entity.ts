@@ -1,0 +1,39 @@
+import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import { Environment } from '../../access/index.js';
+
+/** Bytes under their SHA-256. The database refuses to update them. */
+@Entity('artifacts')
+export class Artifact {
+  @PrimaryColumn('text', { primaryKeyConstraintName: 'artifacts_pkey' }) digest!: string;
+  @Column('text') formatVersion!: string;
+  @Column('bytea') payload!: Buffer;
+}
+
+/** The root of an environment's authority at one time. Its digest covers all of its other columns. */
+@Entity('snapshots')
+export class Snapshot {
+  @PrimaryColumn('text', { primaryKeyConstraintName: 'snapshots_pkey' }) digest!: string;
+  @Column('text') formatVersion!: string;
+  @Column('text') compilerVersion!: string;
+  @Column('text') @ForeignKey(() => Environment, { name: 'snapshots_environment_fkey' }) environment!: string;
+  @Column('text') @ForeignKey(() => Artifact, { name: 'snapshots_graph_fkey' }) graphDigest!: string;
+  @Column('text') @ForeignKey(() => Artifact, { name: 'snapshots_manifest_fkey' }) manifestDigest!: string;
+
+  @Column('text', { nullable: true })
+  @ForeignKey(() => Artifact, { name: 'snapshots_schema_bundle_fkey' })
+  schemaBundleDigest!: string | null;
+}
+
+/** A pointer, and not the newest row: after A, B and A again it is A. */
+@Entity('current_snapshots')
+export class CurrentSnapshot {
+  @PrimaryColumn('text', { primaryKeyConstraintName: 'current_snapshots_pkey' })
+  @ForeignKey(() => Environment, { name: 'current_snapshots_environment_fkey' })
+  environment!: string;
+
+  @Column('text') @ForeignKey(() => Snapshot, { name: 'current_snapshots_digest_fkey' }) digest!: string;
+}
+
+/** SQL that holds while `digest`, which may be null, is the current snapshot of `environment`. */
+export const isCurrentSnapshot = (environment: string, digest: string): string =>
+  `${digest}::text is not distinct from (select digest from pawl.current_snapshots where environment = ${environment})`;

@@ -1,0 +1,23 @@
+import type { Fault, Json } from '../platform/index.js';
+import type { Hydrated } from './artifacts/hydrate.js';
+import { hostedAgentOf, policyOf } from './graph/graph.js';
+
+/** What the snapshot has against the params of a hosted agent's run. */
+export function checkAgentInput(pinned: Hydrated | null, name: string, params: Json): Fault[] {
+  const schema = pinned ? hostedAgentOf(pinned.graph, name)?.input?.schema : undefined;
+  return pinned?.validator.check(schema, params, { code: 'INPUT_INVALID', name: 'params' }) ?? [];
+}
+
+/** What it has against the result of one. */
+export function checkAgentOutput(pinned: Hydrated | null, name: string, output: Json): Fault[] {
+  const agent = pinned && hostedAgentOf(pinned.graph, name);
+  if (!agent) return [];
+  const code = 'OUTPUT_INVALID';
+  const mustBeStructured =
+    agent.constraints.requireStructuredOutput ||
+    policyOf(pinned.graph, agent)?.execution.requireStructuredOutput;
+  if (mustBeStructured && (typeof output !== 'object' || output === null)) {
+    return [{ code, message: 'requireStructuredOutput is set, so the output must be an object or a list.' }];
+  }
+  return pinned.validator.check(agent.output?.schema, output, { code, name: 'output' });
+}

@@ -1,0 +1,175 @@
+import type { Hydrated } from '../artifacts/hydrate.js';
+import { policyOf, tableOf } from '../graph/graph.js';
+import type { AgentSpec, ProjectGraph, SchemaRef, Step, Table, Workflow } from '../graph/graph.js';
+import type { Kind } from '../graph/sites.js';
+import type { Work } from '../project/work.js';
+import { narrows } from '../schemas/narrows.js';
+import type { Linked } from '../schemas/link.js';
+import { SchemaValidator } from '../schemas/schema-validator.js';
+import { impliedBy, NO_POLICY, policyRule } from './policy-rules.js';
+import { Severity, type Risk } from './risk.js';
+import {
+  always,
+  anyChange,
+  below,
+  ceiling,
+  describes,
+  entries,
+  fields,
+  finding,
+  members,
+  never,
+  optional,
+  safestWhen,
+  same,
+  type Finding,
+  type Rule,
+} from './rules.js';
+import { providerRule, toolRule } from './tool-rules.js';
+
+const { LOW, MEDIUM, HIGH } = Severity;
+
+type Side = Pick<Hydrated, 'graph' | 'validator'>;
+
+/** What changes from one snapshot to the next, by resource. With nothing before, everything is new. */
+export function* compareSnapshots(current: Side | null, next: Side): Work<Risk[]> {
+  const before = current ?? nothing(next.graph.name);
+  const schema = schemaRule(before, next);
+  const policy = policySwapRule(before, next);
+  const withSchema: Rule<{ schema: SchemaRef } | undefined> = (had, has) =>
+    below('schema', schema(had?.schema, has?.schema));
+  const risks: Risk[] = [];
+  const note = (kind: Kind, name: string, findings: Finding[]): void =>
+    findings.forEach((found) => risks.push(riskOf(`${kind} "${name}"`, found)));
+  function* each<T>(kind: Kind, had: Table<T>, has: Table<T>, rule: Rule<T | undefined>): Work {
+    for (const name of Object.keys({ ...had, ...has }).sort())
+      yield note(kind, name, rule(had[name], has[name]));
+  }
+
+  const [was, is] = [before.graph, next.graph];
+  note('Project', is.name, [
+    ...below('name', describes(was.name, is.name)),
+    ...below('providers.models', entries(providerRule)(was.providers, is.providers)),
+  ]);
+  yield* each(
+    'Agent',
+    was.agents,
+    is.agents,
+    optional('resource', HIGH, HIGH, agentRule(withSchema, policy)),
+  );
+  yield* each('Tool', was.tools, is.tools, optional('resource', HIGH, LOW, toolRule(schema)));
+  // A policy has force only where it is named, and it is judged there when that changes.
+  yield* each('Policy', was.policies, is.policies, optional('resource', LOW, LOW, policyRule));
+  yield* each(
+    'Workflow',
+    was.workflows,
+    is.workflows,
+    optional('resource', HIGH, HIGH, workflowRule(withSchema, policy)),
+  );
+  return risks;
+}
+
+function nothing(name: string): Side {
+  const none = tableOf<never>([]);
+  const graph: ProjectGraph = {
+    name,
+    providers: none,
+    agents: none,
+    tools: none,
+    policies: none,
+    workflows: none,
+  };
+  return { graph, validator: new SchemaValidator({}) };
+}
+
+function riskOf(resource: string, { path: keys, what, ...rest }: Finding): Risk {
+  const path = keys.join('.');
+  return {
+    ...rest,
+    resource,
+    path,
+    message: path ? `${resource}: ${path} ${what}.` : `${resource} ${what}.`,
+  };
+}
+
+/** Compares what two refs pin. The refs may be equal while the files are not. */
+function schemaRule(before: Side, after: Side): Rule<SchemaRef | undefined> {
+  const changed: Rule<Linked> = (had, has) => {
+    if (had.draft === has.draft && same(had.document, has.document)) return [];
+    const isSafe = had.draft === has.draft && narrows(had.document, has.document);
+    return [
+      finding(
+        isSafe ? LOW : HIGH,
+        'schema',
+        isSafe ? 'accepts nothing new' : 'may be looser',
+        had.document,
+        has.document,
+      ),
+    ];
+  };
+  return (hadRef, hasRef) => {
+    const [had, has] = [before.validator.linked(hadRef), after.validator.linked(hasRef)];
+    const found =
+      had && has
+        ? changed(had, has)
+        : optional('schema', LOW, HIGH, changed as Rule<unknown>)(had?.document, has?.document);
+    return found.length > 0 ? found : describes(hadRef, hasRef);
+  };
+}
+
+/** Naming another policy is judged by what the two policies say. */
+function policySwapRule(before: Side, after: Side): Rule<string | undefined> {
+  return (had, has) => {
+    if (had === has) return [];
+    const old = policyOf(before.graph, { policy: had }) ?? NO_POLICY;
+    return [...describes(had, has), ...policyRule(old, policyOf(after.graph, { policy: has }) ?? NO_POLICY)];
+  };
+}
+
+const furtherModels: Rule<string[]> = (before, after) => {
+  const found = members('model', before, after, { toGain: never, toLose: always });
+  if (after.length > before.length) return found;
+  // Each that it gains takes the place of one that it loses.
+  return found.map((change) => (change.severity === HIGH ? { ...change, severity: MEDIUM } : change));
+};
+
+function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | undefined>): Rule<AgentSpec> {
+  return fields<AgentSpec>({
+    description: describes,
+    model: optional<string>('model', HIGH, LOW, anyChange(MEDIUM, 'model')),
+    models: furtherModels,
+    policy,
+    tools: (before, after) => members('grant', before, after, { toGain: impliedBy(before), toLose: always }),
+    input: withSchema,
+    output: withSchema,
+    // Without them the grants go to hosted code, and with them that code loses its grants.
+    instructions: optional<string>('instructions', HIGH, HIGH, anyChange(MEDIUM, 'instructions')),
+    constraints: fields<AgentSpec['constraints']>({
+      timeoutSeconds: ceiling('budget'),
+      maxIterations: ceiling('budget'),
+      requireStructuredOutput: safestWhen(true, 'schema'),
+    }),
+  });
+}
+
+const steps: Rule<Step[]> = (before, after) => {
+  const byId = (list: Step[]): Table<Step> => tableOf(list.map((step) => [step.id, step]));
+  const [had, has] = [byId(before), byId(after)];
+  const order = (list: Step[]): string[] => list.map(({ id }) => id).filter((id) => id in had && id in has);
+  return [
+    ...entries<Step>(anyChange(HIGH, 'workflow'))(had, has),
+    ...(same(order(before), order(after))
+      ? []
+      : [finding(HIGH, 'workflow', 'run in another order', order(before), order(after))]),
+  ];
+};
+
+function workflowRule(input: Rule<Workflow['input']>, policy: Rule<string | undefined>): Rule<Workflow> {
+  return fields<Workflow>({
+    description: describes,
+    policy,
+    input,
+    steps,
+    output: anyChange(HIGH, 'workflow'),
+  });
+}

@@ -1,0 +1,146 @@
+import { matchesHost } from '../graph/grants.js';
+import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
+import { operationOf, type Operation } from '../graph/operations.js';
+import { DEFAULT_OPERATION } from '../graph/routes.js';
+import { Severity } from './risk.js';
+import {
+  always,
+  anyChange,
+  below,
+  ceiling,
+  describes,
+  entries,
+  fields,
+  finding,
+  judgedElsewhere,
+  members,
+  never,
+  optional,
+  safestWhen,
+  type Finding,
+  type Rule,
+} from './rules.js';
+
+const { LOW, HIGH } = Severity;
+
+const endpoint = anyChange(HIGH, 'endpoint');
+const headers = entries<Template>(endpoint);
+const retry = fields<Tool['retry']>({ maxAttempts: ceiling('budget'), backoff: anyChange(HIGH, 'budget') });
+
+/** A lower price lets the same budget buy more. */
+const price: Rule<number | undefined> = (before = 0, after = 0) =>
+  before === after
+    ? []
+    : [
+        finding(
+          after < before ? HIGH : LOW,
+          'budget',
+          after < before ? 'is lowered' : 'is raised',
+          before,
+          after,
+        ),
+      ];
+const prices = fields<Pricing>({
+  inputUsdPerMillion: price,
+  outputUsdPerMillion: price,
+  cachedInputUsdPerMillion: price,
+});
+const withCachedPrice = (pricing: Pricing): Pricing => ({
+  cachedInputUsdPerMillion: pricing.inputUsdPerMillion,
+  ...pricing,
+});
+
+const remoteProvider = fields<RemoteProvider>({
+  type: endpoint,
+  baseUrl: endpoint,
+  apiKeyFrom: endpoint,
+  pricing: entries(
+    optional<Pricing>('budget', HIGH, HIGH, (before, after) =>
+      prices(withCachedPrice(before), withCachedPrice(after)),
+    ),
+  ),
+});
+
+/** A new mock provider reaches nothing. */
+export const providerRule: Rule<Provider | undefined> = (before, after) =>
+  optional('endpoint', after?.type === 'mock' ? LOW : HIGH, LOW, changedProvider)(before, after);
+
+const changedProvider: Rule<Provider> = (before, after) =>
+  before.type === 'mock' || after.type === 'mock' ? endpoint(before, after) : remoteProvider(before, after);
+
+export function toolRule(schema: Rule<SchemaRef | undefined>): Rule<Tool> {
+  const operation = fields<Operation>({
+    description: describes,
+    // With an effect fewer, a call may pass a policy or an approval that used to stop it.
+    effects: (before, after) => members('effect', before, after, { toGain: never, toLose: never }),
+    schema,
+    route: endpoint,
+    idempotent: safestWhen(false, 'safety'),
+    trusted: safestWhen(false, 'safety'),
+    sideEffects: safestWhen(true, 'safety'),
+    requiresApproval: safestWhen(true, 'approval'),
+  });
+  const operations = entries(optional('manifest', HIGH, LOW, operation));
+  return (before, after) => {
+    if (before.type !== after.type)
+      return [finding(HIGH, 'endpoint', `changes from ${before.type} to ${after.type}`, before, after)];
+    return [
+      ...transport(before, after),
+      ...fields<Pick<Tool, 'retry' | 'safety' | 'operations'>>({
+        retry,
+        safety: toolSafety,
+        operations: judgedElsewhere,
+      })(before, after),
+      ...below('operations', [
+        ...closure(before, after),
+        ...operations(...comparedOperations(before, after)),
+      ]),
+    ];
+  };
+}
+
+/** The rest of a tool's safety is judged in each operation that it holds for. */
+const toolSafety: Rule<Tool['safety']> = ({ trusted: before = false }, { trusted: after = false }) =>
+  below('trusted', safestWhen(false, 'safety')(before, after));
+
+function transport(before: Tool, after: Tool): Finding[] {
+  if (before.type === 'http' && after.type === 'http') {
+    return below('http', fields<typeof before.http>({ baseUrl: endpoint, headers })(before.http, after.http));
+  }
+  if (before.type === 'mcp' && after.type === 'mcp') {
+    return below(
+      'mcp',
+      fields<typeof before.mcp>({ transport: endpoint, url: endpoint, headers })(before.mcp, after.mcp),
+    );
+  }
+  if (before.type !== 'web' || after.type !== 'web') return [];
+  // An old pattern that matches the text of a new one matches every host that the new one does.
+  const hosts: Rule<string[]> = (had, has) =>
+    members('endpoint', had, has, { toGain: (host) => matchesHost(had, host), toLose: always });
+  return below('web', fields<typeof before.web>({ hosts })(before.web, after.web));
+}
+
+function closure({ operations: before }: Tool, { operations: after }: Tool): Finding[] {
+  if (before && !after)
+    return [finding(HIGH, 'manifest', 'is removed, so any operation can be called', before)];
+  return after && !before
+    ? [finding(LOW, 'manifest', 'is added, so only these can be called', undefined, after)]
+    : [];
+}
+
+/** What holds for each operation on either side. Of an open tool, one read and one write stand for all. */
+function comparedOperations(before: Tool, after: Tool): [Table<Operation>, Table<Operation>] {
+  const declared =
+    (before.operations ?? after.operations)
+      ? Object.keys({ ...before.operations, ...after.operations })
+      : null;
+  const names = declared ?? (before.type === 'http' ? [DEFAULT_OPERATION, 'get'] : [DEFAULT_OPERATION]);
+  const tableFor = (tool: Tool): Table<Operation> =>
+    Object.fromEntries(
+      names.flatMap((name) => {
+        const operation = operationOf(tool, name);
+        return operation ? [[name, operation]] : [];
+      }),
+    );
+  return [tableFor(before), tableFor(after)];
+}

@@ -1,0 +1,72 @@
+import { policyOf, type ProjectGraph, type Tool } from '../graph/graph.js';
+import { findLiteralSecrets } from '../graph/literal-secrets.js';
+import { modelOf, modelsOf, priceOf } from '../graph/models.js';
+import { methodInName, routeOf } from '../graph/routes.js';
+import type { Site } from '../graph/sites.js';
+import { routePath } from './fields.js';
+import type { Report } from './report.js';
+import type { Work } from './work.js';
+
+/** Checks what only shows once the defaults and the overlay are in. */
+export function* checkGraph(graph: ProjectGraph, report: Report): Work {
+  for (const [name, tool] of Object.entries(graph.tools)) yield checkRoutes(name, tool, report);
+  yield* checkPrices(graph, report);
+  for (const { site, message } of findLiteralSecrets(graph)) report.fault(site, 'LITERAL_SECRET', message);
+}
+
+export function checkLoopsHaveModels({ agents }: ProjectGraph, report: Report): void {
+  for (const [name, { instructions, model }] of Object.entries(agents)) {
+    if (instructions === undefined || model !== undefined) continue;
+    report.fault(
+      { kind: 'Agent', name, path: ['model'] },
+      'INVALID_FIELD',
+      'A model loop needs one, here or in defaults.model.',
+    );
+  }
+}
+
+/** A request to a tool's URL has to be one operation, or the two routes to it could get two verdicts. */
+function checkRoutes(name: string, { type, operations = {} }: Tool, report: Report): void {
+  if (type !== 'http') return;
+  const taken = new Map<string, string>();
+  for (const [operation, declared] of Object.entries(operations)) {
+    const site: Site = { kind: 'Tool', name, path: ['operations', operation] };
+    const { method, path } = routeOf(operation, declared);
+    const shape = `${method} ${path.replace(/\{[^}]*\}/g, '{}').replace(/\/$/, '')}`;
+    const twin = taken.get(shape);
+    taken.set(shape, operation);
+    if (twin)
+      report.fault(site, 'INVALID_FIELD', `${method} ${path} is the operation "${twin}" too. Keep one.`);
+    if (!routePath.safeParse(path).success)
+      report.fault(site, 'INVALID_FIELD', 'Its name makes no path. Give it a "path".');
+    if (!declared.method && !methodInName(operation))
+      report.warn(site, `It names no method, so it is POST ${path}.`);
+  }
+}
+
+function* checkPrices(graph: ProjectGraph, report: Report): Work {
+  const hasBudget = (holder: { policy?: string }): boolean =>
+    policyOf(graph, holder)?.execution.maxTotalCostUsd !== undefined;
+  const inBudgetedWorkflow = new Set(
+    Object.values(graph.workflows).flatMap((workflow) =>
+      hasBudget(workflow) ? workflow.steps.map(({ agent }) => agent) : [],
+    ),
+  );
+  const priced = new Set<string>();
+  for (const [name, agent] of Object.entries(graph.agents)) {
+    if (!hasBudget(agent) && !inBudgetedWorkflow.has(name)) continue;
+    for (const modelName of modelsOf(agent)) {
+      const model = modelOf(graph, modelName);
+      if (!model || priced.has(modelName) || priceOf(model)) priced.add(modelName);
+      else {
+        report.fault(
+          { kind: 'Agent', name, path: [modelName === agent.model ? 'model' : 'models'] },
+          'PRICE_UNKNOWN',
+          `It runs under a cost budget, but ${modelName} has no known price. Give its provider ` +
+            `"pricing: { ${model.id}: { inputUsdPerMillion: ..., outputUsdPerMillion: ... } }".`,
+        );
+      }
+      yield;
+    }
+  }
+}

@@ -1,0 +1,166 @@
+import { suggest, type Json } from '../../platform/index.js';
+import { parseGrant } from '../graph/grants.js';
+import type { ProjectGraph } from '../graph/graph.js';
+import { modelOf } from '../graph/models.js';
+import { operationOf } from '../graph/operations.js';
+import { referencesIn } from '../graph/references.js';
+import type { Kind, Site } from '../graph/sites.js';
+import { soundOnes, type Resources } from './load.js';
+import type { Report } from './report.js';
+import type { Specs } from './specs.js';
+import type { Work } from './work.js';
+
+type At = (...path: PropertyKey[]) => Site;
+
+/** Checks that each name leads somewhere. It reads the resources as written, so a fault has its own line. */
+export class NameCheck {
+  constructor(
+    private readonly resources: Resources,
+    private readonly graph: ProjectGraph,
+    private readonly report: Report,
+  ) {}
+
+  *run(): Work {
+    yield* this.each('Project', ({ defaults }, at) => {
+      this.model(defaults.model, at('defaults', 'model'));
+      this.exists('Policy', defaults.policy, at('defaults', 'policy'));
+    });
+    yield* this.each('Agent', (agent, at) => this.agent(agent, at));
+    yield* this.each('Policy', ({ approvals, hitl }, at) => {
+      approvals.requiredFor.forEach((entry, index) =>
+        this.call(entry, at('approvals', 'requiredFor', index)),
+      );
+      for (const tool of Object.keys(hitl.interruptOn))
+        this.exists('Tool', tool, at('hitl', 'interruptOn', tool));
+    });
+    yield* this.each('Workflow', (workflow, at) => this.workflow(workflow, at));
+    yield* this.each('Environment', ({ overrides }, at) =>
+      this.overrides(overrides, (...path) => at('overrides', ...path)),
+    );
+  }
+
+  private *each<K extends Kind>(kind: K, check: (spec: Specs[K], at: At) => void): Work {
+    for (const [name, spec] of soundOnes(this.resources, kind))
+      yield check(spec, (...path) => ({ kind, name, path }));
+  }
+
+  private agent(agent: Specs['Agent'], at: At): void {
+    this.model(agent.model, at('model'));
+    agent.models.forEach((model, index) => this.model(model, at('models', index)));
+    this.exists('Policy', agent.policy, at('policy'));
+    agent.tools.forEach((grant, index) => {
+      // A grant that leads nowhere allows nothing, and closing a tool in a hurry must not wait for its grants.
+      const missing = this.missingOperation(grant, at('tools', index));
+      if (missing) this.report.warn(at('tools', index), `This grants nothing. ${missing}`);
+    });
+    this.iterations(agent, agent.constraints, at('constraints', 'maxIterations'));
+    if (agent.instructions !== undefined && agent.models.length > 0) {
+      this.report.fault(
+        at('models'),
+        'INVALID_FIELD',
+        'This does nothing for a model loop, which calls only its "model".',
+      );
+    }
+  }
+
+  private iterations(
+    agent: Specs['Agent'],
+    { maxIterations }: Specs['Agent']['constraints'],
+    site: Site,
+  ): void {
+    if (maxIterations === undefined || agent.instructions !== undefined) return;
+    this.report.fault(
+      site,
+      'INVALID_FIELD',
+      'This does nothing for an Agent without "instructions". Remove it.',
+    );
+  }
+
+  private workflow({ policy, steps, output }: Specs['Workflow'], at: At): void {
+    this.exists('Policy', policy, at('policy'));
+    const earlier = new Set<string>();
+    steps.forEach((step, index) => {
+      this.exists('Agent', step.agent, at('steps', index, 'agent'));
+      if (step.uses) this.call(step.uses, at('steps', index, 'uses'));
+      this.references(step.with, earlier, at('steps', index, 'with'));
+      if (earlier.has(step.id))
+        this.report.fault(
+          at('steps', index, 'id'),
+          'INVALID_FIELD',
+          `"${step.id}" names an earlier step too.`,
+        );
+      earlier.add(step.id);
+    });
+    if (output) this.references(output.value, earlier, at('output', 'value'));
+  }
+
+  private references(value: Json, earlier: ReadonlySet<string>, site: Site): void {
+    for (const { token, path, at } of referencesIn(value, site.path)) {
+      const [root, step = '', member] = path;
+      const fault = (problem: string): void =>
+        this.report.fault({ ...site, path: at }, 'UNKNOWN_REFERENCE', `${token} ${problem}`);
+      if (
+        path.some((key) => !/^[^\s[\]]+$/.test(key)) ||
+        (root !== 'input' && (root !== 'steps' || member !== 'output'))
+      ) {
+        fault('is neither ${input...} nor ${steps.<id>.output...}. For plain text, write $${...}.');
+      } else if (root === 'steps' && !earlier.has(step)) {
+        fault(`names no step that runs before it. ${suggest(step, [...earlier])}`);
+      }
+    }
+  }
+
+  private overrides({ agents, policies }: Specs['Environment']['overrides'], at: At): void {
+    for (const [name, { model, constraints }] of Object.entries(agents)) {
+      this.exists('Agent', name, at('agents', name));
+      this.model(model, at('agents', name, 'model'));
+      const agent = this.resources.Agent.get(name);
+      if (agent) this.iterations(agent, constraints, at('agents', name, 'constraints', 'maxIterations'));
+    }
+    for (const [name, { approvals }] of Object.entries(policies)) {
+      this.exists('Policy', name, at('policies', name));
+      approvals.requiredFor.forEach((entry, index) =>
+        this.call(entry, at('policies', name, 'approvals', 'requiredFor', index)),
+      );
+    }
+  }
+
+  private exists(kind: Kind, name: string | undefined, site: Site): void {
+    const known = this.resources[kind];
+    if (name === undefined || known.has(name) || this.resources.unread.has(name)) return;
+    this.report.fault(
+      site,
+      'UNKNOWN_REFERENCE',
+      `The project has no ${kind} "${name}". ${suggest(name, [...known.keys()])}`,
+    );
+  }
+
+  private model(name: string | undefined, site: Site): void {
+    if (name === undefined || modelOf(this.graph, name) || !this.resources.Project.get(this.graph.name))
+      return;
+    const [namespace = ''] = name.split('/');
+    const advice = suggest(namespace, Object.keys(this.graph.providers));
+    this.report.fault(
+      site,
+      'UNKNOWN_REFERENCE',
+      `"${namespace}" is not under the Project's providers.models. ${advice}`,
+    );
+  }
+
+  private call(name: string, site: Site): void {
+    const missing = this.missingOperation(name, site);
+    if (missing) this.report.fault(site, 'UNKNOWN_REFERENCE', missing);
+  }
+
+  /** Reports an unknown tool, and describes an operation that a known one lacks. */
+  private missingOperation(grant: string, site: Site): string | null {
+    const { tool: name, operation } = parseGrant(grant);
+    this.exists('Tool', name, site);
+    const tool = this.graph.tools[name];
+    if (!tool || operation === undefined || operationOf(tool, operation)) return null;
+    const advice = tool.operations
+      ? suggest(operation, Object.keys(tool.operations))
+      : 'On an open http tool, a name is a method and a path, such as get.issues. POST / is "default".';
+    return `The tool "${name}" has no operation "${operation}". ${advice}`;
+  }
+}

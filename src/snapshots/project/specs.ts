@@ -1,0 +1,198 @@
+import { z } from 'zod';
+import { closedObject } from '../../platform/index.js';
+import { DECISIONS, HTTP_METHODS } from '../graph/graph.js';
+import * as field from './fields.js';
+import { listOf, section, tableBy, unused } from './fields.js';
+
+const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
+
+const usd = z.number().min(0);
+const flag = z.boolean().optional();
+const description = z.string().optional();
+const withSchema = closedObject({ schema: field.schemaRef }).optional();
+
+const remoteProvider = z.enum(['openai', 'anthropic']);
+const provider = z
+  .discriminatedUnion('type', [
+    closedObject({ type: z.literal('mock') }),
+    closedObject({
+      type: remoteProvider,
+      apiKeyFrom: z
+        .string()
+        .refine((value) => /^env:[A-Za-z_]\w*$/.test(value), {
+          message: 'This must be env:NAME. Store the key with `pawl secrets set NAME`.',
+          params: { code: 'LITERAL_SECRET' },
+        })
+        .optional(),
+      baseUrl: field.url.optional(),
+      pricing: tableBy(
+        z.string(),
+        closedObject({
+          inputUsdPerMillion: usd,
+          outputUsdPerMillion: usd,
+          cachedInputUsdPerMillion: usd.optional(),
+        }),
+      ),
+    }),
+  ])
+  .transform((given) =>
+    given.type === 'mock' ? given : { ...given, baseUrl: given.baseUrl ?? VENDOR_URLS[given.type] },
+  );
+
+const Project = section({
+  imports: listOf(field.text),
+  defaults: section({
+    model: field.model.optional(),
+    policy: field.name.optional(),
+    runtime: z.literal('local').optional(),
+  }),
+  providers: section({ models: tableBy(field.part, provider) }),
+});
+
+const constraints = section({
+  timeoutSeconds: field.seconds.optional(),
+  maxIterations: z.int().min(0).max(10_000).optional(),
+  requireStructuredOutput: flag,
+});
+
+const Agent = section({
+  description,
+  model: field.model.optional(),
+  models: listOf(field.model),
+  policy: field.name.optional(),
+  tools: listOf(field.grant),
+  input: withSchema,
+  output: withSchema,
+  instructions: field.text.optional(),
+  constraints,
+});
+
+const safety = section({ trusted: flag, sideEffects: flag, requiresApproval: flag });
+const retry = section({
+  maxAttempts: z.int().min(1).max(10).default(1),
+  backoff: z.enum(['fixed', 'exponential']).default('exponential'),
+});
+const operation = {
+  description,
+  effects: listOf(field.effect),
+  schema: field.schemaRef.optional(),
+  idempotent: flag,
+  safety,
+};
+const routed = section({
+  ...operation,
+  method: z.string().toUpperCase().pipe(z.enum(HTTP_METHODS)).optional(),
+  path: field.routePath.optional(),
+});
+const unrouted = section({
+  ...operation,
+  method: unused('outside an http tool'),
+  path: unused('outside an http tool'),
+});
+
+/** Left empty, it could mean open or closed, and the two are opposites. */
+function operationsOf<T>(
+  name: z.ZodType<string, string>,
+  spec: z.ZodType<T>,
+): z.ZodOptional<z.ZodType<Record<string, T>>> {
+  return z
+    .unknown()
+    .refine(
+      (value): boolean => value !== null,
+      'Write {} for a tool with nothing to call, or remove the key for an open one.',
+    )
+    .pipe(tableBy(name, spec))
+    .optional();
+}
+
+const Tool = z.discriminatedUnion('type', [
+  closedObject({
+    type: z.literal('http'),
+    http: closedObject({ baseUrl: field.url, headers: field.headers }),
+    operations: operationsOf(field.operationName, routed),
+    safety,
+    retry,
+  }),
+  closedObject({
+    type: z.literal('web'),
+    web: closedObject({ hosts: z.array(field.hostPattern) }),
+    operations: operationsOf(
+      z.string().regex(/^get$/, 'The one operation of a web tool is "get".'),
+      unrouted,
+    ),
+    safety,
+    retry,
+  }),
+  closedObject({
+    type: z.literal('mcp'),
+    mcp: closedObject({
+      transport: z.literal('http').default('http'),
+      url: field.url,
+      headers: field.headers,
+    }),
+    operations: operationsOf(field.operationName, unrouted),
+    safety,
+    retry,
+  }),
+  closedObject({
+    type: z.literal('mock'),
+    operations: operationsOf(field.operationName, unrouted),
+    safety,
+    retry: unused('for a mock tool, which never fails'),
+  }),
+]);
+
+const execution = section({
+  maxWallClockSeconds: field.seconds.optional(),
+  maxTotalCostUsd: usd.optional(),
+  requireStructuredOutput: flag,
+});
+const approvals = section({
+  requiredFor: listOf(field.grant),
+  requireAllTools: flag,
+  timeoutSeconds: field.seconds.optional(),
+});
+const interrupt = z.preprocess(
+  (value) => (value === true ? {} : value),
+  section({
+    description,
+    allowedDecisions: z.array(z.enum(DECISIONS)).min(1).default(['approve', 'reject']),
+  }),
+);
+
+const Policy = section({
+  execution,
+  approvals,
+  effects: section({ permit: listOf(field.effect), permitWithApproval: listOf(field.effect) }).optional(),
+  hitl: section({ descriptionPrefix: description, interruptOn: tableBy(field.part, interrupt) }),
+});
+
+const step = closedObject({
+  id: field.part,
+  uses: field.call.optional(),
+  agent: field.name.optional(),
+  with: z.preprocess((value) => value ?? {}, field.jsonObject),
+}).refine(
+  ({ uses, agent }) => (uses === undefined) !== (agent === undefined),
+  'A step has either "uses" or "agent".',
+);
+
+const Workflow = closedObject({
+  description,
+  policy: field.name.optional(),
+  input: withSchema,
+  steps: z.array(step).min(1, 'A workflow needs a step.'),
+  output: closedObject({ value: field.json }).optional(),
+});
+
+const Environment = section({
+  overrides: section({
+    agents: tableBy(field.name, section({ model: field.model.optional(), constraints })),
+    policies: tableBy(field.name, section({ execution, approvals })),
+  }),
+});
+
+/** What the `spec` of each kind may hold. */
+export const SPECS = { Project, Agent, Tool, Policy, Workflow, Environment };
+
+export type Specs = { [K in keyof typeof SPECS]: z.output<(typeof SPECS)[K]> };

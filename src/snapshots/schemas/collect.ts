@@ -1,0 +1,130 @@
+import {
+  canonicalJson,
+  DomainError,
+  findLossyJson,
+  lineAt,
+  messageOf,
+  type Json,
+} from '../../platform/index.js';
+import type { SchemaBundle } from '../artifacts/formats.js';
+import { tableOf, type ProjectGraph, type SchemaRef } from '../graph/graph.js';
+import { schemaSites } from '../graph/sites.js';
+import { projectPath, readBelow, type ReadFile, type TextFile } from '../project/project-files.js';
+import { Report } from '../project/report.js';
+import { finish, type Work } from '../project/work.js';
+import { compileSchema } from './compile-schema.js';
+import { draftOf, metaProblem, type Draft } from './drafts.js';
+import { link, type ReadSchema } from './link.js';
+import { isSchema, type Schema } from './subschemas.js';
+
+/** Counts a file once for each schema that refers to it, which is what checking them costs. */
+const MAX_PROJECT_SUBSCHEMAS = 500_000;
+
+/**
+ * Reads each schema file that the graph names below `projectRoot`, and each file that those refer to.
+ * One that is missing gives a warning, and one that is invalid is thrown. An empty root reads nothing.
+ */
+export function collectSchemas(
+  graph: ProjectGraph,
+  projectRoot: string,
+): { schemas: SchemaBundle; warnings: string[] } {
+  if (projectRoot === '') return { schemas: tableOf([]), warnings: [] };
+  const report = new Report();
+  const schemas = finish(captureSchemas(graph, readBelow(projectRoot), report));
+  report.throwFaults();
+  return { schemas, warnings: report.warnings };
+}
+
+export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report: Report): Work<SchemaBundle> {
+  const capture = new Capture(readFile);
+  const seen = new Map<string, boolean | undefined>();
+  for (const { ref, ...site } of schemaSites(graph)) {
+    const key = canonicalJson(ref);
+    if (!seen.has(key)) {
+      const found = report.attempt(
+        () => capture.add(ref),
+        (fault) => {
+          if (fault.file) report.add(fault);
+          else
+            report.fault(
+              site,
+              fault.code,
+              `${typeof ref === 'string' ? ref : 'The schema'} cannot be used. ${fault.message}`,
+            );
+        },
+      );
+      seen.set(key, found);
+    }
+    if (seen.get(key) === false)
+      report.warn(site, `The file ${key} is missing or unreadable, so any value passes.`);
+    if (capture.size > MAX_PROJECT_SUBSCHEMAS) {
+      report.fault(
+        site,
+        'LIMIT_EXCEEDED',
+        `The project's schemas have more than ${MAX_PROJECT_SUBSCHEMAS} parts in all.`,
+      );
+      break;
+    }
+    yield;
+  }
+  return capture.bundle;
+}
+
+class Capture {
+  readonly bundle: SchemaBundle = tableOf([]);
+  size = 0;
+  private readonly files = new Map<string, { text: string; schema: Schema }>();
+
+  constructor(private readonly readFile: ReadFile) {}
+
+  /** False when the ref names no file that can be read. */
+  add(ref: SchemaRef): boolean {
+    const ownPath = typeof ref === 'string' ? projectPath(ref) : null;
+    if (typeof ref !== 'string') assertSchema(ref);
+    const read: ReadSchema = (path, draft) => {
+      const file = this.parsed(path, draft);
+      if (file) this.bundle[typeof ref === 'string' && path === ownPath ? ref : path] = file.text;
+      return file?.schema;
+    };
+    const linked = link(ref, read);
+    if (!linked) return false;
+    this.size += linked.size;
+    compileSchema(linked);
+    return true;
+  }
+
+  private parsed(path: string, draft?: Draft): { text: string; schema: Schema } | undefined {
+    if (!this.files.has(path)) {
+      const file = this.readFile(path);
+      if (file) this.files.set(path, { text: file.text, schema: parseSchema(file, draft) });
+    }
+    return this.files.get(path);
+  }
+}
+
+function parseSchema({ path, text }: TextFile, draft?: Draft): Schema {
+  try {
+    const value = JSON.parse(text) as Json;
+    assertSchema(value, draft);
+    return value;
+  } catch (error) {
+    const problem = messageOf(error);
+    const offset = /end of JSON/.test(problem)
+      ? text.trimEnd().length
+      : Number(/at position (\d+)/.exec(problem)?.[1] ?? 0);
+    throw new DomainError('SCHEMA_INVALID', `${path} is not a valid JSON Schema. ${problem}`, {
+      file: path,
+      line: lineAt(text, offset),
+    });
+  }
+}
+
+function assertSchema(value: Json, inherited?: Draft): asserts value is Schema {
+  const problem = !isSchema(value)
+    ? 'A schema is an object, true or false.'
+    : (findLossyJson(value, 'schema', { largeNumbers: true })?.message ??
+      metaProblem(draftOf(value, inherited), value));
+  if (problem) throw new DomainError('SCHEMA_INVALID', problem);
+  // This throws for text that a payload could not hold.
+  canonicalJson(value);
+}
