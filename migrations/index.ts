@@ -2,6 +2,8 @@ import legacySchema from './01-legacy-schema.js';
 import versions from './02-versions.js';
 import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
+import secrets from './10-secrets.js';
+import snapshots from './11-snapshots.js';
 import workflows from './30-workflows.js';
 import releaseControl from './40-release-control.js';
 import sessions from './50-sessions.js';
@@ -12,6 +14,8 @@ export const MIGRATIONS = [
   versions,
   runVersion,
   packages,
+  secrets,
+  snapshots,
   workflows,
   releaseControl,
   sessions,

@@ -7,6 +7,7 @@ import { packages } from './packages/index.js';
 import { Heartbeat, type Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
 import { runs } from './runs/index.js';
+import { snapshots } from './snapshots/index.js';
 import { versions } from './versions/index.js';
 
 export const FEATURES: Feature[] = [
@@ -16,6 +17,7 @@ export const FEATURES: Feature[] = [
   agents,
   versions,
   builds,
+  snapshots,
   runs,
   execution,
   releases,

@@ -9,20 +9,36 @@ import { EnvironmentsService } from './environments/environments.service.js';
 import { ApiKey } from './keys/api-key.entity.js';
 import { ApiKeysResolver } from './keys/api-keys.resolver.js';
 import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
+import { Keyring, KeyringSettings } from './secrets/keyring.js';
+import { SecretRow } from './secrets/secret.entity.js';
+import { SecretsResolver } from './secrets/secrets.resolver.js';
+import { SecretsService } from './secrets/secrets.service.js';
 import { Session } from './sessions/session.entity.js';
 import { SessionSettings, SessionsService } from './sessions/sessions.service.js';
 
-const services = [EnvironmentsService, ApiKeysService, SessionsService, ChangesService];
+const services = [
+  EnvironmentsService,
+  ApiKeysService,
+  SessionsService,
+  ChangesService,
+  Keyring,
+  SecretsService,
+];
 
 @Module({
   imports: [PlatformModule],
-  providers: [provideSettings(KeySettings), provideSettings(SessionSettings), ...services],
+  providers: [
+    provideSettings(KeySettings),
+    provideSettings(SessionSettings),
+    provideSettings(KeyringSettings),
+    ...services,
+  ],
   exports: services,
 })
 export class AccessModule {}
 
 export const access: Feature = {
   module: AccessModule,
-  entities: [Environment, ApiKey, Session, Change],
-  resolvers: [EnvironmentsResolver, ApiKeysResolver, ChangesResolver],
+  entities: [Environment, ApiKey, Session, Change, SecretRow],
+  resolvers: [EnvironmentsResolver, ApiKeysResolver, ChangesResolver, SecretsResolver],
 };

@@ -60,7 +60,7 @@ export class Dashboard implements OnModuleInit {
       prefix: `${BASE}/assets/`,
       immutable: true,
       maxAge: '1y',
-      setHeaders: (response) => response.setHeader('x-content-type-options', 'nosniff'),
+      setHeaders: (reply) => void reply.header('x-content-type-options', 'nosniff'),
     });
   }
 }

@@ -4,12 +4,21 @@ import { BuildsModule } from '../builds/index.js';
 import { PlatformModule, type Feature } from '../platform/index.js';
 import { RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
+import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 import { RunJob } from './run.job.js';
 
 @Module({
-  imports: [PlatformModule, SandboxModule, AgentsModule, VersionsModule, BuildsModule, RunsModule],
+  imports: [
+    PlatformModule,
+    SandboxModule,
+    AgentsModule,
+    VersionsModule,
+    BuildsModule,
+    SnapshotsModule,
+    RunsModule,
+  ],
   providers: [CodeAgentRunner, RunJob],
 })
 export class ExecutionModule {}

@@ -12,9 +12,11 @@ import {
   prepared,
   Queue,
   sha256,
+  throwFaults,
   type JsonObject,
   type Sql,
 } from '../platform/index.js';
+import { checkAgentInput, isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
 import { RoutingService, type Binding } from '../versions/index.js';
 import { checkParams, readParams } from './run-params.js';
 import { RUN_COLUMNS, RunQueued, type Run, type RunRow } from './run.entity.js';
@@ -23,11 +25,13 @@ import { RunSettings } from './runs.settings.js';
 
 type Request = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
 
-/** The run, its binding and its job commit together. */
+/** The run, its binding and its job commit together, and only while its snapshot is the current one. */
 const CREATE = prepared(
   `insert into pawl.agent_runs
-     (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params, canary)
-   values ($1, $3, $4, $5, $6, $7, $8, $9, $10, $11) on conflict do nothing
+     (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params,
+      snapshot_digest, canary)
+   select $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12 where ${isCurrentSnapshot('$3', '$11')}
+   on conflict do nothing
    returning ${RUN_COLUMNS}, ${enqueue('$2')} as jobs`,
 );
 
@@ -41,6 +45,7 @@ export class DispatchService {
     private readonly flags: FlagsService,
     private readonly agents: AgentsService,
     private readonly routing: RoutingService,
+    private readonly snapshots: SnapshotsService,
   ) {}
 
   async dispatch(caller: Caller, input: RunDispatchInput): Promise<Run> {
@@ -65,17 +70,24 @@ export class DispatchService {
     const earlier = await this.findRepeat(request);
     if (earlier) return earlier;
     const route = { versioned: await this.flags.isEnabled(VERSIONED_DISPATCH), versionNumber, stickyKey };
-    const created = await this.routing.route(agent, route, (binding) => {
-      const checked = checkParams(binding.paramsSchema, params);
-      return (sql) => this.create(sql, request, binding, checked);
+    return this.snapshots.pinning(agent.environment, async (pinned) => {
+      const created = await this.routing.route(agent, route, (binding) => {
+        const checked = checkParams(binding.paramsSchema, params);
+        throwFaults(checkAgentInput(pinned, agent.name, checked));
+        return (sql) => this.create(sql, request, binding, pinned?.snapshot.digest ?? null, checked);
+      });
+      return created ?? this.findRepeat(request);
     });
-    const run = created ?? (await this.findRepeat(request));
-    if (!run) throw new Error('A run with this idempotency key was created and then removed.');
-    return run;
   }
 
-  /** Null when a concurrent request with the same key was first. */
-  private create(sql: Sql, request: Request, binding: Binding, params: JsonObject): Promise<Run | null> {
+  /** Null when a concurrent request with the same key was first, or the snapshot is no longer current. */
+  private create(
+    sql: Sql,
+    request: Request,
+    binding: Binding,
+    snapshotDigest: string | null,
+    params: JsonObject,
+  ): Promise<Run | null> {
     const runId = uuid();
     return sql.row<Run>(CREATE, [
       runId,
@@ -88,6 +100,7 @@ export class DispatchService {
       binding.versionId,
       binding.code,
       JSON.stringify(params),
+      snapshotDigest,
       binding.canary ?? false,
     ]);
   }

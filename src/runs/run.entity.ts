@@ -42,6 +42,11 @@ export class RunRow {
   @ForeignKey('agent_versions', { name: 'agent_runs_version_fkey' })
   versionId!: string | null;
 
+  /** Set with the version, whichever way the flag stands. Null when no snapshot had been applied. */
+  @Column('text', { nullable: true })
+  @ForeignKey('snapshots', { name: 'agent_runs_snapshot_fkey' })
+  snapshotDigest!: string | null;
+
   /** Whether a canary sent it to its version, so that it counts towards the verdict. */
   @Column('boolean', { default: false }) canary!: boolean;
 
@@ -78,7 +83,7 @@ export type RunSummary = Omit<RunRow, 'code' | 'params' | 'output' | 'idempotenc
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
 export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, status, attempt, cancel_requested, error,
-  workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
+  snapshot_digest, workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
 export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 
 export const RunQueued = new Topic<{ runId: string }>('run.queued');

@@ -2,11 +2,13 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { FlagsModule } from '../flags/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { AttemptsService } from './attempts.service.js';
 import { DispatchService } from './dispatch.service.js';
 import { RunLog } from './run-log.entity.js';
 import { RunLogsService } from './run-logs.service.js';
+import { RunSnapshotResolver } from './run-snapshot.resolver.js';
 import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
 import { RunsService } from './runs.service.js';
@@ -16,7 +18,7 @@ import { RunBinding } from './workflows/run-binding.entity.js';
 const services = [RunsService, RunLogsService, DispatchService, AttemptsService];
 
 @Module({
-  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule],
+  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule],
   providers: [provideSettings(RunSettings), ...services],
   exports: [RunSettings, ...services],
 })
@@ -25,5 +27,5 @@ export class RunsModule {}
 export const runs: Feature = {
   module: RunsModule,
   entities: [RunRow, RunLog, RunBinding],
-  resolvers: [RunsResolver, AgentRunsResolver],
+  resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver],
 };
