@@ -1,6 +1,7 @@
 // Installs what is missing, and builds what is stale. It uses only Node's own modules, since it runs first.
+// Usage: setup.mjs [serve | test | package]. To package, it installs no system package.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -9,27 +10,23 @@ const works = (command, ...args) => spawnSync(command, args, { stdio: 'ignore' }
 const onPath = (name) => works('sh', '-c', `command -v ${name}`);
 const python = process.env.PAWL_PYTHON || 'python3';
 
-const NEEDS = [
-  { present: () => onPath('bwrap'), 'apt-get': 'bubblewrap', dnf: 'bubblewrap', pacman: 'bubblewrap' },
-  {
-    present: () => onPath('prlimit') && onPath('setpriv'),
-    'apt-get': 'util-linux',
-    dnf: 'util-linux',
-    pacman: 'util-linux',
-  },
-  {
-    present: () => onPath('initdb') || works('sh', '-c', 'ls /usr/lib/postgresql/*/bin/initdb'),
-    'apt-get': 'postgresql',
+const need = (present, debian, others = {}) => ({
+  present,
+  'apt-get': debian,
+  dnf: debian,
+  pacman: debian,
+  ...others,
+});
+
+const TO_SERVE = [
+  need(() => onPath('bwrap'), 'bubblewrap'),
+  need(() => onPath('prlimit') && onPath('setpriv'), 'util-linux'),
+  need(() => onPath('initdb') || works('sh', '-c', 'ls /usr/lib/postgresql/*/bin/initdb'), 'postgresql', {
     dnf: 'postgresql-server',
-    pacman: 'postgresql',
-  },
-  {
-    present: () => works(python, '-c', 'import pip'),
-    'apt-get': 'python3-pip',
-    dnf: 'python3-pip',
-    pacman: 'python-pip',
-  },
+  }),
+  need(() => works(python, '-c', 'import pip'), 'python3-pip', { pacman: 'python-pip' }),
 ];
+const TO_TEST = [...TO_SERVE, need(() => onPath('chromium'), 'chromium'), need(() => onPath('git'), 'git')];
 
 const INSTALL = {
   'apt-get': 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends',
@@ -42,8 +39,10 @@ function fail(message) {
   process.exit(1);
 }
 
-function installSystemPackages() {
-  const missing = NEEDS.filter(({ present }) => !present());
+function installSystemPackages(needs) {
+  if (process.platform !== 'linux')
+    fail("Pawl's sandbox needs Linux. On Windows use WSL 2, and on macOS a virtual machine.");
+  const missing = needs.filter(({ present }) => !present());
   if (missing.length === 0) return;
   const manager = Object.keys(INSTALL).find(onPath);
   if (!manager)
@@ -63,22 +62,27 @@ function changedAt(path) {
   return Math.max(statSync(path).mtimeMs, ...inside);
 }
 
-function refresh(product, sources, ...npmArguments) {
-  if (sources.every((source) => changedAt(source) <= changedAt(product))) return;
-  if (spawnSync('npm', npmArguments, { stdio: 'inherit' }).status !== 0)
-    fail(`npm ${npmArguments.join(' ')} failed.`);
+const isStale = (product, ...sources) => sources.some((source) => changedAt(source) > changedAt(product));
+
+function npm(...args) {
+  // What this prints goes to stderr, since `npm pack` answers on stdout.
+  const { status } = spawnSync('npm', [...args, '--global=false', '--location=project'], {
+    stdio: ['inherit', 2, 2],
+  });
+  if (status !== 0) fail(`npm ${args.join(' ')} failed.`);
 }
 
-if (process.platform !== 'linux')
-  fail("Pawl's sandbox needs Linux. On Windows use WSL 2, and on macOS a virtual machine.");
-installSystemPackages();
-refresh(
-  'node_modules/.package-lock.json',
-  ['package-lock.json'],
-  'ci',
-  '--include=dev',
-  '--ignore-scripts',
-  '--no-audit',
-  '--no-fund',
-);
-refresh('dist/src/cli/main.js', ['src', 'migrations', 'package-lock.json'], 'run', '--silent', 'build');
+const [purpose = 'serve'] = process.argv.slice(2);
+if (purpose !== 'package') installSystemPackages(purpose === 'test' ? TO_TEST : TO_SERVE);
+
+// As `prepare`, this runs inside an install, which from a git URL may have left out the dev dependencies.
+const lockChanged = purpose !== 'package' && isStale('node_modules/.package-lock.json', 'package-lock.json');
+if (lockChanged || !existsSync('node_modules/.bin/nest'))
+  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
+
+// The stamp is written last, so a build that failed or was cut short is made again.
+if (isStale('dist/.built', 'src', 'migrations', 'dashboard', 'schema.graphql', 'package-lock.json')) {
+  console.error('Building Pawl');
+  npm('run', '--silent', 'build');
+  writeFileSync('dist/.built', '');
+}

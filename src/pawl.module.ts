@@ -10,10 +10,12 @@ import { Builder } from './builds/index.js';
 import { ENTITIES, FEATURES } from './features.js';
 import { FlagSource } from './flags/index.js';
 import {
+  DomainError,
   OptionsSlot,
   PlatformModule,
   Workers,
   type PlatformOptions,
+  type Replacement,
   type Variables,
 } from './platform/index.js';
 import { Sandbox } from './sandbox/index.js';
@@ -27,9 +29,10 @@ export interface PawlOptions {
   migrate?: boolean;
   /** Where settings are read from. Default: `process.env`. */
   variables?: Variables;
-  builder?: Builder;
-  sandbox?: Sandbox;
-  flagSource?: FlagSource;
+  /** Each seam takes a replacement, or a function that makes one from the standard provider. */
+  builder?: Replacement<Builder>;
+  sandbox?: Replacement<Sandbox>;
+  flagSource?: Replacement<FlagSource>;
 }
 
 export interface PawlAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
@@ -58,6 +61,9 @@ export class PawlModule {
 }
 
 function withDefaults(options: PawlOptions): PlatformOptions {
+  // With no URL, the driver would connect to whichever database its defaults name, and migrate that.
+  if (!options.database)
+    throw new DomainError('BAD_SETTING', 'PawlModule needs `database`, a PostgreSQL URL.');
   return {
     databaseUrl: options.database,
     entities: ENTITIES,

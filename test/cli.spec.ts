@@ -1,14 +1,13 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { runPawl, spawnServer, type CliOptions } from './support/cli.js';
+import { cliOf, runPawl, spawnServer } from './support/cli.js';
 import { AgentClient } from './support/client.js';
 import { folderOf, SAVED_AS } from './support/folders.js';
-import { ADMIN_KEY, saying, usePawl } from './support/pawl.js';
+import { saying, usePawl } from './support/pawl.js';
 
 describe('against a server', () => {
   const pawl = usePawl();
-  const cli = (args: string[], options: CliOptions = {}) =>
-    runPawl(args, { ...options, env: { PAWL_URL: pawl.url, PAWL_KEY: ADMIN_KEY, ...options.env } });
+  const cli = cliOf(pawl).run;
 
   it('uploads no secrets, history or installed packages, and honours .gitignore', async () => {
     const cwd = folderOf({

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Client } from 'graphql-ws/client';
 import type { Fault, Page } from '../platform/index.js';
 import { CliError, EXIT } from './cli-error.js';
 import type { Credentials } from './credentials.js';
@@ -9,30 +11,45 @@ interface Answer {
   errors?: readonly { message: string; extensions?: Record<string, unknown> }[];
 }
 
+type Variables = Record<string, unknown>;
 type Filters = Record<string, [type: string, value: unknown]>;
 
 const PAGE_SIZE = 200;
+/** Once a second, for about as long as a server takes to restart. */
+const RETRIES = 30;
 export const USER_ERRORS = 'userErrors { code message field stage file line }';
 
 /** The GraphQL API. Each operation asks for one root field, and gets that field's value. */
 export class Api {
-  constructor(private readonly credentials: Credentials) {}
+  readonly url: string;
+  private readonly authorization: string;
+  private hasAnswered = false;
+
+  constructor({ url, key }: Credentials) {
+    if (/[^!-~]/.test(key))
+      throw CliError.of('BAD_KEY', 'A key is one word of ASCII. Copy it again.', EXIT.connection);
+    this.url = url;
+    this.authorization = `Bearer ${key}`;
+  }
 
   async query<T>(query: string, variables: object = {}): Promise<T> {
-    const { url, key } = this.credentials;
     // Not fetch, which gives up on an answer after five minutes. A build may take longer.
-    const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
-    const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
-    let answer: Answer;
+    const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
+    const headers = { authorization: this.authorization, 'content-type': 'application/json' };
+    let response: IncomingMessage;
+    let body: Buffer;
     try {
-      const sent = request(`${url}/graphql`, { method: 'POST', headers }).end(
-        JSON.stringify({ query, variables }),
-      );
-      const [response] = (await once(sent, 'response')) as [IncomingMessage];
-      answer = JSON.parse(Buffer.concat(await response.toArray()).toString()) as Answer;
+      const sent = request(`${this.url}/graphql`, { method: 'POST', headers });
+      // A server that refuses a large request answers and hangs up while the rest is still being sent.
+      sent.on('error', () => undefined).end(JSON.stringify({ query, variables }));
+      [response] = (await once(sent, 'response')) as [IncomingMessage];
+      body = Buffer.concat(await response.toArray());
     } catch (error) {
-      throw this.unreachable(error);
+      throw this.unreachable(causeOf(error));
     }
+    const answer = parseAnswer(body);
+    if (!answer) throw this.unreachable(`what answers there, with HTTP ${response.statusCode}, is not Pawl`);
+    this.hasAnswered = true;
     return valueOf(answer);
   }
 
@@ -66,31 +83,68 @@ export class Api {
     return nodes;
   }
 
-  async *subscribe<T>(query: string, variables: Record<string, unknown>): AsyncGenerator<T> {
-    const [{ createClient }, { WebSocket }] = await Promise.all([import('graphql-ws/client'), import('ws')]);
-    const client = createClient({
-      url: `${this.credentials.url.replace(/^http/, 'ws')}/graphql`,
-      webSocketImpl: WebSocket,
-      connectionParams: { authorization: `Bearer ${this.credentials.key}` },
-      retryAttempts: 0,
-    });
-    try {
-      for await (const answer of client.iterate({ query, variables })) yield valueOf(answer);
-    } catch (error) {
-      if (Array.isArray(error)) valueOf({ errors: error });
-      throw error instanceof CliError ? error : this.unreachable(error);
-    } finally {
-      await Promise.resolve(client.dispose()).catch(() => undefined);
+  /** After a lost connection it subscribes again. Variables that are a function can say where to go on from. */
+  async *subscribe<T>(query: string, variables: Variables | (() => Variables)): AsyncGenerator<T> {
+    for (let failures = 0; ; failures++) {
+      const socket = await this.openSocket();
+      try {
+        const current = typeof variables === 'function' ? variables() : variables;
+        for await (const answer of socket.iterate({ query, variables: current })) {
+          failures = 0;
+          yield valueOf(answer);
+        }
+        return;
+      } catch (error) {
+        if (Array.isArray(error)) valueOf({ errors: error });
+        if (error instanceof CliError) throw error;
+        // A socket does not say why it was refused, and a query does.
+        await this.patiently(() => this.query('{ __typename }'));
+        if (failures === 2) throw this.unreachable(`its WebSocket failed (${causeOf(error)})`);
+      } finally {
+        await Promise.resolve(socket.dispose()).catch(() => undefined);
+      }
     }
   }
 
-  private unreachable(error: unknown): CliError {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause =
-      error instanceof SyntaxError
-        ? 'what answers there is not Pawl'
-        : message || `the connection closed, with ${code}`;
-    return CliError.of('UNREACHABLE', `Cannot reach ${this.credentials.url}: ${cause}.`, EXIT.connection);
+  /** Repeats a read while a server that has answered before is away. */
+  async patiently<T>(read: () => Promise<T>, retries = RETRIES): Promise<T> {
+    try {
+      return await read();
+    } catch (error) {
+      if (!this.hasAnswered || retries === 0 || CliError.from(error).faults[0]?.code !== 'UNREACHABLE')
+        throw error;
+      await delay(1000);
+      return this.patiently(read, retries - 1);
+    }
+  }
+
+  private async openSocket(): Promise<Client> {
+    const [{ createClient }, { WebSocket }] = await Promise.all([import('graphql-ws/client'), import('ws')]);
+    return createClient({
+      url: `${this.url.replace(/^http/, 'ws')}/graphql`,
+      webSocketImpl: WebSocket,
+      connectionParams: { authorization: this.authorization },
+      retryAttempts: 0,
+      on: { connected: () => void (this.hasAnswered = true) },
+    });
+  }
+
+  private unreachable(cause: string): CliError {
+    return CliError.of('UNREACHABLE', `Cannot reach ${this.url}: ${cause}.`, EXIT.connection);
+  }
+}
+
+function causeOf(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return message || `the connection closed, with ${code}`;
+}
+
+function parseAnswer(body: Buffer): Answer | null {
+  try {
+    const answer = JSON.parse(body.toString()) as Answer;
+    return answer.data || Array.isArray(answer.errors) ? answer : null;
+  } catch {
+    return null;
   }
 }
 

@@ -23,6 +23,8 @@ export class CliError extends Error {
   static from(error: unknown): CliError {
     if (error instanceof CliError) return error;
     const { faults, code = 'ERROR', message = String(error) } = error as Partial<CliError & Fault>;
+    if (code === 'EADDRINUSE')
+      return CliError.of(code, `${message}. Stop what listens there, or pass --port.`);
     return new CliError(faults ?? [{ code, message: message || code }]);
   }
 }

@@ -1,39 +1,21 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import ignore, { type Ignore } from 'ignore';
+import { lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { toUpload } from '../platform/storage/to-upload.js';
 import { CliError, EXIT } from './cli-error.js';
+import { IgnoreRules, isNeverUploaded, relativePath } from './ignore-rules.js';
 
 export type Upload = ReturnType<typeof toUpload>;
 
-/** Secrets, history and installed packages are never part of an agent, whatever .gitignore says. */
-const NEVER = ignore().add([
-  '.env',
-  '.env.*',
-  '.git',
-  '.venv',
-  'venv/',
-  'node_modules',
-  '__pycache__',
-  '.pawl',
-  '.DS_Store',
-]);
 /** Far past any version's limit: this is the wrong folder, and reading it would only fill memory. */
 const MAX_BYTES = 256 * 2 ** 20;
 
-type Rules = { base: string; patterns: Ignore }[];
-
 /** The files of a folder that are meant for upload, by path. */
 export async function readFolder(folder: string): Promise<Upload[]> {
-  if (!existsSync(folder) || !(await stat(folder)).isDirectory()) {
-    throw CliError.of('NO_FOLDER', `${folder} is not a folder.`, EXIT.usage);
-  }
-  const root = await realpath(folder);
+  const root = await findFolder(folder);
   const uploads: Upload[] = [];
   let bytes = 0;
-  for await (const path of walk(root, '', [])) {
+  for await (const path of walk(root, '', await IgnoreRules.above(root))) {
     bytes += (await stat(join(root, path))).size;
     if (bytes > MAX_BYTES)
       throw CliError.of(
@@ -45,12 +27,66 @@ export async function readFolder(folder: string): Promise<Upload[]> {
   return uploads;
 }
 
-async function* walk(root: string, base: string, outer: Rules): AsyncGenerator<string> {
-  const listed = await readFile(join(root, base, '.gitignore')).catch(() => null);
-  const rules = listed ? [...outer, { base, patterns: ignore().add(legacyHookDecode(listed)) }] : outer;
-  for (const entry of await readdir(join(root, base), { withFileTypes: true })) {
+/** Refuses a folder with no entrypoint before it is read, so that a slip of `cd` uploads nothing. */
+export async function readAgentFolder(folder: string): Promise<Upload[]> {
+  if (await findEntrypoint(folder)) return readFolder(folder);
+  throw CliError.of(
+    'NO_ENTRYPOINT',
+    `There is no agent.py or agent.ts in ${await findFolder(folder)}. \`pawl init\` starts an agent.`,
+  );
+}
+
+export async function findEntrypoint(folder: string): Promise<string | undefined> {
+  return (await readdir(await findFolder(folder))).find((name) => /^agent\.(py|ts)$/i.test(name));
+}
+
+/** Writes a version's files, and returns the paths of those that it left out because no upload would hold them. */
+export async function writeFolder(folder: string, files: Upload[], overwrite: boolean): Promise<string[]> {
+  await mkdir(folder, { recursive: true });
+  const root = await realpath(folder);
+  const writes = new Map<string, Buffer>();
+  const leftOut: string[] = [];
+  const differing: string[] = [];
+  for (const { path, content, base64 } of files) {
+    const target = join(root, path);
+    if (!(await staysInside(root, target)))
+      throw CliError.of('BAD_PATH', `${path} would be written outside ${folder}, or through a link.`);
+    const bytes = Buffer.from(content, base64 ? 'base64' : 'utf8');
+    if (isNeverUploaded(relativePath(root, target))) leftOut.push(path);
+    else if (overwrite || !existsSync(target)) writes.set(target, bytes);
+    else if (!bytes.equals(await readFile(target))) differing.push(path);
+  }
+  if (differing.length > 0) {
+    const message = `These files in ${folder} differ: ${differing.join(', ')}. Pass --force to overwrite them.`;
+    throw CliError.of('FILES_DIFFER', message);
+  }
+  for (const [target, bytes] of writes) {
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(target, bytes);
+  }
+  return leftOut;
+}
+
+async function staysInside(root: string, path: string): Promise<boolean> {
+  for (let at = path; at !== root; at = dirname(at)) {
+    if (at === dirname(at) || (await lstat(at).catch(() => null))?.isSymbolicLink()) return false;
+  }
+  return true;
+}
+
+async function findFolder(folder: string): Promise<string> {
+  if (existsSync(folder) && (await stat(folder)).isDirectory()) return realpath(folder);
+  throw CliError.of('NO_FOLDER', `${folder} is not a folder.`, EXIT.usage);
+}
+
+async function* walk(root: string, base: string, outer: IgnoreRules): AsyncGenerator<string> {
+  const entries = await readdir(join(root, base), { withFileTypes: true });
+  const isVirtualEnvironment = base !== '' && entries.some(({ name }) => name === 'pyvenv.cfg');
+  if (isVirtualEnvironment) return;
+  const rules = await outer.inside(join(root, base));
+  for (const entry of entries) {
     const path = base + entry.name + (entry.isDirectory() ? '/' : '');
-    if (entry.name === '.gitignore' || isIgnored(path, rules)) continue;
+    if (isNeverUploaded(path) || rules.ignores(join(root, path), entry.isDirectory())) continue;
     if (entry.isDirectory()) yield* walk(root, path, rules);
     else if (entry.isFile()) yield path;
     else if (entry.isSymbolicLink()) {
@@ -60,13 +96,4 @@ async function* walk(root: string, base: string, outer: Rules): AsyncGenerator<s
       );
     }
   }
-}
-
-/** As in git, the innermost rule that matches decides. */
-function isIgnored(path: string, rules: Rules): boolean {
-  const verdicts = rules.map(({ base, patterns }) => patterns.test(path.slice(base.length)));
-  return (
-    NEVER.ignores(path) ||
-    verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored === true
-  );
 }

@@ -11,9 +11,12 @@ const program = createProgram();
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : EXIT.usage);
-  const failure = CliError.from(error);
-  printError(failure, program.opts().json === true);
+  const json = program.opts().json === true;
+  const isUsage = error instanceof CommanderError;
+  // Commander has printed its own message.
+  if (isUsage && (error.exitCode === 0 || !json)) process.exit(error.exitCode === 0 ? 0 : EXIT.usage);
+  const failure = isUsage ? CliError.of('USAGE', error.message, EXIT.usage) : CliError.from(error);
+  printError(failure, json);
   // A server that failed to boot may still hold connections.
   process.stdout.write('', () => process.exit(failure.exitCode));
 }

@@ -1,10 +1,17 @@
 import type { Command } from '@commander-js/extra-typings';
 import { Api } from './api.js';
+import type { CliError } from './cli-error.js';
 import { findCredentials } from './credentials.js';
-import { table, type Cell } from './terminal.js';
+import { printError, table, type Cell } from './terminal.js';
 
 export type GlobalOptions = { url?: string; environment?: string; json?: true };
 export type Program = Command<[], GlobalOptions>;
+
+/** A command's result: `data` under --json, and otherwise `text`. */
+export function answer({ json }: GlobalOptions, data: unknown, text: string): void {
+  const shown = json ? JSON.stringify(data, null, 2) : text;
+  if (shown) console.log(shown);
+}
 
 /** What a client command works with: the API, the environment, and a way to answer. */
 export class Session {
@@ -17,10 +24,18 @@ export class Session {
     this.environment = options.environment ?? (process.env.PAWL_ENVIRONMENT || undefined);
   }
 
-  /** The command's result: `data` under --json, and otherwise `text`. */
   answer(data: unknown, text: string): void {
-    const shown = this.options.json ? JSON.stringify(data, null, 2) : text;
-    if (shown) console.log(shown);
+    answer(this.options, data, text);
+  }
+
+  /** One piece of a result that has no end: a line of JSON under --json, and otherwise `text` as it is. */
+  stream(data: unknown, text: string): void {
+    process.stdout.write(this.options.json ? `${JSON.stringify(data)}\n` : text);
+  }
+
+  /** Shows a failure that the command outlives. */
+  report(error: CliError): void {
+    printError(error, this.options.json === true);
   }
 
   /** Answers with a list: the items under --json, and otherwise a table with a column for each reader. */

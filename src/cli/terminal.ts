@@ -3,8 +3,11 @@ import picocolors from 'picocolors';
 import type { Fault } from '../platform/index.js';
 import type { CliError } from './cli-error.js';
 
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+// Without a terminal `isTTY` is undefined, which picocolors would take as "decide yourself".
 export const color = picocolors.createColors(
-  !process.env.NO_COLOR && (process.stdout.isTTY || !!process.env.FORCE_COLOR),
+  !NO_COLOR &&
+    (FORCE_COLOR ? FORCE_COLOR !== '0' : !!process.stdout.isTTY && !!process.stderr.isTTY && TERM !== 'dumb'),
 );
 
 /** Keeps users' text from driving the terminal. */
@@ -40,11 +43,22 @@ export function table(head: string[], rows: Cell[][]): string {
   return [color.dim(top), ...rest].join('\n');
 }
 
+/** One record, a line for each field that has a value. */
+export function details(fields: Record<string, Cell>): string {
+  const filled = Object.entries(fields).filter(([, value]) => (value ?? '') !== '');
+  const width = Math.max(...filled.map(([name]) => name.length));
+  return filled.map(([name, value]) => `${color.dim(name.padEnd(width))}  ${plain(`${value}`)}`).join('\n');
+}
+
+/** Text as it has to be typed into a shell. */
+export const shellWord = (text: string): string =>
+  /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
 export const timeOf = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)}Z`;
 
 /** Shows a spinner on a terminal while long work goes on. */
 export async function during<T>(label: string, work: () => Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work();
+  if (!process.stderr.isTTY || NO_COLOR) return work();
   const { default: createSpinner } = await import('yocto-spinner');
   const spinner = createSpinner({ text: plain(label) }).start();
   return work().finally(() => spinner.stop());

@@ -28,7 +28,13 @@ export async function withDevServer<T>(
 
   const postgres = await PrivatePostgres.start(join(dataDir, 'postgres'));
   try {
-    const variables = { ...process.env, PAWL_DATA_DIR: dataDir, PAWL_ADMIN_KEY: adminKey };
+    // A private database must not share a blob store: it would collect what the other one still needs.
+    const variables = {
+      ...process.env,
+      PAWL_BLOB_STORE: undefined,
+      PAWL_DATA_DIR: dataDir,
+      PAWL_ADMIN_KEY: adminKey,
+    };
     const server = await startServer({ database: postgres.url(), host: '127.0.0.1', port, variables });
     try {
       if (isNew) {

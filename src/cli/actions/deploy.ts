@@ -28,7 +28,8 @@ export async function deploy(
   options: DeployOptions = {},
 ): Promise<void> {
   let version = await save(session, agent, files, options);
-  session.progress(color.dim(`Saved ${agent} v${version.number}\n`));
+  const place = session.environment ? `${session.api.url}, in ${session.environment}` : session.api.url;
+  session.progress(color.dim(`Saved ${agent} v${version.number} on ${place}\n`));
   for await (const news of session.api.subscribe<{ log: string; version: Version }>(BUILD_PROGRESS, {
     id: version.id,
   })) {

@@ -2,7 +2,7 @@ import { CliError } from '../cli-error.js';
 import type { Session } from '../session.js';
 import { color, plain } from '../terminal.js';
 
-interface Run {
+export interface Run {
   id: string;
   status: string;
   output: unknown;
@@ -16,7 +16,9 @@ export interface RunOptions {
   wait?: boolean;
 }
 
-const RUN = 'id status output error { code message } version { number }';
+export const RUN = 'id status output error { code message } version { number }';
+const RUN_LOGS = 'subscription ($id: ID!, $after: Int) { runLogs(id: $id, after: $after) { position text } }';
+const RUN_UPDATES = 'subscription ($id: ID!) { runUpdates(id: $id) { status } }';
 
 export async function run(
   session: Session,
@@ -32,20 +34,13 @@ export async function run(
 
 /** Shows the log as it is written, and then the result. */
 export async function follow(session: Session, id: string): Promise<void> {
-  let lastText = '\n';
-  for await (const { text } of session.api.subscribe<{ text: string }>(
-    'subscription ($id: ID!) { runLogs(id: $id) { text } }',
-    { id },
-  )) {
-    session.progress(plain((lastText = text)));
-  }
-  if (!lastText.endsWith('\n')) session.progress('\n');
-  const run = await session.api.query<Run>(`query ($id: ID!) { run(id: $id) { ${RUN} } }`, { id });
+  await Promise.all([showLog(session, id), announceSuspensions(session, id)]);
+  const run = await readRun(session, id, RUN);
   if (run.status !== 'SUCCEEDED')
     throw new CliError([
       run.error ?? { code: run.status, message: `The run is ${run.status.toLowerCase()}.` },
     ]);
-  session.answer(run, run.output === null ? '' : JSON.stringify(run.output, null, 2));
+  session.answer(run, run.output === null ? '' : plain(JSON.stringify(run.output, null, 2)));
 }
 
 export async function cancel(session: Session, id: string): Promise<void> {
@@ -56,4 +51,39 @@ export async function cancel(session: Session, id: string): Promise<void> {
       ? 'It will end once a worker takes it over.'
       : `The run is ${run.status.toLowerCase()}.`,
   );
+}
+
+export async function readRun<T = Run>(session: Session, id: string, selection: string): Promise<T> {
+  const run = await session.api.query<T | null>(`query ($id: ID!) { run(id: $id) { ${selection} } }`, { id });
+  if (run) return run;
+  throw CliError.of('RUN_NOT_FOUND', 'There is no run with this id.');
+}
+
+/** The log from its start until the run ends, with nothing lost or repeated across a restart of the server. */
+export async function* logOf(session: Session, id: string): AsyncGenerator<string> {
+  let after = 0;
+  for await (const chunk of session.api.subscribe<{ position: number; text: string }>(RUN_LOGS, () => ({
+    id,
+    after,
+  }))) {
+    after = chunk.position;
+    yield chunk.text;
+  }
+}
+
+async function showLog(session: Session, id: string): Promise<void> {
+  let lastText = '\n';
+  for await (const text of logOf(session, id)) session.progress(plain((lastText = text)));
+  if (!lastText.endsWith('\n')) session.progress('\n');
+}
+
+async function announceSuspensions(session: Session, id: string): Promise<void> {
+  let before = '';
+  for await (const { status } of session.api.subscribe<Run>(RUN_UPDATES, { id })) {
+    if (status === 'SUSPENDED' && before !== status)
+      session.progress(
+        color.yellow('Waiting for an approval: see `pawl approvals`. Ctrl-C leaves the run waiting.\n'),
+      );
+    before = status;
+  }
 }

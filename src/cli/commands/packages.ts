@@ -1,6 +1,6 @@
 import { examples, runtime } from '../arguments.js';
 import { Session, type Program } from '../session.js';
-import { table } from '../terminal.js';
+import { during } from '../terminal.js';
 
 interface Package {
   runtime: string;
@@ -12,11 +12,11 @@ interface Package {
 const PACKAGE = 'runtime name version digest revokedAt';
 
 export function addPackageCommands(program: Program): void {
-  const packages = program.command('packages').description('manage the allowlist (admin)');
+  const packages = program.command('packages').description('list, allow and revoke packages');
 
   packages
     .command('allow')
-    .description('allow packages, with everything that they need')
+    .description('allow packages, with everything that they need (admin)')
     .argument('<runtime>', 'python or node', runtime)
     .argument('<specs...>', 'as pip or npm takes them')
     .addHelpText(
@@ -30,54 +30,71 @@ export function addPackageCommands(program: Program): void {
 
   packages
     .command('revoke')
-    .description('block a package from new deploys')
+    .description('block a package from new deploys (admin)')
     .argument('<runtime>', 'python or node', runtime)
     .argument('<name>')
     .argument('[version]', 'one version (default: all)')
+    .addHelpText('after', examples('pawl packages revoke python httpx 0.27.0'))
     .action((runtime, name, version) =>
       change(new Session(program.opts()), 'packageRevoke', { runtime, name, version }),
     );
 
   packages
-    .command('list')
+    .command('list', { isDefault: true })
     .description('show the allowlist')
-    .action(async () => {
+    .argument('[runtime]', 'python or node', runtime)
+    .option('--search <text>', 'only names that hold this text')
+    .addHelpText('after', examples('pawl packages list', 'pawl packages list node --search openai'))
+    .action(async (runtime, { search }) => {
       const session = new Session(program.opts());
-      show(session, await session.api.all<Package>('packages', PACKAGE));
+      show(
+        session,
+        await session.api.all<Package>('packages', PACKAGE, {
+          runtime: ['Runtime', runtime],
+          search: ['String', search],
+        }),
+      );
     });
 
   packages
     .command('single-file')
-    .description('name the allowed packages that every single-file run gets')
+    .description('show or set the allowed packages that every single-file run gets')
     .argument('<runtime>', 'python or node', runtime)
-    .argument('[specs...]', 'none takes them all away')
-    .action(async (runtime, specs) => {
+    .argument('[specs...]', 'the new list, whole')
+    .option('--none', 'take them all away')
+    .addHelpText(
+      'after',
+      examples('pawl packages single-file python', 'pawl packages single-file python httpx'),
+    )
+    .action(async (runtime, specs, { none }, command) => {
+      if (none && specs.length > 0) command.error('error: give either specs or --none');
       const session = new Session(program.opts());
-      const payload = await session.api.mutate<{ specs: string[] }>(
-        'singleFilePackagesSet',
-        { runtime, specs },
-        'specs',
+      if (none || specs.length > 0)
+        await during('Installing', () => session.api.mutate('singleFilePackagesSet', { runtime, specs }));
+      const current = await session.api.query<string[]>(
+        'query ($runtime: Runtime!) { singleFilePackages(runtime: $runtime) }',
+        { runtime },
       );
-      session.answer(payload.specs, `Single-file runs get: ${payload.specs.join(', ') || 'no packages'}.`);
+      session.answer(current, `Single-file runs get: ${current.join(', ') || 'no packages'}.`);
     });
 }
 
 async function change(session: Session, mutation: string, input: object): Promise<void> {
-  show(
-    session,
-    (await session.api.mutate<{ packages: Package[] }>(mutation, input, `packages { ${PACKAGE} }`)).packages,
+  const { packages } = await during('Updating the allowlist', () =>
+    session.api.mutate<{ packages: Package[] }>(mutation, input, `packages { ${PACKAGE} }`),
   );
+  show(session, packages);
 }
 
 function show(session: Session, packages: Package[]): void {
-  const rows = packages.map((each) => [
-    each.runtime.toLowerCase(),
-    each.name,
-    each.version,
-    each.revokedAt ? 'revoked' : 'allowed',
-  ]);
-  session.answer(
+  session.list(
     packages,
-    rows.length > 0 ? table(['RUNTIME', 'PACKAGE', 'VERSION', 'STATUS'], rows) : 'No package is allowed yet.',
+    {
+      RUNTIME: ({ runtime }) => runtime.toLowerCase(),
+      PACKAGE: ({ name }) => name,
+      VERSION: ({ version }) => version,
+      STATUS: ({ revokedAt }) => (revokedAt ? 'revoked' : 'allowed'),
+    },
+    'No such package is allowed yet.',
   );
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { cancel, run } from '../actions/run.js';
-import { examples } from '../arguments.js';
+import { examples, RUN_ID } from '../arguments.js';
 import { readObject } from '../input.js';
 import { Session, type Program } from '../session.js';
 
@@ -28,10 +28,11 @@ export function addRunCommands(program: Program): void {
     .command('cancel')
     .description('end a run')
     .argument('<run-id>')
+    .addHelpText('after', examples(`pawl cancel ${RUN_ID}`))
     .action((id) => cancel(new Session(program.opts()), id));
 }
 
-function addPair(pair: string, earlier: Record<string, string>): Record<string, string> {
+export function addPair(pair: string, earlier: Record<string, string>): Record<string, string> {
   const at = pair.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [pair.slice(0, at)]: pair.slice(at + 1) };

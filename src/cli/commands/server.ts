@@ -5,10 +5,10 @@ import { defaultDataDir } from '../../platform/config/data-dir.js';
 import type { Migrator } from '../../platform/index.js';
 import type { DevServer } from '../../server/index.js';
 import { Api } from '../api.js';
-import { wholeNumber } from '../arguments.js';
+import { examples, port } from '../arguments.js';
 import { CliError } from '../cli-error.js';
 import { storeCredentials } from '../credentials.js';
-import { Session, type Program } from '../session.js';
+import { answer, Session, type Program } from '../session.js';
 import { color } from '../terminal.js';
 
 const loadServer = () => import('../../server/index.js');
@@ -17,15 +17,18 @@ export function addServerCommands(program: Program): void {
   program
     .command('dev')
     .description('serve on loopback, with a private PostgreSQL')
-    .option('--port <number>', 'the port', wholeNumber, 4747)
+    .option('--port <number>', 'the port, or 0 for any free one', port, 4747)
     .option('--data-dir <dir>', 'where everything is stored', process.env.PAWL_DATA_DIR || defaultDataDir())
     .option('--tour', 'on a new data folder, first walk an example agent through a deploy and a rollback')
+    .addHelpText('after', examples('pawl dev', 'pawl dev --port 0 --data-dir /tmp/scratch'))
     .action(async ({ port, dataDir, tour }) => {
       const { withDevServer, serveUntilStopped } = await loadServer();
       await withDevServer(dataDir, port, async (server) => {
         storeCredentials({ url: server.url, key: server.adminKey });
         if (tour && server.isNew) await showTour(server);
-        console.log(
+        answer(
+          program.opts(),
+          { url: server.url },
           `\nPawl is serving ${color.bold(`${server.url}/graphql`)}. The pawl command has its admin key. Ctrl-C stops it.`,
         );
         await serveUntilStopped(server);
@@ -35,21 +38,26 @@ export function addServerCommands(program: Program): void {
   program
     .command('demo')
     .description('walk an example agent through a deploy and a rollback, in a scratch folder')
+    .addHelpText('after', examples('pawl demo'))
     .action(async () => {
+      const { withDevServer } = await loadServer();
       const folder = await mkdtemp(join(tmpdir(), 'pawl-demo-'));
-      await (
-        await loadServer()
-      )
-        .withDevServer(folder, 0, showTour)
-        .finally(() => rm(folder, { recursive: true, force: true }));
+      await withDevServer(folder, 0, showTour).finally(() => rm(folder, { recursive: true, force: true }));
     });
 
   program
     .command('serve')
     .description('serve on DATABASE_URL')
     .option('--host <address>', 'the address to listen on (default: PAWL_HOST, or 127.0.0.1)')
-    .option('--port <number>', 'the port (default: PORT, or 4747)', wholeNumber)
+    .option('--port <number>', 'the port (default: PORT, or 4747)', port)
+    .addHelpText('after', examples('pawl serve --host 0.0.0.0'))
     .action(async (options) => (await loadServer()).serve(options));
+
+  program
+    .command('doctor')
+    .description('check the sandbox, the database, the runtimes and the server, and name each fix')
+    .addHelpText('after', examples('pawl doctor'))
+    .action(async () => (await import('../actions/doctor.js')).doctor(program.opts()));
 
   addDatabaseCommands(program);
 }
@@ -59,11 +67,12 @@ function addDatabaseCommands(program: Program): void {
   const reporting = (work: (migrator: Migrator) => Promise<string>) => async (): Promise<void> => {
     const { withMigrator, loadServerSettings } = await loadServer();
     const message = await withMigrator((await loadServerSettings()).database, work);
-    console.log(program.opts().json ? JSON.stringify({ message }) : message);
+    answer(program.opts(), { message }, message);
   };
 
   db.command('migrate')
     .description('apply the pending migrations')
+    .addHelpText('after', examples('pawl db migrate'))
     .action(
       reporting(
         async (migrator) =>
@@ -73,6 +82,7 @@ function addDatabaseCommands(program: Program): void {
 
   db.command('revert')
     .description('undo the newest migration, and drop what it added')
+    .addHelpText('after', examples('pawl db revert'))
     .action(
       reporting(
         async (migrator) => `Reverted ${(await migrator.revert()) ?? 'nothing: no migration is applied'}.`,
@@ -81,6 +91,7 @@ function addDatabaseCommands(program: Program): void {
 
   db.command('check')
     .description('compare the live schema with the entities')
+    .addHelpText('after', examples('pawl db check'))
     .action(
       reporting(async (migrator) => {
         const pending = await migrator.pending();

@@ -1,0 +1,14 @@
+import { DomainError, type Builder, type BuildJob, type CheckedVersion } from 'pawl';
+
+/** Adds a house rule to Pawl's own builder. */
+export class ReviewedBuilder implements Builder {
+  constructor(private readonly standard: Builder) {}
+
+  async build(version: CheckedVersion, job: BuildJob): Promise<string> {
+    for (const [file, content] of version.files) {
+      if (content.includes('DO NOT SHIP'))
+        throw new DomainError('BUILD_FAILED', `${file} is marked DO NOT SHIP.`, { file });
+    }
+    return this.standard.build(version, job);
+  }
+}
