@@ -1,19 +1,29 @@
 import { Command } from '@commander-js/extra-typings';
+import { addAccessCommands } from './commands/access.js';
+import { addAgentCommands } from './commands/agents.js';
 import { addDeployCommands } from './commands/deploy.js';
 import { addFlagCommand } from './commands/flag.js';
+import { addLoginCommands } from './commands/login.js';
 import { addPackageCommands } from './commands/packages.js';
 import { addRunCommands } from './commands/run.js';
+import { addRunRecordCommands } from './commands/runs.js';
+import { addScaffoldCommands } from './commands/scaffold.js';
 import { addServerCommands } from './commands/server.js';
 import { addVersionCommands } from './commands/versions.js';
 import type { Program } from './session.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
 const COMMANDS = [
+  addScaffoldCommands,
   addDeployCommands,
+  addAgentCommands,
   addRunCommands,
+  addRunRecordCommands,
   addVersionCommands,
   addPackageCommands,
   addFlagCommand,
+  addLoginCommands,
+  addAccessCommands,
   addServerCommands,
 ];
 

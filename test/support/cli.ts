@@ -11,14 +11,16 @@ export interface CliOptions {
   cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string;
+  /** Another script than this checkout's command. */
+  main?: string;
 }
 
 const running = new Set<ReturnType<typeof spawnPawl>>();
 afterAll(() => Promise.all([...running].map((each) => each.stop('SIGKILL'))));
 
 /** Starts the built `pawl` command, with none of this machine's stored keys. */
-export function spawnPawl(args: string[], { cwd = folderOf(), env, input }: CliOptions = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], {
+export function spawnPawl(args: string[], { cwd = folderOf(), env, input, main = MAIN }: CliOptions = {}) {
+  const child = spawn(process.execPath, [main, ...args], {
     cwd,
     env: { ...process.env, XDG_CONFIG_HOME: folderOf(), NO_COLOR: '1', ...env },
   });
@@ -43,4 +45,16 @@ export async function spawnServer(args: string[], options?: CliOptions) {
     return /serving (http:\S+)\/graphql/.exec(server.printed.stdout)?.[1];
   });
   return { ...server, url };
+}
+
+/** The command, signed in to a server with that client's key. */
+export function cliOf(client: { url: string; key: string | undefined }) {
+  const spawn = (args: string[], options: CliOptions = {}) =>
+    spawnPawl(args, { ...options, env: { PAWL_URL: client.url, PAWL_KEY: client.key, ...options.env } });
+  const run = (args: string[], options?: CliOptions) => spawn(args, options).ended;
+  return {
+    spawn,
+    run,
+    json: async (...args: string[]) => JSON.parse((await run([...args, '--json'])).stdout),
+  };
 }

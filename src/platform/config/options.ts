@@ -26,6 +26,8 @@ export class OptionsSlot {
   readonly filled = new Promise<PlatformOptions>((resolve) => (this.fill = resolve));
 }
 
+export type Replacement<T> = T | ((standard: T) => T);
+
 /** Provides a seam: the host's replacement if it gave one, and otherwise the default. */
 export function provideSeam<T>(seam: Abstract<T>, fallback: Type<T>): Provider[] {
   return [
@@ -33,7 +35,10 @@ export function provideSeam<T>(seam: Abstract<T>, fallback: Type<T>): Provider[]
     {
       provide: seam,
       inject: [PLATFORM_OPTIONS, fallback],
-      useFactory: (options: PlatformOptions, standard: T) => options.replacements.get(seam) ?? standard,
+      useFactory: (options: PlatformOptions, standard: T) => {
+        const given = options.replacements.get(seam) ?? standard;
+        return typeof given === 'function' ? (given as (standard: T) => T)(standard) : given;
+      },
     },
   ];
 }
