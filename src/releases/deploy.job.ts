@@ -17,11 +17,10 @@ import {
   atStage,
   cancelSignal,
   DeployStage,
-  extractParams,
   LifecycleService,
+  ParamsReader,
   RedeployError,
   VersionSaved,
-  VersionSettings,
   VersionsService,
   type Built,
   type DeployFailure,
@@ -56,7 +55,7 @@ export class DeployJob implements OnModuleInit {
     private readonly queue: Queue,
     private readonly signals: Signals,
     private readonly settings: DeploySettings,
-    private readonly versionSettings: VersionSettings,
+    private readonly params: ParamsReader,
     private readonly packageSettings: PackageSettings,
     private readonly flags: FlagsService,
     private readonly versions: VersionsService,
@@ -121,9 +120,7 @@ export class DeployJob implements OnModuleInit {
   private async build(version: Version, files: FileTree, { at, ...job }: StagedJob): Promise<Built> {
     const { id, number, runtime, intent } = version;
     const entrypoint = files.get(ENTRYPOINT[runtime])?.toString() ?? '';
-    const paramsSchema = await at(DeployStage.PARAMS, () =>
-      extractParams(runtime, entrypoint, this.versionSettings),
-    );
+    const paramsSchema = await at(DeployStage.PARAMS, () => this.params.read(runtime, entrypoint));
     const earlier = intent.upgrade
       ? undefined
       : (digest: string) => this.lifecycle.earlierLock(version, digest);

@@ -3,7 +3,7 @@ export * from './bindings.service.js';
 export * from './canary.js';
 export { storeFiles } from './file-content.entity.js';
 export * from './lifecycle.service.js';
-export { extractParams } from './params/extract.js';
+export * from './params-reader.js';
 export type * from './params/field.js';
 export { resolveParams } from './params/resolve.js';
 export * from './redeploy-error.js';

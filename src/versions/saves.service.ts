@@ -17,7 +17,7 @@ import { adopt, hasCodeWithoutVersion, lockAgent, writeLegacyCode } from './acti
 import { readAgentFiles } from './agent-files.js';
 import { INSERT_CONTENTS, packFiles, type PackedFiles } from './file-content.entity.js';
 import { ANNOUNCES_BUILD } from './version-images.js';
-import { extractParams } from './params/extract.js';
+import { ParamsReader } from './params-reader.js';
 import { atStage, DeployStage } from './redeploy-error.js';
 import { assertBaseIsCurrent, assertExpected, KEPT_FILES } from './save-checks.js';
 import { VERSION_COLUMNS, type DeployIntent, type Version } from './version.entity.js';
@@ -58,6 +58,7 @@ export class SavesService {
     private readonly database: Database,
     private readonly queue: Queue,
     private readonly settings: VersionSettings,
+    private readonly params: ParamsReader,
   ) {}
 
   async saveFiles(save: Save, uploads: readonly Upload[]): Promise<Version> {
@@ -74,7 +75,7 @@ export class SavesService {
   /** The legacy save: no version and no build. */
   async saveSingleFile(caller: Caller, agent: Agent, code: string): Promise<Agent> {
     await this.readEntrypoint(agent, code);
-    const params = await atStage(DeployStage.PARAMS, () => extractParams(agent.runtime, code, this.settings));
+    const params = await atStage(DeployStage.PARAMS, () => this.params.read(agent.runtime, code));
     return this.database.transaction(async (tx) => {
       const saved = await writeLegacyCode(tx, agent, code, params);
       if (!saved) throw archivedError(agent);

@@ -5,6 +5,7 @@ import { ActivationsService } from './activations.service.js';
 import { BindingsService } from './bindings.service.js';
 import { FileContent } from './file-content.entity.js';
 import { LifecycleService } from './lifecycle.service.js';
+import { ParamsReader } from './params-reader.js';
 import { RoutingService } from './routing.service.js';
 import { SavesService } from './saves.service.js';
 import { SingleFilePackages } from './single-file-packages.entity.js';
@@ -16,6 +17,7 @@ import { VersionSettings } from './versions.settings.js';
 
 const services = [
   VersionsService,
+  ParamsReader,
   SavesService,
   LifecycleService,
   ActivationsService,

@@ -5,4 +5,5 @@ export class VersionSettings {
   @IntegerSetting('PAWL_MAX_VERSION_MIB') maxMib = 16;
   @IntegerSetting('PAWL_MAX_PARAMS_FIELDS') maxParams = 200;
   @IntegerSetting('PAWL_MAX_PARAMS_DEPTH') maxParamsDepth = 32;
+  @IntegerSetting('PAWL_PARAMS_TIMEOUT_SECONDS') paramsTimeoutSeconds = 20;
 }

@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
-import { closedObject, messageOf, pathOf, suggest } from '../../platform/index.js';
+import { messageOf } from '../../platform/errors.js';
+import { closedObject, pathOf, suggest } from '../../platform/validation.js';
 import type { ParamField, Predicate } from './field.js';
 import type { Path } from './literal.js';
 import { comparisonsIn, isAbsent } from './predicate.js';

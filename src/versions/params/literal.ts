@@ -1,4 +1,6 @@
-import { DomainError, lineAt, type Json } from '../../platform/index.js';
+import { DomainError } from '../../platform/errors.js';
+import type { Json } from '../../platform/index.js';
+import { lineAt } from '../../platform/text.js';
 
 export type Path = readonly PropertyKey[];
 

@@ -1,10 +1,9 @@
-import { Runtime } from '../../runtimes/index.js';
 import { extractParams } from './extract.js';
 import { resolveParams } from './resolve.js';
 
 const LIMITS = { maxParams: 200, maxParamsDepth: 32 };
-const python = (code: string) => extractParams(Runtime.PYTHON, code, LIMITS);
-const typescript = (code: string) => extractParams(Runtime.NODE, code, LIMITS);
+const python = (code: string) => extractParams({ file: 'agent.py', text: code }, LIMITS);
+const typescript = (code: string) => extractParams({ file: 'agent.ts', text: code }, LIMITS);
 const declared = (fields: object[]) => typescript(`const PARAMS = ${JSON.stringify(fields, null, 1)}`)!;
 
 function faultsOf(read: () => unknown) {
