@@ -30,9 +30,10 @@ module.exports = {
     })),
     {
       name: 'through-the-index',
-      comment: 'The CLI alone takes single files, because an index would load the whole server.',
+      comment:
+        'Only the CLI and the PARAMS reader take single files, because an index would load the whole server.',
       severity: 'error',
-      from: { path: '^src/([^/]+)', pathNot: '^src/cli/' },
+      from: { path: '^src/([^/]+)', pathNot: '^src/(cli|versions/params)/' },
       to: { path: `^src/(${names})/`, pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
     },
     {
