@@ -19,7 +19,8 @@ export default sqlMigration('Workflows1798848000030', {
       code text,
       params_schema json,
       constraint run_bindings_pkey primary key (run_id, agent_id)
-    );`,
+    );
+    create index if not exists run_bindings_version_idx on pawl.run_bindings (version_id);`,
   down: `
     drop table if exists pawl.run_bindings;
     alter table pawl.agent_runs

@@ -1,10 +1,11 @@
-import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Agent } from '../../agents/index.js';
 import type { ParamsSchema } from '../../versions/index.js';
 import { RunRow } from '../run.entity.js';
 
 /** The code that a workflow's run has bound for one of its agents. It is kept until that run ends. */
 @Entity('run_bindings')
+@Index('run_bindings_version_idx', ['versionId'])
 export class RunBinding {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'run_bindings_pkey' })
   @ForeignKey(() => RunRow, { name: 'run_bindings_run_fkey', onDelete: 'CASCADE' })

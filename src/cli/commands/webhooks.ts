@@ -1,0 +1,100 @@
+import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { lastFiringOf, listAll, targetOf, TRIGGER, type Trigger } from '../actions/triggers.js';
+import { examples } from '../arguments.js';
+import { findCredentials } from '../credentials.js';
+import { readObject, readSecret } from '../input.js';
+import { Session, type Program } from '../session.js';
+import { addCommonTriggerCommands } from './triggers.js';
+
+interface Webhook extends Trigger {
+  signature: string | null;
+}
+
+interface Saved {
+  webhook: Webhook;
+  path: string | null;
+  secret: string | null;
+}
+
+const WEBHOOK = `${TRIGGER} signature mapping when deliveryId`;
+
+export function addWebhookCommands(program: Program): void {
+  const webhooks = program.command('webhooks').description('start runs from other systems');
+
+  webhooks
+    .command('set')
+    .description('create a webhook, or change the parts of it that you name; "none" clears a part')
+    .argument('<name>')
+    .option('--agent <name>', 'the agent to run')
+    .option('--workflow <name>', 'or the workflow to run')
+    .option('--signature <scheme>', 'github or standard: refuse what is not signed that way', scheme)
+    .option('--own-secret', "ask for the sender's secret, or read it from stdin (default: make one)")
+    .option('--mapping <json>', 'the params, with ${body...} and ${headers...}; or @file (default: the body)')
+    .option('--when <json>', 'a predicate that a delivery must meet; or @file')
+    .option('--delivery-id <reference>', 'where the id of a delivery is, such as ${body.id}')
+    .option('--rotate-url', 'make a new URL, and end the old one')
+    .addHelpText(
+      'after',
+      examples(
+        'pawl webhooks set greet --agent greeter',
+        'pawl webhooks set review --agent reviewer --signature github --mapping \'{"pr": "${body.number}"}\' --when @opened.json',
+      ),
+    )
+    .action(async (name, { ownSecret, signature, mapping, when, deliveryId, ...options }) => {
+      const session = new Session(program.opts());
+      const input = {
+        ...options,
+        environment: session.environment,
+        name,
+        signature: await unlessNone(signature, String),
+        mapping: await unlessNone(mapping, readObject),
+        when: await unlessNone(when, readObject),
+        deliveryId: await unlessNone(deliveryId, String),
+        secret: ownSecret && (await readSecret('Signing secret')),
+      };
+      const { webhook, path, secret } = await session.api.mutate<Saved>(
+        'webhookSet',
+        input,
+        `webhook { ${WEBHOOK} } path secret`,
+      );
+      const url = path && findCredentials(program.opts().url).url + path;
+      const lines = [
+        `${name} runs ${targetOf(webhook)}.`,
+        url && `URL (shown once): ${url}`,
+        secret && `Signing secret (shown once): ${secret}`,
+      ];
+      session.answer({ ...webhook, url, secret }, lines.filter(Boolean).join('\n'));
+    });
+
+  webhooks
+    .command('list')
+    .description('show the webhooks, with the last result of each')
+    .addHelpText('after', examples('pawl webhooks list'))
+    .action(async () => {
+      const session = new Session(program.opts());
+      session.list(
+        await listAll<Webhook>(session, 'webhooks', WEBHOOK),
+        {
+          NAME: ({ name }) => name,
+          RUNS: targetOf,
+          SIGNATURE: ({ signature }) => signature?.toLowerCase(),
+          STATUS: ({ paused }) => (paused ? 'paused' : 'active'),
+          LAST: lastFiringOf,
+        },
+        'There is no webhook yet.',
+      );
+    });
+
+  addCommonTriggerCommands(program, webhooks, 'webhook', 'review');
+}
+
+function scheme(text: string): string {
+  if (/^(github|standard|none)$/i.test(text)) return text.toUpperCase();
+  throw new InvalidArgumentError('It must be github, standard or none.');
+}
+
+/** For the API, undefined leaves a part as it is, and null clears it. */
+function unlessNone<T>(text: string | undefined, read: (text: string) => T): T | null | undefined {
+  if (text === undefined) return undefined;
+  return /^none$/i.test(text) ? null : read(text);
+}

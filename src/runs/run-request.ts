@@ -1,0 +1,44 @@
+import type { Caller } from '../access/index.js';
+import { canonicalJson, DomainError, sha256, type JsonObject, type Sql } from '../platform/index.js';
+import { RUN_COLUMNS, type Run, type RunRow } from './run.entity.js';
+import type { RunDispatchInput } from './run.graphql.js';
+
+/** Who asked for a run, and what tells a repeat of the request from a new one. */
+export type RunRequest = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
+
+/** An idempotency key counts for one target: the agent or the workflow that `id` stands for. */
+export function requestOf(
+  caller: Caller,
+  target: { environment: string; id: string },
+  { idempotencyKey: key, versionNumber }: RunDispatchInput,
+  params: JsonObject,
+): RunRequest {
+  return {
+    environment: target.environment,
+    createdBy: caller.actor,
+    idempotencyKey: key ? sha256(JSON.stringify([target.id, key])) : null,
+    requestDigest: key ? sha256(canonicalJson(params) + (versionNumber ?? '')) : null,
+  };
+}
+
+export async function findRepeat(sql: Sql, request: RunRequest): Promise<Run | null> {
+  if (!request.idempotencyKey) return null;
+  const run = await sql.row<Run & Pick<RunRow, 'requestDigest'>>(
+    `select ${RUN_COLUMNS}, request_digest from pawl.agent_runs where environment = $1 and idempotency_key = $2`,
+    [request.environment, request.idempotencyKey],
+  );
+  if (!run || run.requestDigest === request.requestDigest) return run;
+  throw new DomainError(
+    'IDEMPOTENCY_CONFLICT',
+    `This key started run ${run.id} with other params. Use a new key.`,
+    {
+      field: 'idempotencyKey',
+    },
+  );
+}
+
+/** The workflow that a request names, or null when it names an agent. */
+export function workflowIn({ agent, workflow }: Pick<RunDispatchInput, 'agent' | 'workflow'>): string | null {
+  if (!agent !== !workflow) return workflow || null;
+  throw new DomainError('INVALID_INPUT', 'Name an agent or a workflow, and not both.', { field: 'agent' });
+}

@@ -1,0 +1,30 @@
+import { Column, Entity, ForeignKey, PrimaryColumn, Unique } from 'typeorm';
+import { Environment } from '../../access/index.js';
+
+export enum NotificationEvent {
+  APPROVAL_NEEDED = 'APPROVAL_NEEDED',
+  RUN_FAILED = 'RUN_FAILED',
+  DEPLOY_FAILED = 'DEPLOY_FAILED',
+  DEPLOY_WITHDRAWN = 'DEPLOY_WITHDRAWN',
+  SCHEDULE_FAILED = 'SCHEDULE_FAILED',
+}
+
+/** A URL that is told of an environment's events. */
+@Entity('notifiers')
+@Unique('notifiers_name_key', ['environment', 'name'])
+export class Notifier {
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'notifiers_pkey' }) id!: string;
+  @Column('text') @ForeignKey(() => Environment, { name: 'notifiers_environment_fkey' }) environment!: string;
+  @Column('text') name!: string;
+  /** The rest of such a URL is often a credential, so the whole of it is kept as a secret. */
+  @Column('text') origin!: string;
+  @Column('text', { array: true }) events!: NotificationEvent[];
+  @Column('text') createdBy!: string;
+  @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
+}
+
+/** Where its URL and its signing secret are kept among its environment's secrets. */
+export const secretNamesOf = ({ id }: Pick<Notifier, 'id'>): { url: string; secret: string } => ({
+  url: `notifier:${id}:url`,
+  secret: `notifier:${id}:secret`,
+});

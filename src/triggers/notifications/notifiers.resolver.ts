@@ -1,0 +1,65 @@
+import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { CurrentCaller, type Caller } from '../../access/index.js';
+import { doc, PageArgs, toPayload, type Page } from '../../platform/index.js';
+import { NamedPageArgs } from '../trigger.graphql.js';
+import type { Notification } from './notification.entity.js';
+import type { Notifier } from './notifier.entity.js';
+import {
+  NotificationConnection,
+  NotifierConnection,
+  NotifierDeleteInput,
+  NotifierPayload,
+  NotifierSetInput,
+  NotifierTestInput,
+  NotifierType,
+} from './notifier.graphql.js';
+import { NotifiersService } from './notifiers.service.js';
+
+@Resolver(() => NotifierType)
+export class NotifiersResolver {
+  constructor(private readonly service: NotifiersService) {}
+
+  @Query(() => NotifierConnection, doc("An environment's notifiers, by name."))
+  notifiers(@CurrentCaller() caller: Caller, @Args() args: NamedPageArgs): Promise<Page<Notifier>> {
+    return this.service.list(caller, args);
+  }
+
+  @Mutation(
+    () => NotifierPayload,
+    doc('Creates a notifier, or changes the one of that name. Needs APPLY and READ.'),
+  )
+  notifierSet(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: NotifierSetInput,
+  ): Promise<NotifierPayload> {
+    return toPayload(() => this.service.set(caller, input));
+  }
+
+  @Mutation(() => NotifierPayload, doc('Sends a test message now, and reports a failure. Needs APPLY.'))
+  notifierTest(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: NotifierTestInput,
+  ): Promise<NotifierPayload> {
+    return toPayload(async () => ({ notifier: await this.service.test(caller, input) }));
+  }
+
+  @Mutation(
+    () => NotifierPayload,
+    doc('Deletes a notifier, with what it has not been sent yet. Needs APPLY.'),
+  )
+  notifierDelete(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: NotifierDeleteInput,
+  ): Promise<NotifierPayload> {
+    return toPayload(async () => ({ notifier: await this.service.delete(caller, input) }));
+  }
+
+  @ResolveField(() => NotificationConnection, doc('Newest first. Needs READ.'))
+  notifications(
+    @CurrentCaller() caller: Caller,
+    @Parent() notifier: Notifier,
+    @Args() page: PageArgs,
+  ): Promise<Page<Notification>> {
+    return this.service.listNotifications(caller, notifier, page);
+  }
+}

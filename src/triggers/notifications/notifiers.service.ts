@@ -1,0 +1,137 @@
+import { Injectable } from '@nestjs/common';
+import { v7 as uuid } from 'uuid';
+import {
+  assertEnvironmentExists,
+  authorize,
+  recordChange,
+  Scope,
+  SecretsService,
+  type Caller,
+} from '../../access/index.js';
+import {
+  assertValid,
+  Database,
+  DomainError,
+  type Page,
+  type PageRequest,
+  type Sql,
+} from '../../platform/index.js';
+import { readHistory } from '../history.js';
+import { listByName, type ListRequest } from '../named-rows.js';
+import { generateSecret } from '../signing-secret.js';
+import type { Named } from '../trigger.graphql.js';
+import { bodyOf, Courier } from './courier.js';
+import type { Notification } from './notification.entity.js';
+import { NotificationEvent, secretNamesOf, type Notifier } from './notifier.entity.js';
+import { NotifierSetInput } from './notifier.graphql.js';
+
+const MAX_URL_LENGTH = 2000;
+
+@Injectable()
+export class NotifiersService {
+  constructor(
+    private readonly database: Database,
+    private readonly secrets: SecretsService,
+    private readonly courier: Courier,
+  ) {}
+
+  list(caller: Caller, request: ListRequest = {}): Promise<Page<Notifier>> {
+    return listByName(this.database, 'pawl.notifiers', caller, request);
+  }
+
+  /** Newest first. */
+  async listNotifications(
+    caller: Caller,
+    notifier: Notifier,
+    page: PageRequest = {},
+  ): Promise<Page<Notification>> {
+    authorize(caller, Scope.READ, notifier.environment);
+    return readHistory(this.database, 'pawl.notifications where notifier_id = $1', notifier.id, page);
+  }
+
+  /** It sends what READ shows to a place outside, which is what APPLY decides. */
+  async set(caller: Caller, input: NotifierSetInput): Promise<{ notifier: Notifier; secret: string | null }> {
+    authorize(caller, Scope.READ);
+    const environment = authorize(caller, Scope.APPLY, input.environment);
+    assertValid(NotifierSetInput, input);
+    const url = typeof input.url === 'string' ? readUrl(input.url) : null;
+    const events = input.events && [...new Set(input.events)];
+    const id = uuid();
+    return this.database.transaction(async (tx) => {
+      await assertEnvironmentExists(tx, environment);
+      const notifier = await tx.one<Notifier>(
+        `insert into pawl.notifiers as n (id, environment, name, origin, events, created_by)
+         values ($1, $2, $3, coalesce($4, ''), coalesce($5::text[], $6), $7)
+         on conflict on constraint notifiers_name_key do update
+           set origin = coalesce($4, n.origin), events = coalesce($5, n.events)
+         returning *`,
+        [id, environment, input.name, url?.origin, events, Object.values(NotificationEvent), caller.actor],
+      );
+      const isNew = notifier.id === id;
+      if (isNew && !url)
+        throw new DomainError('INVALID_INPUT', 'A new notifier needs a URL.', { field: 'url' });
+      const secret = isNew || input.rotateSecret ? generateSecret() : null;
+      const names = secretNamesOf(notifier);
+      if (url) await this.secrets.put(tx, environment, names.url, url.href);
+      if (secret) await this.secrets.put(tx, environment, names.secret, secret);
+      await log(tx, caller, notifier, isNew ? 'created' : 'changed');
+      return { notifier, secret };
+    });
+  }
+
+  /** Sends one message at once, and throws why it was not taken. */
+  async test(caller: Caller, ref: Named): Promise<Notifier> {
+    const notifier = await this.get(caller, ref);
+    const text = `Pawl will send events of the environment ${notifier.environment} here.`;
+    await this.courier.send(
+      notifier,
+      uuid(),
+      bodyOf('notifier.test', text, { environment: notifier.environment }),
+    );
+    return notifier;
+  }
+
+  async delete(caller: Caller, ref: Named): Promise<Notifier> {
+    const notifier = await this.get(caller, ref);
+    return this.database.transaction(async (tx) => {
+      await tx.execute('delete from pawl.notifiers where id = $1', [notifier.id]);
+      for (const name of Object.values(secretNamesOf(notifier)))
+        await this.secrets.remove(tx, notifier.environment, name);
+      await log(tx, caller, notifier, 'deleted');
+      return notifier;
+    });
+  }
+
+  private async get(caller: Caller, { environment, name }: Named): Promise<Notifier> {
+    const notifier = await this.database.row<Notifier>(
+      'select * from pawl.notifiers where environment = $1 and name = $2',
+      [authorize(caller, Scope.APPLY, environment), name],
+    );
+    if (notifier) return notifier;
+    throw new DomainError('NOTIFIER_NOT_FOUND', `There is no notifier "${name}".`, { field: 'name' });
+  }
+}
+
+function readUrl(text: string): URL {
+  const url = text.length <= MAX_URL_LENGTH && URL.canParse(text) ? new URL(text) : null;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new DomainError(
+    'BAD_URL',
+    `The URL must start with https:// or http://, hold no user or password, and have ${MAX_URL_LENGTH} characters at most.`,
+    { field: 'url' },
+  );
+}
+
+function log(
+  tx: Sql,
+  caller: Caller,
+  { environment, name, origin, events }: Notifier,
+  verb: string,
+): Promise<void> {
+  return recordChange(tx, caller, {
+    environment,
+    action: `notifier.${verb}`,
+    subject: `notifier:${name}`,
+    detail: { origin, events },
+  });
+}

@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../../access/index.js';
+import { Database, DomainError, Queue, type JsonObject, type Page } from '../../platform/index.js';
+import { DispatchCheck } from '../../runs/index.js';
+import type { ListRequest } from '../named-rows.js';
+import type { Schedule } from '../trigger.entity.js';
+import { TriggersService } from '../triggers.service.js';
+import { readTimetable, timesAfter } from './cron.js';
+import type { ScheduleSetInput } from './schedule.graphql.js';
+import { ScheduleDue } from './schedule.job.js';
+
+@Injectable()
+export class SchedulesService {
+  constructor(
+    private readonly database: Database,
+    private readonly queue: Queue,
+    private readonly triggers: TriggersService,
+    private readonly dispatches: DispatchCheck,
+  ) {}
+
+  list(caller: Caller, request: ListRequest = {}): Promise<Page<Schedule>> {
+    return this.triggers.list(caller, 'schedule', request);
+  }
+
+  async set(caller: Caller, input: ScheduleSetInput): Promise<Schedule> {
+    const draft = await this.triggers.draft(caller, 'schedule', input);
+    const earlier = draft.earlier?.config;
+    const line = input.cron ?? earlier?.cron;
+    if (line === undefined)
+      throw new DomainError('INVALID_INPUT', 'A new schedule needs a cron line.', { field: 'cron' });
+    const timetable = readTimetable(line, input.timeZone ?? earlier?.timeZone ?? 'UTC');
+    const params = (input.params === undefined ? earlier?.params : input.params) ?? {};
+    await this.dispatches.check(caller, { ...draft.base, params });
+
+    // With the same times it keeps its place, so a save cannot skip a time that is just due.
+    const keepsTimes = timetable.cron === earlier?.cron && timetable.timeZone === earlier.timeZone;
+    const [dueAt] = keepsTimes ? [] : timesAfter(timetable, new Date(), 1);
+    const config = { ...timetable, params: params as JsonObject };
+    return this.database.transaction(async (tx) => {
+      const schedule = await this.triggers.save(tx, caller, draft, { config, dueAt });
+      if (dueAt) await this.queue.publish(tx, ScheduleDue, { scheduleId: schedule.id }, dueAt);
+      return schedule;
+    });
+  }
+}

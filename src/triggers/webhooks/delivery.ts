@@ -1,0 +1,51 @@
+import {
+  decodeText,
+  DomainError,
+  messageOf,
+  type HttpHeaders,
+  type Json,
+  type JsonObject,
+} from '../../platform/index.js';
+
+/** One request to a webhook, with its body byte for byte. */
+export interface Delivery {
+  headers: HttpHeaders;
+  body: Buffer;
+}
+
+const FORM = /^(application\/x-www-form-urlencoded|multipart\/form-data)\b/i;
+
+const refusal = (message: string): DomainError => new DomainError('BAD_BODY', message);
+
+/** Reads JSON or a form. An empty body is an empty object. */
+export async function readBody({ headers, body }: Delivery): Promise<Json> {
+  const type = headers['content-type'] ?? '';
+  const text = decodeText(body, 'The body');
+  if (text.trim() === '') return {};
+  // `curl -d` calls everything a form.
+  if (!FORM.test(type) || /^\s*[{[]/.test(text)) return readJson(text);
+  const form = await readForm(text, type);
+  // When GitHub is set to send a form, this field holds the event.
+  return 'x-github-event' in headers && typeof form.payload === 'string' ? readJson(form.payload) : form;
+}
+
+function readJson(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw refusal(`The body is neither JSON nor marked as a form by its Content-Type: ${messageOf(error)}`);
+  }
+}
+
+/** A field that is sent more than once becomes a list. */
+async function readForm(text: string, type: string): Promise<JsonObject> {
+  const form = await new Response(text, { headers: { 'content-type': type } }).formData().catch(() => {
+    throw refusal('The body is not the form that its Content-Type says.');
+  });
+  const fields = new Map<string, string[]>();
+  for (const [name, value] of form) {
+    if (typeof value !== 'string') throw refusal(`The form's "${name}" is a file. Send text only.`);
+    if (!fields.get(name)?.push(value)) fields.set(name, [value]);
+  }
+  return Object.fromEntries([...fields].map(([name, all]) => [name, all.length > 1 ? all : (all[0] ?? '')]));
+}

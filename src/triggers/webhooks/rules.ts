@@ -1,0 +1,108 @@
+import {
+  DomainError,
+  findLossyJson,
+  isRecord,
+  throwFaults,
+  type Fault,
+  type HttpHeaders,
+  type Json,
+} from '../../platform/index.js';
+import { fillReferences } from '../../runs/index.js';
+import { referencesIn, valueAt, type Reference } from '../../snapshots/index.js';
+import { comparisonsIn, holds, predicateSchema } from '../../versions/index.js';
+import type { Webhook } from '../trigger.entity.js';
+
+/** What decides whether a delivery starts a run, and with what. */
+export type Rules = Omit<Webhook['config'], 'signature'>;
+
+/** A delivery as references see it. */
+export type WebhookEvent = { body: Json; headers: HttpHeaders };
+
+const ID_HEADERS = ['webhook-id', 'x-github-delivery', 'idempotency-key'];
+const MAX_ID_LENGTH = 255;
+
+/** Checks the rules of a save, and reports every fault at once. */
+export function readRules(given: Record<keyof Rules, unknown>): Rules {
+  throwFaults(Object.entries(given).flatMap(([field, value]) => findLossyJson(value, field) ?? []));
+  const rules = given as Rules;
+  const { mapping, when, deliveryId } = rules;
+  const faults = [
+    ...referencesIn(mapping).flatMap((each) => faultsOfReference('mapping', each)),
+    ...referencesIn(deliveryId).flatMap((each) => faultsOfReference('deliveryId', each)),
+    ...(when === null ? [] : faultsOfFilter(when)),
+  ];
+  if (mapping !== null && !isRecord(mapping))
+    faults.push(invalid('mapping', 'It must be an object, such as {"pr": "${body.number}"}.'));
+  if (deliveryId !== null && referencesIn(deliveryId).length === 0)
+    faults.push(invalid('deliveryId', 'It must hold a reference, such as ${body.id}.'));
+  throwFaults(faults);
+  return rules;
+}
+
+export function isWanted({ when }: Rules, event: WebhookEvent): boolean {
+  // GitHub sends this when a webhook is set up.
+  if (event.headers['x-github-event'] === 'ping') return false;
+  return when === null || holds(when, (field) => valueAt(event, pathOf(field)));
+}
+
+export function paramsOf({ mapping }: Rules, event: WebhookEvent, maxMib: number): Json {
+  const params = mapping === null ? event.body : fill(mapping, event, maxMib);
+  if (isRecord(params)) return params;
+  throw new DomainError(
+    'BAD_BODY',
+    'The body is not a JSON object. Give the webhook a mapping that picks from it.',
+  );
+}
+
+export function deliveryIdOf({ deliveryId }: Rules, event: WebhookEvent): string | null {
+  const id =
+    deliveryId === null
+      ? ID_HEADERS.map((name) => event.headers[name]).find(Boolean)
+      : fill(deliveryId, event, 1);
+  if (id === undefined) return null;
+  const text = typeof id === 'string' || typeof id === 'number' ? String(id) : '';
+  if (text !== '' && text.length <= MAX_ID_LENGTH && !/\p{Cc}/u.test(text)) return text;
+  throw new DomainError(
+    'BAD_DELIVERY_ID',
+    `${deliveryId ?? 'The delivery id'} must be a number, or 1 to ${MAX_ID_LENGTH} characters of plain text.`,
+  );
+}
+
+/** A number that JSON.parse may have rounded is refused, inside a longer text too. */
+function fill(template: Json, event: WebhookEvent, maxMib: number): Json {
+  throwFaults(
+    referencesIn(template).flatMap(
+      ({ path }) => findLossyJson(valueAt(event, path) ?? null, path.join('.')) ?? [],
+    ),
+  );
+  return fillReferences(template, event, maxMib);
+}
+
+function faultsOfFilter(when: unknown): Fault[] {
+  const { data, error } = predicateSchema.safeParse(when);
+  if (error) return error.issues.map(({ message, path }) => invalid(['when', ...path].join('.'), message));
+  return comparisonsIn(data).flatMap(({ field = '' }) =>
+    faultsOfReference('when', { token: `"${field}"`, path: /[${}]/.test(field) ? [] : pathOf(field) }),
+  );
+}
+
+function faultsOfReference(field: string, { token, path }: Reference): Fault[] {
+  const refuse = (problem: string): Fault[] => [
+    { code: 'BAD_REFERENCE', message: `${token} ${problem}`, field },
+  ];
+  const [root, header = ''] = path;
+  if (root === 'body' && !path.includes('')) return [];
+  if (root !== 'headers' || path.length !== 2 || header === '')
+    return refuse('names nothing in a delivery. A path is body, body.<key>... or headers.<name>.');
+  return header === header.toLowerCase()
+    ? []
+    : refuse(`needs the header in lower case: ${header.toLowerCase()}.`);
+}
+
+const pathOf = (field: string): string[] => referencesIn(`\${${field}}`)[0]?.path ?? [];
+
+const invalid = (field: string, problem: string): Fault => ({
+  code: 'INVALID_INPUT',
+  message: `${field}: ${problem}`,
+  field,
+});

@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { SecretsService, type Caller } from '../../access/index.js';
+import { Database, DomainError, sha256, type Page } from '../../platform/index.js';
+import { DispatchCheck } from '../../runs/index.js';
+import type { ListRequest } from '../named-rows.js';
+import { generateSecret } from '../signing-secret.js';
+import { secretNameOf, type Webhook } from '../trigger.entity.js';
+import { TriggersService } from '../triggers.service.js';
+import { readRules } from './rules.js';
+import { checkSecret } from './signatures.js';
+import type { WebhookSetInput } from './webhook.graphql.js';
+
+export const HOOKS_PATH = '/hooks';
+
+/** `path` and `secret` are given only by the save that makes them. */
+export interface SavedWebhook {
+  webhook: Webhook;
+  path: string | null;
+  secret: string | null;
+}
+
+const BLANK: Webhook['config'] = { signature: null, mapping: null, when: null, deliveryId: null };
+
+@Injectable()
+export class WebhooksService {
+  constructor(
+    private readonly database: Database,
+    private readonly secrets: SecretsService,
+    private readonly triggers: TriggersService,
+    private readonly dispatches: DispatchCheck,
+  ) {}
+
+  list(caller: Caller, request: ListRequest = {}): Promise<Page<Webhook>> {
+    return this.triggers.list(caller, 'webhook', request);
+  }
+
+  async set(caller: Caller, input: WebhookSetInput): Promise<SavedWebhook> {
+    const draft = await this.triggers.draft(caller, 'webhook', input);
+    const old = draft.earlier?.config ?? BLANK;
+    const { signature = old.signature, mapping = old.mapping, when = old.when } = input;
+    const { deliveryId = old.deliveryId, secret: given = null } = input;
+    const config = { signature, ...readRules({ mapping, when, deliveryId }) };
+    if (given !== null && !signature)
+      throw new DomainError('INVALID_INPUT', 'A secret does nothing without a signature scheme.', {
+        field: 'signature',
+      });
+    if (given !== null && signature) checkSecret(signature, given);
+    await this.dispatches.check(caller, draft.base);
+
+    const made = given === null && signature && signature !== old.signature ? generateSecret() : null;
+    const token = !draft.earlier || input.rotateUrl ? randomBytes(32).toString('base64url') : null;
+    return this.database.transaction(async (tx) => {
+      const webhook = await this.triggers.save(tx, caller, draft, {
+        config,
+        tokenHash: token && sha256(token),
+      });
+      const secret = given ?? made;
+      if (secret) await this.secrets.put(tx, webhook.environment, secretNameOf(webhook), secret);
+      if (!signature) await this.secrets.remove(tx, webhook.environment, secretNameOf(webhook));
+      return { webhook, path: token && `${HOOKS_PATH}/${token}`, secret: made };
+    });
+  }
+}
