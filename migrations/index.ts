@@ -5,6 +5,8 @@ import packages from './04-packages.js';
 import secrets from './10-secrets.js';
 import snapshots from './11-snapshots.js';
 import workflows from './30-workflows.js';
+import triggers from './31-triggers.js';
+import notifications from './32-notifications.js';
 import releaseControl from './40-release-control.js';
 import sessions from './50-sessions.js';
 
@@ -17,6 +19,8 @@ export const MIGRATIONS = [
   secrets,
   snapshots,
   workflows,
+  triggers,
+  notifications,
   releaseControl,
   sessions,
 ];

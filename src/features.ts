@@ -8,6 +8,7 @@ import { Heartbeat, type Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
 import { runs } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
+import { triggers } from './triggers/index.js';
 import { versions } from './versions/index.js';
 
 export const FEATURES: Feature[] = [
@@ -21,6 +22,7 @@ export const FEATURES: Feature[] = [
   runs,
   execution,
   releases,
+  triggers,
 ];
 
 export const ENTITIES = [Heartbeat, ...FEATURES.flatMap(({ entities }) => entities)];

@@ -19,7 +19,7 @@ export {
   SingleFilePackagesService,
   type Deployment,
 } from './releases/index.js';
-export { RunLogsService, RunsService, RunStatus, type Run } from './runs/index.js';
+export { RunLogsService, RunsService, RunStatus, WorkflowsService, type Run } from './runs/index.js';
 export { Runtime } from './runtimes/index.js';
 export {
   Sandbox,
@@ -60,6 +60,16 @@ export {
   type Risk,
   type Snapshot,
 } from './snapshots/index.js';
+export {
+  DeliveriesService,
+  FiringsService,
+  NotificationEvent,
+  NotifiersService,
+  SchedulesService,
+  SignatureScheme,
+  TriggersService,
+  WebhooksService,
+} from './triggers/index.js';
 export {
   DeployStage,
   RedeployError,

@@ -4,12 +4,15 @@ import { addAgentCommands } from './commands/agents.js';
 import { addDeployCommands } from './commands/deploy.js';
 import { addFlagCommand } from './commands/flag.js';
 import { addLoginCommands } from './commands/login.js';
+import { addNotifierCommands } from './commands/notifiers.js';
 import { addPackageCommands } from './commands/packages.js';
 import { addRunCommands } from './commands/run.js';
 import { addRunRecordCommands } from './commands/runs.js';
 import { addScaffoldCommands } from './commands/scaffold.js';
+import { addScheduleCommands } from './commands/schedules.js';
 import { addServerCommands } from './commands/server.js';
 import { addVersionCommands } from './commands/versions.js';
+import { addWebhookCommands } from './commands/webhooks.js';
 import type { Program } from './session.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
@@ -20,6 +23,9 @@ const COMMANDS = [
   addRunCommands,
   addRunRecordCommands,
   addVersionCommands,
+  addScheduleCommands,
+  addWebhookCommands,
+  addNotifierCommands,
   addPackageCommands,
   addFlagCommand,
   addLoginCommands,

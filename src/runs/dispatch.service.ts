@@ -5,25 +5,21 @@ import { AgentsService } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import {
   assertValid,
-  canonicalJson,
   Database,
-  DomainError,
   enqueue,
   prepared,
   Queue,
-  sha256,
-  throwFaults,
   type JsonObject,
   type Sql,
 } from '../platform/index.js';
-import { checkAgentInput, isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
+import { isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
 import { RoutingService, type Binding } from '../versions/index.js';
-import { checkParams, readParams } from './run-params.js';
-import { RUN_COLUMNS, RunQueued, type Run, type RunRow } from './run.entity.js';
+import { paramsFor, readParams } from './run-params.js';
+import { findRepeat, requestOf, workflowIn, type RunRequest } from './run-request.js';
+import { RUN_COLUMNS, RunQueued, type Run } from './run.entity.js';
 import { RunDispatchInput } from './run.graphql.js';
 import { RunSettings } from './runs.settings.js';
-
-type Request = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
+import { WorkflowsService } from './workflows/workflows.service.js';
 
 /** The run, its binding and its job commit together, and only while its snapshot is the current one. */
 const CREATE = prepared(
@@ -46,9 +42,12 @@ export class DispatchService {
     private readonly agents: AgentsService,
     private readonly routing: RoutingService,
     private readonly snapshots: SnapshotsService,
+    private readonly workflows: WorkflowsService,
   ) {}
 
   async dispatch(caller: Caller, input: RunDispatchInput): Promise<Run> {
+    const workflow = workflowIn(input);
+    if (workflow) return this.workflows.dispatch(caller, workflow, input);
     const agent = await this.agents.get(
       caller,
       { environment: input.environment, agent: input.agent ?? '' },
@@ -59,31 +58,24 @@ export class DispatchService {
     // Whoever may only start runs gets what has been released, and nothing else.
     if (typeof versionNumber === 'number') authorize(caller, Scope.DEPLOY, agent.environment);
     const params = readParams(input.params, this.settings.maxParamsMib);
-    const key = input.idempotencyKey;
-    const request = {
-      environment: agent.environment,
-      createdBy: caller.actor,
-      idempotencyKey: key ? sha256(JSON.stringify([agent.id, key])) : null,
-      requestDigest: key ? sha256(canonicalJson(params) + (versionNumber ?? '')) : null,
-    };
+    const request = requestOf(caller, agent, input, params);
     // A repeat gets its run even if the version that is active by now would refuse its params.
-    const earlier = await this.findRepeat(request);
+    const earlier = await findRepeat(this.database, request);
     if (earlier) return earlier;
     const route = { versioned: await this.flags.isEnabled(VERSIONED_DISPATCH), versionNumber, stickyKey };
     return this.snapshots.pinning(agent.environment, async (pinned) => {
       const created = await this.routing.route(agent, route, (binding) => {
-        const checked = checkParams(binding.paramsSchema, params);
-        throwFaults(checkAgentInput(pinned, agent.name, checked));
+        const checked = paramsFor(agent.name, binding, pinned, params);
         return (sql) => this.create(sql, request, binding, pinned?.snapshot.digest ?? null, checked);
       });
-      return created ?? this.findRepeat(request);
+      return created ?? findRepeat(this.database, request);
     });
   }
 
   /** Null when a concurrent request with the same key was first, or the snapshot is no longer current. */
   private create(
     sql: Sql,
-    request: Request,
+    request: RunRequest,
     binding: Binding,
     snapshotDigest: string | null,
     params: JsonObject,
@@ -103,21 +95,5 @@ export class DispatchService {
       snapshotDigest,
       binding.canary ?? false,
     ]);
-  }
-
-  private async findRepeat({ environment, idempotencyKey, requestDigest }: Request): Promise<Run | null> {
-    if (!idempotencyKey) return null;
-    const run = await this.database.row<Run & Pick<RunRow, 'requestDigest'>>(
-      `select ${RUN_COLUMNS}, request_digest from pawl.agent_runs where environment = $1 and idempotency_key = $2`,
-      [environment, idempotencyKey],
-    );
-    if (!run || run.requestDigest === requestDigest) return run;
-    throw new DomainError(
-      'IDEMPOTENCY_CONFLICT',
-      `This key started run ${run.id} with other params. Use a new key.`,
-      {
-        field: 'idempotencyKey',
-      },
-    );
   }
 }

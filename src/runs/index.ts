@@ -1,7 +1,11 @@
 export * from './attempts.service.js';
+export * from './dispatch-check.service.js';
+export * from './fill-references.js';
 export * from './run-logs.service.js';
 export * from './run.entity.js';
-export { RunDispatchInput, RunPayload, RunType } from './run.graphql.js';
+export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graphql.js';
 export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';
+export * from './workflows/child-runs.service.js';
+export { WorkflowsService } from './workflows/workflows.service.js';

@@ -6,7 +6,8 @@ import {
   throwFaults,
   type JsonObject,
 } from '../platform/index.js';
-import { resolveParams, type ParamsSchema } from '../versions/index.js';
+import { checkAgentInput, type Hydrated } from '../snapshots/index.js';
+import { resolveParams, type Binding, type ParamsSchema } from '../versions/index.js';
 
 /** Refuses what no run could take, whichever version it binds. */
 export function readParams(given: unknown, maxMib: number): JsonObject {
@@ -23,7 +24,18 @@ export function readParams(given: unknown, maxMib: number): JsonObject {
   );
 }
 
-/** The params as the agent will get them. */
+/** The params as the agent will get them, once its code and its snapshot have both taken them. */
+export function paramsFor(
+  agent: string,
+  binding: Binding,
+  pinned: Hydrated | null,
+  params: JsonObject,
+): JsonObject {
+  const checked = checkParams(binding.paramsSchema, params);
+  throwFaults(checkAgentInput(pinned, agent, checked));
+  return checked;
+}
+
 export function checkParams(schema: ParamsSchema, params: JsonObject): JsonObject {
   if (schema === null) {
     // With no declared type, a number past 2^53 may be an id that has already been rounded.

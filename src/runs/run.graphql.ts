@@ -22,6 +22,8 @@ export class RunType {
   @Field(() => ID, doc('Its id.')) id!: string;
   @Field(() => String, doc('The environment that owns it.')) environment!: string;
   @Field(() => RunStatus, doc('Where it stands.')) status!: RunStatus;
+  @Field(() => String, maybe('The workflow that it runs, or that it is a step of.')) workflow!: string | null;
+  @Field(() => String, maybe("The id of the workflow's step that it carries out.")) step!: string | null;
   @Field(() => Int, doc('How many times a worker has started it.')) attempt!: number;
   @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
   @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;
@@ -41,13 +43,18 @@ export class LogChunkType {
 @ArgsType()
 export class RunsArgs extends EnvironmentPageArgs {
   @Field(() => String, maybe("Only this agent's runs.")) agent?: string | null;
+  @Field(() => String, maybe("Only this workflow's runs, without their children.")) workflow?: string | null;
   @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
 }
 
 @InputType(doc('A run to start.'))
 export class RunDispatchInput extends InEnvironment {
   @Field(() => String, maybe("The agent's name.")) agent?: string | null;
-  @Field(() => JsonScalar, maybe('An object, checked against the PARAMS of the code that the run binds.'))
+  @Field(() => String, maybe('Or the name of a workflow in the current snapshot.')) workflow?: string | null;
+  @Field(
+    () => JsonScalar,
+    maybe('An object, checked against the PARAMS and the input schema that the run binds.'),
+  )
   params?: unknown;
 
   @Field(() => String, maybe('A repeat with the same key and params gets the first run, and starts none.'))

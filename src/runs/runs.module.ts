@@ -5,6 +5,7 @@ import { PlatformModule, provideSettings, type Feature } from '../platform/index
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { AttemptsService } from './attempts.service.js';
+import { DispatchCheck } from './dispatch-check.service.js';
 import { DispatchService } from './dispatch.service.js';
 import { RunLog } from './run-log.entity.js';
 import { RunLogsService } from './run-logs.service.js';
@@ -13,9 +14,20 @@ import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
 import { RunsService } from './runs.service.js';
 import { RunSettings } from './runs.settings.js';
+import { ChildRunsService } from './workflows/child-runs.service.js';
 import { RunBinding } from './workflows/run-binding.entity.js';
+import { WorkflowsResolver } from './workflows/workflows.resolver.js';
+import { WorkflowsService } from './workflows/workflows.service.js';
 
-const services = [RunsService, RunLogsService, DispatchService, AttemptsService];
+const services = [
+  RunsService,
+  RunLogsService,
+  DispatchService,
+  DispatchCheck,
+  WorkflowsService,
+  ChildRunsService,
+  AttemptsService,
+];
 
 @Module({
   imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule],
@@ -27,5 +39,5 @@ export class RunsModule {}
 export const runs: Feature = {
   module: RunsModule,
   entities: [RunRow, RunLog, RunBinding],
-  resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver],
+  resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver, WorkflowsResolver],
 };

@@ -71,8 +71,9 @@ export class RunsService {
          where environment = $1
            and ($2::text is null or agent_id = (select id from pawl.agents where environment = $1 and name = $2))
            and ($3::text is null or status = $3) and ($4::uuid is null or id < $4)
+           and ($6::text is null or workflow = $6 and parent_id is null)
          order by id desc limit $5`,
-        [environment, filter.agent, filter.status, after, limit],
+        [environment, filter.agent, filter.status, after, limit, filter.workflow],
       ),
     );
   }
