@@ -10,19 +10,21 @@ export default sqlMigration('ReleaseControl1798848000040', {
     alter table pawl.agent_versions
       add column if not exists stage text,
       add column if not exists canary jsonb,
+      add column if not exists served_at timestamptz,
       add column if not exists rebuild_deadline timestamptz;
-    create index if not exists agent_versions_image_idx on pawl.agent_versions (agent_id, version_no)
-      where image_ref is not null;
+    create index if not exists agent_versions_rebuild_idx on pawl.agent_versions (rebuild_deadline)
+      where rebuild_deadline is not null;
 
     alter table pawl.agent_runs add column if not exists canary boolean not null default false;
     create index if not exists agent_runs_canary_idx on pawl.agent_runs (version_id, id) where canary;
     create index if not exists agent_runs_unfinished_idx on pawl.agent_runs (agent_id, version_id)
       where finished_at is null;`,
   down: `
-    drop index if exists pawl.agent_runs_unfinished_idx, pawl.agent_versions_image_idx;
+    drop index if exists pawl.agent_runs_unfinished_idx;
     alter table pawl.agent_runs drop column if exists canary;
     alter table pawl.agent_versions
       drop column if exists rebuild_deadline,
+      drop column if exists served_at,
       drop column if exists canary,
       drop column if exists stage;
     alter table pawl.agents

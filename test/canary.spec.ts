@@ -1,8 +1,8 @@
-import { AttemptsService, failed, RunStatus } from '../src/runs/index.js';
 import { CanaryJudge } from '../src/releases/canaries/judge.js';
 import { VersionsService } from '../src/versions/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
-import { saying, startPawl, TestPawl, usePawl } from './support/pawl.js';
+import { saying, startPawl, usePawl } from './support/pawl.js';
+import { endRun, leaveRunsQueued } from './support/queued-runs.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
 import { until } from './support/until.js';
 
@@ -82,19 +82,8 @@ describe('with real runs', () => {
 
 describe('with runs that the test ends', () => {
   const builder = new ScriptedBuilder();
-  const pawl = usePawl({ worker: false });
-  const worker = new TestPawl();
-  beforeAll(async () => {
-    await worker.start({ builder, database: pawl.database });
-    await pawl.sql(`
-      create function pawl.drop_job() returns trigger language plpgsql as $$ begin
-        return case when (select identifier from pawl_queue._private_tasks where id = new.task_id) <> 'run' then new end;
-      end $$`);
-    await pawl.sql(
-      'create trigger drop_job before insert on pawl_queue._private_jobs for each row execute function pawl.drop_job()',
-    );
-  });
-  afterAll(() => worker.stop());
+  const pawl = usePawl({ builder });
+  beforeAll(() => leaveRunsQueued(pawl));
 
   async function withCanary(
     canary: object = { percent: 100 },
@@ -112,18 +101,12 @@ describe('with runs that the test ends', () => {
       async () =>
         (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'judge-canary'`)).length === 0,
     );
-  async function end({ id }: { id: string }, code?: string) {
-    const attempts = pawl.get(AttemptsService);
-    const ending = code
-      ? failed(code, 'The test says so.')
-      : ({ status: RunStatus.SUCCEEDED, output: 1 } as const);
-    await attempts.finish((await attempts.claim(id))!, ending);
-    await judged();
-  }
+  const end = (run: { id: string }, code?: string) => endRun(pawl, run, code).then(judged);
 
   it('lets five runs bind the candidate until one has succeeded, from any server', async () => {
     const agent = await withCanary();
-    const runs = await times(60, (index) => start(agent.via(index % 2 ? pawl : worker)));
+    const other = await pawl.sibling({ worker: false });
+    const runs = await times(60, (index) => start(agent.via(index % 2 ? pawl : other)));
     const onTrial = runs.filter(({ version }) => version.number === 2);
     expect(onTrial).toHaveLength(5);
     await end(onTrial[0], 'AGENT_ERROR');
@@ -246,7 +229,7 @@ describe('with runs that the test ends', () => {
 
   it('gets no run while the flag is off, and is cleared by a legacy save', async () => {
     const agent = await withCanary();
-    const legacy = agent.via(await pawl.sibling({ flag: false }));
+    const legacy = agent.via(await pawl.sibling({ flag: false, worker: false }));
     expect((await start(legacy)).version).toBeNull();
     succeeded(await legacy.save('print(3)'));
     expect(await canaryOf(agent)).toMatchObject({ state: 'ENDED' });

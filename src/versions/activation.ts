@@ -12,7 +12,7 @@ import { ENTRYPOINT_OF_AGENT } from './version.entity.js';
 const NO_CANARY = 'canary_version_id = null, canary_slots = null';
 const IS_NEWEST = 'v.version_no > a.high_water_mark';
 const IS_CANDIDATE = 'v.id = a.canary_version_id';
-const WENT_LIVE = 'activated_at = coalesce(activated_at, now())';
+const WENT_LIVE = 'activated_at = coalesce(activated_at, now()), served_at = now()';
 const DECIDED = `canary = canary || jsonb_build_object('verdict', $8::jsonb)`;
 
 /** Moves the pointer, and copies the entrypoint to `code` so that a flag flip runs the same program. */
@@ -57,7 +57,8 @@ export const COMPLETE = prepared(
    ), ${moved(serve('v.version_no'), `$8 and ${IS_NEWEST}`)}
    update pawl.agent_versions built
    set state = 'BUILT', params_schema = v.params_schema, lock = $10, requirements_digest = $11, image_ref = $12,
-       build_log = build_log || $13, stage = null, finished_at = now(), activated_at = (select now() from moved)
+       build_log = build_log || $13, stage = null, finished_at = now(),
+       (activated_at, served_at) = (select now(), now() from moved)
    from v where built.id = v.id returning pg_notify('${SIGNAL_CHANNEL}', $14)`,
 );
 

@@ -28,6 +28,15 @@ export class VersionImages {
     return inFlight === 0;
   }
 
+  /** Locks those of the versions that nothing is binding or serving at this moment. */
+  async lockIdle(tx: Sql, versionIds: string[]): Promise<Set<string>> {
+    const locked = await tx.rows<{ id: string }>(
+      'select id from pawl.agent_versions where id = any($1) for update skip locked',
+      [versionIds],
+    );
+    return new Set(locked.map(({ id }) => id));
+  }
+
   async forget(tx: Sql, versionIds: string[]): Promise<void> {
     await tx.execute('update pawl.agent_versions set image_ref = null where id = any($1)', [versionIds]);
   }

@@ -16,7 +16,7 @@ export type FileIndex = Record<string, string>;
 @Index('agent_versions_lock_idx', ['agentId', 'requirementsDigest', 'versionNo'], {
   where: 'requirements_digest is not null',
 })
-@Index('agent_versions_image_idx', ['agentId', 'versionNo'], { where: 'image_ref is not null' })
+@Index('agent_versions_rebuild_idx', ['rebuildDeadline'], { where: 'rebuild_deadline is not null' })
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
@@ -47,6 +47,8 @@ export class VersionRow {
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
   /** When it first went live. */
   @Column('timestamptz', { nullable: true }) activatedAt!: Date | null;
+  /** When it last went live, which a rollback renews. */
+  @Column('timestamptz', { nullable: true }) servedAt!: Date | null;
 }
 
 export interface DeployIntent {
@@ -67,7 +69,7 @@ export enum VersionStatus {
 /** A version as callers see it: without its bulky columns, and with what follows from its agent. */
 export type Version = Omit<
   VersionRow,
-  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | 'rebuildDeadline'
+  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | 'rebuildDeadline' | 'servedAt'
 > & {
   hasPackages: boolean;
   number: number;

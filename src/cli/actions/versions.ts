@@ -1,57 +1,114 @@
 import { CliError } from '../cli-error.js';
 import type { Session } from '../session.js';
-import { color, table, timeOf } from '../terminal.js';
+import { color, during } from '../terminal.js';
 
-interface Version {
-  number: number;
-  status: string;
-  note: string | null;
-  createdBy: string;
-  createdAt: string;
-  errors: { message: string }[];
-  revokedPackages: { name: string }[];
+interface Decision {
+  force?: boolean;
+  reason?: string;
 }
 
-const VERSIONS = `query ($environment: String, $name: String!, $first: Int) { agent(environment: $environment, name: $name) {
-  versions(first: $first) { nodes { number status note createdBy createdAt errors { code message } revokedPackages { name version } } } } }`;
+export interface CanaryOptions {
+  canary?: number;
+  minRuns?: number;
+}
 
-export async function listVersions(session: Session, name: string, first?: number): Promise<void> {
-  const agent = await session.api.query<{ versions: { nodes: Version[] } } | null>(VERSIONS, {
-    environment: session.environment,
-    name,
-    first,
-  });
-  if (!agent) throw CliError.of('AGENT_NOT_FOUND', `There is no agent "${name}" in this environment.`);
-  const { nodes } = agent.versions;
-  const rows = nodes.map((each) => [
-    `v${each.number}`,
-    each.status,
-    timeOf(each.createdAt),
-    each.createdBy,
-    remarkOn(each),
-  ]);
-  session.answer(
-    nodes,
-    rows.length > 0 ? table(['VERSION', 'STATUS', 'SAVED', 'BY', 'NOTE'], rows) : `${name} has no versions.`,
+/** The API's `canary`, from --canary and --min-runs. */
+export function canaryInput({
+  canary,
+  minRuns,
+}: CanaryOptions): { percent: number; minRuns?: number } | undefined {
+  if (canary !== undefined) return { percent: canary, minRuns };
+  if (minRuns === undefined) return undefined;
+  throw CliError.of('INVALID_INPUT', '--min-runs belongs to a canary. Add --canary <percent>.');
+}
+
+/** Runs a mutation that answers with a version, and says what became of that. */
+export async function changeVersion(
+  session: Session,
+  mutation: string,
+  input: { agent: string } & Record<string, unknown>,
+  say: (version: { number: number; status: string }) => string,
+): Promise<void> {
+  const { version } = await during(`Changing ${input.agent}`, () =>
+    session.api.mutate<{ version: { number: number; status: string } }>(
+      mutation,
+      { ...input, environment: session.environment },
+      'version { number status }',
+    ),
   );
+  session.answer({ agent: input.agent, ...version }, color.green(say(version)));
 }
 
-export async function rollBack(
+export function rollBack(
   session: Session,
   agent: string,
   versionNumber: number,
-  options: { force?: boolean; reason?: string } = {},
+  options: Decision = {},
 ): Promise<void> {
-  const input = { ...options, environment: session.environment, agent, versionNumber };
-  const { version } = await session.api.mutate<{ version: Version }>(
-    'agentRollback',
-    input,
-    'version { number status }',
-  );
-  session.answer({ agent, ...version }, color.green(`${agent} is back on v${version.number}.`));
+  const input = { ...options, agent, versionNumber };
+  return changeVersion(session, 'agentRollback', input, () => `${agent} is back on v${versionNumber}.`);
 }
 
-function remarkOn({ errors, revokedPackages, note }: Version): string | null {
-  if (revokedPackages.length > 0) return `revoked: ${revokedPackages.map(({ name }) => name).join(', ')}`;
-  return errors[0]?.message.slice(0, 80) ?? note;
+export function promote(
+  session: Session,
+  agent: string,
+  versionNumber: number,
+  options: Decision & CanaryOptions,
+): Promise<void> {
+  const input = {
+    agent,
+    versionNumber,
+    force: options.force,
+    reason: options.reason,
+    canary: canaryInput(options),
+  };
+  return changeVersion(session, 'agentPromote', input, ({ status }) =>
+    status === 'CANARY'
+      ? `${agent} v${versionNumber} gets ${options.canary}% of new runs. Follow it: pawl canary ${agent}`
+      : `${agent} v${versionNumber} is live.`,
+  );
+}
+
+export function cancelBuild(session: Session, agent: string, versionNumber: number): Promise<void> {
+  const said = `The build of ${agent} v${versionNumber} is cancelled.`;
+  return changeVersion(session, 'buildCancel', { agent, versionNumber }, () => said);
+}
+
+export async function setArchived(
+  session: Session,
+  name: string,
+  archived: boolean,
+  reason?: string,
+): Promise<void> {
+  const { agent } = await session.api.mutate<{ agent: object }>(
+    archived ? 'agentArchive' : 'agentRestore',
+    { environment: session.environment, agent: name, reason },
+    'agent { name archivedAt }',
+  );
+  session.answer(
+    agent,
+    archived ? `${name} is archived. To undo that: pawl restore ${name}` : `${name} is back.`,
+  );
+}
+
+type Report = Record<'images' | 'blobs' | 'bytes' | 'runs' | 'snapshots', number> & { deferred: boolean };
+
+export async function collectGarbage(session: Session, dryRun: boolean): Promise<void> {
+  const { report } = await during('Collecting', () =>
+    session.api.mutate<{ report: Report }>(
+      'garbageCollect',
+      { dryRun },
+      'report { images blobs bytes runs snapshots deferred }',
+    ),
+  );
+  const { images, blobs, bytes, runs, snapshots, deferred } = report;
+  const lines = [
+    dryRun ? 'This would remove:' : 'Removed:',
+    `  images     ${images}`,
+    `  blobs      ${blobs} (${(bytes / 2 ** 20).toFixed(1)} MiB)`,
+    `  runs       ${runs}`,
+    `  snapshots  ${snapshots}`,
+    ...(deferred ? ['Builds are in flight, so some images were left. Try again when they have ended.'] : []),
+  ];
+  session.answer({ dryRun, ...report }, lines.join('\n'));
 }

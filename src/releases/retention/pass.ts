@@ -1,0 +1,5 @@
+/** One run of retention. */
+export interface Pass {
+  dryRun: boolean;
+  signal?: AbortSignal;
+}

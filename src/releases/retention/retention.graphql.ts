@@ -1,0 +1,27 @@
+import { Field, Float, InputType, Int, ObjectType } from '@nestjs/graphql';
+import { doc, maybe, orElse, Payload } from '../../platform/index.js';
+
+@InputType(doc('How to collect.'))
+export class GarbageCollectInput {
+  @Field(() => Boolean, orElse(false, 'True only reports what would be removed.')) dryRun?: boolean | null;
+}
+
+@ObjectType(doc('What retention removed, or would remove.'))
+export class GarbageReport {
+  @Field(() => Int, doc('Versions that lost their image. They keep their files and their lock.'))
+  images!: number;
+  @Field(() => Int, doc('Layers and compiled code, in the blob store.')) blobs!: number;
+  @Field(() => Float, doc('The size of those blobs.')) bytes!: number;
+  @Field(() => Int, doc('Runs past PAWL_KEEP_RUN_DAYS. A workflow counts as one.')) runs!: number;
+  @Field(() => Int, doc('Snapshots past PAWL_KEEP_SNAPSHOT_DAYS.')) snapshots!: number;
+  @Field(
+    () => Boolean,
+    doc('True when builds were in flight, so that some images were left for the next time.'),
+  )
+  deferred!: boolean;
+}
+
+@ObjectType(doc('The result of a collection.'))
+export class GarbageCollectPayload extends Payload {
+  @Field(() => GarbageReport, maybe('What was removed.')) report?: GarbageReport;
+}

@@ -1,0 +1,17 @@
+import { Max } from 'class-validator';
+import { IntegerSetting } from '../../platform/index.js';
+
+const WEEK_SECONDS = 604_800;
+
+export class RetentionSettings {
+  /** 0 leaves it to `pawl gc`. */
+  @IntegerSetting('PAWL_GC_INTERVAL_SECONDS', 0)
+  @Max(WEEK_SECONDS, { message: `PAWL_GC_INTERVAL_SECONDS must be ${WEEK_SECONDS} or less.` })
+  intervalSeconds = 3600;
+
+  /** Each agent keeps the images of this many newest versions, and of this many that were live last. */
+  @IntegerSetting('PAWL_KEEP_VERSIONS', 0) keepVersions = 10;
+  /** 0 keeps them for good. */
+  @IntegerSetting('PAWL_KEEP_RUN_DAYS', 0) keepRunDays = 0;
+  @IntegerSetting('PAWL_KEEP_SNAPSHOT_DAYS', 0) keepSnapshotDays = 0;
+}
