@@ -8,6 +8,7 @@ import workflows from './30-workflows.js';
 import triggers from './31-triggers.js';
 import notifications from './32-notifications.js';
 import releaseControl from './40-release-control.js';
+import runStats from './41-run-stats.js';
 import sessions from './50-sessions.js';
 
 export const MIGRATIONS = [
@@ -22,5 +23,6 @@ export const MIGRATIONS = [
   triggers,
   notifications,
   releaseControl,
+  runStats,
   sessions,
 ];

@@ -14,9 +14,13 @@ export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
 export { DomainError, RequestError, type Fault, type Json, type Page } from './platform/index.js';
 export {
+  DiffsService,
   FlagFlipsService,
+  Interval,
   ReleasesService,
+  RetentionService,
   SingleFilePackagesService,
+  StatsService,
   type Deployment,
 } from './releases/index.js';
 export { RunLogsService, RunsService, RunStatus, WorkflowsService, type Run } from './runs/index.js';

@@ -2,3 +2,4 @@ export * from './builder.js';
 export * from './builds.module.js';
 export * from './builds.service.js';
 export * from './images.service.js';
+export { lockDigestOf } from './layers.js';

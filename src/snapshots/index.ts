@@ -21,4 +21,4 @@ export { collectSchemas } from './schemas/collect.js';
 export type { SchemaValidator } from './schemas/schema-validator.js';
 export { SnapshotType } from './snapshot.graphql.js';
 export * from './snapshots.module.js';
-export { SnapshotsService } from './snapshots.service.js';
+export { SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';

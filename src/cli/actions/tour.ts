@@ -5,7 +5,8 @@ import type { Session } from '../session.js';
 import { color, describeFault } from '../terminal.js';
 import { deploy } from './deploy.js';
 import { run } from './run.js';
-import { listVersions, rollBack } from './versions.js';
+import { listVersions } from './inspect.js';
+import { rollBack } from './versions.js';
 
 const AGENT = 'greeter';
 const EXAMPLE = join(import.meta.dirname, '..', '..', '..', '..', 'examples', AGENT);
