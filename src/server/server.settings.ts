@@ -1,8 +1,9 @@
 import { parseEnv } from 'node:util';
 import { ConfigModule } from '@nestjs/config';
-import { Matches } from 'class-validator';
+import { IsOptional, Matches } from 'class-validator';
 import {
   BooleanSetting,
+  ChoiceSetting,
   decodeText,
   DomainError,
   IntegerSetting,
@@ -21,6 +22,16 @@ export class ServerSettings {
   @IntegerSetting('PORT', 0) port = 4747;
   @BooleanSetting('PAWL_MIGRATE') migrate = true;
   @BooleanSetting('PAWL_WORKER') worker = true;
+  /** Not `PORT`, so that workers can share a machine and a `.env` file with a server. */
+  @IntegerSetting('PAWL_WORKER_PORT', 0) @IsOptional() workerPort?: number;
+
+  @ChoiceSetting('PAWL_LOG_FORMAT', ['text', 'json']) logFormat: 'text' | 'json' = 'text';
+  @ChoiceSetting('PAWL_LOG_LEVEL', ['error', 'warn', 'info', 'debug'])
+  logLevel: 'error' | 'warn' | 'info' | 'debug' = 'warn';
+
+  /** Either one turns tracing on. OpenTelemetry reads them, and its other variables, by itself. */
+  @TextSetting('OTEL_EXPORTER_OTLP_ENDPOINT') otlpEndpoint?: string;
+  @TextSetting('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT') traceEndpoint?: string;
 }
 
 /** Reads the environment. A `.env` file in the working folder fills in what is unset. */

@@ -8,4 +8,6 @@ export class PlatformSettings {
   @IntegerSetting('PAWL_WORKER_TIMEOUT_SECONDS') workerTimeoutSeconds = 15;
   /** How long a stopping worker lets its jobs finish before it hands them back. */
   @IntegerSetting('PAWL_DRAIN_SECONDS', 0) drainSeconds = 20;
+  /** How much work one owner may have waiting for a turn, in each lane. */
+  @IntegerSetting('PAWL_MAX_BACKLOG') maxBacklog = 20_000;
 }

@@ -4,6 +4,7 @@ import pg from 'pg';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
 import type { Sql } from './database.js';
+import { NOTICE_DEAD_PEERS } from './keep-alive.js';
 
 /** For statements that signal by themselves: `pg_notify('${SIGNAL_CHANNEL}', key)`. */
 export const SIGNAL_CHANNEL = 'pawl';
@@ -19,6 +20,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
   private readonly watchers = new Map<string, Set<() => void>>();
   private readonly closing = new AbortController();
   private client?: pg.Client;
+  isListening = false;
 
   constructor(@Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions) {}
 
@@ -81,16 +83,22 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
 
   private async listen(): Promise<void> {
     const connectionString = this.options.databaseUrl;
-    const client = new pg.Client({ connectionString, application_name: 'pawl-signals', keepAlive: true });
+    const client = new pg.Client({
+      connectionString,
+      application_name: 'pawl-signals',
+      ...NOTICE_DEAD_PEERS,
+    });
     this.client = client;
     client.on('error', (error) => this.logger.warn(`Lost the LISTEN connection: ${error.message}`));
     client.on('notification', ({ payload = '' }) => this.watchers.get(payload)?.forEach((wake) => wake()));
     await client.connect();
     await client.query(`listen ${SIGNAL_CHANNEL}`);
+    this.isListening = true;
     client.once('end', () => void this.reconnect());
   }
 
   private async reconnect(): Promise<void> {
+    this.isListening = false;
     while (!this.closing.signal.aborted) {
       try {
         await this.listen();

@@ -3,8 +3,7 @@ import { Logger as GraphileLogger } from 'graphile-worker';
 
 const logger = new Logger('Queue');
 
-/** graphile-worker reports every job. Only its troubles are worth a line. */
-export const queueLogger = new GraphileLogger(() => (level: string, message: string) => {
-  if (level === 'error') logger.error(message);
-  if (level === 'warning') logger.warn(message);
+/** Keeps only graphile-worker's own troubles. Jobs are logged where their ids are known. */
+export const queueLogger = new GraphileLogger(() => (level: string, message: string, meta) => {
+  if ((level === 'error' || level === 'warning') && !meta?.job) logger.warn(message);
 });

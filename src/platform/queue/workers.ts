@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import {
   Inject,
@@ -7,107 +7,113 @@ import {
   type OnApplicationBootstrap,
   type OnModuleDestroy,
 } from '@nestjs/common';
-import { runTaskList, type Task, type WorkerPool } from 'graphile-worker';
-import pg from 'pg';
+import { runTaskList, type TaskList, type WorkerPool } from 'graphile-worker';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { PlatformSettings } from '../config/platform.settings.js';
 import { QUEUE_SCHEMA } from '../database/data-source.js';
-import { Database } from '../database/database.js';
+import { Database, Sql } from '../database/database.js';
 import { messageOf } from '../errors.js';
-import { beat, freeJobsOfSilentWorkers } from './heartbeat.entity.js';
+import { repeat } from '../repeat.js';
+import { Metrics } from '../telemetry/metrics.js';
+import { beat } from './heartbeat.entity.js';
+import { takeOverFromSilent } from './job-holds.js';
+import { JobsInHand } from './jobs-in-hand.js';
+import { QueueConnections } from './queue-connections.js';
 import { queueLogger } from './queue-logger.js';
-import { Queue, type Lane, type Subscriber } from './queue.js';
+import { Queue, type Lane } from './queue.js';
+import { advanceBacklog } from './turn.entity.js';
 
-const DEFAULT_MAX_TRIES = 4;
 const BEATS_PER_TIMEOUT = 5;
+/** After an outage of the database everybody looks silent, so the others get time to show life again. */
+const BEATS_BEFORE_JUDGING = 3;
 
 /** Works through the queue, with one graphile-worker pool per lane. */
 @Injectable()
 export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(Workers.name);
+  private readonly identity = {
+    workerId: randomUUID(),
+    host: hostname(),
+    pid: process.pid,
+    startedAt: new Date(),
+  };
   private readonly stopping = new AbortController();
+  private connections!: QueueConnections;
+  private sql!: Sql;
+  private jobs!: JobsInHand;
   private pools: { lane: Lane; pool: WorkerPool }[] = [];
-  private connections?: pg.Pool;
-  private pulse?: NodeJS.Timeout;
+  private beatsInARow = 0;
+  private stopPulse?: () => Promise<void>;
 
   constructor(
     @Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions,
     private readonly settings: PlatformSettings,
     private readonly database: Database,
     private readonly queue: Queue,
-  ) {
-    setMaxListeners(0, this.stopping.signal);
-  }
+    private readonly metrics: Metrics,
+  ) {}
 
   async onApplicationBootstrap(): Promise<void> {
     if (!this.options.worker) return;
     const lanes = [...new Map(this.queue.subscribers.map(({ lane }) => [lane.name, lane])).values()];
-    const connections = this.connect(lanes.length);
-    this.pools = lanes.map((lane) => ({ lane, pool: this.work(lane, connections) }));
-    await this.showLife();
+    // Each lane keeps one connection to listen on, and they share a few more to take and end jobs.
+    this.connections = new QueueConnections(this.options.databaseUrl, lanes.length + 4, this.stopping.signal);
+    this.sql = new Sql(this.database.orm, this.connections.pool);
+    this.jobs = new JobsInHand(this.sql, this.metrics, this.stopping.signal);
+    this.pools = lanes.map((lane) => ({ lane, pool: this.work(lane) }));
+    await this.pulse();
     const intervalMs = (this.settings.workerTimeoutSeconds * 1000) / BEATS_PER_TIMEOUT;
-    this.pulse = setInterval(() => void this.showLife(), intervalMs);
+    this.stopPulse = repeat(intervalMs, () => this.pulse());
   }
 
   async onModuleDestroy(): Promise<void> {
+    this.queue.draining = true;
+    if (this.pools.length === 0) return;
     const deadline = setTimeout(
       () => this.stopping.abort(new Error('The worker is stopping.')),
       this.settings.drainSeconds * 1000,
     );
     await Promise.all(this.pools.map(async ({ pool }) => pool.gracefulShutdown()));
+    await this.connections.settled();
     clearTimeout(deadline);
-    clearInterval(this.pulse);
-    await this.connections?.end();
+    await this.stopPulse?.();
+    await this.sql
+      .execute('delete from pawl.heartbeats where worker_id = $1', [this.identity.workerId])
+      .catch((error: unknown) => this.logger.warn(`Could not sign off: ${messageOf(error)}`));
+    await this.connections.pool.end();
   }
 
-  /** Each lane keeps one connection to listen on, and they share a few more to take and end jobs. */
-  private connect(laneCount: number): pg.Pool {
-    const warn = (error: Error): void => this.logger.warn(`Lost a queue connection: ${error.message}`);
-    this.connections = new pg.Pool({
-      connectionString: this.options.databaseUrl,
-      application_name: 'pawl-queue',
-      max: laneCount + 4,
-    });
-    return this.connections.on('error', warn).on('connect', (client) => client.on('error', warn));
+  private work(lane: Lane): WorkerPool {
+    const tasks: TaskList = {};
+    for (const subscriber of this.queue.subscribers.filter((each) => each.lane.name === lane.name))
+      tasks[subscriber.task] = (_, { job }) => this.jobs.do(subscriber, job);
+    const options = { schema: QUEUE_SCHEMA, pollInterval: 1000, noHandleSignals: true, logger: queueLogger };
+    return runTaskList({ ...options, concurrency: lane.slots }, tasks, this.connections.patientPool);
   }
 
-  private work(lane: Lane, connections: pg.Pool): WorkerPool {
-    const subscribers = this.queue.subscribers.filter((subscriber) => subscriber.lane.name === lane.name);
-    return runTaskList(
-      {
-        schema: QUEUE_SCHEMA,
-        concurrency: lane.slots,
-        pollInterval: 1000,
-        noHandleSignals: true,
-        logger: queueLogger,
-      },
-      Object.fromEntries(subscribers.map((subscriber) => [subscriber.task, this.taskOf(subscriber)])),
-      connections,
-    );
-  }
-
-  private taskOf(subscriber: Subscriber<unknown>): Task {
-    return (event, { job }) =>
-      subscriber.giveUp && job.attempts > (subscriber.maxTries ?? DEFAULT_MAX_TRIES)
-        ? subscriber.giveUp(event)
-        : subscriber.handle(event, this.stopping.signal);
-  }
-
-  private async showLife(): Promise<void> {
-    const here = { host: hostname(), pid: process.pid };
+  private async pulse(): Promise<void> {
+    const { draining } = this.queue;
+    const beats = this.pools.map(({ lane: { name, slots }, pool }) => ({
+      ...this.identity,
+      poolId: pool.id,
+      lane: name,
+      slots,
+      draining,
+    }));
     try {
-      await beat(
-        this.database,
-        this.pools.map(({ lane, pool }) => ({
-          ...here,
-          poolId: pool.id,
-          lane: lane.name,
-          slots: lane.slots,
-        })),
-      );
-      await freeJobsOfSilentWorkers(this.database, this.settings.workerTimeoutSeconds);
+      await beat(this.sql, beats);
+      await this.jobs.reconcile(beats.map(({ poolId }) => poolId));
+      if (++this.beatsInARow >= BEATS_BEFORE_JUDGING) await this.takeOver();
+      await advanceBacklog(this.sql);
     } catch (error) {
+      this.beatsInARow = 0;
       this.logger.warn(`Missed a heartbeat: ${messageOf(error)}`);
     }
+  }
+
+  private async takeOver(): Promise<void> {
+    const count = await takeOverFromSilent(this.sql, this.settings.workerTimeoutSeconds);
+    this.metrics.takeovers.inc(count);
+    if (count > 0) this.logger.warn(`Took over ${count} jobs from workers that fell silent.`);
   }
 }

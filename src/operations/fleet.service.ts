@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { authorizeAdmin, type Caller } from '../access/index.js';
+import { Database, PlatformSettings, Queue, QUEUE_SCHEMA } from '../platform/index.js';
+import type { Lane, Worker } from './fleet.graphql.js';
+
+const LIVE_LANES = `
+  select *, (select count(*) from ${QUEUE_SCHEMA}.jobs where locked_by = pool_id) as busy
+  from pawl.heartbeats where seen_at > now() - make_interval(secs => $1)`;
+
+/** What the workers of the whole installation are doing. */
+@Injectable()
+export class FleetService {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: PlatformSettings,
+    private readonly queue: Queue,
+  ) {}
+
+  async workers(caller: Caller): Promise<Worker[]> {
+    authorizeAdmin(caller);
+    return this.database.rows<Worker>(
+      `select worker_id as id, host, pid, started_at, max(seen_at) as seen_at, bool_or(draining) as draining,
+         json_agg(json_build_object('name', lane, 'slots', slots, 'busy', busy) order by lane) as lanes
+       from (${LIVE_LANES}) as live group by worker_id, host, pid, started_at order by started_at`,
+      [this.settings.workerTimeoutSeconds],
+    );
+  }
+
+  async queues(caller: Caller): Promise<Lane[]> {
+    authorizeAdmin(caller);
+    const tasks = this.queue.subscribers.map(({ task, lane }) => ({ task, name: lane.name }));
+    return this.database.rows<Lane>(
+      `with live as (${LIVE_LANES})
+       select name,
+         (select coalesce(sum(slots), 0)::int from live where lane = name) as slots,
+         (select coalesce(sum(busy), 0)::int from live where lane = name) as busy,
+         (select count(*)::int from pawl.backlog where lane = name) + (
+           select count(*)::int from ${QUEUE_SCHEMA}.jobs
+           where task_identifier = any(tasks) and locked_at is null and run_at <= now()) as waiting
+       from (select name, array_agg(task) as tasks from json_to_recordset($2) as each (task text, name text)
+             group by name) as lanes
+       order by name`,
+      [this.settings.workerTimeoutSeconds, JSON.stringify(tasks)],
+    );
+  }
+}

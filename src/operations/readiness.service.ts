@@ -1,0 +1,51 @@
+import { Injectable, Logger } from '@nestjs/common';
+import {
+  BlobStore,
+  Database,
+  messageOf,
+  Queue,
+  Signals,
+  SingleFlight,
+  unlessAborted,
+} from '../platform/index.js';
+
+const PATIENCE_MS = 3000;
+
+export interface Readiness {
+  ready: boolean;
+  checks: { accepting: boolean; database: boolean; signals: boolean; blobs: boolean };
+}
+
+/** Whether this process should be sent requests. Anyone may ask, so causes go only to the log. */
+@Injectable()
+export class ReadinessService {
+  private readonly logger = new Logger('Readiness');
+  private readonly probing = new SingleFlight<unknown>();
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly database: Database,
+    private readonly signals: Signals,
+    private readonly blobs: BlobStore,
+  ) {}
+
+  async check(): Promise<Readiness> {
+    const [database, blobs] = await Promise.all([
+      this.passes('database', () => this.database.execute('select')),
+      this.passes('blob store', () => this.blobs.check()),
+    ]);
+    const vital = { accepting: !this.queue.draining, database, signals: this.signals.isListening };
+    // Without the blob store, cached images still run. Its outage must not take every server out of service.
+    return { ready: Object.values(vital).every(Boolean), checks: { ...vital, blobs } };
+  }
+
+  private async passes(name: string, probe: () => Promise<unknown>): Promise<boolean> {
+    try {
+      await unlessAborted(AbortSignal.timeout(PATIENCE_MS), this.probing.run(name, probe));
+      return true;
+    } catch (error) {
+      this.logger.warn(`The ${name} is not answering: ${messageOf(error)}`);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+function statusOf(pid: number) {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return { state, parent: Number(parent) };
+  } catch {
+    return null;
+  }
+}
+
+export const isAlive = (pid: number) => !['Z', undefined].includes(statusOf(pid)?.state);
+
+/** Parents come before their children. */
+export function descendantsOf(root: number) {
+  const all = readdirSync('/proc')
+    .map(Number)
+    .filter(Boolean)
+    .map((pid) => ({ pid, parent: statusOf(pid)?.parent }));
+  const below = (pid: number): number[] =>
+    all.filter(({ parent }) => parent === pid).flatMap((child) => [child.pid, ...below(child.pid)]);
+  return below(root);
+}

@@ -1,0 +1,170 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { AttemptsService } from '../src/runs/index.js';
+import { PrivatePostgres } from '../src/server/private-postgres.js';
+import { spawnPawl } from './support/cli.js';
+import { AgentClient, Client } from './support/client.js';
+import { folderOf } from './support/folders.js';
+import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
+import { descendantsOf, isAlive } from './support/processes.js';
+import { until } from './support/until.js';
+
+const SLEEPER = { 'agent.py': 'import time\nprint("begun")\ntime.sleep(300)' };
+const QUICK_TAKEOVER = { PAWL_WORKER_TIMEOUT_SECONDS: '3' };
+
+const started: ReturnType<typeof spawnPawl>[] = [];
+afterEach(() => Promise.all(started.splice(0).map((worker) => worker.stop('SIGKILL'))));
+
+async function spawnWorker(pawl: TestPawl, variables = {}) {
+  const env = {
+    ...TEST_VARIABLES,
+    ...QUICK_TAKEOVER,
+    DATABASE_URL: pawl.database,
+    PAWL_DATA_DIR: pawl.dataDir,
+    AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
+    ...variables,
+  };
+  const worker = spawnPawl(['worker', '--port', '0'], { env });
+  started.push(worker);
+  const url = await until(() => {
+    if (worker.child.exitCode !== null) throw new Error(worker.printed.stderr);
+    return /http:[\d/.:]+/.exec(worker.printed.stdout)?.[0];
+  });
+  return { ...worker, url, pid: worker.child.pid! };
+}
+
+const begun = (pawl: Client, id: string, times = 1) =>
+  until(async () => (await pawl.run(id)).logText.split('begun').length > times);
+
+async function sleepingOnWorker(variables = {}, files = SLEEPER) {
+  const pawl = await startPawl({ worker: false, variables: QUICK_TAKEOVER });
+  const worker = await spawnWorker(pawl, variables);
+  const agent = await pawl.deployed(files);
+  const { run } = await agent.dispatch();
+  await begun(pawl, run.id);
+  return { pawl, worker, agent, id: run.id as string };
+}
+
+it('lists a worker with its load, and cancels its run from a server that has none', async () => {
+  const { pawl, worker, id } = await sleepingOnWorker();
+  expect(await pawl.query('{ workers { pid draining lanes { name slots busy } } }')).toEqual([
+    {
+      pid: worker.pid,
+      draining: false,
+      lanes: expect.arrayContaining([{ name: 'runs', slots: 16, busy: 1 }]),
+    },
+  ]);
+  await expect(new Client(worker.url, ADMIN_KEY).query('{ flags { name } }')).rejects.toThrow('NOT_FOUND');
+  await pawl.must('runCancel', { id });
+  expect(await pawl.waitForRun(id)).toMatchObject({ status: 'CANCELLED' });
+  expect(await worker.stop()).toMatchObject({ code: 0 });
+  expect(await pawl.query('{ workers { pid } }')).toEqual([]);
+});
+
+it("takes over a killed worker's run, and no sandbox outlives that worker", async () => {
+  const { pawl, worker, id } = await sleepingOnWorker();
+  const sandboxes = descendantsOf(worker.pid);
+  expect(sandboxes.length).toBeGreaterThan(0);
+  await worker.stop('SIGKILL');
+  await until(() => !sandboxes.some(isAlive));
+  await pawl.sibling({ worker: true });
+  await begun(pawl, id, 2);
+  expect(await pawl.run(id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
+  expect(readdirSync(join(pawl.dataDir, 'scratch'))).toEqual([]);
+});
+
+it('lets a thawed worker neither end the run nor drop the job of its successor', async () => {
+  const { pawl, worker, id } = await sleepingOnWorker({ PAWL_LOG_LEVEL: 'info' });
+  const [{ jobId }] = await pawl.sql('select job_id from pawl.turns');
+  worker.child.kill('SIGSTOP');
+  await pawl.sibling({ worker: true });
+  await begun(pawl, id, 2);
+  // Its sandbox dies, so it wakes with a result to write.
+  for (const pid of descendantsOf(worker.pid).reverse()) if (isAlive(pid)) process.kill(pid, 'SIGKILL');
+  worker.child.kill('SIGCONT');
+  await until(() => worker.printed.stdout.includes(id));
+  await worker.stop();
+
+  expect(await pawl.run(id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
+  expect(await pawl.sql('select from pawl.turns join pawl_queue.jobs on id = job_id')).toHaveLength(1);
+  // Had it frozen before its claim, the claim would fail too.
+  expect(await pawl.get(AttemptsService).claim(id, jobId)).toBeNull();
+});
+
+it('finishes its run on SIGTERM, while it takes no other and is not ready', async () => {
+  const { pawl, worker, agent, id } = await sleepingOnWorker({ PAWL_DRAIN_SECONDS: '300' });
+  worker.child.kill('SIGTERM');
+  await until(async () => (await fetch(`${worker.url}/readyz`)).status === 503);
+  const { run: later } = await agent.dispatch();
+  await until(async () => (await pawl.query('{ workers { draining } }'))[0]?.draining);
+  await pawl.must('runCancel', { id });
+  expect(await worker.ended).toMatchObject({ code: 0 });
+  expect(await pawl.run(id)).toMatchObject({ status: 'CANCELLED', attempt: 1 });
+  expect(await pawl.run(later.id)).toMatchObject({ status: 'QUEUED' });
+});
+
+it('hands a run back through more restarts than a failing one would get tries', async () => {
+  const pawl = await startPawl();
+  const { run } = await (await pawl.deployed(SLEEPER)).dispatch();
+  for (let attempt = 1; attempt <= 6; attempt++) {
+    await begun(pawl, run.id, attempt);
+    if (attempt < 6) await pawl.restart();
+  }
+  expect(await pawl.run(run.id)).toMatchObject({ status: 'RUNNING', attempt: 6 });
+  expect(await pawl.sql(`select attempts from pawl_queue.jobs where task_identifier = 'run'`)).toEqual([
+    { attempts: 1 },
+  ]);
+});
+
+it('frees a job that was locked for it in an answer that never arrived', async () => {
+  const pawl = await startPawl({ variables: QUICK_TAKEOVER });
+  const agent = await pawl.deployed(saying('found'));
+  const [{ poolId }] = await pawl.sql(`select pool_id from pawl.heartbeats where lane = 'runs'`);
+  await pawl.sql(`create function lose() returns trigger language plpgsql as
+    $$ begin new.locked_by := '${poolId}'; new.locked_at := now(); new.attempts := 1; return new; end $$`);
+  await pawl.sql(
+    'create trigger lose before insert on pawl_queue._private_jobs for each row execute function lose()',
+  );
+  expect(await agent.run()).toMatchObject({ output: 'found', attempt: 1 });
+});
+
+it('catches up on a cancel and a result that were signalled while nobody listened', async () => {
+  const pawl = await startPawl({ worker: false });
+  await pawl.sibling({ worker: true });
+  const { run } = await (await pawl.deployed(SLEEPER)).dispatch();
+  await begun(pawl, run.id);
+  const waiting = pawl.waitForRun(run.id);
+  await pawl.sql('update pawl.agent_runs set cancel_requested = true');
+  await pawl.sql(`select pg_terminate_backend(pid) from pg_stat_activity
+                  where application_name = 'pawl-signals' and datname = current_database()`);
+  expect(await waiting).toMatchObject({ status: 'CANCELLED' });
+});
+
+it('keeps a run going through a restart of PostgreSQL, and is not ready meanwhile', async () => {
+  const [cluster, sockets] = [join(folderOf(), 'postgres'), folderOf()];
+  const startPostgres = () =>
+    PrivatePostgres.start(cluster, { fsync: 'off', unix_socket_directories: sockets });
+  let postgres = await startPostgres();
+  const pawl = await startPawl({
+    database: `postgres://pawl@localhost/postgres?host=${sockets}`,
+    logger: false,
+  });
+  try {
+    const { run } = await (await pawl.deployed(SLEEPER)).dispatch();
+    await pawl.deployed(saying('after'), 'other');
+    await begun(pawl, run.id);
+    await postgres.stop();
+    expect(await (await fetch(`${pawl.url}/readyz`)).json()).toMatchObject({
+      ready: false,
+      checks: { database: false },
+    });
+    expect((await fetch(`${pawl.url}/healthz`)).status).toBe(200);
+    postgres = await startPostgres();
+    await until(async () => (await fetch(`${pawl.url}/readyz`)).ok);
+    expect(await new AgentClient(pawl, 'other').run()).toMatchObject({ output: 'after' });
+    expect(await pawl.run(run.id)).toMatchObject({ status: 'RUNNING', attempt: 1 });
+  } finally {
+    await pawl.stop();
+    await postgres.stop();
+  }
+});
