@@ -14,6 +14,7 @@ const MODULES = {
   gateway: ['runs'],
   execution: ['gateway', 'builds'],
   releases: ['builds', 'runs'],
+  operations: ['runs'],
   triggers: ['runs'],
 };
 

@@ -10,6 +10,7 @@ import notifications from './32-notifications.js';
 import releaseControl from './40-release-control.js';
 import runStats from './41-run-stats.js';
 import sessions from './50-sessions.js';
+import turns from './60-turns.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -25,4 +26,5 @@ export const MIGRATIONS = [
   releaseControl,
   runStats,
   sessions,
+  turns,
 ];

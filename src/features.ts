@@ -3,8 +3,9 @@ import { agents } from './agents/index.js';
 import { builds } from './builds/index.js';
 import { execution } from './execution/index.js';
 import { flags } from './flags/index.js';
+import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
-import { Heartbeat, type Feature } from './platform/index.js';
+import type { Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
 import { runs } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
@@ -23,6 +24,7 @@ export const FEATURES: Feature[] = [
   execution,
   releases,
   triggers,
+  operations,
 ];
 
-export const ENTITIES = [Heartbeat, ...FEATURES.flatMap(({ entities }) => entities)];
+export const ENTITIES = FEATURES.flatMap(({ entities }) => entities);

@@ -10,6 +10,7 @@ export {
 export { AgentsService, type Agent } from './agents/index.js';
 export { Builder, BuildsService, type CheckedVersion } from './builds/index.js';
 export { FlagSource, FlagsService, VERSIONED_DISPATCH, type FlagName } from './flags/index.js';
+export { FleetService, LimitsService } from './operations/index.js';
 export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
 export { DomainError, RequestError, type Fault, type Json, type Page } from './platform/index.js';

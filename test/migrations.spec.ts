@@ -1,3 +1,4 @@
+import { runMigrations } from 'graphile-worker';
 import { DataSource } from 'typeorm';
 import { MIGRATIONS } from '../migrations/index.js';
 import { withMigrator } from '../src/server/schema.js';
@@ -58,6 +59,7 @@ it("backfills each agent's code as a v1 with no image, which runs", async () => 
 
 it('can apply every migration twice, and revert them all', async () => {
   const url = await legacyDatabase();
+  await runMigrations({ connectionString: url, schema: 'pawl_queue' });
   await apply(url, 'up', ...MIGRATIONS.flatMap((each) => [each, each]));
   expect(await queryOn(url, 'select from pawl.agent_versions')).toHaveLength(1);
   await withMigrator(url, async (migrator) => {

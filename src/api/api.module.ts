@@ -10,6 +10,7 @@ import { Dashboard } from './dashboard.js';
 import { Gate } from './gate.js';
 import { GraphQLOptions } from './graphql-options.js';
 import { HealthController } from './health.controller.js';
+import { ProbesController } from './probes.controller.js';
 import { PublicErrorFilter } from './public-error.js';
 import { SessionController } from './session.controller.js';
 
@@ -33,6 +34,7 @@ class GateModule {}
   ],
   controllers: [
     HealthController,
+    ProbesController,
     SessionController,
     ...FEATURES.flatMap(({ controllers = [] }) => controllers),
   ],

@@ -5,6 +5,7 @@ import { addDeployCommands } from './commands/deploy.js';
 import { addFlagCommand } from './commands/flag.js';
 import { addLoginCommands } from './commands/login.js';
 import { addNotifierCommands } from './commands/notifiers.js';
+import { addOperationCommands } from './commands/operations.js';
 import { addPackageCommands } from './commands/packages.js';
 import { addRunCommands } from './commands/run.js';
 import { addRunRecordCommands } from './commands/runs.js';
@@ -31,6 +32,7 @@ const COMMANDS = [
   addLoginCommands,
   addAccessCommands,
   addServerCommands,
+  addOperationCommands,
 ];
 
 export function createProgram(): Program {

@@ -3,6 +3,7 @@ import { LogBuffer, MIB, Queue, Signals, withAbort } from '../platform/index.js'
 import {
   AttemptsService,
   failed,
+  RUN_LANE,
   RunQueued,
   RunSettings,
   RunStatus,
@@ -28,10 +29,14 @@ export class RunJob implements OnModuleInit {
   onModuleInit(): void {
     this.queue.subscribe(RunQueued, {
       task: 'run',
-      lane: { name: 'runs', slots: this.settings.slots },
-      handle: ({ runId }, stopping) => withAbort(stopping, (controller) => this.handle(runId, controller)),
-      giveUp: async ({ runId }) => {
-        const run = await this.attempts.claim(runId);
+      lane: { name: RUN_LANE, slots: this.settings.slots },
+      // A workflow's run takes no turn, so it cannot keep its own children waiting.
+      share: ({ environment, agentId, resumed }) =>
+        agentId ? { tenant: environment, owner: agentId, resumed } : null,
+      handle: ({ runId }, stopping, jobId) =>
+        withAbort(stopping, (controller) => this.handle(runId, jobId, controller)),
+      giveUp: async ({ runId }, jobId) => {
+        const run = await this.attempts.claim(runId, jobId);
         if (run)
           await this.attempts.finish(
             run,
@@ -41,10 +46,10 @@ export class RunJob implements OnModuleInit {
     });
   }
 
-  private async handle(runId: string, controller: AbortController): Promise<void> {
+  private async handle(runId: string, jobId: string, controller: AbortController): Promise<void> {
     // The watch begins before the claim, so no cancel can fall between them.
     const unwatch = this.signals.watch(stopSignal(runId), () => void stopIfUnwanted().catch(() => undefined));
-    const claiming = this.attempts.claim(runId);
+    const claiming = this.attempts.claim(runId, jobId);
     const stopIfUnwanted = async (): Promise<void> => {
       const run = await claiming;
       if (run && !(await this.attempts.mayContinue(run))) controller.abort(CANCELLED);

@@ -13,8 +13,9 @@ import { FolderCache } from './storage/folder-cache.js';
 import { Housekeeping } from './storage/housekeeping.js';
 import { openBlobStore } from './storage/open-blob-store.js';
 import { StorageSettings } from './storage/storage.settings.js';
+import { Metrics } from './telemetry/metrics.js';
 
-const shared = [OptionsSlot, Signals, Queue, DataFolder, FolderCache, HttpClient];
+const shared = [OptionsSlot, Signals, Queue, Metrics, DataFolder, FolderCache, HttpClient];
 
 @Module({
   providers: [

@@ -68,6 +68,7 @@ export class DeployJob implements OnModuleInit {
     this.queue.subscribe(VersionSaved, {
       task: 'deploy',
       lane: { name: 'builds', slots: this.settings.slots },
+      share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId }),
       handle: ({ versionId }, stopping) =>
         withAbort(stopping, (controller) => this.handle(versionId, controller, stopping)),
       giveUp: async ({ versionId }) => {

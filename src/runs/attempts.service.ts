@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import {
   Database,
   enqueue,
+  jobIsHeld,
+  Metrics,
   prepared,
   Queue,
   SIGNAL_CHANNEL,
@@ -40,7 +42,7 @@ const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${
 
 const CLAIM = prepared(
   `update pawl.agent_runs set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
-   where id = $1 and status in ('QUEUED', 'RUNNING')
+   where id = $1 and status in ('QUEUED', 'RUNNING') and ($4::bigint is null or ${jobIsHeld('$4')})
    returning ${RUN_COLUMNS}, code, ${notify('$2')} as announced, case when attempt > 1 then ${notify('$3')} end as displaced`,
 );
 
@@ -64,11 +66,12 @@ export class AttemptsService {
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
+    private readonly metrics: Metrics,
   ) {}
 
   /** A run that shows as running is claimed too: its job is only handed out again when its worker is gone. */
-  claim(runId: string): Promise<ClaimedRun | null> {
-    return this.database.row<ClaimedRun>(CLAIM, [runId, runSignal(runId), stopSignal(runId)]);
+  claim(runId: string, jobId?: string): Promise<ClaimedRun | null> {
+    return this.database.row<ClaimedRun>(CLAIM, [runId, runSignal(runId), stopSignal(runId), jobId]);
   }
 
   /** False once the run has been cancelled or taken over. */
@@ -85,7 +88,8 @@ export class AttemptsService {
   }
 
   async finish(claim: Claim, ending: Ending, log = ''): Promise<void> {
-    await this.database.execute(FINISH, [...this.valuesOf(claim, ending, log), claim.attempt]);
+    const ended = await this.database.execute(FINISH, [...this.valuesOf(claim, ending, log), claim.attempt]);
+    this.metrics.runs.inc({ status: ending.status, code: 'error' in ending ? ending.error.code : '' }, ended);
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */

@@ -83,7 +83,12 @@ export class DispatchService {
     const runId = uuid();
     return sql.row<Run>(CREATE, [
       runId,
-      this.queue.jobsOf(RunQueued, { runId }),
+      this.queue.jobsOf(RunQueued, {
+        runId,
+        environment: request.environment,
+        agentId: binding.agentId,
+        versionId: binding.versionId,
+      }),
       request.environment,
       request.createdBy,
       request.idempotencyKey,

@@ -86,7 +86,11 @@ export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, s
   snapshot_digest, workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
 export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 
-export const RunQueued = new Topic<{ runId: string }>('run.queued');
+export const RUN_LANE = 'runs';
+/** `resumed` is for a run that was accepted earlier, and is queued again. */
+export const RunQueued = new Topic<
+  Pick<RunSummary, 'environment' | 'agentId' | 'versionId'> & { runId: string; resumed?: boolean }
+>('run.queued');
 export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId' | 'canary'> & { runId: string }>(
   'run.ended',
 );

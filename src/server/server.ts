@@ -3,7 +3,8 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { ApiModule, ApiSettings } from '../api/index.js';
 import { PawlModule, type PawlOptions } from '../pawl.module.js';
-import { MIB, readSettings } from '../platform/index.js';
+import { Metrics, MIB, readSettings } from '../platform/index.js';
+import { observeRequests } from './observe-requests.js';
 
 export interface ServerOptions extends PawlOptions {
   host: string;
@@ -32,6 +33,11 @@ export async function startServer({
     new FastifyAdapter({ bodyLimit: maxRequestMib * MIB, forceCloseConnections: true }),
     { logger, abortOnError: false },
   );
+  observeRequests(app.getHttpAdapter().getInstance(), app.get(Metrics));
+  return listen(app, port, host);
+}
+
+export async function listen(app: NestFastifyApplication, port: number, host: string): Promise<Server> {
   try {
     await app.listen(port, host);
   } catch (error) {

@@ -23,7 +23,9 @@ import { assertBaseIsCurrent, assertExpected, KEPT_FILES } from './save-checks.j
 import { VERSION_COLUMNS, type DeployIntent, type Version } from './version.entity.js';
 import { VersionSettings } from './versions.settings.js';
 
-export const VersionSaved = new Topic<{ versionId: string }>('version.saved');
+export const VersionSaved = new Topic<{ versionId: string; environment: string; agentId: string }>(
+  'version.saved',
+);
 
 export interface Save {
   caller: Caller;
@@ -125,7 +127,7 @@ export class SavesService {
       draft.intent,
       note,
       caller.actor,
-      this.queue.jobsOf(VersionSaved, { versionId }),
+      this.queue.jobsOf(VersionSaved, { versionId, environment: agent.environment, agentId: agent.id }),
     ]);
   }
 }

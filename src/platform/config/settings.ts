@@ -1,6 +1,6 @@
 import { applyDecorators, type Provider, type Type } from '@nestjs/common';
 import { Expose, plainToInstance, Transform } from 'class-transformer';
-import { IsBoolean, IsInt, IsOptional, Min, validateSync } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsOptional, Min, validateSync } from 'class-validator';
 import { DomainError } from '../errors.js';
 import { PLATFORM_OPTIONS, type PlatformOptions, type Variables } from './options.js';
 
@@ -22,6 +22,15 @@ export function BooleanSetting(name: string): PropertyDecorator {
       /^(true|1|on|yes)$/i.test(text) ? true : /^(false|0|off|no)$/i.test(text) ? false : text,
     ),
     IsBoolean({ message: `${name} must be true or false.` }),
+  );
+}
+
+export function ChoiceSetting(name: string, choices: string[]): PropertyDecorator {
+  const message = `${name} must be one of: ${choices.join(', ')}.`;
+  return applyDecorators(
+    TextSetting(name),
+    parsedBy((text) => text.toLowerCase()),
+    IsIn(choices, { message }),
   );
 }
 

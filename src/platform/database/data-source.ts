@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
+import { NOTICE_DEAD_PEERS } from './keep-alive.js';
 
 export const SCHEMA = 'pawl';
 export const QUEUE_SCHEMA = 'pawl_queue';
@@ -26,6 +27,8 @@ export function openDataSource(options: SchemaOptions, poolSize = 2): Promise<Da
     synchronize: false,
     installExtensions: false,
     poolSize,
+    // A process that freezes inside a transaction must not keep its locks from the one that takes over.
+    extra: { ...NOTICE_DEAD_PEERS, idle_in_transaction_session_timeout: 15_000 },
     poolErrorHandler: (error) => new Logger('Database').warn(`Lost an idle connection: ${messageOf(error)}`),
   }).initialize();
 }

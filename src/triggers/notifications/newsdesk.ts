@@ -41,7 +41,7 @@ export class Newsdesk implements OnModuleInit {
     });
   }
 
-  private report<Event>(
+  private report<Event extends object>(
     topic: Topic<Event>,
     as: NotificationEvent,
     write: (event: Event) => News | null | Promise<News | null>,
