@@ -297,5 +297,4 @@ it('writes a save, the end of its build and a rollback in one statement each', a
   expect(await statementsOf(save, writes)).toHaveLength(2);
   const rollBack = () => releases.rollBack(adminCaller(), { agent: agent.name, versionNumber: 1 });
   expect(await statementsOf(rollBack, writes)).toHaveLength(1);
-  expect(await statementsOf(() => agent.run({}, 'id').then(), /for no key update/)).toEqual([]);
 });

@@ -16,7 +16,7 @@ import { FlagFlipsService } from './cutover/flag-flips.service.js';
 import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
 import { DeployJob, DeploySettings } from './deploy.job.js';
 import { DiffsService } from './history/diffs.service.js';
-import { HistoryResolver } from './history/history.resolver.js';
+import { FileDiffResolver, HistoryResolver } from './history/history.resolver.js';
 import { Housekeeping } from './housekeeping.js';
 import { Rebuilds } from './rebuilds.js';
 import { ReleasesResolver } from './releases.resolver.js';
@@ -70,6 +70,7 @@ export const releases: Feature = {
     VersionCanaryResolver,
     AgentCanaryResolver,
     HistoryResolver,
+    FileDiffResolver,
     StatsResolver,
     AgentHealthResolver,
     RetentionResolver,

@@ -21,11 +21,6 @@ export class FileDiff extends PartDiff {
   @Field(() => Boolean, doc('Whether either side is not text.')) binary!: boolean;
   @Field(() => String, maybe('Its text in the first version.')) before!: string | null;
   @Field(() => String, maybe('Its text in the second version.')) after!: string | null;
-  @Field(
-    () => String,
-    maybe('A unified diff. Null for a binary file, and for one that differs too much to compare.'),
-  )
-  patch!: () => Promise<string | null>;
 }
 
 @ObjectType(doc('A locked package that differs.'))

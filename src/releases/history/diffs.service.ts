@@ -3,7 +3,7 @@ import type { Caller } from '../../access/index.js';
 import type { Agent } from '../../agents/index.js';
 import { LifecycleService, VersionsService } from '../../versions/index.js';
 import type { DiffArgs, VersionDiff } from './diff.graphql.js';
-import { compareFiles, compareLocks, compareParams, patchOf } from './diff.js';
+import { compareFiles, compareLocks, compareParams } from './diff.js';
 
 @Injectable()
 export class DiffsService {
@@ -12,7 +12,7 @@ export class DiffsService {
     private readonly lifecycle: LifecycleService,
   ) {}
 
-  /** Only the files that differ are read, and a patch is made only when it is asked for. */
+  /** Only the files that differ are read. */
   async diff(caller: Caller, agent: Agent, numbers: DiffArgs): Promise<VersionDiff> {
     const from = await this.versions.getOf(agent, numbers.from);
     const to = await this.versions.getOf(agent, numbers.to);
@@ -24,7 +24,7 @@ export class DiffsService {
     ]);
     const built = from.state === 'BUILT' && to.state === 'BUILT';
     return {
-      files: compareFiles(oldFiles, newFiles).map((file) => ({ ...file, patch: () => patchOf(file) })),
+      files: compareFiles(oldFiles, newFiles),
       packages: built ? compareLocks(oldLock, newLock) : [],
       params: built ? compareParams(from.paramsSchema, to.paramsSchema) : [],
     };

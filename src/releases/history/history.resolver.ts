@@ -7,8 +7,9 @@ import {
   type Change,
 } from '../../access/index.js';
 import { AgentType, subjectOf, type Agent } from '../../agents/index.js';
-import { doc, PageArgs, type Page } from '../../platform/index.js';
-import { DiffArgs, VersionDiff } from './diff.graphql.js';
+import { doc, maybe, PageArgs, type Page } from '../../platform/index.js';
+import { DiffArgs, FileDiff, VersionDiff } from './diff.graphql.js';
+import { patchOf, type FileDifference } from './diff.js';
 import { DiffsService } from './diffs.service.js';
 
 @Resolver(() => AgentType)
@@ -37,5 +38,16 @@ export class HistoryResolver {
     @Args() numbers: DiffArgs,
   ): Promise<VersionDiff> {
     return this.diffs.diff(caller, agent, numbers);
+  }
+}
+
+@Resolver(() => FileDiff)
+export class FileDiffResolver {
+  @ResolveField(
+    () => String,
+    maybe('A unified diff. Null for a binary file, and for one that differs too much to compare.'),
+  )
+  patch(@Parent() file: FileDifference): Promise<string | null> {
+    return patchOf(file);
   }
 }
