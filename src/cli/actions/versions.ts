@@ -2,6 +2,11 @@ import { CliError } from '../cli-error.js';
 import type { Session } from '../session.js';
 import { color, during } from '../terminal.js';
 
+interface Standing {
+  number: number;
+  status: string;
+}
+
 interface Decision {
   force?: boolean;
   reason?: string;
@@ -27,16 +32,16 @@ export async function changeVersion(
   session: Session,
   mutation: string,
   input: { agent: string } & Record<string, unknown>,
-  say: (version: { number: number; status: string }) => string,
+  say: (version: Standing) => string,
 ): Promise<void> {
   const { version } = await during(`Changing ${input.agent}`, () =>
-    session.api.mutate<{ version: { number: number; status: string } }>(
+    session.api.mutate<{ version: Standing }>(
       mutation,
       { ...input, environment: session.environment },
       'version { number status }',
     ),
   );
-  session.answer({ agent: input.agent, ...version }, color.green(say(version)));
+  session.answer({ agent: input.agent, ...version }, say(version));
 }
 
 export function rollBack(
@@ -46,7 +51,9 @@ export function rollBack(
   options: Decision = {},
 ): Promise<void> {
   const input = { ...options, agent, versionNumber };
-  return changeVersion(session, 'agentRollback', input, () => `${agent} is back on v${versionNumber}.`);
+  return changeVersion(session, 'agentRollback', input, () =>
+    color.green(`${agent} is back on v${versionNumber}.`),
+  );
 }
 
 export function promote(
@@ -62,11 +69,18 @@ export function promote(
     reason: options.reason,
     canary: canaryInput(options),
   };
-  return changeVersion(session, 'agentPromote', input, ({ status }) =>
-    status === 'CANARY'
-      ? `${agent} v${versionNumber} gets ${options.canary}% of new runs. Follow it: pawl canary ${agent}`
-      : `${agent} v${versionNumber} is live.`,
+  return changeVersion(
+    session,
+    'agentPromote',
+    input,
+    (version) => describeRelease(agent, version) ?? `${agent} v${versionNumber} is ${version.status}.`,
   );
+}
+
+/** Null for a version that gets no runs. */
+export function describeRelease(agent: string, { number, status }: Standing): string | null {
+  if (status === 'ACTIVE') return color.green(`${agent} v${number} is live.`);
+  return status === 'CANARY' ? `${agent} v${number} is on trial. Follow it: pawl canary ${agent}` : null;
 }
 
 export function cancelBuild(session: Session, agent: string, versionNumber: number): Promise<void> {

@@ -4,9 +4,20 @@ import { showCanary, withdrawCanary } from '../actions/canary.js';
 import { examples, versionNumber, wholeNumber } from '../arguments.js';
 import { Session, type Program } from '../session.js';
 
+export const CANARY = ['--canary <percent>', 'send only this share of new runs to it', percentage] as const;
+export const MIN_RUNS = [
+  '--min-runs <count>',
+  'the runs that a canary needs to be promoted (default: 20)',
+  wholeNumber,
+] as const;
 const REASON = ['-m, --reason <text>', "why, for the agent's history"] as const;
 const FORCE = ['--force', 'even if it holds a revoked package'] as const;
 const LIMIT = ['-n, --limit <count>', 'how many', wholeNumber, 20] as const;
+
+/** Takes `10` and `10%`. */
+function percentage(text: string): number {
+  return wholeNumber(text.replace(/%$/, ''));
+}
 
 export function addVersionCommands(program: Program): void {
   const session = (): Session => new Session(program.opts());
@@ -41,8 +52,8 @@ export function addVersionCommands(program: Program): void {
     'pawl promote triage v5 --canary 10',
   )
     .argument('<version>', 'its number', versionNumber)
-    .option('--canary <percent>', 'send only this share of new runs to it', wholeNumber)
-    .option('--min-runs <count>', 'the runs that a canary needs to be promoted (default: 20)', wholeNumber)
+    .option(...CANARY)
+    .option(...MIN_RUNS)
     .option(...REASON)
     .option(...FORCE)
     .action((agent, version, options) => promote(session(), agent, version, options));
