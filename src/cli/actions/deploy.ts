@@ -3,6 +3,7 @@ import { CliError } from '../cli-error.js';
 import type { Upload } from '../folder.js';
 import type { Session } from '../session.js';
 import { color, plain } from '../terminal.js';
+import { describeRelease } from './versions.js';
 
 interface Version {
   id: string;
@@ -15,6 +16,9 @@ interface Version {
 export interface DeployOptions {
   upgrade?: boolean;
   note?: string;
+  activate?: boolean;
+  canary?: { percent: number; minRuns?: number };
+  expectedVersion?: number;
 }
 
 const BUILD_PROGRESS = `subscription ($id: ID!) { buildProgress(versionId: $id) {
@@ -44,9 +48,7 @@ export async function deploy(
     throw new CliError(errors);
   }
   const text =
-    status === 'ACTIVE'
-      ? color.green(`${agent} v${number} is live.`)
-      : `${agent} v${number} is built, and ${status}. ${stillServing}`;
+    describeRelease(agent, version) ?? `${agent} v${number} is built, and ${status}. ${stillServing}`;
   session.answer({ agent, number, status, serving }, text);
 }
 

@@ -13,6 +13,8 @@ export interface Run {
 export interface RunOptions {
   params?: object;
   idempotencyKey?: string;
+  versionNumber?: number;
+  stickyKey?: string;
   wait?: boolean;
 }
 

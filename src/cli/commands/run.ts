@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { cancel, run } from '../actions/run.js';
-import { examples, RUN_ID } from '../arguments.js';
+import { examples, RUN_ID, versionNumber } from '../arguments.js';
 import { readObject } from '../input.js';
 import { Session, type Program } from '../session.js';
 
@@ -12,14 +12,17 @@ export function addRunCommands(program: Program): void {
     .option('-p, --param <name=value>', 'one param, as text; may be repeated', addPair, {})
     .option('--params <json>', 'all of the params: a JSON object, @file, or @- for stdin')
     .option('--idempotency-key <key>', 'a repeat with this key starts no second run')
+    .option('--at <version>', 'run this built version, whichever one is serving', versionNumber)
+    .option('--sticky-key <key>', 'during a canary, runs with the same key get the same version')
     .option('--no-wait', "print the run's id at once")
     .addHelpText(
       'after',
       examples('pawl run greeter -p name=world', 'pawl run triage --params @ticket.json --json'),
     )
-    .action(async (agent, { param, params = '{}', ...options }) => {
+    .action(async (agent, { param, params = '{}', at, ...options }) => {
       await run(new Session(program.opts()), agent, {
         ...options,
+        versionNumber: at,
         params: { ...(await readObject(params)), ...param },
       });
     });
