@@ -35,7 +35,7 @@ describe('what is uploaded', () => {
   it("follows the repository's .gitignore from above the agent's folder", async () => {
     const repository = folderOf({
       '.git/HEAD': '',
-      '.gitignore': SAVED_AS['UTF-8 with a BOM']('secrets.json\n/agents/a/notes/\n/out\n'),
+      '.gitignore': SAVED_AS['UTF-8 with a BOM']('secrets.json\r/agents/a/notes/\n/out\n'),
       'agents/a/agent.py': '',
       'agents/a/secrets.json': '',
       'agents/a/notes/x': '',

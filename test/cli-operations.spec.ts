@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { cliOf, runPawl } from './support/cli.js';
 import { createDatabase } from './support/database.js';
-import { folderOf } from './support/folders.js';
+import { folderOf, SAVED_AS } from './support/folders.js';
 import { ADMIN_KEY, saying, startPawl, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 
@@ -118,6 +118,24 @@ describe('doctor', () => {
       code: 1,
       runtimes: expect.stringContaining('set PAWL_PYTHON'),
     });
+  });
+});
+
+it('stages a version, tries it, and deploys another as a canary', async () => {
+  await pawl.deployed(saying('one'), 'staged');
+  const deploy = (...options: string[]) =>
+    cli.json('deploy', folderOf(saying('next')), '-a', 'staged', ...options);
+  expect(await deploy('--no-activate')).toMatchObject({ number: 2, status: 'READY', serving: 1 });
+  expect(await cli.json('run', 'staged', '--at', 'v2')).toMatchObject({ output: 'next' });
+  expect(await deploy('--canary', '10', '--min-runs', '5')).toMatchObject({ status: 'CANARY', serving: 1 });
+  expect(await deploy('--expect', '0')).toMatchObject({ errors: [{ code: 'VERSION_CONFLICT' }] });
+});
+
+it('reads a .env file however it was saved', async () => {
+  const text = `# A note\n  \nDATABASE_URL=${await createDatabase()}\n`;
+  const cwd = folderOf({ '.env': SAVED_AS['UTF-16 with CRLF'](text) });
+  expect(await runPawl(['db', 'check'], { cwd, env: { DATABASE_URL: undefined } })).toMatchObject({
+    code: 0,
   });
 });
 

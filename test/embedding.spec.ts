@@ -31,7 +31,7 @@ async function embed(options: Partial<pawl.PawlOptions>) {
   })
   class HostModule {}
 
-  return NestFactory.createApplicationContext(HostModule, { logger: ['error'], abortOnError: false });
+  return NestFactory.createApplicationContext(HostModule, { logger: false, abortOnError: false });
 }
 
 it('lets a host inject every service that the package exports', async () => {

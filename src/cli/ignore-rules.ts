@@ -34,7 +34,10 @@ export class IgnoreRules {
   async inside(folder: string): Promise<IgnoreRules> {
     const listed = await readFile(join(folder, '.gitignore')).catch(() => null);
     if (!listed) return this;
-    return new IgnoreRules([...this.files, { folder, patterns: ignore().add(legacyHookDecode(listed)) }]);
+    return new IgnoreRules([
+      ...this.files,
+      { folder, patterns: ignore().add(legacyHookDecode(listed).split(/\r\n?|\n/)) },
+    ]);
   }
 
   /** As in git, the innermost rule that matches decides. */

@@ -2,6 +2,7 @@ import type { Fault, FileTree, Place } from '../platform/index.js';
 import type { Lock } from '../runtimes/index.js';
 import type { BuildJob } from './build-sandbox.js';
 import type { Mirror } from './mirror.js';
+import type { RequirementLimits } from './requirement-limits.js';
 
 /** One line of a requirements file, or one dependency of a package.json. */
 export interface Declaration {
@@ -39,7 +40,7 @@ export abstract class Installer {
   /** The text of a requirements file that asks for these specs. */
   abstract writeRequirements(specs: string[]): string;
   /** Quick, since it runs on every save. */
-  abstract declarations(files: FileTree): Read<Declaration>;
+  abstract declarations(files: FileTree, limits: RequirementLimits): Read<Declaration>;
   /** Leaves out what does not apply to the sandbox. */
   abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
   /** Fetches the packages and their closure from outside, running none of their code. */

@@ -19,6 +19,7 @@ import { Installers } from './installers.js';
 import { Mirror } from './mirror.js';
 import { Package } from './package.entity.js';
 import { PackageSettings } from './packages.settings.js';
+import { RequirementLimits } from './requirement-limits.js';
 
 /** Gives the lock that these requirements had before, if it should be kept. */
 export type EarlierLock = (requirementsDigest: string) => Promise<Lock | null>;
@@ -46,12 +47,9 @@ export class LocksService {
 
   /** Null when the files ask for no package. */
   async lock(runtime: Runtime, files: FileTree, job: BuildJob, earlier?: EarlierLock): Promise<Lock | null> {
-    const declared = this.installers.of[runtime].declarations(files);
+    const limits = new RequirementLimits(this.settings.maxRequirements);
+    const declared = this.installers.of[runtime].declarations(files, limits);
     const { items, faults } = declared;
-    if (items.length > this.settings.maxRequirements) {
-      const message = `${items.length} requirements is over the limit of ${this.settings.maxRequirements}.`;
-      throw new DomainError('TOO_MANY', message, { file: REQUIREMENTS_FILE[runtime] });
-    }
     const requirementsDigest = sha256(
       canonicalJson(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()),
     );

@@ -23,6 +23,7 @@ import type { Download, Requirement } from './installer.js';
 import { Installers } from './installers.js';
 import type { Package } from './package.entity.js';
 import { PackageAllowInput, PackageRevokeInput, type PackagesArgs } from './package.graphql.js';
+import { RequirementLimits } from './requirement-limits.js';
 
 /** The allowlist, which is one for the whole installation. */
 @Injectable()
@@ -112,7 +113,9 @@ export class PackagesService {
   /** Specs obey the rules for an agent's own requirements, so none can be a URL or an option. */
   private async readSpecs(runtime: Runtime, specs: string[]): Promise<Requirement[]> {
     const installer = this.installers.of[runtime];
-    const declared = specs.map((spec) => installer.declarations(this.requirementsFor(runtime, [spec])));
+    const declared = specs.map((spec) =>
+      installer.declarations(this.requirementsFor(runtime, [spec]), new RequirementLimits(1)),
+    );
     const read = await installer.requirements(
       declared.flatMap(({ items }) => items),
       SILENT_JOB,

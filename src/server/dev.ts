@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { generateKey } from '../access/index.js';
+import { generateKey, SessionsService } from '../access/index.js';
+import { signInPath } from '../api/index.js';
 import { FlagSource, VERSIONED_DISPATCH } from '../flags/index.js';
 import { PrivatePostgres } from './private-postgres.js';
 import { startServer, type Server } from './server.js';
@@ -10,6 +11,11 @@ export interface DevServer extends Server {
   adminKey: string;
   /** True the first time that it serves from this data folder. */
   isNew: boolean;
+}
+
+/** A link that signs a browser in to the dashboard as the admin, once. */
+export async function signInLink({ app, url, adminKey }: DevServer): Promise<string> {
+  return url + signInPath(await app.get(SessionsService).createLink(adminKey));
 }
 
 /** Lends a server on loopback, with a PostgreSQL cluster of its own in the data folder. */

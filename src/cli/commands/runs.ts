@@ -5,6 +5,7 @@ import { details, timeOf } from '../terminal.js';
 
 interface ListedRun extends Run {
   agent: { name: string } | null;
+  workflow: string | null;
   createdBy: string;
   createdAt: string;
   startedAt: string | null;
@@ -13,11 +14,11 @@ interface ListedRun extends Run {
 }
 
 const LISTED_RUN =
-  'id status error { code message } agent { name } version { number } createdBy createdAt startedAt finishedAt';
+  'id status error { code message } agent { name } workflow version { number } createdBy createdAt startedAt finishedAt';
 const status = oneOf('QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED');
 
-const subjectOf = ({ agent, version }: ListedRun): string | undefined =>
-  version ? `${agent?.name} v${version.number}` : agent?.name;
+const subjectOf = ({ agent, version, workflow }: ListedRun): string | null =>
+  version ? `${agent?.name} v${version.number}` : (agent?.name ?? workflow);
 
 function durationOf({ startedAt, finishedAt }: ListedRun): string | null {
   if (!startedAt || !finishedAt) return null;

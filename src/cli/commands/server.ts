@@ -22,15 +22,17 @@ export function addServerCommands(program: Program): void {
     .option('--tour', 'on a new data folder, first walk an example agent through a deploy and a rollback')
     .addHelpText('after', examples('pawl dev', 'pawl dev --port 0 --data-dir /tmp/scratch'))
     .action(async ({ port, dataDir, tour }) => {
-      const { withDevServer, serveUntilStopped } = await loadServer();
+      const { withDevServer, serveUntilStopped, signInLink } = await loadServer();
       await withDevServer(dataDir, port, async (server) => {
         storeCredentials({ url: server.url, key: server.adminKey });
         if (tour && server.isNew) await showTour(server);
-        answer(
-          program.opts(),
-          { url: server.url },
-          `\nPawl is serving ${color.bold(`${server.url}/graphql`)}. The pawl command has its admin key. Ctrl-C stops it.`,
-        );
+        const dashboard = await signInLink(server);
+        const welcome = [
+          `\nPawl is serving ${color.bold(`${server.url}/graphql`)}, and the pawl command has its admin key.`,
+          `Open the dashboard with this link, which works once:\n\n  ${color.cyan(dashboard)}\n`,
+          color.dim('Ctrl-C stops it.'),
+        ];
+        answer(program.opts(), { url: server.url, dashboard }, welcome.join('\n'));
         await serveUntilStopped(server);
       });
     });

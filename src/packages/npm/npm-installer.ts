@@ -9,6 +9,7 @@ import { BuildSandbox, type BuildJob } from '../build-sandbox.js';
 import { Installer, type Declaration, type Download, type Read, type Requirement } from '../installer.js';
 import { NPM_REGISTRY, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
+import type { RequirementLimits } from '../requirement-limits.js';
 import { askUpstream } from '../upstream.js';
 import { readDependency, readPackageFile, splitSpec } from './package-file.js';
 
@@ -60,8 +61,8 @@ export class NpmInstaller extends Installer {
     return `${JSON.stringify({ dependencies: Object.fromEntries(specs.map(splitSpec)) }, null, 2)}\n`;
   }
 
-  declarations(files: FileTree): Read<Declaration> {
-    return readPackageFile(files);
+  declarations(files: FileTree, limits: RequirementLimits): Read<Declaration> {
+    return readPackageFile(files, limits);
   }
 
   requirements(declarations: Declaration[]): Promise<Read<Requirement>> {

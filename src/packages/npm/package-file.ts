@@ -1,13 +1,14 @@
 import npa from 'npm-package-arg';
-import { decodeText, isRecord, lineAt, messageOf, type Fault, type FileTree } from '../../platform/index.js';
+import { isRecord, lineAt, messageOf, type Fault, type FileTree } from '../../platform/index.js';
 import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
 import type { Declaration, Read, Requirement } from '../installer.js';
+import { MAX_SPEC_LENGTH, type RequirementLimits } from '../requirement-limits.js';
 
 const file = REQUIREMENTS_FILE.NODE;
 
 /** Reads `dependencies`. Each declaration's text is `name@spec`. */
-export function readPackageFile(files: FileTree): Read<Declaration> {
-  const content = decodeText(files.get(file) ?? Buffer.alloc(0), file);
+export function readPackageFile(files: FileTree, limits: RequirementLimits): Read<Declaration> {
+  const content = limits.read(files, file);
   const refuse = (message: string, offset: number): Read<Declaration> => ({
     items: [],
     faults: [{ code: 'UNSUPPORTED', message, file, line: lineAt(content, Math.max(offset, 0)) }],
@@ -31,6 +32,15 @@ export function readPackageFile(files: FileTree): Read<Declaration> {
   if (!isRecord(dependencies) || Object.values(dependencies).some((spec) => typeof spec !== 'string')) {
     return refuse('"dependencies" must map each name to a version range, as a string.', start);
   }
+  limits.assertCount(Object.keys(dependencies).length, file);
+  const misnamed = Object.keys(dependencies).find(
+    (name) => !name || name.length > MAX_SPEC_LENGTH || splitSpec(`${name}@`)[0] !== name,
+  );
+  if (misnamed !== undefined)
+    return refuse(
+      `"${misnamed.slice(0, 80)}" is not a package's name. Its range goes after the colon.`,
+      start,
+    );
   const lineOf = keyLines(content, start);
   const items = Object.entries(dependencies as Record<string, string>).map(([name, spec]) => ({
     text: `${name}@${spec}`,
@@ -65,6 +75,7 @@ export function readDependency(declaration: Declaration): Requirement | Fault {
     message: `${alias}: ${problem}`,
     ...declaration.place,
   });
+  if (spec.length > MAX_SPEC_LENGTH) return refuse(`the range is over ${MAX_SPEC_LENGTH} characters long.`);
   const protocol = /^(?!npm:)[a-z+]+:/i.exec(spec)?.[0];
   if (protocol) return refuse(`the "${protocol}" form is not supported. Give a version range.`);
   try {

@@ -10,6 +10,7 @@ import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
 import { Installer, type Declaration, type Download, type Read, type Requirement } from '../installer.js';
 import { PYTHON_INDEX, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
+import type { RequirementLimits } from '../requirement-limits.js';
 import { askUpstream } from '../upstream.js';
 import { readRequirementsFile } from './requirements-file.js';
 
@@ -47,8 +48,8 @@ export class PipInstaller extends Installer {
     return specs.map((spec) => `${spec}\n`).join('');
   }
 
-  declarations(files: FileTree): Read<Declaration> {
-    return readRequirementsFile(files);
+  declarations(files: FileTree, limits: RequirementLimits): Read<Declaration> {
+    return readRequirementsFile(files, limits);
   }
 
   async requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>> {

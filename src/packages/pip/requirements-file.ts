@@ -1,8 +1,12 @@
 import { posix } from 'node:path';
-import { decodeText, type FileTree, type Place } from '../../platform/index.js';
+import type { FileTree, Place } from '../../platform/index.js';
 import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
 import type { Declaration, Read } from '../installer.js';
+import { MAX_SPEC_LENGTH, type RequirementLimits } from '../requirement-limits.js';
 
+/** Those of Python's `splitlines`, which pip uses. */
+// eslint-disable-next-line no-control-regex
+const LINE_END = /\r\n?|[\n\v\f\x1c-\x1e\x85\u2028\u2029]/;
 const COMMENT = /(^|\s)#.*$/;
 const INCLUDE = /^(?:-r\s*|--requirement[\s=]+)(\S.*)$/;
 /** These ask for what every build does anyway. */
@@ -11,15 +15,19 @@ const HASH_OPTION = /--hash[\s=]+sha256:([\da-f]{64})\b/gi;
 const LOCATION = /^[^;]*([@/\\]|\.(whl|zip|tar\.gz)\s*(;|$))|^\./i;
 
 /** Splits requirements.txt into its requirements, as pip does. What each one says is for pip's own parser. */
-export function readRequirementsFile(files: FileTree): Read<Declaration> {
+export function readRequirementsFile(files: FileTree, limits: RequirementLimits): Read<Declaration> {
   const read: Read<Declaration> = { items: [], faults: [] };
-  const refuse = (message: string, place: Place): void =>
-    void read.faults.push({ code: 'UNSUPPORTED', message, ...place });
+  const count = (): void =>
+    limits.assertCount(read.items.length + read.faults.length, REQUIREMENTS_FILE.PYTHON);
+  const refuse = (message: string, place: Place): void => {
+    read.faults.push({ code: 'UNSUPPORTED', message, ...place });
+    count();
+  };
   // A set's iterator also visits what is added on the way, and never visits a file twice.
   const included = new Set([REQUIREMENTS_FILE.PYTHON]);
 
   for (const file of included) {
-    for (const { text, line } of logicalLines(decodeText(files.get(file) ?? Buffer.alloc(0), file))) {
+    for (const { text, line } of logicalLines(limits.read(files, file))) {
       const place = { file, line };
       const include = INCLUDE.exec(text)?.[1];
       if (include) {
@@ -31,7 +39,7 @@ export function readRequirementsFile(files: FileTree): Read<Declaration> {
       if (NEEDLESS_OPTION.test(text)) continue;
       const hashes = [...text.matchAll(HASH_OPTION)].map(([, hash = '']) => hash.toLowerCase());
       const requirement = text.replace(HASH_OPTION, '').trim();
-      const option = /(?:^|\s)(--[a-z-]+|-[a-z])/i.exec(requirement)?.[1];
+      const option = /(?:^|\s)(--[a-z-]{1,40}|-[a-z]|(?<=^)-)/i.exec(requirement)?.[1];
       if (option === '--hash' || !requirement) {
         refuse('--hash takes sha256: and 64 hex digits, and follows its requirement after a "\\".', place);
       } else if (option) {
@@ -39,10 +47,13 @@ export function readRequirementsFile(files: FileTree): Read<Declaration> {
           `The option ${option} is not supported: packages come from Pawl's mirror alone. Remove it.`,
           place,
         );
+      } else if (requirement.length > MAX_SPEC_LENGTH) {
+        refuse(`A requirement may have ${MAX_SPEC_LENGTH} characters.`, place);
       } else if (LOCATION.test(requirement)) {
         refuse('A URL or a path cannot be a requirement. Name an allowed package.', place);
       } else {
         read.items.push({ text: requirement, hashes, place });
+        count();
       }
     }
   }
@@ -52,7 +63,7 @@ export function readRequirementsFile(files: FileTree): Read<Declaration> {
 /** Joins continued lines and drops comments. Each result has the number of its first line. */
 function* logicalLines(content: string): Generator<{ text: string; line: number }> {
   let parts: string[] = [];
-  for (const [index, raw] of [...content.split(/\r\n?|\n/), ''].entries()) {
+  for (const [index, raw] of [...content.split(LINE_END), ''].entries()) {
     const physical = raw.trimEnd();
     const continues = physical.endsWith('\\') && !physical.trimStart().startsWith('#');
     parts.push(continues ? physical.slice(0, -1) : ` ${physical}`.slice(physical.startsWith('#') ? 0 : 1));
