@@ -1,6 +1,6 @@
-import { parseEnv } from 'node:util';
 import { ConfigModule } from '@nestjs/config';
 import { IsOptional, Matches } from 'class-validator';
+import { parse } from 'dotenv';
 import {
   BooleanSetting,
   ChoiceSetting,
@@ -36,7 +36,8 @@ export class ServerSettings {
 
 /** Reads the environment. A `.env` file in the working folder fills in what is unset. */
 export async function loadServerSettings(): Promise<ServerSettings> {
-  await ConfigModule.forRoot({ parser: (bytes) => parseEnv(decodeText(bytes, '.env')) });
+  // Not Node's own parseEnv, which in version 20 loses the variable after a line of spaces.
+  await ConfigModule.forRoot({ parser: (bytes) => parse(decodeText(bytes, '.env')) });
   const settings = readSettings(ServerSettings, process.env);
   if (settings.database) return settings;
   throw new DomainError('BAD_SETTING', 'Set DATABASE_URL, or use `pawl dev` for a private database.');

@@ -60,18 +60,14 @@ function normalizePath(given: string): string {
   if (/^([/\\]|[a-z]:)/i.test(given)) throw badPath(given, 'is absolute. Use a relative path.');
   if (/[\p{Cc}\p{Surrogate}]/u.test(given))
     throw badPath(given, 'holds a control character. Rename the file.');
+  const tooLong = (): DomainError =>
+    badPath(given, `is too long. A name may have ${MAX_NAME_BYTES} bytes, and a path ${MAX_PATH_BYTES}.`);
+  // Normalising takes quadratic time for a run of combining marks, so the length comes first.
+  if (Buffer.byteLength(given) > MAX_PATH_BYTES) throw tooLong();
   const parts = given.normalize('NFC').split(/[/\\]/);
   if (parts.includes('..')) throw badPath(given, 'has "..". Keep every file inside the folder.');
   if (['', '.'].includes(parts.at(-1) ?? '')) throw badPath(given, 'names no file.');
-  if (
-    Buffer.byteLength(given) > MAX_PATH_BYTES ||
-    parts.some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES)
-  ) {
-    throw badPath(
-      given,
-      `is too long. A name may have ${MAX_NAME_BYTES} bytes, and a path ${MAX_PATH_BYTES}.`,
-    );
-  }
+  if (parts.some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES)) throw tooLong();
   return parts.filter((part) => part !== '' && part !== '.').join('/');
 }
 
