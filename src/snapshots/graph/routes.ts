@@ -42,3 +42,11 @@ export function nameOfRoute(method: string, path: string): string | null {
     throw error;
   }
 }
+
+/** Whether one request might fit both routes. */
+export function mayOverlap(a: Route, b: Route): boolean {
+  if (a.method !== b.method) return false;
+  const [ours, theirs] = [a.path.replace(/\/$/, '').split('/'), b.path.replace(/\/$/, '').split('/')];
+  const fits = (part: string, other = ''): boolean => part === other || `${part}${other}`.includes('{');
+  return ours.length === theirs.length && ours.every((part, index) => fits(part, theirs[index]));
+}

@@ -3,10 +3,11 @@ import { policyOf, tableOf } from '../graph/graph.js';
 import type { AgentSpec, ProjectGraph, SchemaRef, Step, Table, Workflow } from '../graph/graph.js';
 import type { Kind } from '../graph/sites.js';
 import type { Work } from '../project/work.js';
-import { narrows } from '../schemas/narrows.js';
 import type { Linked } from '../schemas/link.js';
+import { narrows } from '../schemas/narrows.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
 import { impliedBy, NO_POLICY, policyRule } from './policy-rules.js';
+import { RiskList } from './risk-list.js';
 import { Severity, type Risk } from './risk.js';
 import {
   always,
@@ -38,16 +39,15 @@ export function* compareSnapshots(current: Side | null, next: Side): Work<Risk[]
   const policy = policySwapRule(before, next);
   const withSchema: Rule<{ schema: SchemaRef } | undefined> = (had, has) =>
     below('schema', schema(had?.schema, has?.schema));
-  const risks: Risk[] = [];
-  const note = (kind: Kind, name: string, findings: Finding[]): void =>
-    findings.forEach((found) => risks.push(riskOf(`${kind} "${name}"`, found)));
+  const list = new RiskList();
   function* each<T>(kind: Kind, had: Table<T>, has: Table<T>, rule: Rule<T | undefined>): Work {
-    for (const name of Object.keys({ ...had, ...has }).sort())
-      yield note(kind, name, rule(had[name], has[name]));
+    for (const name of Object.keys({ ...had, ...has }).sort()) {
+      if (!list.isFull) yield list.add(`${kind} "${name}"`, rule(had[name], has[name]));
+    }
   }
 
   const [was, is] = [before.graph, next.graph];
-  note('Project', is.name, [
+  list.add(`Project "${is.name}"`, [
     ...below('name', describes(was.name, is.name)),
     ...below('providers.models', entries(providerRule)(was.providers, is.providers)),
   ]);
@@ -66,7 +66,7 @@ export function* compareSnapshots(current: Side | null, next: Side): Work<Risk[]
     is.workflows,
     optional('resource', HIGH, HIGH, workflowRule(withSchema, policy)),
   );
-  return risks;
+  return list.risks;
 }
 
 function nothing(name: string): Side {
@@ -82,39 +82,26 @@ function nothing(name: string): Side {
   return { graph, validator: new SchemaValidator({}) };
 }
 
-function riskOf(resource: string, { path: keys, what, ...rest }: Finding): Risk {
-  const path = keys.join('.');
-  return {
-    ...rest,
-    resource,
-    path,
-    message: path ? `${resource}: ${path} ${what}.` : `${resource} ${what}.`,
+/** Compares what two refs pin. The refs may be equal while the files are not. */
+function schemaRule(before: Side, after: Side): Rule<SchemaRef | undefined> {
+  const verdicts = new Map<string, Finding[]>();
+  return (hadRef, hasRef) => {
+    const [had, has] = [before.validator.linked(hadRef), after.validator.linked(hasRef)];
+    if (had?.digest === has?.digest) return describes(hadRef, hasRef);
+    const key = `${had?.digest} ${has?.digest}`;
+    const found = verdicts.get(key) ?? [changedSchema(had, has)];
+    verdicts.set(key, found);
+    return found;
   };
 }
 
-/** Compares what two refs pin. The refs may be equal while the files are not. */
-function schemaRule(before: Side, after: Side): Rule<SchemaRef | undefined> {
-  const changed: Rule<Linked> = (had, has) => {
-    if (had.draft === has.draft && same(had.document, has.document)) return [];
-    const isSafe = had.draft === has.draft && narrows(had.document, has.document);
-    return [
-      finding(
-        isSafe ? LOW : HIGH,
-        'schema',
-        isSafe ? 'accepts nothing new' : 'may be looser',
-        had.document,
-        has.document,
-      ),
-    ];
-  };
-  return (hadRef, hasRef) => {
-    const [had, has] = [before.validator.linked(hadRef), after.validator.linked(hasRef)];
-    const found =
-      had && has
-        ? changed(had, has)
-        : optional('schema', LOW, HIGH, changed as Rule<unknown>)(had?.document, has?.document);
-    return found.length > 0 ? found : describes(hadRef, hasRef);
-  };
+function changedSchema(had: Linked | null, has: Linked | null): Finding {
+  const judged = (severity: Severity, what: string): Finding =>
+    finding(severity, 'schema', what, had?.document, has?.document);
+  if (!had) return judged(LOW, 'is added');
+  if (!has) return judged(HIGH, 'is removed');
+  const isSafe = had.draft === has.draft && narrows(had.document, has.document);
+  return isSafe ? judged(LOW, 'accepts nothing new') : judged(HIGH, 'may be looser');
 }
 
 /** Naming another policy is judged by what the two policies say. */

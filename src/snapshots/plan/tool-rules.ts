@@ -1,7 +1,7 @@
 import { matchesHost } from '../graph/grants.js';
 import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
 import { operationOf, type Operation } from '../graph/operations.js';
-import { DEFAULT_OPERATION } from '../graph/routes.js';
+import { DEFAULT_OPERATION, mayOverlap } from '../graph/routes.js';
 import { Severity } from './risk.js';
 import {
   always,
@@ -80,7 +80,15 @@ export function toolRule(schema: Rule<SchemaRef | undefined>): Rule<Tool> {
     sideEffects: safestWhen(true, 'safety'),
     requiresApproval: safestWhen(true, 'approval'),
   });
-  const operations = entries(optional('manifest', HIGH, LOW, operation));
+  const operations: Rule<Table<Operation>> = (had, has) => {
+    const routes = Object.values(has).flatMap(({ route }) => route ?? []);
+    return entries<Operation>((old, now) => {
+      // Without `GET /files/secret`, its requests fall to `GET /files/{name}`, whose rules may be laxer.
+      const route = now ? undefined : old?.route;
+      const fallsThrough = route && routes.some((other) => mayOverlap(route, other));
+      return optional('manifest', HIGH, fallsThrough ? HIGH : LOW, operation)(old, now);
+    })(had, has);
+  };
   return (before, after) => {
     if (before.type !== after.type)
       return [finding(HIGH, 'endpoint', `changes from ${before.type} to ${after.type}`, before, after)];

@@ -51,7 +51,8 @@ export class NameCheck {
     agent.tools.forEach((grant, index) => {
       // A grant that leads nowhere allows nothing, and closing a tool in a hurry must not wait for its grants.
       const missing = this.missingOperation(grant, at('tools', index));
-      if (missing) this.report.warn(at('tools', index), `This grants nothing. ${missing}`);
+      if (missing && this.report.takesWarnings)
+        this.report.warn(at('tools', index), `This grants nothing. ${missing()}`);
     });
     this.iterations(agent, agent.constraints, at('constraints', 'maxIterations'));
     if (agent.instructions !== undefined && agent.models.length > 0) {
@@ -149,18 +150,19 @@ export class NameCheck {
 
   private call(name: string, site: Site): void {
     const missing = this.missingOperation(name, site);
-    if (missing) this.report.fault(site, 'UNKNOWN_REFERENCE', missing);
+    if (missing) this.report.fault(site, 'UNKNOWN_REFERENCE', missing());
   }
 
   /** Reports an unknown tool, and describes an operation that a known one lacks. */
-  private missingOperation(grant: string, site: Site): string | null {
+  private missingOperation(grant: string, site: Site): (() => string) | null {
     const { tool: name, operation } = parseGrant(grant);
     this.exists('Tool', name, site);
     const tool = this.graph.tools[name];
     if (!tool || operation === undefined || operationOf(tool, operation)) return null;
-    const advice = tool.operations
-      ? suggest(operation, Object.keys(tool.operations))
-      : 'On an open http tool, a name is a method and a path, such as get.issues. POST / is "default".';
-    return `The tool "${name}" has no operation "${operation}". ${advice}`;
+    const advice = (): string =>
+      tool.operations
+        ? suggest(operation, Object.keys(tool.operations))
+        : 'On an open http tool, a name is a method and a path, such as get.issues. POST / is "default".';
+    return () => `The tool "${name}" has no operation "${operation}". ${advice()}`;
   }
 }

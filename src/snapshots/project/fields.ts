@@ -4,6 +4,8 @@ import { tableOf, type SchemaRef, type Table, type Template } from '../graph/gra
 import { secretNamesIn, textOf } from '../graph/templates.js';
 import { projectPath } from './project-files.js';
 
+/** Effects and hosts are matched one by one, at each call and in each plan. */
+export const MAX_PATTERNS = 1000;
 const MAX_SECONDS = 365 * 24 * 3600;
 const MANAGED_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|keep-alive|expect)$/i;
 
@@ -13,8 +15,8 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.
 }
 
 /** A list that may be left out or left empty. */
-export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.preprocess((value) => value ?? [], z.array(item));
+export function listOf<T>(item: z.ZodType<T>, max = Infinity): z.ZodType<T[]> {
+  return z.preprocess((value) => value ?? [], z.array(item).max(max));
 }
 
 export function tableBy<T>(key: z.ZodType<string, string>, value: z.ZodType<T>): z.ZodType<Table<T>> {

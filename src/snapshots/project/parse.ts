@@ -30,6 +30,7 @@ const explain: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'too_small' && issue.origin === 'number')
     return `This must be ${issue.minimum} or more.`;
   if (issue.code === 'too_big' && issue.origin === 'number') return `This must be ${issue.maximum} or less.`;
+  if (issue.code === 'too_big' && issue.origin === 'array') return `This may list ${issue.maximum} at most.`;
   return undefined;
 };
 

@@ -13,6 +13,10 @@ export class Report {
   private readonly faults = new Map<string, Fault>();
   private readonly sources = new Map<string, Locate>();
 
+  get takesWarnings(): boolean {
+    return this.warnings.length < MAX_FAULTS;
+  }
+
   /** From here on, a site in this resource has a file and a line. */
   register(kind: Kind, name: string, locate: Locate): void {
     this.sources.set(`${kind} ${name}`, locate);
@@ -31,7 +35,7 @@ export class Report {
   }
 
   warn(site: Site, message: string): void {
-    if (this.warnings.length < MAX_FAULTS) this.warnings.push(`${describeSite(site)}: ${message}`);
+    if (this.takesWarnings) this.warnings.push(`${describeSite(site)}: ${message}`);
   }
 
   /** Runs one step of the work. A refusal is noted, and gives undefined. */

@@ -9,6 +9,7 @@ const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://a
 const usd = z.number().min(0);
 const flag = z.boolean().optional();
 const description = z.string().optional();
+const effects = listOf(field.effect, field.MAX_PATTERNS);
 const withSchema = closedObject({ schema: field.schemaRef }).optional();
 
 const remoteProvider = z.enum(['openai', 'anthropic']);
@@ -74,7 +75,7 @@ const retry = section({
 });
 const operation = {
   description,
-  effects: listOf(field.effect),
+  effects,
   schema: field.schemaRef.optional(),
   idempotent: flag,
   safety,
@@ -115,7 +116,7 @@ const Tool = z.discriminatedUnion('type', [
   }),
   closedObject({
     type: z.literal('web'),
-    web: closedObject({ hosts: z.array(field.hostPattern) }),
+    web: closedObject({ hosts: z.array(field.hostPattern).max(field.MAX_PATTERNS) }),
     operations: operationsOf(
       z.string().regex(/^get$/, 'The one operation of a web tool is "get".'),
       unrouted,
@@ -163,7 +164,7 @@ const interrupt = z.preprocess(
 const Policy = section({
   execution,
   approvals,
-  effects: section({ permit: listOf(field.effect), permitWithApproval: listOf(field.effect) }).optional(),
+  effects: section({ permit: effects, permitWithApproval: effects }).optional(),
   hitl: section({ descriptionPrefix: description, interruptOn: tableBy(field.part, interrupt) }),
 });
 

@@ -4,6 +4,7 @@ import {
   findLossyJson,
   lineAt,
   messageOf,
+  MIB,
   type Json,
 } from '../../platform/index.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
@@ -18,7 +19,7 @@ import { link, type ReadSchema } from './link.js';
 import { isSchema, type Schema } from './subschemas.js';
 
 /** Counts a file once for each schema that refers to it, which is what checking them costs. */
-const MAX_PROJECT_SUBSCHEMAS = 500_000;
+const MAX_LINKED_MIB = 32;
 
 /**
  * Reads each schema file that the graph names below `projectRoot`, and each file that those refer to.
@@ -57,11 +58,11 @@ export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report:
     }
     if (seen.get(key) === false)
       report.warn(site, `The file ${key} is missing or unreadable, so any value passes.`);
-    if (capture.size > MAX_PROJECT_SUBSCHEMAS) {
+    if (capture.bytes > MAX_LINKED_MIB * MIB) {
       report.fault(
         site,
         'LIMIT_EXCEEDED',
-        `The project's schemas have more than ${MAX_PROJECT_SUBSCHEMAS} parts in all.`,
+        `With all that each refers to, the schemas come to over ${MAX_LINKED_MIB} MiB.`,
       );
       break;
     }
@@ -72,7 +73,7 @@ export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report:
 
 class Capture {
   readonly bundle: SchemaBundle = tableOf([]);
-  size = 0;
+  bytes = 0;
   private readonly files = new Map<string, { text: string; schema: Schema }>();
 
   constructor(private readonly readFile: ReadFile) {}
@@ -88,7 +89,7 @@ class Capture {
     };
     const linked = link(ref, read);
     if (!linked) return false;
-    this.size += linked.size;
+    this.bytes += linked.bytes;
     compileSchema(linked);
     return true;
   }

@@ -52,7 +52,8 @@ const metaValidators = new Map<Draft, Ajv>();
 /** What the draft's own meta-schema has against the schema. */
 export function metaProblem(draft: Draft, schema: Schema): string | null {
   if (typeof schema === 'boolean') return null;
-  const ajv = metaValidators.get(draft) ?? new draft.Validator({ strict: false, logger: false });
+  const ajv =
+    metaValidators.get(draft) ?? withLinearUniqueness(new draft.Validator({ strict: false, logger: false }));
   metaValidators.set(draft, ajv);
   const { $schema: _, ...body } = schema;
   if (ajv.validateSchema(body) === true) return null;
@@ -75,7 +76,11 @@ export function newCompiler({ Validator }: Draft): Ajv {
     code: { regExp, optimize: false },
   });
   formats.default(ajv, { keywords: false });
-  // Ajv's own compares every pair of items.
+  return withLinearUniqueness(ajv);
+}
+
+/** Ajv's own `uniqueItems` compares every pair of items. */
+function withLinearUniqueness(ajv: Ajv): Ajv {
   return ajv.removeKeyword('uniqueItems').addKeyword({
     keyword: 'uniqueItems',
     type: 'array',

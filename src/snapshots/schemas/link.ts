@@ -1,4 +1,4 @@
-import { DomainError, type JsonObject } from '../../platform/index.js';
+import { canonicalJson, DomainError, sha256, type JsonObject } from '../../platform/index.js';
 import type { SchemaRef } from '../graph/graph.js';
 import { valueAt } from '../graph/references.js';
 import { projectPath } from '../project/project-files.js';
@@ -20,8 +20,9 @@ export interface Linked {
   /** Each `$ref` in it is `#` or `#/$defs/<name>`. */
   document: Schema;
   draft: Draft;
-  /** How many schemas it is made of. */
-  size: number;
+  /** Equal for two schemas that say the same in the same draft. */
+  digest: string;
+  bytes: number;
 }
 
 /** Where a schema stands: the URI that its `$id` gives it, and the file that it is in. */
@@ -65,7 +66,8 @@ class Linker {
       isObjectSchema(top) && definitions.length > 0
         ? { ...top, $defs: Object.fromEntries(definitions) }
         : top;
-    return { document, draft: this.draft, size: this.size };
+    const text = canonicalJson([this.draft.name, document]);
+    return { document, draft: this.draft, digest: sha256(text), bytes: text.length };
   }
 
   private addFile(file: string, schema: Schema): void {

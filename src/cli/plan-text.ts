@@ -1,0 +1,58 @@
+import { diffLines } from 'diff';
+import { stringify } from 'yaml';
+import type { Json } from '../platform/index.js';
+import type { Plan, Risk } from '../snapshots/index.js';
+import { color, plain } from './terminal.js';
+
+const CONTEXT_LINES = 2;
+const PAINT = { HIGH: color.red, MEDIUM: color.yellow, LOW: color.dim };
+
+export const shortDigest = (digest: string | null): string => digest?.slice(0, 12) ?? 'none';
+
+/** Each change under its resource, with its severity and the lines that go and come. */
+export function describePlan({ digest, previousDigest, risks, warnings }: Plan): string {
+  const lines: string[] = [];
+  risks.forEach((risk, index) => {
+    if (risk.resource !== risks[index - 1]?.resource)
+      lines.push(...(index > 0 ? [''] : []), color.bold(plain(risk.resource)));
+    const change = plain(risk.message.slice(risk.resource.length).replace(/^:? |\.$/g, ''));
+    lines.push(`  ${PAINT[risk.severity](risk.severity.padEnd(6))}  ${change}`);
+    for (const line of changedLines(risk)) lines.push(`          ${line}`);
+  });
+  const counts = Object.keys(PAINT).map(
+    (level) => `${risks.filter(({ severity }) => `${severity}` === level).length} ${level}`,
+  );
+  const summary =
+    digest === previousDigest
+      ? `No changes. The snapshot stays ${shortDigest(digest)}.`
+      : `Snapshot ${shortDigest(previousDigest)} -> ${shortDigest(digest)}: ${counts.join(', ')}.`;
+  return [lines.join('\n'), describeWarnings(warnings), summary].filter(Boolean).join('\n\n');
+}
+
+export function describeWarnings(warnings: string[]): string {
+  return warnings.map((warning) => `${color.yellow('Warning:')} ${plain(warning)}`).join('\n');
+}
+
+function changedLines({ before, after, message }: Risk): string[] {
+  // The message already holds an entry that a list gains or loses.
+  if (/ (gains|loses) \S+$| becomes \w+\.$/.test(message)) return [];
+  const [old, now] = [asText(before), asText(after)];
+  const parts = diffLines(old, now, { maxEditLength: 2000 }) ?? [
+    { value: old, removed: true, added: false },
+    { value: now, removed: false, added: true },
+  ];
+  return parts.flatMap(({ value, added, removed }, index) => {
+    const lines = plain(value).split('\n').slice(0, -1);
+    if (added || removed)
+      return lines.map((line) => (added ? color.green(`+ ${line}`) : color.red(`- ${line}`)));
+    const head = index > 0 ? CONTEXT_LINES : 0;
+    const tail = index < parts.length - 1 ? CONTEXT_LINES : 0;
+    if (lines.length > head + tail + 1) lines.splice(head, lines.length - head - tail, '...');
+    return lines.map((line) => color.dim(`  ${line}`));
+  });
+}
+
+function asText(value: Json | undefined): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value.replace(/\n?$/, '\n') : stringify(value, { lineWidth: 0 });
+}

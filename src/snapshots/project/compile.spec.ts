@@ -1,0 +1,317 @@
+import fc from 'fast-check';
+import type { Files } from '../../../test/support/folders.js';
+import {
+  EVERY_FIELD,
+  faultsOf,
+  ORDER_SCHEMA,
+  projectOf,
+  resource,
+  yamlOf,
+  type ProjectSpecs,
+} from '../../../test/support/project.js';
+import { hydrateProject, loadProject } from './compile.js';
+
+const head = (kind: string, name: string) =>
+  `apiVersion: agentic.dev/v0\nkind: ${kind}\nmetadata: { name: ${name} }\n`;
+const withText = (text: string): Files => ({
+  'project.yaml': `${head('Project', 'p')}spec: { imports: [more.yaml] }\n`,
+  'more.yaml': text,
+});
+const faultsIn = (files: Files, environment?: string) => faultsOf(() => loadProject(files, environment));
+const http = (http: object, rest: object = {}): ProjectSpecs => ({
+  tools: { api: { type: 'http', http: { baseUrl: 'https://example.com', ...http }, ...rest } },
+});
+
+it('reports every error at once, by file and line', () => {
+  const faults = faultsIn({
+    'project.yaml': `${head('Project', 'p')}spec:\n  imports:\n    - parts\n    - gone.yaml\n`,
+    'parts/agent.yaml': `${head('Agent', 'a')}spec:\n  polcy: x\n  tols: []\n  tools:\n    - broken\n    - wrong\n    - wrnog\n  input: { schema: in.json }\n`,
+    'parts/broken.yaml': `${head('Tool', 'broken')}spec:\n  type: mock\n    safety: {}\n`,
+    'parts/tools.yaml': `${head('Tool', 'wrong')}spec:\n  type: htp\n---\n${head('Agent', 'a')}`,
+    'in.json': '{\n  "type": "object"\n  "required": []\n}',
+  });
+  expect(faults.map(({ file, line, code, message }) => `${file}:${line} ${code} ${message}`)).toEqual([
+    expect.stringMatching(/^in.json:3 SCHEMA_INVALID/),
+    'parts/agent.yaml:5 UNKNOWN_KEY Agent "a", polcy: Unknown key "polcy". Did you mean "policy"?',
+    'parts/agent.yaml:6 UNKNOWN_KEY Agent "a", tols: Unknown key "tols". Did you mean "tools"?',
+    'parts/agent.yaml:10 UNKNOWN_REFERENCE Agent "a", tools.2: The project has no Tool "wrnog". Did you mean "wrong"?',
+    expect.stringMatching(/^parts\/broken.yaml:5 YAML_INVALID/),
+    'parts/tools.yaml:5 INVALID_FIELD Tool "wrong", type: This is not a known value. Did you mean "http"?',
+    'parts/tools.yaml:9 DUPLICATE_RESOURCE Agent "a" is already defined at parts/agent.yaml:3.',
+    expect.stringMatching(/^project.yaml:7 IMPORT_NOT_FOUND/),
+  ]);
+});
+
+it('fills defaults, and then lays the overlay over them field by field', () => {
+  const files = projectOf({
+    defaults: { model: 'mock/small', policy: 'main' },
+    agents: {
+      a: { instructions: 'Go.', constraints: { timeoutSeconds: 60, requireStructuredOutput: true } },
+    },
+    tools: { x: { type: 'mock' }, y: { type: 'mock' } },
+    policies: {
+      main: { execution: { maxTotalCostUsd: 5, maxWallClockSeconds: 9 }, approvals: { requiredFor: ['y'] } },
+    },
+    environments: {
+      prod: {
+        overrides: {
+          agents: { a: { model: 'mock/large', constraints: { timeoutSeconds: 30 } } },
+          policies: { main: { execution: { maxTotalCostUsd: 0 }, approvals: { requiredFor: ['x'] } } },
+        },
+      },
+    },
+  });
+  expect(loadProject(files).graph.agents.a).toMatchObject({ model: 'mock/small', policy: 'main' });
+  expect(loadProject(files, 'prod').graph).toMatchObject({
+    agents: {
+      a: {
+        model: 'mock/large',
+        constraints: { timeoutSeconds: 30, maxIterations: 8, requireStructuredOutput: true },
+      },
+    },
+    policies: {
+      main: {
+        execution: { maxTotalCostUsd: 0, maxWallClockSeconds: 9 },
+        approvals: { requiredFor: ['x', 'y'] },
+      },
+    },
+  });
+  expect(faultsIn(files, 'prd')).toMatchObject([
+    { code: 'OVERLAY_NOT_FOUND', message: expect.stringContaining('"prod"') },
+  ]);
+});
+
+const step = (...steps: object[]): ProjectSpecs => ({
+  tools: { t: { type: 'mock' } },
+  workflows: { w: { steps } },
+});
+const uses = 'tool.t.default';
+const budgeted = {
+  policies: { p: { execution: { maxTotalCostUsd: 1 } } },
+  providers: { ai: { type: 'openai' } },
+};
+
+it.each<[string, ProjectSpecs]>([
+  ['has no Tool "gone"', { policies: { p: { approvals: { requiredFor: ['tool.gone.x'] } } } }],
+  ['has no Tool "gone"', { policies: { p: { hitl: { interruptOn: { gone: true } } } } }],
+  [
+    'has no operation "x"',
+    {
+      tools: { t: { type: 'mock', operations: {} } },
+      policies: { p: { approvals: { requiredFor: ['tool.t.x'] } } },
+    },
+  ],
+  ['has no Policy "gone"', { defaults: { policy: 'gone' } }],
+  ['has no Agent "gone"', { environments: { other: { overrides: { agents: { gone: {} } } } } }],
+  ['"gone" is not under', { agents: { a: { model: 'gone/m' } } }],
+  ['A model loop needs one', { agents: { a: { instructions: 'Go.' } } }],
+  ['does nothing', { agents: { a: { constraints: { maxIterations: 1 } } } }],
+  ['does nothing', { agents: { a: { instructions: 'Go.', model: 'mock/m', models: ['mock/n'] } } }],
+  ['does nothing', { tools: { t: { type: 'mock', retry: {} } } }],
+  ['does nothing', { tools: { t: { type: 'mock', operations: { x: { method: 'GET' } } } } }],
+  ['Unknown key "http"', { tools: { t: { type: 'mock', http: {} } } }],
+  ['Write {} for a tool', { tools: { t: { type: 'mock', operations: null } } }],
+  [
+    'The one operation of a web tool',
+    { tools: { t: { type: 'web', web: { hosts: [] }, operations: { post: {} } } } },
+  ],
+  ['Give a host alone', { tools: { t: { type: 'web', web: { hosts: ['https://example.com'] } } } }],
+  ['has no dot', { tools: { 'a.b': { type: 'mock' } } }],
+  ['must be a number', { policies: { p: { execution: { maxTotalCostUsd: '5' } } } }],
+  ['must be 0 or more', { policies: { p: { execution: { maxTotalCostUsd: -1 } } } }],
+  ['must be true or false', { policies: { p: { approvals: { requireAllTools: 'yes' } } } }],
+  ['never in its host', http({ baseUrl: 'https://env:HOST/api' })],
+  ['never in its host', http({ baseUrl: 'env:URL' })],
+  ['must be an http or https URL', http({ baseUrl: 'file:///etc' })],
+  ['one line', http({ headers: { 'X-Note': 'a\r\nHost: b' } })],
+  ['sets this header itself', http({ headers: { Host: 'b' } })],
+  ['here twice', http({ headers: { Accept: 'a', accept: 'b' } })],
+  ['".." part', http({}, { operations: { x: { path: '/a/%2e%2e/b' } } })],
+  [
+    'is the operation "get.a" too',
+    http({}, { operations: { 'get.a': {}, b: { method: 'get', path: '/a' } } }),
+  ],
+  ['inside the project', { agents: { a: { input: { schema: '../outside.json' } } } }],
+  ['inside the project', { agents: { a: { input: { schema: 'https://example.com/s.json' } } } }],
+  ['either "uses" or "agent"', step({ id: 'a' })],
+  ['names an earlier step too', step({ id: 'a', uses }, { id: 'a', uses })],
+  [
+    'no step that runs before it',
+    step({ id: 'a', uses, with: { x: ['${steps.b.output}'] } }, { id: 'b', uses }),
+  ],
+  ['no step that runs before it', step({ id: 'a', uses, with: { x: '${steps.a.output}' } })],
+  ['is neither', step({ id: 'a', uses, with: { x: 'at ${inptu.x}' } })],
+  ['no known price', { ...budgeted, agents: { a: { policy: 'p', models: ['ai/unheard-of', 'ai/gpt-4o'] } } }],
+  [
+    'no known price',
+    {
+      ...budgeted,
+      agents: { a: { model: 'ai/unheard-of' } },
+      workflows: { w: { policy: 'p', steps: [{ id: 's', agent: 'a' }] } },
+    },
+  ],
+])('refuses a project with: %s', (message, specs) => {
+  expect(faultsIn(projectOf(specs))).toEqual([
+    {
+      code: expect.any(String),
+      message: expect.stringContaining(message),
+      file: 'project.yaml',
+      line: expect.any(Number),
+    },
+  ]);
+});
+
+describe('the secret scan', () => {
+  const names = [
+    'Authorization',
+    'X-Auth',
+    'apikey',
+    'X-API-Key',
+    'xApiKey',
+    'access_key',
+    'authToken',
+    'Client-Secret',
+    'password',
+    'bearer',
+    'Cookie',
+  ];
+
+  it.each<ProjectSpecs>([
+    ...names.map((name) => http({ headers: { [name]: 'hunter2' } })),
+    http({ baseUrl: 'https://example.com/?a=1&api_key=hunter2' }),
+    http({ baseUrl: 'https://me:hunter2@example.com' }),
+    { tools: { t: { type: 'mcp', mcp: { url: 'https://example.com/?token=hunter2' } } } },
+    { providers: { ai: { type: 'openai', baseUrl: 'https://example.com/?token=hunter2' } } },
+    { providers: { ai: { type: 'openai', apiKeyFrom: 'hunter2' } } },
+  ])('refuses %j, and does not repeat the value', (specs) => {
+    const faults = faultsIn(projectOf(specs));
+    expect(faults).toMatchObject([{ code: 'LITERAL_SECRET' }]);
+    expect(JSON.stringify(faults)).not.toContain('hunter2');
+  });
+
+  it('lets through references, numbers, other words and what is marked as literal', () => {
+    const headers = {
+      Authorization: 'Bearer env:A',
+      'X-Token-Limit': 4096,
+      'X-Author': 'me',
+      'X-Tokenizer': 'bpe',
+      'X-Auth-Type': { literal: 'basic' },
+    };
+    expect(
+      faultsIn(projectOf(http({ baseUrl: 'https://example.com/botenv:B?token=env:C', headers }))),
+    ).toEqual([]);
+  });
+});
+
+describe('YAML', () => {
+  const withSpec = (spec: string) =>
+    withText(
+      `${head('Tool', 't')}spec:\n  type: mock\n---\n${head('Workflow', 'w')}spec:\n  steps: [{ id: s, uses: tool.t.x }]\n  output:\n    value:\n${spec.replace(/^/gm, '      ')}\n`,
+    );
+
+  it('follows anchors and merge keys, and keeps the text of a header', () => {
+    const { graph } = loadProject(withSpec('a: &a { x: 1, y: 1 }\nb: { y: 2, <<: *a }\n404: no'));
+    expect(graph.workflows.w!.output!.value).toEqual({ a: { x: 1, y: 1 }, b: { x: 1, y: 2 }, 404: 'no' });
+    const tool = `${head('Tool', 't')}spec:\n  type: http\n  http: { baseUrl: "https://example.com", headers: { V: 1.10, W: 12345678901234567890 } }`;
+    expect(loadProject(withText(tool)).graph.tools.t).toMatchObject({
+      http: { headers: { V: '1.10', W: '12345678901234567890' } },
+    });
+  });
+
+  const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`).join(
+    '\n',
+  );
+  it.each([
+    ['Aliases add more', `a0: &a0 x\n${laughs}`],
+    ['no finished anchor', 'a: &a [*a]'],
+    ['nested more than 64', `a: ${'['.repeat(1_000_000)}`],
+    ['more than 300000 YAML tokens', `a: [${'1,'.repeat(1_000_000)}]`],
+    ['here twice', 'a: 1\na: 2'],
+    ['__proto__', '__proto__: { admin: true }'],
+    ['cannot hold this number', 'a: 12345678901234567890'],
+    ['cannot hold this number', 'a: .nan'],
+    ['surrogate', 'a: "\\ud800"'],
+    ['Unresolved tag', 'a: !!binary aGk='],
+    ['A key must be text', 'a: {{ template }}'],
+  ])('refuses: %s', (message, spec) => {
+    expect(faultsIn(withSpec(spec))).toMatchObject([
+      { message: expect.stringContaining(message), file: 'more.yaml', line: expect.any(Number) },
+    ]);
+  });
+});
+
+it('finds imports and schemas in any letter case, and warns of what has no effect', () => {
+  const { graph, schemas, warnings } = loadProject({
+    'Project.YAML': yamlOf([resource('Project', 'p', { imports: ['.\\Agents\\'] })]),
+    'agents/A.yml': yamlOf([
+      resource('Agent', 'a', { input: { schema: 'IN.json' }, output: { schema: 'out.json' } }),
+    ]),
+    'in.json': 'true',
+    'forgotten.yaml': yamlOf([resource('Policy', 'p', {})]),
+    'compose.yaml': 'services: {}',
+  });
+  expect([Object.keys(graph.agents), schemas]).toEqual([['a'], { 'IN.json': 'true' }]);
+  expect(warnings).toEqual([
+    expect.stringContaining('forgotten.yaml has no effect'),
+    expect.stringContaining('"out.json" is missing'),
+  ]);
+});
+
+it('answers any damage to a project with a snapshot or with coded faults', () => {
+  const files = projectOf(EVERY_FIELD, {
+    'order.json': JSON.stringify({ ...ORDER_SCHEMA, $defs: { a: { pattern: '^a+$' } }, $ref: '#/$defs/a' }),
+  }) as Record<string, string>;
+  const scraps = [
+    '',
+    '\n',
+    ' ',
+    ': ',
+    '- ',
+    '[',
+    '{',
+    '}',
+    '"',
+    '#',
+    '&a ',
+    '*a',
+    '!',
+    '<<: ',
+    '---\n',
+    '\t',
+    '\\',
+    '%',
+    '${',
+    'null',
+    '[]',
+    '{}',
+    'constructor',
+    '\\ud800',
+    '1e999',
+  ];
+  const edit = fc.tuple(
+    fc.constantFrom('project.yaml', 'project.yaml', 'order.json'),
+    fc.noBias(fc.nat(9999)),
+    fc.nat(12),
+    fc.constantFrom(...scraps),
+    fc.boolean(),
+  );
+  let accepted = 0;
+  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
+    const damaged = { ...files };
+    for (const [path, position, length, scrap, wholeValue] of edits) {
+      const at = position % damaged[path]!.length;
+      const [before, after] = [damaged[path]!.slice(0, at), damaged[path]!.slice(at)];
+      damaged[path] =
+        before + (wholeValue ? after.replace(/: .*/, () => `: ${scrap}`) : scrap + after.slice(length));
+    }
+    const faults = faultsOf(() => hydrateProject(damaged));
+    if (faults.length === 0) accepted++;
+    for (const fault of faults)
+      expect(fault).toMatchObject({ file: expect.any(String), line: expect.any(Number) });
+  });
+  fc.assert(property, {
+    seed: Number(process.env.FUZZ_SEED ?? 1),
+    numRuns: Number(process.env.FUZZ_RUNS ?? 500),
+  });
+  expect(accepted).toBeGreaterThan(10);
+});
