@@ -11,11 +11,14 @@ export type Upload = ReturnType<typeof toUpload>;
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** The files of a folder that are meant for upload, by path. */
-export async function readFolder(folder: string): Promise<Upload[]> {
+export async function readFolder(
+  folder: string,
+  wanted: (path: string) => boolean = () => true,
+): Promise<Upload[]> {
   const root = await findFolder(folder);
   const uploads: Upload[] = [];
   let bytes = 0;
-  for await (const path of walk(root, '', await IgnoreRules.above(root))) {
+  for await (const path of walk(root, '', await IgnoreRules.above(root), wanted)) {
     bytes += (await stat(join(root, path))).size;
     if (bytes > MAX_BYTES)
       throw CliError.of(
@@ -79,7 +82,12 @@ async function findFolder(folder: string): Promise<string> {
   throw CliError.of('NO_FOLDER', `${folder} is not a folder.`, EXIT.usage);
 }
 
-async function* walk(root: string, base: string, outer: IgnoreRules): AsyncGenerator<string> {
+async function* walk(
+  root: string,
+  base: string,
+  outer: IgnoreRules,
+  wanted: (path: string) => boolean,
+): AsyncGenerator<string> {
   const entries = await readdir(join(root, base), { withFileTypes: true });
   const isVirtualEnvironment = base !== '' && entries.some(({ name }) => name === 'pyvenv.cfg');
   if (isVirtualEnvironment) return;
@@ -87,7 +95,8 @@ async function* walk(root: string, base: string, outer: IgnoreRules): AsyncGener
   for (const entry of entries) {
     const path = base + entry.name + (entry.isDirectory() ? '/' : '');
     if (isNeverUploaded(path) || rules.ignores(join(root, path), entry.isDirectory())) continue;
-    if (entry.isDirectory()) yield* walk(root, path, rules);
+    if (entry.isDirectory()) yield* walk(root, path, rules, wanted);
+    else if (!wanted(path)) continue;
     else if (entry.isFile()) yield path;
     else if (entry.isSymbolicLink()) {
       throw CliError.of(

@@ -7,10 +7,12 @@ import { addLoginCommands } from './commands/login.js';
 import { addNotifierCommands } from './commands/notifiers.js';
 import { addOperationCommands } from './commands/operations.js';
 import { addPackageCommands } from './commands/packages.js';
+import { addProjectCommands } from './commands/project.js';
 import { addRunCommands } from './commands/run.js';
 import { addRunRecordCommands } from './commands/runs.js';
 import { addScaffoldCommands } from './commands/scaffold.js';
 import { addScheduleCommands } from './commands/schedules.js';
+import { addSecretCommands } from './commands/secrets.js';
 import { addServerCommands } from './commands/server.js';
 import { addVersionCommands } from './commands/versions.js';
 import { addWebhookCommands } from './commands/webhooks.js';
@@ -24,6 +26,8 @@ const COMMANDS = [
   addRunCommands,
   addRunRecordCommands,
   addVersionCommands,
+  addProjectCommands,
+  addSecretCommands,
   addScheduleCommands,
   addWebhookCommands,
   addNotifierCommands,
