@@ -1,9 +1,37 @@
 // The Pawl SDK, imported as 'pawl/agent'. It is in every sandbox, and needs no dependency.
+import type { AsyncLocalStorage } from 'node:async_hooks';
 import { launch, RunEnding, send } from './channel.js';
+import type { Reply } from './gateway.js';
 import { findLoss } from './json.js';
+
+const GATEWAY = 'http://127.0.0.1:47100';
+
+let gateway: Promise<typeof import('./gateway.js')> | undefined;
+/** The gateway's handle for the step that the running code is in. */
+let currentStep: AsyncLocalStorage<string> | undefined;
 
 /** The run's params, checked against PARAMS and with its defaults filled in. */
 export const params: Record<string, unknown> = launch.params;
+
+/** The id of the model that the run's snapshot gives this agent. */
+export const model: string | null = (launch as { model?: string | null }).model ?? null;
+
+/** A call that the gateway refused, that failed, or whose tool did not answer with a 2xx status. */
+export class CallError extends RunEnding {
+  override readonly name = 'CallError';
+  readonly runCode: string;
+
+  constructor(
+    /** Such as NOT_GRANTED or APPROVAL_REJECTED. TOOL_ERROR comes with the tool's status and body. */
+    readonly code: string,
+    message: string,
+    readonly status?: number,
+    readonly body?: string,
+  ) {
+    super(`${code}: ${message}`);
+    this.runCode = code === 'APPROVAL_REJECTED' || code === 'OUTCOME_UNKNOWN' ? code : 'AGENT_ERROR';
+  }
+}
 
 /** The value cannot be the run's result as it is. */
 export class OutputError extends RunEnding {
@@ -22,4 +50,55 @@ export function output(value: unknown = null): void {
     );
   }
   send({ type: 'output', value });
+}
+
+/**
+ * Calls `tool.<name>.<operation>`, and gives its JSON or else its text. Throws `CallError`.
+ * If the call needs approval, the run is suspended here. It starts again from the top once that is decided.
+ */
+export async function call<Result = unknown>(uses: string, args: object = {}): Promise<Result> {
+  const loss = findLoss(args, 'arguments');
+  if (loss) throw new CallError('ARGUMENTS_INVALID', loss);
+  const { headers, text } = await post('/call', JSON.stringify({ uses, args }));
+  const status = Number(headers['pawl-status']);
+  if (status >= 300)
+    throw new CallError('TOOL_ERROR', `${uses} answered ${status}: ${text.slice(0, 300)}`, status, text);
+  return (headers['content-type'] === 'application/json' ? JSON.parse(text) : text) as Result;
+}
+
+/** Runs `fn` once in the whole run. A resumed run gets its value, which has to be JSON, from the journal. */
+export async function step<Value>(name: string, fn: () => Value | Promise<Value>): Promise<Value> {
+  const begun = await post('/step/begin', JSON.stringify(name));
+  currentStep ??= new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)();
+  const json = begun.status === 201 ? await currentStep.run(begun.text, runStep, name, fn) : begun.text;
+  // The first run reads it back too, so that it sees what a replay will.
+  return (json === '' ? undefined : JSON.parse(json)) as Value;
+}
+
+/** A base URL through which any HTTP client reaches the tool, under the same rules as `call`. */
+export function toolUrl(name: string): string {
+  return `${GATEWAY}/tools/${name}`;
+}
+
+async function runStep(name: string, fn: () => unknown): Promise<string> {
+  try {
+    const value = await fn();
+    const loss = value !== undefined && findLoss(value, `The value of step "${name}"`);
+    if (loss) throw new CallError('NOT_JSON', loss);
+    const json = JSON.stringify(value) ?? '';
+    await post('/step/finish', json);
+    return json;
+  } catch (error) {
+    await post('/step/fail', '');
+    throw error;
+  }
+}
+
+async function post(path: string, body: string): Promise<Reply> {
+  const reply = await (
+    await (gateway ??= import('./gateway.js'))
+  ).post(GATEWAY + path, currentStep?.getStore(), body);
+  if (!reply.headers['pawl-error']) return reply;
+  const { code, message } = (JSON.parse(reply.text) as { error: { code: string; message: string } }).error;
+  throw new CallError(code, message.slice(code.length + 2));
 }

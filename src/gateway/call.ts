@@ -1,0 +1,87 @@
+import {
+  DomainError,
+  findLossyJson,
+  isRecord,
+  type HttpHeaders,
+  type HttpResponse,
+  type JsonObject,
+} from '../platform/index.js';
+import type { RunError } from '../runs/index.js';
+
+/** How a request to `tool_url` was written, which its arguments alone do not say. */
+export interface Wire {
+  /** The arguments that were in the query. */
+  query: string[];
+  /** `opaque` is a body that is neither a JSON object nor a form. It is the argument `body` or `bodyBase64`. */
+  encoding: 'none' | 'json' | 'form' | 'opaque';
+  trailingSlash: boolean;
+}
+
+interface Request {
+  args: JsonObject;
+  /** Those of the guest's own headers that may be passed on. */
+  headers?: HttpHeaders;
+  /** Why the request could not be read. It is denied, and journaled, like any other. */
+  fault?: string;
+}
+
+export interface ToolRequest extends Request {
+  kind: 'tool';
+  uses: string;
+  wire?: Wire;
+}
+
+/** Asks an MCP server what it offers. */
+export interface ListingRequest extends Request {
+  kind: 'listing';
+  tool: string;
+}
+
+export interface ModelRequest extends Request {
+  kind: 'model';
+  /** Below `/v1/`, such as `chat/completions`. */
+  endpoint: string;
+}
+
+/** What an agent asks of the gateway, by whichever route it came. */
+export type CallRequest = ToolRequest | ListingRequest | ModelRequest;
+
+/** What a tool or a model said, with secrets masked. */
+export type Answer = HttpResponse;
+
+/** A call that was refused, or that failed. An agent may catch it and go on. */
+export class CallError extends DomainError {
+  readonly status?: number;
+  readonly body?: string;
+
+  constructor({ code, message }: RunError, answer?: { status: number; body: string }) {
+    super(code, message);
+    this.status = answer?.status;
+    this.body = answer?.body;
+  }
+}
+
+export const callError = (code: string, message: string): CallError => new CallError({ code, message });
+
+export function argumentsOf(value: unknown): Pick<Request, 'args' | 'fault'> {
+  if (!isRecord(value)) return { args: {}, fault: 'The arguments must be a JSON object.' };
+  const loss = findLossyJson(value, 'arguments', { largeNumbers: true });
+  return loss ? { args: {}, fault: loss.message } : { args: value as JsonObject };
+}
+
+/** Undefined when the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function jsonAnswer(value: unknown, status = 200, type = 'application/json'): Answer {
+  return { status, headers: { 'content-type': type }, body: Buffer.from(JSON.stringify(value)) };
+}
+
+export function pick(headers: HttpHeaders, names: readonly string[]): HttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => names.includes(name)));
+}

@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { Scope, type Caller } from '../../access/index.js';
+import { assertValid, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
+import {
+  ApprovalsService,
+  ApprovalStatus,
+  Decision,
+  RunsService,
+  Suspensions,
+  type Approval,
+  type Run,
+} from '../../runs/index.js';
+import { SnapshotsService } from '../../snapshots/index.js';
+import { argumentsOf } from '../call.js';
+import { evaluate } from '../policy/evaluate.js';
+import { Revocations } from '../revocations/revocations.js';
+import { ApprovalDecideInput } from './decision.graphql.js';
+
+const STATUS_AFTER = {
+  APPROVE: ApprovalStatus.APPROVED,
+  REJECT: ApprovalStatus.REJECTED,
+  EDIT: ApprovalStatus.EDITED,
+};
+
+@Injectable()
+export class DecisionsService {
+  constructor(
+    private readonly approvals: ApprovalsService,
+    private readonly suspensions: Suspensions,
+    private readonly runs: RunsService,
+    private readonly snapshots: SnapshotsService,
+    private readonly revocations: Revocations,
+  ) {}
+
+  /** Answers with the run, which is queued again if this was the last approval that it waited for. */
+  async decide(caller: Caller, input: ApprovalDecideInput): Promise<Run> {
+    const approval = await this.approvals.find(caller, input.id, Scope.APPROVE);
+    if (!approval)
+      throw new DomainError('APPROVAL_NOT_FOUND', 'There is no approval with this id.', { field: 'id' });
+    assertValid(ApprovalDecideInput, input);
+    if (approval.status !== ApprovalStatus.PENDING) throw closed(approval);
+    const { id, runId, allowedDecisions } = approval;
+    if (!allowedDecisions.includes(input.decision)) {
+      const message = `The policy allows only ${allowedDecisions.join(' or ')} for this call.`;
+      throw new DomainError('DECISION_NOT_ALLOWED', message, { field: 'decision' });
+    }
+    const status = STATUS_AFTER[input.decision];
+    const editedArguments = await this.editOf(approval, input);
+    const settlement = { status, editedArguments, decidedBy: caller.actor, comment: input.comment || null };
+    const settled = await this.suspensions.settle(id, settlement);
+    if (!settled) throw closed((await this.approvals.load(id)) ?? approval);
+    return this.runs.get(caller, runId);
+  }
+
+  /** Edited arguments pass the evaluator now, so that a slip can be mended, and again when the run resumes. */
+  private async editOf({ runId, uses }: Approval, input: ApprovalDecideInput): Promise<JsonObject | null> {
+    const given = input.arguments ?? null;
+    const field = { field: 'arguments' };
+    if ((input.decision === Decision.EDIT) !== (given !== null)) {
+      throw new DomainError(
+        'INVALID_INPUT',
+        'EDIT needs arguments, and no other decision takes them.',
+        field,
+      );
+    }
+    if (given === null) return null;
+    const digest = (await this.runs.load(runId))?.snapshotDigest;
+    const snapshot = digest ? await this.snapshots.hydrate(digest) : null;
+    // Grants and effects do not depend on the arguments, and the call has passed them.
+    const authority = { snapshot, holder: 'The run', agent: null, grants: [uses], rulebooks: [] };
+    const { args, fault = findLossyJson(args, 'arguments')?.message } = argumentsOf(given);
+    const circumstances = {
+      revoked: await this.revocations.awaiting(runId),
+      spent: { agent: 0, workflow: 0 },
+    };
+    const verdict = evaluate(authority, { kind: 'tool', uses, args, fault }, circumstances);
+    if (verdict.kind === 'denial') throw new DomainError(verdict.code, verdict.message, field);
+    return args;
+  }
+}
+
+function closed({ status, decidedBy }: Approval): DomainError {
+  const why = decidedBy
+    ? `It was ${status.toLowerCase()} by ${decidedBy}.`
+    : status === ApprovalStatus.WITHDRAWN
+      ? 'Its run has ended.'
+      : 'Its time has run out.';
+  return new DomainError('APPROVAL_CLOSED', `This approval can no longer be decided. ${why}`, {
+    field: 'id',
+  });
+}

@@ -1,0 +1,23 @@
+import type { HttpClient, HttpHeaders } from '../platform/index.js';
+import type { ResultFacts } from '../runs/index.js';
+import type { Credentials } from './secrets/credentials.js';
+
+export type Bill = Pick<ResultFacts, 'costUsd' | 'usage' | 'estimated'>;
+
+/** Takes a streamed answer as it comes. Its chunks are always the start of the body that the call ends with. */
+export type Relay = (headers: HttpHeaders, chunk: Buffer) => void;
+
+/** What a tool or a model needs to carry out one permitted call. */
+export interface Exchange {
+  http: HttpClient;
+  credentials: Credentials;
+  signal: AbortSignal;
+  maxBytes: number;
+  /** The same in every attempt of the run. */
+  idempotencyKey: string;
+  /** Throws if the call may no longer be sent. It is asked before each retry. */
+  confirm(): Promise<void>;
+  relay?: Relay;
+  /** A model fills it in, also when the call fails half way. */
+  bill: Bill;
+}

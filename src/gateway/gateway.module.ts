@@ -1,0 +1,38 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/index.js';
+import { AgentsModule } from '../agents/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { ApprovalsModule, JournalModule, RunsModule } from '../runs/index.js';
+import { SnapshotsModule } from '../snapshots/index.js';
+import { DecisionsResolver } from './decisions/decisions.resolver.js';
+import { DecisionsService } from './decisions/decisions.service.js';
+import { RepeatsService } from './decisions/repeats.service.js';
+import { Gateway } from './gateway.service.js';
+import { GatewaySettings } from './gateway.settings.js';
+import { RevocationRow } from './revocations/revocation.entity.js';
+import { Revocations } from './revocations/revocations.js';
+import { RevocationsResolver } from './revocations/revocations.resolver.js';
+import { RevocationsService } from './revocations/revocations.service.js';
+
+const services = [Gateway, DecisionsService, RepeatsService, RevocationsService];
+
+@Module({
+  imports: [
+    PlatformModule,
+    AccessModule,
+    AgentsModule,
+    SnapshotsModule,
+    RunsModule,
+    JournalModule,
+    ApprovalsModule,
+  ],
+  providers: [provideSettings(GatewaySettings), Revocations, ...services],
+  exports: services,
+})
+export class GatewayModule {}
+
+export const gateway: Feature = {
+  module: GatewayModule,
+  entities: [RevocationRow],
+  resolvers: [DecisionsResolver, RevocationsResolver],
+};

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import { SecretsService } from '../access/index.js';
+import { Database, DomainError, HttpClient } from '../platform/index.js';
+import {
+  failed,
+  Journals,
+  RunLogsService,
+  RunSettings,
+  type ClaimedRun,
+  type Ending,
+} from '../runs/index.js';
+import { SnapshotsService, type Hydrated } from '../snapshots/index.js';
+import { GatewaySettings } from './gateway.settings.js';
+import { Revocations } from './revocations/revocations.js';
+import { Credentials, secretNamesOf } from './secrets/credentials.js';
+import { AttemptState, type Attempt, type Past } from './session/attempt-state.js';
+import { Session } from './session/session.js';
+
+const FAULTS_OF_THE_SNAPSHOT = ['SNAPSHOT_UNREADABLE', 'UNSUPPORTED_FORMAT'];
+const NO_PAST: Past = { entries: [], log: '', usedMs: 0, relatives: { usd: 0, ms: 0 } };
+
+/** Holds each attempt of a run to the authority that the run was pinned to. */
+@Injectable()
+export class Gateway {
+  constructor(
+    private readonly database: Database,
+    private readonly http: HttpClient,
+    private readonly settings: GatewaySettings,
+    private readonly runSettings: RunSettings,
+    private readonly secrets: SecretsService,
+    private readonly snapshots: SnapshotsService,
+    private readonly journals: Journals,
+    private readonly logs: RunLogsService,
+    private readonly revocations: Revocations,
+  ) {}
+
+  /** Gives what the work gives, unless the gateway ended the attempt: to suspend the run, or to fail it. */
+  async attend<T>(attempt: Attempt, work: (session: Session) => Promise<T>): Promise<T | Ending> {
+    const { run, signal } = attempt;
+    let state: AttemptState;
+    try {
+      state = await this.open(attempt);
+    } catch (error) {
+      if (!(error instanceof DomainError)) throw error;
+      return failed(
+        FAULTS_OF_THE_SNAPSHOT.includes(error.code) ? 'SNAPSHOT_UNREADABLE' : 'PLATFORM_ERROR',
+        error.message,
+      );
+    }
+    try {
+      return await new Session(state).oversee(this.runSettings.timeoutSeconds, work);
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      // A journal entry stores the time too, but a workflow's budget also counts runs that make no call.
+      if (run.workflow !== null) await this.storeTime(run, state.clock.usedMs);
+    }
+  }
+
+  private async open(attempt: Attempt): Promise<AttemptState> {
+    const { run } = attempt;
+    const snapshot = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
+    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(run);
+    const { settings, http, journals, revocations } = this;
+    const credentials = (): Promise<Credentials> => this.credentialsOf(run, snapshot);
+    return new AttemptState(attempt, snapshot, past, { settings, http, journals, revocations, credentials });
+  }
+
+  private async pastOf(run: ClaimedRun): Promise<Past> {
+    const { usedMs, ...relatives } = await this.database.one<{ usedMs: number; usd: number; ms: number }>(
+      `select coalesce(sum(used_ms) filter (where id = $1), 0)::float8 as used_ms,
+         coalesce(sum(cost_usd) filter (where id <> $1), 0) as usd,
+         coalesce(sum(used_ms) filter (where id <> $1), 0)::float8 as ms
+       from pawl.agent_runs where id = $2 or parent_id = $2`,
+      [run.id, run.parentId ?? run.id],
+    );
+    if (run.attempt === 1) return { ...NO_PAST, relatives };
+    return { entries: await this.journals.read(run.id), log: await this.logs.textOf(run), usedMs, relatives };
+  }
+
+  /** Read for each call, so that a rotated secret takes effect at once. */
+  private async credentialsOf({ environment }: ClaimedRun, snapshot: Hydrated | null): Promise<Credentials> {
+    const names = snapshot ? secretNamesOf(snapshot.graph) : [];
+    const all = names.length > 0 ? await this.secrets.reveal(environment) : [];
+    return new Credentials(new Map([...all].filter(([name]) => names.includes(name))));
+  }
+
+  private async storeTime({ id, attempt }: ClaimedRun, usedMs: number): Promise<void> {
+    await this.database.execute(`update pawl.agent_runs set used_ms = $3 where id = $1 and attempt = $2`, [
+      id,
+      attempt,
+      Math.round(usedMs),
+    ]);
+  }
+}

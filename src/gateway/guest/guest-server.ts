@@ -1,0 +1,163 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { Logger } from '@nestjs/common';
+import { isRecord, joinHeaders, MIB } from '../../platform/index.js';
+import {
+  argumentsOf,
+  CallError,
+  callError,
+  jsonAnswer,
+  parseJson,
+  pick,
+  type Answer,
+  type CallRequest,
+} from '../call.js';
+import type { Relay } from '../exchange.js';
+import type { Authority } from '../policy/authority.js';
+import type { Calls } from '../session/calls.js';
+import { Stopped } from '../session/lifetime.js';
+import type { Steps } from '../session/steps.js';
+import { forSdk, reply, replyWithError } from './replies.js';
+import { readToolRequest, type RawRequest } from './tool-url.js';
+
+const ROUTE = /^\/(?<route>[^/?]*)(?<path>[^?]*)\??(?<query>.*)$/;
+const MAX_CONNECTIONS = 1024;
+/** How many requests of the largest size a guest may have waiting in the server's memory. */
+const MAX_FULL_REQUESTS = 8;
+
+type Make = (request: CallRequest, relay?: Relay) => Promise<Answer>;
+
+/** The gateway as one sandbox sees it. It only translates HTTP into calls and steps. */
+export class GuestServer {
+  private readonly logger = new Logger(GuestServer.name);
+  private readonly server = createServer(
+    { keepAliveTimeout: 0, requestTimeout: 0 },
+    (request, response) => void this.serve(request, response),
+  );
+  private connections = 0;
+  private heldBytes = 0;
+
+  constructor(
+    private readonly calls: Calls,
+    private readonly steps: Steps,
+    private readonly authority: Authority,
+    private readonly maxBytes: number,
+  ) {}
+
+  accept(socket: Socket): void {
+    if (this.connections >= MAX_CONNECTIONS) return void socket.destroy();
+    this.connections += 1;
+    this.server.emit(
+      'connection',
+      socket.setNoDelay().once('close', () => (this.connections -= 1)),
+    );
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const held = { bytes: 0 };
+    try {
+      const { route = '', path = '', query = '' } = ROUTE.exec(request.url ?? '')?.groups ?? {};
+      const body = await this.readBody(request, held);
+      const raw = { method: request.method ?? '', path, query, headers: joinHeaders(request.headers), body };
+      await this.route(route, raw, response);
+    } catch (error) {
+      if (error instanceof CallError) return replyWithError(response, error);
+      // The sandbox is being stopped, and an error would only set the agent's handlers going.
+      if (error instanceof Stopped || !request.complete) return;
+      this.logger.error(error);
+      replyWithError(
+        response,
+        callError('PLATFORM_ERROR', "The gateway failed. The server's log has the cause."),
+      );
+    } finally {
+      this.heldBytes -= held.bytes;
+    }
+  }
+
+  /** A body that is too large is read to its end and dropped, so that its sender gets to hear why. */
+  private async readBody(request: IncomingMessage, held: { bytes: number }): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let fits = true;
+    for await (const chunk of request as AsyncIterable<Buffer>) {
+      fits &&=
+        held.bytes + chunk.length <= this.maxBytes && this.heldBytes < this.maxBytes * MAX_FULL_REQUESTS;
+      if (!fits) continue;
+      chunks.push(chunk);
+      held.bytes += chunk.length;
+      this.heldBytes += chunk.length;
+    }
+    if (fits) return Buffer.concat(chunks);
+    const limit = `${this.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
+    throw callError(
+      'LIMIT_EXCEEDED',
+      `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that.`,
+    );
+  }
+
+  private async route(route: string, raw: RawRequest, response: ServerResponse): Promise<void> {
+    const handle = Number(raw.headers['pawl-step']) || undefined;
+    const make: Make = (request, relay) =>
+      this.calls.make({
+        principal: { authority: this.authority },
+        request,
+        place: this.steps.placeOf(handle),
+        relay,
+      });
+    if (route === 'call') return reply(response, await this.call(raw, make));
+    if (route === 'step') return reply(response, await this.step(raw, handle));
+    if (route === 'tools') return reply(response, await this.toolUrl(raw, make));
+    if (route === 'v1') return this.model(raw, make, response);
+    throw callError('NOT_IN_MANIFEST', 'The gateway serves tools at tool_url(name), and models below /v1.');
+  }
+
+  private async call({ body, headers }: RawRequest, make: Make): Promise<Answer> {
+    const given = parseJson(body.toString());
+    const { uses, args } = isRecord(given) ? given : {};
+    const answer = await make({
+      kind: 'tool',
+      uses: typeof uses === 'string' ? uses : '',
+      ...argumentsOf(args),
+    });
+    return forSdk(answer, headers['pawl-integers'] === 'exact');
+  }
+
+  /** A value goes in and comes back as the guest's own bytes, so a replay reads exactly what the first run did. */
+  private async step({ path, body }: RawRequest, handle?: number): Promise<Answer> {
+    if (path !== '/begin') {
+      await this.steps.end(handle ?? 0, path === '/finish' ? body : null);
+      return jsonAnswer(null);
+    }
+    const begun = await this.steps.begin(parseJson(body.toString()), handle);
+    return 'value' in begun ? { status: 200, headers: {}, body: begun.value } : jsonAnswer(begun.handle, 201);
+  }
+
+  private async toolUrl(raw: RawRequest, make: Make): Promise<Answer> {
+    const [, name = '', path = ''] = /^\/([^/]*)(.*)$/.exec(raw.path) ?? [];
+    const { snapshot } = this.authority;
+    if (snapshot?.graph.tools[name]?.type !== 'mcp')
+      return make(readToolRequest(snapshot, name, { ...raw, path }));
+    const { serveMcp } = await import('./mcp-server.js');
+    return serveMcp(this.authority, name, raw, make);
+  }
+
+  private async model(
+    { method, path, headers, body }: RawRequest,
+    make: Make,
+    response: ServerResponse,
+  ): Promise<void> {
+    let relayed = 0;
+    const relay: Relay = (answerHeaders, chunk) => {
+      if (!response.headersSent) response.writeHead(200, answerHeaders).flushHeaders();
+      response.write(chunk);
+      relayed += chunk.length;
+    };
+    const request = {
+      endpoint: method === 'POST' ? path.slice(1) : `${path.slice(1)} by ${method}`,
+      headers: pick(headers, ['anthropic-version', 'anthropic-beta']),
+      ...argumentsOf(parseJson(body.toString())),
+    };
+    const answer = await make({ kind: 'model', ...request }, relay);
+    if (response.headersSent) response.end(answer.body.subarray(relayed));
+    else reply(response, answer);
+  }
+}

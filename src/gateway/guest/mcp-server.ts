@@ -1,0 +1,77 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import {
+  CallToolRequestSchema,
+  ListToolsRequestSchema,
+  type CallToolResult,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { isRecord } from '../../platform/index.js';
+import { callName } from '../../snapshots/index.js';
+import { argumentsOf, CallError, jsonAnswer, parseJson, type Answer, type CallRequest } from '../call.js';
+import type { Authority } from '../policy/authority.js';
+import { evaluateName } from '../policy/evaluate.js';
+import { Stopped } from '../session/lifetime.js';
+import { MCP_RESULT } from '../tools/answer-value.js';
+import type { RawRequest } from './tool-url.js';
+
+/** An MCP tool's `tool_url`: a server with no session, whose every request is an ordinary call. */
+export async function serveMcp(
+  authority: Authority,
+  tool: string,
+  { method, headers, body }: RawRequest,
+  make: (request: CallRequest) => Promise<Answer>,
+): Promise<Answer> {
+  if (method !== 'POST') return jsonAnswer({ message: 'This MCP server takes only POST.' }, 405);
+  let stopped: Stopped | undefined;
+  const ask = (request: CallRequest): Promise<Answer> =>
+    make(request).catch((error: unknown) => {
+      if (error instanceof Stopped) stopped = error;
+      throw error instanceof CallError ? new Error(`${error.code}: ${error.message}`) : error;
+    });
+
+  const server = new Server({ name: tool, version: '1' }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, async () => {
+    const answer = await ask({ kind: 'listing', tool, args: {} });
+    if (answer.status >= 300) throw new Error(`TOOL_ERROR: ${answer.body.toString()}`);
+    const live = parseJson(answer.body.toString()) as McpTool[];
+    return { tools: live.flatMap((each) => asGranted(authority, tool, each)) };
+  });
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
+    const uses = callName({ tool, operation: params.name });
+    const answer = await ask({ kind: 'tool', uses, ...argumentsOf(params.arguments ?? {}) });
+    const text = answer.body.toString();
+    return answer.headers['content-type'] === MCP_RESULT
+      ? (parseJson(text) as CallToolResult)
+      : { isError: true, content: [{ type: 'text', text }] };
+  });
+
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  try {
+    const request = new Request('http://gateway/', { method, headers });
+    const response = await transport.handleRequest(request, {
+      parsedBody: parseJson(body.toString()) ?? null,
+    });
+    if (stopped) throw stopped;
+    const content = Buffer.from(await response.arrayBuffer());
+    return { status: response.status, headers: Object.fromEntries(response.headers), body: content };
+  } finally {
+    await server.close();
+  }
+}
+
+/** The live list can only take away from the manifest, and the manifest's words go before the server's. */
+function asGranted(authority: Authority, tool: string, live: McpTool): McpTool[] {
+  const verdict = evaluateName(authority, callName({ tool, operation: live.name }), []);
+  if (verdict.kind === 'denial') return [];
+  const { description = live.description, schema } = verdict.operation;
+  const pinned = authority.snapshot?.validator.document(schema);
+  return [
+    {
+      ...live,
+      description,
+      inputSchema: isRecord(pinned) ? { ...pinned, type: 'object' } : live.inputSchema,
+    },
+  ];
+}

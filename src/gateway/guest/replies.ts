@@ -1,0 +1,49 @@
+import type { ServerResponse } from 'node:http';
+import { jsonAnswer, type Answer, type CallError } from '../call.js';
+import { formatEvent } from '../models/event-stream.js';
+import { quoteLargeIntegers, readAnswer } from '../tools/answer-value.js';
+
+const STATUS_BY_CODE: Record<string, number> = {
+  REVOKED: 403,
+  NOT_GRANTED: 403,
+  NOT_IN_MANIFEST: 403,
+  EFFECT_NOT_PERMITTED: 403,
+  APPROVAL_REJECTED: 403,
+  EGRESS_DENIED: 403,
+  BUDGET_EXCEEDED: 403,
+  ARGUMENTS_INVALID: 400,
+  LIMIT_EXCEEDED: 413,
+};
+const WORTH_RETRYING = ['UNREACHABLE', 'CONNECTION_LOST'];
+
+export function reply(response: ServerResponse, { status, headers, body }: Answer): void {
+  response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
+}
+
+/** In a shape that both vendors' SDKs read. `pawl-error` tells it from a tool's own answer. */
+export function replyWithError(response: ServerResponse, { code, message }: CallError): void {
+  const error = { type: 'error', error: { type: code, code, message: `${code}: ${message}` } };
+  if (response.headersSent)
+    return void response.end(formatEvent({ event: 'error', data: JSON.stringify(error) }));
+  const answer = jsonAnswer(error, STATUS_BY_CODE[code] ?? 502);
+  const headers = {
+    ...answer.headers,
+    'pawl-error': code,
+    'x-should-retry': `${WORTH_RETRYING.includes(code)}`,
+  };
+  reply(response, { ...answer, headers });
+}
+
+/** For the SDK's `call`: UTF-8 that is JSON or text, with the tool's own status in a header. */
+export function forSdk(answer: Answer, exactIntegers: boolean): Answer {
+  const { text, isJson } = readAnswer(answer);
+  const parsed = isJson && answer.status < 300;
+  return {
+    status: 200,
+    headers: {
+      'content-type': parsed ? 'application/json' : 'text/plain',
+      'pawl-status': `${answer.status}`,
+    },
+    body: Buffer.from(parsed && !exactIntegers ? quoteLargeIntegers(text) : text),
+  };
+}

@@ -1,0 +1,12 @@
+export { CallError } from './call.js';
+export * from './decisions/decisions.service.js';
+export * from './decisions/repeats.service.js';
+export * from './gateway.module.js';
+export * from './gateway.service.js';
+export * from './guest/variables.js';
+export * from './policy/authority.js';
+export { evaluateName } from './policy/evaluate.js';
+export * from './revocations/revocations.service.js';
+export type { Actor } from './session/actor.js';
+export type { Attempt } from './session/attempt-state.js';
+export type { GuestLink, Session } from './session/session.js';

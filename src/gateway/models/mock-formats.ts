@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import type { Json, JsonObject } from '../../platform/index.js';
+import type { Endpoint } from './endpoints.js';
+
+/** What the mock model says: calls of tools, or text. */
+export interface Turn {
+  calls: { id: string; name: Json; input: Json }[];
+  text: string | null;
+}
+
+interface Reply {
+  whole: object;
+  events?: (string | { type?: string; [field: string]: unknown })[];
+}
+
+function chat({ calls, text }: Turn, { model }: JsonObject): Reply {
+  const toolCalls = calls.map(({ id, name, input }, index) => ({
+    index,
+    id,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  const message = { role: 'assistant', content: text, ...(text === null && { tool_calls: toolCalls }) };
+  const head = { id: 'chatcmpl-mock', created: 0, model };
+  const choice = { index: 0, finish_reason: text === null ? 'tool_calls' : 'stop' };
+  const usage = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 };
+  return {
+    whole: { ...head, object: 'chat.completion', choices: [{ ...choice, message }], usage },
+    events: [
+      { ...head, object: 'chat.completion.chunk', choices: [{ ...choice, delta: message }] },
+      '[DONE]',
+    ],
+  };
+}
+
+function responses({ calls, text }: Turn, { model }: JsonObject): Reply {
+  const part = { type: 'output_text', text, annotations: [] };
+  const message = {
+    type: 'message',
+    id: 'msg_mock',
+    role: 'assistant',
+    status: 'completed',
+    content: [part],
+  };
+  const functionCalls = calls.map(({ id, name, input }) => ({
+    type: 'function_call',
+    call_id: id,
+    name,
+    arguments: JSON.stringify(input),
+  }));
+  const output = text === null ? functionCalls : [message];
+  const usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
+  const whole = {
+    id: 'resp_mock',
+    object: 'response',
+    created_at: 0,
+    model,
+    status: 'completed',
+    output,
+    usage,
+  };
+  const writing = [
+    {
+      type: 'response.output_item.added',
+      output_index: 0,
+      item: { ...message, content: [{ ...part, text: '' }] },
+    },
+    {
+      type: 'response.output_text.delta',
+      output_index: 0,
+      content_index: 0,
+      item_id: message.id,
+      delta: text,
+    },
+  ];
+  return {
+    whole,
+    events: [
+      { type: 'response.created', response: { ...whole, status: 'in_progress', output: [] } },
+      ...(text === null ? [] : writing),
+      { type: 'response.completed', response: whole },
+    ],
+  };
+}
+
+function messages({ calls, text }: Turn, { model }: JsonObject): Reply {
+  const content =
+    text === null ? calls.map((call) => ({ type: 'tool_use', ...call })) : [{ type: 'text', text }];
+  const ending = { stop_reason: text === null ? 'tool_use' : 'end_turn', stop_sequence: null };
+  const usage = { input_tokens: 0, output_tokens: 0 };
+  const head = { id: 'msg_mock', type: 'message', role: 'assistant', model, usage };
+  const blocks = content.flatMap((block, index) => {
+    const [empty, delta] =
+      'input' in block
+        ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
+        : [{ text: '' }, { type: 'text_delta', text }];
+    return [
+      { type: 'content_block_start', index, content_block: { ...block, ...empty } },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ];
+  });
+  return {
+    whole: { ...head, content, ...ending },
+    events: [
+      { type: 'message_start', message: { ...head, content: [] } },
+      ...blocks,
+      { type: 'message_delta', delta: ending, usage },
+      { type: 'message_stop' },
+    ],
+  };
+}
+
+/** Equal texts get equal vectors. */
+function embeddings(_: Turn, { model, input = '', encoding_format: format }: JsonObject): Reply {
+  const data = [input].flat().map((text, index) => {
+    const vector = Float32Array.from(
+      createHash('md5').update(JSON.stringify(text)).digest(),
+      (byte) => byte / 128 - 1,
+    );
+    const embedding = format === 'base64' ? Buffer.from(vector.buffer).toString('base64') : [...vector];
+    return { object: 'embedding', index, embedding };
+  });
+  return { whole: { object: 'list', model, data, usage: { prompt_tokens: 0, total_tokens: 0 } } };
+}
+
+export const MOCK_FORMATS: Record<Endpoint['name'], (turn: Turn, body: JsonObject) => Reply> = {
+  'chat/completions': chat,
+  responses,
+  messages,
+  embeddings,
+};

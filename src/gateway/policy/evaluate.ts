@@ -1,0 +1,216 @@
+import { suggest } from '../../platform/index.js';
+import { roundUsd, type Gate, type RunError } from '../../runs/index.js';
+import {
+  coversEffect,
+  grantsCover,
+  modelOf,
+  modelsOf,
+  operationNames,
+  operationOf,
+  parseCall,
+  parseGrant,
+  type CallName,
+  type Hydrated,
+  type Model,
+  type Operation,
+  type Tool,
+} from '../../snapshots/index.js';
+import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
+import { ENDPOINTS, type Endpoint } from '../models/endpoints.js';
+import { findVendorPower } from '../models/vendor-powers.js';
+import { findPathFault } from '../tools/http-path.js';
+import { findPageFault } from '../tools/web-page.js';
+import type { Authority, Rulebook } from './authority.js';
+import { gateOf } from './gate.js';
+
+/** In US dollars. */
+export type Spent = Record<Rulebook['over'], number>;
+
+/** All that a verdict depends on besides the snapshot. */
+export interface Circumstances {
+  /** Written like grants. */
+  revoked: readonly string[];
+  spent: Spent;
+}
+
+export interface ToolPermit {
+  kind: 'tool';
+  name: CallName;
+  tool: Tool;
+  operation: Operation;
+  gate: Gate | null;
+}
+
+export interface ModelPermit {
+  kind: 'model';
+  model: Model;
+  endpoint: Endpoint;
+}
+
+export type Permit = ToolPermit | ModelPermit | { kind: 'listing'; name: string; tool: Tool };
+export type Denial = RunError & { kind: 'denial' };
+export type Verdict = Permit | Denial;
+
+const deny = (code: string, message: string): Denial => ({ kind: 'denial', code, message });
+
+/** Decides a new call, by whichever route it came. */
+export function evaluate(
+  authority: Authority,
+  request: CallRequest,
+  { revoked, spent }: Circumstances,
+): Verdict {
+  const verdict =
+    request.kind === 'tool'
+      ? evaluateTool(authority, request, revoked)
+      : request.kind === 'model'
+        ? evaluateModel(authority, request)
+        : evaluateListing(authority, request, revoked);
+  if (verdict.kind === 'denial') return verdict;
+  return findOverspend(authority, spent, verdict.kind === 'model') ?? verdict;
+}
+
+/** A budget that is exactly used up stops only what would cost more. */
+export function findOverspend({ rulebooks }: Authority, spent: Spent, wouldSpend = false): Denial | null {
+  for (const { name, policy, over } of rulebooks) {
+    const { maxTotalCostUsd: limit = Infinity } = policy.execution;
+    const usd = roundUsd(spent[over]);
+    if (usd > limit || (wouldSpend && usd === limit)) {
+      return deny(
+        'BUDGET_EXCEEDED',
+        `The ${over} has spent $${usd}, and policy "${name}" has maxTotalCostUsd: ${limit}.`,
+      );
+    }
+  }
+  return null;
+}
+
+/** Why the caller may not make this call with any arguments, or else what holds for it. */
+export function evaluateName(
+  authority: Authority,
+  uses: string,
+  revoked: readonly string[],
+): ToolPermit | Denial {
+  const { snapshot, grants, rulebooks } = authority;
+  const name = parseCall(uses);
+  if (name && grantsCover(revoked, name)) return revocationOf(uses);
+  if (!name || !snapshot || !grantsCover(grants, name)) return notGranted(authority, uses, grants);
+  const tool = snapshot.graph.tools[name.tool];
+  const operation = tool && operationOf(tool, name.operation);
+  if (!tool || !operation) {
+    const hint = tool?.operations
+      ? suggest(name.operation, operationNames(tool))
+      : 'On an open tool, name a method and a plain path below the base URL, as in "get.orders".';
+    return deny(
+      'NOT_IN_MANIFEST',
+      `The manifest has no operation "${name.operation}" of "${name.tool}". ${hint}`,
+    );
+  }
+  const policies = rulebooks.map(({ policy }) => policy);
+  return (
+    findForbiddenEffect(rulebooks, uses, operation) ?? {
+      kind: 'tool',
+      name,
+      tool,
+      operation,
+      gate: gateOf(policies, name, operation),
+    }
+  );
+}
+
+export const revocationOf = (uses: string): Denial => deny('REVOKED', `An operator has revoked ${uses}.`);
+
+function evaluateTool(authority: Authority, request: ToolRequest, revoked: readonly string[]): Verdict {
+  const verdict = evaluateName(authority, request.uses, revoked);
+  if (verdict.kind === 'denial' || !authority.snapshot) return verdict;
+  const { tool } = verdict;
+  const fault = request.fault ?? findSchemaFault(authority.snapshot, verdict, request);
+  if (fault) return deny('ARGUMENTS_INVALID', `${request.uses}: ${fault}`);
+  const stray =
+    tool.type === 'web' ? findPageFault(tool, request.args.url) : findPathFault(verdict, request.args);
+  return stray ? deny(stray.code, `${request.uses}: ${stray.message}`) : verdict;
+}
+
+function findSchemaFault({ validator }: Hydrated, { operation }: ToolPermit, request: ToolRequest): string {
+  if (operation.schema !== undefined && request.wire?.encoding === 'opaque') {
+    return 'It has a schema, so its body must be a JSON object or a form.';
+  }
+  const faults = validator.check(operation.schema, request.args, {
+    code: 'ARGUMENTS_INVALID',
+    name: 'arguments',
+  });
+  return faults.map(({ message }) => message).join(' ');
+}
+
+function findForbiddenEffect(rulebooks: Rulebook[], uses: string, { effects }: Operation): Denial | null {
+  for (const { name, policy } of rulebooks) {
+    if (!policy.effects) continue;
+    const permitted = [...policy.effects.permit, ...policy.effects.permitWithApproval];
+    const effect = effects.find((each) => !coversEffect(permitted, each));
+    if (effect === undefined && effects.length > 0) continue;
+    const cause = effect === undefined ? 'declares no effects' : `has the effect "${effect}"`;
+    return deny('EFFECT_NOT_PERMITTED', `${uses} ${cause}, which policy "${name}" does not permit.`);
+  }
+  return null;
+}
+
+function evaluateListing(
+  authority: Authority,
+  { tool: name }: ListingRequest,
+  revoked: readonly string[],
+): Verdict {
+  if (revoked.includes(name)) return revocationOf(name);
+  const tool = authority.snapshot?.graph.tools[name];
+  return tool && authority.grants.some((grant) => parseGrant(grant).tool === name)
+    ? { kind: 'listing', name, tool }
+    : notGranted(authority, name, authority.grants);
+}
+
+function evaluateModel(authority: Authority, request: ModelRequest): Verdict {
+  const endpoint = ENDPOINTS.get(request.endpoint);
+  if (!endpoint) {
+    const served = [...ENDPOINTS.keys()].join(', ');
+    return deny(
+      'NOT_IN_MANIFEST',
+      `The gateway does not serve /v1/${request.endpoint}. It serves POST to ${served}.`,
+    );
+  }
+  if (request.fault) return deny('ARGUMENTS_INVALID', request.fault);
+  const { snapshot, agent } = authority;
+  const asked = request.args.model;
+  const names = agent ? modelsOf(agent) : [];
+  const fitting = names.flatMap((name) => {
+    const model = snapshot && modelOf(snapshot.graph, name);
+    return model && (name === asked || model.id === asked) ? [model] : [];
+  });
+  const model = fitting.find(({ provider }) => provider.type === endpoint.vendor || provider.type === 'mock');
+  if (!model) {
+    const wanted = `the model ${JSON.stringify(asked ?? null).slice(0, 200)}`;
+    return notGranted(
+      authority,
+      fitting.length > 0 ? `${wanted} through the ${endpoint.vendor} API` : wanted,
+      names,
+    );
+  }
+  const power = findVendorPower(request.args);
+  return power
+    ? deny(
+        'NOT_IN_MANIFEST',
+        `The request has ${power}, which would act at the vendor, outside the manifest.`,
+      )
+    : { kind: 'model', model, endpoint };
+}
+
+function notGranted(
+  { snapshot, holder, agent }: Authority,
+  wanted: string,
+  granted: readonly string[],
+): Denial {
+  const mend = !snapshot
+    ? 'No snapshot was current when this run started. Apply a project with `pawl apply`.'
+    : granted.length > 0
+      ? `It has: ${granted.slice(0, 20).join(', ')}.`
+      : agent
+        ? "Add it to the Agent's spec, and apply the project."
+        : "The run's snapshot has no Agent of that name without instructions.";
+  return deny('NOT_GRANTED', `${holder} is not granted ${wanted}. ${mend}`);
+}

@@ -1,0 +1,21 @@
+import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
+import { Environment } from '../../access/index.js';
+
+/** A tool or an operation that is cut off, whatever any snapshot grants. */
+@Entity('revocations')
+@Index('revocations_target_key', ['environment', 'liftedAt', 'target'], { unique: true })
+export class RevocationRow {
+  @PrimaryColumn('uuid', { primaryKeyConstraintName: 'revocations_pkey' }) id!: string;
+  @Column('text')
+  @ForeignKey(() => Environment, { name: 'revocations_environment_fkey' })
+  environment!: string;
+  /** Written like a grant. */
+  @Column('text') target!: string;
+  @Column('text', { nullable: true }) reason!: string | null;
+  @Column('text') createdBy!: string;
+  @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
+  /** Infinity until then. It goes on binding the runs that began before, whose authority never grows. */
+  @Column('timestamptz', { default: 'infinity' }) liftedAt!: Date;
+}
+
+export type Revocation = Omit<RevocationRow, 'liftedAt'>;

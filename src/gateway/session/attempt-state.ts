@@ -1,0 +1,114 @@
+import { DomainError, type HttpClient } from '../../platform/index.js';
+import {
+  OvertakenError,
+  RunStatus,
+  type ChainedEntry,
+  type ClaimedRun,
+  type Happening,
+  type Journals,
+  type JournalWriter,
+} from '../../runs/index.js';
+import type { Hydrated } from '../../snapshots/index.js';
+import { CallError } from '../call.js';
+import type { GatewaySettings } from '../gateway.settings.js';
+import { Recording } from '../replay/recording.js';
+import { Divergence, Replay } from '../replay/replay.js';
+import { ReplayedLog } from '../replay/replayed-log.js';
+import type { Revocations } from '../revocations/revocations.js';
+import type { Credentials } from '../secrets/credentials.js';
+import { Clock } from './clock.js';
+import { Ledger, type Use } from './ledger.js';
+import { Lifetime, Stopped } from './lifetime.js';
+import { WaitingRoom } from './waiting-room.js';
+
+/** One worker's go at a run. */
+export interface Attempt {
+  run: ClaimedRun;
+  /** Fires when the run is cancelled or taken over, or the worker is stopping. */
+  signal: AbortSignal;
+  log: (output: Buffer | string) => void;
+}
+
+/** What came before this attempt. */
+export interface Past {
+  entries: ChainedEntry[];
+  log: string;
+  usedMs: number;
+  relatives: Use;
+}
+
+export interface Services {
+  settings: GatewaySettings;
+  http: HttpClient;
+  journals: Journals;
+  revocations: Revocations;
+  credentials(): Promise<Credentials>;
+}
+
+/** What all the calls and steps of one attempt share. */
+export class AttemptState {
+  readonly run: ClaimedRun;
+  readonly lifetime: Lifetime;
+  readonly room: WaitingRoom;
+  readonly recording: Recording;
+  readonly replay: Replay;
+  readonly ledger: Ledger;
+  readonly clock: Clock;
+  readonly log: ReplayedLog;
+  private readonly journal: JournalWriter;
+
+  constructor(
+    { run, signal, log }: Attempt,
+    readonly snapshot: Hydrated | null,
+    readonly past: Past,
+    readonly services: Services,
+  ) {
+    const { settings, journals } = services;
+    this.run = run;
+    this.lifetime = new Lifetime(signal);
+    this.room = new WaitingRoom(this.lifetime.stopSignal);
+    this.recording = new Recording(past.entries);
+    this.replay = new Replay(this.recording, this.room, settings.replayPatienceSeconds * 1000);
+    this.ledger = new Ledger(this.recording, past.relatives, settings);
+    this.clock = new Clock(past.usedMs, past.entries.length > 0, (message) => {
+      this.lifetime.fail('TIMEOUT', message);
+      this.lifetime.cut();
+    });
+    this.log = new ReplayedLog(past.log, log);
+    this.lifetime.stopSignal.addEventListener('abort', () => this.lifetime.suspending && this.log.mute());
+    const fence = { id: run.id, attempt: run.attempt, status: RunStatus.RUNNING };
+    this.journal = journals.writerAfter(past.entries, fence, () => this.clock.usedMs);
+  }
+
+  /** Commits an entry, if this attempt still holds the run. */
+  record(happening: Happening, body: Buffer): Promise<void> {
+    this.clock.goLive();
+    this.ledger.countBytes(body.length);
+    return this.journal.append(happening, body);
+  }
+
+  /** Call it just before the agent hears something that no earlier attempt did. */
+  noteNews(): void {
+    if (this.replay.caughtUp) this.log.endReplay();
+  }
+
+  /** Does a call's or a step's work. A `CallError` is the agent's to handle, and any other fault ends the attempt. */
+  async guard<T>(work: () => Promise<T>): Promise<T> {
+    const { lifetime } = this;
+    if (lifetime.doomed || lifetime.stopSignal.aborted) throw lifetime.stop();
+    try {
+      return await lifetime.track(work().catch((error: unknown) => Promise.reject(this.explain(error))));
+    } finally {
+      // An attempt that was stopped meanwhile must not act on the answer.
+      lifetime.stopSignal.throwIfAborted();
+    }
+  }
+
+  private explain(error: unknown): Error {
+    if (error instanceof CallError || error instanceof Stopped) return error;
+    if (error instanceof Divergence) return this.lifetime.fail('REPLAY_DIVERGED', error.message);
+    if (error instanceof OvertakenError) return this.lifetime.abandon();
+    if (error instanceof DomainError) return this.lifetime.fail('PLATFORM_ERROR', error.message);
+    return this.lifetime.crash(error);
+  }
+}

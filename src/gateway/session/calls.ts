@@ -1,0 +1,191 @@
+import { v7 as uuid } from 'uuid';
+import type { JsonObject } from '../../platform/index.js';
+import {
+  ApprovalStatus,
+  EntryType,
+  type CallFacts,
+  type CallPlace,
+  type DecisionFacts,
+  type Gate,
+  type RunError,
+} from '../../runs/index.js';
+import { CallError, type Answer, type CallRequest } from '../call.js';
+import type { Relay } from '../exchange.js';
+import { forecastUsd } from '../models/usage.js';
+import { evaluate, type Permit, type Verdict } from '../policy/evaluate.js';
+import { probeOf } from '../replay/probe.js';
+import type { RecordedCall } from '../replay/recording.js';
+import type { Probe } from '../replay/replay.js';
+import type { AttemptState } from './attempt-state.js';
+import type { Principal } from './ledger.js';
+import { Sender } from './sender.js';
+
+/** How long an agent that is past a budget has to say its last words. */
+const LAST_WORDS_MS = 1000;
+
+export interface Call {
+  principal: Principal;
+  request: CallRequest;
+  place: CallPlace;
+  relay?: Relay;
+}
+
+/** The one path of every call: the journal, then the evaluator, then approval, and then out. */
+export class Calls {
+  private readonly sender: Sender;
+  private readonly openPrompts = new Set<{ overlapped: boolean }>();
+
+  constructor(private readonly state: AttemptState) {
+    this.sender = new Sender(state);
+  }
+
+  /** Gives an answer of any status. Throws `CallError` when there is none, and `Stopped` when the attempt is over. */
+  make(call: Call): Promise<Answer> {
+    return this.state.guard(async () => {
+      const probe = probeOf(call.request, call.place);
+      const { prompt } = probe;
+      if (prompt) this.openPrompt(prompt);
+      try {
+        const recorded = await this.recall(probe);
+        if (recorded?.outcome) return await this.repeat(recorded.outcome);
+        return await this.makeAnew(call, probe, recorded).finally(() => this.state.noteNews());
+      } finally {
+        if (prompt) this.openPrompts.delete(prompt);
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.sender.close();
+  }
+
+  private openPrompt(prompt: { overlapped: boolean }): void {
+    const [first] = this.openPrompts;
+    // Any others have been marked already, by each other.
+    if (first) first.overlapped = prompt.overlapped = true;
+    this.openPrompts.add(prompt);
+    this.state.room.wake();
+  }
+
+  private async recall(probe: Probe): Promise<RecordedCall | undefined> {
+    const { replay } = this.state;
+    const { prompt } = probe;
+    return replay.take(probe) ?? (prompt && replay.takeNextPrompt(probe, () => !prompt.overlapped));
+  }
+
+  private async repeat(outcome: NonNullable<RecordedCall['outcome']>): Promise<Answer> {
+    if (outcome.type === EntryType.DENIAL) throw this.refusal(outcome.detail.error);
+    const { error, status = 0, headers = {} } = outcome.detail;
+    if (error) throw new CallError(error);
+    return { status, headers, body: await this.state.services.journals.bodyOf(outcome) };
+  }
+
+  /** For a call that the journal does not know, or has no outcome of. */
+  private async makeAnew(asked: Call, probe: Probe, recorded?: RecordedCall): Promise<Answer> {
+    const { ledger, replay, room } = this.state;
+    const facts: CallFacts = { ...probe, call: recorded?.facts.call ?? ledger.nextCallNumber() };
+    facts.binding = recorded?.facts.binding;
+    const call = await this.asDecided(asked, recorded?.decision);
+    const pastLimit = recorded ? null : ledger.countCall();
+    const refusal = pastLimit
+      ? { code: 'BUDGET_EXCEEDED', message: pastLimit }
+      : rejectionIn(recorded?.decision?.detail);
+    if (refusal) return this.deny(call, facts, refusal);
+    if (recorded?.sent && !recorded.facts.idempotent) throw this.outcomeUnknown(facts);
+
+    const check = async (): Promise<Permit> => {
+      const verdict = await this.judge(call);
+      return verdict.kind === 'denial' ? this.deny(call, facts, verdict) : verdict;
+    };
+    const permit = await check();
+    const { gate = null, operation = null } = permit.kind === 'tool' ? permit : {};
+    facts.idempotent = operation?.idempotent ?? true;
+    if (gate || operation?.sideEffects) facts.binding = true;
+    if (facts.binding && !recorded && (await replay.holdBack(probe))) await check();
+    if (gate && !recorded?.decision) return this.awaitApproval(call, facts, gate, recorded?.approvalId);
+
+    const forecast = permit.kind === 'model' ? () => forecastUsd(permit, call.request.args) : null;
+    let release = ledger.reserve(call.principal, forecast);
+    try {
+      if (!release) {
+        await room.until(() => (release = ledger.reserve(call.principal, forecast)) !== null);
+        await check();
+      }
+      const confirm = async (): Promise<void> => {
+        const verdict = await this.judge(call);
+        if (verdict.kind === 'denial') throw this.refusal(verdict);
+      };
+      return await this.sender.send({ ...call, authority: call.principal.authority, permit, facts, confirm });
+    } finally {
+      release?.();
+      room.wake();
+    }
+  }
+
+  /** What is sent is what the person saw, or wrote. */
+  private async asDecided(call: Call, decision: RecordedCall['decision']): Promise<Call> {
+    if (!decision) return call;
+    const args = JSON.parse((await this.state.services.journals.bodyOf(decision)).toString()) as JsonObject;
+    return { ...call, request: { ...call.request, args } };
+  }
+
+  private async judge({ principal, request }: Call): Promise<Verdict> {
+    const { run, services, lifetime, ledger } = this.state;
+    const revoked = await services.revocations.bindingOn(run);
+    if (!revoked) throw lifetime.abandon();
+    return evaluate(principal.authority, request, { revoked, spent: ledger.spentBy(principal) });
+  }
+
+  private async deny({ request }: Call, facts: CallFacts, { code, message }: RunError): Promise<never> {
+    const error = { code, message };
+    await this.state.record({ type: EntryType.DENIAL, detail: { ...facts, error } }, bodyOf(request));
+    throw this.refusal(error);
+  }
+
+  /** Catching this one cannot keep a run going. */
+  private refusal(error: RunError): CallError {
+    if (error.code === 'BUDGET_EXCEEDED')
+      this.state.lifetime.failSoon(error.code, error.message, LAST_WORDS_MS);
+    return new CallError(error);
+  }
+
+  private outcomeUnknown({ uses, call }: CallFacts): Error {
+    return this.state.lifetime.fail(
+      'OUTCOME_UNKNOWN',
+      `${uses} (call ${call} in the journal) was sent, and its worker stopped before the answer was recorded. ` +
+        'It is not idempotent, so it was not sent again. Check with the tool whether it took effect.',
+    );
+  }
+
+  /** The call is never answered in this attempt. The one that follows the decision makes it again. */
+  private async awaitApproval(
+    { request }: Call,
+    facts: CallFacts,
+    gate: Gate,
+    known?: string,
+  ): Promise<never> {
+    const { lifetime, room } = this.state;
+    const id = known ?? uuid();
+    if (!known)
+      await this.state.record(
+        { type: EntryType.APPROVAL, detail: { ...facts, approvalId: id } },
+        bodyOf(request),
+      );
+    lifetime.suspendFor({ ...gate, id, call: facts.call, uses: facts.uses, arguments: request.args });
+    await room.until(() => false);
+    throw lifetime.stop();
+  }
+}
+
+const bodyOf = ({ args }: CallRequest): Buffer => Buffer.from(JSON.stringify(args));
+
+function rejectionIn(decision: DecisionFacts | undefined): RunError | null {
+  if (decision?.status !== ApprovalStatus.REJECTED && decision?.status !== ApprovalStatus.EXPIRED)
+    return null;
+  const { uses, status, decidedBy, comment } = decision;
+  const message =
+    status === ApprovalStatus.EXPIRED
+      ? `Nobody approved ${uses} in time.`
+      : `${uses} was rejected by ${decidedBy}${comment ? `: ${comment}` : '.'}`;
+  return { code: 'APPROVAL_REJECTED', message };
+}

@@ -1,0 +1,94 @@
+import { DomainError, MIB, traced } from '../../platform/index.js';
+import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
+import { MOCK_TURN_USD } from '../../snapshots/index.js';
+import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
+import type { Exchange, Relay } from '../exchange.js';
+import { askMock } from '../models/mock-model.js';
+import { askRemote } from '../models/remote-model.js';
+import type { Authority } from '../policy/authority.js';
+import type { Permit } from '../policy/evaluate.js';
+import { Toolbox } from '../tools/toolbox.js';
+import type { AttemptState } from './attempt-state.js';
+
+const NO_BODY = Buffer.alloc(0);
+
+/** A call that has passed every check. */
+export interface Cleared {
+  authority: Authority;
+  request: CallRequest;
+  permit: Permit;
+  facts: CallFacts;
+  relay?: Relay;
+  confirm: Exchange['confirm'];
+}
+
+/** Journals the intent, sends the call, and journals what came of it. */
+export class Sender {
+  private readonly toolbox: Toolbox;
+
+  constructor(private readonly state: AttemptState) {
+    this.toolbox = new Toolbox(state.services.settings.toolTimeoutSeconds);
+  }
+
+  async send(cleared: Cleared): Promise<Answer> {
+    const { run, lifetime, ledger, services } = this.state;
+    const { request, facts, relay, confirm } = cleared;
+    const credentials = await services.credentials();
+    lifetime.stopSignal.throwIfAborted();
+    await this.state.record(
+      { type: EntryType.CALL, detail: facts },
+      Buffer.from(JSON.stringify(request.args)),
+    );
+
+    const exchange: Exchange = {
+      http: services.http,
+      credentials,
+      signal: lifetime.cutSignal,
+      maxBytes: services.settings.maxCallMib * MIB,
+      idempotencyKey: `${run.id}-${facts.call}`,
+      confirm,
+      relay,
+      bill: {},
+    };
+    const started = performance.now();
+    const settle = (outcome: Partial<ResultFacts>, body: Buffer = NO_BODY): Promise<void> => {
+      const { call, uses, prompt } = facts;
+      const durationMs = Math.round(performance.now() - started);
+      const detail = { call, uses, ...outcome, ...exchange.bill, overlapped: prompt?.overlapped, durationMs };
+      ledger.charge(facts, detail);
+      return this.state.record({ type: EntryType.RESULT, detail }, body);
+    };
+
+    const attributes = { 'pawl.run.id': run.id, 'pawl.call.uses': facts.uses };
+    const sending = traced(`call ${request.kind}`, attributes, () => this.carryOut(cleared, exchange));
+    const answer = await sending.catch(async (thrown: unknown) => {
+      if (exchange.signal.aborted || !(thrown instanceof DomainError)) {
+        await settle({ interrupted: true });
+        throw exchange.signal.aborted ? exchange.signal.reason : thrown;
+      }
+      const error = { code: thrown.code, message: credentials.mask.text(thrown.message) };
+      await settle({ error });
+      throw new CallError(error);
+    });
+    await settle({ status: answer.status, headers: answer.headers }, answer.body);
+    return answer;
+  }
+
+  close(): Promise<void> {
+    return this.toolbox.close();
+  }
+
+  private async carryOut({ authority, request, permit }: Cleared, exchange: Exchange): Promise<Answer> {
+    const { credentials } = exchange;
+    if (permit.kind === 'listing')
+      return credentials.maskAnswer(await this.toolbox.list(permit.tool, exchange));
+    if (permit.kind === 'tool') {
+      return credentials.maskAnswer(await this.toolbox.call(permit, request as ToolRequest, exchange));
+    }
+    const { provider } = permit.model;
+    if (provider.type !== 'mock') return askRemote(provider, permit, request as ModelRequest, exchange);
+    exchange.bill.costUsd = MOCK_TURN_USD;
+    const outputSchema = authority.snapshot?.validator.document(authority.agent?.output?.schema);
+    return askMock(permit.endpoint, request.args, outputSchema ?? null);
+  }
+}

@@ -1,0 +1,121 @@
+import type { Socket } from 'node:net';
+import { isRecord, MIB, type Json } from '../../platform/index.js';
+import { RunStatus, type Ending } from '../../runs/index.js';
+import { modelOf, type Hydrated } from '../../snapshots/index.js';
+import { GuestServer } from '../guest/guest-server.js';
+import { hostedAuthority, stepAuthority, type Authority, type Rulebook } from '../policy/authority.js';
+import { Actor } from './actor.js';
+import type { AttemptState } from './attempt-state.js';
+import { Calls } from './calls.js';
+import { Steps } from './steps.js';
+
+/** What a sandbox needs to reach the gateway. */
+export interface GuestLink {
+  /** The id of the agent's model. */
+  model: string | null;
+  onConnection: (socket: Socket) => void;
+}
+
+/** One attempt's way to tools, models and steps, for an agent's code and for a workflow alike. */
+export class Session {
+  readonly snapshot: Hydrated | null;
+  /** Fires when the work has to stop. */
+  readonly signal: AbortSignal;
+  /** Drops what a replay says again. */
+  readonly log: (output: Buffer | string) => void;
+
+  private readonly calls: Calls;
+  private readonly steps: Steps;
+
+  constructor(private readonly state: AttemptState) {
+    this.snapshot = state.snapshot;
+    this.signal = state.lifetime.stopSignal;
+    this.log = state.log.write;
+    this.calls = new Calls(state);
+    this.steps = new Steps(state);
+  }
+
+  /** Serves the sandbox of the hosted agent of this name. */
+  host(name: string): GuestLink {
+    const { snapshot, run, past, services } = this.state;
+    const authority = hostedAuthority(snapshot, name, run.workflow);
+    this.limitAgent(authority, past.usedMs);
+    const modelName = authority.agent?.model;
+    let server: GuestServer | undefined;
+    return {
+      model: (snapshot && modelName && modelOf(snapshot.graph, modelName)?.id) || null,
+      onConnection: (socket) => {
+        server ??= new GuestServer(this.calls, this.steps, authority, services.settings.maxCallMib * MIB);
+        server.accept(socket);
+      },
+    };
+  }
+
+  /** Does one step of a workflow: as a model loop, or with no agent as the call that the step names. */
+  async act<T>(who: { step: string; agent: string | null }, work: (actor: Actor) => Promise<T>): Promise<T> {
+    const { snapshot, run, ledger } = this.state;
+    const authority = stepAuthority(snapshot, run.workflow ?? '', who);
+    const releases = this.limitAgent(authority, ledger.useOf(who.step).ms);
+    try {
+      return await work(new Actor(this.state, this.calls, { authority, step: who.step }));
+    } finally {
+      for (const release of releases) release();
+    }
+  }
+
+  /** Does the work once in the whole run. */
+  async step<T extends Json>(name: string, work: () => T | Promise<T>): Promise<T> {
+    const begun = await this.steps.begin(name);
+    if ('value' in begun) return JSON.parse(begun.value.toString()) as T;
+    let value: Buffer | null = null;
+    try {
+      const result = await work();
+      value = Buffer.from(JSON.stringify(result));
+      return result;
+    } finally {
+      await this.steps.end(begun.handle, value);
+    }
+  }
+
+  /** Sees the work through, within the run's time, and waits until all of its calls are recorded. */
+  async oversee<T>(maxSeconds: number, work: (session: Session) => Promise<T>): Promise<T | Ending> {
+    const { snapshot, run, past, clock, lifetime, replay, log } = this.state;
+    clock.enforce({ seconds: maxSeconds, usedMs: past.usedMs, source: 'PAWL_RUN_TIMEOUT_SECONDS' });
+    if (run.workflow !== null) {
+      const { rulebooks } = stepAuthority(snapshot, run.workflow, { step: '', agent: null });
+      this.limitByPolicy(rulebooks, past.usedMs + past.relatives.ms);
+    }
+    const [outcome] = await Promise.allSettled([work(this)]);
+    await lifetime.close();
+    clock.stop();
+    log.endReplay();
+    await this.calls.close();
+
+    const verdict = lifetime.verdict();
+    if (verdict) return verdict;
+    if (outcome.status === 'rejected') throw outcome.reason;
+    const debt = isRecord(outcome.value) && outcome.value.status === RunStatus.SUCCEEDED && replay.findDebt();
+    return debt
+      ? { status: RunStatus.FAILED, error: { code: 'REPLAY_DIVERGED', message: debt.message } }
+      : outcome.value;
+  }
+
+  private limitAgent({ agent, rulebooks }: Authority, usedMs: number): (() => void)[] {
+    const seconds = agent?.constraints.timeoutSeconds;
+    const own = rulebooks.filter(({ over }) => over === 'agent');
+    return [
+      ...this.limitByPolicy(own, usedMs),
+      ...(seconds === undefined
+        ? []
+        : [this.state.clock.enforce({ seconds, usedMs, source: 'constraints.timeoutSeconds' })]),
+    ];
+  }
+
+  private limitByPolicy(rulebooks: Rulebook[], usedMs: number): (() => void)[] {
+    return rulebooks.flatMap(({ name, policy }) => {
+      const seconds = policy.execution.maxWallClockSeconds;
+      const source = `maxWallClockSeconds of policy "${name}"`;
+      return seconds === undefined ? [] : [this.state.clock.enforce({ seconds, usedMs, source })];
+    });
+  }
+}

@@ -1,0 +1,82 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { HttpError, withAbort } from '../../platform/index.js';
+import type { Tool } from '../../snapshots/index.js';
+import { callError, type Answer } from '../call.js';
+import type { Exchange } from '../exchange.js';
+
+const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+const FIRST_PAUSE_MS = 250;
+const MAX_PAUSE_MS = 60_000;
+
+export interface RetryTerms extends Pick<Tool, 'retry'> {
+  idempotent: boolean;
+  timeoutSeconds: number;
+}
+
+/** What is not idempotent is tried again only when it cannot have arrived. */
+export async function withRetries(
+  terms: RetryTerms,
+  exchange: Exchange,
+  send: (exchange: Exchange) => Promise<Answer>,
+): Promise<Answer> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await tryOnce(terms, exchange, send);
+    const pauseMs = pauseAfter(outcome, tries, terms);
+    if (pauseMs !== null) {
+      await delay(pauseMs, undefined, { signal: exchange.signal });
+      await exchange.confirm();
+    } else if (!(outcome instanceof HttpError)) {
+      return outcome;
+    } else if (outcome.code === 'CONNECTION_LOST' && !terms.idempotent) {
+      throw callError(
+        'OUTCOME_UNKNOWN',
+        `${outcome.message} It may have taken effect, so it was not sent again.`,
+      );
+    } else {
+      throw outcome;
+    }
+  }
+}
+
+/** Null when there is to be no further try. */
+export function pauseAfter(outcome: Answer | HttpError, tries: number, terms: RetryTerms): number | null {
+  const { retry, idempotent } = terms;
+  if (tries >= retry.maxAttempts) return null;
+  const backoffMs = Math.min(
+    MAX_PAUSE_MS,
+    FIRST_PAUSE_MS * (retry.backoff === 'fixed' ? 1 : 2 ** (tries - 1)),
+  );
+  if (outcome instanceof HttpError) {
+    return outcome.code === 'UNREACHABLE' || (idempotent && outcome.code === 'CONNECTION_LOST')
+      ? backoffMs
+      : null;
+  }
+  if (!idempotent || !PASSING_STATUSES.includes(outcome.status)) return null;
+  const asked = outcome.headers['retry-after'] ?? '';
+  const askedMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  if (Number.isNaN(askedMs)) return backoffMs;
+  // Coming back sooner than it asks would be rude, so the agent gets the answer and can decide.
+  return askedMs > MAX_PAUSE_MS ? null : Math.max(0, askedMs);
+}
+
+function tryOnce(
+  { timeoutSeconds }: RetryTerms,
+  exchange: Exchange,
+  send: (exchange: Exchange) => Promise<Answer>,
+): Promise<Answer | HttpError> {
+  return withAbort(exchange.signal, async (controller) => {
+    const message = `The tool gave no answer in ${timeoutSeconds} s (PAWL_TOOL_TIMEOUT_SECONDS).`;
+    const timer = setTimeout(
+      () => controller.abort(new HttpError('CONNECTION_LOST', message)),
+      timeoutSeconds * 1000,
+    );
+    try {
+      return await send({ ...exchange, signal: controller.signal });
+    } catch (error) {
+      if (error instanceof HttpError) return error;
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  });
+}

@@ -1,0 +1,61 @@
+import type { Tool } from '../../snapshots/index.js';
+import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
+import type { Exchange } from '../exchange.js';
+import type { ToolPermit } from '../policy/evaluate.js';
+import { sendHttp } from './http-tool.js';
+import type { McpConnection } from './mcp-connection.js';
+import { withRetries } from './retry.js';
+import { readPage } from './web-page.js';
+
+/** Carries out one attempt's tool calls, once they are permitted. */
+export class Toolbox {
+  private readonly connections = new Map<Tool, McpConnection>();
+  private readonly opened: McpConnection[] = [];
+
+  constructor(private readonly timeoutSeconds: number) {}
+
+  call(permit: ToolPermit, request: ToolRequest, exchange: Exchange): Promise<Answer> {
+    const terms = {
+      retry: permit.tool.retry,
+      idempotent: permit.operation.idempotent,
+      timeoutSeconds: this.timeoutSeconds,
+    };
+    return withRetries(terms, exchange, (each) => this.send(permit, request, each));
+  }
+
+  /** What an MCP server says that it offers. */
+  list(tool: Tool, exchange: Exchange): Promise<Answer> {
+    const terms = { retry: tool.retry, idempotent: true, timeoutSeconds: this.timeoutSeconds };
+    return withRetries(terms, exchange, async (each) =>
+      tool.type === 'mcp' ? (await this.connect(tool, each)).list(each) : jsonAnswer([]),
+    );
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.opened.map((connection) => connection.close()));
+  }
+
+  private async send(
+    { tool, name, operation }: ToolPermit,
+    request: ToolRequest,
+    exchange: Exchange,
+  ): Promise<Answer> {
+    const { uses, args } = request;
+    if (tool.type === 'http' && operation.route)
+      return sendHttp(tool, operation.route, operation, request, exchange);
+    if (tool.type === 'web') return readPage(tool, args.url as string, exchange);
+    if (tool.type === 'mcp') return (await this.connect(tool, exchange)).call(name.operation, args, exchange);
+    return jsonAnswer({ uses, arguments: args });
+  }
+
+  private async connect(tool: Extract<Tool, { type: 'mcp' }>, exchange: Exchange): Promise<McpConnection> {
+    // The SDK is slow to load, and most servers never need it.
+    const { McpConnection } = await import('./mcp-connection.js');
+    const known = this.connections.get(tool);
+    if (known && !known.spoilt) return known;
+    const connection = new McpConnection(tool.mcp, exchange);
+    this.connections.set(tool, connection);
+    this.opened.push(connection);
+    return connection;
+  }
+}

@@ -1,0 +1,44 @@
+import { matchesHost, type Json } from '../../platform/index.js';
+import type { RunError } from '../../runs/index.js';
+import type { Tool } from '../../snapshots/index.js';
+import { callError, type Answer } from '../call.js';
+import type { Exchange } from '../exchange.js';
+
+type WebTool = Extract<Tool, { type: 'web' }>;
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_REDIRECTS = 5;
+
+export function findPageFault({ web }: WebTool, given: Json | undefined): RunError | null {
+  const url = typeof given === 'string' ? URL.parse(given) : null;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    return {
+      code: 'ARGUMENTS_INVALID',
+      message: 'arguments.url must be an http or https URL, with no credentials.',
+    };
+  }
+  if (web.hosts.some((pattern) => matchesHost(pattern, url.hostname))) return null;
+  return {
+    code: 'NOT_IN_MANIFEST',
+    message: `${url.hostname} is not among web.hosts: ${web.hosts.join(', ')}.`,
+  };
+}
+
+/** Reads a page, with no secret. Each redirect is checked as the first URL was. */
+export async function readPage(
+  tool: WebTool,
+  start: string,
+  { http, signal, maxBytes }: Exchange,
+): Promise<Answer> {
+  let url = new URL(start);
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    const answer = await http.send({ method: 'GET', url, signal, maxBytes });
+    const { location } = answer.headers;
+    if (!REDIRECTS.includes(answer.status) || location === undefined) return answer;
+    const next = URL.parse(location, url.href)?.href ?? '';
+    const fault = findPageFault(tool, next);
+    if (fault) throw callError(fault.code, `${url.host} redirects elsewhere, and ${fault.message}`);
+    url = new URL(next);
+  }
+  throw callError('LIMIT_EXCEEDED', `The page is more than ${MAX_REDIRECTS} redirects away.`);
+}

@@ -1,0 +1,58 @@
+import { Args, ID, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../../access/index.js';
+import { abortable, doc, maybe, yielded, type Page } from '../../platform/index.js';
+import type { Run, RunSummary } from '../run.entity.js';
+import { RunType } from '../run.graphql.js';
+import { RunsService } from '../runs.service.js';
+import { ApprovalStatus, type Approval } from './approval.entity.js';
+import { ApprovalConnection, ApprovalsArgs, ApprovalType } from './approval.graphql.js';
+import { ApprovalsService } from './approvals.service.js';
+
+@Resolver(() => ApprovalType)
+export class ApprovalsResolver {
+  constructor(
+    private readonly service: ApprovalsService,
+    private readonly runs: RunsService,
+  ) {}
+
+  @Query(() => ApprovalType, maybe('An approval by its id. Needs READ or APPROVE.'))
+  approval(
+    @CurrentCaller() caller: Caller,
+    @Args('id', { type: () => ID }) id: string,
+  ): Promise<Approval | null> {
+    return this.service.find(caller, id);
+  }
+
+  @Query(() => ApprovalConnection, doc("An environment's approvals, newest first. Needs READ or APPROVE."))
+  approvals(@CurrentCaller() caller: Caller, @Args() args: ApprovalsArgs): Promise<Page<Approval>> {
+    return this.service.list(caller, args);
+  }
+
+  @Subscription(
+    () => ApprovalConnection,
+    yielded('The pending approvals as they stand, and again at each change.'),
+  )
+  pendingApprovals(
+    @CurrentCaller() caller: Caller,
+    @Args() args: EnvironmentPageArgs,
+  ): AsyncIterable<Page<Approval>> {
+    return abortable((signal) =>
+      this.service.follow(caller, { ...args, status: ApprovalStatus.PENDING }, signal),
+    );
+  }
+
+  @ResolveField(() => RunType, doc('The run that made the call.'))
+  run(@Parent() { runId }: Approval): Promise<Run | null> {
+    return this.runs.load(runId);
+  }
+}
+
+@Resolver(() => RunType)
+export class RunApprovalsResolver {
+  constructor(private readonly service: ApprovalsService) {}
+
+  @ResolveField(() => [ApprovalType], doc('What it waits for. It resumes once all of them are decided.'))
+  pendingApprovals(@Parent() run: RunSummary): Promise<Approval[]> {
+    return this.service.pendingOf(run);
+  }
+}

@@ -1,0 +1,4 @@
+export * from './approval.entity.js';
+export * from './approvals.module.js';
+export * from './approvals.service.js';
+export * from './suspensions.js';

@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { authorize, Scope, type Caller } from '../../access/index.js';
+import {
+  batchById,
+  Database,
+  DomainError,
+  isCounter,
+  readPage,
+  type Page,
+  type PageRequest,
+} from '../../platform/index.js';
+import type { RunSummary } from '../run.entity.js';
+import type { Entry } from './entry.js';
+import { Journals } from './journals.js';
+
+export const BODY_PREVIEW_BYTES = 64 * 1024;
+
+export type AuditEntry = Entry & { body: string; bodyBytes: number };
+type RunRef = Pick<RunSummary, 'id' | 'environment'>;
+
+/** A run's journal, as people read it. */
+@Injectable()
+export class AuditService {
+  private readonly loadCost = batchById((ids) =>
+    this.database.rows<{ id: string; costUsd: number }>(
+      `select id, cost_usd + (select coalesce(sum(cost_usd), 0) from pawl.agent_runs where parent_id = run.id) as cost_usd
+       from pawl.agent_runs as run where id = any($1)`,
+      [ids],
+    ),
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly journals: Journals,
+  ) {}
+
+  /** Oldest first. */
+  async entries(caller: Caller, run: RunRef, page: PageRequest = {}): Promise<Page<AuditEntry>> {
+    authorize(caller, Scope.READ, run.environment);
+    return readPage(
+      page,
+      { of: ({ position }) => `${position}`, accepts: isCounter },
+      async (after, limit) => {
+        const rows = await this.database.rows<Entry & { body: Buffer; bodyBytes: number }>(
+          `select run_id, position, attempt, type, detail, created_at, length(body) as body_bytes,
+           substring(body for ${BODY_PREVIEW_BYTES}) as body
+         from pawl.run_journal where run_id = $1 and position > $2 order by position limit $3`,
+          [run.id, after ?? 0, limit],
+        );
+        return rows.map((row): AuditEntry => ({ ...row, body: row.body.toString() }));
+      },
+    );
+  }
+
+  async body(caller: Caller, run: RunRef, position: number): Promise<Buffer | null> {
+    authorize(caller, Scope.READ, run.environment);
+    return this.journals.findBody(run.id, position);
+  }
+
+  /** Why the journal does not verify. Null when it does. */
+  async findFault(caller: Caller, run: RunRef): Promise<string | null> {
+    authorize(caller, Scope.READ, run.environment);
+    try {
+      await this.journals.read(run.id);
+      return null;
+    } catch (error) {
+      if (error instanceof DomainError) return error.message;
+      throw error;
+    }
+  }
+
+  /** With its steps' runs. For a run that the caller has already been allowed to see. */
+  async costOf({ id }: RunRef): Promise<number> {
+    return roundUsd((await this.loadCost(id))?.costUsd ?? 0);
+  }
+}
+
+/** Takes off the noise that adding floats leaves, so that three times $0.02 is $0.06. */
+export const roundUsd = (usd: number): number => Number(usd.toFixed(12));

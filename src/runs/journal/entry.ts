@@ -1,0 +1,79 @@
+import type { HttpHeaders } from '../../platform/index.js';
+import type { ApprovalStatus } from '../approvals/approval.entity.js';
+import type { RunError } from '../run.entity.js';
+
+export enum EntryType {
+  CALL = 'CALL',
+  RESULT = 'RESULT',
+  DENIAL = 'DENIAL',
+  APPROVAL = 'APPROVAL',
+  DECISION = 'DECISION',
+  STEP = 'STEP',
+}
+
+/** The entries of one call share its number. */
+export interface CallRef {
+  call: number;
+  uses: string;
+}
+
+/** Where in a run a call was made. */
+export interface CallPlace {
+  /** The step that the caller named. */
+  step?: string;
+  /** For a caller that cannot name one, such as a vendor's SDK: the steps that were open at the time. */
+  during?: string[];
+}
+
+/** What a replay knows a call by. */
+export interface CallFacts extends CallRef, CallPlace {
+  /** A digest of the step, the operation and the arguments as the agent gave them. */
+  key: string;
+  /** It has a side effect or needs approval, so a replay has to ask for it again. */
+  binding?: boolean;
+  /** It may be sent again when its outcome is unknown. */
+  idempotent?: boolean;
+  /** Of a model call: its endpoint, model and streaming mode, and its key with clock times left out. */
+  prompt?: { lane: string; timelessKey: string; overlapped: boolean };
+}
+
+export interface ResultFacts extends CallRef {
+  status?: number;
+  headers?: HttpHeaders;
+  error?: RunError;
+  /** The attempt ended first. What it cost counts, but it is no answer. */
+  interrupted?: boolean;
+  /** Whether another model call was under way at any time during this one. */
+  overlapped?: boolean;
+  costUsd?: number;
+  usage?: Record<string, number | undefined>;
+  /** The provider reported no usage, so it was worked out from the size of the text. */
+  estimated?: boolean;
+  durationMs: number;
+}
+
+export interface DecisionFacts extends CallRef {
+  approvalId: string;
+  status: ApprovalStatus;
+  decidedBy: string | null;
+  comment: string | null;
+}
+
+/** An entry's body is the answer of a RESULT, the value of a STEP, and otherwise the call's arguments. */
+export type Happening =
+  | { type: EntryType.CALL; detail: CallFacts }
+  | { type: EntryType.RESULT; detail: ResultFacts }
+  | { type: EntryType.DENIAL; detail: CallFacts & { error: RunError } }
+  | { type: EntryType.APPROVAL; detail: CallFacts & { approvalId: string } }
+  | { type: EntryType.DECISION; detail: DecisionFacts }
+  | { type: EntryType.STEP; detail: { step: string; raced?: boolean } };
+
+export type Entry = Happening & { runId: string; position: number; attempt: number; createdAt: Date };
+
+/** An entry as the chain covers it. A large body stays in the database until it is needed. */
+export type ChainedEntry = Entry & {
+  mac: string;
+  bodyDigest: string;
+  bodyBytes: number;
+  body: Buffer | null;
+};

@@ -1,0 +1,5 @@
+export * from './audit.service.js';
+export * from './entry.js';
+export * from './journal-writer.js';
+export * from './journal.module.js';
+export * from './journals.js';

@@ -1,0 +1,99 @@
+import { prepared, sha256, type Sql } from '../../platform/index.js';
+import type { RunRow } from '../run.entity.js';
+import type { Chain, Head } from './chain.js';
+import { EntryType, type Happening } from './entry.js';
+
+/** A journal takes entries only while its run is still at this attempt, with this status. */
+export type Fence = Pick<RunRow, 'id' | 'attempt' | 'status'>;
+
+/** The run has gone on without this writer. */
+export class OvertakenError extends Error {}
+
+const APPEND = prepared(
+  `with run as (
+     update pawl.agent_runs set journal_seal = $4, cost_usd = cost_usd + $5, used_ms = greatest(used_ms, $6)
+     where id = $1 and attempt = $2 and status = $3 returning id, attempt)
+   insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
+   select run.id, run.attempt, $7, entry.*
+   from run, unnest($8::int[], $9::text[], $10::json[], $11::bytea[], $12::text[]) as entry`,
+);
+const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+
+interface Waiting {
+  happening: Happening;
+  body: Buffer;
+  resolve: () => void;
+  reject: (error: unknown) => void;
+}
+
+/** Appends in order. Entries that come while one commit is under way share the next. */
+export class JournalWriter {
+  private readonly waiting: Waiting[] = [];
+  private writing = false;
+  private failure?: { error: unknown };
+
+  constructor(
+    private readonly sql: Sql,
+    private readonly chain: Chain,
+    private readonly fence: Fence,
+    private head: Head,
+    private readonly usedMs: () => number = () => 0,
+  ) {}
+
+  /** Resolves once the entry is committed. */
+  append(happening: Happening, body: Buffer): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ happening, body, resolve, reject });
+      if (!this.writing) void this.writeAll();
+    });
+  }
+
+  private async writeAll(): Promise<void> {
+    this.writing = true;
+    while (this.waiting.length > 0) {
+      const batch = this.nextBatch();
+      // After a failed commit nobody knows where the chain ends, so nothing more is written.
+      if (!this.failure) await this.write(batch).catch((error: unknown) => (this.failure = { error }));
+      for (const { resolve, reject } of batch) {
+        if (this.failure) reject(this.failure.error);
+        else resolve();
+      }
+    }
+    this.writing = false;
+  }
+
+  private nextBatch(): Waiting[] {
+    let bytes = 0;
+    const last = this.waiting.findIndex(({ body }) => (bytes += body.length) > MAX_BATCH_BYTES);
+    return this.waiting.splice(0, last === -1 ? Infinity : last + 1);
+  }
+
+  private async write(batch: Waiting[]): Promise<void> {
+    const { id: runId, attempt, status } = this.fence;
+    const createdAt = new Date();
+    const entries = batch.map(({ happening, body }) => {
+      const position = this.head.position + 1;
+      const entry = { ...happening, runId, position, attempt, createdAt, bodyDigest: sha256(body) };
+      this.head = { position, mac: this.chain.link(this.head, entry) };
+      return { ...entry, body, mac: this.head.mac };
+    });
+    const written = await this.sql.execute(APPEND, [
+      runId,
+      attempt,
+      status,
+      this.chain.seal(runId, this.head),
+      entries.reduce(
+        (sum, each) => sum + (each.type === EntryType.RESULT ? (each.detail.costUsd ?? 0) : 0),
+        0,
+      ),
+      Math.round(this.usedMs()),
+      createdAt,
+      entries.map(({ position }) => position),
+      entries.map(({ type }) => type),
+      entries.map(({ detail }) => JSON.stringify(detail)),
+      entries.map(({ body }) => body),
+      entries.map(({ mac }) => mac),
+    ]);
+    if (written === 0) throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
+  }
+}

@@ -1,0 +1,21 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../../access/index.js';
+import { PlatformModule, type Feature } from '../../platform/index.js';
+import { AuditService } from './audit.service.js';
+import { Chain } from './chain.js';
+import { JournalRow } from './journal.entity.js';
+import { JournalEntryResolver, RunJournalResolver } from './journal.resolver.js';
+import { Journals } from './journals.js';
+
+@Module({
+  imports: [PlatformModule, AccessModule],
+  providers: [Chain, Journals, AuditService],
+  exports: [Journals, AuditService],
+})
+export class JournalModule {}
+
+export const journal: Feature = {
+  module: JournalModule,
+  entities: [JournalRow],
+  resolvers: [RunJournalResolver, JournalEntryResolver],
+};

@@ -1,0 +1,56 @@
+import { Args, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { CurrentCaller, type Caller } from '../../access/index.js';
+import { bulky, doc, maybe, PageArgs, type Page } from '../../platform/index.js';
+import type { RunSummary } from '../run.entity.js';
+import { RunType } from '../run.graphql.js';
+import { AuditService, type AuditEntry } from './audit.service.js';
+import { JournalBodyArgs, JournalEntryConnection, JournalEntryType } from './journal.graphql.js';
+
+@Resolver(() => RunType)
+export class RunJournalResolver {
+  constructor(private readonly audit: AuditService) {}
+
+  @ResolveField(() => Float, doc("What its model calls have cost, in US dollars, with its steps' runs."))
+  costUsd(@Parent() run: RunSummary): Promise<number> {
+    return this.audit.costOf(run);
+  }
+
+  @ResolveField(() => JournalEntryConnection, doc('Its calls and decisions, oldest first. Needs READ.'))
+  journal(
+    @CurrentCaller() caller: Caller,
+    @Parent() run: RunSummary,
+    @Args() page: PageArgs,
+  ): Promise<Page<AuditEntry>> {
+    return this.audit.entries(caller, run, page);
+  }
+
+  @ResolveField(() => String, { ...bulky("One journal entry's whole body. Needs READ."), nullable: true })
+  async journalBody(
+    @CurrentCaller() caller: Caller,
+    @Parent() run: RunSummary,
+    @Args() { position, base64 }: JournalBodyArgs,
+  ): Promise<string | undefined> {
+    return (await this.audit.body(caller, run, position))?.toString(base64 ? 'base64' : 'utf8');
+  }
+
+  @ResolveField(() => String, {
+    ...bulky("Checks the journal's chain, and says what is wrong. Null when it is intact. Needs READ."),
+    nullable: true,
+  })
+  journalFault(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<string | null> {
+    return this.audit.findFault(caller, run);
+  }
+}
+
+@Resolver(() => JournalEntryType)
+export class JournalEntryResolver {
+  @ResolveField(() => Int, maybe('The number of the call, which all of its entries share. A step has none.'))
+  call(@Parent() { detail }: AuditEntry): number | null {
+    return 'call' in detail ? detail.call : null;
+  }
+
+  @ResolveField(() => String, doc('Such as `tool.shop.refund`, `model.openai/gpt-5` or `step.draft`.'))
+  uses(@Parent() { detail }: AuditEntry): string {
+    return 'uses' in detail ? detail.uses : `step.${detail.step}`;
+  }
+}
