@@ -4,6 +4,7 @@ import runVersion from './03-run-version.js';
 import packages from './04-packages.js';
 import secrets from './10-secrets.js';
 import snapshots from './11-snapshots.js';
+import journal from './20-journal.js';
 import workflows from './30-workflows.js';
 import triggers from './31-triggers.js';
 import notifications from './32-notifications.js';
@@ -20,6 +21,7 @@ export const MIGRATIONS = [
   packages,
   secrets,
   snapshots,
+  journal,
   workflows,
   triggers,
   notifications,

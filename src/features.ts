@@ -3,11 +3,12 @@ import { agents } from './agents/index.js';
 import { builds } from './builds/index.js';
 import { execution } from './execution/index.js';
 import { flags } from './flags/index.js';
+import { gateway } from './gateway/index.js';
 import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
-import { runs } from './runs/index.js';
+import { approvals, journal, runs } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
 import { triggers } from './triggers/index.js';
 import { versions } from './versions/index.js';
@@ -21,6 +22,9 @@ export const FEATURES: Feature[] = [
   builds,
   snapshots,
   runs,
+  journal,
+  approvals,
+  gateway,
   execution,
   releases,
   triggers,

@@ -1,27 +1,34 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { AgentsService } from '../agents/index.js';
 import { ImagesService, type Image } from '../builds/index.js';
+import { Gateway, gatewayVariables, type Attempt, type Session } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
-import { Sandbox } from '../sandbox/index.js';
-import { checkAgentOutput, SnapshotsService } from '../snapshots/index.js';
+import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
+import { checkAgentOutput } from '../snapshots/index.js';
 import { VersionsService } from '../versions/index.js';
-import type { Attempt } from './attempt.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
-const FAULTS_OF_THE_SNAPSHOT = ['SNAPSHOT_UNREADABLE', 'UNSUPPORTED_FORMAT'];
+const VARIABLES = gatewayVariables(GUEST.origin);
 
 /** Runs a hosted agent's code in a fresh sandbox. */
 @Injectable()
 export class CodeAgentRunner {
+  /** An agent keeps its name, so a run need not look it up. */
+  private readonly names = new LRUCache<string, string>({
+    max: 10_000,
+    fetchMethod: async (id) => (await this.agents.load(id))?.name,
+  });
+
   constructor(
     private readonly settings: RunSettings,
     private readonly sandbox: Sandbox,
     private readonly images: ImagesService,
     private readonly agents: AgentsService,
     private readonly versions: VersionsService,
-    private readonly snapshots: SnapshotsService,
+    private readonly gateway: Gateway,
   ) {}
 
   async run(attempt: Attempt): Promise<Ending> {
@@ -29,7 +36,6 @@ export class CodeAgentRunner {
       return await this.start(await unlessAborted(attempt.signal, this.imageOf(attempt.run)), attempt);
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
-      if (FAULTS_OF_THE_SNAPSHOT.includes(error.code)) return failed('SNAPSHOT_UNREADABLE', error.message);
       return failed(
         FAULTS_OF_THE_CODE.includes(error.code) ? 'AGENT_ERROR' : 'PLATFORM_ERROR',
         error.message,
@@ -46,20 +52,39 @@ export class CodeAgentRunner {
     return this.images.openSingleFile(agent.runtime, Buffer.from(code));
   }
 
-  private async start({ entry, ...image }: Image, { run, signal, log }: Attempt): Promise<Ending> {
-    const pinned = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
-    const sandbox = await this.sandbox.prepare({ ...image, resources: this.settings });
+  private async start({ entry, ...image }: Image, attempt: Attempt): Promise<Ending> {
+    const { agentId, params } = attempt.run;
+    const name = (await this.names.fetch(agentId ?? '')) ?? '';
+    // The sandbox comes first, since the gateway starts the run's clock.
+    const sandbox = await this.sandbox.prepare({ ...image, variables: VARIABLES, resources: this.settings });
+    let started = false;
+    try {
+      return await this.gateway.attend(attempt, (session) => {
+        started = true;
+        return this.launch(sandbox, session, name, { entry, params });
+      });
+    } finally {
+      if (!started) await sandbox.discard();
+    }
+  }
+
+  private async launch(
+    sandbox: PreparedSandbox,
+    session: Session,
+    name: string,
+    script: Pick<Launch, 'entry' | 'params'>,
+  ): Promise<Ending> {
     const outcome = await sandbox.start({
-      entry,
-      params: run.params,
-      timeoutMs: this.settings.timeoutSeconds * 1000,
+      ...script,
+      ...session.host(name),
+      // The session keeps the time. A resumed run may take the limit to replay, and then what is left of it.
+      timeoutMs: Math.min(2 * this.settings.timeoutSeconds * 1000, 2 ** 31 - 1),
       maxOutputBytes: this.settings.maxOutputMib * MIB,
-      signal,
-      onLog: log,
+      signal: session.signal,
+      onLog: session.log,
     });
     if (outcome.failure) return failed(outcome.failure.code, outcome.failure.message);
-    const agent = pinned && run.agentId && (await this.agents.load(run.agentId));
-    const faults = agent ? checkAgentOutput(pinned, agent.name, outcome.output) : [];
+    const faults = session.snapshot ? checkAgentOutput(session.snapshot, name, outcome.output) : [];
     if (faults.length > 0) return failed('OUTPUT_INVALID', faults.map(({ message }) => message).join(' '));
     return { status: RunStatus.SUCCEEDED, output: outcome.output };
   }

@@ -1,8 +1,9 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { BuildsModule } from '../builds/index.js';
+import { GatewayModule } from '../gateway/index.js';
 import { PlatformModule, type Feature } from '../platform/index.js';
-import { RunsModule } from '../runs/index.js';
+import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
@@ -18,6 +19,8 @@ import { RunJob } from './run.job.js';
     BuildsModule,
     SnapshotsModule,
     RunsModule,
+    ApprovalsModule,
+    GatewayModule,
   ],
   providers: [CodeAgentRunner, RunJob],
 })

@@ -8,12 +8,12 @@ import {
   RunSettings,
   RunStatus,
   stopSignal,
-  type Ending,
+  Suspensions,
   type ClaimedRun,
 } from '../runs/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 
-const CANCELLED: Ending = { status: RunStatus.CANCELLED };
+const CANCELLED = { status: RunStatus.CANCELLED } as const;
 
 /** Takes a run from the queue, and sees it through to a stored result. */
 @Injectable()
@@ -23,6 +23,7 @@ export class RunJob implements OnModuleInit {
     private readonly signals: Signals,
     private readonly settings: RunSettings,
     private readonly attempts: AttemptsService,
+    private readonly suspensions: Suspensions,
     private readonly codeAgents: CodeAgentRunner,
   ) {}
 
@@ -75,6 +76,9 @@ export class RunJob implements OnModuleInit {
         await this.attempts.log(run, await log.close());
         throw error;
       });
-    await this.attempts.finish(run, ending, await log.close());
+    const rest = await log.close();
+    await (ending.status === RunStatus.SUSPENDED
+      ? this.suspensions.suspend(run, ending.approvals, rest)
+      : this.attempts.finish(run, ending, rest));
   }
 }

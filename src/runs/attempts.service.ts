@@ -8,13 +8,16 @@ import {
   Queue,
   SIGNAL_CHANNEL,
   type Json,
+  type Sql,
   type Statement,
 } from '../platform/index.js';
+import type { NewApproval } from './approvals/approval.entity.js';
 import { appendLog, NEXT_LOG_POSITION } from './run-log.entity.js';
 import {
   restSignal,
   RUN_COLUMNS,
   RunEnded,
+  RunQueued,
   runSignal,
   RunStatus,
   stopSignal,
@@ -26,9 +29,12 @@ import {
 export type Ending =
   | { status: RunStatus.SUCCEEDED; output: Json }
   | { status: RunStatus.FAILED; error: RunError }
-  | { status: RunStatus.CANCELLED };
+  | { status: RunStatus.CANCELLED }
+  | { status: RunStatus.SUSPENDED; approvals: NewApproval[] };
 
-export const failed = (code: string, message: string): Ending => ({
+type FinalEnding = Exclude<Ending, { status: RunStatus.SUSPENDED }>;
+
+export const failed = (code: string, message: string): FinalEnding => ({
   status: RunStatus.FAILED,
   error: { code, message },
 });
@@ -87,9 +93,32 @@ export class AttemptsService {
     return appendLog(this.database, claim, text);
   }
 
-  async finish(claim: Claim, ending: Ending, log = ''): Promise<void> {
+  async finish(claim: Claim, ending: FinalEnding, log = ''): Promise<void> {
     const ended = await this.database.execute(FINISH, [...this.valuesOf(claim, ending, log), claim.attempt]);
     this.metrics.runs.inc({ status: ending.status, code: 'error' in ending ? ending.error.code : '' }, ended);
+  }
+
+  /** False when the run has been cancelled or taken over. */
+  async suspend(tx: Sql, { id, attempt }: Claim): Promise<boolean> {
+    const suspended = await tx.execute(
+      `update pawl.agent_runs set status = 'SUSPENDED'
+       where id = $1 and attempt = $2 and status = 'RUNNING' and not cancel_requested
+       returning ${notify('$3')}, ${notify('$4')}`,
+      [id, attempt, runSignal(id), restSignal(id)],
+    );
+    return suspended > 0;
+  }
+
+  /** Queues a suspended run again. Make it the last thing in its transaction, since publishing takes a lock. */
+  async resume(tx: Sql, runId: string): Promise<void> {
+    const run = await tx.row<Pick<RunRow, 'environment' | 'agentId' | 'versionId'>>(
+      `with queued as (
+         update pawl.agent_runs set status = 'QUEUED' where id = $1 and status = 'SUSPENDED'
+         returning environment, agent_id, version_id, ${notify('$2')})
+       select environment, agent_id, version_id from queued`,
+      [runId, runSignal(runId)],
+    );
+    if (run) await this.queue.publish(tx, RunQueued, { ...run, runId, resumed: true });
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */

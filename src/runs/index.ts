@@ -1,6 +1,8 @@
+export * from './approvals/index.js';
 export * from './attempts.service.js';
 export * from './dispatch-check.service.js';
 export * from './fill-references.js';
+export * from './journal/index.js';
 export * from './run-logs.service.js';
 export * from './run.entity.js';
 export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graphql.js';

@@ -72,6 +72,11 @@ export class RunRow {
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   /** A digest of the params as they were sent, to tell a repeat from a key that is used twice. */
   @Column('text', { nullable: true }) requestDigest!: string | null;
+  /** Signs where its journal ends. Null while that is empty. */
+  @Column('text', { nullable: true }) journalSeal!: string | null;
+  /** What it has used itself, as of its latest journal entry. The time leaves out waiting and replay. */
+  @Column('double precision', { default: 0 }) costUsd!: number;
+  @Column('bigint', { default: 0 }) usedMs!: string;
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
@@ -79,7 +84,10 @@ export class RunRow {
 }
 
 /** A run without its bulky columns, as lists give it. */
-export type RunSummary = Omit<RunRow, 'code' | 'params' | 'output' | 'idempotencyKey' | 'requestDigest'>;
+export type RunSummary = Omit<
+  RunRow,
+  'code' | 'params' | 'output' | 'idempotencyKey' | 'requestDigest' | 'journalSeal' | 'costUsd' | 'usedMs'
+>;
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
 export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, status, attempt, cancel_requested, error,
