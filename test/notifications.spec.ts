@@ -4,8 +4,10 @@ import { Webhook } from 'standardwebhooks';
 import { codesOf } from './support/client.js';
 import { useHttpServer } from './support/http.js';
 import { saying, startPawl, usePawl, type TestPawl } from './support/pawl.js';
+import { applyProject, projectOf } from './support/project.js';
 import { ECHO, hurry, makeDue } from './support/triggers.js';
 import { until } from './support/until.js';
+import { decideAndWait, runWorkflow } from './support/workflows.js';
 
 const CRASH = { 'agent.py': 'raise ValueError("no")' };
 const received: { path: string; headers: any; body: string }[] = [];
@@ -67,6 +69,35 @@ describe('a notifier is told, with a valid signature,', () => {
       },
     ]);
     expect(await deaf.history()).toEqual([]);
+  });
+
+  it('of an approval that is needed, without its arguments, and once of a workflow that fails', async () => {
+    const told = await notifier();
+    const code = await pawl.deployed(CRASH);
+    const steps = [
+      { id: 'pay', uses: 'tool.bank.default', with: { iban: 'private' } },
+      { id: 'crash', agent: code.name },
+    ];
+    await applyProject(
+      pawl,
+      projectOf({
+        tools: { bank: { type: 'mock' } },
+        agents: { [code.name]: {} },
+        workflows: { pay: { steps } },
+      }),
+    );
+    const run = await runWorkflow(pawl, 'pay');
+    const about = { environment: 'default', runId: run.id, agent: null, workflow: 'pay' };
+    const approval = { approvalId: run.pendingApprovals[0].id, uses: 'tool.bank.default', expiresAt: null };
+    expect(await told.first()).toEqual(
+      expect.objectContaining({ type: 'approval.needed', data: { ...about, ...approval } }),
+    );
+
+    await decideAndWait(pawl, run);
+    await until(
+      async () => (await pawl.sql('select from pawl_queue.jobs where run_at <= now()')).length === 0,
+    );
+    expect(told.messages().slice(1)).toMatchObject([{ type: 'run.failed', data: about }]);
   });
 
   it('of a failed deploy', async () => {

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { RunsModule } from '../runs/index.js';
+import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Firing } from './firing.entity.js';
 import { FiringsService } from './firings.service.js';
@@ -35,7 +35,7 @@ const services = [
 ];
 
 @Module({
-  imports: [PlatformModule, AccessModule, AgentsModule, VersionsModule, RunsModule],
+  imports: [PlatformModule, AccessModule, AgentsModule, VersionsModule, RunsModule, ApprovalsModule],
   providers: [provideSettings(TriggerSettings), ...services, ScheduleJob, Courier, Outbox, Newsdesk],
   exports: [TriggerSettings, ...services],
 })

@@ -48,6 +48,6 @@ export class WorkflowsResolver {
     complexity: ({ childComplexity }) => 1 + 10 * childComplexity,
   })
   async children(@Parent() run: RunSummary): Promise<RunSummary[]> {
-    return run.agentId === null ? this.childRuns.loadAll(run.id) : [];
+    return run.agentId === null ? this.childRuns.list(run.id) : [];
   }
 }

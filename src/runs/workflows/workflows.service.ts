@@ -133,7 +133,7 @@ export class WorkflowsService {
   private create(request: RunRequest, bound: Bound, params: JsonObject): Promise<Run | null> {
     const { environment, createdBy, idempotencyKey, requestDigest } = request;
     const { workflow, snapshotDigest, bindings } = bound;
-    const event = { runId: uuid(), environment, agentId: null, versionId: null };
+    const event = { runId: uuid(), environment, agentId: null, versionId: null, workflow };
     return this.database.row<Run>(CREATE, [
       event.runId,
       this.queue.jobsOf(RunQueued, event),

@@ -1,7 +1,14 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AgentsService } from '../../agents/index.js';
 import { CHORES, Queue, type Topic } from '../../platform/index.js';
-import { RunEnded, RunsService, RunStatus, type RunSummary } from '../../runs/index.js';
+import {
+  ApprovalRequested,
+  ApprovalsService,
+  RunEnded,
+  RunsService,
+  RunStatus,
+  type RunSummary,
+} from '../../runs/index.js';
 import { CanaryWithdrawn, VersionFailed, VersionsService, type Version } from '../../versions/index.js';
 import { ScheduleFailed } from '../schedules/schedule.job.js';
 import { NotificationEvent } from './notifier.entity.js';
@@ -16,9 +23,13 @@ export class Newsdesk implements OnModuleInit {
     private readonly agents: AgentsService,
     private readonly versions: VersionsService,
     private readonly runs: RunsService,
+    private readonly approvals: ApprovalsService,
   ) {}
 
   onModuleInit(): void {
+    this.report(ApprovalRequested, NotificationEvent.APPROVAL_NEEDED, ({ approvalId }) =>
+      this.approvalNeeded(approvalId),
+    );
     this.report(
       RunEnded,
       NotificationEvent.RUN_FAILED,
@@ -56,6 +67,21 @@ export class Newsdesk implements OnModuleInit {
         if (news) await this.outbox.post(as, news);
       },
     });
+  }
+
+  private async approvalNeeded(approvalId: string): Promise<News | null> {
+    const approval = await this.approvals.load(approvalId);
+    const run = approval && (await this.runs.load(approval.runId));
+    if (!run) return null;
+    const { uses, expiresAt } = approval;
+    const about = await this.about(run);
+    const text = `A run of ${about.agent ?? about.workflow} waits for approval of ${uses}.`;
+    return {
+      environment: run.environment,
+      subject: approvalId,
+      text,
+      data: { approvalId, uses, expiresAt, ...about },
+    };
   }
 
   private async runFailed(runId: string): Promise<News | null> {

@@ -1,0 +1,32 @@
+import { examples } from '../arguments.js';
+import { Session, type Program } from '../session.js';
+
+interface Workflow {
+  name: string;
+  description: string | null;
+  steps: { id: string }[];
+}
+
+export function addWorkflowCommands(program: Program): void {
+  program
+    .command('workflows')
+    .description('show the workflows of the current snapshot; `pawl run --workflow` starts one')
+    .addHelpText('after', examples('pawl workflows', 'pawl workflows --json'))
+    .action(async () => {
+      const session = new Session(program.opts());
+      const workflows = await session.api.query<Workflow[]>(
+        `query ($environment: String) {
+           workflows(environment: $environment) { name description inputSchema steps { id uses agent } } }`,
+        { environment: session.environment },
+      );
+      session.list(
+        workflows,
+        {
+          NAME: ({ name }) => name,
+          STEPS: ({ steps }) => steps.map(({ id }) => id).join(' > '),
+          DESCRIPTION: ({ description }) => description?.split('\n')[0],
+        },
+        'There is no workflow yet. Apply a project that has one.',
+      );
+    });
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { Json, JsonObject } from '../../platform/index.js';
+import {
+  readVendorJson,
+  type Conversation,
+  type Opening,
+  type Reply,
+  type ToolResult,
+} from './conversation.js';
+
+const block = z.looseObject({
+  type: z.string(),
+  text: z.string().optional(),
+  id: z.string().optional(),
+  name: z.string().optional(),
+});
+const message = z.object({ stop_reason: z.string().nullish(), content: z.array(block) });
+
+const UNFINISHED = ['max_tokens', 'model_context_window_exceeded', 'refusal', 'schema_enforcement_failed'];
+
+export class AnthropicConversation implements Conversation {
+  readonly endpoint = 'messages';
+  private readonly messages: JsonObject[] = [];
+
+  constructor(
+    private readonly opening: Opening,
+    private readonly maxTokens: number,
+  ) {}
+
+  request(): JsonObject {
+    const { model, system } = this.opening;
+    const tools = this.opening.tools.map(({ parameters, ...offer }) => ({
+      ...offer,
+      input_schema: parameters,
+    }));
+    return {
+      model,
+      system,
+      max_tokens: this.maxTokens,
+      messages: [...this.messages],
+      ...(tools.length > 0 && { tools }),
+    };
+  }
+
+  say(text: string): void {
+    this.messages.push({ role: 'user', content: text });
+  }
+
+  hear(answer: JsonObject): Reply {
+    const { content, stop_reason: reason } = readVendorJson(message, answer);
+    // Every block goes back as it came, signed thinking too. The API refuses a message that has none.
+    if (content.length > 0) this.messages.push({ role: 'assistant', content: content as JsonObject[] });
+    return {
+      text: content.map(({ type, text = '' }) => (type === 'text' ? text : '')).join(''),
+      calls: content.flatMap(({ type, id = '', name = '', input }) =>
+        type === 'tool_use' ? [{ id, name, args: (input ?? null) as Json }] : [],
+      ),
+      cutShort: UNFINISHED.find((each) => each === reason) ?? null,
+    };
+  }
+
+  report(results: ToolResult[]): void {
+    const content = results.map(({ id, text, isError }) => ({
+      type: 'tool_result',
+      tool_use_id: id,
+      content: text,
+      is_error: isError,
+    }));
+    this.messages.push({ role: 'user', content });
+  }
+}

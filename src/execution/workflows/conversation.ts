@@ -1,0 +1,55 @@
+import type { z } from 'zod';
+import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
+
+/** A tool as a model is told of it. */
+export interface ToolOffer {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+export interface Opening {
+  model: string;
+  system: string;
+  tools: ToolOffer[];
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Null when the model wrote something that is not JSON. */
+  args: Json;
+}
+
+export interface Reply {
+  text: string;
+  calls: ToolCall[];
+  /** The vendor's reason, when the model stopped before it was done. */
+  cutShort: string | null;
+}
+
+export interface ToolResult {
+  id: string;
+  text: string;
+  isError: boolean;
+}
+
+/** The messages of one model loop, in a vendor's format. */
+export interface Conversation {
+  readonly endpoint: 'chat/completions' | 'messages';
+  request(): JsonObject;
+  say(text: string): void;
+  /** Adds the model's turn, and gives what it holds. */
+  hear(answer: JsonObject): Reply;
+  report(results: ToolResult[]): void;
+}
+
+export function readVendorJson<T>(schema: z.ZodType<T>, answer: JsonObject): T {
+  const { data, error } = schema.safeParse(answer);
+  if (!error) return data;
+  const place = error.issues[0]?.path.join('.');
+  throw new DomainError(
+    'MODEL_ERROR',
+    `The model's answer has no valid "${place}". Check the provider's type and baseUrl.`,
+  );
+}

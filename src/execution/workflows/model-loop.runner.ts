@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../gateway/index.js';
+import { IntegerSetting, throwFaults, type Json, type JsonObject } from '../../platform/index.js';
+import { modelOf, type AgentSpec, type Hydrated } from '../../snapshots/index.js';
+import { describeAnswer } from './answer.js';
+import { AnthropicConversation } from './anthropic-conversation.js';
+import { converse } from './model-loop.js';
+import { OpenAiConversation } from './openai-conversation.js';
+import { offersOf } from './tool-offers.js';
+
+export class ModelLoopSettings {
+  /** Anthropic's API needs a bound on each turn. */
+  @IntegerSetting('PAWL_ANTHROPIC_MAX_TOKENS') anthropicMaxTokens = 8192;
+}
+
+export interface LoopStep {
+  id: string;
+  name: string;
+  agent: AgentSpec & { instructions: string; model: string };
+  input: JsonObject;
+  structured: boolean;
+}
+
+/** Runs an agent that has instructions in place of code. */
+@Injectable()
+export class ModelLoopRunner {
+  constructor(private readonly settings: ModelLoopSettings) {}
+
+  run(session: Session, pinned: Hydrated, { id, name, agent, input, structured }: LoopStep): Promise<Json> {
+    const { graph, validator } = pinned;
+    throwFaults(validator.check(agent.input?.schema, input, { code: 'INPUT_INVALID', name: 'with' }));
+    const model = modelOf(graph, agent.model);
+    const expected = { validator, schema: agent.output?.schema, structured };
+    const { offers, calls } = offersOf(pinned, agent.tools);
+    const opening = {
+      model: model?.id ?? agent.model,
+      system: agent.instructions + describeAnswer(expected),
+      tools: offers,
+    };
+    const conversation =
+      model?.provider.type === 'anthropic'
+        ? new AnthropicConversation(opening, this.settings.anthropicMaxTokens)
+        : new OpenAiConversation(opening);
+    conversation.say(JSON.stringify(input));
+    const { maxIterations = 0 } = agent.constraints;
+    const log = (line: string): void => session.log(`${id}: ${line}\n`);
+    return session.act({ step: id, agent: name }, (actor) =>
+      converse({ actor, conversation, calls, expected, maxIterations, log }),
+    );
+  }
+}

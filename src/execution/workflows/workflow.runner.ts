@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { Gateway, type Attempt } from '../../gateway/index.js';
+import { DomainError } from '../../platform/index.js';
+import {
+  ChildRunsService,
+  failed,
+  RunSettings,
+  RunStatus,
+  type Ending,
+  type HandOff,
+} from '../../runs/index.js';
+import { ModelLoopRunner } from './model-loop.runner.js';
+import { Walk } from './walk.js';
+
+/** Takes a workflow's run as far as it can go without waiting. */
+@Injectable()
+export class WorkflowRunner {
+  constructor(
+    private readonly settings: RunSettings,
+    private readonly gateway: Gateway,
+    private readonly children: ChildRunsService,
+    private readonly loops: ModelLoopRunner,
+  ) {}
+
+  async run(attempt: Attempt): Promise<Ending | HandOff> {
+    const { run } = attempt;
+    const results = run.attempt === 1 ? [] : await this.children.resultsOf(run.id);
+    // Its job was handed out again, after the attempt that had handed off.
+    if (results.some(({ finishedAt }) => !finishedAt)) return { status: RunStatus.RUNNING, child: null };
+
+    let walk: Walk | undefined;
+    const ending = await this.gateway.attend(attempt, async (session) => {
+      const { settings, children, loops } = this;
+      try {
+        walk = new Walk(run, session, results, { settings, children, loops });
+        return await walk.toTheEnd();
+      } catch (error) {
+        if (error instanceof DomainError) return failed(error.code, error.message);
+        throw error;
+      }
+    });
+    if (ending.status !== RunStatus.FAILED || !walk?.at) return ending;
+    return failed(ending.error.code, `Step "${walk.at}": ${ending.error.message}`);
+  }
+}

@@ -1,0 +1,112 @@
+import { text } from 'node:stream/consumers';
+import { succeeded, type Client } from './client.js';
+import { useHttpServer } from './http.js';
+
+const CHILD = 'id step status output params version { number } snapshot { digest } error { code }';
+export const FLOW = `id status output costUsd logText error { code message } snapshot { digest }
+  pendingApprovals { id uses arguments } children { ${CHILD} }`;
+
+export const dispatchWorkflow = (client: Client, workflow: string, input: object = {}) =>
+  client.mutate('runDispatch', { workflow, ...input }, `run { ${FLOW} }`);
+
+/** The run, once it has ended or is suspended. */
+export const runWorkflow = async (client: Client, workflow: string, params: object = {}) =>
+  succeeded(await dispatchWorkflow(client, workflow, { params, wait: true })).run;
+
+/** Decides the run's one pending approval, and gives the run once it is at rest again. */
+export async function decideAndWait(client: Client, run: any, decision = 'APPROVE', input: object = {}) {
+  expect(run).toMatchObject({ status: 'SUSPENDED', pendingApprovals: [{}] });
+  await client.must('approvalDecide', { id: run.pendingApprovals[0].id, decision, ...input });
+  return client.waitForRun(run.id, FLOW);
+}
+
+export interface Turn {
+  text?: string;
+  /** Each is a tool's name and its arguments. */
+  calls?: [string, unknown][];
+  cutShort?: boolean;
+}
+
+function openAiAnswer({ text = null as any, calls = [], cutShort }: Turn, turn: number) {
+  const tool_calls = calls.map(([name, args], index) => ({
+    id: `call_${turn}_${index}`,
+    type: 'function',
+    function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
+  }));
+  const message = {
+    role: 'assistant',
+    content: text,
+    refusal: null,
+    ...(calls.length > 0 && { tool_calls }),
+  };
+  const finish_reason = cutShort ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
+  const usage = { prompt_tokens: 1000, completion_tokens: 0, total_tokens: 1000 };
+  return {
+    object: 'chat.completion',
+    model: 'small',
+    choices: [{ index: 0, message, finish_reason }],
+    usage,
+  };
+}
+
+function anthropicAnswer({ text, calls = [], cutShort }: Turn, turn: number) {
+  const uses = calls.map(([name, input], index) => ({
+    type: 'tool_use',
+    id: `call_${turn}_${index}`,
+    name,
+    input,
+  }));
+  return {
+    type: 'message',
+    role: 'assistant',
+    model: 'small',
+    content: [...(text === undefined ? [] : [{ type: 'text', text }]), ...uses],
+    stop_reason: cutShort ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn',
+    usage: { input_tokens: 1000, output_tokens: 0 },
+  };
+}
+
+/** Both vendors' APIs, answering from a script at $0.01 a turn, and a tool that echoes and counts its calls. */
+export function useOutsideWorld() {
+  const world = { script: [] as Turn[], prompts: [] as any[], calls: [] as string[] };
+  const server = useHttpServer(async (request, response) => {
+    const body = JSON.parse((await text(request)) || '{}');
+    const answer = (value: unknown, status = 200) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+    if (!request.url!.startsWith('/v1/')) {
+      world.calls.push(`${request.method} ${request.url}`);
+      return request.url!.includes('missing')
+        ? answer({ error: 'no such order' }, 404)
+        : answer({ got: body });
+    }
+    const turn = world.script[world.prompts.push(body) - 1];
+    if (!turn) return answer({ error: { message: 'The script has ended.' } }, 400);
+    answer((request.url === '/v1/messages' ? anthropicAnswer : openAiAnswer)(turn, world.prompts.length));
+  });
+  beforeEach(() => void Object.assign(world, { script: [], prompts: [], calls: [] }));
+
+  const pricing = { small: { inputUsdPerMillion: 10, outputUsdPerMillion: 10 } };
+  const project = () => ({
+    providers: {
+      mock: { type: 'mock' },
+      openai: { type: 'openai', baseUrl: `${server.url}/v1`, pricing },
+      anthropic: { type: 'anthropic', baseUrl: server.url, pricing },
+    },
+    tools: {
+      shop: {
+        type: 'http',
+        http: { baseUrl: server.url },
+        operations: {
+          order: { method: 'GET', path: '/orders/{id}', description: 'Looks an order up.' },
+          note: { method: 'POST', path: '/notes', safety: { trusted: true } },
+          refund: {
+            method: 'POST',
+            path: '/refunds',
+            schema: { type: 'object', required: ['usd'], properties: { usd: { type: 'number' } } },
+          },
+        },
+      },
+    },
+  });
+  return Object.assign(world, { project });
+}
