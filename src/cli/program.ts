@@ -16,6 +16,7 @@ import { addSecretCommands } from './commands/secrets.js';
 import { addServerCommands } from './commands/server.js';
 import { addVersionCommands } from './commands/versions.js';
 import { addWebhookCommands } from './commands/webhooks.js';
+import { addWorkflowCommands } from './commands/workflows.js';
 import type { Program } from './session.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
@@ -28,6 +29,7 @@ const COMMANDS = [
   addVersionCommands,
   addProjectCommands,
   addSecretCommands,
+  addWorkflowCommands,
   addScheduleCommands,
   addWebhookCommands,
   addNotifierCommands,

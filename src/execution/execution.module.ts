@@ -2,13 +2,15 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { GatewayModule } from '../gateway/index.js';
-import { PlatformModule, type Feature } from '../platform/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 import { RunJob } from './run.job.js';
+import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
+import { WorkflowRunner } from './workflows/workflow.runner.js';
 
 @Module({
   imports: [
@@ -22,7 +24,7 @@ import { RunJob } from './run.job.js';
     ApprovalsModule,
     GatewayModule,
   ],
-  providers: [CodeAgentRunner, RunJob],
+  providers: [provideSettings(ModelLoopSettings), CodeAgentRunner, ModelLoopRunner, WorkflowRunner, RunJob],
 })
 export class ExecutionModule {}
 

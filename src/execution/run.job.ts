@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LogBuffer, MIB, Queue, Signals, withAbort } from '../platform/index.js';
 import {
   AttemptsService,
+  ChildRunsService,
   failed,
   RUN_LANE,
   RunQueued,
@@ -12,6 +13,7 @@ import {
   type ClaimedRun,
 } from '../runs/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
+import { WorkflowRunner } from './workflows/workflow.runner.js';
 
 const CANCELLED = { status: RunStatus.CANCELLED } as const;
 
@@ -25,15 +27,20 @@ export class RunJob implements OnModuleInit {
     private readonly attempts: AttemptsService,
     private readonly suspensions: Suspensions,
     private readonly codeAgents: CodeAgentRunner,
+    private readonly workflows: WorkflowRunner,
+    private readonly children: ChildRunsService,
   ) {}
 
   onModuleInit(): void {
     this.queue.subscribe(RunQueued, {
       task: 'run',
       lane: { name: RUN_LANE, slots: this.settings.slots },
-      // A workflow's run takes no turn, so it cannot keep its own children waiting.
-      share: ({ environment, agentId, resumed }) =>
-        agentId ? { tenant: environment, owner: agentId, resumed } : null,
+      // A workflow's job ends when it hands off, and its turn with it, so it cannot keep its own child waiting.
+      share: ({ environment, agentId, workflow, resumed }) => ({
+        tenant: environment,
+        owner: agentId ?? `workflow:${workflow}`,
+        resumed,
+      }),
       handle: ({ runId }, stopping, jobId) =>
         withAbort(stopping, (controller) => this.handle(runId, jobId, controller)),
       giveUp: async ({ runId }, jobId) => {
@@ -68,15 +75,15 @@ export class RunJob implements OnModuleInit {
 
   private async attempt(run: ClaimedRun, signal: AbortSignal): Promise<void> {
     const log = new LogBuffer(this.settings.maxLogMib * MIB, (text) => this.attempts.log(run, text));
-    const ending = await this.codeAgents
-      .run({ run, signal, log: log.write })
-      .catch(async (error: unknown) => {
-        if (signal.reason === CANCELLED) return CANCELLED;
-        // The queue hands the job to the next worker, which starts the run again.
-        await this.attempts.log(run, await log.close());
-        throw error;
-      });
+    const runner = run.agentId === null ? this.workflows : this.codeAgents;
+    const ending = await runner.run({ run, signal, log: log.write }).catch(async (error: unknown) => {
+      if (signal.reason === CANCELLED) return CANCELLED;
+      // The queue hands the job to the next worker, which starts the run again.
+      await this.attempts.log(run, await log.close());
+      throw error;
+    });
     const rest = await log.close();
+    if (ending.status === RunStatus.RUNNING) return this.children.handOff(run, ending, rest);
     await (ending.status === RunStatus.SUSPENDED
       ? this.suspensions.suspend(run, ending.approvals, rest)
       : this.attempts.finish(run, ending, rest));

@@ -1,4 +1,4 @@
-export { CallError } from './call.js';
+export { CallError, parseJson } from './call.js';
 export * from './decisions/decisions.service.js';
 export * from './decisions/repeats.service.js';
 export * from './gateway.module.js';
@@ -10,3 +10,4 @@ export * from './revocations/revocations.service.js';
 export type { Actor } from './session/actor.js';
 export type { Attempt } from './session/attempt-state.js';
 export type { GuestLink, Session } from './session/session.js';
+export { partsOf } from './tools/http-path.js';

@@ -25,6 +25,7 @@ import {
   type RunError,
   type RunRow,
 } from './run.entity.js';
+import { lockChild, setParentStatus } from './workflows/family.js';
 
 export type Ending =
   | { status: RunStatus.SUCCEEDED; output: Json }
@@ -42,7 +43,10 @@ export const failed = (code: string, message: string): FinalEnding => ({
 export type ClaimedRun = Run & Pick<RunRow, 'code'>;
 
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
-export type Claim = Pick<RunRow, 'id' | 'attempt' | 'versionId' | 'canary'>;
+export type Claim = Pick<
+  RunRow,
+  'id' | 'attempt' | 'environment' | 'versionId' | 'canary' | 'workflow' | 'parentId'
+>;
 
 const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${parameter})`;
 
@@ -52,7 +56,7 @@ const CLAIM = prepared(
    returning ${RUN_COLUMNS}, code, ${notify('$2')} as announced, case when attempt > 1 then ${notify('$3')} end as displaced`,
 );
 
-/** The result, the rest of the log, the signals and the event commit together. */
+/** The result, the rest of the log, the signals, the event and a waiting parent's job commit together. */
 const endIf = (condition: string): Statement =>
   prepared(
     `with ended as (
@@ -60,10 +64,11 @@ const endIf = (condition: string): Statement =>
        where id = $1 and ${condition} returning id
      ), logged as (
        insert into pawl.run_logs (run_id, position, chunk)
-       select id, ${NEXT_LOG_POSITION}, $5::bytea from ended where length($5::bytea) > 0)
-     select ${notify('$6')}, ${notify('$7')}, ${enqueue('$8')} from ended`,
+       select id, ${NEXT_LOG_POSITION}, $5::bytea from ended where length($5::bytea) > 0
+     ), unbound as (delete from pawl.run_bindings where run_id = (select id from ended))
+     select ${notify('$6')}, ${notify('$7')}, ${enqueue('$8')}, ${enqueue('$9')} from ended`,
   );
-const FINISH = endIf(`status = 'RUNNING' and attempt = $9`);
+const FINISH = endIf(`status = 'RUNNING' and attempt = $10`);
 const END_IF_IDLE = endIf(`status in ('QUEUED', 'SUSPENDED')`);
 
 /** The changes of a run's status. Each is one conditional update. */
@@ -99,44 +104,57 @@ export class AttemptsService {
   }
 
   /** False when the run has been cancelled or taken over. */
-  async suspend(tx: Sql, { id, attempt }: Claim): Promise<boolean> {
+  async suspend(tx: Sql, claim: Claim): Promise<boolean> {
+    const { id, attempt } = claim;
     const suspended = await tx.execute(
       `update pawl.agent_runs set status = 'SUSPENDED'
        where id = $1 and attempt = $2 and status = 'RUNNING' and not cancel_requested
        returning ${notify('$3')}, ${notify('$4')}`,
       [id, attempt, runSignal(id), restSignal(id)],
     );
+    if (suspended) await setParentStatus(tx, claim, RunStatus.SUSPENDED);
     return suspended > 0;
   }
 
   /** Queues a suspended run again. Make it the last thing in its transaction, since publishing takes a lock. */
   async resume(tx: Sql, runId: string): Promise<void> {
-    const run = await tx.row<Pick<RunRow, 'environment' | 'agentId' | 'versionId'>>(
+    const run = await tx.row<Pick<RunRow, 'environment' | 'agentId' | 'versionId' | 'workflow' | 'parentId'>>(
       `with queued as (
          update pawl.agent_runs set status = 'QUEUED' where id = $1 and status = 'SUSPENDED'
-         returning environment, agent_id, version_id, ${notify('$2')})
-       select environment, agent_id, version_id from queued`,
+         returning environment, agent_id, version_id, workflow, parent_id, ${notify('$2')})
+       select environment, agent_id, version_id, workflow, parent_id from queued`,
       [runId, runSignal(runId)],
     );
-    if (run) await this.queue.publish(tx, RunQueued, { ...run, runId, resumed: true });
+    if (!run) return;
+    await setParentStatus(tx, run, RunStatus.RUNNING);
+    await this.queue.publish(tx, RunQueued, { ...run, runId, resumed: true });
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */
   cancel(run: Omit<Claim, 'attempt'>): Promise<void> {
-    return this.database.transaction(async (tx) => {
-      await tx.execute(
-        `update pawl.agent_runs set cancel_requested = true where id = $1 and finished_at is null returning ${notify('$2')}`,
-        [run.id, stopSignal(run.id)],
-      );
-      await tx.execute(END_IF_IDLE, this.valuesOf(run, { status: RunStatus.CANCELLED }, ''));
-    });
+    return this.database.transaction((tx) => this.cancelIn(tx, run));
+  }
+
+  private async cancelIn(tx: Sql, run: Omit<Claim, 'attempt'>): Promise<void> {
+    const known = await lockChild(tx, run);
+    await tx.execute(
+      `update pawl.agent_runs set cancel_requested = true where id = $1 and finished_at is null returning ${notify('$2')}`,
+      [run.id, stopSignal(run.id)],
+    );
+    // It can start no child from here on, but it may just have.
+    const child = known ?? (await lockChild(tx, run));
+    if (child) await this.cancelIn(tx, child);
+    const ended = await tx.execute(END_IF_IDLE, this.valuesOf(run, { status: RunStatus.CANCELLED }, ''));
+    if (ended) await setParentStatus(tx, run, RunStatus.QUEUED);
   }
 
   private valuesOf(
-    { id, versionId, canary }: Omit<Claim, 'attempt'>,
+    { id, environment, versionId, canary, workflow, parentId }: Omit<Claim, 'attempt'>,
     ending: Ending,
     log: string,
   ): unknown[] {
+    const ended = this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary });
+    const parent = { environment, agentId: null, versionId: null, workflow, resumed: true };
     return [
       id,
       ending.status,
@@ -145,7 +163,8 @@ export class AttemptsService {
       Buffer.from(log),
       runSignal(id),
       restSignal(id),
-      this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary }),
+      ended,
+      parentId && this.queue.jobsOf(RunQueued, { ...parent, runId: parentId }),
     ];
   }
 }

@@ -97,7 +97,11 @@ export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 export const RUN_LANE = 'runs';
 /** `resumed` is for a run that was accepted earlier, and is queued again. */
 export const RunQueued = new Topic<
-  Pick<RunSummary, 'environment' | 'agentId' | 'versionId'> & { runId: string; resumed?: boolean }
+  Pick<RunSummary, 'environment' | 'agentId' | 'versionId'> & {
+    workflow?: string | null;
+    runId: string;
+    resumed?: boolean;
+  }
 >('run.queued');
 export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId' | 'canary'> & { runId: string }>(
   'run.ended',
