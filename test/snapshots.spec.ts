@@ -146,9 +146,10 @@ describe('an environment', () => {
     expect(await currentOf(client)).toBe(narrow.digest);
     succeeded(await restore({ acceptRisks: true }));
     expect(await currentOf(client)).toBe(wide.digest);
-    expect((await client.query('{ snapshotHistory(first: 1) { nodes { restored } } }')).nodes).toEqual([
-      { restored: true },
-    ]);
+    expect(
+      (await client.query('{ snapshotHistory(first: 1) { nodes { restored risks { before after } } } }'))
+        .nodes,
+    ).toEqual([{ restored: true, risks: [{ before: 1, after: 9 }] }]);
     const stranger = await fresh();
     expect(
       codesOf(await stranger.mutate('snapshotRestore', { digest: wide.digest, acceptRisks: true })),
@@ -318,5 +319,7 @@ describe('stored bytes', () => {
       expect.stringContaining('cannot be trusted'),
     ]);
     expect((await agent.run()).output).toBe('hi');
+    const { nodes } = await pawl.query('{ snapshotHistory { nodes { risks { message } } } }');
+    expect(nodes[0].risks).toEqual([{ message: expect.stringContaining('cannot be shown') }]);
   });
 });

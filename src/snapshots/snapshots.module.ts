@@ -3,7 +3,7 @@ import { AccessModule } from '../access/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApplyService } from './apply.service.js';
 import { Artifact, CurrentSnapshot, Snapshot } from './artifacts/snapshot.entity.js';
-import { SnapshotsResolver } from './snapshots.resolver.js';
+import { SnapshotChangesResolver, SnapshotsResolver } from './snapshots.resolver.js';
 import { SnapshotsService } from './snapshots.service.js';
 import { SnapshotSettings } from './snapshots.settings.js';
 
@@ -19,5 +19,5 @@ export class SnapshotsModule {}
 export const snapshots: Feature = {
   module: SnapshotsModule,
   entities: [Artifact, Snapshot, CurrentSnapshot],
-  resolvers: [SnapshotsResolver],
+  resolvers: [SnapshotsResolver, SnapshotChangesResolver],
 };

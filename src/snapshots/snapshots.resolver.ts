@@ -6,9 +6,12 @@ import type { SchemaBundle } from './artifacts/formats.js';
 import type { Snapshot } from './artifacts/snapshot.entity.js';
 import type { ProjectGraph } from './graph/graph.js';
 import type { Manifest } from './graph/manifest.js';
+import type { Risk } from './plan/risk.js';
 import {
+  RiskType,
   SnapshotArgs,
   SnapshotChangeConnection,
+  SnapshotChangeType,
   SnapshotInput,
   SnapshotPayload,
   SnapshotRestoreInput,
@@ -84,6 +87,16 @@ export class SnapshotsResolver {
   @ResolveField(() => JsonScalar, bulky('The text of each schema file, by its ref.'))
   async schemas(@CurrentCaller() caller: Caller, @Parent() snapshot: Snapshot): Promise<SchemaBundle> {
     return (await this.service.open(caller, snapshot)).schemas;
+  }
+}
+
+@Resolver(() => SnapshotChangeType)
+export class SnapshotChangesResolver {
+  constructor(private readonly service: SnapshotsService) {}
+
+  @ResolveField(() => [RiskType], bulky('Each change from the snapshot before.'))
+  risks(@Parent() change: Applied): Promise<Risk[]> {
+    return this.service.risksOf(change);
   }
 }
 

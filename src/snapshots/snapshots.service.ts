@@ -7,6 +7,9 @@ import { ArtifactStore } from './artifacts/artifact-store.js';
 import { hydrateGraph, type Hydrated } from './artifacts/hydrate.js';
 import type { Snapshot } from './artifacts/snapshot.entity.js';
 import { markSupersededRuns, type PinnedRun } from './artifacts/superseded.js';
+import { compareSnapshots } from './plan/compare.js';
+import { Severity, type Risk } from './plan/risk.js';
+import { finishInTurns } from './project/work.js';
 import { SnapshotSettings } from './snapshots.settings.js';
 
 export const SEES_SNAPSHOTS = [Scope.READ, Scope.APPLY];
@@ -91,6 +94,18 @@ export class SnapshotsService {
         ({ id, actor, createdAt, detail }) => ({ ...detail, id, actor, createdAt }) as Applied,
       ),
     };
+  }
+
+  /** What a move changed. It is worked out again from the two snapshots, so it takes no room. */
+  async risksOf({ digest, previousDigest }: Applied): Promise<Risk[]> {
+    try {
+      const previous = previousDigest === null ? null : await this.hydrate(previousDigest);
+      return await finishInTurns(compareSnapshots(previous, await this.hydrate(digest)));
+    } catch (error) {
+      if (!(error instanceof DomainError)) throw error;
+      const message = `The changes cannot be shown. ${error.message}`;
+      return [{ severity: Severity.HIGH, category: 'resource', resource: 'Project', path: '', message }];
+    }
   }
 
   /** A snapshot never changes, so one that has been checked is kept. */

@@ -22,7 +22,7 @@ interface Position {
   members?: Map<PropertyKey, Position> | Position[];
 }
 
-interface Value extends Position {
+export interface Value extends Position {
   value: Json;
   weight: number;
   height: number;

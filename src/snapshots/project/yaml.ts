@@ -1,9 +1,9 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type Document } from 'yaml';
-import { DomainError, type Json } from '../../platform/index.js';
+import { DomainError, type Json, type Place } from '../../platform/index.js';
 import type { TextFile } from './project-files.js';
 import type { Locate, Report } from './report.js';
 import type { Work } from './work.js';
-import { MAX_DEPTH, offsetOf, TOO_DEEP, Values, type Refusal } from './yaml-values.js';
+import { MAX_DEPTH, offsetOf, TOO_DEEP, Values, type Refusal, type Value } from './yaml-values.js';
 
 /** A document's syntax tree takes hundreds of bytes for each token, and is built in one go. */
 const MAX_TOKENS = 300_000;
@@ -25,7 +25,7 @@ export class YamlReader {
   /** The documents that hold something. One that is at fault is reported, and given as null. */
   *read({ path: file, text }: TextFile): Work<(YamlDocument | null)[]> {
     const lines = new LineCounter();
-    const placeOf = (offset: number): ReturnType<Locate> => ({ file, line: lines.linePos(offset).line });
+    const placeOf = (offset: number): Place => ({ file, line: lines.linePos(offset).line });
     const refusal: Refusal = (offset, message, code = 'YAML_INVALID') =>
       new DomainError(code, message, placeOf(offset));
     const documents: (YamlDocument | null)[] = [];
@@ -37,16 +37,12 @@ export class YamlReader {
       const parsed = step.value;
       const root = parsed && this.report.attempt(() => this.valueOf(parsed, refusal));
       if (root === undefined) documents.push(null);
-      else if (root && root.value !== null)
-        documents.push({ value: root.value, locate: (path) => placeOf(offsetOf(root, path)) });
+      else if (root && root.value !== null) documents.push(documentOf(root, placeOf));
       yield;
     }
   }
 
-  private valueOf(
-    { contents, errors, warnings }: Document.Parsed,
-    refusal: Refusal,
-  ): ReturnType<Values['of']> {
+  private valueOf({ contents, errors, warnings }: Document.Parsed, refusal: Refusal): Value {
     // What follows a syntax error is mostly its echo.
     const error = errors[0] ?? warnings[0];
     // The library quotes the text at fault after a colon, and that text may be a secret.
@@ -54,6 +50,11 @@ export class YamlReader {
       throw refusal(error.pos[0], `This is not valid YAML. ${error.message.replace(/: .*|\.$/s, '')}.`);
     return new Values(refusal, this.aliased).of(contents);
   }
+}
+
+/** It stands apart from `read`, where its closure would keep the whole syntax tree alive. */
+function documentOf(root: Value, placeOf: (offset: number) => Place): YamlDocument {
+  return { value: root.value, locate: (path) => placeOf(offsetOf(root, path)) };
 }
 
 /** Gives each document as it is finished, and null wherever parsing may pause. */
