@@ -1,0 +1,71 @@
+import { succeeded, type AgentClient } from '../../test/support/client.js';
+import { dashboardQueries } from '../dashboard-queries.js';
+import { growHistory, type HistorySize } from '../history.js';
+import { alternate, time } from '../measure.js';
+import type { Pawl } from '../pawl.js';
+import { compareTimes, median, rounded, type Result, type Row } from '../report.js';
+import { filesOf, PYTHON_PRINTS } from '../workloads.js';
+
+/** Just enough to fill every page that the dashboard asks for. */
+const SMALL: HistorySize = { agents: 100, versions: 100, runs: 5000 };
+const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_000_000 };
+const TARGET = { within: 1.5 };
+
+interface Site {
+  pawl: Pawl;
+  agent: AgentClient;
+  variables: object;
+}
+
+async function siteOf(pawl: Pawl, database: string, size: HistorySize): Promise<Site> {
+  const agent = await pawl.deploy(PYTHON_PRINTS);
+  await growHistory(database, size);
+  const { id } = await agent.run({}, 'id');
+  return {
+    pawl,
+    agent,
+    variables: { id, name: agent.name, agent: agent.name, number: 1, from: 1, to: 2, position: 1 },
+  };
+}
+
+async function compare(large: Site, small: Site, samples: number): Promise<Result[]> {
+  const onBoth = async (work: (site: Site) => Promise<unknown>): Promise<[number[], number[]]> => {
+    const sides = [() => time(() => work(large)), () => time(() => work(small))] as const;
+    await alternate(5, ...sides, 0);
+    return alternate(samples, ...sides, 5);
+  };
+  const queries = [];
+  for (const [name, query] of dashboardQueries()) {
+    const times = await onBoth(({ pawl, variables }) => pawl.admin.query(query, variables));
+    queries.push({ name, times, ratio: median(times[0]) / median(times[1]) });
+    console.error(`  ${name}: ${times.map((side) => rounded(median(side))).join(' ms against ')} ms`);
+  }
+  const worst = queries.reduce((a, b) => (b.ratio > a.ratio ? b : a));
+  let edit = 0;
+  const dispatch = await onBoth(({ pawl, agent }) => pawl.runChecked(agent, PYTHON_PRINTS));
+  const deploy = await onBoth(async ({ agent }) =>
+    succeeded(await agent.deploy(filesOf(PYTHON_PRINTS, ++edit))),
+  );
+  const title = 'Large database against small';
+  return [
+    compareTimes(
+      `${title}: the worst of ${queries.length} dashboard queries (${worst.name})`,
+      worst.times,
+      TARGET,
+    ),
+    compareTimes(`${title}: a run`, dispatch, TARGET),
+    compareTimes(`${title}: a deploy`, deploy, TARGET),
+  ];
+}
+
+export const largeDatabaseRow: Row = {
+  name: 'large-database',
+  onRequest: true,
+  measure: ({ withOwnPawl, scaled }) =>
+    withOwnPawl({}, (first, large) =>
+      withOwnPawl({}, async (second, small) => {
+        const size = { ...LARGE, runs: scaled(LARGE.runs) };
+        return compare(await siteOf(first, large, size), await siteOf(second, small, SMALL), scaled(40));
+      }),
+    ),
+};
