@@ -1,9 +1,16 @@
 import { sqlMigration } from './sql-migration.js';
 
+/** The approvals of one suspension are created together, and it lasts until the last of them is decided. */
+const suspendedTimeOf = (run: string): string =>
+  `(select coalesce(sum(wait), '0') from (
+      select max(coalesce(decided_at, ${run}.finished_at)) - created_at as wait
+      from pawl.approvals where run_id = ${run}.id group by created_at) as suspensions)`;
+
 const endingOf = (run: string): string =>
   `insert into pawl.run_endings (run_id, environment, agent_id, version_id, status, ended_at, duration_ms, cost_usd)
    select ${run}.id, ${run}.environment, ${run}.agent_id, ${run}.version_id, ${run}.status, ${run}.finished_at,
-          extract(epoch from ${run}.finished_at - ${run}.started_at) * 1000, 0`;
+          extract(epoch from ${run}.finished_at - ${run}.started_at - ${suspendedTimeOf(run)}) * 1000,
+          ${run}.cost_usd`;
 
 /** However a run ends, it appends one narrow row, so runs that end together wait for nothing. */
 export default sqlMigration('RunStats1798848000041', {

@@ -41,6 +41,7 @@ describe('staging', () => {
     expect(await refusals({ versionNumber: 1, params: { a: 'x' } })).toEqual(['PARAM_INVALID']);
     expect(await refusals({ versionNumber: 2 })).toEqual(['VERSION_NOT_BUILT']);
     expect(await refusals({ versionNumber: 3 })).toEqual(['VERSION_NOT_FOUND']);
+    expect(await refusals({ agent: null, workflow: 'any', versionNumber: 1 })).toEqual(['INVALID_INPUT']);
     expect((await agent.dispatch({ versionNumber: 1, wait: true })).run.status).toBe('SUCCEEDED');
   });
 

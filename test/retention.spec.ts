@@ -6,6 +6,7 @@ import type { BuildJob, CheckedVersion } from '../src/index.js';
 import { BlobStore, Database } from '../src/platform/index.js';
 import { VersionImages } from '../src/versions/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
+import { GATED_RUN, granted, node, resume } from './support/gateway.js';
 import { usePackageIndex } from './support/package-index.js';
 import { saying, startPawl, type TestOptions, type TestPawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
@@ -47,6 +48,12 @@ async function imagesOf({ client, name }: AgentClient) {
   return versions.map(({ versionNo }) => versionNo);
 }
 
+async function restartWithNoCache(pawl: TestPawl) {
+  await pawl.stop();
+  rmSync(join(pawl.dataDir, 'cache'), { recursive: true });
+  await pawl.start();
+}
+
 function gate() {
   let open!: () => void;
   return { opened: new Promise<void>((resolve) => (open = resolve)), open };
@@ -83,6 +90,30 @@ it('keeps what is active, on trial, staged, recent or bound, and a dry run remov
   await expect(collect((await pawl.withScopes(['DEPLOY'])) as TestPawl)).rejects.toThrow('FORBIDDEN');
 });
 
+it("after 250 saves removes old images, keeps a suspended run's image and snapshot, and lets it end", async () => {
+  const pawl = await start({
+    PAWL_KEEP_VERSIONS: undefined,
+    PAWL_KEEP_RUN_DAYS: '1',
+    PAWL_KEEP_SNAPSHOT_DAYS: '1',
+  });
+  const code = node(`await pawl.call('tool.gated.anything');\npawl.output('v1');`);
+  const agent = await granted(pawl, code, { tools: { gated: { type: 'mock' } } });
+  const run = await agent.run({}, GATED_RUN);
+  for (let save = 0; save < 250; save++) succeeded(await agent.save(`console.log(${save});`));
+  await applyProject(pawl, projectOf({}));
+  await pawl.sql(`update pawl.changes set created_at = now() - interval '9 days'`);
+
+  expect(await collect(pawl)).toMatchObject({ images: 240, blobs: 240, runs: 0, snapshots: 0 });
+  expect(await imagesOf(agent)).toEqual([1, ...Array.from({ length: 10 }, (_, index) => 242 + index)]);
+  await restartWithNoCache(pawl);
+  const builds = jest.spyOn(ImageBuilder.prototype, 'build');
+  expect(await resume(pawl, run)).toMatchObject({ status: 'SUCCEEDED', output: 'v1', superseded: true });
+  expect(builds).not.toHaveBeenCalled();
+
+  await pawl.sql(`update pawl.agent_runs set finished_at = now() - interval '2 days'`);
+  expect(await collect(pawl)).toMatchObject({ images: 1, runs: 1, snapshots: 1 });
+}, 300_000);
+
 it('rebuilds a collected image from its lock for a rollback, and never takes the single-file path', async () => {
   const pawl = await start();
   await allowLib(pawl, '1.0');
@@ -94,9 +125,7 @@ it('rebuilds a collected image from its lock for a rollback, and never takes the
     version: { imageRef: null, legacy: false },
   });
 
-  await pawl.stop();
-  rmSync(join(pawl.dataDir, 'cache'), { recursive: true });
-  await pawl.start();
+  await restartWithNoCache(pawl);
   index.state.down = true;
   const rolledBack = await agent.rollBack(1).finally(() => (index.state.down = false));
   expect(rolledBack).toMatchObject({ activated: true, version: { status: 'ACTIVE' } });

@@ -2,9 +2,11 @@ import fc from 'fast-check';
 import { RollupsService } from '../src/releases/index.js';
 import { AttemptsService } from '../src/runs/index.js';
 import type { AgentClient } from './support/client.js';
-import { saying, usePawl } from './support/pawl.js';
+import { GATED_RUN, granted, python, resume } from './support/gateway.js';
+import { saying, startPawl, usePawl } from './support/pawl.js';
 import { endRun, leaveRunsQueued } from './support/queued-runs.js';
 import { ScriptedBuilder } from './support/scripted-builder.js';
+import { until } from './support/until.js';
 
 const pawl = usePawl({ builder: new ScriptedBuilder() });
 beforeAll(() => leaveRunsQueued(pawl));
@@ -85,6 +87,37 @@ it('agrees with the runs themselves, before, during and after their folding', as
       expect(Math.max(errorOf(stats.medianMs, 0.5), errorOf(stats.p95Ms, 0.95))).toBeLessThanOrEqual(0.02);
     }
   }
+});
+
+it("sums what a version's runs cost, and leaves the wait for an approval out of their duration", async () => {
+  const real = await startPawl();
+  const agent = await granted(
+    real,
+    python('print(ask("Hello", model="model"))\npawl.call("tool.gated.anything")'),
+    {
+      agent: { model: 'mock/model' },
+      tools: { gated: { type: 'mock' } },
+    },
+  );
+  const runs = [await agent.run({}, GATED_RUN), await agent.run({}, GATED_RUN)];
+  expect((await versionOf(agent)).stats).toMatchObject({ suspended: 2, costUsd: 0 });
+  await real.sql(`update pawl.agent_runs set started_at = started_at - interval '25 hours'`);
+  await real.sql(`update pawl.approvals set created_at = created_at - interval '24 hours'`);
+  const ended = await Promise.all(runs.map((run) => resume(real, run)));
+  expect(ended).toMatchObject([
+    { costUsd: 0.02 },
+    { costUsd: 0.02, logText: expect.stringContaining('mock') },
+  ]);
+  const { stats } = await versionOf(agent);
+  expect(stats).toMatchObject({ succeeded: 2, costUsd: 0.04 });
+  expect(Math.round(stats.medianMs / 3_600_000)).toBe(1);
+});
+
+it('folds a backlog of several batches', async () => {
+  const agent = await pawl.deployed(saying('one'));
+  await insertEnded(agent, Array(10_050).fill({ status: 'SUCCEEDED', ms: 5, hoursAgo: 100 }));
+  await until(async () => (await fold(), (await pawl.sql('select from pawl.run_endings')).length === 0));
+  expect((await versionOf(agent)).stats.succeeded).toBe(10_050);
 });
 
 it('gives series and health for an agent, and keeps environments apart', async () => {

@@ -79,7 +79,11 @@ export class RollupsService {
 
   /** Does nothing while another process is at it. */
   async fold(signal?: AbortSignal): Promise<void> {
-    while (!signal?.aborted && (await this.database.one<{ taken: number }>(FOLD)).taken === BATCH);
+    let fullBatches = 0;
+    while (!signal?.aborted && (await this.database.one<{ taken: number }>(FOLD)).taken === BATCH)
+      fullBatches++;
+    // Every reader scans the endings, so the room that a backlog took is given back at once.
+    if (fullBatches > 0) await this.database.execute('vacuum (skip_locked) pawl.run_endings');
   }
 
   async dropOldPeriods(): Promise<void> {
