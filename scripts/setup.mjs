@@ -26,7 +26,12 @@ const TO_SERVE = [
   }),
   need(() => works(python, '-c', 'import pip'), 'python3-pip', { pacman: 'python-pip' }),
 ];
-const TO_TEST = [...TO_SERVE, need(() => onPath('chromium'), 'chromium'), need(() => onPath('git'), 'git')];
+const TO_TEST = [
+  ...TO_SERVE,
+  need(() => onPath('chromium'), 'chromium'),
+  need(() => onPath('git'), 'git'),
+  need(() => onPath('curl'), 'curl'),
+];
 
 const INSTALL = {
   'apt-get': 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends',
@@ -81,7 +86,9 @@ if (lockChanged || !existsSync('node_modules/.bin/nest'))
   npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
 
 // The stamp is written last, so a build that failed or was cut short is made again.
-if (isStale('dist/.built', 'src', 'migrations', 'dashboard', 'schema.graphql', 'package-lock.json')) {
+if (
+  isStale('dist/.built', 'src', 'migrations', 'dashboard', 'scripts', 'schema.graphql', 'package-lock.json')
+) {
   console.error('Building Pawl');
   npm('run', '--silent', 'build');
   writeFileSync('dist/.built', '');

@@ -14,6 +14,7 @@ interface Answer {
 type Variables = Record<string, unknown>;
 type Filters = Record<string, [type: string, value: unknown]>;
 
+const MIB = 2 ** 20;
 const PAGE_SIZE = 200;
 /** Once a second, for about as long as a server takes to restart. */
 const RETRIES = 30;
@@ -36,16 +37,18 @@ export class Api {
     // Not fetch, which gives up on an answer after five minutes. A build may take longer.
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
     const headers = { authorization: this.authorization, 'content-type': 'application/json' };
+    const payload = Buffer.from(JSON.stringify({ query, variables }));
     let response: IncomingMessage;
     let body: Buffer;
     try {
       const sent = request(`${this.url}/graphql`, { method: 'POST', headers });
       // A server that refuses a large request answers and hangs up while the rest is still being sent.
-      sent.on('error', () => undefined).end(JSON.stringify({ query, variables }));
+      sent.on('error', () => undefined).end(payload);
       [response] = (await once(sent, 'response')) as [IncomingMessage];
       body = Buffer.concat(await response.toArray());
     } catch (error) {
-      throw this.unreachable(causeOf(error));
+      const wasCutOff = payload.length > MIB && (error as NodeJS.ErrnoException).syscall === 'write';
+      throw wasCutOff ? await this.tooLarge(payload.length) : this.unreachable(causeOf(error));
     }
     const answer = parseAnswer(body);
     if (!answer) throw this.unreachable(`what answers there, with HTTP ${response.statusCode}, is not Pawl`);
@@ -127,6 +130,15 @@ export class Api {
       retryAttempts: 0,
       on: { connected: () => void (this.hasAnswered = true) },
     });
+  }
+
+  /** The refusal itself was lost with the connection. A small request tells whether it was about the key. */
+  private async tooLarge(bytes: number): Promise<CliError> {
+    await this.query('{ __typename }');
+    return CliError.of(
+      'LIMIT_EXCEEDED',
+      `The server hung up on a request of ${Math.ceil(bytes / MIB)} MiB. Send less, or raise its PAWL_MAX_REQUEST_MIB.`,
+    );
   }
 
   private unreachable(cause: string): CliError {

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { readFileSync } from 'node:fs';
 import { CommanderError } from '@commander-js/extra-typings';
 import { CliError, EXIT } from './cli-error.js';
 import { createProgram } from './program.js';
@@ -7,7 +8,8 @@ import { printError } from './terminal.js';
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => process.exit());
 
-const program = createProgram();
+const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
+const program = createProgram().version((JSON.parse(manifest) as { version: string }).version);
 try {
   await program.parseAsync();
 } catch (error) {

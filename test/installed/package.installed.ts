@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { ROOT, runPawl, spawnServer } from '../support/cli.js';
 import { Client } from '../support/client.js';
 import { createDatabase, queryOn } from '../support/database.js';
+import { blocksOf } from '../support/docs.js';
 import { folderOf } from '../support/folders.js';
 
 jest.setTimeout(900_000);
@@ -67,6 +68,16 @@ it.each([
     });
   }
   expect(await server.stop()).toMatchObject({ code: 0 });
+});
+
+it('starts from a fresh clone as the README says, under a strict umask', async () => {
+  const cwd = folderOf();
+  await shell(cwd, 'git', 'clone', repository, '.');
+  const [start] = blocksOf('README.md', 'sh');
+  // The script stops the server as Ctrl-C would, once it says that it is serving.
+  const script = `set -m; umask 077; export XDG_CONFIG_HOME=$PWD/.pawl; ${start!.trim()} -- --port 0 >log 2>&1 &
+    until grep -q 'Ctrl-C' log || ! kill -0 $!; do sleep 1; done; kill -INT -- -$!; wait; cat log`;
+  expect(await shell(cwd, 'bash', '-c', script)).toMatch(/greeter is back on v1[^]*\/dashboard\/#link=/);
 });
 
 describe('the example application', () => {

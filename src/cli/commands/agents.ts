@@ -24,11 +24,15 @@ export function addAgentCommands(program: Program): void {
   agents
     .command('list', { isDefault: true })
     .description("list the environment's agents")
+    .option('--archived', 'list the archived ones instead')
     .addHelpText('after', examples('pawl agents list -e production'))
-    .action(async () => {
+    .action(async ({ archived }) => {
       const session = new Session(program.opts());
       session.list(
-        await session.api.all<Agent>('agents', AGENT, { environment: ['String', session.environment] }),
+        await session.api.all<Agent>('agents', AGENT, {
+          environment: ['String', session.environment],
+          archived: ['Boolean', archived],
+        }),
         {
           AGENT: ({ name }) => name,
           RUNTIME: ({ runtime }) => runtime.toLowerCase(),
