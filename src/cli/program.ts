@@ -17,6 +17,7 @@ import { addServerCommands } from './commands/server.js';
 import { addVersionCommands } from './commands/versions.js';
 import { addWebhookCommands } from './commands/webhooks.js';
 import { addWorkflowCommands } from './commands/workflows.js';
+import { arrangeHelp, HELP_STYLE } from './help.js';
 import type { Program } from './session.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
@@ -47,8 +48,9 @@ export function createProgram(): Program {
     .option('--url <url>', 'the server (default: PAWL_URL, or the stored one)')
     .option('-e, --environment <name>', "the environment (default: PAWL_ENVIRONMENT, or the key's own)")
     .option('--json', 'print JSON, and nothing else, on stdout')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp(HELP_STYLE)
     .exitOverride();
   for (const add of COMMANDS) add(program);
+  arrangeHelp(program);
   return program;
 }
