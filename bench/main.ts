@@ -2,12 +2,13 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatTable, type Result, type Row } from './report.js';
 import { deployRows } from './rows/deploys.js';
+import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
 import { runRows } from './rows/runs.js';
 import { withStage } from './stage.js';
 
-const ROWS: Row[] = [...runRows, ...deployRows, ...memoryRows, largeDatabaseRow];
+const ROWS: Row[] = [...runRows, ...deployRows, gatewayRow, ...memoryRows, largeDatabaseRow];
 
 const USAGE = `Usage: npm run bench -- [--quick] [row ...]
 

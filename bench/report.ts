@@ -22,7 +22,7 @@ export function percentile(samples: number[], share: number): number {
 }
 
 export const median = (samples: number[]): number => percentile(samples, 0.5);
-export const rounded = (value: number): string => value.toFixed(value < 100 ? 1 : 0);
+export const rounded = (value: number): string => value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0);
 
 const spread = (samples: number[]): string =>
   `${[0.5, 0.95, 0.99].map((share) => rounded(percentile(samples, share))).join(' / ')} ms`;

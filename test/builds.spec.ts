@@ -65,6 +65,12 @@ describe('a build refuses what would break at start', () => {
     expect(await faultsOf(files)).toMatchObject([{ stage: 'BUILD', ...fault }]);
   });
 
+  it('source that crashes the compiler, which the next build survives', async () => {
+    const files = { 'agent.ts': '', 'deep.ts': `x = ${'['.repeat(2_000_000)}` };
+    expect(await faultsOf(files)).toMatchObject([{ stage: 'BUILD', code: 'LIMIT_EXCEEDED' }]);
+    expect(await faultsOf({ 'agent.ts': 'console.log(1)' })).toEqual([]);
+  });
+
   it('and never runs the agent', async () => {
     const agent = await pawl.createAgent();
     const { version } = await agent.deploy({

@@ -7,6 +7,8 @@ import { transform } from 'esbuild';
 import { FolderCache, sha256, writeTree } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 import { Interpreters } from './interpreters.js';
+import { preloadFile, type Preload } from './sandbox.js';
+import { withEsbuild } from './with-esbuild.js';
 
 /** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
 const COMPILE_PYTHON = `
@@ -25,11 +27,13 @@ export class GuestPrograms {
   ) {}
 
   /** `source` is a flat folder of this package, and `mountedAt` is where the guest will see the result. */
-  async compile(runtime: Runtime, source: string, mountedAt: string): Promise<string> {
+  async compile(runtime: Runtime, source: string, mountedAt: string, preload?: Preload): Promise<string> {
     const known = this.compiled.get(source);
     if (known) return known;
     const { identity, executable } = await this.interpreters.get(runtime);
-    const files = runtime === Runtime.PYTHON ? await readPython(source) : await readNode(source);
+    const files =
+      runtime === Runtime.PYTHON ? await readPython(source) : await withEsbuild(() => readNode(source));
+    if (preload) files.set(...preloadFile(preload));
     const key = `guest-${sha256([identity, mountedAt, ...[...files].flat()].join('\0'))}`;
     const folder = await this.cache.ensure(key, async (draft) => {
       await writeTree(draft, files);

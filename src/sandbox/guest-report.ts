@@ -6,7 +6,13 @@ const ENVELOPE_BYTES = 64 * 1024;
 const LAST_WORDS_BYTES = 8192;
 const MAX_MESSAGE_LENGTH = 4000;
 const NATIVE_OUT_OF_MEMORY = /out of memory|allocation failed|bad_alloc|process OOM/i;
-const REPORTABLE: readonly unknown[] = ['AGENT_ERROR', 'OUT_OF_MEMORY', 'OUTPUT_INVALID'];
+const REPORTABLE: readonly unknown[] = [
+  'AGENT_ERROR',
+  'OUT_OF_MEMORY',
+  'OUTPUT_INVALID',
+  'APPROVAL_REJECTED',
+  'OUTCOME_UNKNOWN',
+];
 
 /**
  * Works out how a guest ended from what it sent over its channel, which is one JSON message a line.
@@ -55,22 +61,19 @@ export class GuestReport {
     this.stop('TIMEOUT', `It ran past its time limit of ${this.launch.timeoutMs / 1000} s.`);
   }
 
+  runOutOfMemory(): void {
+    this.stop('OUT_OF_MEMORY', `It ran past its memory limit of ${this.resources.memoryMib} MiB.`);
+  }
+
   outcome(exitCode: number): Outcome {
+    const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
+    if (crashedForMemory || (exitCode !== 0 && this.claimed?.code === 'OUT_OF_MEMORY')) this.runOutOfMemory();
     if (this.verdict) return { failure: this.verdict };
     if (exitCode === 0) {
       const lossy = findLossyJson(this.output, 'output', { largeNumbers: true });
       return lossy
         ? { failure: { code: 'OUTPUT_INVALID', message: lossy.message } }
         : { output: this.output };
-    }
-    const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
-    if (crashedForMemory || this.claimed?.code === 'OUT_OF_MEMORY') {
-      return {
-        failure: {
-          code: 'OUT_OF_MEMORY',
-          message: `It ran past its memory limit of ${this.resources.memoryMib} MiB.`,
-        },
-      };
     }
     return { failure: this.claimed ?? { code: 'AGENT_ERROR', message: `It exited with code ${exitCode}.` } };
   }

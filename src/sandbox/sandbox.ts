@@ -8,11 +8,31 @@ export const GUEST = {
   layer: { PYTHON: '/site-packages', NODE: '/node_modules' } satisfies Record<Runtime, string>,
   kit: '/pawl',
   nodeSdk: '/pawl/agent.js',
+  nodePackages: '/pawl/packages.js',
+  bundle: '/packages',
   /** The one folder that a sandbox may be given to write into. */
   work: '/work',
   /** The guest's only way out: a port on its own loopback, whose connections the server accepts. */
   origin: 'http://127.0.0.1:47100',
 } as const;
+
+/** Code that has this file in its folder gets warm sandboxes. It holds a `Preload`. */
+export const PRELOAD_FILE = '__preload__.json';
+
+/** What a sandbox may do before its launch. */
+export interface Preload {
+  /** The script that every launch will name. */
+  entry: string;
+  /** What runs before any of the agent's own code: Python's import statements, or the paths of Node's packages. */
+  imports: string[];
+  /** Whether Node's packages are reached through `imports` alone, so that a copy can stand in for their files. */
+  canBundle?: boolean;
+}
+
+export const preloadFile = (preload: Preload): [string, Buffer] => [
+  PRELOAD_FILE,
+  Buffer.from(JSON.stringify(preload)),
+];
 
 export interface Resources {
   memoryMib: number;
@@ -36,6 +56,8 @@ export interface Launch {
   entry: string;
   args?: string[];
   params: Json;
+  /** The id of the model that the run may call. */
+  model?: string | null;
   timeoutMs: number;
   maxOutputBytes: number;
   /** Kills the sandbox, and rejects with the signal's reason. */
@@ -47,7 +69,8 @@ export interface Launch {
 }
 
 export interface Failure {
-  code: 'AGENT_ERROR' | 'TIMEOUT' | 'OUT_OF_MEMORY' | 'OUTPUT_INVALID';
+  code:
+    'AGENT_ERROR' | 'TIMEOUT' | 'OUT_OF_MEMORY' | 'OUTPUT_INVALID' | 'APPROVAL_REJECTED' | 'OUTCOME_UNKNOWN';
   message: string;
 }
 

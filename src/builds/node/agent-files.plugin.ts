@@ -12,6 +12,7 @@ import {
 import type { FileTree } from '../../platform/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
 import { GUEST } from '../../sandbox/index.js';
+import { loadedPackage } from './packages.plugin.js';
 
 export const NAMESPACE = 'pawl-agent';
 const SUFFIXES = ['', '.ts', '.tsx', '.js', '.jsx', '.json', '/index.ts', '/index.tsx', '/index.js'];
@@ -70,7 +71,10 @@ async function findPackage(
   if (!layer) return null;
   const found = await build.resolve(path, { kind, resolveDir: '/', pluginData: true });
   if (!found.path.startsWith(`${layer}/`)) return null;
-  return { path: GUEST.layer.NODE + found.path.slice(layer.length), external: true };
+  const file = GUEST.layer.NODE + found.path.slice(layer.length);
+  return kind === 'import-statement' && /\.[cm]?js$/.test(file)
+    ? loadedPackage(file)
+    : { path: file, external: true };
 }
 
 /** In a bundle every file would think that it is the entrypoint, and look for its data there. */

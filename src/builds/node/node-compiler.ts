@@ -1,28 +1,34 @@
 import { Injectable } from '@nestjs/common';
-import { build, transform, type BuildFailure, type Message } from 'esbuild';
+import { build, transform, type Message } from 'esbuild';
 import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
-import { GUEST } from '../../sandbox/index.js';
+import { GUEST, isBuildFailure, preloadFile, withEsbuild } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';
 import { agentFiles, loaderOf, NAMESPACE } from './agent-files.plugin.js';
+import { loadedPackages, PACKAGES_IMPORT, packagesOf } from './packages.plugin.js';
 
 const BUNDLE = '__agent__.mjs';
+const SOURCE_MAP = `${BUNDLE}.map`;
 const TARGET = `node${process.versions.node}`;
 const COMMON_JS_NAMES =
-  `import { createRequire as __createRequire } from 'node:module'; ` +
-  `var require = __createRequire(import.meta.url), __dirname = '${GUEST.code}', __filename = process.argv[1];`;
+  `var require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url), ` +
+  `__dirname = '${GUEST.code}', __filename = globalThis.process.argv[1];`;
 
 /** Bundles the agent's own files into one script. Its packages stay in the layer. */
 @Injectable()
 export class NodeCompiler implements Compiler {
   readonly entry = BUNDLE;
 
-  async compile(files: FileTree, layer: string | null): Promise<FileTree> {
+  compile(files: FileTree, layer: string | null): Promise<FileTree> {
+    return withEsbuild(() => this.attempt(files, layer));
+  }
+
+  private async attempt(files: FileTree, layer: string | null): Promise<FileTree> {
     const loaded = new Set<string>();
     const faults: Fault[] = [];
     const note = (error: unknown): null => {
-      if (!(error instanceof Object && 'errors' in error)) throw error;
-      faults.push(...(error as BuildFailure).errors.map(faultOf));
+      if (!isBuildFailure(error)) throw error;
+      faults.push(...error.errors.map(faultOf));
       return null;
     };
     const bundled = await bundle(files, layer, loaded).catch(note);
@@ -62,14 +68,21 @@ async function bundle(files: FileTree, layer: string | null, loaded: Set<string>
     banner: { js: COMMON_JS_NAMES },
     logLevel: 'silent',
     logLimit: MAX_FAULTS,
-    plugins: [agentFiles(files, layer, loaded)],
+    plugins: [loadedPackages, agentFiles(files, layer, loaded)],
   });
-  return new Map(
-    outputFiles.map(({ path, text }) => [
-      path.slice(1),
-      Buffer.from(path.endsWith('.map') ? text.replaceAll(`"${NAMESPACE}:`, '"') : text),
-    ]),
-  );
+  const textOf = (name: string): string => outputFiles.find(({ path }) => path === `/${name}`)?.text ?? '';
+  const script = textOf(BUNDLE);
+  const packages = packagesOf(script);
+  return new Map([
+    [
+      BUNDLE,
+      Buffer.from(
+        packages.imports.length > 0 ? script.replace(COMMON_JS_NAMES, `${PACKAGES_IMPORT}$&`) : script,
+      ),
+    ],
+    [SOURCE_MAP, Buffer.from(textOf(SOURCE_MAP).replaceAll(`"${NAMESPACE}:`, '"'))],
+    preloadFile({ entry: BUNDLE, ...packages }),
+  ]);
 }
 
 function faultOf({ text, location, pluginName }: Message): Fault {

@@ -3,14 +3,18 @@ import { Injectable } from '@nestjs/common';
 import { BuildSandbox, type BuildJob } from '../../packages/index.js';
 import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
 import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
-import { GUEST, GuestPrograms } from '../../sandbox/index.js';
+import { GUEST, GuestPrograms, preloadFile, type Preload } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';
 
 interface Compiled {
   faults: Fault[];
   /** Each bytecode file's path, and its bytes in base64. */
   bytecode: Record<string, string>;
+  imports: string[];
 }
+
+/** The compiler's own sandboxes are kept warm too, which is most of what makes an edit go live quickly. */
+const COMPILER: Preload = { entry: '_pawl_compile.py', imports: ['import _ast, binascii, importlib.util'] };
 
 /** Python's own parser is the authority on its syntax, so the work is done in a sandbox. */
 @Injectable()
@@ -24,7 +28,12 @@ export class PythonCompiler implements Compiler {
 
   async compile(files: FileTree, layer: string | null, job: BuildJob): Promise<FileTree> {
     const runtime = Runtime.PYTHON;
-    const code = await this.programs.compile(runtime, join(import.meta.dirname, 'guest'), GUEST.code);
+    const code = await this.programs.compile(
+      runtime,
+      join(import.meta.dirname, 'guest'),
+      GUEST.code,
+      COMPILER,
+    );
     const sources = [...files].filter(([path]) => SOURCE_FILE.PYTHON.test(path));
     const params = {
       entry: this.entry,
@@ -32,12 +41,15 @@ export class PythonCompiler implements Compiler {
       sources: Object.fromEntries(sources.map(([path, content]) => [path, content.toString()])),
     };
     const compiled = await this.sandbox.run<Compiled>(
-      { runtime, code, layer, params, entry: '_pawl_compile.py' },
+      { runtime, code, layer, params, entry: COMPILER.entry },
       job,
     );
     throwFaults(compiled.faults.slice(0, MAX_FAULTS));
-    return new Map(
-      Object.entries(compiled.bytecode).map(([path, bytes]) => [path, Buffer.from(bytes, 'base64')]),
-    );
+    return new Map([
+      ...Object.entries(compiled.bytecode).map(
+        ([path, bytes]) => [path, Buffer.from(bytes, 'base64')] as const,
+      ),
+      preloadFile({ entry: this.entry, imports: compiled.imports }),
+    ]);
   }
 }

@@ -1,12 +1,30 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { MIB } from '../../platform/index.js';
-import { Runtime } from '../../runtimes/index.js';
 import type { Interpreter } from '../interpreters.js';
-import { GUEST, type SandboxSpec } from '../sandbox.js';
+import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
+
+export interface Contents extends SandboxSpec {
+  /** The folder of a Node image's bundled packages. */
+  bundle?: string;
+}
+
+/** An interpreter, and Pawl's own code for it. */
+export interface Kit {
+  interpreter: Interpreter;
+  folder: string;
+  mountedAt: string;
+}
+
+/** What bubblewrap starts. */
+export interface Program {
+  kits: Kit[];
+  command: string[];
+  variables: Record<string, string>;
+  seccomp: Buffer;
+  makesNamespaces: boolean;
+}
 
 export interface Host {
-  interpreter: Interpreter;
-  kit: string;
   /** The server's own folders, hidden wherever a system mount would show them. */
   privateFolders: string[];
   emptyFolder: string;
@@ -24,44 +42,43 @@ const SHARED_MEMORY_SHARE = 8;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
-export function bubblewrapArguments(spec: SandboxSpec, host: Host): string[] {
+export function bubblewrapArguments(contents: Contents, program: Program, host: Host): string[] {
   return [
-    ...isolation(host),
-    ...fileSystem(spec, host),
+    ...isolation(program, host),
+    ...fileSystem(contents, program.kits, host),
     '--',
-    ...dropRoot(host),
-    ...caps(spec),
-    ...launcher(spec, host),
+    ...dropRoot(program, host),
+    ...program.command,
   ];
 }
 
-export function guestVariables({ runtime, variables }: SandboxSpec): Record<string, string> {
-  const forSubprocesses = runtime === Runtime.PYTHON && { PYTHONPATH: GUEST.layer.PYTHON };
-  return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...forSubprocesses, ...variables };
+/** Each folder that a guest may write into, and its size in bytes. */
+export function scratchFolders({ scratchMib }: Resources): Record<string, number> {
+  return { '/tmp': scratchMib * MIB, '/dev/shm': (scratchMib * MIB) / SHARED_MEMORY_SHARE };
 }
 
-function isolation({ uid }: Host): string[] {
-  const untilRootIsDropped = ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'].flatMap((name) => [
-    '--cap-add',
-    name,
-  ]);
+function isolation({ makesNamespaces }: Program, { uid }: Host): string[] {
+  const untilRootIsDropped = ['SETUID', 'SETGID', 'SETPCAP', ...(makesNamespaces ? ['SYS_ADMIN'] : [])];
   return [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--die-with-parent', '--hostname', 'pawl', '--cap-drop', 'ALL'],
-    ...(uid === null ? ['--unshare-user'] : untilRootIsDropped),
+    ...(uid === null
+      ? ['--unshare-user']
+      : untilRootIsDropped.flatMap((name) => ['--cap-add', `CAP_${name}`])),
   ];
 }
 
-function fileSystem(spec: SandboxSpec, { interpreter, kit, privateFolders, emptyFolder }: Host): string[] {
-  const own = [interpreter.libraries, interpreter.executable].filter(
-    (path) => existsSync(path) && !SYSTEM_PATHS.some((system) => isWithin(path, system)),
-  );
-  const shown = [...SYSTEM_PATHS, ...own];
-  const hidden = [...privateFolders, ...interpreter.hostPackages].filter(
+function fileSystem(contents: Contents, kits: Kit[], { privateFolders, emptyFolder }: Host): string[] {
+  const interpreters = kits.map(({ interpreter }) => interpreter);
+  const own = interpreters
+    .flatMap(({ libraries, executable }) => [libraries, executable])
+    .filter((path) => existsSync(path) && !SYSTEM_PATHS.some((system) => isWithin(path, system)));
+  const shown = [...new Set([...SYSTEM_PATHS, ...own])];
+  const hidden = [...privateFolders, ...interpreters.flatMap(({ hostPackages }) => hostPackages)].filter(
     (path) => shown.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
   );
   const outermost = hidden.filter((path) => !hidden.some((other) => path.startsWith(`${other}/`)));
-  const scratch = (path: string, bytes: number): string[] => [
+  const scratch = ([path, bytes]: [string, number]): string[] => [
     '--perms',
     '1777',
     '--size',
@@ -69,16 +86,16 @@ function fileSystem(spec: SandboxSpec, { interpreter, kit, privateFolders, empty
     '--tmpfs',
     path,
   ];
-  const scratchBytes = spec.resources.scratchMib * MIB;
   return [
     ...shown.flatMap(mirror),
     ...outermost.flatMap((path) => ['--ro-bind', emptyFolder, path]),
-    ...['--ro-bind', kit, GUEST.kit, '--ro-bind', spec.code, GUEST.code, '--chdir', GUEST.code],
-    ...(spec.layer ? ['--ro-bind', spec.layer, GUEST.layer[spec.runtime]] : []),
-    ...(spec.work ? ['--bind', spec.work, GUEST.work] : []),
+    ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
+    ...['--ro-bind', contents.code, GUEST.code, '--chdir', GUEST.code],
+    ...(contents.layer ? ['--ro-bind', contents.layer, GUEST.layer[contents.runtime]] : []),
+    ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
+    ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),
     ...['--proc', '/proc', '--dev', '/dev'],
-    ...scratch('/tmp', scratchBytes),
-    ...scratch('/dev/shm', scratchBytes / SHARED_MEMORY_SHARE),
+    ...Object.entries(scratchFolders(contents.resources)).flatMap(scratch),
     ...['--remount-ro', '/dev', '--remount-ro', '/'],
   ];
 }
@@ -92,29 +109,18 @@ function mirror(path: string): string[] {
 }
 
 /** The process limit does not bind root, even inside a user namespace, so the guest becomes someone else. */
-function dropRoot({ uid }: Host): string[] {
+function dropRoot({ makesNamespaces }: Program, { uid }: Host): string[] {
   if (uid === null) return [];
   return [
-    'setpriv',
-    `--reuid=${uid}`,
-    `--regid=${uid}`,
-    '--clear-groups',
-    '--bounding-set=-all',
-    '--inh-caps=-all',
+    // For root, bubblewrap covers parts of /proc, and the kernel then lets no other user mount a new one.
+    ...(makesNamespaces ? ['unshare', '--mount-proc'] : []),
+    ...[
+      'setpriv',
+      `--reuid=${uid}`,
+      `--regid=${uid}`,
+      '--clear-groups',
+      '--bounding-set=-all',
+      '--inh-caps=-all',
+    ],
   ];
-}
-
-function caps({ resources }: SandboxSpec): string[] {
-  return ['prlimit', `--data=${resources.memoryMib * MIB}`, `--nproc=${resources.processes}`, '--core=0'];
-}
-
-function launcher({ runtime, resources }: SandboxSpec, { interpreter }: Host): string[] {
-  if (runtime === Runtime.PYTHON) {
-    return [interpreter.executable, '-I', '-S', '-B', '-u', '-X', 'utf8', `${GUEST.kit}/launch.py`];
-  }
-  // Node cannot join its own stderr to stdout, which is where native code and subprocesses should write too.
-  const joined = ['sh', '-c', 'exec "$@" 2>&1', 'sh'];
-  // V8 reports a full heap clearly, but may just crash when the system refuses it memory.
-  const heapMib = Math.floor(resources.memoryMib * 0.75);
-  return [...joined, interpreter.executable, `--max-old-space-size=${heapMib}`, `${GUEST.kit}/launch.js`];
 }

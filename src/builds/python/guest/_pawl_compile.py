@@ -7,6 +7,7 @@ import marshal
 
 import pawl
 from _pawl_imports import Fault, ImportCheck
+from _pawl_leading import LeadingImports
 
 # Bytecode that is never compared with its source stays valid wherever the image is unpacked.
 UNCHECKED_HASH = (0b01).to_bytes(4, "little")
@@ -32,6 +33,7 @@ for path, text in sources.items():
         encoded = binascii.b2a_base64(header + marshal.dumps(code), newline=False)
         bytecode[importlib.util.cache_from_source(path)] = encoded.decode()
 
-if not faults:
-    faults = ImportCheck(trees, pawl.params["paths"]).starting_at(pawl.params["entry"])
-pawl.output({"faults": faults, "bytecode": bytecode})
+check = ImportCheck(trees, pawl.params["paths"])
+faults = faults or check.starting_at(pawl.params["entry"])
+imports = [] if faults else LeadingImports(check).starting_at(pawl.params["entry"])
+pawl.output({"faults": faults, "bytecode": bytecode, "imports": imports})

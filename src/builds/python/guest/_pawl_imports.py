@@ -33,15 +33,17 @@ class ImportCheck:
     def problems_of(self, statement: _ast.Import | _ast.ImportFrom, file: str) -> list[str]:
         if isinstance(statement, _ast.Import):
             return [problem for alias in statement.names if (problem := self.follow(alias.name.split(".")))]
-        package = file.split("/")[:-1]
-        if statement.level > len(package):
+        if statement.level > file.count("/"):
             return ["a relative import cannot leave its package. Import the module by its full name."]
-        base = package[: len(package) - statement.level + 1] if statement.level else []
-        parts = base + (statement.module.split(".") if statement.module else [])
+        parts = self.module_of(statement, file)
         if problem := self.follow(parts):
             return [problem]
         missing = [alias.name for alias in statement.names if self.is_own(parts[0]) and not self.provides(parts, alias.name)]
         return [f"{'.'.join(parts)} has no {name}." for name in missing]
+
+    def module_of(self, statement: _ast.ImportFrom, file: str) -> list[str]:
+        base = file.split("/")[: -statement.level] if statement.level else []
+        return base + (statement.module.split(".") if statement.module else [])
 
     def follow(self, parts: list[str]) -> str | None:
         """Notes the agent's own files that importing this module would run, or says why it is missing."""

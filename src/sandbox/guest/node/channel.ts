@@ -1,5 +1,9 @@
 // The guest's end of its channel to the server: one JSON message a line, on file descriptor 3.
-import { readSync, writeSync } from 'node:fs';
+
+/** To `import` a built-in module, Node first loads every lazy part of it, which takes milliseconds. */
+export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
+
+const { readSync, writeSync } = builtin('node:fs');
 
 const DESCRIPTOR = 3;
 
@@ -7,6 +11,7 @@ interface Launch {
   entry: string;
   args: string[];
   params: Record<string, unknown>;
+  model?: string | null;
   maxOutputBytes: number;
 }
 
@@ -15,6 +20,10 @@ export let launch: Launch;
 /** An error that gives the run its own failure code when nothing catches it. */
 export abstract class RunEnding extends Error {
   abstract readonly runCode: string;
+}
+
+export function sayReady(): void {
+  writeSync(DESCRIPTOR, '\n');
 }
 
 export function awaitLaunch(): Launch {

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _json
 import _thread
-import json
 import os
 
 TYPE_CHECKING = False
@@ -12,9 +12,18 @@ if TYPE_CHECKING:
 
 DESCRIPTOR = 3
 
-_reader = open(DESCRIPTOR, "rb", closefd=False)
 _writing = _thread.allocate_lock()
 launch: dict[str, Any] = {}
+
+# The accelerator is used bare, since `json` takes as long to import as Python does to start.
+_accelerator: Any = _json
+
+
+class _Syntax:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
 
 
 class RunEnding(Exception):
@@ -25,17 +34,26 @@ class RunEnding(Exception):
 
 def await_launch() -> dict[str, Any]:
     os.set_inheritable(DESCRIPTOR, False)
-    line = _reader.readline()
-    if not line:
-        os._exit(0)
-    launch.update(json.loads(line))
+    line = bytearray()
+    while not line.endswith(b"\n"):
+        line += os.read(DESCRIPTOR, 65536) or os._exit(0)
+    launch.update(decode(line.decode()))
     return launch
 
 
+def decode(text: str) -> Any:
+    """Only for JSON that the server wrote."""
+    return _accelerator.make_scanner(_Syntax)(text, 0)[0]
+
+
 def encode(message: object) -> bytes:
-    text = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+    encoder = _accelerator.make_encoder({}, _refuse, _accelerator.encode_basestring, None, ":", ",", False, False, True)
     # Only half of a surrogate pair cannot be UTF-8, and its backslash form is its JSON escape.
-    return text.encode("utf-8", "backslashreplace")
+    return "".join(encoder(message, 0)).encode("utf-8", "backslashreplace")
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}.")
 
 
 def send(line: bytes) -> None:

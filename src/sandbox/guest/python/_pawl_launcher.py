@@ -1,54 +1,78 @@
-"""Greets the server, waits for a launch, and runs its entrypoint as a script."""
+"""Waits for a launch, and runs its entrypoint as a script."""
 
-import _socket
+from __future__ import annotations
+
+import atexit
+import gc
 import os
 import site
 import sys
-from importlib.machinery import SourceFileLoader
+from _frozen_importlib_external import SourceFileLoader
 
 import _pawl_channel as channel
+import _pawl_handover as handover
 
 CODE = "/agent"
 LAYER = "/site-packages"
-GATEWAY = ("127.0.0.1", 47100)
+SUPERVISOR = 1
+SIGUSR1 = 10
 
 
-def main() -> None:
+def start_cold() -> None:
+    ipc = handover.take_ipc()
+    handover.hand_over(ipc, handover.listen())
+    # The server answers once it holds the listener. Closing before that would reset the connection.
+    ipc.recv(4096)
+    ipc.close()
+    os.dup2(1, 2)
+    gc.freeze()
+    run()
+
+
+def set_up_interpreter() -> None:
+    """Packages may run code here, through their `.pth` files."""
+    if CODE in sys.path:
+        return
     os.umask(0o022)
     site.setquit()
     if os.path.isdir(LAYER):
         site.addsitedir(LAYER)
-    hand_over_listener()
-    os.dup2(1, 2)
+    sys.path.insert(0, CODE)
+
+
+def run() -> None:
     launch = channel.await_launch()
+    set_up_interpreter()
     path = os.path.join(CODE, launch["entry"])
     sys.argv = [path, *launch["args"]]
-    sys.path.insert(0, CODE)
     sys.excepthook = report
-    run_as_main(path)
-
-
-def hand_over_listener() -> None:
-    """Opens a port on the sandbox's own loopback, and passes it out in the form that Node's IPC reads."""
-    listener = _socket.socket()
-    listener.bind(GATEWAY)
-    listener.listen(511)
-    ipc = _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
-    del os.environ["NODE_CHANNEL_SERIALIZATION_MODE"]
-    descriptor = listener.fileno().to_bytes(4, sys.byteorder)
-    greeting = b'{"cmd":"NODE_HANDLE","type":"net.Server","msg":"ready"}\n'
-    ipc.sendmsg([greeting], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor)])
-    # The server answers once it holds the listener. Closing before that would reset the connection.
-    ipc.recv(4096)
-    ipc.close()
-    listener.close()
-
-
-def run_as_main(path: str) -> None:
     script = type(sys)("__main__")
     script.__file__ = path
     sys.modules["__main__"] = script
-    SourceFileLoader("__main__", path).exec_module(script)
+    try:
+        SourceFileLoader("__main__", path).exec_module(script)
+    except SystemExit as ending:
+        if ending.code is not None and ending.code != 0:
+            raise
+    exit_early()
+
+
+def exit_early() -> None:
+    """Ends as Python would, but skips freeing every object unless one of the run's has a finalizer."""
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()  # pyright: ignore[reportPrivateUsage]
+    if any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
+        return
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except Exception:
+        return
+    try:
+        os.kill(SUPERVISOR, SIGUSR1)
+    finally:
+        os._exit(0)
 
 
 def report(kind: type[BaseException], error: BaseException, trace: object) -> None:

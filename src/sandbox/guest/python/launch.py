@@ -1,9 +1,9 @@
-"""The sandbox's first script. Its work is in a module, whose bytecode is cached."""
+"""A cold sandbox's first script. Its work is in a module, whose bytecode is cached."""
 
 import sys
 
 sys.path.append("/pawl")
 
-from _pawl_launcher import main  # noqa: E402
+from _pawl_launcher import start_cold  # noqa: E402
 
-main()
+start_cold()

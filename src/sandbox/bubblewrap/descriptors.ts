@@ -1,0 +1,33 @@
+import type { StdioOptions } from 'node:child_process';
+import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+
+export const [INFO_DESCRIPTOR, FILTER_DESCRIPTOR] = [5, 6];
+const CLOSE_ON_EXEC = 0o2000000;
+
+let covers: (number | 'ignore')[] | undefined;
+
+/** Bubblewrap's descriptors: no input, the log, its own errors, the channel, Node's IPC, and the two above. */
+export function descriptorsWith(filter: number): StdioOptions {
+  covers ??= coverInherited();
+  return ['ignore', 'pipe', 'pipe', 'pipe', 'ipc', 'pipe', filter, ...covers.slice(FILTER_DESCRIPTOR + 1)];
+}
+
+/** Whatever started the server may have left descriptors open in it, which Node and bubblewrap would pass on. */
+function coverInherited(): (number | 'ignore')[] {
+  const inherited = readdirSync('/proc/self/fd').map(Number).filter(survivesExec);
+  const nothing = openSync(devNull, 'r');
+  return Array.from({ length: Math.max(...inherited) + 1 }, (_, each) =>
+    inherited.includes(each) ? nothing : 'ignore',
+  );
+}
+
+function survivesExec(descriptor: number): boolean {
+  try {
+    const [, flags = ''] =
+      /^flags:\s+(\d+)/m.exec(readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1')) ?? [];
+    return (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
+  } catch {
+    return false; // It has been closed since it was listed.
+  }
+}

@@ -1,0 +1,73 @@
+import { MIB } from '../../platform/index.js';
+import { Runtime } from '../../runtimes/index.js';
+import { GUEST, type Preload, type Resources, type SandboxSpec } from '../sandbox.js';
+import { scratchFolders, type Kit, type Program } from './arguments.js';
+import { seccompFilter } from './seccomp.js';
+
+/** Where the template's Python code is, when the guests' own kit is Node's. */
+const TEMPLATE_KIT = '/pawl-template';
+
+export function coldProgram(spec: SandboxSpec, kit: Kit): Program {
+  const { resources, runtime } = spec;
+  const limits = [...commonLimits(resources), `--nproc=${resources.processes}`];
+  // Node cannot join its own stderr to stdout, which is where native code and subprocesses should write too.
+  const joined = ['sh', '-c', 'exec "$@" 2>&1', 'sh'];
+  const launcher =
+    runtime === Runtime.PYTHON ? python(kit, 'launch.py') : [...joined, ...node(kit, 'launch.js', resources)];
+  return {
+    kits: [kit],
+    command: [...limits, ...launcher],
+    variables: guestVariables(spec),
+    seccomp: seccompFilter('kernel', 'namespaces'),
+    makesNamespaces: false,
+  };
+}
+
+/** A template is always Python. For a Node image it imports nothing, and each sandbox that it forks starts Node. */
+export function templateProgram(
+  spec: SandboxSpec,
+  { entry, imports }: Preload,
+  own: Kit,
+  pythonKit: Kit,
+): Program {
+  const { resources, runtime } = spec;
+  const isPython = runtime === Runtime.PYTHON;
+  const kit = isPython ? own : { ...pythonKit, mountedAt: TEMPLATE_KIT };
+  const variables = guestVariables(spec);
+  const plan = {
+    entry,
+    imports,
+    command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
+    variables: { ...variables, PWD: GUEST.code },
+    scratch: scratchFolders(resources),
+    memoryBytes: resources.memoryMib * MIB,
+    processes: resources.processes,
+    seccomp: seccompFilter('namespaces').toString('hex'),
+  };
+  return {
+    kits: isPython ? [own] : [own, kit],
+    command: [...commonLimits(resources), ...python(kit, 'template.py'), JSON.stringify(plan)],
+    variables,
+    seccomp: seccompFilter('kernel'),
+    makesNamespaces: true,
+  };
+}
+
+function guestVariables({ runtime, variables }: SandboxSpec): Record<string, string> {
+  const forSubprocesses = runtime === Runtime.PYTHON && { PYTHONPATH: GUEST.layer.PYTHON };
+  return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...forSubprocesses, ...variables };
+}
+
+function commonLimits({ memoryMib }: Resources): string[] {
+  return ['prlimit', `--data=${memoryMib * MIB}`, '--core=0'];
+}
+
+function python({ interpreter, mountedAt }: Kit, script: string): string[] {
+  return [interpreter.executable, '-I', '-S', '-B', '-u', '-X', 'utf8', `${mountedAt}/${script}`];
+}
+
+function node({ interpreter, mountedAt }: Kit, script: string, { memoryMib }: Resources): string[] {
+  // V8 reports a full heap clearly, but may just crash when the system refuses it memory.
+  const heapMib = Math.floor(memoryMib * 0.75);
+  return [interpreter.executable, `--max-old-space-size=${heapMib}`, `${mountedAt}/${script}`];
+}

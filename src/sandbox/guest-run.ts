@@ -1,0 +1,78 @@
+import type { Socket } from 'node:net';
+import { GuestReport } from './guest-report.js';
+import { discard, type Guest } from './guest.js';
+import type { MemoryCap } from './memory/memory-cap.js';
+import type { Launch, Outcome, PreparedSandbox, Resources } from './sandbox.js';
+
+/** Sees one guest through its one launch. */
+export class GuestRun implements PreparedSandbox {
+  private readonly connections = new Set<Socket>();
+
+  constructor(
+    private readonly guest: Guest,
+    private readonly resources: Resources,
+    private readonly memory: MemoryCap,
+  ) {}
+
+  async start(launch: Launch): Promise<Outcome> {
+    const { log, channel, listener, ended, proc } = this.guest;
+    const {
+      entry,
+      args = [],
+      params,
+      model,
+      maxOutputBytes,
+      timeoutMs,
+      signal,
+      onLog,
+      onConnection,
+    } = launch;
+    const report = new GuestReport(launch, this.resources, this.kill);
+    const release = await this.memory
+      .hold(proc, this.resources.memoryMib, () => report.runOutOfMemory())
+      .catch(async (error: unknown) => {
+        await this.discard();
+        throw error;
+      });
+    if (signal?.aborted) this.kill();
+    else channel.write(`${JSON.stringify({ entry, args, params, model, maxOutputBytes })}\n`);
+
+    log.on('data', (chunk: Buffer) => {
+      report.readLog(chunk);
+      onLog(chunk);
+    });
+    channel.on('data', (chunk: Buffer) => report.readChannel(chunk)).resume();
+    listener.on('connection', (socket) =>
+      onConnection ? onConnection(this.track(socket)) : socket.destroy(),
+    );
+    const deadline = setTimeout(() => report.timeOut(), timeoutMs);
+    signal?.addEventListener('abort', this.kill);
+    const exitCode = await ended.finally(() => {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', this.kill);
+      this.hangUp();
+      return release();
+    });
+    signal?.throwIfAborted();
+    return report.outcome(exitCode);
+  }
+
+  discard(): Promise<void> {
+    return discard(this.guest);
+  }
+
+  private track(socket: Socket): Socket {
+    this.connections.add(socket);
+    return socket.once('close', () => this.connections.delete(socket));
+  }
+
+  private readonly kill = (): void => {
+    this.hangUp();
+    this.guest.kill();
+  };
+
+  private hangUp(): void {
+    this.guest.listener.close();
+    for (const socket of this.connections) socket.destroy();
+  }
+}

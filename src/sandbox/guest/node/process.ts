@@ -1,0 +1,58 @@
+// Makes this process fit to run an agent.
+import { builtin, RunEnding, send, writeAll } from './channel.js';
+
+export const CODE = '/agent';
+const SUPERVISOR = 1;
+
+export function setUpProcess(entry: string, args: string[]): void {
+  process.umask(0o022);
+  process.setSourceMapsEnabled(true);
+  process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
+  process.on('uncaughtExceptionMonitor', report);
+  makeOutputBlocking();
+}
+
+/** Tells the supervisor of a good end once the exit listeners have run, which is well before Node is gone. */
+export function exitEarly(): void {
+  const emit = process.emit.bind(process) as (event: string, ...values: unknown[]) => boolean;
+  const emitThenTell = (event: string, ...values: unknown[]): boolean => {
+    const heard = emit(event, ...values);
+    // A package that has wrapped `emit` in turn may have more to do.
+    if (
+      event === 'exit' &&
+      values[0] === 0 &&
+      !process.exitCode &&
+      (process.emit as unknown) === emitThenTell
+    )
+      process.kill(SUPERVISOR, 'SIGUSR1');
+    return heard;
+  };
+  Object.assign(process, { emit: emitThenTell });
+}
+
+/** Node's own streams queue what they cannot write at once, and lose it when the agent exits or is killed. */
+function makeOutputBlocking(): void {
+  const { Writable } = builtin('node:stream');
+  for (const name of ['stdout', 'stderr']) {
+    const stream = new Writable({
+      write(chunk: Buffer, _encoding, done) {
+        writeAll(1, chunk);
+        done();
+      },
+    });
+    Object.defineProperty(process, name, {
+      value: Object.assign(stream, { fd: 1, isTTY: false }),
+      configurable: true,
+    });
+  }
+}
+
+function report(error: unknown): void {
+  if (!(error instanceof Error))
+    return send({ type: 'failure', code: 'AGENT_ERROR', message: String(error).slice(0, 3000) });
+  const outOfMemory = /allocation failed|failed to allocate memory/i.test(error.message);
+  const code = error instanceof RunEnding ? error.runCode : outOfMemory ? 'OUT_OF_MEMORY' : 'AGENT_ERROR';
+  const [, file, line] = /\/agent\/([^:)\n]+):(\d+)/.exec(error.stack ?? '') ?? [];
+  const place = file ? ` (${file}, line ${line})` : '';
+  send({ type: 'failure', code, message: `${error.name}: ${error.message.slice(0, 3000)}${place}` });
+}

@@ -1,0 +1,31 @@
+"""Passes sockets out of the sandbox, in the form that Node's IPC reads."""
+
+import _socket
+import os
+import sys
+
+GATEWAY = ("127.0.0.1", 47100)
+
+
+def listen() -> _socket.socket:
+    """Opens the port on the sandbox's own loopback whose connections the server accepts."""
+    listener = _socket.socket()
+    listener.bind(GATEWAY)
+    listener.listen(511)
+    return listener
+
+
+def take_ipc() -> _socket.socket:
+    del os.environ["NODE_CHANNEL_SERIALIZATION_MODE"]
+    return _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
+
+
+def send_sockets(over: _socket.socket, message: bytes, sockets: list[_socket.socket]) -> None:
+    descriptors = b"".join(each.fileno().to_bytes(4, sys.byteorder) for each in sockets)
+    over.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+
+
+def hand_over(ipc: _socket.socket, socket: _socket.socket, label: int = 0) -> None:
+    kind = b"Server" if socket.family == _socket.AF_INET else b"Socket"
+    send_sockets(ipc, b'{"cmd":"NODE_HANDLE","type":"net.%b","msg":%d}\n' % (kind, label), [socket])
+    socket.close()

@@ -1,0 +1,18 @@
+"""A template's first script."""
+
+import os
+import sys
+
+sys.path.append(os.path.dirname(__file__))
+
+import _pawl_launcher  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
+
+as_in_a_cold_start = set(sys.modules)
+
+from _pawl_template import main  # noqa: E402
+
+# An agent may have a `select.py` of its own, so what only the template needs is forgotten.
+for name in set(sys.modules) - as_in_a_cold_start:
+    del sys.modules[name]
+
+main(sys.argv[1])

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { DomainError, hasCode, messageOf, MIB } from '../../platform/index.js';
+import { MemoryCap } from './memory-cap.js';
+import { idsIn } from './usage.js';
+
+const PREFIX = 'sandbox-';
+
+/** The kernel holds each sandbox to its cap, in a cgroup of its own. Its scratch files count too. */
+export class Cgroups extends MemoryCap {
+  private constructor(private readonly root: string) {
+    super();
+  }
+
+  static async open(root: string): Promise<Cgroups> {
+    await writeFile(join(root, 'cgroup.subtree_control'), '+memory', { flag: 'r+' }).catch(
+      (error: unknown) => {
+        throw new DomainError(
+          'BAD_SETTING',
+          `PAWL_CGROUP must name a cgroup v2 folder that Pawl may write to, which has the memory controller and no process of its own (${messageOf(error)}).`,
+        );
+      },
+    );
+    // A killed worker leaves empty ones behind. The kernel refuses to remove one that is in use.
+    for (const name of await readdir(root))
+      if (name.startsWith(PREFIX)) await rmdir(join(root, name)).catch(() => undefined);
+    return new Cgroups(root);
+  }
+
+  async hold(proc: string, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
+    const group = join(this.root, PREFIX + randomUUID());
+    const set = (name: string, value: string | number): Promise<void> =>
+      writeFile(join(group, name), `${value}`, { flag: 'r+' });
+    await mkdir(group);
+    try {
+      await set('memory.max', memoryMib * MIB);
+      await set('memory.oom.group', 1);
+      await set('memory.swap.max', 0).catch((error: unknown) => {
+        if (!hasCode(error, 'ENOENT')) throw error;
+      });
+      for (const pid of await hostPidsOf(proc)) await set('cgroup.procs', pid);
+    } catch (error) {
+      void remove(group);
+      throw error;
+    }
+    return async () => {
+      if (/^oom_kill [1-9]/m.test(await readFile(join(group, 'memory.events'), 'utf8'))) onExceeded();
+      void remove(group);
+    };
+  }
+}
+
+/** The ids by which this process knows a sandbox's processes. */
+async function hostPidsOf(proc: string): Promise<string[]> {
+  const namespace = await readlink(`${proc}/1/ns/pid`);
+  const pids = await idsIn('/proc');
+  const namespaces = await Promise.all(pids.map((pid) => readlink(`/proc/${pid}/ns/pid`).catch(() => null)));
+  return pids.filter((_, index) => namespaces[index] === namespace);
+}
+
+/** A cgroup stays busy until the kernel has freed its killed processes. */
+async function remove(group: string): Promise<void> {
+  for (let waitMs = 10; waitMs < 60_000; waitMs *= 2) {
+    await delay(waitMs, undefined, { ref: false });
+    if (
+      await rmdir(group).then(
+        () => true,
+        () => false,
+      )
+    )
+      return;
+  }
+}

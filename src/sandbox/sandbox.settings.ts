@@ -1,0 +1,10 @@
+import { IntegerSetting, TextSetting } from '../platform/index.js';
+
+export class SandboxSettings {
+  /** The most memory that templates and waiting sandboxes hold together. 0 starts every run cold. */
+  @IntegerSetting('PAWL_WARM_MIB', 0) warmMib = 512;
+  /** How long an image stays warm after its last run. */
+  @IntegerSetting('PAWL_WARM_IDLE_SECONDS') warmIdleSeconds = 300;
+  /** A cgroup v2 folder that is delegated to Pawl, and holds no process itself. */
+  @TextSetting('PAWL_CGROUP') cgroup?: string;
+}

@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { FolderCache, MIB, sha256, writeTree } from '../../platform/index.js';
+import { Bubblewrap } from '../bubblewrap/bubblewrap.js';
+import { GuestRun } from '../guest-run.js';
+import { MemoryCap } from '../memory/memory-cap.js';
+import { GUEST, type Preload, type SandboxSpec } from '../sandbox.js';
+import { withEsbuild } from '../with-esbuild.js';
+import { bundlePackages } from './bundle-packages.js';
+
+/**
+ * A Node image's packages as one script with V8's code cache, which loads several times faster than their files.
+ * A code cache fits only the V8 and flags that made it, so each machine makes its own, and no deploy waits for one.
+ */
+@Injectable()
+export class PackageBundles {
+  constructor(
+    private readonly cache: FolderCache,
+    private readonly bubblewrap: Bubblewrap,
+    private readonly memory: MemoryCap,
+  ) {}
+
+  /** The folder is empty when the packages have to be loaded from their own files. */
+  async ensure(spec: SandboxSpec, { imports, canBundle }: Preload): Promise<string | undefined> {
+    const { layer, resources } = spec;
+    if (!canBundle || !layer || imports.length === 0) return undefined;
+    const key = sha256(JSON.stringify(['bundle', process.version, resources.memoryMib, layer, imports]));
+    return this.cache.ensure(key, async (folder) => {
+      const source = await withEsbuild(() => bundlePackages(layer, imports));
+      if (!source) return;
+      await writeTree(folder, new Map([['bundle.js', source]]));
+      await writeTree(folder, new Map([['bundle.cache', await this.compile(spec, folder)]]));
+    });
+  }
+
+  /** Making the cache runs the packages' code, so it is done in a sandbox. */
+  private async compile(spec: SandboxSpec, bundle: string): Promise<Buffer> {
+    const guest = await this.bubblewrap.startCold({ ...spec, bundle });
+    const outcome = await new GuestRun(guest, spec.resources, this.memory).start({
+      entry: `..${GUEST.kit}/cache-bundle.js`,
+      params: {},
+      timeoutMs: 30_000,
+      maxOutputBytes: 64 * MIB,
+      onLog: () => undefined,
+    });
+    if (outcome.failure) throw new Error(`Its packages did not load. ${outcome.failure.message}`);
+    return Buffer.from(typeof outcome.output === 'string' ? outcome.output : '', 'base64');
+  }
+}

@@ -1,0 +1,145 @@
+import { MIB } from '../../platform/index.js';
+import { discard, type Guest } from '../guest.js';
+import { proportionalBytes } from '../memory/usage.js';
+import type { Template } from './template.js';
+
+const WARM_UP_TIMEOUT_MS = 60_000;
+const FORK_TIMEOUT_MS = 20_000;
+/** Lets a run's result be stored and sent before its replacement takes the processor. */
+const REFILL_DELAY_MS = 10;
+/** What the kernel holds for a sandbox's namespaces and page tables. */
+const KERNEL_BYTES = MIB;
+
+export interface PoolOwner {
+  /** Null for an image that asks for no warm sandboxes. */
+  startTemplate(): Promise<Template | null>;
+  /** Whether the pool may grow by so much. Other pools may be closed for it. */
+  makeRoom(bytes: number): boolean;
+  onFailure(error: unknown): void;
+}
+
+/** One image's template, and the sandboxes that wait for its next runs. Each of those is used once. */
+export class WarmPool {
+  private readonly spares: Guest[] = [];
+  private template?: Template;
+  private warming?: Promise<void>;
+  private templateBytes = 0;
+  private spareBytes = 0;
+  private forking = 0;
+  private running = 0;
+  /** The most runs that it has had at once, which is how many sandboxes it keeps. */
+  private peak = 0;
+  private closing = false;
+  private refillTimer?: NodeJS.Timeout;
+  private drained?: () => void;
+  lastUsedAt = performance.now();
+
+  constructor(private readonly owner: PoolOwner) {}
+
+  get bytes(): number {
+    return this.templateBytes + (this.spares.length + this.forking) * this.spareBytes;
+  }
+
+  get isBusy(): boolean {
+    return this.running > 0;
+  }
+
+  get spareCount(): number {
+    return this.spares.length;
+  }
+
+  /** A waiting sandbox, or else a new fork, or else a cold one. */
+  async take(startCold: () => Promise<Guest>): Promise<Guest> {
+    this.peak = Math.max(this.peak, ++this.running);
+    // An image's first run has the processor to itself, unless a second one comes.
+    if (this.running > 1) this.refill();
+    try {
+      const guest = this.spares.shift() ?? (await this.fork()) ?? (await startCold());
+      void guest.ended.then(this.release);
+      return guest;
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
+  dropSpare(): void {
+    const spare = this.spares.pop();
+    if (spare) void discard(spare);
+  }
+
+  /** Runs that were forked from the template end with it, so it waits for them unless told not to. */
+  async close({ now = false } = {}): Promise<void> {
+    this.closing = true;
+    clearTimeout(this.refillTimer);
+    while (this.spares.length > 0) this.dropSpare();
+    if (this.isBusy && !now) await new Promise<void>((resolve) => (this.drained = resolve));
+    await this.template?.stop();
+    await this.warming;
+  }
+
+  private readonly release = (): void => {
+    this.lastUsedAt = performance.now();
+    if (--this.running === 0) this.drained?.();
+    if (this.closing) return;
+    this.refillTimer ??= setTimeout(() => {
+      this.refillTimer = undefined;
+      this.refill();
+    }, REFILL_DELAY_MS);
+  };
+
+  private refill(): void {
+    this.warming ??= this.warmUp().catch((error: unknown) => this.fail(error));
+    const isShort = (): boolean => this.spares.length + this.forking + this.running < this.peak;
+    while (this.isWarm && isShort() && this.owner.makeRoom(this.spareBytes)) {
+      this.forking++;
+      void this.fork().then((guest) => {
+        this.forking--;
+        if (guest) this.keep(guest);
+      });
+    }
+  }
+
+  private get isWarm(): boolean {
+    return this.spareBytes > 0 && !this.closing;
+  }
+
+  private async warmUp(): Promise<void> {
+    const template = await this.owner.startTemplate();
+    if (!template) return;
+    this.template = template;
+    if (this.closing) return template.stop();
+    const first = await template.fork(WARM_UP_TIMEOUT_MS).catch(async (error: unknown) => {
+      await template.stop();
+      throw error;
+    });
+    const [all, spare] = [await proportionalBytes(template.proc), await proportionalBytes(first.proc)];
+    if (this.closing || !this.owner.makeRoom(all + spare + 2 * KERNEL_BYTES)) {
+      await discard(first);
+      return template.stop();
+    }
+    // Pages that the two share are the template's alone once the spare has gone.
+    this.templateBytes = all + KERNEL_BYTES;
+    this.spareBytes = spare + KERNEL_BYTES;
+    this.keep(first);
+    this.refill();
+  }
+
+  private async fork(): Promise<Guest | undefined> {
+    if (!this.isWarm) return undefined;
+    return this.template?.fork(FORK_TIMEOUT_MS).catch((error: unknown) => void this.fail(error));
+  }
+
+  private keep(guest: Guest): void {
+    if (this.closing) return void discard(guest);
+    this.spares.push(guest);
+    guest.channel.once('close', () => {
+      const place = this.spares.indexOf(guest);
+      if (place !== -1) void discard(this.spares.splice(place, 1)[0] ?? guest);
+    });
+  }
+
+  private fail(error: unknown): void {
+    if (!this.closing) this.owner.onFailure(error);
+  }
+}

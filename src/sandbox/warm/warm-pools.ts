@@ -1,0 +1,105 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
+import { hasCode, messageOf, MIB } from '../../platform/index.js';
+import { Bubblewrap } from '../bubblewrap/bubblewrap.js';
+import { PRELOAD_FILE, type Preload, type SandboxSpec } from '../sandbox.js';
+import { SandboxSettings } from '../sandbox.settings.js';
+import { PackageBundles } from './package-bundles.js';
+import { Template } from './template.js';
+import { WarmPool } from './warm-pool.js';
+
+const SWEEP_MS = 1000;
+
+/** Keeps the images that ran lately warm, under one cap on memory. */
+@Injectable()
+export class WarmPools implements OnApplicationShutdown {
+  private readonly logger = new Logger(WarmPools.name);
+  private readonly pools = new Map<string, WarmPool>();
+  /** Pools that take no more runs, and whose templates have not ended yet. */
+  private readonly closing = new Set<WarmPool>();
+  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  private stopped = false;
+
+  constructor(
+    private readonly settings: SandboxSettings,
+    private readonly bubblewrap: Bubblewrap,
+    private readonly bundles: PackageBundles,
+  ) {}
+
+  /** What waits for runs now: how many sandboxes, and the memory that they and their templates hold. */
+  get usage(): { sandboxes: number; bytes: number } {
+    const pools = [...this.pools.values()];
+    return {
+      sandboxes: pools.reduce((sum, pool) => sum + pool.spareCount, 0),
+      bytes: pools.reduce((sum, pool) => sum + pool.bytes, 0),
+    };
+  }
+
+  /** Null when such a sandbox is always started cold. */
+  for(spec: SandboxSpec): WarmPool | null {
+    if (spec.work || this.settings.warmMib === 0 || this.stopped) return null;
+    const { memoryMib, processes, scratchMib } = spec.resources;
+    const key = JSON.stringify([spec.code, spec.layer, spec.variables, memoryMib, processes, scratchMib]);
+    const pool = this.pools.get(key) ?? this.create(key, spec);
+    this.pools.set(key, pool);
+    return pool;
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.stopped = true;
+    clearInterval(this.sweeper);
+    await Promise.all([...this.pools.values(), ...this.closing].map((pool) => pool.close({ now: true })));
+  }
+
+  private create(key: string, spec: SandboxSpec): WarmPool {
+    const pool: WarmPool = new WarmPool({
+      startTemplate: () => this.startTemplate(spec),
+      makeRoom: (bytes) => this.makeRoom(bytes, pool),
+      onFailure: (error) => {
+        this.logger.warn(`The image in ${spec.code} starts cold for now: ${messageOf(error)}`);
+        // One that was warm gets a new template at its next run. One that never was stays cold until it is idle.
+        if (pool.bytes > 0) this.close(key, pool);
+      },
+    });
+    return pool;
+  }
+
+  private async startTemplate(spec: SandboxSpec): Promise<Template | null> {
+    const text = await readFile(join(spec.code, PRELOAD_FILE), 'utf8').catch((error: unknown) => {
+      if (!hasCode(error, 'ENOENT')) throw error;
+    });
+    if (!text) return null;
+    const preload = JSON.parse(text) as Preload;
+    const bundle = await this.bundles.ensure(spec, preload);
+    const process = await this.bubblewrap.startTemplate({ ...spec, bundle }, preload);
+    return new Template(process, await process.proc);
+  }
+
+  /** Takes from the pools that ran least lately: first their spare sandboxes beyond one, and then all of them. */
+  private makeRoom(bytes: number, asking: WarmPool): boolean {
+    const limit = this.settings.warmMib * MIB;
+    const fits = (): boolean => this.usage.bytes + bytes <= limit;
+    if (fits() || asking.bytes + bytes > limit) return fits();
+    const others = [...this.pools]
+      .filter(([, pool]) => pool !== asking && pool.bytes > 0)
+      .sort(([, a], [, b]) => a.lastUsedAt - b.lastUsedAt);
+    for (const [, pool] of others) while (!fits() && pool.spareCount > 1) pool.dropSpare();
+    // No image loses its template for another's second spare.
+    if (asking.spareCount > 0) return fits();
+    for (const [key, pool] of others) if (!fits() && !pool.isBusy) this.close(key, pool);
+    return fits();
+  }
+
+  private sweep(): void {
+    const idleSince = performance.now() - this.settings.warmIdleSeconds * 1000;
+    for (const [key, pool] of this.pools)
+      if (!pool.isBusy && pool.lastUsedAt < idleSince) this.close(key, pool);
+  }
+
+  private close(key: string, pool: WarmPool): void {
+    this.pools.delete(key);
+    this.closing.add(pool);
+    void pool.close().then(() => this.closing.delete(pool));
+  }
+}

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { PRELOAD_FILE, Sandbox, WarmPools, type SandboxSpec } from '../../src/sandbox/index.js';
+import type { TestPawl } from './pawl.js';
+import { until } from './until.js';
+
+/** Has every run on this server wait until a warm sandbox is ready for it, even an image's first. */
+export function insistOnWarm(pawl: TestPawl) {
+  const sandbox = pawl.get(Sandbox);
+  const prepare = sandbox.prepare.bind(sandbox);
+  sandbox.prepare = async (spec: SandboxSpec) => {
+    const pool = existsSync(join(spec.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(spec);
+    if (pool && pool.spareCount === 0) {
+      await (await prepare(spec)).discard();
+      await until(() => pool.spareCount);
+    }
+    return prepare(spec);
+  };
+}
+
+/** Expressions that are true in a warm sandbox, whose first process was forked from a template. */
+export const IS_WARM = {
+  python: '"bwrap" not in open("/proc/1/comm").read()',
+  node: "!process.getBuiltinModule('node:fs').readFileSync('/proc/1/comm', 'utf8').includes('bwrap')",
+};
