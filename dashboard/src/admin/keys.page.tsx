@@ -1,0 +1,182 @@
+import { Badge, Button, Checkbox, Group, Input, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
+import { KeyRound, Plus } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { graphql, type ResultOf, type Scope } from '../api/graphql';
+import { useData } from '../api/hooks';
+import { useViewer, type Viewer } from '../shell/viewer';
+import { openAction, SMALL } from '../ui/action';
+import { shortId } from '../ui/format';
+import { Dim, Page, Pane } from '../ui/layout';
+import { Rows, type Column } from '../ui/rows';
+import { Empty, Loaded } from '../ui/states';
+import { Time } from '../ui/time';
+
+const KEYS = graphql(`
+  query Keys {
+    apiKeys {
+      id
+      name
+      environment
+      scopes
+      createdAt
+      revokedAt
+    }
+  }
+`);
+const CREATE = graphql(`
+  mutation KeyCreate($input: ApiKeyCreateInput!) {
+    apiKeyCreate(input: $input) {
+      key
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const REVOKE = graphql(`
+  mutation KeyRevoke($input: ApiKeyRevokeInput!) {
+    apiKeyRevoke(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+type Key = ResultOf<typeof KEYS>['apiKeys'][number];
+
+const SCOPES: Record<Scope, string> = {
+  READ: 'See agents, code, runs and authority. The dashboard needs it.',
+  RUN: 'Start and cancel runs, and manage triggers.',
+  DEPLOY: 'Change code: deploy, promote and roll back.',
+  APPLY: 'Change authority: snapshots, secrets and revocations.',
+  APPROVE: 'Decide the calls that wait for a person.',
+};
+
+const COLUMNS: Column<Key>[] = [
+  {
+    title: 'Key',
+    cell: ({ name, id }) => (
+      <Text size="sm" fw={550} truncate>
+        {name}{' '}
+        <Text span inherit c="dimmed" fw={400}>
+          ({shortId(id)})
+        </Text>
+      </Text>
+    ),
+  },
+  { title: 'Environment', width: 150, from: 'xs', cell: ({ environment }) => environment },
+  {
+    title: 'Scopes',
+    from: 'md',
+    cell: ({ scopes }) => (
+      <Group gap={4}>
+        {scopes.map((scope) => (
+          <Badge key={scope}>{scope}</Badge>
+        ))}
+      </Group>
+    ),
+  },
+  {
+    title: 'Created',
+    width: 100,
+    right: true,
+    from: 'lg',
+    cell: ({ createdAt }) => (
+      <Dim>
+        <Time at={createdAt} />
+      </Dim>
+    ),
+  },
+  {
+    title: 'Actions',
+    width: 110,
+    right: true,
+    cell: (key) =>
+      key.revokedAt ? (
+        <Badge color="orange">Revoked</Badge>
+      ) : (
+        <Button {...SMALL} onClick={() => openRevoke(key)}>
+          Revoke
+        </Button>
+      ),
+  },
+];
+
+export default function KeysPage(): ReactElement {
+  const viewer = useViewer();
+  return (
+    <Page
+      title="API keys"
+      about="A key opens one environment. Code and authority have separate scopes, so whoever edits an agent cannot widen what it may do."
+      actions={
+        <Button leftSection={<Plus size={16} />} onClick={() => openNewKey(viewer)}>
+          New key
+        </Button>
+      }
+    >
+      <Pane>
+        <Loaded from={useData(KEYS, {})}>
+          {({ apiKeys }) => (
+            <Rows
+              rows={apiKeys}
+              keyOf={({ id }) => id}
+              columns={COLUMNS}
+              empty={
+                <Empty icon={KeyRound} title="No keys yet">
+                  Give each person and service their own, and keep the admin key for this section.
+                </Empty>
+              }
+            />
+          )}
+        </Loaded>
+      </Pane>
+    </Page>
+  );
+}
+
+function openNewKey({ environment, environments }: Viewer): void {
+  openAction({
+    title: 'New key',
+    fields: (
+      <>
+        <TextInput name="name" label="Name" description="Who or what will use it." required data-autofocus />
+        <NativeSelect name="environment" label="Environment" data={environments} defaultValue={environment} />
+        <Input.Wrapper label="Scopes" labelElement="div">
+          <Stack gap="xs" mt={6}>
+            {Object.entries(SCOPES).map(([scope, meaning]) => (
+              <Checkbox
+                key={scope}
+                name="scopes"
+                value={scope}
+                label={scope}
+                description={meaning}
+                defaultChecked={scope === 'READ'}
+              />
+            ))}
+          </Stack>
+        </Input.Wrapper>
+      </>
+    ),
+    confirm: 'Create',
+    mutation: CREATE,
+    input: (answers) => ({
+      name: answers.text('name'),
+      environment: answers.text('environment'),
+      scopes: answers.all<Scope>('scopes'),
+    }),
+    reveal: ({ key }) => ({ Key: key }),
+  });
+}
+
+function openRevoke({ id, name }: Key): void {
+  openAction({
+    title: `Revoke ${name}`,
+    about: 'It stops working at once, with its sessions and subscriptions. This cannot be undone.',
+    confirm: 'Revoke',
+    danger: true,
+    mutation: REVOKE,
+    input: () => ({ id }),
+  });
+}

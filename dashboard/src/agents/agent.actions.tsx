@@ -1,0 +1,82 @@
+import { TextInput } from '@mantine/core';
+import { graphql, type Runtime } from '../api/graphql';
+import { openAction } from '../ui/action';
+import { RuntimeField } from '../ui/runtime';
+import type { AgentRef } from './current-agent';
+
+const CREATE = graphql(`
+  mutation AgentCreate($input: AgentCreateInput!) {
+    agentCreate(input: $input) {
+      agent {
+        name
+      }
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const ARCHIVE = graphql(`
+  mutation AgentArchive($input: AgentArchiveInput!) {
+    agentArchive(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const RESTORE = graphql(`
+  mutation AgentRestore($input: AgentRestoreInput!) {
+    agentRestore(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+export function openNewAgent(environment: string, created: (name: string) => unknown): void {
+  openAction({
+    title: 'New agent',
+    about: 'It opens in the editor with a template that deploys as it is.',
+    fields: (
+      <>
+        <TextInput name="name" label="Name" placeholder="ticket-triage" required data-autofocus />
+        <RuntimeField />
+      </>
+    ),
+    confirm: 'Create',
+    mutation: CREATE,
+    input: (answers) => ({
+      environment,
+      name: answers.text('name'),
+      runtime: answers.text('runtime') as Runtime,
+    }),
+    after: ({ agent }) => agent && created(agent.name),
+  });
+}
+
+export function openArchive(ref: AgentRef): void {
+  openAction({
+    title: `Archive ${ref.agent}`,
+    about: 'It takes no more runs or deploys. Its versions and runs are kept, and it can be restored.',
+    fields: <TextInput name="reason" label="Reason" data-autofocus />,
+    confirm: 'Archive',
+    danger: true,
+    mutation: ARCHIVE,
+    input: (answers) => ({ ...ref, reason: answers.optional('reason') }),
+  });
+}
+
+export function openRestore(ref: AgentRef): void {
+  openAction({
+    title: `Restore ${ref.agent}`,
+    about: 'It takes runs and deploys again.',
+    confirm: 'Restore',
+    mutation: RESTORE,
+    input: () => ref,
+  });
+}

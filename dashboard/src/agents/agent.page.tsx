@@ -1,0 +1,93 @@
+import { Badge, Tabs } from '@mantine/core';
+import { Bot, Play } from 'lucide-react';
+import { Suspense, type ReactElement } from 'react';
+import { Outlet, useLocation, useNavigate, useParams } from 'react-router';
+import type { ParamsSchema } from '../../../src/versions/params/field';
+import { useData } from '../api/hooks';
+import { openRunForm } from '../runs/open-run-form';
+import { useViewer } from '../shell/viewer';
+import { ScopedButton } from '../ui/action';
+import { Page } from '../ui/layout';
+import { RUNTIME_NAMES } from '../ui/runtime';
+import { Empty, Loaded, Loading } from '../ui/states';
+import { openArchive, openRestore } from './agent.actions';
+import { AGENT, refOf, type Agent } from './current-agent';
+import { Serving } from './serving';
+
+const TABS = { overview: 'Overview', code: 'Code', versions: 'Versions', history: 'History' };
+
+export default function AgentPage(): ReactElement {
+  const { name = '' } = useParams();
+  const { environment } = useViewer();
+  return (
+    <Loaded from={useData(AGENT, { environment, name })}>
+      {({ agent }) =>
+        agent ? (
+          <AgentTabs key={agent.id} agent={agent} />
+        ) : (
+          <Empty icon={Bot} title={`${environment} has no agent named ${name}`} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function AgentTabs({ agent }: { agent: Agent }): ReactElement {
+  const { to } = useViewer();
+  const navigate = useNavigate();
+  const tab = useLocation().pathname.split('/')[4] || 'overview';
+  const ref = refOf(agent);
+  const actions = agent.archivedAt ? (
+    <ScopedButton needs="DEPLOY" onClick={() => openRestore(ref)}>
+      Restore
+    </ScopedButton>
+  ) : (
+    <>
+      <ScopedButton needs="DEPLOY" variant="subtle" color="gray" onClick={() => openArchive(ref)}>
+        Archive
+      </ScopedButton>
+      <ScopedButton
+        needs="RUN"
+        variant={tab === 'code' ? 'default' : 'filled'}
+        leftSection={<Play size={15} />}
+        disabled={!agent.hasCode}
+        onClick={() => openRunForm({ agent: agent.name }, agent.paramsSchema as ParamsSchema)}
+      >
+        Run
+      </ScopedButton>
+    </>
+  );
+  return (
+    <Page
+      title={agent.name}
+      parent={{ label: 'Agents', to: to('agents') }}
+      badges={
+        <>
+          <Badge>{RUNTIME_NAMES[agent.runtime]}</Badge>
+          {agent.archivedAt ? <Badge color="orange">Archived</Badge> : <Serving agent={agent} />}
+        </>
+      }
+      actions={actions}
+    >
+      <Tabs
+        value={tab}
+        onChange={(chosen) =>
+          void navigate(to('agents', agent.name, chosen === 'overview' ? '' : `${chosen}`))
+        }
+      >
+        <Tabs.List mb="md">
+          {Object.entries(TABS).map(([value, label]) => (
+            <Tabs.Tab key={value} value={value} fw={500}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value={tab}>
+          <Suspense key={tab} fallback={<Loading />}>
+            <Outlet context={agent} />
+          </Suspense>
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  );
+}

@@ -1,0 +1,39 @@
+import { useOutletContext } from 'react-router';
+import { graphql, type ResultOf } from '../api/graphql';
+import { CANARY } from '../versions/canary.fragment';
+import { SERVING } from './serving';
+
+export const AGENT = graphql(
+  `
+    query Agent($environment: String, $name: String!) {
+      agent(environment: $environment, name: $name) {
+        id
+        name
+        environment
+        runtime
+        archivedAt
+        paramsSchema
+        ...Serving
+        activeVersion {
+          legacy
+        }
+        canary {
+          ...Canary
+        }
+      }
+    }
+  `,
+  [SERVING, CANARY],
+);
+export type Agent = NonNullable<ResultOf<typeof AGENT>['agent']>;
+
+/** How a mutation's input names an agent. */
+export interface AgentRef {
+  environment: string;
+  agent: string;
+}
+
+export const refOf = ({ environment, name }: Agent): AgentRef => ({ environment, agent: name });
+
+/** The agent whose page this tab is on. */
+export const useAgent = (): Agent => useOutletContext();

@@ -1,0 +1,111 @@
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryClient,
+  useInfiniteQuery,
+  useQuery,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { print } from 'graphql';
+import { useEffect, useEffectEvent, useId, useMemo, useState } from 'react';
+import { request, subscribe, type Operation } from './client';
+import { Refusal } from './http';
+import { onSessionChange } from './session';
+
+const POLL_MS = 5000;
+
+/** Reads again whatever is on the screen. */
+export const refresh = (): void => void cache.invalidateQueries();
+
+export const cache: QueryClient = new QueryClient({
+  mutationCache: new MutationCache({ onSettled: refresh }),
+  defaultOptions: {
+    // The server is often on this machine, so being offline says nothing.
+    queries: { networkMode: 'always', retry: (count, error) => count < 1 && !(error instanceof Refusal) },
+    mutations: { networkMode: 'always' },
+  },
+});
+onSessionChange(() => cache.clear());
+
+/** What a view needs in order to show a read that is loading, has failed or is done. */
+export interface Reading<Data> {
+  data: Data | undefined;
+  error: Error | null;
+  refetch: () => unknown;
+}
+
+export interface ReadOptions<Result> {
+  /** `once` is for what is costly, or never changes. Anything else is polled while its tab is visible. */
+  once?: boolean;
+  /** Polling stops once this holds. */
+  until?: (result: Result) => boolean;
+}
+
+export function useData<Result, Variables>(
+  query: Operation<Result, Variables>,
+  variables: NoInfer<Variables>,
+  { once, until }: ReadOptions<Result> = {},
+): UseQueryResult<Result> {
+  // A read that is made once belongs to its view, so the next view makes its own.
+  const view = useId();
+  return useQuery({
+    queryKey: [print(query), variables, once && view],
+    queryFn: ({ signal }) => request(query, variables, signal),
+    refetchInterval: ({ state: { data } }) => !once && !(data && until?.(data)) && POLL_MS,
+    ...(once && { staleTime: 'static', gcTime: 0 }),
+  });
+}
+
+interface Connection<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export interface Pages<Node> extends Reading<Node[]> {
+  /** Absent once the last page is in. */
+  more?: { load: () => void; loading: boolean };
+}
+
+export function usePages<Result, Variables extends { after?: string | null }, Node>(
+  query: Operation<Result, Variables>,
+  variables: NoInfer<Variables>,
+  connectionOf: (result: Result) => Connection<Node> | undefined,
+): Pages<Node> {
+  const { data, error, refetch, hasNextPage, fetchNextPage, isFetching } = useInfiniteQuery({
+    queryKey: [print(query), variables],
+    queryFn: async ({ pageParam, signal }) =>
+      connectionOf(await request(query, { ...variables, after: pageParam }, signal)) ?? null,
+    initialPageParam: null as string | null,
+    getNextPageParam: (page) => (page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null),
+    placeholderData: keepPreviousData,
+    // A poll reads every loaded page again, so a long list is polled less often.
+    refetchInterval: ({ state }) => POLL_MS * (state.data?.pages.length ?? 1),
+  });
+  const nodes = useMemo(() => data?.pages.flatMap((page) => page?.nodes ?? []), [data]);
+  const more = { load: () => void fetchNextPage({ cancelRefetch: false }), loading: isFetching };
+  return { data: nodes, error, refetch, more: hasNextPage ? more : undefined };
+}
+
+/** Folds a subscription's events into one value, which is null until the first has come. */
+export function useStream<Result, State>(
+  subscription: Operation<Result, { id: string }>,
+  id: string | undefined,
+  fold: (before: State | null, event: Result) => State,
+): { data: State | null; error: Error | null } {
+  const [state, setState] = useState<{ id?: string; data: State | null; error: Error | null }>();
+  const folded = useEffectEvent(fold);
+  useEffect(() => {
+    if (!id) return;
+    let data: State | null = null;
+    return subscribe(
+      subscription,
+      { id },
+      {
+        next: (event, first) =>
+          setState({ id, data: (data = folded(first ? null : data, event)), error: null }),
+        refused: (error) => setState({ id, data, error }),
+      },
+    );
+  }, [subscription, id]);
+  return state && state.id === id ? state : { data: null, error: null };
+}

@@ -1,0 +1,122 @@
+import { Group, Text, TextInput } from '@mantine/core';
+import type { ReactElement, ReactNode } from 'react';
+import { graphql, type FragmentOf } from '../api/graphql';
+import { JsonView } from '../code/json-view';
+import { openAction, ScopedButton } from '../ui/action';
+import { pretty } from '../ui/format';
+import { JsonField } from '../ui/json-field';
+import { Dim, Pane } from '../ui/layout';
+import { Time } from '../ui/time';
+
+export const APPROVAL = graphql(`
+  fragment Approval on Approval {
+    id
+    uses
+    arguments
+    description
+    allowedDecisions
+    createdAt
+    expiresAt
+  }
+`);
+type Approval = FragmentOf<typeof APPROVAL>;
+
+const DECIDE = graphql(`
+  mutation Decide($input: ApprovalDecideInput!) {
+    approvalDecide(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+/** A call that waits for a person, with the whole of its arguments. */
+export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: ReactNode }): ReactElement {
+  const { uses, description, allowedDecisions, createdAt, expiresAt } = approval;
+  const allows = (decision: (typeof allowedDecisions)[number]): boolean =>
+    allowedDecisions.includes(decision);
+  return (
+    <Pane
+      title={uses}
+      actions={
+        <Dim>
+          {asker ?? 'Asked'} <Time at={createdAt} />
+          {expiresAt && (
+            <>
+              , expires <Time at={expiresAt} />
+            </>
+          )}
+        </Dim>
+      }
+    >
+      {description && (
+        <Text size="sm" px={14} pt="sm">
+          {description}
+        </Text>
+      )}
+      <JsonView label="Arguments" text={pretty(approval.arguments)} maxHeight="none" />
+      <Group gap="xs" px={14} pb="sm">
+        {allows('APPROVE') && (
+          <ScopedButton needs="APPROVE" size="xs" onClick={() => openDecision(approval, 'APPROVE')}>
+            Approve
+          </ScopedButton>
+        )}
+        {allows('EDIT') && (
+          <ScopedButton
+            needs="APPROVE"
+            size="xs"
+            variant="default"
+            onClick={() => openDecision(approval, 'EDIT')}
+          >
+            Edit
+          </ScopedButton>
+        )}
+        {allows('REJECT') && (
+          <ScopedButton
+            needs="APPROVE"
+            size="xs"
+            variant="default"
+            onClick={() => openDecision(approval, 'REJECT')}
+          >
+            Reject
+          </ScopedButton>
+        )}
+      </Group>
+    </Pane>
+  );
+}
+
+const VERBS = { APPROVE: 'Approve', EDIT: 'Approve with edits', REJECT: 'Reject' };
+
+/** The dialog repeats the arguments: the inbox is live, and may have moved under the pointer. */
+function openDecision({ id, uses, arguments: given }: Approval, decision: keyof typeof VERBS): void {
+  const isEdit = decision === 'EDIT';
+  openAction({
+    title: uses,
+    size: 'lg',
+    fields: (
+      <>
+        {isEdit ? (
+          <JsonField name="arguments" label="Arguments" defaultValue={pretty(given)} required />
+        ) : (
+          <Pane>
+            <JsonView label="Arguments" text={pretty(given)} maxHeight="none" />
+          </Pane>
+        )}
+        <TextInput name="comment" label="Comment" description="For the run's journal." data-autofocus />
+      </>
+    ),
+    confirm: VERBS[decision],
+    danger: decision === 'REJECT',
+    mutation: DECIDE,
+    input: (answers) => ({
+      id,
+      decision,
+      comment: answers.optional('comment'),
+      arguments: isEdit ? answers.json('arguments') : undefined,
+    }),
+    done: `${uses} was ${decision === 'REJECT' ? 'rejected' : 'approved'}.`,
+  });
+}

@@ -1,0 +1,158 @@
+import { Button, Tabs, Stack, Text } from '@mantine/core';
+import { Inbox } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { graphql, type ResultOf } from '../api/graphql';
+import { usePages } from '../api/hooks';
+import { useViewer } from '../shell/viewer';
+import { useFilter } from '../ui/filters';
+import { shortId, summary } from '../ui/format';
+import { Dim, Mono, Page, Pane } from '../ui/layout';
+import { PagedRows, RowLink, TextLink, type Column } from '../ui/rows';
+import { Empty, Loaded } from '../ui/states';
+import { Status } from '../ui/status';
+import { Time } from '../ui/time';
+import { APPROVAL, ApprovalCard } from './approval-card';
+
+const APPROVALS = graphql(
+  `
+    query Approvals($environment: String, $status: ApprovalStatus, $canRead: Boolean!, $after: String) {
+      approvals(environment: $environment, status: $status, first: 25, after: $after) {
+        nodes {
+          ...Approval
+          status
+          decidedBy
+          run @include(if: $canRead) {
+            id
+            workflow
+            agent {
+              name
+            }
+          }
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  `,
+  [APPROVAL],
+);
+type Approval = ResultOf<typeof APPROVALS>['approvals']['nodes'][number];
+
+export default function ApprovalsPage(): ReactElement {
+  const [view, setView] = useFilter('view');
+  return (
+    <Page
+      title="Approvals"
+      about="A run that asks for one is suspended, and resumes on the version and snapshot that it started with."
+    >
+      <Tabs value={view ?? 'waiting'} onChange={setView} keepMounted={false}>
+        <Tabs.List mb="md">
+          <Tabs.Tab value="waiting" fw={500}>
+            Waiting
+          </Tabs.Tab>
+          <Tabs.Tab value="all" fw={500}>
+            All
+          </Tabs.Tab>
+        </Tabs.List>
+        <Tabs.Panel value="waiting">
+          <Waiting />
+        </Tabs.Panel>
+        <Tabs.Panel value="all">
+          <All />
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  );
+}
+
+function Waiting(): ReactElement {
+  const { environment, to, can } = useViewer();
+  const pages = usePages(
+    APPROVALS,
+    { environment, status: 'PENDING', canRead: can('READ') },
+    ({ approvals }) => approvals,
+  );
+  const askerOf = ({ run }: Approval) =>
+    run && (
+      <>
+        {run.agent?.name ?? run.workflow} asked in run{' '}
+        <TextLink to={to('runs', run.id)}>{shortId(run.id)}</TextLink>,
+      </>
+    );
+  return (
+    <Stack>
+      <Loaded from={pages}>
+        {(approvals) =>
+          approvals.length === 0 ? (
+            <Pane>
+              <Empty icon={Inbox} title="Nothing is waiting">
+                A call that its policy holds for a person shows up here, with its exact arguments.
+              </Empty>
+            </Pane>
+          ) : (
+            approvals.map((approval) => (
+              <ApprovalCard key={approval.id} approval={approval} asker={askerOf(approval)} />
+            ))
+          )
+        }
+      </Loaded>
+      {pages.more && (
+        <Button variant="subtle" onClick={pages.more.load}>
+          Load more
+        </Button>
+      )}
+    </Stack>
+  );
+}
+
+function All(): ReactElement {
+  const { environment, to, can } = useViewer();
+  const pages = usePages(APPROVALS, { environment, canRead: can('READ') }, ({ approvals }) => approvals);
+  const columns: Column<Approval>[] = [
+    {
+      title: 'Call',
+      cell: ({ uses, run }) =>
+        run ? (
+          <RowLink to={to('runs', run.id)}>
+            <Mono>{uses}</Mono>
+          </RowLink>
+        ) : (
+          <Mono>{uses}</Mono>
+        ),
+    },
+    {
+      title: 'Arguments',
+      from: 'md',
+      cell: (approval) => (
+        <Text size="sm" c="dimmed" truncate>
+          {summary(approval.arguments)}
+        </Text>
+      ),
+    },
+    { title: 'Status', width: 130, cell: ({ status }) => <Status of={status} /> },
+    { title: 'Decided by', width: 170, from: 'lg', cell: ({ decidedBy }) => <Dim>{decidedBy}</Dim> },
+    {
+      title: 'Asked',
+      width: 100,
+      right: true,
+      from: 'xs',
+      cell: ({ createdAt }) => (
+        <Dim>
+          <Time at={createdAt} />
+        </Dim>
+      ),
+    },
+  ];
+  return (
+    <Pane>
+      <PagedRows
+        pages={pages}
+        keyOf={({ id }) => id}
+        columns={columns}
+        empty={<Empty icon={Inbox} title="No run has asked yet" />}
+      />
+    </Pane>
+  );
+}

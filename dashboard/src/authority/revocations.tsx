@@ -1,0 +1,134 @@
+import { Text, TextInput } from '@mantine/core';
+import type { ReactElement, ReactNode } from 'react';
+import { graphql, type ResultOf } from '../api/graphql';
+import { usePages } from '../api/hooks';
+import { useViewer } from '../shell/viewer';
+import { openAction, ScopedButton, SMALL } from '../ui/action';
+import { Dim, Mono, Pane } from '../ui/layout';
+import { PagedRows, type Column } from '../ui/rows';
+import { Time } from '../ui/time';
+
+const REVOCATIONS = graphql(`
+  query Revocations($environment: String, $after: String) {
+    revocations(environment: $environment, after: $after) {
+      nodes {
+        target
+        reason
+        createdBy
+        createdAt
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const REVOKE = graphql(`
+  mutation ToolRevoke($input: ToolRevokeInput!) {
+    toolRevoke(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const RESTORE = graphql(`
+  mutation ToolRestore($input: ToolRestoreInput!) {
+    toolRestore(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+/** It takes no room while nothing is cut off. */
+export function Revocations(): ReactNode {
+  const { environment } = useViewer();
+  const pages = usePages(REVOCATIONS, { environment }, ({ revocations }) => revocations);
+  if (!pages.error && !pages.data?.length) return null;
+  const restore = (target: string): void =>
+    openAction({
+      title: `Restore ${target}`,
+      about: 'Runs whose snapshot grants it can call it again.',
+      confirm: 'Restore',
+      mutation: RESTORE,
+      input: () => ({ environment, target }),
+    });
+  const columns: Column<ResultOf<typeof REVOCATIONS>['revocations']['nodes'][number]>[] = [
+    { title: 'Tool or call', cell: ({ target }) => <Mono>{target}</Mono> },
+    {
+      title: 'Reason',
+      from: 'xs',
+      cell: ({ reason }) => (
+        <Text size="sm" truncate>
+          {reason}
+        </Text>
+      ),
+    },
+    { title: 'By', width: 170, from: 'lg', cell: ({ createdBy }) => <Dim>{createdBy}</Dim> },
+    {
+      title: 'When',
+      width: 100,
+      right: true,
+      from: 'md',
+      cell: ({ createdAt }) => (
+        <Dim>
+          <Time at={createdAt} />
+        </Dim>
+      ),
+    },
+    {
+      title: 'Actions',
+      width: 105,
+      right: true,
+      cell: ({ target }) => (
+        <ScopedButton {...SMALL} needs="APPLY" onClick={() => restore(target)}>
+          Restore
+        </ScopedButton>
+      ),
+    },
+  ];
+  return (
+    <Pane title="Cut off from every run">
+      <PagedRows pages={pages} keyOf={({ target }) => target} columns={columns} empty={null} />
+    </Pane>
+  );
+}
+
+export function CutOffButton(): ReactElement {
+  const { environment } = useViewer();
+  const open = (): void =>
+    openAction({
+      title: 'Cut a tool off',
+      about: 'Every run loses it at once, whatever its snapshot grants, until it is restored.',
+      fields: (
+        <>
+          <TextInput
+            name="target"
+            label="Tool or call"
+            placeholder="github, or tool.github.merge"
+            required
+            data-autofocus
+          />
+          <TextInput name="reason" label="Reason" />
+        </>
+      ),
+      confirm: 'Cut it off',
+      danger: true,
+      mutation: REVOKE,
+      input: (answers) => ({
+        environment,
+        target: answers.text('target'),
+        reason: answers.optional('reason'),
+      }),
+    });
+  return (
+    <ScopedButton needs="APPLY" variant="default" onClick={open}>
+      Cut a tool off
+    </ScopedButton>
+  );
+}

@@ -1,0 +1,141 @@
+import { Badge, Group, PasswordInput, TextInput } from '@mantine/core';
+import { Lock, Plus } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { graphql, type ResultOf } from '../api/graphql';
+import { usePages } from '../api/hooks';
+import { useViewer } from '../shell/viewer';
+import { openAction, ScopedButton, SMALL } from '../ui/action';
+import { Dim, Mono, Page, Pane } from '../ui/layout';
+import { PagedRows, type Column } from '../ui/rows';
+import { Empty } from '../ui/states';
+import { Time } from '../ui/time';
+
+const SECRETS = graphql(`
+  query Secrets($environment: String, $after: String) {
+    secrets(environment: $environment, after: $after) {
+      nodes {
+        name
+        updatedBy
+        updatedAt
+        readable
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const SET = graphql(`
+  mutation SecretSet($input: SecretSetInput!) {
+    secretSet(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const DELETE = graphql(`
+  mutation SecretDelete($input: SecretDeleteInput!) {
+    secretDelete(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+export default function SecretsPage(): ReactElement {
+  const { environment } = useViewer();
+  const columns: Column<ResultOf<typeof SECRETS>['secrets']['nodes'][number]>[] = [
+    {
+      title: 'Secret',
+      cell: ({ name, readable }) => (
+        <>
+          <Mono>{name}</Mono> {!readable && <Badge color="red">Cannot be decrypted</Badge>}
+        </>
+      ),
+    },
+    { title: 'Set by', width: 200, from: 'md', cell: ({ updatedBy }) => <Dim>{updatedBy}</Dim> },
+    {
+      title: 'Set',
+      width: 100,
+      right: true,
+      from: 'xs',
+      cell: ({ updatedAt }) => (
+        <Dim>
+          <Time at={updatedAt} />
+        </Dim>
+      ),
+    },
+    {
+      title: 'Actions',
+      width: 165,
+      right: true,
+      cell: ({ name }) => (
+        <Group gap={6} justify="flex-end">
+          <ScopedButton {...SMALL} needs="APPLY" onClick={() => openSet(environment, name)}>
+            Replace
+          </ScopedButton>
+          <ScopedButton {...SMALL} needs="APPLY" onClick={() => openDelete(environment, name)}>
+            Delete
+          </ScopedButton>
+        </Group>
+      ),
+    },
+  ];
+  return (
+    <Page
+      title="Secrets"
+      about="The gateway adds them to an agent's calls. They never enter a sandbox, and cannot be read back."
+      actions={
+        <ScopedButton needs="APPLY" leftSection={<Plus size={16} />} onClick={() => openSet(environment)}>
+          New secret
+        </ScopedButton>
+      }
+    >
+      <Pane>
+        <PagedRows
+          pages={usePages(SECRETS, { environment }, ({ secrets }) => secrets)}
+          keyOf={({ name }) => name}
+          columns={columns}
+          empty={
+            <Empty icon={Lock} title="No secrets yet">
+              A tool or a model names one as <code>env:NAME</code>.
+            </Empty>
+          }
+        />
+      </Pane>
+    </Page>
+  );
+}
+
+function openSet(environment: string, name?: string): void {
+  openAction({
+    title: name ? `Replace ${name}` : 'New secret',
+    about: 'The next call that names it uses this value. No deploy or apply is needed.',
+    fields: (
+      <>
+        {!name && <TextInput name="name" label="Name" placeholder="GITHUB_TOKEN" required data-autofocus />}
+        <PasswordInput name="value" label="Value" autoComplete="off" required data-autofocus />
+      </>
+    ),
+    confirm: 'Save',
+    mutation: SET,
+    input: (answers) => ({ environment, name: name ?? answers.text('name'), value: answers.exact('value') }),
+    done: 'The secret is saved.',
+  });
+}
+
+function openDelete(environment: string, name: string): void {
+  openAction({
+    title: `Delete ${name}`,
+    about: 'Calls that name it fail from now on.',
+    confirm: 'Delete',
+    danger: true,
+    mutation: DELETE,
+    input: () => ({ environment, name }),
+  });
+}

@@ -1,0 +1,155 @@
+import { Badge, Box, Button, Group, NavLink, Stack, Text, TextInput } from '@mantine/core';
+import { modals } from '@mantine/modals';
+import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
+import { useState, type ReactElement } from 'react';
+import { ENTRYPOINT, REQUIREMENTS_FILE } from '../../../src/runtimes/files';
+import { useAgent } from '../agents/current-agent';
+import type { Fault } from '../api/http';
+import { IconButton } from '../ui/icon-button';
+import type { SourceFile } from './drafts';
+import { PackagePicker } from './package-picker';
+import { withRequirement } from './requirements';
+
+interface FileListProps {
+  files: SourceFile[];
+  current: string;
+  changed: Set<string>;
+  faults: readonly Fault[];
+  onOpen: (path: string) => void;
+  /** Absent when the files cannot be changed. */
+  onChange?: (files: SourceFile[]) => void;
+}
+
+export function FileList({ files, current, changed, faults, onOpen, onChange }: FileListProps): ReactElement {
+  const { runtime } = useAgent();
+  const paths = files
+    .map(({ path }) => path)
+    .sort(
+      (a, b) => Number(b === ENTRYPOINT[runtime]) - Number(a === ENTRYPOINT[runtime]) || a.localeCompare(b),
+    );
+  const without = (removed: string): SourceFile[] => files.filter(({ path }) => path !== removed);
+  const put = (file: SourceFile, replaced = file.path): void => {
+    onChange?.([...without(replaced), file]);
+    onOpen(file.path);
+    modals.closeAll();
+  };
+  const askPath = (title: string, file: SourceFile): void =>
+    void modals.open({
+      title,
+      children: (
+        <PathForm initial={file.path} taken={paths} onSubmit={(path) => put({ ...file, path }, file.path)} />
+      ),
+    });
+  const pickPackage = (): void => {
+    const path = REQUIREMENTS_FILE[runtime];
+    const before = files.find((file) => file.path === path)?.content;
+    modals.open({
+      title: 'Add an allowed package',
+      children: (
+        <PackagePicker
+          runtime={runtime}
+          onPick={(picked) => put({ path, content: withRequirement(runtime, before, picked), base64: false })}
+        />
+      ),
+    });
+  };
+
+  return (
+    <nav className="editor-files" aria-label="Files">
+      <Group className="pane-title" gap={0} pr={6} wrap="nowrap">
+        <Text size="sm" fw={600} flex={1}>
+          Files
+        </Text>
+        {onChange && current !== ENTRYPOINT[runtime] && (
+          <>
+            <IconButton
+              icon={Pencil}
+              label={`Rename ${current}`}
+              onClick={() => askPath('Rename', files.find(({ path }) => path === current) as SourceFile)}
+            />
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${current}`}
+              onClick={() => onChange(without(current))}
+            />
+          </>
+        )}
+        {onChange && (
+          <IconButton
+            icon={FilePlus}
+            label="New file"
+            onClick={() => askPath('New file', { path: '', content: '', base64: false })}
+          />
+        )}
+        {onChange && <IconButton icon={PackagePlus} label="Add a package" onClick={pickPackage} />}
+      </Group>
+      <Box p={6} style={{ overflowY: 'auto' }}>
+        {paths.map((path) => {
+          const errors = faults.filter(({ file }) => file === path).length;
+          const dot = changed.has(path) && (
+            <Box w={7} h={7} bdrs="xl" bg="yellow.6" role="img" aria-label="Changed" />
+          );
+          return (
+            <NavLink
+              key={path}
+              component="button"
+              px={8}
+              noWrap
+              label={path}
+              title={path}
+              active={path === current}
+              leftSection={<FileText size={14} />}
+              rightSection={
+                errors > 0 ? (
+                  <Badge color="red" size="sm" aria-label={`Errors: ${errors}`}>
+                    {errors}
+                  </Badge>
+                ) : (
+                  dot
+                )
+              }
+              onClick={() => onOpen(path)}
+            />
+          );
+        })}
+      </Box>
+    </nav>
+  );
+}
+
+function PathForm({
+  initial,
+  taken,
+  onSubmit,
+}: {
+  initial: string;
+  taken: string[];
+  onSubmit: (path: string) => void;
+}): ReactElement {
+  const [typed, setTyped] = useState(initial);
+  const path = typed.trim();
+  const isTaken = path !== initial && taken.includes(path);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (path && !isTaken) onSubmit(path);
+      }}
+    >
+      <Stack>
+        <TextInput
+          label="Path"
+          description="Use / for a folder."
+          required
+          data-autofocus
+          value={typed}
+          error={isTaken && 'A file already has this path.'}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+        <Button type="submit" ml="auto">
+          {initial ? 'Rename' : 'Create'}
+        </Button>
+      </Stack>
+    </form>
+  );
+}

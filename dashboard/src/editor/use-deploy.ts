@@ -1,0 +1,109 @@
+import { useMutation } from '@tanstack/react-query';
+import { useEffect, useEffectEvent, useMemo } from 'react';
+import { ENTRYPOINT } from '../../../src/runtimes/files';
+import { refOf, type Agent } from '../agents/current-agent';
+import { request } from '../api/client';
+import { graphql } from '../api/graphql';
+import { faultsOf, type Fault } from '../api/http';
+import { useViewer } from '../shell/viewer';
+import { FAULT, useBuild, type Build } from '../versions/use-build';
+import type { Draft } from './drafts';
+
+const OUTCOME = graphql(
+  `
+    fragment Outcome on DeployPayload {
+      version {
+        id
+        number
+      }
+      userErrors {
+        ...Fault
+      }
+    }
+  `,
+  [FAULT],
+);
+const DEPLOY = graphql(
+  `
+    mutation Deploy($input: AgentDeployInput!) {
+      outcome: agentDeploy(input: $input) {
+        ...Outcome
+      }
+    }
+  `,
+  [OUTCOME],
+);
+const SAVE = graphql(
+  `
+    mutation Save($input: AgentSaveInput!) {
+      outcome: agentSave(input: $input) {
+        ...Outcome
+      }
+    }
+  `,
+  [OUTCOME],
+);
+
+export interface DeployOptions {
+  note?: string;
+  activate?: boolean;
+  upgrade?: boolean;
+  canary?: { percent: number };
+  /** Goes ahead even if somebody else has deployed since the files were loaded. */
+  overwrite?: boolean;
+}
+
+export interface Deploy {
+  start: (options: DeployOptions) => void;
+  busy: boolean;
+  build: Build | null;
+  /** True after a save that made no version. */
+  savedSingleFile: boolean;
+  faults: readonly Fault[];
+}
+
+/** Sends the draft, follows its build, and tells `accepted` what the draft stands on from then on. */
+export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial<Draft>) => void): Deploy {
+  const { flag } = useViewer();
+  const sending = useMutation({
+    mutationFn: async ({ overwrite, note, ...options }: DeployOptions) => {
+      const { files, basedOn } = draft;
+      const input = {
+        ...refOf(agent),
+        note,
+        expectedVersion: flag.enabled && !overwrite ? basedOn : undefined,
+      };
+      // A save, unlike a deploy, gives a single file the packages that it has been running with.
+      const isSingleFile =
+        !flag.enabled ||
+        (agent.hasCode &&
+          files.length === 1 &&
+          agent.activeVersion?.legacy !== false &&
+          Object.keys(options).length === 0);
+      const code = files.find(({ path }) => path === ENTRYPOINT[agent.runtime])?.content ?? '';
+      const { outcome } = await (isSingleFile
+        ? request(SAVE, { input: { ...input, code } })
+        : request(DEPLOY, { input: { ...input, ...options, files, wait: false } }));
+      return { ...outcome, files };
+    },
+  });
+  const { data: sent, error } = sending;
+  const { data: build, error: lost } = useBuild(sent?.version?.id);
+  const status = build?.version.status;
+  const savedSingleFile = sent !== undefined && !sent.version && sent.userErrors.length === 0;
+  const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && status !== 'FAILED');
+
+  const accept = useEffectEvent(accepted);
+  useEffect(() => {
+    if (sent?.version) accept({ basedOn: sent.version.number });
+    if (sent && succeeded) accept({ saved: sent.files });
+  }, [sent, succeeded]);
+
+  const failure = status === 'FAILED' ? build?.version.errors : undefined;
+  const faults = useMemo(
+    () => failure ?? (error || lost ? faultsOf(error ?? lost) : (sent?.userErrors ?? [])),
+    [failure, error, lost, sent],
+  );
+  const isBuilding = Boolean(sent?.version) && !lost && (status ?? 'BUILDING') === 'BUILDING';
+  return { start: sending.mutate, busy: sending.isPending || isBuilding, build, savedSingleFile, faults };
+}

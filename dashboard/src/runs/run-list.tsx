@@ -1,0 +1,164 @@
+import { Badge, CloseButton, Group, Select, Text } from '@mantine/core';
+import { Play } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { graphql, type FragmentOf, type RunStatus } from '../api/graphql';
+import { usePages } from '../api/hooks';
+import { useViewer, type Viewer } from '../shell/viewer';
+import { useFilter } from '../ui/filters';
+import { between, dollars, NONE, shortId } from '../ui/format';
+import { Dim, Mono, Pane } from '../ui/layout';
+import { PagedRows, RowLink, type Column } from '../ui/rows';
+import { Empty } from '../ui/states';
+import { labelOf, Status } from '../ui/status';
+import { Time } from '../ui/time';
+
+export const RUN_ROW = graphql(`
+  fragment RunRow on Run {
+    id
+    status
+    createdAt
+    createdBy
+    startedAt
+    finishedAt
+    costUsd
+    workflow
+    step
+    agent {
+      name
+    }
+    version {
+      number
+    }
+    error {
+      code
+      message
+    }
+  }
+`);
+type RunRow = FragmentOf<typeof RUN_ROW>;
+
+const RUNS = graphql(
+  `
+    query Runs($environment: String, $agent: String, $workflow: String, $status: RunStatus, $after: String) {
+      runs(environment: $environment, agent: $agent, workflow: $workflow, status: $status, after: $after) {
+        nodes {
+          ...RunRow
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  `,
+  [RUN_ROW],
+);
+
+const STATUSES: RunStatus[] = ['QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED'];
+
+export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
+  {
+    title: 'Run',
+    width: 95,
+    cell: ({ id }) => (
+      <RowLink to={to('runs', id)}>
+        <Mono>{shortId(id)}</Mono>
+      </RowLink>
+    ),
+  },
+  { title: 'Status', width: 160, cell: ({ status }) => <Status of={status} /> },
+  {
+    title: 'Name',
+    cell: ({ agent, workflow, version, step }) => (
+      <Text size="sm" truncate>
+        {agent?.name ?? workflow}{' '}
+        <Dim>{[version && `v${version.number}`, step && `step ${step}`].filter(Boolean).join(' · ')}</Dim>
+      </Text>
+    ),
+  },
+  {
+    title: 'Error',
+    from: 'lg',
+    cell: ({ error }) => (
+      <Text size="sm" c="dimmed" truncate>
+        {error?.message}
+      </Text>
+    ),
+  },
+  {
+    title: 'Duration',
+    width: 90,
+    right: true,
+    from: 'md',
+    cell: (run) => between(run.startedAt, run.finishedAt),
+  },
+  {
+    title: 'Cost',
+    width: 90,
+    right: true,
+    from: 'md',
+    cell: ({ costUsd }) => (costUsd ? dollars(costUsd) : NONE),
+  },
+  {
+    title: 'Started',
+    width: 100,
+    right: true,
+    from: 'xs',
+    cell: ({ createdAt }) => (
+      <Dim>
+        <Time at={createdAt} />
+      </Dim>
+    ),
+  },
+];
+
+export function RunList({ agent }: { agent: string | null }): ReactElement {
+  const { environment, to } = useViewer();
+  const [status, setStatus] = useFilter<RunStatus>('status');
+  const [workflow, setWorkflow] = useFilter('workflow');
+  const pages = usePages(RUNS, { environment, agent, status, workflow }, ({ runs }) => runs);
+  const filters = (
+    <Group gap="xs">
+      {workflow && (
+        <Badge
+          size="lg"
+          pr={2}
+          rightSection={
+            <CloseButton size="xs" aria-label="Show all runs" onClick={() => setWorkflow(null)} />
+          }
+        >
+          {workflow}
+        </Badge>
+      )}
+      <Select
+        size="xs"
+        w={160}
+        aria-label="Status"
+        placeholder="Any status"
+        clearable
+        clearButtonProps={{ 'aria-label': 'Show any status' }}
+        data={STATUSES.map((value) => ({ value, label: labelOf(value) }))}
+        value={status}
+        onChange={setStatus}
+      />
+    </Group>
+  );
+  return (
+    <Pane title="Recent runs" actions={filters}>
+      <PagedRows
+        pages={pages}
+        keyOf={({ id }) => id}
+        columns={runColumns(to)}
+        empty={
+          status || workflow ? (
+            <Empty icon={Play} title="No run matches" />
+          ) : (
+            <Empty icon={Play} title="No runs yet">
+              Start one with an agent's Run button, a trigger, or <code>pawl run</code>.
+            </Empty>
+          )
+        }
+      />
+    </Pane>
+  );
+}

@@ -1,0 +1,51 @@
+import { Button, Text } from '@mantine/core';
+import type { ReactElement } from 'react';
+import { graphql } from '../api/graphql';
+import { useStream } from '../api/hooks';
+import { LogView } from '../code/log-view';
+import { SMALL } from '../ui/action';
+import { Pane } from '../ui/layout';
+import { Problem } from '../ui/states';
+
+const RUN_LOGS = graphql(`
+  subscription RunLogs($id: ID!) {
+    runLogs(id: $id) {
+      text
+    }
+  }
+`);
+
+function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+export function RunLog({ id, ended }: { id: string; ended: boolean }): ReactElement {
+  const { data: text, error } = useStream(
+    RUN_LOGS,
+    id,
+    (before: string | null, { runLogs }) => (before ?? '') + runLogs.text,
+  );
+  return (
+    <Pane
+      title="Log"
+      actions={
+        text && (
+          <Button {...SMALL} onClick={() => download(`${id}.log`, text)}>
+            Download
+          </Button>
+        )
+      }
+    >
+      <Problem error={error} />
+      {text ? (
+        <LogView label="Log" text={text} maxHeight="min(60dvh, 520px)" />
+      ) : (
+        <Text size="sm" c="dimmed" p={14}>
+          {ended ? 'No output to show.' : 'Waiting for output…'}
+        </Text>
+      )}
+    </Pane>
+  );
+}

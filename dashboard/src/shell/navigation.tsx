@@ -1,0 +1,33 @@
+import { NavLink, Stack, Text } from '@mantine/core';
+import type { ReactElement } from 'react';
+import { NavLink as RouterLink } from 'react-router';
+import { ADMIN_SECTIONS, SECTIONS, type Section } from './sections';
+import { useViewer } from './viewer';
+
+export function Navigation({ onNavigate }: { onNavigate: () => void }): ReactElement {
+  const { to, isAdmin } = useViewer();
+  const link = ({ path, label, icon: Icon, Counter }: Section): ReactElement => (
+    <NavLink
+      key={path}
+      component={RouterLink}
+      to={to(path)}
+      label={label}
+      leftSection={<Icon size={16} />}
+      rightSection={Counter && <Counter />}
+      onClick={onNavigate}
+    />
+  );
+  return (
+    <Stack gap={2}>
+      {SECTIONS.map(link)}
+      {isAdmin && (
+        <>
+          <Text size="xs" c="dimmed" fw={500} px="sm" mt="md" mb={2}>
+            Admin
+          </Text>
+          {ADMIN_SECTIONS.map(link)}
+        </>
+      )}
+    </Stack>
+  );
+}

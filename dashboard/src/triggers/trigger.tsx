@@ -1,0 +1,177 @@
+import { Badge, Group, NativeSelect, Text, TextInput } from '@mantine/core';
+import { modals } from '@mantine/modals';
+import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { graphql, type FragmentOf } from '../api/graphql';
+import type { Viewer } from '../shell/viewer';
+import { openAction, type Answers } from '../ui/action';
+import { IconButton } from '../ui/icon-button';
+import { Dim } from '../ui/layout';
+import { RowButton, TextLink, type Column } from '../ui/rows';
+import { Status } from '../ui/status';
+import { Time } from '../ui/time';
+import { Firings } from './firings';
+
+export const TRIGGER = graphql(`
+  fragment Trigger on Trigger {
+    id
+    name
+    agent
+    workflow
+    paused
+    lastFiring {
+      outcome
+      createdAt
+    }
+  }
+`);
+export type Trigger = Pick<
+  FragmentOf<typeof TRIGGER>,
+  'id' | 'name' | 'agent' | 'workflow' | 'paused' | 'lastFiring'
+>;
+
+const PAUSE = graphql(`
+  mutation TriggerPause($input: TriggerPauseInput!) {
+    triggerPause(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const DELETE = graphql(`
+  mutation TriggerDelete($input: TriggerDeleteInput!) {
+    triggerDelete(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+/** The columns of schedules and webhooks alike, around those of one kind. */
+export function triggerColumns<Row extends Trigger>(
+  { environment, to, can }: Viewer,
+  own: Column<Row>[],
+  edit: (row: Row) => void,
+): Column<Row>[] {
+  const showFirings = (name: string): void =>
+    void modals.open({ title: `Firings of ${name}`, size: 'lg', children: <Firings name={name} /> });
+  return [
+    {
+      title: 'Name',
+      cell: ({ name, paused }) => (
+        <Group gap="xs">
+          <RowButton onClick={() => showFirings(name)}>{name}</RowButton>
+          {paused && <Badge color="yellow">Paused</Badge>}
+        </Group>
+      ),
+    },
+    {
+      title: 'Runs',
+      from: 'xs',
+      cell: ({ agent, workflow }) => (
+        <Text size="sm" truncate>
+          <TextLink to={agent ? to('agents', agent) : to('workflows')}>{agent ?? workflow}</TextLink>
+        </Text>
+      ),
+    },
+    ...own,
+    {
+      title: 'Last fired',
+      width: 190,
+      from: 'md',
+      cell: ({ lastFiring }) =>
+        lastFiring ? (
+          <Group gap="xs">
+            <Status of={lastFiring.outcome} />
+            <Dim>
+              <Time at={lastFiring.createdAt} />
+            </Dim>
+          </Group>
+        ) : (
+          <Dim>Never</Dim>
+        ),
+    },
+    {
+      title: 'Actions',
+      width: 120,
+      right: true,
+      cell: (row) =>
+        can('RUN') && (
+          <Group gap={2} justify="flex-end">
+            <IconButton
+              icon={row.paused ? Play : Pause}
+              label={`${row.paused ? 'Resume' : 'Pause'} ${row.name}`}
+              onClick={() => openPause(environment, row)}
+            />
+            <IconButton icon={Pencil} label={`Edit ${row.name}`} onClick={() => edit(row)} />
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${row.name}`}
+              onClick={() => openDelete(environment, row)}
+            />
+          </Group>
+        ),
+    },
+  ];
+}
+
+function openPause(environment: string, { name, paused }: Trigger): void {
+  const verb = paused ? 'Resume' : 'Pause';
+  openAction({
+    title: `${verb} ${name}`,
+    about: paused ? 'It starts runs again.' : 'It starts no runs until it is resumed.',
+    confirm: verb,
+    mutation: PAUSE,
+    input: () => ({ environment, name, paused: !paused }),
+  });
+}
+
+function openDelete(environment: string, { name }: Trigger): void {
+  openAction({
+    title: `Delete ${name}`,
+    about: 'The runs that it started are kept.',
+    confirm: 'Delete',
+    danger: true,
+    mutation: DELETE,
+    input: () => ({ environment, name }),
+  });
+}
+
+export function TriggerFields({ trigger }: { trigger?: Trigger }): ReactElement {
+  return (
+    <>
+      <TextInput
+        name="name"
+        label="Name"
+        defaultValue={trigger?.name}
+        readOnly={trigger !== undefined}
+        required
+        data-autofocus
+      />
+      <Group align="flex-end" gap="xs">
+        <NativeSelect
+          name="kind"
+          label="It runs"
+          data={['Agent', 'Workflow']}
+          defaultValue={trigger?.workflow ? 'Workflow' : 'Agent'}
+        />
+        <TextInput
+          name="target"
+          aria-label="The agent or workflow"
+          placeholder="Its name"
+          flex={1}
+          defaultValue={trigger?.agent ?? trigger?.workflow ?? ''}
+          required
+        />
+      </Group>
+    </>
+  );
+}
+
+export function triggerInput(answers: Answers): { name: string; agent?: string; workflow?: string } {
+  return { name: answers.text('name'), [answers.text('kind').toLowerCase()]: answers.text('target') };
+}

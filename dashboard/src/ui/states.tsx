@@ -1,0 +1,70 @@
+import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
+import { CircleAlert, type LucideIcon } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+import type { Reading } from '../api/hooks';
+import { faultsOf } from '../api/http';
+
+export function Problem({ error, retry }: { error: Error | null; retry?: () => unknown }): ReactNode {
+  if (!error) return null;
+  return (
+    <Alert color="red" icon={<CircleAlert size={18} />}>
+      {faultsOf(error).map(({ message }, index) => (
+        <Text key={index} size="sm" style={{ whiteSpace: 'pre-wrap' }}>
+          {message}
+        </Text>
+      ))}
+      {retry && (
+        <Button mt="xs" size="compact-sm" variant="default" onClick={() => void retry()}>
+          Try again
+        </Button>
+      )}
+    </Alert>
+  );
+}
+
+export function Loading(): ReactElement {
+  return (
+    <Stack gap="sm" p="md" role="status" aria-label="Loading">
+      {['100%', '92%', '64%'].map((width) => (
+        <Skeleton key={width} h={22} w={width} />
+      ))}
+    </Stack>
+  );
+}
+
+interface LoadedProps<Data> {
+  from: Reading<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+/** When a later read fails, what was read before stays under the error. */
+export function Loaded<Data>({ from: { data, error, refetch }, children }: LoadedProps<Data>): ReactElement {
+  return (
+    <>
+      <Problem error={error} retry={refetch} />
+      {data !== undefined ? children(data) : !error && <Loading />}
+    </>
+  );
+}
+
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactElement {
+  return (
+    <Stack align="center" gap={6} px="md" py={44} ta="center">
+      <ThemeIcon variant="light" color="gray" size={40} mb={4}>
+        <Icon size={20} />
+      </ThemeIcon>
+      <Text fw={600}>{title}</Text>
+      <Text component="div" c="dimmed" size="sm" maw={460}>
+        {children}
+      </Text>
+    </Stack>
+  );
+}

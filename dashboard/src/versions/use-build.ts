@@ -1,0 +1,47 @@
+import { graphql, type ResultOf } from '../api/graphql';
+import { refresh, useStream } from '../api/hooks';
+
+export const FAULT = graphql(`
+  fragment Fault on UserError {
+    code
+    message
+    field
+    stage
+    file
+    line
+  }
+`);
+
+const BUILD_PROGRESS = graphql(
+  `
+    subscription BuildProgress($id: ID!) {
+      buildProgress(versionId: $id) {
+        log
+        version {
+          id
+          number
+          status
+          stage
+          errors {
+            ...Fault
+          }
+          agent {
+            activeVersion {
+              number
+            }
+          }
+        }
+      }
+    }
+  `,
+  [FAULT],
+);
+export type Build = ResultOf<typeof BUILD_PROGRESS>['buildProgress'];
+
+/** A version's build, live while it lasts, with the whole of its log. */
+export function useBuild(versionId: string | undefined): { data: Build | null; error: Error | null } {
+  return useStream(BUILD_PROGRESS, versionId, (before: Build | null, { buildProgress: { log, version } }) => {
+    if (before?.version.status !== version.status) refresh();
+    return { version, log: (before?.log ?? '') + log };
+  });
+}

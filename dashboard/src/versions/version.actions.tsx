@@ -1,0 +1,145 @@
+import { Group, NumberInput, TextInput } from '@mantine/core';
+import type { AgentRef } from '../agents/current-agent';
+import { graphql } from '../api/graphql';
+import { openAction } from '../ui/action';
+
+const ROLLBACK = graphql(`
+  mutation Rollback($input: AgentRollbackInput!) {
+    agentRollback(input: $input) {
+      userErrors {
+        code
+        message
+        field
+      }
+    }
+  }
+`);
+const PROMOTE = graphql(`
+  mutation Promote($input: AgentPromoteInput!) {
+    agentPromote(input: $input) {
+      userErrors {
+        code
+        message
+        field
+      }
+    }
+  }
+`);
+const WITHDRAW = graphql(`
+  mutation Withdraw($input: CanaryWithdrawInput!) {
+    canaryWithdraw(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const CANCEL = graphql(`
+  mutation BuildCancel($input: BuildCancelInput!) {
+    buildCancel(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+const reason = (
+  <TextInput name="reason" label="Reason" description="For the agent's history." data-autofocus />
+);
+
+export function openRollback(ref: AgentRef, versionNumber: number): void {
+  openAction({
+    title: `Roll back to v${versionNumber}`,
+    about:
+      'New runs use it at once. Runs under way keep their version, and no build in flight can undo this.',
+    fields: reason,
+    confirm: 'Roll back',
+    mutation: ROLLBACK,
+    input: (answers) => ({
+      ...ref,
+      versionNumber,
+      reason: answers.optional('reason'),
+      force: answers.checked('force'),
+    }),
+    done: `${ref.agent} is serving v${versionNumber}.`,
+  });
+}
+
+export function openPromote(ref: AgentRef, versionNumber: number): void {
+  openAction({
+    title: `Promote v${versionNumber}`,
+    about: 'Every new run uses it. Runs under way keep their version.',
+    fields: reason,
+    confirm: 'Promote',
+    mutation: PROMOTE,
+    input: (answers) => ({
+      ...ref,
+      versionNumber,
+      reason: answers.optional('reason'),
+      force: answers.checked('force'),
+    }),
+    done: `${ref.agent} is serving v${versionNumber}.`,
+  });
+}
+
+export function openCanary(ref: AgentRef, versionNumber: number): void {
+  openAction({
+    title: `Try v${versionNumber} as a canary`,
+    about: 'It gets a share of new runs, and is then promoted or withdrawn by its failure rate.',
+    fields: (
+      <Group grow>
+        <NumberInput
+          name="percent"
+          label="Percent of runs"
+          defaultValue={10}
+          min={1}
+          max={99}
+          allowDecimal={false}
+          required
+        />
+        <NumberInput
+          name="minRuns"
+          label="Runs before a verdict"
+          defaultValue={20}
+          min={1}
+          allowDecimal={false}
+          required
+        />
+      </Group>
+    ),
+    confirm: 'Start',
+    mutation: PROMOTE,
+    input: (answers) => ({
+      ...ref,
+      versionNumber,
+      force: answers.checked('force'),
+      canary: { percent: Number(answers.text('percent')), minRuns: Number(answers.text('minRuns')) },
+    }),
+  });
+}
+
+export function openWithdraw(ref: AgentRef, versionNumber: number): void {
+  openAction({
+    title: `Withdraw v${versionNumber}`,
+    about: 'It gets no more runs.',
+    fields: reason,
+    confirm: 'Withdraw',
+    danger: true,
+    mutation: WITHDRAW,
+    input: (answers) => ({ ...ref, reason: answers.optional('reason') }),
+  });
+}
+
+export function openCancelBuild(ref: AgentRef, versionNumber: number): void {
+  openAction({
+    title: `Stop building v${versionNumber}`,
+    about: 'It is kept as a failed version. What is serving does not change.',
+    confirm: 'Stop the build',
+    danger: true,
+    mutation: CANCEL,
+    input: () => ({ ...ref, versionNumber }),
+  });
+}

@@ -1,0 +1,116 @@
+import { Group, Stack, Title } from '@mantine/core';
+import { GitCommitVertical } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { useParams } from 'react-router';
+import { useAgent } from '../agents/current-agent';
+import { endedRuns, Health } from '../agents/health';
+import { graphql, type ResultOf } from '../api/graphql';
+import { useData } from '../api/hooks';
+import { LogView } from '../code/log-view';
+import { useViewer } from '../shell/viewer';
+import { between, count, dollars, duration } from '../ui/format';
+import { Dim, Facts, Mono, Pane } from '../ui/layout';
+import { TextLink } from '../ui/rows';
+import { Empty, Loaded, Problem } from '../ui/states';
+import { Time } from '../ui/time';
+import { CanaryProgress } from './canary-progress';
+import { CANARY } from './canary.fragment';
+import { Changes } from './changes';
+import { FaultList } from './fault-list';
+import { Stages } from './stages';
+import { useBuild } from './use-build';
+import { VERSION, VersionActions, VersionBadges } from './version-summary';
+
+const ONE_VERSION = graphql(
+  `
+    query Version($environment: String, $name: String!, $number: Int!) {
+      agent(environment: $environment, name: $name) {
+        version(number: $number) {
+          ...VersionSummary
+          finishedAt
+          packages {
+            name
+            version
+          }
+          canary {
+            ...Canary
+          }
+        }
+      }
+    }
+  `,
+  [VERSION, CANARY],
+);
+type Version = NonNullable<NonNullable<ResultOf<typeof ONE_VERSION>['agent']>['version']>;
+
+export default function VersionTab(): ReactElement {
+  const { environment, name } = useAgent();
+  const { number } = useParams();
+  return (
+    <Loaded from={useData(ONE_VERSION, { environment, name, number: Number(number) || 0 })}>
+      {({ agent }) =>
+        agent?.version ? (
+          <VersionDetail key={agent.version.id} version={agent.version} />
+        ) : (
+          <Empty icon={GitCommitVertical} title={`${name} has no v${number}`} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function VersionDetail({ version }: { version: Version }): ReactElement {
+  const { name } = useAgent();
+  const { to } = useViewer();
+  const { number, stats, canary, packages } = version;
+  const { data: build, error } = useBuild(version.legacy ? undefined : version.id);
+  return (
+    <Stack>
+      <Group gap="xs">
+        <Dim>
+          <TextLink to={to('agents', name, 'versions')}>All versions</TextLink> /
+        </Dim>
+        <Title order={2} fz="lg">
+          v{number}
+        </Title>
+        <VersionBadges version={version} />
+        <Group flex={1}>
+          <Dim>{version.note}</Dim>
+        </Group>
+        <VersionActions version={version} />
+      </Group>
+      <Pane>
+        <Facts
+          of={{
+            Saved: <Time at={version.createdAt} />,
+            By: version.createdBy,
+            'Build time': between(version.createdAt, version.finishedAt),
+            Runs: count(endedRuns(stats)),
+            Success: <Health stats={stats} />,
+            p95: duration(stats.p95Ms),
+            Cost: dollars(stats.costUsd),
+          }}
+        />
+        {packages.length > 0 && (
+          <Facts
+            cols={1}
+            of={{
+              'Locked packages': (
+                <Mono>{packages.map((each) => `${each.name} ${each.version}`).join(', ')}</Mono>
+              ),
+            }}
+          />
+        )}
+      </Pane>
+      {canary && <CanaryProgress canary={canary} />}
+      <Problem error={error} />
+      {build && (
+        <Pane title="Build" actions={<Stages version={build.version} />}>
+          {build.log && <LogView label="Build log" text={build.log} maxHeight="240px" />}
+          <FaultList faults={build.version.errors} />
+        </Pane>
+      )}
+      <Changes number={number} />
+    </Stack>
+  );
+}

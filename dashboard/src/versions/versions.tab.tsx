@@ -1,0 +1,103 @@
+import { Stack, Text } from '@mantine/core';
+import { GitCommitVertical } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { useAgent } from '../agents/current-agent';
+import { endedRuns, Health } from '../agents/health';
+import { graphql } from '../api/graphql';
+import { usePages } from '../api/hooks';
+import { useViewer } from '../shell/viewer';
+import { count } from '../ui/format';
+import { Dim, Pane } from '../ui/layout';
+import { PagedRows, RowLink, type Column } from '../ui/rows';
+import { Empty } from '../ui/states';
+import { Time } from '../ui/time';
+import { TimelineStop, type Tone } from '../ui/timeline-stop';
+import { CanaryProgress } from './canary-progress';
+import { VERSION, VersionActions, VersionBadges, type VersionSummary } from './version-summary';
+
+const VERSIONS = graphql(
+  `
+    query Versions($environment: String, $name: String!, $after: String) {
+      agent(environment: $environment, name: $name) {
+        versions(first: 200, after: $after) {
+          nodes {
+            ...VersionSummary
+          }
+          pageInfo {
+            hasNextPage
+            endCursor
+          }
+        }
+      }
+    }
+  `,
+  [VERSION],
+);
+
+const TONES: Record<string, Tone> = {
+  ACTIVE: 'good',
+  FAILED: 'bad',
+  BUILDING: 'busy',
+  READY: 'busy',
+  CANARY: 'busy',
+};
+
+export default function VersionsTab(): ReactElement {
+  const { environment, name, canary } = useAgent();
+  const { to, flag } = useViewer();
+  const pages = usePages(VERSIONS, { environment, name }, ({ agent }) => agent?.versions);
+  const columns: Column<VersionSummary>[] = [
+    {
+      title: 'Version',
+      width: 90,
+      cell: ({ number, status }) => (
+        <TimelineStop tone={TONES[status]}>
+          <RowLink to={to('agents', name, 'versions', number)}>v{number}</RowLink>
+        </TimelineStop>
+      ),
+    },
+    { title: 'Status', cell: (version) => <VersionBadges version={version} /> },
+    {
+      title: 'Note',
+      from: 'md',
+      cell: ({ note }) => (
+        <Text size="sm" truncate>
+          {note}
+        </Text>
+      ),
+    },
+    { title: 'Success', width: 145, from: 'lg', cell: ({ stats }) => <Health stats={stats} /> },
+    { title: 'Runs', width: 70, right: true, from: 'lg', cell: ({ stats }) => count(endedRuns(stats)) },
+    {
+      title: 'Saved',
+      width: 100,
+      right: true,
+      from: 'xs',
+      cell: ({ createdAt }) => (
+        <Dim>
+          <Time at={createdAt} />
+        </Dim>
+      ),
+    },
+    { title: 'Actions', width: 185, right: true, cell: (version) => <VersionActions version={version} /> },
+  ];
+  return (
+    <Stack>
+      {canary && <CanaryProgress canary={canary} />}
+      <Pane>
+        <PagedRows
+          pages={pages}
+          keyOf={({ id }) => id}
+          columns={columns}
+          empty={
+            <Empty icon={GitCommitVertical} title="No versions yet">
+              {flag.enabled
+                ? 'Each deploy from the Code tab adds one.'
+                : `A save makes no version while ${flag.name} is off.`}
+            </Empty>
+          }
+        />
+      </Pane>
+    </Stack>
+  );
+}
