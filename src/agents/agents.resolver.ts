@@ -1,4 +1,4 @@
-import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../access/index.js';
 import { doc, maybe, toPayload, type Page } from '../platform/index.js';
 import {
@@ -11,7 +11,7 @@ import {
 } from './agent.graphql.js';
 import { AgentsService } from './agents.service.js';
 
-@Resolver()
+@Resolver(() => AgentType)
 export class AgentsResolver {
   constructor(private readonly service: AgentsService) {}
 
@@ -26,6 +26,11 @@ export class AgentsResolver {
   @Query(() => AgentConnection, doc("An environment's agents, by name."))
   agents(@CurrentCaller() caller: Caller, @Args() args: AgentsArgs): Promise<Page<AgentType>> {
     return this.service.list(caller, args);
+  }
+
+  @ResolveField(() => Boolean, doc('Whether it has anything to run.'))
+  hasCode(@Parent() { code }: AgentType): boolean {
+    return code !== null;
   }
 
   @Mutation(() => AgentPayload, doc('Creates an agent. Needs DEPLOY.'))

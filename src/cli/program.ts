@@ -1,6 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
 import { addAccessCommands } from './commands/access.js';
 import { addAgentCommands } from './commands/agents.js';
+import { addDashboardCommand } from './commands/dashboard.js';
 import { addDeployCommands } from './commands/deploy.js';
 import { addFlagCommand } from './commands/flag.js';
 import { addLoginCommands } from './commands/login.js';
@@ -37,6 +38,7 @@ const COMMANDS = [
   addPackageCommands,
   addFlagCommand,
   addLoginCommands,
+  addDashboardCommand,
   addAccessCommands,
   addServerCommands,
   addOperationCommands,

@@ -1,19 +1,12 @@
 import { registerEnumType } from '@nestjs/graphql';
 
+export * from './files.js';
+
 export enum Runtime {
   PYTHON = 'PYTHON',
   NODE = 'NODE',
 }
 registerEnumType(Runtime, { name: 'Runtime', description: 'The language that an agent is written in.' });
-
-/** The file that runs as the agent. */
-export const ENTRYPOINT: Record<Runtime, string> = { PYTHON: 'agent.py', NODE: 'agent.ts' };
-
-/** The file that lists its dependencies. */
-export const REQUIREMENTS_FILE: Record<Runtime, string> = {
-  PYTHON: 'requirements.txt',
-  NODE: 'package.json',
-};
 
 /** The files that are code, as opposed to data. */
 export const SOURCE_FILE: Record<Runtime, RegExp> = { PYTHON: /\.py$/, NODE: /\.([cm]?[jt]s|[jt]sx)$/ };
