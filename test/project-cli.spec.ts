@@ -20,7 +20,7 @@ const project = (maxTotalCostUsd: number, instructions = 'Read.\nAnswer.\n') =>
 it('plans, asks before a HIGH risk, applies and restores', async () => {
   expect(await cli(['apply'], project(1))).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('--accept-risks'),
+    stderr: expect.stringMatching(/is added\n +\+ execution:\n +\+ +maxTotalCostUsd: 1\n\n.*--accept-risks/s),
   });
   expect(await current()).toBeUndefined();
   const first = JSON.parse(

@@ -182,6 +182,56 @@ describe('an environment', () => {
     await expect(reader.mutate('snapshotRestore', { digest })).rejects.toThrow('FORBIDDEN');
   });
 
+  it('lists who may call what, a page at a time', async () => {
+    const client = await fresh();
+    await applyProject(
+      client,
+      projectOf({
+        tools: {
+          api: { type: 'http', http: { baseUrl: 'https://example.com' } },
+          shop: {
+            type: 'mock',
+            safety: { trusted: true },
+            operations: { read: { effects: ['shop'] }, pay: { effects: ['money'] } },
+          },
+        },
+        policies: {
+          own: { approvals: { requiredFor: ['tool.api.get.keys'] } },
+          outer: { effects: { permitWithApproval: ['shop'] } },
+        },
+        agents: {
+          code: { policy: 'own', tools: ['api'] },
+          loop: { model: 'mock/m', instructions: 'Go.', tools: ['shop'] },
+        },
+        workflows: { code: { policy: 'outer', steps: [{ id: 's', agent: 'loop' }] } },
+      }),
+    );
+    const page = async (args: string) =>
+      (
+        await client.query(
+          `{ currentSnapshot { authority(${args}) { nodes { kind calls { uses step needsApproval denial } } pageInfo { endCursor } } } }`,
+        )
+      ).authority;
+    const first = await page('first: 2');
+    const { nodes } = await page(`after: "${first.pageInfo.endCursor}"`);
+    expect(
+      [...first.nodes, ...nodes].map(({ kind, calls }: any) => [kind, ...calls.map(Object.values)]),
+    ).toEqual([
+      [
+        'HOSTED_AGENT',
+        ['tool.api.get.keys', null, true, null],
+        ['tool.api.get.*', null, false, null],
+        ['tool.api.*', null, true, null],
+      ],
+      ['MODEL_LOOP', ['tool.shop.pay', null, false, null], ['tool.shop.read', null, false, null]],
+      [
+        'WORKFLOW',
+        ['tool.shop.pay', 's', false, expect.stringContaining('"money"')],
+        ['tool.shop.read', 's', true, null],
+      ],
+    ]);
+  });
+
   it('warns about a reference until it has a secret', async () => {
     const client = await fresh();
     const files = projectOf({

@@ -5,6 +5,11 @@ import type { Plan, Risk } from '../snapshots/index.js';
 import { color, plain } from './terminal.js';
 
 const CONTEXT_LINES = 2;
+/** Fields that say nothing while they are empty or false. An empty `operations` says a great deal, so it stays. */
+const QUIET = new Set(
+  `approvals constraints execution headers hitl interruptOn models pricing requireAllTools requiredFor
+   requireStructuredOutput safety tools`.split(/\s+/),
+);
 const PAINT = { HIGH: color.red, MEDIUM: color.yellow, LOW: color.dim };
 
 export const shortDigest = (digest: string | null): string => digest?.slice(0, 12) ?? 'none';
@@ -33,10 +38,12 @@ export function describeWarnings(warnings: string[]): string {
   return warnings.map((warning) => `${color.yellow('Warning:')} ${plain(warning)}`).join('\n');
 }
 
-function changedLines({ before, after, message }: Risk): string[] {
+function changedLines({ before, after, message, path }: Risk): string[] {
   // The message already holds an entry that a list gains or loses.
   if (/ (gains|loses) \S+$| becomes \w+\.$/.test(message)) return [];
-  const [old, now] = [asText(before), asText(after)];
+  const [old = '', now = ''] = [before, after].map((value) =>
+    asText(path === '' ? withoutDefaults(value) : value),
+  );
   const parts = diffLines(old, now, { maxEditLength: 2000 }) ?? [
     { value: old, removed: true, added: false },
     { value: now, removed: false, added: true },
@@ -50,6 +57,17 @@ function changedLines({ before, after, message }: Risk): string[] {
     if (lines.length > head + tail + 1) lines.splice(head, lines.length - head - tail, '...');
     return lines.map((line) => color.dim(`  ${line}`));
   });
+}
+
+function withoutDefaults(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) => {
+      // What a user wrote as data is shown as it is.
+      const shown = ['schema', 'value'].includes(key) ? item : (withoutDefaults(item) ?? null);
+      return QUIET.has(key) && ['false', '[]', '{}'].includes(JSON.stringify(shown)) ? [] : [[key, shown]];
+    }),
+  );
 }
 
 function asText(value: Json | undefined): string {

@@ -27,23 +27,3 @@ export function grantsCover(grants: readonly string[], call: CallName): boolean 
 export function coversEffect(entries: readonly string[], effect: string): boolean {
   return entries.some((entry) => effect === entry || effect.startsWith(`${entry}.`));
 }
-
-/** Whether a host matches one of a web tool's patterns, in which `*` stands for any run of characters. */
-export function matchesHost(patterns: readonly string[], host: string): boolean {
-  const name = host.toLowerCase().replace(/\.$/, '');
-  return patterns.some((pattern) => matchesWildcards(pattern, name));
-}
-
-function matchesWildcards(pattern: string, text: string): boolean {
-  const [head = '', ...middle] = pattern.split('*');
-  const tail = middle.pop();
-  if (tail === undefined) return text === pattern;
-  if (!text.startsWith(head)) return false;
-  let position = head.length;
-  for (const part of middle) {
-    const found = text.indexOf(part, position);
-    if (found === -1) return false;
-    position = found + part.length;
-  }
-  return text.slice(position).endsWith(tail);
-}

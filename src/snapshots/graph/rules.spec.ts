@@ -5,7 +5,6 @@ import {
   grantsCover,
   hydrateProject,
   interpolate,
-  matchesHost,
   modelOf,
   nameOfRoute,
   operationOf,
@@ -81,7 +80,7 @@ it('gives a request to an open tool one name, and none to a path that could leav
   }
 });
 
-it('matches grants, effects and hosts by whole parts', () => {
+it('matches grants and effects by whole parts', () => {
   const call = { tool: 'git', operation: 'post.issues' };
   expect(
     [['git'], ['tool.git.post.issues'], ['tool.git.post'], ['gi']].map((grants) => grantsCover(grants, call)),
@@ -91,8 +90,6 @@ it('matches grants, effects and hosts by whole parts', () => {
     true,
     false,
   ]);
-  const hosts = ['A.b.example.com.', 'example.com', 'badexample.com', 'a.example.com.other.test'];
-  expect(hosts.map((host) => matchesHost(['*.example.com'], host))).toEqual([true, false, false, false]);
 });
 
 it('prices a model from its provider, or else from the published list', () => {

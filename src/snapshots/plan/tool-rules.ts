@@ -1,4 +1,4 @@
-import { matchesHost } from '../graph/grants.js';
+import { matchesHost } from '../../platform/index.js';
 import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
 import { operationOf, type Operation } from '../graph/operations.js';
 import { DEFAULT_OPERATION, mayOverlap } from '../graph/routes.js';
@@ -124,7 +124,10 @@ function transport(before: Tool, after: Tool): Finding[] {
   if (before.type !== 'web' || after.type !== 'web') return [];
   // An old pattern that matches the text of a new one matches every host that the new one does.
   const hosts: Rule<string[]> = (had, has) =>
-    members('endpoint', had, has, { toGain: (host) => matchesHost(had, host), toLose: always });
+    members('endpoint', had, has, {
+      toGain: (host) => had.some((pattern) => matchesHost(pattern, host)),
+      toLose: always,
+    });
   return below('web', fields<typeof before.web>({ hosts })(before.web, after.web));
 }
 
