@@ -9,6 +9,7 @@ import { DecisionsService } from './decisions/decisions.service.js';
 import { RepeatsService } from './decisions/repeats.service.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
+import { OverviewResolver } from './overview/overview.resolver.js';
 import { RevocationRow } from './revocations/revocation.entity.js';
 import { Revocations } from './revocations/revocations.js';
 import { RevocationsResolver } from './revocations/revocations.resolver.js';
@@ -34,5 +35,5 @@ export class GatewayModule {}
 export const gateway: Feature = {
   module: GatewayModule,
   entities: [RevocationRow],
-  resolvers: [DecisionsResolver, RevocationsResolver],
+  resolvers: [DecisionsResolver, RevocationsResolver, OverviewResolver],
 };
