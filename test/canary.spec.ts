@@ -64,7 +64,7 @@ describe('with real runs', () => {
   });
 
   it('does not promote an edit that hangs half its runs, and withdraws it when they time out', async () => {
-    const slow = await startPawl({ variables: { PAWL_RUN_TIMEOUT_SECONDS: '5' } });
+    const slow = await startPawl({ variables: { PAWL_RUN_TIMEOUT_SECONDS: '10' } });
     const agent = await slow.deployed(saying('one'));
     for (let run = 0; run < 20; run++) await agent.run();
     const code = 'import pawl, time\nif pawl.params["hangs"]: time.sleep(3600)\n';

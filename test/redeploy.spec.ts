@@ -143,7 +143,10 @@ describe('saves that race', () => {
   });
 
   it('holds no transaction, lock or connection while it builds', async () => {
-    const tight = await startPawl({ builder, variables: { PAWL_DATABASE_POOL_SIZE: '2' } });
+    const tight = await startPawl({
+      builder,
+      variables: { PAWL_DATABASE_POOL_SIZE: '2', PAWL_BUILD_SLOTS: '8' },
+    });
     const agent = await tight.createAgent();
     const holds = [1, 2, 3].map((number) => builder.hold(number));
     const deploys = holds.map(() => agent.deploy(saying('slow')));

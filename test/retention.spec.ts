@@ -1,6 +1,7 @@
 import { readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import fc from 'fast-check';
 import { ImageBuilder } from '../src/builds/image-builder.js';
 import type { BuildJob, CheckedVersion } from '../src/index.js';
 import { BlobStore, Database } from '../src/platform/index.js';
@@ -167,6 +168,29 @@ it("keeps shared blobs, package files and single-file packages, and removes old 
 });
 
 describe('in a race', () => {
+  it('leaves every image whole when saves, canaries, rollbacks, runs and collections go on at once', async () => {
+    const pawl = await start();
+    const agent = await pawl.deployed({ 'agent.ts': 'console.log(0);' });
+    const files = (n: number) => ({ 'agent.ts': `console.log(${n % 3});` });
+    const actions = [
+      (n: number) => agent.deploy(files(n)),
+      (n: number) => agent.deploy(files(n), { canary: { percent: 50, minRuns: 1 } }),
+      (n: number) => agent.rollBack(1 + (n % 5)),
+      async () => expect(await agent.run()).toMatchObject({ status: 'SUCCEEDED' }),
+      () => collect(pawl),
+    ];
+    const step = fc.tuple(fc.constantFrom(...actions), fc.nat(100));
+    const clients = fc.sample(fc.array(step, { minLength: 20, maxLength: 20 }), { seed: 9, numRuns: 4 });
+    await Promise.all(
+      clients.map(async (steps) => {
+        for (const [act, n] of steps) await act(n);
+      }),
+    );
+    const { activeVersion } = await agent.read('activeVersion { number }');
+    expect(await imagesOf(agent)).toContain(activeVersion.number);
+    expect(Object.values(await agent.statuses())).not.toContain('FAILED');
+  });
+
   it('leaves a layer that a build in flight has taken up', async () => {
     const [built, finish] = [gate(), gate()];
     const build = async (version: CheckedVersion, job: BuildJob) => {
