@@ -6,6 +6,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import {
   BlobLostError,
+  BlobStoreError,
   DataFolder,
   MIB,
   PlatformSettings,
@@ -18,6 +19,7 @@ import { StorageSettings } from '../src/platform/storage/storage.settings.js';
 import { folderOf } from './support/folders.js';
 import { saying, startPawl } from './support/pawl.js';
 import { startS3 } from './support/s3.js';
+import { until } from './support/until.js';
 
 const hasS3 = process.env.CI || spawnSync('rclone', ['serve', 's3', '--help']).stdout?.includes('--auth-key');
 const describeS3 = hasS3 ? describe : describe.skip;
@@ -98,7 +100,7 @@ function contract(
     await store.check();
     await place.stop();
     await expect(store.check()).rejects.toThrow();
-    await expect(put('text')).rejects.toThrow();
+    await expect(put('text')).rejects.toThrow(BlobStoreError);
   });
 
   it('carries an image to a worker on another machine', async () => {
@@ -135,4 +137,17 @@ describeS3('S3 (needs rclone 1.65 or later)', () => {
 
 it.each(['gs://bucket', 's3:/bucket', 's3://'])('refuses %s as a store', async (location) => {
   await expect(open({ PAWL_BLOB_STORE: location })).rejects.toThrow('s3://bucket/prefix');
+});
+
+it('builds a version once the store is back', async () => {
+  const place = await startFolder();
+  const pawl = await startPawl({ variables: place.variables, logger: false });
+  const agent = await pawl.createAgent();
+  await place.stop();
+  const { version } = await agent.deploy(saying('late'), { wait: false });
+  await until(
+    async () => (await pawl.sql(`select from pawl_queue.jobs where last_error ~ 'blob store'`)).length,
+  );
+  mkdirSync(place.blobs);
+  expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
 });

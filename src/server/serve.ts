@@ -66,6 +66,8 @@ async function asDaemon(
   const flushTraces =
     (traceEndpoint ?? otlpEndpoint) ? (await import('./trace-export.js')).exportTraces() : null;
   const isJson = logFormat === 'json';
+  // Node would print its warnings as plain text, between the lines of JSON.
+  if (isJson) process.removeAllListeners('warning').on('warning', ({ message }) => logger.warn(message));
   const levels: LogLevel[] = [logLevel === 'info' ? 'log' : logLevel];
   const announce = (text: string): void =>
     isJson ? new JsonLogger(['log']).log(text, 'Pawl') : console.log(text);

@@ -10,6 +10,15 @@ export class BlobLostError extends Error {
   override readonly name = 'BlobLostError';
 }
 
+/** The store is down, full or closed to us. Trying again later may help. */
+export class BlobStoreError extends Error {
+  override readonly name = 'BlobStoreError';
+}
+
+function storeFailed(cause: unknown): never {
+  throw new BlobStoreError(`The blob store failed. ${String(cause)}`, { cause });
+}
+
 export interface StoredBlob {
   digest: string;
   bytes: number;
@@ -33,14 +42,14 @@ export abstract class BlobStore {
         }
       }, createWriteStream(draft));
       const digest = hash.digest('hex');
-      await this.save(digest, draft);
+      await this.save(digest, draft).catch(storeFailed);
       return digest;
     });
   }
 
   /** Throws after the last chunk if the content is not what was stored, so publish nothing before the end. */
   async *read(digest: string): AsyncGenerator<Buffer> {
-    const content = await this.open(digest);
+    const content = await this.open(digest).catch(storeFailed);
     if (!content) throw new BlobLostError(`Blob ${digest} is missing from the store.`);
     const hash = createHash('sha256');
     for await (const chunk of content) {

@@ -8,7 +8,7 @@ const INTERVAL_MS = 60_000;
 
 /** Keeps the data folder from growing. */
 @Injectable()
-export class Housekeeping implements OnApplicationBootstrap, OnModuleDestroy {
+export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
   private stop?: () => Promise<void>;
 
   constructor(
@@ -30,5 +30,5 @@ export class Housekeeping implements OnApplicationBootstrap, OnModuleDestroy {
 }
 
 function warn(error: unknown): void {
-  new Logger(Housekeeping.name).warn(`Could not tidy the data folder: ${messageOf(error)}`);
+  new Logger(Sweeper.name).warn(`Could not tidy the data folder: ${messageOf(error)}`);
 }

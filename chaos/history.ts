@@ -1,0 +1,68 @@
+/** `lookup` is idempotent and the rest are not. `refund` needs approval. */
+export const OPERATIONS = ['lookup', 'charge', 'coupon', 'refund', 'wipe'] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+export const isGranted = (operation: Operation, edition: number): boolean =>
+  operation === 'coupon' ? edition % 2 === 0 : operation !== 'wipe';
+
+/** A call that reached the tool server. */
+export interface Effect {
+  key: string;
+  operation: Operation;
+  edition: number;
+  at: number;
+}
+
+/** What a server answered to a dispatch. `key` is both its idempotency key and a param. */
+export interface Acknowledgement {
+  key: string;
+  calls: Operation[];
+  id: string;
+  versionId: string | null;
+  snapshot: string | null;
+}
+
+/** What the clients and the tool server saw. */
+export interface Observed {
+  acknowledged: Acknowledgement[];
+  effects: Effect[];
+  /** By key: when an approval was first sent. */
+  approvedAt: Record<string, number>;
+  /** By snapshot digest. */
+  editions: Record<string, number>;
+  /** Those that were not refused. One that got no answer may have happened. */
+  rollbacks: { agent: string; number: number }[];
+}
+
+export interface StoredRun {
+  id: string;
+  key: string;
+  status: string;
+  errorCode: string | null;
+  attempt: number;
+  versionId: string | null;
+  snapshot: string | null;
+  output: { marker: string; results: Record<string, string> } | null;
+  /** The marker in the code that it was bound to, read when its row was inserted. */
+  boundMarker: string;
+  /** How often its result was written. */
+  endings: number;
+  journalFault: string | null;
+}
+
+/** A change of an agent's pointer, with the version as it stood when that committed. */
+export interface Move {
+  agent: string;
+  number: number | null;
+  /** How many versions the agent had. */
+  newest: number;
+  built: boolean;
+}
+
+export interface History extends Observed {
+  runs: StoredRun[];
+  moves: Move[];
+  /** Unfinished builds, jobs and turns, processes, scratch folders: anything that should be gone. */
+  leftovers: string[];
+  crashes: string[];
+}

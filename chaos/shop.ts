@@ -1,0 +1,74 @@
+// The agents, their authority, and the tool server that they call.
+import type { RequestListener } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Files } from '../test/support/folders.js';
+import { projectOf } from '../test/support/project.js';
+import { OPERATIONS, isGranted, type Effect, type Operation } from './history.js';
+
+export const AGENTS = { ash: 'PYTHON', birch: 'PYTHON', cedar: 'PYTHON', oak: 'NODE' } as const;
+export type AgentName = keyof typeof AGENTS;
+
+const python = (marker: string): string => `import pawl
+results = {}
+for operation in pawl.params["calls"]:
+    try:
+        pawl.call("tool.shop." + operation, {"key": pawl.params["key"]})
+        results[operation] = "ok"
+    except pawl.CallError as error:
+        results[operation] = error.code
+pawl.output({"marker": "${marker}", "results": results})
+`;
+
+const typescript = (marker: string): string => `import * as pawl from 'pawl/agent';
+const results = {};
+for (const operation of pawl.params.calls) {
+  const calling = pawl.call('tool.shop.' + operation, { key: pawl.params.key });
+  results[operation] = await calling.then(() => 'ok', (error) => error.code);
+}
+pawl.output({ marker: '${marker}', results });
+`;
+
+/** It makes the calls that its params name, and says which code it was. Ballast makes its build slow. */
+export function codeOf(agent: AgentName, marker: string, ballastLines = 0): string {
+  const isPython = AGENTS[agent] === 'PYTHON';
+  const ballast = isPython ? 'if False: print([1, 2, 3])\n' : 'if (false) console.log([1, 2, 3]);\n';
+  return (isPython ? python : typescript)(marker) + ballast.repeat(ballastLines);
+}
+
+export const entrypointOf = (agent: AgentName): string =>
+  AGENTS[agent] === 'PYTHON' ? 'agent.py' : 'agent.ts';
+
+/** Each edition has a URL of its own, so the tool server sees which snapshot a call was made under. */
+export function projectEdition(shopUrl: string, edition: number): Files {
+  const tools = OPERATIONS.filter((name) => isGranted(name, edition)).map((name) => `tool.shop.${name}`);
+  const operationOf = (name: Operation): object =>
+    name === 'lookup'
+      ? { method: 'GET', path: '/lookup' }
+      : { method: 'POST', path: `/${name}`, safety: { requiresApproval: name === 'refund' } };
+  const operations = Object.fromEntries(OPERATIONS.map((name) => [name, operationOf(name)]));
+  return projectOf({
+    agents: Object.fromEntries(Object.keys(AGENTS).map((name) => [name, { tools }])),
+    tools: { shop: { type: 'http', http: { baseUrl: `${shopUrl}/${edition}` }, operations } },
+  });
+}
+
+/** Acts at once and answers late, which leaves a worker time to die in between. It ignores idempotency keys. */
+export function shop(effects: Effect[]): RequestListener {
+  return (request, response) => {
+    const { pathname, searchParams } = new URL(request.url ?? '', 'http://shop');
+    const [, edition, operation] = pathname.split('/');
+    let body = '';
+    request.on('data', (chunk) => (body += chunk));
+    request.on('end', async () => {
+      const key = searchParams.get('key') ?? (JSON.parse(body) as { key: string }).key;
+      effects.push({
+        key,
+        operation: operation as Operation,
+        edition: Number(edition),
+        at: performance.now(),
+      });
+      await delay(100);
+      response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
+    });
+  };
+}

@@ -1,0 +1,154 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { AgentClient, succeeded, type Client } from '../test/support/client.js';
+import { applyProject, sendProject } from '../test/support/project.js';
+import type { Cluster } from './cluster.js';
+import { OPERATIONS, type Observed } from './history.js';
+import type { Random } from './random.js';
+import { AGENTS, codeOf, entrypointOf, projectEdition, shop, type AgentName } from './shop.js';
+
+const NAMES = Object.keys(AGENTS) as AgentName[];
+const RETRY_MS = 200;
+const PATIENCE_MS = 3000;
+
+/** A server that is gone, or has no database, is what the faults are for. Any other refusal is news. */
+function unlessOutage(error: Error): void {
+  if (!(error instanceof TypeError && error.cause) && !error.message.startsWith('INTERNAL_SERVER_ERROR'))
+    throw error;
+}
+
+/** Everything that people do to the cluster, through its API. Any request may fail or go unanswered. */
+export class Users {
+  readonly observed: Observed = {
+    acknowledged: [],
+    effects: [],
+    approvedAt: {},
+    editions: {},
+    rollbacks: [],
+  };
+  private shopUrl = '';
+  private markers = 0;
+  private editions = 0;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly random: Random,
+  ) {}
+
+  async setUp(): Promise<void> {
+    const client = this.cluster.client(this.random);
+    this.shopUrl = await this.cluster.listen(shop(this.observed.effects));
+    succeeded(await client.setFlag(true));
+    for (const name of NAMES) await client.deployed({ [entrypointOf(name)]: this.newCode(name) }, name);
+    await client.must('concurrencyLimitSet', { agent: 'cedar', maxRuns: 3 });
+    await this.apply(client);
+  }
+
+  /** Repeats one dispatch until it is acknowledged, and then waits a little for its result. */
+  async dispatch(key: string, signal: AbortSignal): Promise<void> {
+    const random = this.random.fork(key);
+    const agent = random.pick(NAMES);
+    const calls = OPERATIONS.filter((name) => random.percent(name === 'refund' || name === 'wipe' ? 15 : 50));
+    const send = (wait: boolean) =>
+      new AgentClient(this.cluster.client(random), agent)
+        .dispatch(
+          { params: { key, calls }, idempotencyKey: key, wait },
+          'id version { id } snapshot { digest }',
+        )
+        .catch((error: Error) => (unlessOutage(error), delay(RETRY_MS, null)));
+    let answer = null;
+    while (!answer) {
+      signal.throwIfAborted();
+      answer = await send(false);
+    }
+    const { id, version, snapshot } = succeeded(answer).run;
+    this.observed.acknowledged.push({
+      key,
+      calls,
+      id,
+      versionId: version?.id ?? null,
+      snapshot: snapshot?.digest ?? null,
+    });
+    await Promise.race([send(true), delay(PATIENCE_MS, null, { ref: false })]);
+  }
+
+  /** Deploys, rollbacks, applies and flag flips, until the signal. */
+  async changeThings(signal: AbortSignal): Promise<void> {
+    await Promise.all([
+      this.keepDoing('deploy', 2000, signal, (client, random) => this.deploy(client, random)),
+      this.keepDoing('roll back', 4000, signal, (client, random) => this.rollBack(client, random)),
+      this.keepDoing('apply', 4000, signal, (client) => this.apply(client)),
+      this.keepDoing('flip', 4000, signal, (client, random) => this.flip(client, random)),
+    ]);
+  }
+
+  /** Approves seven refunds in ten, and rejects the others. */
+  decide(signal: AbortSignal): Promise<void> {
+    return this.keepDoing('decide', 500, signal, async (client) => {
+      const { nodes } = await client.query(
+        '{ approvals(status: PENDING, first: 200) { nodes { id arguments } } }',
+      );
+      for (const {
+        id,
+        arguments: { key },
+      } of nodes) {
+        const approves = this.random.fork(`decide ${key}`).percent(70);
+        if (approves) this.observed.approvedAt[key] ??= performance.now();
+        await client.mutate('approvalDecide', { id, decision: approves ? 'APPROVE' : 'REJECT' });
+      }
+    });
+  }
+
+  private async keepDoing(
+    name: string,
+    meanPauseMs: number,
+    signal: AbortSignal,
+    act: (client: Client, random: Random) => Promise<void>,
+  ): Promise<void> {
+    const random = this.random.fork(name);
+    while (!signal.aborted) {
+      await act(this.cluster.client(random), random).catch(unlessOutage);
+      await delay(random.below(2 * meanPauseMs), null, { signal }).catch(() => undefined);
+    }
+  }
+
+  /** A slow build and then a quick one, so that they often end in the wrong order. Some never compile. */
+  private async deploy(client: Client, random: Random): Promise<void> {
+    const name = random.pick(NAMES);
+    for (const ballastLines of [3000, 0]) {
+      const code = this.newCode(name, ballastLines) + (random.percent(15) ? ')(' : '');
+      await new AgentClient(client, name).deploy({ [entrypointOf(name)]: code }, { wait: false });
+    }
+  }
+
+  private async rollBack(client: Client, random: Random): Promise<void> {
+    const agent = new AgentClient(client, random.pick(NAMES));
+    const { versions } = await agent.read('versions(first: 8) { nodes { number } }');
+    const rollback = { agent: agent.name, number: random.pick<{ number: number }>(versions.nodes).number };
+    const { rollbacks } = this.observed;
+    rollbacks.push(rollback);
+    const { userErrors } = await agent.rollBack(rollback.number);
+    if (userErrors.length > 0) rollbacks.splice(rollbacks.indexOf(rollback), 1);
+  }
+
+  /** The plan gives the digest first, in case the apply happens and its answer is lost. */
+  private async apply(client: Client): Promise<void> {
+    const edition = this.editions++;
+    const files = projectEdition(this.shopUrl, edition);
+    this.observed.editions[succeeded(await sendProject(client, 'snapshotPlan', files)).digest] = edition;
+    await applyProject(client, files);
+  }
+
+  private async flip(client: Client, random: Random): Promise<void> {
+    const name = random.pick(NAMES);
+    if (random.percent(50)) {
+      await client.setFlag(false);
+      await new AgentClient(client, name).save(this.newCode(name));
+      await delay(1000);
+    }
+    await client.setFlag(true);
+  }
+
+  private newCode(agent: AgentName, ballastLines = 0): string {
+    return codeOf(agent, `code-${++this.markers}`, ballastLines);
+  }
+}

@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Cluster } from './cluster.js';
+import type { Move, StoredRun } from './history.js';
+
+/** Triggers of the harness's own. They record what is committed, whatever Pawl reports of itself. */
+export const WITNESS = `
+  create schema witness;
+  create table witness.bindings (run_id uuid primary key, marker text);
+  create table witness.endings (run_id uuid);
+  create table witness.moves (id serial, agent text, number int, newest int, built boolean);
+  create table witness.pools (pool_id text primary key, pid int);
+  create table witness.takeovers (pool_id text, at timestamptz default clock_timestamp());
+
+  create function witness.note() returns trigger language plpgsql as $$
+  begin
+    case tg_name
+      when 'bound' then insert into witness.bindings values (new.id, substring(coalesce(new.code, (
+        select convert_from(content, 'UTF8') from pawl.agent_versions, json_each_text(files::json) as file, pawl.file_contents
+        where id = new.version_id and digest = file.value)) from 'code-\\d+'));
+      when 'ended' then insert into witness.endings values (new.id);
+      when 'moved' then insert into witness.moves (agent, number, newest, built)
+        select new.name, version_no, new.last_version_no, state = 'BUILT' and (legacy or image_ref is not null)
+        from (select) as always left join pawl.agent_versions on id = new.active_version_id;
+      when 'joined' then insert into witness.pools values (new.pool_id, new.pid) on conflict do nothing;
+      when 'taken' then insert into witness.takeovers values (old.locked_by);
+    end case;
+    return null;
+  end $$;
+
+  create trigger bound after insert on pawl.agent_runs for each row execute function witness.note();
+  create trigger ended after update of finished_at on pawl.agent_runs for each row
+    when (new.finished_at is not null) execute function witness.note();
+  create constraint trigger moved after update on pawl.agents initially deferred for each row
+    when (new.active_version_id is distinct from old.active_version_id) execute function witness.note();
+  create trigger joined after insert or update on pawl.heartbeats for each row execute function witness.note();
+  create trigger taken after update on pawl_queue._private_jobs for each row
+    when (new.id <> old.id and new.attempts = old.attempts) execute function witness.note();`;
+
+export function storedRuns(cluster: Cluster): Promise<Omit<StoredRun, 'journalFault'>[]> {
+  return cluster.sql(`
+    select id, params->>'key' as key, status, error->>'code' as "errorCode", attempt, version_id as "versionId",
+      snapshot_digest as snapshot, output, marker as "boundMarker", coalesce(endings, 0) as endings
+    from pawl.agent_runs join witness.bindings on run_id = id
+    left join (select run_id as id, count(*)::int as endings from witness.endings group by 1) as ended using (id)`);
+}
+
+export const storedMoves = (cluster: Cluster): Promise<Move[]> =>
+  cluster.sql('select * from witness.moves order by id');
+
+export const takeovers = (cluster: Cluster): Promise<{ pid: number; at: Date }[]> =>
+  cluster.sql('select pid, at from witness.takeovers join witness.pools using (pool_id)');
+
+export async function unfinishedWork(cluster: Cluster): Promise<string[]> {
+  const rows = await cluster.sql<{ what: string }>(`
+    select format('run %s is %s', id, status) as what from pawl.agent_runs where finished_at is null
+    union all select format('version %s is BUILDING', id) from pawl.agent_versions where state = 'BUILDING'
+    union all select format('a %s job', task_identifier) from pawl_queue.jobs where task_identifier in ('run', 'deploy')
+    union all select format('a turn in %s', lane) from pawl.turns
+    union all select format('a backlog in %s', lane) from pawl.backlog`);
+  return rows.map(({ what }) => what);
+}
+
+/** Once Pawl's processes have ended: their scratch folders, and whatever still runs out of their data folders. */
+export function remains({ processes }: Cluster): string[] {
+  const read = (path: string): string => {
+    try {
+      return readFileSync(path, 'latin1');
+    } catch {
+      return '';
+    }
+  };
+  const strays = readdirSync('/proc').filter((pid) => {
+    const traces = ['mountinfo', 'cmdline', 'environ'].map((file) => read(join('/proc', pid, file))).join();
+    return /^\d+$/.test(pid) && processes.some(({ dataDir }) => traces.includes(dataDir));
+  });
+  const scratch = processes.flatMap(({ name, dataDir }) =>
+    readdirSync(join(dataDir, 'scratch')).map((folder) => `scratch folder ${folder} of ${name}`),
+  );
+  return [...strays.map((pid) => `process ${pid}: ${read(`/proc/${pid}/comm`).trim()}`), ...scratch];
+}
