@@ -2,7 +2,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
-import { BlobLostError, DomainError, type BlobStore } from '../platform/index.js';
+import { BlobLostError, BlobStoreError, DomainError, type BlobStore } from '../platform/index.js';
 import { GUEST } from '../sandbox/index.js';
 import type { Package } from './package.entity.js';
 
@@ -13,7 +13,7 @@ export const NPM_REGISTRY = `${GUEST.origin}/npm/`;
 export class Mirror {
   /** The names that the installer asked for in vain, which often explain its failure. */
   readonly missed = new Set<string>();
-  damage?: DomainError;
+  damage?: DomainError | BlobStoreError;
 
   private readonly server = createServer((request, response) => this.answer(request.url ?? '', response));
 
@@ -46,6 +46,7 @@ export class Mirror {
     if (!found) return void response.writeHead(404).end();
     response.writeHead(200, { 'content-type': 'application/octet-stream' });
     pipeline(this.blobs.read(digest), response).catch((error: unknown) => {
+      if (error instanceof BlobStoreError) this.damage = error;
       if (!(error instanceof BlobLostError)) return;
       this.damage = new DomainError(
         'MIRROR_DAMAGED',

@@ -10,7 +10,7 @@ import { Queue } from './queue/queue.js';
 import { BlobStore } from './storage/blob-store.js';
 import { DataFolder } from './storage/data-folder.js';
 import { FolderCache } from './storage/folder-cache.js';
-import { Housekeeping } from './storage/housekeeping.js';
+import { Sweeper } from './storage/sweeper.js';
 import { openBlobStore } from './storage/open-blob-store.js';
 import { StorageSettings } from './storage/storage.settings.js';
 import { Metrics } from './telemetry/metrics.js';
@@ -20,7 +20,7 @@ const shared = [OptionsSlot, Signals, Queue, Metrics, DataFolder, FolderCache, H
 @Module({
   providers: [
     ...shared,
-    Housekeeping,
+    Sweeper,
     provideSettings(PlatformSettings),
     provideSettings(StorageSettings),
     { provide: BlobStore, inject: [DataFolder, StorageSettings], useFactory: openBlobStore },

@@ -3,6 +3,7 @@ import { Builder } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import {
+  BlobStoreError,
   DomainError,
   IntegerSetting,
   LogBuffer,
@@ -110,6 +111,8 @@ export class DeployJob implements OnModuleInit {
     } catch (error) {
       const rest = await log.close();
       stopping.throwIfAborted();
+      // The queue tries again, so a short outage costs no deploy.
+      if (error instanceof BlobStoreError) throw error;
       return this.lifecycle.fail(version, this.failureOf(error), rest);
     }
     const rest = await log.close();
