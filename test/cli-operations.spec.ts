@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cliOf, runPawl } from './support/cli.js';
 import { createDatabase } from './support/database.js';
 import { folderOf, SAVED_AS } from './support/folders.js';
+import { decide, grant } from './support/gateway.js';
 import { ADMIN_KEY, saying, startPawl, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 
@@ -66,6 +67,25 @@ it('lists and shows agents and runs', async () => {
   );
   expect((await cli.run(['logs', 'listed'])).stdout).toBe('hi\n');
   expect((await cli.run(['logs', bad.id])).stdout).toContain('AssertionError');
+});
+
+it('runs a workflow, names the approval that its step waits for, and goes on once it is given', async () => {
+  await pawl.deployed(
+    { 'agent.py': 'import pawl\npawl.call("tool.pay.default")\npawl.output("paid")' },
+    'payer',
+  );
+  await grant(pawl, 'payer', {
+    tools: { pay: { type: 'mock', safety: { requiresApproval: true } } },
+    workflows: {
+      checkout: { steps: [{ id: 'pay', agent: 'payer' }], output: { value: '${steps.pay.output}' } },
+    },
+  });
+  const { printed, ended } = cli.spawn(['run', '--workflow', 'checkout']);
+  const [, id] = await until(() => /pawl approvals show (\S+)\n/.exec(printed.stderr));
+  await decide(pawl, id!);
+  expect(await ended).toMatchObject({ code: 0, stdout: '"paid"\n' });
+  const [run] = await cli.json('runs', '--workflow', 'checkout');
+  expect((await cli.run(['runs', 'show', run.id])).stdout).toMatch(/Step pay +SUCCEEDED/);
 });
 
 describe('logs --follow', () => {

@@ -6,9 +6,9 @@ import { color } from './terminal.js';
 /** The sections of `pawl --help`, in the order in which a newcomer needs them. */
 const SECTIONS = {
   'Write and deploy:': 'init dev deploy pull agents dashboard',
-  'Run:': 'run logs runs cancel approvals journal workflows',
+  'Run:': 'run logs runs cancel rerun approvals audit workflows',
   'Versions:': 'versions diff history stats promote canary withdraw rollback cancel-build archive restore',
-  'Authority:': 'validate plan apply snapshots secrets revocations',
+  'Authority:': 'validate plan apply snapshots secrets tools',
   'Triggers:': 'schedules webhooks notifiers',
   'Access:': 'login logout whoami keys environments changes',
   'Operate:': 'serve worker doctor db flag packages workers limits gc demo',

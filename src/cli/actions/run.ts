@@ -10,7 +10,12 @@ export interface Run {
   version: { number: number } | null;
 }
 
+export interface Waiting {
+  pendingApprovals: { id: string; uses: string }[];
+}
+
 export interface RunOptions {
+  workflow?: boolean;
   params?: object;
   idempotencyKey?: string;
   versionNumber?: number;
@@ -20,14 +25,14 @@ export interface RunOptions {
 
 export const RUN = 'id status output error { code message } version { number }';
 const RUN_LOGS = 'subscription ($id: ID!, $after: Int) { runLogs(id: $id, after: $after) { position text } }';
-const RUN_UPDATES = 'subscription ($id: ID!) { runUpdates(id: $id) { status } }';
+const RUN_UPDATES = 'subscription ($id: ID!) { runUpdates(id: $id) { pendingApprovals { id uses } } }';
 
 export async function run(
   session: Session,
-  agent: string,
-  { wait = true, ...options }: RunOptions,
+  name: string,
+  { wait = true, workflow, ...options }: RunOptions,
 ): Promise<void> {
-  const input = { ...options, environment: session.environment, agent };
+  const input = { ...options, environment: session.environment, [workflow ? 'workflow' : 'agent']: name };
   const { run } = await session.api.mutate<{ run: Run }>('runDispatch', input, `run { ${RUN} }`);
   if (!wait) return session.answer(run, run.id);
   session.progress(color.dim(`Run ${run.id}${run.version ? `, on v${run.version.number}` : ''}\n`));
@@ -36,7 +41,7 @@ export async function run(
 
 /** Shows the log as it is written, and then the result. */
 export async function follow(session: Session, id: string): Promise<void> {
-  await Promise.all([showLog(session, id), announceSuspensions(session, id)]);
+  await Promise.all([showLog(session, id), announceApprovals(session, id)]);
   const run = await readRun(session, id, RUN);
   if (run.status !== 'SUCCEEDED')
     throw new CliError([
@@ -79,13 +84,14 @@ async function showLog(session: Session, id: string): Promise<void> {
   if (!lastText.endsWith('\n')) session.progress('\n');
 }
 
-async function announceSuspensions(session: Session, id: string): Promise<void> {
-  let before = '';
-  for await (const { status } of session.api.subscribe<Run>(RUN_UPDATES, { id })) {
-    if (status === 'SUSPENDED' && before !== status)
+async function announceApprovals(session: Session, id: string): Promise<void> {
+  const announced = new Set<string>();
+  for await (const { pendingApprovals } of session.api.subscribe<Waiting>(RUN_UPDATES, { id })) {
+    for (const approval of pendingApprovals.filter((each) => !announced.has(each.id))) {
+      announced.add(approval.id);
       session.progress(
-        color.yellow('Waiting for an approval: see `pawl approvals`. Ctrl-C leaves the run waiting.\n'),
+        color.yellow(plain(`${approval.uses} waits for a decision: pawl approvals show ${approval.id}\n`)),
       );
-    before = status;
+    }
   }
 }

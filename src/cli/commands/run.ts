@@ -7,8 +7,9 @@ import { Session, type Program } from '../session.js';
 export function addRunCommands(program: Program): void {
   program
     .command('run')
-    .description('run an agent, and show its log and its result')
-    .argument('<agent>')
+    .description('run an agent or a workflow, and show its log and result')
+    .argument('<name>', "the agent's name")
+    .option('--workflow', "the name is a workflow's")
     .option('-p, --param <name=value>', 'one param, as text; may be repeated', addPair, {})
     .option('--params <json>', 'all of the params: a JSON object, @file, or @- for stdin')
     .option('--idempotency-key <key>', 'a repeat with this key starts no second run')
@@ -17,10 +18,14 @@ export function addRunCommands(program: Program): void {
     .option('--no-wait', "print the run's id at once")
     .addHelpText(
       'after',
-      examples('pawl run greeter -p name=world', 'pawl run triage --params @ticket.json --json'),
+      examples(
+        'pawl run greeter -p name=world',
+        'pawl run --workflow onboard',
+        'pawl run triage --params @ticket.json --json',
+      ),
     )
-    .action(async (agent, { param, params = '{}', at, ...options }) => {
-      await run(new Session(program.opts()), agent, {
+    .action(async (name, { param, params = '{}', at, ...options }) => {
+      await run(new Session(program.opts()), name, {
         ...options,
         versionNumber: at,
         params: { ...(await readObject(params)), ...param },

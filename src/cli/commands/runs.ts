@@ -1,4 +1,4 @@
-import { readRun, RUN, type Run } from '../actions/run.js';
+import { readRun, RUN, type Run, type Waiting } from '../actions/run.js';
 import { examples, oneOf, RUN_ID, wholeNumber } from '../arguments.js';
 import { Session, type Program } from '../session.js';
 import { details, timeOf } from '../terminal.js';
@@ -10,11 +10,20 @@ interface ListedRun extends Run {
   createdAt: string;
   startedAt: string | null;
   finishedAt: string | null;
-  params?: unknown;
+}
+
+interface WholeRun extends ListedRun, Waiting {
+  params: unknown;
+  costUsd: number;
+  superseded: boolean;
+  snapshot: { digest: string } | null;
+  children: { id: string; step: string; status: string }[];
 }
 
 const LISTED_RUN =
   'id status error { code message } agent { name } workflow version { number } createdBy createdAt startedAt finishedAt';
+const WHOLE_RUN = `${RUN} ${LISTED_RUN} params costUsd superseded snapshot { digest }
+  pendingApprovals { id uses } children { id step status }`;
 const status = oneOf('QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED');
 
 const subjectOf = ({ agent, version, workflow }: ListedRun): string | null =>
@@ -43,10 +52,11 @@ export function addRunRecordCommands(program: Program): void {
     .command('list', { isDefault: true })
     .description('list runs, newest first')
     .argument('[agent]', "only this agent's")
+    .option('--workflow <name>', "only this workflow's")
     .option('-s, --status <status>', 'only those with this status, such as failed', status)
     .option('-n, --limit <count>', 'how many', wholeNumber, 20)
     .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --status failed'))
-    .action(async (agent, { status, limit }) => {
+    .action(async (agent, { status, workflow, limit }) => {
       const session = new Session(program.opts());
       const found = await session.api.all<ListedRun>(
         'runs',
@@ -54,6 +64,7 @@ export function addRunRecordCommands(program: Program): void {
         {
           environment: ['String', session.environment],
           agent: ['String', agent],
+          workflow: ['String', workflow],
           status: ['RunStatus', status],
         },
         limit,
@@ -78,15 +89,22 @@ export function addRunRecordCommands(program: Program): void {
     .addHelpText('after', examples(`pawl runs show ${RUN_ID}`))
     .action(async (id) => {
       const session = new Session(program.opts());
-      const run = await readRun<ListedRun>(session, id, `${RUN} ${LISTED_RUN} params`);
+      const run = await readRun<WholeRun>(session, id, WHOLE_RUN);
       session.answer(
         run,
         details({
           Run: run.id,
           Of: subjectOf(run),
           Status: run.status,
+          Snapshot:
+            run.snapshot && `${run.snapshot.digest.slice(0, 12)}${run.superseded ? ', superseded' : ''}`,
+          'Waits for': run.pendingApprovals.map(({ id, uses }) => `${uses} (${id})`).join(', '),
+          ...Object.fromEntries(
+            run.children.map(({ id, step, status }) => [`Step ${step}`, `${status} (${id})`]),
+          ),
           Dispatched: `${timeOf(run.createdAt)}, by ${run.createdBy}`,
           Took: durationOf(run),
+          Cost: run.costUsd > 0 ? `$${run.costUsd.toFixed(4)}` : null,
           Params: JSON.stringify(run.params),
           Output: run.output === null ? null : JSON.stringify(run.output),
           Error: run.error && `${run.error.code} ${run.error.message}`,
