@@ -119,9 +119,16 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       onConnect,
       context: (connection) => connection,
       execute: guarded(execute),
-      subscribe: guarded(subscribe),
+      subscribe: guarded(async (args) => withPublicErrors(await subscribe(args))),
     };
   }
+}
+
+/** What a subscription throws between its events passes no formatter on its way to the client. */
+function withPublicErrors(events: Awaited<ReturnType<typeof subscribe>>): typeof events {
+  if (!('next' in events)) return events;
+  const next = events.next.bind(events);
+  return Object.assign(events, { next: () => asGraphQLError(next) });
 }
 
 async function asGraphQLError<T>(work: () => T): Promise<Awaited<T>> {
