@@ -1,8 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { withEsbuild } from '../src/sandbox/index.js';
 import { codesOf } from './support/client.js';
 import { SAVED_AS, type Files } from './support/folders.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
+import { processesWhere } from './support/warm.js';
 
 const pawl = usePawl();
 const faultsOf = async (files: Files) =>
@@ -63,12 +65,6 @@ describe('a build refuses what would break at start', () => {
     ],
   ])('%s', async (_, files, fault) => {
     expect(await faultsOf(files)).toMatchObject([{ stage: 'BUILD', ...fault }]);
-  });
-
-  it('source that crashes the compiler, which the next build survives', async () => {
-    const files = { 'agent.ts': '', 'deep.ts': `x = ${'['.repeat(2_000_000)}` };
-    expect(await faultsOf(files)).toMatchObject([{ stage: 'BUILD', code: 'LIMIT_EXCEEDED' }]);
-    expect(await faultsOf({ 'agent.ts': 'console.log(1)' })).toEqual([]);
   });
 
   it('and never runs the agent', async () => {
@@ -186,4 +182,20 @@ it('builds an image again when its blob is gone', async () => {
   await Promise.all(['blobs', 'cache'].map((part) => rm(join(own.dataDir, part), { recursive: true })));
   await own.start();
   expect(await agent.run()).toMatchObject({ output: 'still here' });
+});
+
+it('compiles TypeScript again after the compiler has died', async () => {
+  expect(await faultsOf({ 'agent.ts': 'console.log(1)' })).toEqual([]);
+  const children = processesWhere(
+    'stat',
+    (text) => /\(esbuild\) . (\d+)/.exec(text)?.[1] === `${process.pid}`,
+  );
+  expect(children).not.toEqual([]);
+  for (const pid of children) process.kill(pid, 'SIGKILL');
+  expect(await faultsOf({ 'agent.ts': 'console.log(2)' })).toEqual([]);
+});
+
+it('blames the source when the compiler dies of it twice', async () => {
+  const crash = () => Promise.reject(new Error('The service was stopped'));
+  await expect(withEsbuild(crash)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
 });

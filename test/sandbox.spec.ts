@@ -196,8 +196,15 @@ pawl.output([
       expect(logText.length).toBeLessThan(2 ** 20 + 100);
     });
 
-    describe('with a short time limit', () => {
+    describe('with a short time limit, and the default for memory', () => {
       const hasty = useServer({ PAWL_RUN_TIMEOUT_SECONDS: '2' });
+
+      it("Node's heap is given most of the memory limit, so that it collects garbage in time", async () => {
+        const code = "console.log(require('node:v8').getHeapStatistics().heap_size_limit >> 20)";
+        const heapMib = Number((await (await hasty.deployed({ 'agent.ts': code })).run()).logText);
+        expect(heapMib).toBeGreaterThanOrEqual(768);
+        expect(heapMib).toBeLessThan(1024);
+      });
 
       it.each([
         {

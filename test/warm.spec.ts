@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { Logger } from '@nestjs/common';
 import { WarmPools } from '../src/sandbox/index.js';
 import { spawnServer } from './support/cli.js';
@@ -8,7 +8,7 @@ import { folderOf, type Files } from './support/folders.js';
 import { usePackageIndex } from './support/package-index.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
-import { insistOnWarm, IS_WARM } from './support/warm.js';
+import { insistOnWarm, IS_WARM, processesWhere } from './support/warm.js';
 
 /** Each module of the package `lib`. A template is process 1, and a run is process 2. */
 const PYTHON_MODULES = {
@@ -145,13 +145,7 @@ describe("a Node image's packages", () => {
 
 /** The processes that have something from this folder mounted, which are the sandboxes of its server. */
 const sandboxProcesses = (dataDir: string) =>
-  readdirSync('/proc').filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/mountinfo`, 'utf8').includes(`${dataDir.split('/').at(-1)}/cache/`);
-    } catch {
-      return false;
-    }
-  });
+  processesWhere('mountinfo', (text) => text.includes(`${basename(dataDir)}/cache/`));
 
 describe('warm capacity', () => {
   it("runs none of the agent's code while it waits", async () => {
@@ -197,9 +191,9 @@ describe('warm capacity', () => {
     const own = await startPawl();
     const agent = await own.deployed({ 'agent.py': `import pawl\npawl.output(${IS_WARM.python})` });
     await until(async () => (await agent.run()).output);
-    const isFirst = (pid: string) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'bwrap\n';
     await until(() => own.get(WarmPools).usage.sandboxes >= 2);
-    for (const pid of sandboxProcesses(own.dataDir).filter(isFirst)) process.kill(Number(pid), 'SIGKILL');
+    const firsts = processesWhere('comm', (name) => name === 'bwrap\n');
+    for (const pid of sandboxProcesses(own.dataDir)) if (firsts.includes(pid)) process.kill(pid, 'SIGKILL');
     await until(() => own.get(WarmPools).usage.sandboxes === 0);
     expect(await agent.run()).toMatchObject({ status: 'SUCCEEDED' });
     await until(async () => (await agent.run()).output);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PRELOAD_FILE, Sandbox, WarmPools, type SandboxSpec } from '../../src/sandbox/index.js';
 import type { TestPawl } from './pawl.js';
@@ -23,3 +23,15 @@ export const IS_WARM = {
   python: '"bwrap" not in open("/proc/1/comm").read()',
   node: "!process.getBuiltinModule('node:fs').readFileSync('/proc/1/comm', 'utf8').includes('bwrap')",
 };
+
+/** The processes for which one of their files in /proc passes a check. */
+export function processesWhere(file: string, check: (text: string) => boolean): number[] {
+  const passes = (pid: number) => {
+    try {
+      return check(readFileSync(`/proc/${pid}/${file}`, 'utf8'));
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc').map(Number).filter(Number.isInteger).filter(passes);
+}

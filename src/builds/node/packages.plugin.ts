@@ -37,7 +37,7 @@ export function packagesOf(bundle: string): Pick<Preload, 'imports' | 'canBundle
   const imports = [...lookups].map(([, path = '']) => JSON.parse(path) as string);
   return {
     imports: imports.filter((path) => path.startsWith(`${GUEST.layer.NODE}/`)),
-    canBundle: !/\b(import|_*require\d*)\((?!"node:)|\bcreateRequire\b/.test(
+    canBundle: !/\b(import|_*require\d*)\((?!"node:|\))|\bcreateRequire\b/.test(
       bundle.slice(bundle.indexOf('\n')),
     ),
   };

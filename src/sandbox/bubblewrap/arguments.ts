@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { MIB } from '../../platform/index.js';
+import { MIB, type FileTree } from '../../platform/index.js';
 import type { Interpreter } from '../interpreters.js';
 import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
 
@@ -21,6 +21,8 @@ export interface Program {
   command: string[];
   variables: Record<string, string>;
   seccomp: Buffer;
+  /** What it finds in /sys/fs/cgroup. */
+  cgroupFiles: FileTree;
   makesNamespaces: boolean;
 }
 
@@ -28,6 +30,7 @@ export interface Host {
   /** The server's own folders, hidden wherever a system mount would show them. */
   privateFolders: string[];
   emptyFolder: string;
+  cgroupFolder: string | null;
   /** The user to become, when the server is root. */
   uid: number | null;
 }
@@ -68,7 +71,11 @@ function isolation({ makesNamespaces }: Program, { uid }: Host): string[] {
   ];
 }
 
-function fileSystem(contents: Contents, kits: Kit[], { privateFolders, emptyFolder }: Host): string[] {
+function fileSystem(
+  contents: Contents,
+  kits: Kit[],
+  { privateFolders, emptyFolder, cgroupFolder }: Host,
+): string[] {
   const interpreters = kits.map(({ interpreter }) => interpreter);
   const own = interpreters
     .flatMap(({ libraries, executable }) => [libraries, executable])
@@ -94,6 +101,7 @@ function fileSystem(contents: Contents, kits: Kit[], { privateFolders, emptyFold
     ...(contents.layer ? ['--ro-bind', contents.layer, GUEST.layer[contents.runtime]] : []),
     ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
     ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),
+    ...(cgroupFolder ? ['--dir', '/sys/fs', '--ro-bind', cgroupFolder, '/sys/fs/cgroup'] : []),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...Object.entries(scratchFolders(contents.resources)).flatMap(scratch),
     ...['--remount-ro', '/dev', '--remount-ro', '/'],

@@ -5,7 +5,7 @@ import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import which from 'which';
-import { DataFolder, FolderCache, sha256, writeTree } from '../../platform/index.js';
+import { DataFolder, FolderCache, sha256, writeTree, type FileTree } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GuestPrograms } from '../guest-programs.js';
 import type { Guest } from '../guest.js';
@@ -50,12 +50,11 @@ export class Bubblewrap {
       );
     const args = bubblewrapArguments(contents, program, {
       privateFolders: [this.data.root, process.cwd()],
-      emptyFolder: await this.cache.ensure('empty', () => Promise.resolve()),
+      emptyFolder: await this.folderOf(new Map()),
+      cgroupFolder: program.cgroupFiles.size > 0 ? await this.folderOf(program.cgroupFiles) : null,
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
     });
-    const filterFolder = await this.cache.ensure(`seccomp-${sha256(program.seccomp)}`, (folder) =>
-      writeTree(folder, new Map([['filter', program.seccomp]])),
-    );
+    const filterFolder = await this.folderOf(new Map([['filter', program.seccomp]]));
     const filter = openSync(join(filterFolder, 'filter'), 'r');
     try {
       // Its own session leaves the guest no terminal, and lets one signal reach the whole sandbox.
@@ -73,6 +72,11 @@ export class Bubblewrap {
     } finally {
       closeSync(filter);
     }
+  }
+
+  private folderOf(files: FileTree): Promise<string> {
+    const digest = sha256([...files].map(([path, content]) => `${path}:${content.toString('hex')}`).join());
+    return this.cache.ensure(`sandbox-${digest}`, (folder) => writeTree(folder, files));
   }
 
   private async kitOf(runtime: Runtime): Promise<Kit> {

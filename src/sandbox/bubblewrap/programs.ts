@@ -1,4 +1,4 @@
-import { MIB } from '../../platform/index.js';
+import { MIB, type FileTree } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type Preload, type Resources, type SandboxSpec } from '../sandbox.js';
 import { scratchFolders, type Kit, type Program } from './arguments.js';
@@ -6,6 +6,7 @@ import { seccompFilter } from './seccomp.js';
 
 /** Where the template's Python code is, when the guests' own kit is Node's. */
 const TEMPLATE_KIT = '/pawl-template';
+const SMALLEST_DEFAULT_HEAP_MIB = 256;
 
 export function coldProgram(spec: SandboxSpec, kit: Kit): Program {
   const { resources, runtime } = spec;
@@ -19,6 +20,7 @@ export function coldProgram(spec: SandboxSpec, kit: Kit): Program {
     command: [...limits, ...launcher],
     variables: guestVariables(spec),
     seccomp: seccompFilter('kernel', 'namespaces'),
+    cgroupFiles: cgroupFiles(spec),
     makesNamespaces: false,
   };
 }
@@ -49,6 +51,7 @@ export function templateProgram(
     command: [...commonLimits(resources), ...python(kit, 'template.py'), JSON.stringify(plan)],
     variables,
     seccomp: seccompFilter('kernel'),
+    cgroupFiles: cgroupFiles(spec),
     makesNamespaces: true,
   };
 }
@@ -66,8 +69,26 @@ function python({ interpreter, mountedAt }: Kit, script: string): string[] {
   return [interpreter.executable, '-I', '-S', '-B', '-u', '-X', 'utf8', `${mountedAt}/${script}`];
 }
 
-function node({ interpreter, mountedAt }: Kit, script: string, { memoryMib }: Resources): string[] {
-  // V8 reports a full heap clearly, but may just crash when the system refuses it memory.
-  const heapMib = Math.floor(memoryMib * 0.75);
-  return [interpreter.executable, `--max-old-space-size=${heapMib}`, `${mountedAt}/${script}`];
+function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {
+  const heapMib = heapMibOf(resources);
+  const flags = heapMib < SMALLEST_DEFAULT_HEAP_MIB ? [`--max-old-space-size=${heapMib}`] : [];
+  return [interpreter.executable, ...flags, `${mountedAt}/${script}`];
+}
+
+/** V8 reports a full heap clearly, but may just crash when the system refuses it memory. */
+const heapMibOf = ({ memoryMib }: Resources): number => Math.floor(memoryMib * 0.75);
+
+/**
+ * Any V8 flag makes Node throw away its own compiled code, and start a quarter slower. So it is told the size
+ * of its heap as a container would tell it: it takes half of the limit that it finds in these files.
+ */
+function cgroupFiles({ runtime, resources }: SandboxSpec): FileTree {
+  const names = [
+    'memory.max',
+    'memory.high',
+    'memory/memory.limit_in_bytes',
+    'memory/memory.soft_limit_in_bytes',
+  ];
+  const limit = Buffer.from(`${2 * heapMibOf(resources) * MIB}\n`);
+  return new Map(runtime === Runtime.NODE ? names.map((name) => [name, limit]) : []);
 }

@@ -83,10 +83,11 @@ function whenReady(guest: Guest): Promise<Guest | null> {
     };
     guest.listener.on('connection', refuse);
     guest.channel.once('close', () => resolve(null));
-    guest.channel.once('data', () => {
+    guest.channel.once('data', (said: Buffer) => {
       guest.channel.pause();
       guest.listener.off('connection', refuse);
-      resolve(guest);
+      // Anything but an empty line is the report of a package that failed to load.
+      resolve(said.toString() === '\n' ? guest : null);
     });
   });
 }

@@ -21,11 +21,12 @@ export interface PoolOwner {
 /** One image's template, and the sandboxes that wait for its next runs. Each of those is used once. */
 export class WarmPool {
   private readonly spares: Guest[] = [];
+  /** Spares that are still starting. */
+  private readonly coming = new Set<Promise<Guest | undefined>>();
   private template?: Template;
   private warming?: Promise<void>;
   private templateBytes = 0;
   private spareBytes = 0;
-  private forking = 0;
   private running = 0;
   /** The most runs that it has had at once, which is how many sandboxes it keeps. */
   private peak = 0;
@@ -37,7 +38,7 @@ export class WarmPool {
   constructor(private readonly owner: PoolOwner) {}
 
   get bytes(): number {
-    return this.templateBytes + (this.spares.length + this.forking) * this.spareBytes;
+    return this.templateBytes + (this.spares.length + this.coming.size) * this.spareBytes;
   }
 
   get isBusy(): boolean {
@@ -48,13 +49,13 @@ export class WarmPool {
     return this.spares.length;
   }
 
-  /** A waiting sandbox, or else a new fork, or else a cold one. */
+  /** A waiting sandbox, or else the next fork, or else a cold one. */
   async take(startCold: () => Promise<Guest>): Promise<Guest> {
     this.peak = Math.max(this.peak, ++this.running);
     // An image's first run has the processor to itself, unless a second one comes.
     if (this.running > 1) this.refill();
     try {
-      const guest = this.spares.shift() ?? (await this.fork()) ?? (await startCold());
+      const guest = this.spares.shift() ?? (await this.next()) ?? (await startCold());
       void guest.ended.then(this.release);
       return guest;
     } catch (error) {
@@ -90,13 +91,11 @@ export class WarmPool {
 
   private refill(): void {
     this.warming ??= this.warmUp().catch((error: unknown) => this.fail(error));
-    const isShort = (): boolean => this.spares.length + this.forking + this.running < this.peak;
+    const isShort = (): boolean => this.spares.length + this.coming.size + this.running < this.peak;
     while (this.isWarm && isShort() && this.owner.makeRoom(this.spareBytes)) {
-      this.forking++;
-      void this.fork().then((guest) => {
-        this.forking--;
-        if (guest) this.keep(guest);
-      });
+      const forked = this.fork();
+      this.coming.add(forked);
+      void forked.then((guest) => this.coming.delete(forked) && guest && this.keep(guest));
     }
   }
 
@@ -123,6 +122,12 @@ export class WarmPool {
     this.spareBytes = spare + KERNEL_BYTES;
     this.keep(first);
     this.refill();
+  }
+
+  private next(): Promise<Guest | undefined> {
+    const [soonest] = this.coming;
+    if (soonest) this.coming.delete(soonest);
+    return soonest ?? this.fork();
   }
 
   private async fork(): Promise<Guest | undefined> {
