@@ -33,7 +33,7 @@ describe('on the wire', () => {
     required: ['id'],
     additionalProperties: true,
   };
-  const offer = { name: 'shop_order', description: 'Looks an order up.' };
+  const offer = { name: 'shop_order', description: 'Calls tool.shop.order.' };
 
   it("speaks OpenAI's chat completions", async () => {
     const run = await runLoop({ tools: ['tool.shop.order'] }, script);
@@ -78,7 +78,12 @@ describe('on the wire', () => {
 
   it('gives each operation a name and a schema that the vendors take', async () => {
     const either = { anyOf: [{ required: ['a'] }, { required: ['b'] }] };
-    const operations = { 'a.b': { schema: either }, a_b: {}, ['x'.repeat(60)]: {}, never: { schema: false } };
+    const operations = {
+      'a.b': { schema: either },
+      a_b: { description: 'Does b.' },
+      ['x'.repeat(60)]: {},
+      never: { schema: false },
+    };
     const tools = { closed: { type: 'mock', operations }, open: { type: 'mock' } };
     await runLoop({ tools: ['closed', 'open', 'tool.open.default'] }, [DONE], { tools });
     const offers = world.prompts[0].tools.map((each: any) => each.function);
@@ -89,6 +94,7 @@ describe('on the wire', () => {
       'open_default',
     ]);
     expect(offers[0]).toMatchObject({ description: expect.stringContaining('anyOf') });
+    expect(offers[1].description).toBe('Does b.');
     expect(offers[0].parameters).toEqual({ type: 'object', properties: {} });
   });
 });
@@ -97,24 +103,24 @@ describe.each(['openai/small', 'anthropic/small'])('a loop on %s', (model) => {
   it('tells the model of a call that was refused or failed, and goes on', async () => {
     const calls: Turn['calls'] = [
       ['shop_ordr', {}],
-      ['shop_refund', { usd: 'all' }],
+      ['shop_refund', { amount: 'all' }],
       ['shop_note', '{"cut'],
       ['shop_order', { id: 'missing' }],
     ];
     expect(await runLoop({ model }, [{ calls }, DONE])).toMatchObject({ status: 'SUCCEEDED' });
     expect(world.calls).toEqual(['GET /orders/missing']);
     expect(JSON.stringify(world.prompts[1].messages)).toMatch(
-      /NOT_GRANTED.*shop_order.*ARGUMENTS_INVALID.*usd.*ARGUMENTS_INVALID.*TOOL_ERROR.*no such order/,
+      /NOT_GRANTED.*shop_order.*ARGUMENTS_INVALID.*amount.*ARGUMENTS_INVALID.*TOOL_ERROR.*no such order/,
     );
   });
 
   it('suspends at a gated call, and resumes with no turn or side effect repeated', async () => {
     const calls: Turn['calls'] = [
       ['shop_note', {}],
-      ['shop_refund', { usd: 5 }],
+      ['shop_refund', { amount: 5 }],
     ];
     const run = await runLoop({ model }, [{ calls }, DONE]);
-    expect(run.pendingApprovals).toMatchObject([{ uses: 'tool.shop.refund', arguments: { usd: 5 } }]);
+    expect(run.pendingApprovals).toMatchObject([{ uses: 'tool.shop.refund', arguments: { amount: 5 } }]);
     const ended = await decideAndWait(pawl, run);
     expect(ended).toMatchObject({ status: 'SUCCEEDED', costUsd: 0.02 });
     expect(world.prompts).toHaveLength(2);
@@ -131,9 +137,16 @@ describe.each(['openai/small', 'anthropic/small'])('a loop on %s', (model) => {
   });
 });
 
+it('asks a busy provider again, and replays that too', async () => {
+  const script: Turn[] = [{ status: 529 }, { calls: [['shop_refund', { amount: 5 }]] }, DONE];
+  const run = await runLoop({ constraints: { maxIterations: 2 } }, script);
+  expect(await decideAndWait(pawl, run)).toMatchObject({ status: 'SUCCEEDED', costUsd: 0.02 });
+  expect(world.prompts).toHaveLength(3);
+});
+
 describe('a loop ends', () => {
   it('when a call of its is rejected', async () => {
-    const run = await runLoop({}, [{ calls: [['shop_refund', { usd: 5 }]] }, DONE]);
+    const run = await runLoop({}, [{ calls: [['shop_refund', { amount: 5 }]] }, DONE]);
     expect((await decideAndWait(pawl, run, 'REJECT')).error).toMatchObject({ code: 'APPROVAL_REJECTED' });
     expect([world.calls, world.prompts.length]).toEqual([[], 1]);
   });
@@ -168,6 +181,11 @@ describe('a loop ends', () => {
       code: 'MODEL_ERROR',
       message: expect.stringContaining('400'),
     });
+  });
+
+  it('at its time limit', async () => {
+    const run = await runLoop({ constraints: { timeoutSeconds: 1 } }, Array(4).fill({ status: 429 }));
+    expect(run.error).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('timeoutSeconds') });
   });
 
   it('before its first turn when its input does not fit', async () => {

@@ -52,6 +52,7 @@ describe('the body', () => {
     const multipart = new FormData();
     multipart.set('a', 'é');
     expect(await hook.paramsOf('a=%C3%A9+x&b=1&b=2', FORM)).toEqual({ a: 'é x', b: ['1', '2'] });
+    expect(await hook.send('a=caf%E9', FORM)).toMatchObject({ status: 400, code: 'BAD_ENCODING' });
     expect(await hook.paramsOf(multipart)).toEqual({ a: 'é' });
     expect(await hook.paramsOf('{"a": "é"}', FORM)).toEqual({ a: 'é' });
     expect(await hook.paramsOf('\uFEFF{"a":\r\n"é"}', { 'content-type': 'text/plain' })).toEqual({ a: 'é' });

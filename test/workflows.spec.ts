@@ -12,11 +12,11 @@ const world = useOutsideWorld();
 const variables = { PAWL_EGRESS_ALLOW: '127.0.0.1' };
 const pawl = usePawl({ variables });
 
-const REFUND = { id: 'refund', uses: 'tool.shop.refund', with: { usd: 5 } };
+const REFUND = { id: 'refund', uses: 'tool.shop.refund', with: { amount: 5 } };
 const NOTE = { id: 'note', uses: 'tool.shop.note' };
 const SLEEPER = { 'agent.py': 'import time\nprint("asleep", flush=True)\ntime.sleep(100)' };
 const calling = (uses: string) => ({
-  'agent.py': `import pawl\npawl.output(pawl.call("${uses}", {"usd": 1}))`,
+  'agent.py': `import pawl\npawl.output(pawl.call("${uses}", {"amount": 1}))`,
 });
 /** Asks the mock model, which costs $0.02. */
 const ASKING = {
@@ -180,7 +180,7 @@ describe('a child', () => {
     expect(run.children).toMatchObject([{ status: 'SUSPENDED' }]);
     expect(await decideAndWait(pawl, run)).toMatchObject({
       status: 'SUCCEEDED',
-      output: { got: { usd: 1 } },
+      output: { got: { amount: 1 } },
     });
     expect((await step.code.run()).status).toBe('SUCCEEDED');
   });
@@ -218,17 +218,50 @@ describe('a child', () => {
     expect([(await runWorkflow(pawl, 'flow')).error.code, world.calls]).toEqual(['OUTPUT_INVALID', []]);
   });
 
-  it('is waited for without a slot, so more parents than slots do not deadlock', async () => {
-    const server = await startPawl({ variables: { PAWL_RUN_SLOTS: '1' } });
-    const code = await server.deployed({ 'agent.py': ECHO });
-    const steps = [
-      { id: 'a', code, with: { n: '${input.n}' } },
-      { id: 'b', code, with: { n: '${steps.a.output.n}' } },
-    ];
-    await define(steps, {}, {}, server);
-    const runs = await Promise.all([0, 1, 2, 3, 4, 5].map((n) => runWorkflow(server, 'flow', { n })));
-    expect(runs.map(({ output }) => output.n)).toEqual([0, 1, 2, 3, 4, 5]);
+  it("shares its workflow's time", async () => {
+    const policies = { brief: { execution: { maxWallClockSeconds: 60 } } };
+    await define(
+      [{ id: 'first', code: echo }, REFUND, { id: 'last', code: await pawl.deployed(SLEEPER) }],
+      { policy: 'brief' },
+      { policies },
+    );
+    const run = await runWorkflow(pawl, 'flow');
+    await pawl.sql('update pawl.agent_runs set used_ms = 59000 where parent_id = $1', [run.id]);
+    const { error } = await decideAndWait(pawl, run);
+    expect(error).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('policy "brief"') });
   });
+
+  it("is not started again when its workflow's job is handed out twice", async () => {
+    await define([{ id: 'work', code: await pawl.deployed(SLEEPER) }]);
+    const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
+    await until(async () => (await pawl.run(id, FLOW)).children[0]);
+    await pawl.sql(`select pawl_queue.add_job('run', json_build_object('runId', $1::text))`, [id]);
+    await until(
+      async () => (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'run'`)).length === 1,
+    );
+    expect(await pawl.run(id, 'status attempt children { step }')).toEqual({
+      status: 'RUNNING',
+      attempt: 2,
+      children: [{ step: 'work' }],
+    });
+    await pawl.must('runCancel', { id });
+  });
+
+  it.each(['slot', 'turn'])(
+    'is waited for without a %s, so more parents than there are do not deadlock',
+    async (scarce) => {
+      const server = await startPawl({ variables: { PAWL_RUN_SLOTS: scarce === 'slot' ? '1' : '4' } });
+      if (scarce === 'turn') await server.must('concurrencyLimitSet', { maxRuns: 1 });
+      const code = await server.deployed({ 'agent.py': ECHO });
+      const steps = [
+        { id: 'a', code, with: { n: '${input.n}' } },
+        { id: 'b', code, with: { n: '${steps.a.output.n}' } },
+      ];
+      await define(steps, {}, {}, server);
+      const runs = await Promise.all([0, 1, 2, 3, 4, 5].map((n) => runWorkflow(server, 'flow', { n })));
+      expect(runs.map(({ output }) => output.n)).toEqual([0, 1, 2, 3, 4, 5]);
+    },
+  );
 });
 
 describe('cancel', () => {

@@ -1,6 +1,5 @@
-import { text } from 'node:stream/consumers';
 import { succeeded, type Client } from './client.js';
-import { useHttpServer } from './http.js';
+import { sendJson, shopAt, useRecordingServer } from './gateway.js';
 
 const CHILD = 'id step status output params version { number } snapshot { digest } error { code }';
 export const FLOW = `id status output costUsd logText error { code message } snapshot { digest }
@@ -25,6 +24,8 @@ export interface Turn {
   /** Each is a tool's name and its arguments. */
   calls?: [string, unknown][];
   cutShort?: boolean;
+  /** An error in place of the turn. */
+  status?: number;
 }
 
 function openAiAnswer({ text = null as any, calls = [], cutShort }: Turn, turn: number) {
@@ -69,19 +70,17 @@ function anthropicAnswer({ text, calls = [], cutShort }: Turn, turn: number) {
 /** Both vendors' APIs, answering from a script at $0.01 a turn, and a tool that echoes and counts its calls. */
 export function useOutsideWorld() {
   const world = { script: [] as Turn[], prompts: [] as any[], calls: [] as string[] };
-  const server = useHttpServer(async (request, response) => {
-    const body = JSON.parse((await text(request)) || '{}');
-    const answer = (value: unknown, status = 200) =>
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    if (!request.url!.startsWith('/v1/')) {
-      world.calls.push(`${request.method} ${request.url}`);
-      return request.url!.includes('missing')
-        ? answer({ error: 'no such order' }, 404)
-        : answer({ got: body });
+  const server = useRecordingServer(({ method, url, json = {} }, response) => {
+    if (!url.startsWith('/v1/')) {
+      world.calls.push(`${method} ${url}`);
+      return url.includes('missing')
+        ? sendJson(response, { error: 'no such order' }, 404)
+        : sendJson(response, { got: json });
     }
-    const turn = world.script[world.prompts.push(body) - 1];
-    if (!turn) return answer({ error: { message: 'The script has ended.' } }, 400);
-    answer((request.url === '/v1/messages' ? anthropicAnswer : openAiAnswer)(turn, world.prompts.length));
+    const turn = world.script[world.prompts.push(json) - 1];
+    if (!turn || turn.status)
+      return sendJson(response, { error: { message: 'Not now.' } }, turn?.status ?? 400);
+    sendJson(response, (url === '/v1/messages' ? anthropicAnswer : openAiAnswer)(turn, world.prompts.length));
   });
   beforeEach(() => void Object.assign(world, { script: [], prompts: [], calls: [] }));
 
@@ -92,21 +91,7 @@ export function useOutsideWorld() {
       openai: { type: 'openai', baseUrl: `${server.url}/v1`, pricing },
       anthropic: { type: 'anthropic', baseUrl: server.url, pricing },
     },
-    tools: {
-      shop: {
-        type: 'http',
-        http: { baseUrl: server.url },
-        operations: {
-          order: { method: 'GET', path: '/orders/{id}', description: 'Looks an order up.' },
-          note: { method: 'POST', path: '/notes', safety: { trusted: true } },
-          refund: {
-            method: 'POST',
-            path: '/refunds',
-            schema: { type: 'object', required: ['usd'], properties: { usd: { type: 'number' } } },
-          },
-        },
-      },
-    },
+    tools: { shop: shopAt(server.url) },
   });
   return Object.assign(world, { project });
 }

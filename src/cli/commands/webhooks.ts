@@ -46,10 +46,10 @@ export function addWebhookCommands(program: Program): void {
         ...options,
         environment: session.environment,
         name,
-        signature: await unlessNone(signature, String),
+        signature: unlessNone(signature, String),
         mapping: await unlessNone(mapping, readObject),
         when: await unlessNone(when, readObject),
-        deliveryId: await unlessNone(deliveryId, String),
+        deliveryId: unlessNone(deliveryId, String),
         secret: ownSecret && (await readSecret('Signing secret')),
       };
       const { webhook, path, secret } = await session.api.mutate<Saved>(

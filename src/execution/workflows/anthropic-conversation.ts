@@ -48,8 +48,9 @@ export class AnthropicConversation implements Conversation {
 
   hear(answer: JsonObject): Reply {
     const { content, stop_reason: reason } = readVendorJson(message, answer);
-    // Every block goes back as it came, signed thinking too. The API refuses a message that has none.
-    if (content.length > 0) this.messages.push({ role: 'assistant', content: content as JsonObject[] });
+    // Blocks go back as they came, signed thinking too, but the API refuses an empty text or message.
+    const kept = content.filter(({ type, text }) => type !== 'text' || text?.trim()) as JsonObject[];
+    if (kept.length > 0) this.messages.push({ role: 'assistant', content: kept });
     return {
       text: content.map(({ type, text = '' }) => (type === 'text' ? text : '')).join(''),
       calls: content.flatMap(({ type, id = '', name = '', input }) =>

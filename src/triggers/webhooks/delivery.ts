@@ -42,9 +42,13 @@ async function readForm(text: string, type: string): Promise<JsonObject> {
   const form = await new Response(text, { headers: { 'content-type': type } }).formData().catch(() => {
     throw refusal('The body is not the form that its Content-Type says.');
   });
+  const sendsReplacement = /\uFFFD|%EF%BF%BD/i.test(text);
   const fields = new Map<string, string[]>();
   for (const [name, value] of form) {
     if (typeof value !== 'string') throw refusal(`The form's "${name}" is a file. Send text only.`);
+    // The parser puts U+FFFD in place of bytes that are not UTF-8.
+    if ((name + value).includes('\uFFFD') && !sendsReplacement)
+      throw new DomainError('BAD_ENCODING', `The form's "${name}" is not UTF-8. Send the form as UTF-8.`);
     if (!fields.get(name)?.push(value)) fields.set(name, [value]);
   }
   return Object.fromEntries([...fields].map(([name, all]) => [name, all.length > 1 ? all : (all[0] ?? '')]));
