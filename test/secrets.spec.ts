@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Keyring, SecretsService } from '../src/access/index.js';
-import { Database } from '../src/platform/index.js';
+import { KeyringSettings } from '../src/access/secrets/keyring.js';
+import { Database, readSettings } from '../src/platform/index.js';
 import { codesOf } from './support/client.js';
 import { folderOf } from './support/folders.js';
 import { startPawl, type TestPawl } from './support/pawl.js';
@@ -57,6 +58,15 @@ it('refuses a bad name or value, and a key without the scope', async () => {
   ).rejects.toThrow('FORBIDDEN');
 });
 
+it('refuses one secret too many, and still replaces those that it has', async () => {
+  const pawl = await startPawl(withKeys(OLD));
+  await pawl.sql(
+    `insert into pawl.secrets select 'default', 'S' || n, '', 'test' from generate_series(1, 1000) as n`,
+  );
+  expect(codesOf(await pawl.mutate('secretSet', { name: 'MORE', value: 'x' }))).toEqual(['LIMIT_EXCEEDED']);
+  await setSecret(pawl, 'S1', 'x');
+});
+
 it("does not open a value that was moved to another secret's row", async () => {
   const pawl = await startPawl(withKeys(OLD));
   await setSecret(pawl, 'A', 'a');
@@ -102,8 +112,8 @@ it('keeps a key of its own when it is given none, and goes on reading with it on
   expect(await rotate(pawl)).toEqual({ rotated: 1, unreadable: [] });
 });
 
-it('does not start with a short key', async () => {
-  await expect(startPawl({ ...withKeys(`${NEW},short`), logger: false })).rejects.toThrow(
-    'PAWL_ENCRYPTION_KEYS',
+it('refuses a short key in its setting', () => {
+  expect(() => readSettings(KeyringSettings, { PAWL_ENCRYPTION_KEYS: `${NEW},short` })).toThrow(
+    '32 characters or more',
   );
 });

@@ -5,7 +5,10 @@ import type { Plan, Risk } from '../snapshots/index.js';
 import { color, plain } from './terminal.js';
 
 const CONTEXT_LINES = 2;
-/** Fields that say nothing while they are empty or false. An empty `operations` says a great deal, so it stays. */
+/**
+ * Fields that say nothing while they are empty or false. An empty `operations` says a great deal, so it
+ * stays.
+ */
 const QUIET = new Set(
   `approvals constraints execution headers hitl interruptOn models pricing requireAllTools requiredFor
    requireStructuredOutput safety tools`.split(/\s+/),

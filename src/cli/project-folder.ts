@@ -7,7 +7,9 @@ import { readFolder, type Upload } from './folder.js';
 const textOf = ({ content, base64 }: Upload): string =>
   (base64 ? legacyHookDecode(Buffer.from(content, 'base64')) : content).normalize('NFC').toLowerCase();
 
-/** A project's YAML files, and the files that they name, directly or through a schema. The rest stays here. */
+/**
+ * A project's YAML files, and the files that they name, directly or through a schema. The rest stays here.
+ */
 export async function readProjectFolder(folder: string): Promise<Upload[]> {
   const names = await readdir(folder).catch(() => null);
   if (names && !names.some((name) => /^project\.ya?ml$/i.test(name))) {

@@ -26,6 +26,10 @@ export const resource = (kind: string, name: string, spec: unknown) => ({
   spec,
 });
 
+/** The three lines of a resource that come before its `spec`. */
+export const headOf = (kind: string, name: string) =>
+  `apiVersion: agentic.dev/v0\nkind: ${kind}\nmetadata: { name: ${name} }\n`;
+
 /** The resources that these specs describe, with the Project first. */
 export function resourcesOf({ providers = { mock: { type: 'mock' } }, defaults, ...specs }: ProjectSpecs) {
   const all = (kind: string, byName: Specs = {}) =>

@@ -29,7 +29,10 @@ export interface DerivedKey {
 const expand = (root: string, purpose: string): Buffer =>
   Buffer.from(hkdfSync('sha256', root, 'pawl', purpose, 32));
 
-/** The installation's keys, which are never in the database. Without the setting, one is kept in the data folder. */
+/**
+ * The installation's keys, which are never in the database. Without the setting, one is kept in the data
+ * folder.
+ */
 @Injectable()
 export class Keyring {
   private readonly logger = new Logger(Keyring.name);
@@ -99,7 +102,9 @@ export class Keyring {
     ));
   }
 
-  /** The folder's key goes on decrypting once the setting is there, so moving to the setting loses nothing. */
+  /**
+   * The folder's key goes on decrypting once the setting is there, so moving to the setting loses nothing.
+   */
   private readKeys(): string[] {
     const file = join(this.folder.part('keys'), 'encryption-key');
     const given = this.settings.encryptionKeys?.split(/[\s,]+/) ?? [];

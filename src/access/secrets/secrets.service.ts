@@ -14,11 +14,15 @@ import {
 } from './secret.entity.js';
 import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
 
+/** A call decrypts all of its environment's secrets, to mask them in the answer. */
+const MAX_SECRETS = 1000;
 const OF_USERS = `environment = $1 and name not like '%:%'`;
 
 const contextOf = ({ environment, name }: SecretKey): string => `secret/${environment}/${name}`;
 
-/** The methods that take no caller are for Pawl's own features, and none of them is reachable from the API. */
+/**
+ * The methods that take no caller are for Pawl's own features, and none of them is reachable from the API.
+ */
 @Injectable()
 export class SecretsService implements OnApplicationBootstrap {
   private readonly logger = new Logger(SecretsService.name);
@@ -62,6 +66,15 @@ export class SecretsService implements OnApplicationBootstrap {
     await this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
       await this.put(tx, environment, input.name, input.value, caller.actor);
+      const { count } = await tx.one<{ count: number }>(
+        `select count(*)::int from pawl.secrets where ${OF_USERS}`,
+        [environment],
+      );
+      if (count > MAX_SECRETS)
+        throw new DomainError(
+          'LIMIT_EXCEEDED',
+          `An environment holds ${MAX_SECRETS} secrets at most. Delete one.`,
+        );
       await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${input.name}` });
     });
   }

@@ -5,7 +5,10 @@ import type { Artifact, Snapshot } from './snapshot.entity.js';
 export class ArtifactStore {
   constructor(private readonly sql: Sql) {}
 
-  /** Stores what is new and makes the snapshot current. It is one statement, so it happens whole or not at all. */
+  /**
+   * Stores what is new and makes the snapshot current. It is one statement, so it happens whole or not at
+   * all.
+   */
   async save(snapshot: Snapshot, artifacts: readonly Artifact[]): Promise<void> {
     await this.sql.execute(
       `with artifacts as (
@@ -37,7 +40,10 @@ export class ArtifactStore {
     return this.sql.rows<Snapshot>('select * from pawl.snapshots where digest = any($1)', [digests]);
   }
 
-  /** Up to two of the environment's snapshots whose digests start so, which is enough to tell if one is meant. */
+  /**
+   * Up to two of the environment's snapshots whose digests start so, which is enough to tell if one is
+   * meant.
+   */
   snapshotsStartingWith(environment: string, prefix: string): Promise<Snapshot[]> {
     return this.sql.rows<Snapshot>(
       'select * from pawl.snapshots where environment = $1 and starts_with(digest, $2) limit 2',

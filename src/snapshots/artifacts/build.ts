@@ -22,7 +22,10 @@ export interface Built {
   warnings: string[];
 }
 
-/** Pure: the same arguments give the same bytes. A literal secret is a warning here, and is never rewritten. */
+/**
+ * Pure: the same arguments give the same bytes. A literal secret is a warning here, and is never
+ * rewritten.
+ */
 export function build(
   graph: ProjectGraph,
   environment: string,
@@ -47,7 +50,10 @@ export function build(
   };
 }
 
-/** Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no row. */
+/**
+ * Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no
+ * row.
+ */
 export async function persist(store: ArtifactStore, { snapshot, artifacts }: Built): Promise<string> {
   await store.save(snapshot, artifacts);
   return snapshot.digest;

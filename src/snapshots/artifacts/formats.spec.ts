@@ -23,7 +23,8 @@ const digestOf = (files: Files) => hydrateProject(files).snapshot.digest;
 const filesOf = (specs: object, schema: object = ORDER_SCHEMA) =>
   projectOf(specs, { 'order.json': JSON.stringify(schema) });
 
-// A change here changes the digest of every project, or makes stored snapshots unreadable. It takes a new format version.
+// A change here changes the digest of every project, or makes stored snapshots unreadable. It takes a new
+// format version.
 it('encodes each format as it always has', () => {
   const files = projectOf(
     {

@@ -15,7 +15,10 @@ export function methodInName(name: string): HttpMethod | undefined {
   return HTTP_METHODS.find((method) => method.toLowerCase() === verb);
 }
 
-/** `post.issues` is `POST /issues`, unless the operation says otherwise. With no method anywhere it is a POST. */
+/**
+ * `post.issues` is `POST /issues`, unless the operation says otherwise. With no method anywhere it is a
+ * POST.
+ */
 export function routeOf(name: string, declared: Pick<OperationSpec, 'method' | 'path'> = {}): Route {
   const method = methodInName(name);
   const parts = name === DEFAULT_OPERATION ? [] : name.split('.').slice(method ? 1 : 0);

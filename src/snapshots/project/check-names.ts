@@ -49,7 +49,8 @@ export class NameCheck {
     agent.models.forEach((model, index) => this.model(model, at('models', index)));
     this.exists('Policy', agent.policy, at('policy'));
     agent.tools.forEach((grant, index) => {
-      // A grant that leads nowhere allows nothing, and closing a tool in a hurry must not wait for its grants.
+      // A grant that leads nowhere allows nothing, and closing a tool in a hurry must not wait for its
+      // grants.
       const missing = this.missingOperation(grant, at('tools', index));
       if (missing && this.report.takesWarnings)
         this.report.warn(at('tools', index), `This grants nothing. ${missing()}`);

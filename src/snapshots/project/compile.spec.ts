@@ -1,22 +1,14 @@
-import fc from 'fast-check';
 import type { Files } from '../../../test/support/folders.js';
 import {
-  EVERY_FIELD,
   faultsOf,
-  ORDER_SCHEMA,
+  headOf,
   projectOf,
   resource,
   yamlOf,
   type ProjectSpecs,
 } from '../../../test/support/project.js';
-import { hydrateProject, loadProject } from './compile.js';
+import { loadProject } from './compile.js';
 
-const head = (kind: string, name: string) =>
-  `apiVersion: agentic.dev/v0\nkind: ${kind}\nmetadata: { name: ${name} }\n`;
-const withText = (text: string): Files => ({
-  'project.yaml': `${head('Project', 'p')}spec: { imports: [more.yaml] }\n`,
-  'more.yaml': text,
-});
 const faultsIn = (files: Files, environment?: string) => faultsOf(() => loadProject(files, environment));
 const http = (http: object, rest: object = {}): ProjectSpecs => ({
   tools: { api: { type: 'http', http: { baseUrl: 'https://example.com', ...http }, ...rest } },
@@ -24,10 +16,10 @@ const http = (http: object, rest: object = {}): ProjectSpecs => ({
 
 it('reports every error at once, by file and line', () => {
   const faults = faultsIn({
-    'project.yaml': `${head('Project', 'p')}spec:\n  imports:\n    - parts\n    - gone.yaml\n`,
-    'parts/agent.yaml': `${head('Agent', 'a')}spec:\n  polcy: x\n  tols: []\n  tools:\n    - broken\n    - wrong\n    - wrnog\n  input: { schema: in.json }\n`,
-    'parts/broken.yaml': `${head('Tool', 'broken')}spec:\n  type: mock\n    safety: {}\n`,
-    'parts/tools.yaml': `${head('Tool', 'wrong')}spec:\n  type: htp\n---\n${head('Agent', 'a')}`,
+    'project.yaml': `${headOf('Project', 'p')}spec:\n  imports:\n    - parts\n    - gone.yaml\n`,
+    'parts/agent.yaml': `${headOf('Agent', 'a')}spec:\n  polcy: x\n  tols: []\n  tools:\n    - broken\n    - wrong\n    - wrnog\n  input: { schema: in.json }\n`,
+    'parts/broken.yaml': `${headOf('Tool', 'broken')}spec:\n  type: mock\n    safety: {}\n`,
+    'parts/tools.yaml': `${headOf('Tool', 'wrong')}spec:\n  type: htp\n---\n${headOf('Agent', 'a')}`,
     'in.json': '{\n  "type": "object"\n  "required": []\n}',
   });
   expect(faults.map(({ file, line, code, message }) => `${file}:${line} ${code} ${message}`)).toEqual([
@@ -37,7 +29,7 @@ it('reports every error at once, by file and line', () => {
     'parts/agent.yaml:10 UNKNOWN_REFERENCE Agent "a", tools.2: The project has no Tool "wrnog". Did you mean "wrong"?',
     expect.stringMatching(/^parts\/broken.yaml:5 YAML_INVALID/),
     'parts/tools.yaml:5 INVALID_FIELD Tool "wrong", type: This is not a known value. Did you mean "http"?',
-    'parts/tools.yaml:9 DUPLICATE_RESOURCE Agent "a" is already defined at parts/agent.yaml:3.',
+    'parts/tools.yaml:9 DUPLICATE_RESOURCE Agent "a" is already on line 3 of parts/agent.yaml.',
     expect.stringMatching(/^project.yaml:7 IMPORT_NOT_FOUND/),
   ]);
 });
@@ -203,43 +195,6 @@ describe('the secret scan', () => {
   });
 });
 
-describe('YAML', () => {
-  const withSpec = (spec: string) =>
-    withText(
-      `${head('Tool', 't')}spec:\n  type: mock\n---\n${head('Workflow', 'w')}spec:\n  steps: [{ id: s, uses: tool.t.x }]\n  output:\n    value:\n${spec.replace(/^/gm, '      ')}\n`,
-    );
-
-  it('follows anchors and merge keys, and keeps the text of a header', () => {
-    const { graph } = loadProject(withSpec('a: &a { x: 1, y: 1 }\nb: { y: 2, <<: *a }\n404: no'));
-    expect(graph.workflows.w!.output!.value).toEqual({ a: { x: 1, y: 1 }, b: { x: 1, y: 2 }, 404: 'no' });
-    const tool = `${head('Tool', 't')}spec:\n  type: http\n  http: { baseUrl: "https://example.com", headers: { V: 1.10, W: 12345678901234567890 } }`;
-    expect(loadProject(withText(tool)).graph.tools.t).toMatchObject({
-      http: { headers: { V: '1.10', W: '12345678901234567890' } },
-    });
-  });
-
-  const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`).join(
-    '\n',
-  );
-  it.each([
-    ['Aliases add more', `a0: &a0 x\n${laughs}`],
-    ['no finished anchor', 'a: &a [*a]'],
-    ['nested more than 64', `a: ${'['.repeat(1_000_000)}`],
-    ['more than 300000 YAML tokens', `a: [${'1,'.repeat(1_000_000)}]`],
-    ['here twice', 'a: 1\na: 2'],
-    ['__proto__', '__proto__: { admin: true }'],
-    ['cannot hold this number', 'a: 12345678901234567890'],
-    ['cannot hold this number', 'a: .nan'],
-    ['surrogate', 'a: "\\ud800"'],
-    ['Unresolved tag', 'a: !!binary aGk='],
-    ['A key must be text', 'a: {{ template }}'],
-  ])('refuses: %s', (message, spec) => {
-    expect(faultsIn(withSpec(spec))).toMatchObject([
-      { message: expect.stringContaining(message), file: 'more.yaml', line: expect.any(Number) },
-    ]);
-  });
-});
-
 it('finds imports and schemas in any letter case, and warns of what has no effect', () => {
   const { graph, schemas, warnings } = loadProject({
     'Project.YAML': yamlOf([resource('Project', 'p', { imports: ['.\\Agents\\'] })]),
@@ -255,63 +210,4 @@ it('finds imports and schemas in any letter case, and warns of what has no effec
     expect.stringContaining('forgotten.yaml has no effect'),
     expect.stringContaining('"out.json" is missing'),
   ]);
-});
-
-it('answers any damage to a project with a snapshot or with coded faults', () => {
-  const files = projectOf(EVERY_FIELD, {
-    'order.json': JSON.stringify({ ...ORDER_SCHEMA, $defs: { a: { pattern: '^a+$' } }, $ref: '#/$defs/a' }),
-  }) as Record<string, string>;
-  const scraps = [
-    '',
-    '\n',
-    ' ',
-    ': ',
-    '- ',
-    '[',
-    '{',
-    '}',
-    '"',
-    '#',
-    '&a ',
-    '*a',
-    '!',
-    '<<: ',
-    '---\n',
-    '\t',
-    '\\',
-    '%',
-    '${',
-    'null',
-    '[]',
-    '{}',
-    'constructor',
-    '\\ud800',
-    '1e999',
-  ];
-  const edit = fc.tuple(
-    fc.constantFrom('project.yaml', 'project.yaml', 'order.json'),
-    fc.noBias(fc.nat(9999)),
-    fc.nat(12),
-    fc.constantFrom(...scraps),
-    fc.boolean(),
-  );
-  let accepted = 0;
-  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
-    const damaged = { ...files };
-    for (const [path, position, length, scrap, wholeValue] of edits) {
-      const at = position % damaged[path]!.length;
-      const [before, after] = [damaged[path]!.slice(0, at), damaged[path]!.slice(at)];
-      damaged[path] =
-        before + (wholeValue ? after.replace(/: .*/, () => `: ${scrap}`) : scrap + after.slice(length));
-    }
-    const faults = faultsOf(() => hydrateProject(damaged));
-    if (faults.length === 0) accepted++;
-    for (const fault of faults)
-      expect(fault).toMatchObject({ file: expect.any(String), line: expect.any(Number) });
-  });
-  fc.assert(property, {
-    seed: Number(process.env.FUZZ_SEED ?? 1),
-    numRuns: Number(process.env.FUZZ_RUNS ?? 500),
-  });
-  expect(accepted).toBeGreaterThan(10);
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { closedObject, DomainError, isRecord, suggest } from '../../platform/index.js';
+import { closedObject, DomainError, isRecord, suggest, type Place } from '../../platform/index.js';
 import type { Kind, Site } from '../graph/sites.js';
 import { name as anyName, part } from './fields.js';
 import { parseWith } from './parse.js';
@@ -32,7 +32,7 @@ export function loadResources(files: ProjectFiles, report: Report): Work<Resourc
 
 class Loader {
   private readonly yaml: YamlReader;
-  private readonly definedIn = new Map<string, string>();
+  private readonly definedIn = new Map<string, Place>();
   private readonly imports: unknown[] = [];
   private readonly resources = {
     ...Object.fromEntries(KINDS.map((kind) => [kind, new Map()])),
@@ -130,12 +130,12 @@ class Loader {
     if (first) {
       this.report.add({
         code: 'DUPLICATE_RESOURCE',
-        message: `${key} is already defined at ${first}.`,
+        message: `${key} is already on line ${first.line}${first.file === place.file ? '' : ` of ${first.file}`}.`,
         ...place,
       });
       return true;
     }
-    this.definedIn.set(key, `${place.file}:${place.line}`);
+    this.definedIn.set(key, place);
     if (kind === 'Tool' && !part.safeParse(name).success) {
       this.report.add({ code: 'INVALID_FIELD', message: `${key}: The name of a tool has no dot.`, ...place });
     }

@@ -38,7 +38,10 @@ function choice(given: unknown, known: readonly unknown[]): string {
   return `This is not a known value. ${suggest(typeof given === 'string' ? given : '', known.map(String))}`;
 }
 
-/** Notes each problem. When unknown keys are all that is wrong it gives the rest, so that checking can go on. */
+/**
+ * Notes each problem. When unknown keys are all that is wrong it gives the rest, so that checking can go
+ * on.
+ */
 export function parseWith<T>(
   schema: z.ZodType<T>,
   value: Json | undefined,

@@ -1,22 +1,15 @@
-import {
-  canonicalJson,
-  DomainError,
-  findLossyJson,
-  lineAt,
-  messageOf,
-  MIB,
-  type Json,
-} from '../../platform/index.js';
+import { canonicalJson, MIB } from '../../platform/index.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
 import { tableOf, type ProjectGraph, type SchemaRef } from '../graph/graph.js';
 import { schemaSites } from '../graph/sites.js';
-import { projectPath, readBelow, type ReadFile, type TextFile } from '../project/project-files.js';
+import { projectPath, readBelow, type ReadFile } from '../project/project-files.js';
 import { Report } from '../project/report.js';
 import { finish, type Work } from '../project/work.js';
 import { compileSchema } from './compile-schema.js';
-import { draftOf, metaProblem, type Draft } from './drafts.js';
+import type { Draft } from './drafts.js';
 import { link, type ReadSchema } from './link.js';
-import { isSchema, type Schema } from './subschemas.js';
+import { assertSchema, parseSchemaFile } from './schema-file.js';
+import type { Schema } from './subschemas.js';
 
 /** Counts a file once for each schema that refers to it, which is what checking them costs. */
 const MAX_LINKED_MIB = 32;
@@ -97,35 +90,8 @@ class Capture {
   private parsed(path: string, draft?: Draft): { text: string; schema: Schema } | undefined {
     if (!this.files.has(path)) {
       const file = this.readFile(path);
-      if (file) this.files.set(path, { text: file.text, schema: parseSchema(file, draft) });
+      if (file) this.files.set(path, { text: file.text, schema: parseSchemaFile(file, draft) });
     }
     return this.files.get(path);
   }
-}
-
-function parseSchema({ path, text }: TextFile, draft?: Draft): Schema {
-  try {
-    const value = JSON.parse(text) as Json;
-    assertSchema(value, draft);
-    return value;
-  } catch (error) {
-    const problem = messageOf(error);
-    const offset = /end of JSON/.test(problem)
-      ? text.trimEnd().length
-      : Number(/at position (\d+)/.exec(problem)?.[1] ?? 0);
-    throw new DomainError('SCHEMA_INVALID', `${path} is not a valid JSON Schema. ${problem}`, {
-      file: path,
-      line: lineAt(text, offset),
-    });
-  }
-}
-
-function assertSchema(value: Json, inherited?: Draft): asserts value is Schema {
-  const problem = !isSchema(value)
-    ? 'A schema is an object, true or false.'
-    : (findLossyJson(value, 'schema', { largeNumbers: true })?.message ??
-      metaProblem(draftOf(value, inherited), value));
-  if (problem) throw new DomainError('SCHEMA_INVALID', problem);
-  // This throws for text that a payload could not hold.
-  canonicalJson(value);
 }

@@ -14,7 +14,10 @@ const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'depen
 const context = createContext({ work: undefined });
 const script = new Script('work()');
 
-/** The last resort against a schema and a value that are slow together. Only `vm` can stop code that never yields. */
+/**
+ * The last resort against a schema and a value that are slow together. Only `vm` can stop code that never
+ * yields.
+ */
 export function withinTimeLimit<T>(work: () => T): T {
   context.work = work;
   try {

@@ -1,4 +1,4 @@
-import { Ajv, type Options } from 'ajv';
+import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import draft04 from 'ajv-draft-04';
@@ -50,15 +50,13 @@ export function draftOf(schema: Schema, inherited = LATEST): Draft {
 const metaValidators = new Map<Draft, Ajv>();
 
 /** What the draft's own meta-schema has against the schema. */
-export function metaProblem(draft: Draft, schema: Schema): string | null {
+export function metaProblem(draft: Draft, schema: Schema): ErrorObject | null {
   if (typeof schema === 'boolean') return null;
   const ajv =
     metaValidators.get(draft) ?? withLinearUniqueness(new draft.Validator({ strict: false, logger: false }));
   metaValidators.set(draft, ajv);
   const { $schema: _, ...body } = schema;
-  if (ajv.validateSchema(body) === true) return null;
-  const [error] = ajv.errors ?? [];
-  return `${error?.instancePath || 'It'} ${error?.message}.`;
+  return ajv.validateSchema(body) === true ? null : (ajv.errors?.[0] ?? null);
 }
 
 /** A new one for each schema, since Ajv keeps all that it has ever compiled. */

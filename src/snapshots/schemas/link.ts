@@ -3,7 +3,15 @@ import type { SchemaRef } from '../graph/graph.js';
 import { valueAt } from '../graph/references.js';
 import { projectPath } from '../project/project-files.js';
 import { draftOf, type Draft } from './drafts.js';
-import { isObjectSchema, isSchema, mapSubschemas, subschemasOf, without, type Schema } from './subschemas.js';
+import {
+  isObjectSchema,
+  isSchema,
+  keysOf,
+  mapSubschemas,
+  subschemasOf,
+  without,
+  type Schema,
+} from './subschemas.js';
 
 const MAX_SUBSCHEMAS = 10_000;
 /** The project's root. The extra folder lets a `..` too many show, where a URL would swallow it. */
@@ -113,19 +121,18 @@ class Linker {
     return `#/$defs/${this.names.get(target)}`;
   }
 
-  /** A file's neighbour is found by its relative path, even when an `$id` says that the file lives on the web. */
+  /**
+   * A file's neighbour is found by its relative path, even when an `$id` says that the file lives on the
+   * web.
+   */
   private find(ref: string, scope: Scope): Schema {
     for (const base of [scope.base, scope.file]) {
       const [uri, fragment] = resolve(ref, base) ?? ['', ''];
       const resource = this.byUri.get(uri) ?? this.load(uri);
       if (resource === undefined) continue;
       const own = (isObjectSchema(resource) && this.scopes.get(resource)) || scope;
-      const keys = fragment
-        .split('/')
-        .slice(1)
-        .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
       const target = /^(\/|$)/.test(fragment)
-        ? valueAt(resource, keys)
+        ? valueAt(resource, keysOf(fragment))
         : this.byUri.get(`${own.base}#${fragment}`);
       if (!isSchema(target)) break;
       this.index(target, own);

@@ -72,7 +72,10 @@ function holds(keyword: string, narrow: JsonObject, wide: JsonObject): boolean {
   return same(has, had);
 }
 
-/** A property that one side does not list falls under that side's `additionalProperties`, or under a pattern. */
+/**
+ * A property that one side does not list falls under that side's `additionalProperties`, or under a
+ * pattern.
+ */
 function propertiesHold(narrow: JsonObject, wide: JsonObject): boolean {
   return Object.keys({ ...(wide.properties as JsonObject), ...(narrow.properties as JsonObject) }).every(
     (name) => {

@@ -5,7 +5,7 @@ import type { SchemaRef } from '../graph/graph.js';
 import { projectPath } from '../project/project-files.js';
 import { compileSchema, withinTimeLimit } from './compile-schema.js';
 import { link, type Linked } from './link.js';
-import type { Schema } from './subschemas.js';
+import { keysOf, type Schema } from './subschemas.js';
 
 const MAX_FAULTS = 20;
 
@@ -75,10 +75,7 @@ function faultOf({ instancePath, keyword, params, message }: ErrorObject, { code
     string,
     Json | undefined
   >;
-  const keys = instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const keys = keysOf(instancePath);
   const member = missingProperty ?? additionalProperty ?? unevaluatedProperty;
   if (typeof member === 'string') keys.push(member);
   let problem = message;

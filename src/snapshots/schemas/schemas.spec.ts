@@ -136,6 +136,18 @@ it.each<[string, unknown]>([
   ]);
 });
 
+it.each([
+  '{\n\t"type": "object",\n\t"required": "id"\n}',
+  '{\n  "type": "object",\n  "required": ["id",]\n}',
+  '{\n  "type": "object",\n  // A comment\n}',
+  '{\n  "type": "object",\n  "required": [\n',
+])('names the line at fault in %j', (text) => {
+  const files = projectOf({ agents: { a: { input: { schema: 'in.json' } } } }, { 'in.json': text });
+  expect(faultsOf(() => hydrateProject(files))).toMatchObject([
+    { code: 'SCHEMA_INVALID', file: 'in.json', line: 3 },
+  ]);
+});
+
 it('gives up on a value that is slow with its schema, lets it not pass, and goes on working', () => {
   const twice = { items: { $ref: '#' } };
   const snapshot = pinned({ allOf: [twice, twice] });

@@ -15,7 +15,10 @@ const NAMED = new Set(
 export const isObjectSchema = (value: unknown): value is JsonObject => isRecord(value);
 export const isSchema = (value: unknown): value is Schema => typeof value === 'boolean' || isRecord(value);
 
-/** A copy of the schema, with each schema directly inside it replaced. Data, such as a `const`, is left alone. */
+/**
+ * A copy of the schema, with each schema directly inside it replaced. Data, such as a `const`, is left
+ * alone.
+ */
 export function mapSubschemas(schema: JsonObject, replace: (inner: Schema) => Schema): JsonObject {
   const one = (value: Json): Json => (isSchema(value) ? replace(value) : value);
   const mapped = (keyword: string, value: Json): Json => {
@@ -36,4 +39,12 @@ export function subschemasOf(schema: JsonObject): Schema[] {
 
 export function without(schema: JsonObject, keywords: ReadonlySet<string>): JsonObject {
   return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.has(keyword)));
+}
+
+/** The keys that a JSON pointer is made of. */
+export function keysOf(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
