@@ -83,7 +83,6 @@ async function relayStream(
     const events = masked(stream.read(chunk));
     parts.push(events);
     relay?.(headers, events);
-    if (stream.ended) break;
   }
   return { status: response.status, headers, body: Buffer.concat([...parts, masked(stream.finish())]) };
 }

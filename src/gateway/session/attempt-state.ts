@@ -83,7 +83,7 @@ export class AttemptState {
   /** Commits an entry, if this attempt still holds the run. */
   record(happening: Happening, body: Buffer): Promise<void> {
     this.clock.goLive();
-    this.ledger.countBytes(body.length);
+    this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
     return this.journal.append(happening, body);
   }
 

@@ -38,7 +38,7 @@ export class Ledger {
     this.count = calls.size + steps.size;
     for (const number of calls.keys()) this.lastCall = Math.max(this.lastCall, number);
     for (const entry of entries) {
-      this.journalBytes += entry.bodyBytes;
+      this.journalBytes += entry.bodyBytes + JSON.stringify(entry.detail).length;
       if (entry.type === EntryType.RESULT)
         this.charge(calls.get(entry.detail.call)?.facts ?? {}, entry.detail);
     }

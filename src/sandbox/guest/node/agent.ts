@@ -1,6 +1,6 @@
 // The Pawl SDK, imported as 'pawl/agent'. It is in every sandbox, and needs no dependency.
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { launch, RunEnding, send } from './channel.js';
+import { builtin, launch, RunEnding, send } from './channel.js';
 import type { Reply } from './gateway.js';
 import { findLoss } from './json.js';
 
@@ -14,7 +14,7 @@ let currentStep: AsyncLocalStorage<string> | undefined;
 export const params: Record<string, unknown> = launch.params;
 
 /** The id of the model that the run's snapshot gives this agent. */
-export const model: string | null = (launch as { model?: string | null }).model ?? null;
+export const model: string | null = launch.model ?? null;
 
 /** A call that the gateway refused, that failed, or whose tool did not answer with a 2xx status. */
 export class CallError extends RunEnding {
@@ -69,7 +69,7 @@ export async function call<Result = unknown>(uses: string, args: object = {}): P
 /** Runs `fn` once in the whole run. A resumed run gets its value, which has to be JSON, from the journal. */
 export async function step<Value>(name: string, fn: () => Value | Promise<Value>): Promise<Value> {
   const begun = await post('/step/begin', JSON.stringify(name));
-  currentStep ??= new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)();
+  currentStep ??= new (builtin('node:async_hooks').AsyncLocalStorage)();
   const json = begun.status === 201 ? await currentStep.run(begun.text, runStep, name, fn) : begun.text;
   // The first run reads it back too, so that it sees what a replay will.
   return (json === '' ? undefined : JSON.parse(json)) as Value;

@@ -7,7 +7,7 @@ from _pawl_json import find_loss as _find_loss
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable
     from typing import Any, TypeVar
 
     T = TypeVar("T")
@@ -56,18 +56,18 @@ def output(value: object) -> None:
     _channel.send(b'{"type":"output","value":%b}' % encoded)
 
 
-def call(uses: str, args: Mapping[str, Any] | None = None) -> Any:
+def call(uses: str, args: dict[str, Any] | None = None) -> Any:
     """Calls `tool.<name>.<operation>`, and returns its JSON or else its text. Raises `CallError`.
 
     If the call needs approval, the run is suspended here. It starts again from the top once that is decided.
     """
-    given = {} if args is None else args
+    given: object = {} if args is None else args
     if loss := _find_loss(given, "arguments"):
         raise CallError("ARGUMENTS_INVALID", loss)
     _, headers, text = _post("/call", _channel.encode({"uses": uses, "args": given}))
     if (status := int(headers["pawl-status"])) >= 300:
         raise CallError("TOOL_ERROR", f"{uses} answered {status}: {text[:300]}", status, text)
-    return _decode(text) if headers["content-type"] == "application/json" else text
+    return _channel.decode(text.lstrip()) if headers["content-type"] == "application/json" else text
 
 
 def step(name: str, fn: Callable[[], T]) -> T:
@@ -97,7 +97,7 @@ class _Step:
         status, _, text = _post("/step/begin", _channel.encode(name))
         self.name = name
         self.is_new = self._is_open = status == 201
-        self.value: Any = None if self.is_new else _decode(text)
+        self.value: Any = None if self.is_new else _channel.decode(text)
         self._handle = text
 
     def __enter__(self) -> _Step:
@@ -114,7 +114,7 @@ class _Step:
         encoded = _channel.encode(value)
         _post("/step/finish", encoded)
         self._is_open = False
-        return _decode(encoded.decode())
+        return _channel.decode(encoded.decode())
 
     def __exit__(self, *_: object) -> None:
         if self._is_open:
@@ -128,11 +128,5 @@ def _post(path: str, body: bytes) -> tuple[int, dict[str, str], str]:
 
     status, headers, text = post(path, current.get(), body)
     if code := headers.get("pawl-error"):
-        raise CallError(code, _decode(text)["error"]["message"][len(code) + 2 :])
+        raise CallError(code, _channel.decode(text)["error"]["message"][len(code) + 2 :])
     return status, headers, text
-
-
-def _decode(text: str) -> Any:
-    import json
-
-    return json.loads(text)

@@ -1,0 +1,35 @@
+import type { JsonObject } from '../../platform/index.js';
+import { findVendorPower } from './vendor-powers.js';
+
+it.each<JsonObject>([
+  { tools: [{ type: 'mcp', server_url: 'https://example.com' }] },
+  { tools: [{ type: 'function' }, { type: 'code_interpreter' }] },
+  { tools: [{ type: 'web_fetch_20250910', name: 'web_fetch' }] },
+  { tools: [{ type: 'namespace', tools: [{ type: 'web_search' }] }] },
+  { tools: [{ type: 'shell', environment: { type: 'container_auto' } }] },
+  { tools: [{ google_search: {} }] },
+  { tools: { type: 'web_search' } },
+  { Tools: [{ type: 'function' }] },
+  { input: [{ type: 'additional_tools', tools: [{ type: 'web_search' }] }] },
+  {
+    messages: [
+      { content: [{ type: 'tool_addition', tool: { definition: { type: 'code_execution_20250825' } } }] },
+    ],
+  },
+  { web_search_options: {} },
+  { mcp_servers: [{ url: 'https://example.com' }] },
+  { prompt: { id: 'stored' } },
+  { fallbacks: [{ model: 'another' }] },
+  { background: true },
+])('refuses %j', (body) => {
+  expect(findVendorPower(body)).not.toBeNull();
+});
+
+it.each<JsonObject>([
+  { tools: [{ type: 'function', function: { name: 'web_search' } }, { type: 'custom' }] },
+  { tools: [{ name: 'lookup', input_schema: {} }, { type: 'bash_20250124' }] },
+  { tools: [{ type: 'shell', environment: { type: 'local' } }] },
+  { input: 'tools', tools: null, background: false, mcp_servers: [], messages: [{ content: 'text' }] },
+])('lets %j through', (body) => {
+  expect(findVendorPower(body)).toBeNull();
+});

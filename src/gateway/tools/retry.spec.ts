@@ -1,0 +1,38 @@
+import { HttpError } from '../../platform/index.js';
+import { pauseAfter } from './retry.js';
+
+const terms = (idempotent: boolean) => ({
+  retry: { maxAttempts: 4, backoff: 'exponential' as const },
+  idempotent,
+  timeoutSeconds: 1,
+});
+const answer = (status: number, headers = {}) => ({ status, headers, body: Buffer.alloc(0) });
+
+it('backs off until the last try', () => {
+  expect([1, 2, 3, 4].map((tries) => pauseAfter(answer(503), tries, terms(true)))).toEqual([
+    250,
+    500,
+    1000,
+    null,
+  ]);
+  expect(pauseAfter(answer(404), 1, terms(true))).toBeNull();
+});
+
+it('waits as long as Retry-After says, or gives up if that is too long', () => {
+  const now = jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2027-01-02T00:00:00Z'));
+  const pauses = ['7', 'Sat, 02 Jan 2027 00:00:30 GMT', 'Fri, 01 Jan 2027 00:00:00 GMT', '3600', 'soon'].map(
+    (value) => pauseAfter(answer(429, { 'retry-after': value }), 1, terms(true)),
+  );
+  now.mockRestore();
+  expect(pauses).toEqual([7000, 30_000, 0, null, 250]);
+});
+
+it('tries a side effect again only if it never left', () => {
+  const outcomes = [
+    new HttpError('UNREACHABLE', ''),
+    new HttpError('CONNECTION_LOST', ''),
+    new HttpError('EGRESS_DENIED', ''),
+    answer(429),
+  ];
+  expect(outcomes.map((outcome) => pauseAfter(outcome, 1, terms(false)))).toEqual([250, null, null, null]);
+});

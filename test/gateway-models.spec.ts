@@ -1,0 +1,203 @@
+import { bundleOf } from './support/bundle.js';
+import {
+  GATED_RUN,
+  granted,
+  journalOf,
+  LOOPBACK,
+  node,
+  python,
+  resume,
+  runGranted,
+  sendJson,
+  shopAt,
+  useRecordingServer,
+} from './support/gateway.js';
+import { answerAsVendor, replyTo, sse, useModelServer } from './support/model-server.js';
+import { usePawl } from './support/pawl.js';
+import { setSecret } from './support/project.js';
+import { until } from './support/until.js';
+
+const pawl = usePawl(LOOPBACK);
+const vendor = useModelServer();
+const shop = useRecordingServer();
+const KEY = 'sk-the-real-key/0123';
+const keyed = () => vendor.granting({ apiKeyFrom: 'env:MODEL_KEY' });
+const budget = (maxTotalCostUsd: number) => ({ execution: { maxTotalCostUsd } });
+beforeAll(() => setSecret(pawl, 'MODEL_KEY', KEY));
+
+describe("the vendors' own SDKs", () => {
+  const AGENT = `
+import * as pawl from 'pawl/agent';
+import { OpenAI, Anthropic } from './sdks.js';
+const [openai, anthropic] = [new OpenAI(), new Anthropic()];
+const chat = { model: pawl.model, messages: [{ role: 'user', content: 'hi' }] };
+const message = { ...chat, model: 'claude', max_tokens: 100 };
+async function joined(stream, textOf) {
+  let text = '';
+  for await (const event of await stream) text += textOf(event) ?? '';
+  return text;
+}
+const texts = [
+  (await openai.chat.completions.create(chat)).choices[0].message.content,
+  await joined(openai.chat.completions.create({ ...chat, stream: true }), (chunk) => chunk.choices[0].delta.content),
+  (await openai.responses.create({ model: 'gpt', input: 'hi' })).output_text,
+  await joined(openai.responses.create({ model: 'gpt', input: 'hi', stream: true }), (event) => event.delta),
+  (await anthropic.messages.create(message)).content[0].text,
+  await anthropic.messages.stream(message).finalText(),
+];
+const { data } = await openai.embeddings.create({ model: 'gpt', input: 'hi' });
+const denials = await Promise.all([
+  openai.chat.completions.create({ ...chat, model: 'other' }).catch((error) => [error.status, error.code]),
+  anthropic.messages.create({ ...message, model: 'other' }).catch((error) => [error.status, error.error.error.type]),
+]);
+await pawl.call('tool.shop.refund', { amount: 1, texts });
+pawl.output({ texts, vector: data[0].embedding, denials });`;
+  const files = { 'agent.ts': AGENT, 'sdks.js': '' };
+  beforeAll(async () => {
+    files['sdks.js'] = await bundleOf(
+      "export { OpenAI } from 'openai'; export { Anthropic } from '@anthropic-ai/sdk';",
+    );
+  });
+
+  it('work unchanged, streamed and not, are paid for once, and replay', async () => {
+    const run = await resume(
+      pawl,
+      await runGranted(pawl, files, { ...keyed(), tools: { shop: shopAt(shop.url) } }),
+    );
+    expect(run).toMatchObject({ error: null, costUsd: 0.14 });
+    expect(run.output).toEqual({
+      texts: Array(6).fill('re: hi'),
+      vector: [0.5, 1],
+      denials: Array(2).fill([403, 'NOT_GRANTED']),
+    });
+    expect(vendor.seen.map(({ headers }) => headers['x-api-key'] ?? headers.authorization)).toEqual([
+      ...Array(4).fill(`Bearer ${KEY}`),
+      KEY,
+      KEY,
+      `Bearer ${KEY}`,
+    ]);
+  });
+
+  it('work against the mock model', async () => {
+    const agent = { model: 'mock/gpt', models: ['mock/claude'] };
+    const run = await resume(
+      pawl,
+      await runGranted(pawl, files, { agent, tools: { shop: shopAt(shop.url) } }),
+    );
+    expect(run).toMatchObject({ costUsd: 0.14, output: { texts: Array(6).fill('This is a mock answer.') } });
+    expect(run.output.vector).toHaveLength(16);
+  });
+});
+
+it('refuses vendor-side tools, remote MCP servers, other models and other endpoints, and journals that', async () => {
+  const run = await runGranted(
+    pawl,
+    python(`
+base = os.environ["OPENAI_BASE_URL"]
+pawl.output([
+    fetch(base + "/responses", {"model": "gpt", "input": "x", "tools": [{"type": "web_search"}]}),
+    fetch(base + "/messages", {"model": "claude", "mcp_servers": [{"type": "url", "url": "https://example.com"}]}),
+    fetch(base + "/files", {"model": "gpt"}),
+    fetch(base + "/messages", {"model": "gpt"}),
+    fetch(base + "/responses", b"not json"),
+    ask("x", tools=[{"type": "function", "function": {"name": "mine"}}], model="openai/gpt"),
+])`),
+    vendor.granting(),
+  );
+  const codes = [...Array(3).fill('NOT_IN_MANIFEST'), 'NOT_GRANTED', 'ARGUMENTS_INVALID'];
+  expect(run.output).toEqual([...codes, 're: x']);
+  expect(vendor.seen.map(({ json }) => json.model)).toEqual(['gpt']);
+  expect((await journalOf(pawl, run.id)).flatMap(({ detail }) => detail.error?.code ?? [])).toEqual(codes);
+});
+
+it('passes a stream on before it has ended, and masks a secret that is split between chunks', async () => {
+  let finish = () => {};
+  vendor.handle = (request, response) => {
+    const [first, ...rest] = replyTo(request).events;
+    const leak = sse({ choices: [{ delta: { content: KEY } }] });
+    const cut = leak.indexOf(KEY) + 5;
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(first) + leak.slice(0, cut));
+    finish = () => void response.end(leak.slice(cut) + rest.map(sse).join(''));
+  };
+  const agent = await granted(
+    pawl,
+    python(`
+body = json.dumps({"model": "gpt", "stream": True, "messages": [{"content": "x"}]}).encode()
+for line in urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body):
+    print(line.decode(), end="")`),
+    keyed(),
+  );
+  const { run } = await agent.dispatch();
+  await until(async () => (await pawl.run(run.id)).logText.includes('re: '));
+  finish();
+  const { logText, costUsd } = await pawl.waitForRun(run.id, GATED_RUN);
+  expect(logText).toMatch(/"\[masked]".*\[DONE]/s);
+  expect(costUsd).toBe(0.02);
+  expect(logText + JSON.stringify(await journalOf(pawl, run.id))).not.toContain(KEY.slice(5));
+});
+
+it('prices a known model from the published list, and estimates when no usage is reported', async () => {
+  const files = python('ask("x" * 4000)');
+  const specs = { ...vendor.granting({ pricing: {} }), agent: { model: 'openai/gpt-4o' } };
+  // $2.50 a million tokens in, and $10 a million out.
+  expect((await runGranted(pawl, files, specs)).costUsd).toBe(0.0075);
+  vendor.handle = (request, response) => sendJson(response, { ...replyTo(request).whole, usage: undefined });
+  const run = await runGranted(pawl, files, specs);
+  expect(run.costUsd).toBeGreaterThan(0.0025);
+  expect((await journalOf(pawl, run.id))[1].detail).toMatchObject({ estimated: true });
+});
+
+it('charges for a stream that the agent walks away from', async () => {
+  vendor.handle = (request, response) =>
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(replyTo(request).events[0]));
+  const files = python(`
+body = json.dumps({"model": "gpt", "stream": True, "messages": [{"content": "x"}]}).encode()
+urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body).readline()`);
+  const run = await runGranted(pawl, files, vendor.granting());
+  expect(run.status).toBe('SUCCEEDED');
+  expect(run.costUsd).toBeGreaterThan(0);
+});
+
+describe('an agent that loops on a model and ignores SIGTERM', () => {
+  const looping = (first = '') =>
+    python(`
+import signal, subprocess
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+${first}
+while True:
+    try: print(ask("again"))
+    except Exception: pass`);
+
+  it('is stopped by its budget, across a resume too', async () => {
+    const files = looping('ask("one"), ask("two"), pawl.call("tool.shop.refund", {"amount": 1})');
+    const specs = { ...vendor.granting(), tools: { shop: shopAt(shop.url) }, policy: budget(0.07) };
+    const run = await resume(pawl, await runGranted(pawl, files, specs));
+    expect(run).toMatchObject({ costUsd: 0.08, error: { code: 'BUDGET_EXCEEDED' } });
+    expect(run.error.message).toContain('maxTotalCostUsd: 0.07');
+    expect(run.logText).toBe('re: again\nre: again\nBUDGET_EXCEEDED\n');
+    expect(vendor.seen).toHaveLength(4);
+  });
+
+  it('loses the gateway at once when it is cancelled', async () => {
+    let cut = false;
+    vendor.handle = (request, response) =>
+      vendor.seen.length < 3 ? answerAsVendor(request, response) : response.on('close', () => (cut = true));
+    const { run } = await (await granted(pawl, looping(), vendor.granting())).dispatch();
+    await until(() => vendor.seen.length === 3);
+    await pawl.must('runCancel', { id: run.id });
+    expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'CANCELLED' });
+    await until(() => cut);
+    expect(vendor.seen).toHaveLength(3);
+    expect((await journalOf(pawl, run.id)).at(-1).detail).toMatchObject({ call: 3, interrupted: true });
+  });
+});
+
+it('keeps 50 parallel calls from running far past a budget', async () => {
+  const files = node(
+    'await Promise.all(Array.from({ length: 50 }, (_, n) => ask(`${n}`, { max_tokens: 1 })));',
+  );
+  const run = await runGranted(pawl, files, { ...vendor.granting(), policy: budget(0.1) });
+  expect(run.error.code).toBe('BUDGET_EXCEEDED');
+  expect(vendor.seen.length).toBeGreaterThanOrEqual(5);
+  expect(vendor.seen.length).toBeLessThanOrEqual(6);
+});
