@@ -5,10 +5,11 @@ import { deployRows } from './rows/deploys.js';
 import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
+import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { withStage } from './stage.js';
 
-const ROWS: Row[] = [...runRows, ...deployRows, gatewayRow, ...memoryRows, largeDatabaseRow];
+const ROWS: Row[] = [...runRows, ...deployRows, gatewayRow, replayRow, ...memoryRows, largeDatabaseRow];
 
 const USAGE = `Usage: npm run bench -- [--quick] [row ...]
 

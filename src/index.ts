@@ -10,6 +10,7 @@ export {
 export { AgentsService, type Agent } from './agents/index.js';
 export { Builder, BuildsService, type CheckedVersion } from './builds/index.js';
 export { FlagSource, FlagsService, VERSIONED_DISPATCH, type FlagName } from './flags/index.js';
+export { DecisionsService, RepeatsService, RevocationsService } from './gateway/index.js';
 export { FleetService, LimitsService } from './operations/index.js';
 export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
@@ -24,7 +25,20 @@ export {
   StatsService,
   type Deployment,
 } from './releases/index.js';
-export { RunLogsService, RunsService, RunStatus, WorkflowsService, type Run } from './runs/index.js';
+export {
+  ApprovalsService,
+  ApprovalStatus,
+  AuditService,
+  Decision,
+  EntryType,
+  type Approval,
+  type AuditEntry,
+  RunLogsService,
+  RunsService,
+  RunStatus,
+  WorkflowsService,
+  type Run,
+} from './runs/index.js';
 export { Runtime } from './runtimes/index.js';
 export {
   Sandbox,

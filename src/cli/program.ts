@@ -1,6 +1,8 @@
 import { Command } from '@commander-js/extra-typings';
 import { addAccessCommands } from './commands/access.js';
 import { addAgentCommands } from './commands/agents.js';
+import { addApprovalCommands } from './commands/approvals.js';
+import { addAuditCommands } from './commands/audit.js';
 import { addDashboardCommand } from './commands/dashboard.js';
 import { addDeployCommands } from './commands/deploy.js';
 import { addFlagCommand } from './commands/flag.js';
@@ -9,6 +11,7 @@ import { addNotifierCommands } from './commands/notifiers.js';
 import { addOperationCommands } from './commands/operations.js';
 import { addPackageCommands } from './commands/packages.js';
 import { addProjectCommands } from './commands/project.js';
+import { addRevocationCommands } from './commands/revocations.js';
 import { addRunCommands } from './commands/run.js';
 import { addRunRecordCommands } from './commands/runs.js';
 import { addScaffoldCommands } from './commands/scaffold.js';
@@ -28,6 +31,9 @@ const COMMANDS = [
   addAgentCommands,
   addRunCommands,
   addRunRecordCommands,
+  addApprovalCommands,
+  addAuditCommands,
+  addRevocationCommands,
   addVersionCommands,
   addProjectCommands,
   addSecretCommands,

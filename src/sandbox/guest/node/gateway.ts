@@ -1,7 +1,8 @@
 // The SDK's connection to the gateway. It is loaded at the first call.
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { builtin } from './channel.js';
 
-const { Agent, request } = process.getBuiltinModule('node:http');
+const { Agent, request } = builtin('node:http');
 const agent = new Agent({ keepAlive: true, noDelay: true, maxSockets: 512 });
 
 export interface Reply {
