@@ -2,40 +2,24 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './support/cli.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
-import { saying, startPawl, usePawl, type TestPawl } from './support/pawl.js';
-import { applyProject, projectOf, type ProjectSpecs } from './support/project.js';
+import { LOOPBACK } from './support/gateway.js';
+import { saying, startPawl, usePawl } from './support/pawl.js';
+import { applyProject } from './support/project.js';
 import { ECHO, firingsOf, makeDue } from './support/triggers.js';
 import { until } from './support/until.js';
-import { decideAndWait, dispatchWorkflow, FLOW, runWorkflow, useOutsideWorld } from './support/workflows.js';
+import {
+  decideAndWait,
+  definer,
+  dispatchWorkflow,
+  NOTE,
+  REFUND,
+  runWorkflow,
+  useOutsideWorld,
+} from './support/workflows.js';
 
 const world = useOutsideWorld();
-const variables = { PAWL_EGRESS_ALLOW: '127.0.0.1' };
-const pawl = usePawl({ variables });
-
-const REFUND = { id: 'refund', uses: 'tool.shop.refund', with: { amount: 5 } };
-const NOTE = { id: 'note', uses: 'tool.shop.note' };
-const SLEEPER = { 'agent.py': 'import time\nprint("asleep", flush=True)\ntime.sleep(100)' };
-const calling = (uses: string) => ({
-  'agent.py': `import pawl\npawl.output(pawl.call("${uses}", {"amount": 1}))`,
-});
-/** Asks the mock model, which costs $0.02. */
-const ASKING = {
-  'agent.py': `import json, os, urllib.request as web
-body = json.dumps({"model": "any", "messages": []}).encode()
-web.urlopen(web.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, {"content-type": "application/json"}))`,
-};
-
-/** Applies a project whose workflow `flow` has these steps. A step may hold the agent that it runs as `code`. */
-function define(steps: any[], workflow: object = {}, specs: ProjectSpecs = {}, server: TestPawl = pawl) {
-  const coded = steps.filter(({ code }) => code).map(({ code, spec = {} }) => [code.name, spec]);
-  const flow = {
-    steps: steps.map(({ code, spec, ...step }) => (code ? { ...step, agent: code.name } : step)),
-    output: { value: `\${steps.${steps.at(-1).id}.output}` },
-    ...workflow,
-  };
-  const agents = { ...Object.fromEntries(coded), ...specs.agents };
-  return applyProject(server, projectOf({ ...world.project(), ...specs, agents, workflows: { flow } }));
-}
+const pawl = usePawl(LOOPBACK);
+const define = definer(pawl, world);
 
 let echo: AgentClient;
 beforeAll(async () => void (echo = await pawl.deployed({ 'agent.py': ECHO }, 'echo')));
@@ -127,7 +111,7 @@ describe('a suspended workflow', () => {
   it.each([true, false])(
     'runs step 3 on the code that it bound, and repeats nothing (versioned: %s)',
     async (flag) => {
-      const server = await startPawl({ flag, variables });
+      const server = await startPawl({ flag, ...LOOPBACK });
       const agent = await server.createAgent();
       succeeded(await agent.save(saying('old')['agent.py']));
       world.script = [{ calls: [['shop_note', {}]] }, { text: 'Refund it.' }];
@@ -164,150 +148,6 @@ describe('a suspended workflow', () => {
     await define([REFUND, NOTE]);
     const { error } = await decideAndWait(pawl, await runWorkflow(pawl, 'flow'), 'REJECT');
     expect([error.code, world.calls]).toEqual(['APPROVAL_REJECTED', []]);
-  });
-});
-
-describe('a child', () => {
-  it("passes its workflow's policy too, and suspends the workflow while it waits", async () => {
-    const step = {
-      id: 'work',
-      code: await pawl.deployed(calling('tool.shop.note')),
-      spec: { tools: ['shop'] },
-    };
-    const policies = { careful: { approvals: { requiredFor: ['tool.shop.note'] } } };
-    await define([step], { policy: 'careful' }, { policies });
-    const run = await runWorkflow(pawl, 'flow');
-    expect(run.children).toMatchObject([{ status: 'SUSPENDED' }]);
-    expect(await decideAndWait(pawl, run)).toMatchObject({
-      status: 'SUCCEEDED',
-      output: { got: { amount: 1 } },
-    });
-    expect((await step.code.run()).status).toBe('SUCCEEDED');
-  });
-
-  it("gains no grant from its workflow's other steps", async () => {
-    await define([NOTE, { id: 'work', code: await pawl.deployed(calling('tool.shop.note')) }]);
-    expect((await runWorkflow(pawl, 'flow')).error.message).toContain('not granted');
-    expect(world.calls).toEqual(['POST /notes']);
-  });
-
-  it("shares its workflow's budget", async () => {
-    const spender = { code: await pawl.deployed(ASKING), spec: { model: 'mock/any' } };
-    const agents = { loop: { model: 'mock/any', instructions: 'Answer.' } };
-    const policies = { tight: { execution: { maxTotalCostUsd: 0.04 } } };
-    const steps = [
-      { id: 'one', ...spender },
-      { id: 'two', agent: 'loop' },
-      { id: 'three', ...spender },
-    ];
-    await define(steps, { policy: 'tight' }, { agents, policies });
-    const run = await runWorkflow(pawl, 'flow');
-    expect(run).toMatchObject({
-      costUsd: 0.04,
-      error: { code: 'BUDGET_EXCEEDED', message: expect.stringContaining('"three"') },
-    });
-  });
-
-  it("must give structured output when its workflow's policy asks", async () => {
-    const policies = { strict: { execution: { requireStructuredOutput: true } } };
-    await define(
-      [{ id: 'say', code: await pawl.deployed(saying('words')) }, NOTE],
-      { policy: 'strict' },
-      { policies },
-    );
-    expect([(await runWorkflow(pawl, 'flow')).error.code, world.calls]).toEqual(['OUTPUT_INVALID', []]);
-  });
-
-  it("shares its workflow's time", async () => {
-    const policies = { brief: { execution: { maxWallClockSeconds: 60 } } };
-    await define(
-      [{ id: 'first', code: echo }, REFUND, { id: 'last', code: await pawl.deployed(SLEEPER) }],
-      { policy: 'brief' },
-      { policies },
-    );
-    const run = await runWorkflow(pawl, 'flow');
-    await pawl.sql('update pawl.agent_runs set used_ms = 59000 where parent_id = $1', [run.id]);
-    const { error } = await decideAndWait(pawl, run);
-    expect(error).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('policy "brief"') });
-  });
-
-  it("is not started again when its workflow's job is handed out twice", async () => {
-    await define([{ id: 'work', code: await pawl.deployed(SLEEPER) }]);
-    const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
-    await until(async () => (await pawl.run(id, FLOW)).children[0]);
-    await pawl.sql(`select pawl_queue.add_job('run', json_build_object('runId', $1::text))`, [id]);
-    await until(
-      async () => (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'run'`)).length === 1,
-    );
-    expect(await pawl.run(id, 'status attempt children { step }')).toEqual({
-      status: 'RUNNING',
-      attempt: 2,
-      children: [{ step: 'work' }],
-    });
-    await pawl.must('runCancel', { id });
-  });
-
-  it.each(['slot', 'turn'])(
-    'is waited for without a %s, so more parents than there are do not deadlock',
-    async (scarce) => {
-      const server = await startPawl({ variables: { PAWL_RUN_SLOTS: scarce === 'slot' ? '1' : '4' } });
-      if (scarce === 'turn') await server.must('concurrencyLimitSet', { maxRuns: 1 });
-      const code = await server.deployed({ 'agent.py': ECHO });
-      const steps = [
-        { id: 'a', code, with: { n: '${input.n}' } },
-        { id: 'b', code, with: { n: '${steps.a.output.n}' } },
-      ];
-      await define(steps, {}, {}, server);
-      const runs = await Promise.all([0, 1, 2, 3, 4, 5].map((n) => runWorkflow(server, 'flow', { n })));
-      expect(runs.map(({ output }) => output.n)).toEqual([0, 1, 2, 3, 4, 5]);
-    },
-  );
-});
-
-describe('cancel', () => {
-  const waiting = async (status: string) => {
-    const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
-    return until(async () => {
-      const run = await pawl.run(id, FLOW);
-      return run.children[0]?.status === status && run;
-    });
-  };
-  const ended = (id: string) =>
-    until(async () => (await pawl.run(id, 'finishedAt')).finishedAt).then(() => pawl.run(id, FLOW));
-
-  describe.each(['RUNNING', 'SUSPENDED'])('with a %s child', (status) => {
-    beforeEach(async () => {
-      const code = await pawl.deployed(status === 'RUNNING' ? SLEEPER : calling('tool.shop.refund'));
-      await define([{ id: 'work', code, spec: { tools: ['shop'] } }, NOTE]);
-    });
-
-    it('reaches the child', async () => {
-      const { id } = await waiting(status);
-      await pawl.must('runCancel', { id });
-      expect(await ended(id)).toMatchObject({ status: 'CANCELLED', children: [{ status: 'CANCELLED' }] });
-      await until(async () => (await pawl.run(id, FLOW)).pendingApprovals.length === 0);
-      expect(world.calls).toEqual([]);
-    });
-
-    it('of the child alone fails the workflow', async () => {
-      const { id, children } = await waiting(status);
-      await pawl.must('runCancel', { id: children[0].id });
-      expect([(await ended(id)).error.code, world.calls]).toEqual(['STEP_CANCELLED', []]);
-    });
-  });
-
-  it('leaves nothing unfinished, whenever it comes', async () => {
-    await define(['a', 'b', 'c'].map((id) => ({ id, code: echo })));
-    await Promise.all(
-      Array.from({ length: 12 }, async (_, index) => {
-        const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
-        await until(async () => (await pawl.run(id, 'attempt')).attempt >= index % 4);
-        await pawl.mutate('runCancel', { id });
-        const { status, children } = await ended(id);
-        expect(status).toMatch(/CANCELLED|SUCCEEDED/);
-        for (const child of children) await ended(child.id);
-      }),
-    );
   });
 });
 

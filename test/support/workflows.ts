@@ -1,4 +1,5 @@
 import { succeeded, type Client } from './client.js';
+import { applyProject, projectOf, type ProjectSpecs } from './project.js';
 import { sendJson, shopAt, useRecordingServer } from './gateway.js';
 
 const CHILD = 'id step status output params version { number } snapshot { digest } error { code }';
@@ -95,3 +96,20 @@ export function useOutsideWorld() {
   });
   return Object.assign(world, { project });
 }
+
+export const REFUND = { id: 'refund', uses: 'tool.shop.refund', with: { amount: 5 } };
+export const NOTE = { id: 'note', uses: 'tool.shop.note' };
+
+/** Applies a project whose workflow `flow` has these steps. A step may hold the agent that it runs as `code`. */
+export const definer =
+  (usual: Client, world: ReturnType<typeof useOutsideWorld>) =>
+  (steps: any[], workflow: object = {}, specs: ProjectSpecs = {}, server: Client = usual) => {
+    const coded = steps.filter(({ code }) => code).map(({ code, spec = {} }) => [code.name, spec]);
+    const flow = {
+      steps: steps.map(({ code, spec, ...step }) => (code ? { ...step, agent: code.name } : step)),
+      output: { value: `\${steps.${steps.at(-1).id}.output}` },
+      ...workflow,
+    };
+    const agents = { ...Object.fromEntries(coded), ...specs.agents };
+    return applyProject(server, projectOf({ ...world.project(), ...specs, agents, workflows: { flow } }));
+  };
