@@ -7,11 +7,18 @@ import {
   Database,
   DomainError,
   NAME,
+  prepared,
   readPage,
   type Page,
 } from '../platform/index.js';
 import { subjectOf, type Agent } from './agent.entity.js';
 import { AgentCreateInput, type AgentRef, type AgentsArgs } from './agent.graphql.js';
+
+const FIND = prepared(
+  `select id, environment, name, runtime, created_at, code, params_schema, active_version_id, last_version_no,
+          high_water_mark, canary_version_id, canary_slots, archived_at
+   from pawl.agents where environment = $1 and name = $2`,
+);
 
 @Injectable()
 export class AgentsService {
@@ -43,10 +50,7 @@ export class AgentsService {
   async find(caller: Caller, ref: AgentRef, scope: Scope | Scope[] = Scope.READ): Promise<Agent | null> {
     const environment = authorize(caller, scope, ref.environment);
     if (!NAME.test(ref.agent)) return null;
-    return this.database.row<Agent>('select * from pawl.agents where environment = $1 and name = $2', [
-      environment,
-      ref.agent,
-    ]);
+    return this.database.row<Agent>(FIND, [environment, ref.agent]);
   }
 
   /** Checks the caller for what it is about to do, and returns the agent. */

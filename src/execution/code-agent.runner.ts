@@ -7,19 +7,23 @@ import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { checkAgentOutput } from '../snapshots/index.js';
-import { VersionsService } from '../versions/index.js';
+import { VersionsService, type Version } from '../versions/index.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
 const VARIABLES = gatewayVariables(GUEST.origin);
 
+/** An image, and the name of the agent that it is of. */
+type Program = Image & { name: string };
+
 /** Runs a hosted agent's code in a fresh sandbox. */
 @Injectable()
 export class CodeAgentRunner {
-  /** An agent keeps its name, so a run need not look it up. */
-  private readonly names = new LRUCache<string, string>({
-    max: 10_000,
-    fetchMethod: async (id) => (await this.agents.load(id))?.name,
+  /** What a run needs of a built version never changes. */
+  private readonly built = new LRUCache<string, Version>({
+    max: 1000,
+    fetchMethod: async (id) => (await this.versions.load(id)) ?? undefined,
+    ignoreFetchAbort: true,
   });
 
   constructor(
@@ -33,7 +37,7 @@ export class CodeAgentRunner {
 
   async run(attempt: Attempt): Promise<Ending> {
     try {
-      return await this.start(await unlessAborted(attempt.signal, this.imageOf(attempt.run)), attempt);
+      return await this.start(await unlessAborted(attempt.signal, this.programOf(attempt.run)), attempt);
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       return failed(
@@ -44,17 +48,16 @@ export class CodeAgentRunner {
   }
 
   /** From the run's own binding. The agent's pointer is never read again. */
-  private async imageOf({ id, versionId, agentId, code }: ClaimedRun): Promise<Image> {
-    const version = versionId && (await this.versions.load(versionId));
-    if (version) return this.images.open(version);
+  private async programOf({ id, versionId, agentId, code }: ClaimedRun): Promise<Program> {
+    const version = versionId && (await this.built.fetch(versionId));
+    if (version) return { name: version.agentName, ...(await this.images.open(version)) };
     const agent = agentId && (await this.agents.load(agentId));
     if (!agent || code === null) throw new DomainError('CODE_LOST', `Run ${id} is bound to no code.`);
-    return this.images.openSingleFile(agent.runtime, Buffer.from(code));
+    return { name: agent.name, ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code))) };
   }
 
-  private async start({ entry, ...image }: Image, attempt: Attempt): Promise<Ending> {
-    const { agentId, params } = attempt.run;
-    const name = (await this.names.fetch(agentId ?? '')) ?? '';
+  private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {
+    const { params } = attempt.run;
     // The sandbox comes first, since the gateway starts the run's clock.
     const sandbox = await this.sandbox.prepare({ ...image, variables: VARIABLES, resources: this.settings });
     let started = false;
