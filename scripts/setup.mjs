@@ -31,6 +31,7 @@ const TO_TEST = [
   need(() => onPath('chromium'), 'chromium'),
   need(() => onPath('git'), 'git'),
   need(() => onPath('curl'), 'curl'),
+  need(() => onPath('pg_dump'), 'postgresql-client', { dnf: 'postgresql', pacman: 'postgresql' }),
 ];
 
 const INSTALL = {
