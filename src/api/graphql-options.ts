@@ -21,6 +21,7 @@ import type { Caller, RequestContext } from '../access/index.js';
 import { MIB } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
 import { credentialsOf, type Credentials } from './credentials.js';
+import { limitStructure } from './dense-json.js';
 import { Gate } from './gate.js';
 import { toPublicError } from './public-error.js';
 
@@ -38,10 +39,16 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
   ) {}
 
   createGqlOptions(): Omit<ApolloDriverConfig, 'driver'> {
+    const server = this.host.httpAdapter.getInstance<FastifyInstance>();
     // The key is checked before the body is read, so a stranger cannot make the server parse anything.
-    this.host.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', async (request) => {
+    server.addHook('onRequest', async (request) => {
       if (request.routeOptions.url === PATH)
         this.callers.set(request, await this.gate.admit(credentialsOf(request.headers)));
+    });
+    const maxStructure = (this.settings.maxRequestMib * MIB) / 16;
+    server.addHook('preParsing', async ({ routeOptions, headers }, _, body) => {
+      const isSmall = Number(headers['content-length']) <= maxStructure;
+      return routeOptions.url !== PATH || isSmall ? body : limitStructure(body, maxStructure);
     });
     return {
       path: PATH,
