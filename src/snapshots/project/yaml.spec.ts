@@ -37,6 +37,7 @@ describe('YAML', () => {
     ['cannot hold this number', 'a: 12345678901234567890'],
     ['cannot hold this number', 'a: .nan'],
     ['surrogate', 'a: "\\ud800"'],
+    ['no-break space', 'a:\u00A01\nb: 2'],
     ['Unresolved tag', 'a: !!binary aGk='],
     ['A key must be text', 'a: {{ template }}'],
   ])('refuses: %s', (message, spec) => {

@@ -1,4 +1,4 @@
-import { Composer, Lexer, LineCounter, Parser, type CST, type Document } from 'yaml';
+import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from 'yaml';
 import { DomainError, type Json, type Place } from '../../platform/index.js';
 import type { TextFile } from './project-files.js';
 import type { Locate, Report } from './report.js';
@@ -35,21 +35,25 @@ export class YamlReader {
       if (!step) return [...documents, null];
       if (step.done) return documents;
       const parsed = step.value;
-      const root = parsed && this.report.attempt(() => this.valueOf(parsed, refusal));
+      const root = parsed && this.report.attempt(() => this.valueOf(parsed, text, refusal));
       if (root === undefined) documents.push(null);
       else if (root && root.value !== null) documents.push(documentOf(root, placeOf));
       yield;
     }
   }
 
-  private valueOf({ contents, errors, warnings }: Document.Parsed, refusal: Refusal): Value {
+  private valueOf({ contents, errors, warnings }: Document.Parsed, text: string, refusal: Refusal): Value {
     // What follows a syntax error is mostly its echo.
     const error = errors[0] ?? warnings[0];
-    // The library quotes the text at fault after a colon, and that text may be a secret.
-    if (error)
-      throw refusal(error.pos[0], `This is not valid YAML. ${error.message.replace(/: .*|\.$/s, '')}.`);
+    if (error) throw refusal(error.pos[0], `This is not valid YAML. ${causeOf(error, text)}.`);
     return new Values(refusal, this.aliased).of(contents);
   }
+}
+
+function causeOf({ message, pos: [start, end] }: YAMLError, text: string): string {
+  if (text.slice(start, end + 1).includes('\u00A0')) return 'It holds a no-break space. Type a plain one';
+  // The library quotes the text at fault after a colon, and that text may be a secret.
+  return message.replace(/: .*|\.$/s, '');
 }
 
 /** It stands apart from `read`, where its closure would keep the whole syntax tree alive. */

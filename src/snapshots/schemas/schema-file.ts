@@ -53,7 +53,9 @@ export function assertSchema(value: Json, inherited?: Draft): asserts value is S
   canonicalJson(value);
   const problem = metaProblem(draftOf(value, inherited), value);
   if (!problem) return;
-  throw new DomainError('SCHEMA_INVALID', `${problem.instancePath || 'It'} ${problem.message}.`, {
+  const { allowedValues } = problem.params as { allowedValues?: string[] };
+  const choices = allowedValues ? `: ${allowedValues.join(', ')}` : '';
+  throw new DomainError('SCHEMA_INVALID', `${problem.instancePath || 'It'} ${problem.message}${choices}.`, {
     field: problem.instancePath,
   });
 }

@@ -117,7 +117,7 @@ const doubling = Object.fromEntries(
 
 it.each<[string, unknown]>([
   ['is an object, true or false', []],
-  ['/type must be', { type: 'strnig' }],
+  ['values: array, boolean', { type: 'strnig' }],
   ['must name one of', { $schema: 'https://example.com/mine' }],
   ['Nothing is ever fetched', { $ref: 'https://example.com/other.json' }],
   ['leads to no schema', { $ref: '../../outside.json' }],
