@@ -38,15 +38,7 @@ export async function findRepeat(sql: Sql, request: RunRequest): Promise<Run | n
 }
 
 /** The workflow that a request names, or null when it names an agent. */
-export function workflowIn({
-  agent,
-  workflow,
-  versionNumber,
-}: Pick<RunDispatchInput, 'agent' | 'workflow' | 'versionNumber'>): string | null {
-  if (workflow && typeof versionNumber === 'number')
-    throw new DomainError('INVALID_INPUT', "A workflow binds its agents' active versions. Leave this out.", {
-      field: 'versionNumber',
-    });
+export function workflowIn({ agent, workflow }: Pick<RunDispatchInput, 'agent' | 'workflow'>): string | null {
   if (!agent !== !workflow) return workflow || null;
   throw new DomainError('INVALID_INPUT', 'Name an agent or a workflow, and not both.', { field: 'agent' });
 }
