@@ -42,7 +42,10 @@ export const theme = createTheme({
       defaultProps: { events: { hover: true, focus: true, touch: true }, multiline: true, maw: 360 },
     }),
     Modal: Modal.extend({
-      defaultProps: { closeButtonProps: { 'aria-label': 'Close' } },
+      defaultProps: {
+        overlayProps: { backgroundOpacity: 0.45 },
+        closeButtonProps: { 'aria-label': 'Close' },
+      },
       styles: { title: { fontWeight: 600, fontSize: 'var(--mantine-font-size-lg)' } },
     }),
   },
@@ -64,5 +67,10 @@ export const colorVariables: CSSVariablesResolver = () => ({
     '--mantine-color-orange-light-color': '#a8380b',
     '--mantine-color-indigo-light': '#e8edff',
   },
-  dark: { '--mantine-color-anchor': '#91a7ff', '--mantine-color-error': '#ff8787' },
+  dark: {
+    '--mantine-color-anchor': '#91a7ff',
+    '--mantine-color-gray-light': '#2a2c34',
+    '--mantine-color-indigo-light': '#222844',
+    '--mantine-color-error': '#ff8787',
+  },
 });

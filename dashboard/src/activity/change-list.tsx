@@ -29,7 +29,7 @@ type Change = FragmentOf<typeof CHANGES>['nodes'][number];
 
 const SUBJECT: Column<Change> = {
   title: 'Subject',
-  from: 'xs',
+  width: { md: 220 },
   cell: ({ subject }) => (
     <Text truncate>
       <Mono title={subject}>{subject}</Mono>
@@ -49,7 +49,7 @@ export function ChangeList({
   const columns: Column<Change>[] = [
     {
       title: 'Change',
-      width: 190,
+      width: { base: 130, md: 180 },
       cell: ({ action }) => (
         <Text size="sm" fw={500}>
           {sentence(action)}
@@ -59,17 +59,17 @@ export function ChangeList({
     ...(withSubject ? [SUBJECT] : []),
     {
       title: 'Detail',
-      from: withSubject ? 'md' : 'xs',
+      from: withSubject ? 'md' : undefined,
       cell: ({ detail }) => (
         <Text size="sm" c="dimmed" lineClamp={2} title={summary(detail)}>
           {summary(detail)}
         </Text>
       ),
     },
-    { title: 'By', width: 170, from: 'lg', cell: ({ actor }) => <Dim>{actor}</Dim> },
+    { title: 'By', width: 150, from: 'lg', cell: ({ actor }) => <Dim>{actor}</Dim> },
     {
       title: 'When',
-      width: 100,
+      width: 90,
       right: true,
       cell: ({ createdAt }) => (
         <Dim>

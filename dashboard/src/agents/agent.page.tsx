@@ -43,7 +43,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
     </ScopedButton>
   ) : (
     <>
-      <ScopedButton needs="DEPLOY" variant="subtle" color="gray" onClick={() => openArchive(ref)}>
+      <ScopedButton needs="DEPLOY" variant="default" onClick={() => openArchive(ref)}>
         Archive
       </ScopedButton>
       <ScopedButton

@@ -58,11 +58,15 @@ export default function AgentsPage(): ReactElement {
   const columns: Column<Agent>[] = [
     { title: 'Agent', cell: ({ name }) => <RowLink to={to('agents', name)}>{name}</RowLink> },
     { title: 'Language', width: 110, from: 'lg', cell: ({ runtime }) => <Dim>{RUNTIME_NAMES[runtime]}</Dim> },
-    { title: 'Version', cell: (agent) => <Serving agent={agent} /> },
+    {
+      title: 'Version',
+      width: { base: '50%', xs: 'auto', lg: 245 },
+      cell: (agent) => <Serving agent={agent} />,
+    },
     { title: 'Success', width: 150, from: 'xs', cell: ({ health }) => <Health stats={health} /> },
     {
       title: 'Runs',
-      width: 150,
+      width: 140,
       right: true,
       from: 'md',
       cell: ({ health }) => (

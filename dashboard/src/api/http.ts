@@ -32,6 +32,12 @@ export function faultsOf(error: Error | null): readonly Fault[] {
   return error ? [{ code: 'ERROR', message: error.message }] : [];
 }
 
+/** For where the file and line are shown anyway. */
+export function withoutPlace({ message, file, line }: Fault): string {
+  const place = `${file}, line ${line}: `;
+  return message.startsWith(place) ? message.slice(place.length) : message;
+}
+
 export const hasFault = (error: Error | null, code: string): boolean =>
   faultsOf(error).some((fault) => fault.code === code);
 

@@ -66,7 +66,7 @@ function Call({ uses, step, effects, needsApproval, denial }: Holder['calls'][nu
       <Text flex="0 1 260px">
         <Mono>{uses}</Mono>
       </Text>
-      <Text flex="1 1 160px">
+      <Text flex="1 1 80px">
         <Dim>{[step && `step ${step}`, effects.join(', ')].filter(Boolean).join(' · ')}</Dim>
       </Text>
       {denial ? (

@@ -29,8 +29,9 @@ export function textExtensions(label: string, path = ''): Extension[] {
     EditorView.contentAttributes.of({ 'aria-label': label }),
     highlightSpecialChars({ addSpecialChars: /[\u202a-\u202e\u2060-\u2069]/ }),
     syntaxHighlighting(highlighting),
+    EditorView.lineWrapping,
     languageOf(path),
   ];
 }
 
-export const READ_ONLY: Extension = [EditorState.readOnly.of(true), EditorView.lineWrapping];
+export const READ_ONLY: Extension = EditorState.readOnly.of(true);

@@ -1,6 +1,6 @@
 import { StateEffect, StateField, type EditorState, type Extension } from '@codemirror/state';
 import { Decoration, EditorView, WidgetType, type DecorationSet } from '@codemirror/view';
-import type { Fault } from '../api/http';
+import { withoutPlace, type Fault } from '../api/http';
 
 class Message extends WidgetType {
   constructor(private readonly text: string) {
@@ -15,11 +15,11 @@ class Message extends WidgetType {
 export const showFaults = StateEffect.define<readonly Fault[]>();
 
 function decorate({ doc }: EditorState, faults: readonly Fault[]): DecorationSet {
-  const ranges = faults.flatMap(({ line, message }) => {
-    const { from, to } = doc.line(Math.min(line || 1, doc.lines));
+  const ranges = faults.flatMap((fault) => {
+    const { from, to } = doc.line(Math.min(fault.line || 1, doc.lines));
     return [
       Decoration.line({ class: 'faulty-line' }).range(from),
-      Decoration.widget({ widget: new Message(message), block: true, side: 1 }).range(to),
+      Decoration.widget({ widget: new Message(withoutPlace(fault)), block: true, side: 1 }).range(to),
     ];
   });
   return Decoration.set(ranges, true);

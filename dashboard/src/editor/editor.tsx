@@ -84,7 +84,8 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
             {flag.enabled && !readOnly && (
               <TextInput
                 size="xs"
-                flex="0 1 240px"
+                flex="1 1 120px"
+                maw={260}
                 aria-label="Note"
                 placeholder="What changed?"
                 value={note}

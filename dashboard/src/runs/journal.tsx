@@ -78,7 +78,7 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
   const columns: Column<Entry>[] = [
     {
       title: 'Event',
-      width: 125,
+      width: { base: 108, xs: 125 },
       cell: (entry) => (
         <TimelineStop tone={describe(entry).tone}>
           <RowButton onClick={() => openEntry(entry)}>{describe(entry).event}</RowButton>
@@ -87,6 +87,7 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
     },
     {
       title: 'Call',
+      width: { md: 260 },
       cell: ({ detail }) => <Mono>{(detail as Detail).uses ?? (detail as Detail).step}</Mono>,
     },
     {
@@ -98,7 +99,12 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
         </Text>
       ),
     },
-    { title: 'At', width: 95, right: true, cell: ({ createdAt }) => <Dim>+{between(since, createdAt)}</Dim> },
+    {
+      title: 'At',
+      width: { base: 80, xs: 95 },
+      right: true,
+      cell: ({ createdAt }) => <Dim>+{between(since, createdAt)}</Dim>,
+    },
   ];
   return (
     <Pane title="Journal">

@@ -7,7 +7,7 @@ import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { useFilter } from '../ui/filters';
-import { count, dollars, duration, percent } from '../ui/format';
+import { count, dollars, duration, NONE, percent } from '../ui/format';
 import { Dim } from '../ui/layout';
 import { Problem } from '../ui/states';
 
@@ -53,14 +53,17 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
     periods.reduce((sum, period) => sum + read(period), 0);
   const failed = total((period) => period.failed);
   const judged = failed + total((period) => period.succeeded);
+  const latest = periods.findLast(({ medianMs }) => medianMs !== null);
   const chart = (formatter: (value: number) => string) => ({
-    h: 110,
+    h: 120,
+    pl: 8,
+    gridProps: { syncWithTicks: true },
     data: periods,
     dataKey: 'time',
     tickLine: 'none' as const,
     valueFormatter: formatter,
-    xAxisProps: { minTickGap: 36, height: 20 },
-    yAxisProps: { width: 'auto' as const, tickCount: 3 },
+    xAxisProps: { minTickGap: 28, height: 28, interval: 'equidistantPreserveStart' as const },
+    yAxisProps: { width: 'auto' as const, tickCount: 3, interval: 0, padding: { top: 8 } },
   });
   const lines = {
     curveType: 'linear',
@@ -68,13 +71,13 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
     connectNulls: false,
     dotProps: { r: 1.5, strokeWidth: 0 },
   } as const;
-  const tile = (title: string, figure: string, children: ReactNode): ReactElement => (
+  const tile = (title: string, figure: ReactNode, children: ReactNode): ReactElement => (
     <Paper component="section" aria-label={title} p="sm" pb={6} miw={0}>
       <Dim>{title}</Dim>
-      <Text size="xl" fw={600} mb="xs">
+      <Text size="xl" fw={600} mb={4} truncate>
         {data ? figure : '\u00a0'}
       </Text>
-      {data ? children : <Skeleton h={110} />}
+      {data ? children : <Skeleton h={120} />}
     </Paper>
   );
 
@@ -91,7 +94,7 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
         />
       </Group>
       <Problem error={error} retry={refetch} />
-      <SimpleGrid cols={{ base: 2, lg: 4 }} spacing="sm">
+      <SimpleGrid cols={{ base: 1, xs: 2, lg: 4 }} spacing="sm">
         {tile(
           'Volume',
           count(total(endedRuns)),
@@ -115,8 +118,14 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
           />,
         )}
         {tile(
-          'Latency, latest median',
-          duration(periods.findLast(({ medianMs }) => medianMs !== null)?.medianMs ?? null),
+          'Latency',
+          latest ? (
+            <>
+              {duration(latest.medianMs)} <Dim>latest median, p95 {duration(latest.p95Ms)}</Dim>
+            </>
+          ) : (
+            NONE
+          ),
           <LineChart
             {...chart(duration)}
             {...lines}

@@ -59,14 +59,14 @@ const STATUSES: RunStatus[] = ['QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'F
 export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   {
     title: 'Run',
-    width: 95,
+    width: { base: 84, xs: 95 },
     cell: ({ id }) => (
       <RowLink to={to('runs', id)}>
         <Mono>{shortId(id)}</Mono>
       </RowLink>
     ),
   },
-  { title: 'Status', width: 160, cell: ({ status }) => <Status of={status} /> },
+  { title: 'Status', width: { base: 150, xs: 160 }, cell: ({ status }) => <Status of={status} /> },
   {
     title: 'Name',
     cell: ({ agent, workflow, version, step }) => (

@@ -70,6 +70,7 @@ export function summary(value: unknown): string {
   return entries
     .map(([key, each]) => `${key}: ${text(each)}`)
     .join(' · ')
+    .replace(/\b[0-9a-f]{64}\b/g, shortDigest)
     .slice(0, 500);
 }
 

@@ -98,7 +98,12 @@ export function Facts({
     ([, value]) => value !== null && value !== undefined && value !== false,
   );
   return (
-    <SimpleGrid component="dl" cols={cols ?? { base: 2, sm: 3, lg: Math.min(known.length, 7) }} m={0} p="md">
+    <SimpleGrid
+      component="dl"
+      cols={cols ?? { base: 2, sm: 3, lg: Math.min(known.length, 8) }}
+      m={0}
+      p="var(--cell-padding)"
+    >
       {known.map(([label, value]) => (
         <div key={label}>
           <Text component="dt" c="dimmed" size="xs" mb={2}>

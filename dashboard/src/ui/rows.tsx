@@ -1,7 +1,17 @@
-import { Anchor, Button, Center, Table, type MantineBreakpoint } from '@mantine/core';
+import { Anchor, Button, Center, Table, type MantineBreakpoint, type StyleProp } from '@mantine/core';
 import { useInViewport } from '@mantine/hooks';
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useLayoutEffect, useRef, useState, type ReactElement, type ReactNode } from 'react';
+import {
+  memo,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type ReactElement,
+  type ReactNode,
+  type Ref,
+  type CSSProperties,
+} from 'react';
 import { Link } from 'react-router';
 import type { Pages } from '../api/hooks';
 import { Loaded } from './states';
@@ -10,7 +20,7 @@ export interface Column<Row> {
   title: string;
   cell: (row: Row) => ReactNode;
   /** Columns without one share what is left. */
-  width?: number | `${number}%`;
+  width?: StyleProp<number | string>;
   right?: boolean;
   /** The narrowest screen that has room for it. */
   from?: MantineBreakpoint;
@@ -36,25 +46,30 @@ export function Rows<Row>({ rows, keyOf, columns, empty }: RowsProps<Row>): Reac
     observer.observe(document.body);
     return () => observer.disconnect();
   }, []);
-  const window = useWindowVirtualizer({
+  const virtual = useWindowVirtualizer({
     count: rows.length,
     estimateSize: () => ROW_HEIGHT,
     scrollMargin: top,
-    overscan: 20,
+    overscan: 10,
     useFlushSync: false,
   });
   if (rows.length === 0) return empty;
 
-  const drawn = window.getVirtualItems();
+  const drawn = virtual.getVirtualItems();
   const above = (drawn[0]?.start ?? top) - top;
-  const below = window.getTotalSize() - ((drawn.at(-1)?.end ?? top) - top);
+  const below = virtual.getTotalSize() - ((drawn.at(-1)?.end ?? top) - top);
   return (
-    <Table className="rows" layout="fixed" horizontalSpacing={14} aria-rowcount={rows.length + 1}>
+    <Table
+      className="rows"
+      layout="fixed"
+      horizontalSpacing="var(--cell-padding)"
+      aria-rowcount={rows.length + 1}
+    >
       <Table.Thead>
         <Table.Tr>
-          {columns.map(({ title, width, right, from }) => (
-            <Table.Th key={title} w={width} ta={right ? 'right' : 'left'} visibleFrom={from}>
-              {title}
+          {columns.map((column) => (
+            <Table.Th key={column.title} w={column.width} {...cellLook(column)}>
+              {column.title}
             </Table.Th>
           ))}
         </Table.Tr>
@@ -64,25 +79,51 @@ export function Rows<Row>({ rows, keyOf, columns, empty }: RowsProps<Row>): Reac
         {drawn.map(({ index }) => {
           const row = rows[index] as Row;
           return (
-            <Table.Tr
+            <DrawnRow
               key={keyOf(row)}
-              ref={window.measureElement}
-              data-index={index}
-              aria-rowindex={index + 2}
-              h={ROW_HEIGHT}
-            >
-              {columns.map(({ title, cell, right, from }) => (
-                <Table.Td key={title} ta={right ? 'right' : 'left'} visibleFrom={from}>
-                  {cell(row)}
-                </Table.Td>
-              ))}
-            </Table.Tr>
+              row={row}
+              index={index}
+              columns={columns}
+              measure={virtual.measureElement}
+            />
           );
         })}
         {below > 0 && <tr aria-hidden style={{ height: below }} />}
       </Table.Tbody>
     </Table>
   );
+}
+
+interface DrawnRowProps<Row> {
+  row: Row;
+  index: number;
+  columns: Column<Row>[];
+  measure: Ref<HTMLTableRowElement>;
+}
+
+function OneRow<Row>({ row, index, columns, measure }: DrawnRowProps<Row>): ReactElement {
+  return (
+    <tr ref={measure} data-index={index} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
+      {columns.map((column) => (
+        <td key={column.title} {...cellLook(column)}>
+          {column.cell(row)}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+/** Scrolling renders only the rows that it brings in. */
+const DrawnRow = memo(OneRow) as typeof OneRow;
+
+function cellLook({ right, from }: Pick<Column<never>, 'right' | 'from'>): {
+  className?: string;
+  style: CSSProperties;
+} {
+  return {
+    className: from && `mantine-visible-from-${from}`,
+    style: { textAlign: right ? 'right' : 'left' },
+  };
 }
 
 /** Rows that load their next page when their end comes into view. */

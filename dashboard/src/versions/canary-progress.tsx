@@ -34,7 +34,7 @@ export function CanaryProgress({ canary }: { canary: Canary }): ReactElement {
       <Facts
         of={{
           'Runs needed for a verdict': state === 'RUNNING' && (
-            <Group gap="xs" wrap="nowrap">
+            <Group gap="xs" wrap="nowrap" style={{ whiteSpace: 'nowrap' }}>
               <Progress
                 value={(settled / minRuns) * 100}
                 color="violet"
@@ -42,7 +42,7 @@ export function CanaryProgress({ canary }: { canary: Canary }): ReactElement {
                 flex="0 1 140px"
                 aria-label="Runs so far"
               />
-              {settled} of {minRuns}
+              {`${settled} of ${minRuns}`}
             </Group>
           ),
           [`Failed on v${version.number}`]: evidence && failing(evidence.failures, evidence.runs),

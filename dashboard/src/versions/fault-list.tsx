@@ -1,6 +1,6 @@
 import { Anchor, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Fault } from '../api/http';
+import { withoutPlace, type Fault } from '../api/http';
 import { Mono } from '../ui/layout';
 
 export function FaultList({
@@ -12,7 +12,7 @@ export function FaultList({
 }): ReactNode {
   if (faults.length === 0) return null;
   return (
-    <Stack gap={4} px={14} pb={10} role="alert">
+    <Stack gap={4} px={14} pb={6} role="alert">
       {faults.map((fault, index) => {
         const place = <Mono>{[fault.file, fault.line].filter(Boolean).join(':')}</Mono>;
         return (
@@ -30,7 +30,7 @@ export function FaultList({
               ) : (
                 <>{place}: </>
               ))}
-            {fault.message}
+            {withoutPlace(fault)}
           </Text>
         );
       })}

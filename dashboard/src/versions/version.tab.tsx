@@ -64,6 +64,9 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
   const { to } = useViewer();
   const { number, stats, canary, packages } = version;
   const { data: build, error } = useBuild(version.legacy ? undefined : version.id);
+  // What matters first is the build until it has passed, and then what changed.
+  const isBuilt = version.status !== 'BUILDING' && version.status !== 'FAILED';
+  const changes = <Changes number={number} />;
   return (
     <Stack>
       <Group gap="xs">
@@ -103,6 +106,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
         )}
       </Pane>
       {canary && <CanaryProgress canary={canary} />}
+      {isBuilt && changes}
       <Problem error={error} />
       {build && (
         <Pane title="Build" actions={<Stages version={build.version} />}>
@@ -110,7 +114,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
           <FaultList faults={build.version.errors} />
         </Pane>
       )}
-      <Changes number={number} />
+      {!isBuilt && changes}
     </Stack>
   );
 }

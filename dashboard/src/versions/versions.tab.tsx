@@ -49,14 +49,14 @@ export default function VersionsTab(): ReactElement {
   const columns: Column<VersionSummary>[] = [
     {
       title: 'Version',
-      width: 90,
+      width: { base: 76, xs: 90 },
       cell: ({ number, status }) => (
         <TimelineStop tone={TONES[status]}>
           <RowLink to={to('agents', name, 'versions', number)}>v{number}</RowLink>
         </TimelineStop>
       ),
     },
-    { title: 'Status', cell: (version) => <VersionBadges version={version} /> },
+    { title: 'Status', width: { md: 275 }, cell: (version) => <VersionBadges version={version} /> },
     {
       title: 'Note',
       from: 'md',
@@ -79,7 +79,12 @@ export default function VersionsTab(): ReactElement {
         </Dim>
       ),
     },
-    { title: 'Actions', width: 185, right: true, cell: (version) => <VersionActions version={version} /> },
+    {
+      title: 'Actions',
+      width: { base: 100, xs: 185 },
+      right: true,
+      cell: (version) => <VersionActions version={version} />,
+    },
   ];
   return (
     <Stack>
