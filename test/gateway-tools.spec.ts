@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { Logger } from '@nestjs/common';
+import { JournalWriter } from '../src/runs/index.js';
 import {
   granted,
   journalOf,
@@ -249,6 +250,22 @@ pawl.call("tool.shop.order", {"id": 2})`);
     for (const trace of ['Zq7Kx9Lm', 'Wv3Tn5', btoa(`Bearer ${secret}`).slice(12, 28)])
       expect(everything).not.toContain(trace);
   });
+});
+
+it('does not send a call that is revoked after its verdict, as its intent is committed', async () => {
+  const { append } = JournalWriter.prototype;
+  const spy = jest.spyOn(JournalWriter.prototype, 'append').mockImplementation(async function (
+    this: JournalWriter,
+    ...args
+  ) {
+    if (spy.mock.calls.length === 3) await pawl.must('toolRevoke', { target: 'shop' });
+    return append.apply(this, args);
+  }) as jest.SpyInstance;
+  const output = await outputOf('[attempt("tool.shop.note") for _ in range(3)]', { tools: tools() });
+  spy.mockRestore();
+  await pawl.must('toolRestore', { target: 'shop' });
+  expect(output).toMatchObject([{ url: '/api/notes' }, 'REVOKED', 'REVOKED']);
+  expect(shop.seen).toHaveLength(1);
 });
 
 describe('retries', () => {

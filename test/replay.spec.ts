@@ -320,3 +320,23 @@ it('lets a worker that has been overtaken neither write nor send, though no sign
   expect(await pawl.run(run.id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
   expect(shop.seen).toHaveLength(1);
 });
+
+it('makes each side effect once when two workers recover a run whose own worker is still alive', async () => {
+  shop.handle = (_, response) => shop.seen.length !== 2 && sendJson(response, 'ok');
+  const files = python(`
+pawl.call("tool.shop.note", {"n": 1})
+pawl.call("tool.shop.order", {"id": 1})
+pawl.output(pawl.call("tool.shop.note", {"n": 2}))`);
+  const { run } = await (await granted(pawl, files, specs())).dispatch();
+  await until(() => shop.seen.length === 2);
+  await Promise.all([pawl.sibling(), pawl.sibling()]);
+  await pawl.sql(
+    `select pawl_queue.force_unlock_workers(array(select locked_by from pawl_queue.jobs where locked_by is not null))`,
+  );
+  expect(await pawl.waitForRun(run.id, 'output attempt journalFault')).toEqual({
+    output: 'ok',
+    attempt: 2,
+    journalFault: null,
+  });
+  expect(shop.lines()).toEqual(['POST /notes', 'GET /orders/1', 'GET /orders/1', 'POST /notes']);
+});

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { ApprovalsModule, JournalModule, RunsModule } from '../runs/index.js';
+import { ApprovalsModule, JournalModule, RevocationRow, RunsModule } from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
 import { DecisionsService } from './decisions/decisions.service.js';
@@ -10,8 +10,6 @@ import { RepeatsService } from './decisions/repeats.service.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { OverviewResolver } from './overview/overview.resolver.js';
-import { RevocationRow } from './revocations/revocation.entity.js';
-import { Revocations } from './revocations/revocations.js';
 import { RevocationsResolver } from './revocations/revocations.resolver.js';
 import { RevocationsService } from './revocations/revocations.service.js';
 
@@ -27,7 +25,7 @@ const services = [Gateway, DecisionsService, RepeatsService, RevocationsService]
     JournalModule,
     ApprovalsModule,
   ],
-  providers: [provideSettings(GatewaySettings), Revocations, ...services],
+  providers: [provideSettings(GatewaySettings), ...services],
   exports: services,
 })
 export class GatewayModule {}

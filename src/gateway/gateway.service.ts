@@ -4,6 +4,7 @@ import { Database, DomainError, HttpClient } from '../platform/index.js';
 import {
   failed,
   Journals,
+  readStanding,
   RunLogsService,
   RunSettings,
   type ClaimedRun,
@@ -11,7 +12,6 @@ import {
 } from '../runs/index.js';
 import { SnapshotsService, type Hydrated } from '../snapshots/index.js';
 import { GatewaySettings } from './gateway.settings.js';
-import { Revocations } from './revocations/revocations.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
 import { AttemptState, type Attempt, type Past } from './session/attempt-state.js';
 import { Session } from './session/session.js';
@@ -31,7 +31,6 @@ export class Gateway {
     private readonly snapshots: SnapshotsService,
     private readonly journals: Journals,
     private readonly logs: RunLogsService,
-    private readonly revocations: Revocations,
   ) {}
 
   /** Gives what the work gives, unless the gateway ended the attempt: to suspend the run, or to fail it. */
@@ -61,9 +60,13 @@ export class Gateway {
     const { run } = attempt;
     const snapshot = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
     const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(run);
-    const { settings, http, journals, revocations } = this;
-    const credentials = (): Promise<Credentials> => this.credentialsOf(run, snapshot);
-    return new AttemptState(attempt, snapshot, past, { settings, http, journals, revocations, credentials });
+    return new AttemptState(attempt, snapshot, past, {
+      settings: this.settings,
+      http: this.http,
+      journals: this.journals,
+      standing: () => readStanding(this.database, run),
+      credentials: () => this.credentialsOf(run, snapshot),
+    });
   }
 
   private async pastOf(run: ClaimedRun): Promise<Past> {

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Scope, type Caller } from '../../access/index.js';
-import { assertValid, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
+import { assertValid, Database, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
 import {
   ApprovalsService,
   ApprovalStatus,
   Decision,
+  readStanding,
   RunsService,
   Suspensions,
   type Approval,
@@ -13,7 +14,6 @@ import {
 import { SnapshotsService } from '../../snapshots/index.js';
 import { argumentsOf } from '../call.js';
 import { evaluate } from '../policy/evaluate.js';
-import { Revocations } from '../revocations/revocations.js';
 import { ApprovalDecideInput } from './decision.graphql.js';
 
 const STATUS_AFTER = {
@@ -29,7 +29,7 @@ export class DecisionsService {
     private readonly suspensions: Suspensions,
     private readonly runs: RunsService,
     private readonly snapshots: SnapshotsService,
-    private readonly revocations: Revocations,
+    private readonly database: Database,
   ) {}
 
   /** Answers with the run, which is queued again if this was the last approval that it waited for. */
@@ -64,13 +64,14 @@ export class DecisionsService {
       );
     }
     if (given === null) return null;
-    const digest = (await this.runs.load(runId))?.snapshotDigest;
-    const snapshot = digest ? await this.snapshots.hydrate(digest) : null;
+    const run = await this.runs.load(runId);
+    const snapshot = run?.snapshotDigest ? await this.snapshots.hydrate(run.snapshotDigest) : null;
+    const { revoked = [] } = (run && (await readStanding(this.database, run))) ?? {};
     // Grants and effects do not depend on the arguments, and the call has passed them.
     const authority = { snapshot, holder: 'The run', agent: null, grants: [uses], rulebooks: [] };
     const { args, fault = findLossyJson(args, 'arguments')?.message } = argumentsOf(given);
     const circumstances = {
-      revoked: await this.revocations.awaiting(runId),
+      revoked,
       spent: { agent: 0, workflow: 0 },
     };
     const verdict = evaluate(authority, { kind: 'tool', uses, args, fault }, circumstances);

@@ -13,7 +13,6 @@ export class ReplayedLog {
   private readonly unrepeated = new Map<string, number>();
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
-  private muted = false;
 
   constructor(
     earlier: string,
@@ -26,7 +25,6 @@ export class ReplayedLog {
   }
 
   readonly write = (output: Buffer | string): void => {
-    if (this.muted) return;
     let rest = typeof output === 'string' ? Buffer.from(output) : output;
     while (rest.length > 0 && this.unrepeated.size > 0) {
       const end = rest.indexOf(NEWLINE) + 1;
@@ -43,12 +41,6 @@ export class ReplayedLog {
   endReplay(): void {
     this.endLine();
     this.unrepeated.clear();
-  }
-
-  /** For a run that is being stopped to be resumed. Whatever it still says, it says again then. */
-  mute(): void {
-    this.endReplay();
-    this.muted = true;
   }
 
   private endLine(): void {

@@ -10,7 +10,7 @@ import {
 } from '../../access/index.js';
 import { assertValid, Database, DomainError, readPage, suggest, type Page } from '../../platform/index.js';
 import { operationNames, operationOf, parseGrant, SnapshotsService } from '../../snapshots/index.js';
-import type { Revocation } from './revocation.entity.js';
+import type { Revocation } from '../../runs/index.js';
 import { ToolRestoreInput, ToolRevokeInput } from './revocation.graphql.js';
 
 const COLUMNS = 'id, environment, target, reason, created_by, created_at';

@@ -7,6 +7,7 @@ import {
   type Happening,
   type Journals,
   type JournalWriter,
+  type Standing,
 } from '../../runs/index.js';
 import type { Hydrated } from '../../snapshots/index.js';
 import { CallError } from '../call.js';
@@ -14,7 +15,6 @@ import type { GatewaySettings } from '../gateway.settings.js';
 import { Recording } from '../replay/recording.js';
 import { Divergence, Replay } from '../replay/replay.js';
 import { ReplayedLog } from '../replay/replayed-log.js';
-import type { Revocations } from '../revocations/revocations.js';
 import type { Credentials } from '../secrets/credentials.js';
 import { Clock } from './clock.js';
 import { Ledger, type Use } from './ledger.js';
@@ -41,7 +41,7 @@ export interface Services {
   settings: GatewaySettings;
   http: HttpClient;
   journals: Journals;
-  revocations: Revocations;
+  standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;
 }
 
@@ -55,6 +55,8 @@ export class AttemptState {
   readonly ledger: Ledger;
   readonly clock: Clock;
   readonly log: ReplayedLog;
+  /** As of the latest commit or `refresh`. Null before the first. */
+  revoked: readonly string[] | null = null;
   private readonly journal: JournalWriter;
 
   constructor(
@@ -75,16 +77,20 @@ export class AttemptState {
       this.lifetime.cut();
     });
     this.log = new ReplayedLog(past.log, log);
-    this.lifetime.stopSignal.addEventListener('abort', () => this.lifetime.suspending && this.log.mute());
     const fence = { id: run.id, attempt: run.attempt, status: RunStatus.RUNNING };
     this.journal = journals.writerAfter(past.entries, fence, () => this.clock.usedMs);
   }
 
   /** Commits an entry, if this attempt still holds the run. */
-  record(happening: Happening, body: Buffer): Promise<void> {
+  async record(happening: Happening, body: Buffer): Promise<void> {
     this.clock.goLive();
     this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
-    return this.journal.append(happening, body);
+    this.learn(await this.journal.append(happening, body));
+  }
+
+  /** Reads what is revoked by now. */
+  async refresh(): Promise<readonly string[]> {
+    return this.learn(await this.services.standing());
   }
 
   /** Call it just before the agent hears something that no earlier attempt did. */
@@ -102,6 +108,13 @@ export class AttemptState {
       // An attempt that was stopped meanwhile must not act on the answer.
       lifetime.stopSignal.throwIfAborted();
     }
+  }
+
+  /** Replies can come out of order, but a run's revocations only grow. */
+  private learn(standing: Standing | null): readonly string[] {
+    if (!standing || standing.cancelRequested) throw this.lifetime.abandon();
+    if (!this.revoked || standing.revoked.length > this.revoked.length) this.revoked = standing.revoked;
+    return this.revoked;
   }
 
   private explain(error: unknown): Error {

@@ -93,10 +93,7 @@ export class Calls {
     if (refusal) return this.deny(call, facts, refusal);
     if (recorded?.sent && !recorded.facts.idempotent) throw this.outcomeUnknown(facts);
 
-    const check = async (): Promise<Permit> => {
-      const verdict = await this.judge(call);
-      return verdict.kind === 'denial' ? this.deny(call, facts, verdict) : verdict;
-    };
+    const check = (): Promise<Permit> => this.check(call, facts);
     const permit = await check();
     const { gate = null, operation = null } = permit.kind === 'tool' ? permit : {};
     facts.idempotent = operation?.idempotent ?? true;
@@ -111,11 +108,17 @@ export class Calls {
         await room.until(() => (release = ledger.reserve(call.principal, forecast)) !== null);
         await check();
       }
-      const confirm = async (): Promise<void> => {
-        const verdict = await this.judge(call);
-        if (verdict.kind === 'denial') throw this.refusal(verdict);
-      };
-      return await this.sender.send({ ...call, authority: call.principal.authority, permit, facts, confirm });
+      return await this.sender.send({
+        ...call,
+        authority: call.principal.authority,
+        permit,
+        facts,
+        recheck: check,
+        confirm: async () => {
+          const verdict = this.judge(call, await this.state.refresh());
+          if (verdict.kind === 'denial') throw this.refusal(verdict);
+        },
+      });
     } finally {
       release?.();
       room.wake();
@@ -129,11 +132,17 @@ export class Calls {
     return { ...call, request: { ...call.request, args } };
   }
 
-  private async judge({ principal, request }: Call): Promise<Verdict> {
-    const { run, services, lifetime, ledger } = this.state;
-    const revoked = await services.revocations.bindingOn(run);
-    if (!revoked) throw lifetime.abandon();
-    return evaluate(principal.authority, request, { revoked, spent: ledger.spentBy(principal) });
+  /** A call that may simply go out needs no fresh revocations yet: the commit of its intent brings them. */
+  private async check(call: Call, facts: CallFacts): Promise<Permit> {
+    const { revoked } = this.state;
+    const hoped = revoked && this.judge(call, revoked);
+    if (hoped && hoped.kind !== 'denial' && !(hoped.kind === 'tool' && hoped.gate)) return hoped;
+    const verdict = this.judge(call, await this.state.refresh());
+    return verdict.kind === 'denial' ? this.deny(call, facts, verdict) : verdict;
+  }
+
+  private judge({ principal, request }: Call, revoked: readonly string[]): Verdict {
+    return evaluate(principal.authority, request, { revoked, spent: this.state.ledger.spentBy(principal) });
   }
 
   private async deny({ request }: Call, facts: CallFacts, { code, message }: RunError): Promise<never> {

@@ -34,7 +34,7 @@ export class Lifetime {
     return this.ending !== undefined;
   }
 
-  get suspending(): boolean {
+  private get suspending(): boolean {
     return this.approvals.length > 0 && !this.doomed;
   }
 

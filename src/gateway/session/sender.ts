@@ -19,6 +19,8 @@ export interface Cleared {
   permit: Permit;
   facts: CallFacts;
   relay?: Relay;
+  /** Asks the evaluator again, and journals a denial. */
+  recheck(): Promise<unknown>;
   confirm: Exchange['confirm'];
 }
 
@@ -33,12 +35,13 @@ export class Sender {
   async send(cleared: Cleared): Promise<Answer> {
     const { run, lifetime, ledger, services } = this.state;
     const { request, facts, relay, confirm } = cleared;
-    const credentials = await services.credentials();
     lifetime.stopSignal.throwIfAborted();
-    await this.state.record(
-      { type: EntryType.CALL, detail: facts },
-      Buffer.from(JSON.stringify(request.args)),
-    );
+    const [credentials] = await Promise.all([
+      services.credentials(),
+      this.state.record({ type: EntryType.CALL, detail: facts }, Buffer.from(JSON.stringify(request.args))),
+    ]);
+    // The commit has told what is revoked by now.
+    if (this.state.revoked?.length) await cleared.recheck();
 
     const exchange: Exchange = {
       http: services.http,

@@ -1,5 +1,6 @@
 import { prepared, sha256, type Sql } from '../../platform/index.js';
 import type { RunRow } from '../run.entity.js';
+import { STANDING_COLUMNS, type Standing } from '../standing/standing.js';
 import type { Chain, Head } from './chain.js';
 import { EntryType, type Happening } from './entry.js';
 
@@ -12,17 +13,20 @@ export class OvertakenError extends Error {}
 const APPEND = prepared(
   `with run as (
      update pawl.agent_runs set journal_seal = $4, cost_usd = cost_usd + $5, used_ms = greatest(used_ms, $6)
-     where id = $1 and attempt = $2 and status = $3 returning id, attempt)
-   insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
-   select run.id, run.attempt, $7, entry.*
-   from run, unnest($8::int[], $9::text[], $10::json[], $11::bytea[], $12::text[]) as entry`,
+     where id = $1 and attempt = $2 and status = $3
+     returning id, attempt, environment, parent_id, created_at, cancel_requested
+   ), appended as (
+     insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
+     select run.id, run.attempt, $7, entry.*
+     from run, unnest($8::int[], $9::text[], $10::json[], $11::bytea[], $12::text[]) as entry)
+   select ${STANDING_COLUMNS} from run`,
 );
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 
 interface Waiting {
   happening: Happening;
   body: Buffer;
-  resolve: () => void;
+  resolve: (standing: Standing) => void;
   reject: (error: unknown) => void;
 }
 
@@ -30,7 +34,7 @@ interface Waiting {
 export class JournalWriter {
   private readonly waiting: Waiting[] = [];
   private writing = false;
-  private failure?: { error: unknown };
+  private latest: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly sql: Sql,
@@ -40,8 +44,8 @@ export class JournalWriter {
     private readonly usedMs: () => number = () => 0,
   ) {}
 
-  /** Resolves once the entry is committed. */
-  append(happening: Happening, body: Buffer): Promise<void> {
+  /** Resolves once the entry is committed, with the run's standing as of then, which saves a call a query. */
+  append(happening: Happening, body: Buffer): Promise<Standing> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ happening, body, resolve, reject });
       if (!this.writing) void this.writeAll();
@@ -53,11 +57,9 @@ export class JournalWriter {
     while (this.waiting.length > 0) {
       const batch = this.nextBatch();
       // After a failed commit nobody knows where the chain ends, so nothing more is written.
-      if (!this.failure) await this.write(batch).catch((error: unknown) => (this.failure = { error }));
-      for (const { resolve, reject } of batch) {
-        if (this.failure) reject(this.failure.error);
-        else resolve();
-      }
+      const written = this.latest.then(() => this.write(batch));
+      this.latest = written;
+      await Promise.all(batch.map(({ resolve, reject }) => written.then(resolve, reject)));
     }
     this.writing = false;
   }
@@ -68,7 +70,7 @@ export class JournalWriter {
     return this.waiting.splice(0, last === -1 ? Infinity : last + 1);
   }
 
-  private async write(batch: Waiting[]): Promise<void> {
+  private async write(batch: Waiting[]): Promise<Standing> {
     const { id: runId, attempt, status } = this.fence;
     const createdAt = new Date();
     const entries = batch.map(({ happening, body }) => {
@@ -77,7 +79,7 @@ export class JournalWriter {
       this.head = { position, mac: this.chain.link(this.head, entry) };
       return { ...entry, body, mac: this.head.mac };
     });
-    const written = await this.sql.execute(APPEND, [
+    const standing = await this.sql.row<Standing>(APPEND, [
       runId,
       attempt,
       status,
@@ -94,6 +96,7 @@ export class JournalWriter {
       entries.map(({ body }) => body),
       entries.map(({ mac }) => mac),
     ]);
-    if (written === 0) throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
+    if (!standing) throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
+    return standing;
   }
 }

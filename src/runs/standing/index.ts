@@ -1,0 +1,2 @@
+export * from './revocation.entity.js';
+export { readStanding, type Standing } from './standing.js';
