@@ -9,5 +9,6 @@ export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graph
 export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';
+export * from './standing/index.js';
 export * from './workflows/child-runs.service.js';
 export { WorkflowsService } from './workflows/workflows.service.js';

@@ -66,10 +66,8 @@ export class GuestRun implements PreparedSandbox {
     return socket.once('close', () => this.connections.delete(socket));
   }
 
-  private readonly kill = (): void => {
-    this.hangUp();
-    this.guest.kill();
-  };
+  /** Its connections are closed once it has ended. If they went first, it could still log an error about that. */
+  private readonly kill = (): void => this.guest.kill();
 
   private hangUp(): void {
     this.guest.listener.close();
