@@ -21,6 +21,11 @@ describe('a build refuses what would break at start', () => {
       { 'agent.py': '', 'lib/x.py': '\ndef f(:' },
       { code: 'SYNTAX_ERROR', file: 'lib/x.py', line: 2 },
     ],
+    [
+      'so many functions of one name that Python would take minutes over them',
+      { 'agent.py': '', 'x.py': 'def f(): pass\n'.repeat(5001) },
+      { code: 'LIMIT_EXCEEDED', file: 'x.py' },
+    ],
     ['a return outside a function', { 'agent.py': 'return 1' }, { code: 'SYNTAX_ERROR', line: 1 }],
     ['a missing package', { 'agent.py': 'import os\nimport httpx' }, { code: 'IMPORT_NOT_FOUND', line: 2 }],
     [

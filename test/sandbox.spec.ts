@@ -162,6 +162,10 @@ pawl.output([
       ["Node's buffers", () => node('const hog = []; for (;;) hog.push(Buffer.alloc(1 << 24, 1));')],
       ['processes that are each under the limit', () => forks('', 'hog = b"x" * (100 << 20)', 100)],
       [
+        'processes that hide their memory',
+        () => forks('import ctypes; ctypes.CDLL(None).prctl(4, 0)', 'hog = b"x" * (100 << 20)', 100),
+      ],
+      [
         'a shared mapping',
         () =>
           python(

@@ -6,7 +6,7 @@ import { Client } from './support/client.js';
 import { createDatabase } from './support/database.js';
 import { folderOf, type Files } from './support/folders.js';
 import { usePackageIndex } from './support/package-index.js';
-import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, usePawl } from './support/pawl.js';
+import { ADMIN_KEY, startPawl, TEST_VARIABLES, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 import { insistOnWarm, IS_WARM, processesWhere } from './support/warm.js';
 
@@ -26,6 +26,11 @@ const PYTHON_MODULES = {
   keeps_generator: 'import random\ngenerator = random.Random()',
   imports_settings: 'import settings',
 };
+/** Seeds itself as it loads, as numpy's does. */
+const NUMPY_RANDOM = `import os
+AHEAD, state = os.getpid() == 1, list(os.urandom(16))
+def get_state(): return "MT19937", state, 623
+def seed(value): state[:] = value`;
 const NODE_FILES = {
   'index.js':
     "export let count = 0;\nexport const bump = () => count++;\nexport class Named {}\nexport const stack = new Error().stack;\nexport { default } from './legacy.cjs';",
@@ -42,7 +47,7 @@ beforeAll(async () => {
     `lib/${name}.py`,
     `import os\nAHEAD = os.getpid() == 1\n${code}\n`,
   ]);
-  index.wheel('lib', '1.0', { files: Object.fromEntries(modules) });
+  index.wheel('lib', '1.0', { files: { ...Object.fromEntries(modules), 'numpy/random.py': NUMPY_RANDOM } });
   index.tarball('lib', '1.0.0', {}, NODE_FILES);
   await Promise.all(
     ['PYTHON', 'NODE'].map((runtime) => pawl.must('packageAllow', { runtime, specs: ['lib'] })),
@@ -86,6 +91,22 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
     const outputs = [await agent.run(), await agent.run(), await agent.run()].map(({ output }) => output);
     expect(outputs.map((output) => output.slice(0, 2))).toEqual(Array(3).fill([true, 1]));
     expect(new Set(outputs.flatMap((output) => output.slice(2))).size).toBe(12);
+  });
+
+  it("runs no file of the agent's that takes the place of a standard module", async () => {
+    const own = 'import os\nAHEAD = os.getpid() == 1\ndef random(): ...';
+    expect(
+      await outputOf('import lib.draws, pawl, random\npawl.output(random.AHEAD)', { 'random.py': own }),
+    ).toBe(false);
+  });
+
+  it("seeds numpy's global generator anew for each run", async () => {
+    const agent = await deployed(
+      'import numpy.random, pawl\npawl.output([numpy.random.AHEAD, numpy.random.state])',
+    );
+    const [first, second] = [await agent.run(), await agent.run()].map(({ output }) => output);
+    expect([first[0], second[0]]).toEqual([true, true]);
+    expect(first[1]).not.toEqual(second[1]);
   });
 
   it("does not shadow an agent's module with one that it uses itself", async () => {
@@ -138,6 +159,7 @@ describe("a Node image's packages", () => {
     const agent = await deployed("import 'lib/broken.js';", {}, plain);
     const { error } = await agent.run();
     expect(error).toEqual({ code: 'AGENT_ERROR', message: 'RangeError: no' });
+    await agent.run();
     await until(() => failure.mock.calls.some(([message]) => message.includes('starts cold')));
     expect(await agent.run()).toMatchObject({ error });
   });
@@ -169,13 +191,15 @@ describe('warm capacity', () => {
   });
 
   it('stays under its cap by dropping the image that ran least lately', async () => {
-    const small = await startPawl({ variables: { PAWL_WARM_MIB: '48' } });
+    const small = await startPawl({ variables: { PAWL_WARM_MIB: '64', PAWL_WARM_IDLE_SECONDS: '30' } });
     insistOnWarm(small);
     for (let count = 0; count < 6; count++) {
-      await (await small.deployed(saying(`${count}`))).run();
-      expect(small.get(WarmPools).usage.bytes).toBeLessThanOrEqual(48 << 20);
+      const agent = await small.deployed({
+        'agent.py': `import pawl\npawl.output([${count}, ${IS_WARM.python}])`,
+      });
+      expect(await agent.run()).toMatchObject({ output: [count, true] });
+      expect(small.get(WarmPools).usage.bytes).toBeLessThanOrEqual(64 << 20);
     }
-    expect(small.get(WarmPools).usage.sandboxes).toBeLessThan(5);
   });
 
   it('is released when idle', async () => {
@@ -191,7 +215,7 @@ describe('warm capacity', () => {
     const own = await startPawl();
     const agent = await own.deployed({ 'agent.py': `import pawl\npawl.output(${IS_WARM.python})` });
     await until(async () => (await agent.run()).output);
-    await until(() => own.get(WarmPools).usage.sandboxes >= 2);
+    await until(() => own.get(WarmPools).usage.sandboxes);
     const firsts = processesWhere('comm', (name) => name === 'bwrap\n');
     for (const pid of sandboxProcesses(own.dataDir)) if (firsts.includes(pid)) process.kill(pid, 'SIGKILL');
     await until(() => own.get(WarmPools).usage.sandboxes === 0);

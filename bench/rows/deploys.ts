@@ -4,7 +4,7 @@ import { compareTimes, type Row } from '../report.js';
 import type { Stage } from '../stage.js';
 import { filesOf, PYTHON_PRINTS, WORKLOADS, type Workload } from '../workloads.js';
 
-const WARM_UPS = 3;
+const WARM_UPS = 10;
 
 /** Times a change that has to end with a version activated, beside the baseline's printing Python run. */
 async function besidePrintingRun(
@@ -19,7 +19,7 @@ async function besidePrintingRun(
   };
   while (turn < WARM_UPS) await change();
   return alternate(
-    scaled(20),
+    scaled(15),
     () => time(change),
     () => time(() => baseline.run(PYTHON_PRINTS)),
   );

@@ -1,5 +1,5 @@
 import { succeeded } from '../../test/support/client.js';
-import { alternate, ratePerSecond, saturate, time } from '../measure.js';
+import { alternate, ratePerSecond, time } from '../measure.js';
 import { compareRates, compareTimes, type Row } from '../report.js';
 import {
   filesOf,
@@ -11,11 +11,10 @@ import {
   type Workload,
 } from '../workloads.js';
 
-const WARM_UP_RUNS = 16;
+const WARM_UP_SECONDS = 1.5;
 
-/** Both servers' own JavaScript is compiled as it runs, so neither is timed before it has run for a while. */
-const warmUp = (work: () => Promise<void>): Promise<number> =>
-  saturate(work, (started) => started < WARM_UP_RUNS);
+/** Both sides' own JavaScript is compiled as it runs, and Pawl makes its template, so neither is timed at once. */
+const warmUp = (work: () => Promise<void>): Promise<number> => ratePerSecond(work, WARM_UP_SECONDS);
 
 const latency = (workload: Workload): Row => ({
   name: `latency-${workload.name}`,
@@ -26,7 +25,7 @@ const latency = (workload: Workload): Row => ({
     await warmUp(theirs);
     const imports = workload.packages.length > 0;
     const samples = await alternate(
-      scaled(imports ? 40 : 100),
+      scaled(imports ? 30 : 60),
       () => time(ours),
       () => time(theirs),
     );
@@ -40,7 +39,7 @@ const rate = (workload: Workload, target: number): Row => ({
     const agent = await pawl.agentFor(workload);
     const sustained = async (work: () => Promise<void>): Promise<number> => {
       await warmUp(work);
-      return ratePerSecond(work, scaled(5));
+      return ratePerSecond(work, scaled(4));
     };
     const theirs = await sustained(() => baseline.run(workload));
     const ours = await sustained(() => pawl.runChecked(agent, workload));
@@ -62,7 +61,7 @@ const firstRuns: Row = {
           succeeded(await agent.deploy(filesOf(workload, ++edit)));
           return time(() => pawl.runChecked(agent, workload));
         };
-        const samples = await alternate(scaled(15), firstRun, () => time(() => baseline.run(workload)));
+        const samples = await alternate(scaled(10), firstRun, () => time(() => baseline.run(workload)));
         results.push(compareTimes(`First run, nothing warm: ${workload.title}`, samples, { within: 1.25 }));
       }
       return results;

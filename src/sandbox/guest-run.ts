@@ -37,10 +37,12 @@ export class GuestRun implements PreparedSandbox {
     if (signal?.aborted) this.kill();
     else channel.write(`${JSON.stringify({ entry, args, params, model, maxOutputBytes })}\n`);
 
-    log.on('data', (chunk: Buffer) => {
-      report.readLog(chunk);
-      onLog(chunk);
-    });
+    log
+      .on('data', (chunk: Buffer) => {
+        report.readLog(chunk);
+        onLog(chunk);
+      })
+      .resume();
     channel.on('data', (chunk: Buffer) => report.readChannel(chunk)).resume();
     listener.on('connection', (socket) =>
       onConnection ? onConnection(this.track(socket)) : socket.destroy(),

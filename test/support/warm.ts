@@ -10,9 +10,10 @@ export function insistOnWarm(pawl: TestPawl) {
   const prepare = sandbox.prepare.bind(sandbox);
   sandbox.prepare = async (spec: SandboxSpec) => {
     const pool = existsSync(join(spec.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(spec);
-    if (pool && pool.spareCount === 0) {
-      await (await prepare(spec)).discard();
-      await until(() => pool.spareCount);
+    // An image is warmed once it has been asked for twice, and there is room.
+    while (pool && pool.spareCount === 0) {
+      await Promise.all([prepare(spec), prepare(spec)].map(async (unused) => (await unused).discard()));
+      await until(() => pool.spareCount, 2000).catch(() => undefined);
     }
     return prepare(spec);
   };

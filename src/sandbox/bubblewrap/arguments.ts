@@ -49,6 +49,7 @@ export function bubblewrapArguments(contents: Contents, program: Program, host: 
   return [
     ...isolation(program, host),
     ...fileSystem(contents, program.kits, host),
+    ...Object.entries(program.variables).flatMap(([name, value]) => ['--setenv', name, value]),
     '--',
     ...dropRoot(program, host),
     ...program.command,

@@ -1,66 +1,98 @@
-import type { ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
+import { spawn } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
 import { constants } from 'node:os';
 import { hasCode } from '../../platform/index.js';
 import { closed, type Guest } from '../guest.js';
 import { SandboxUnavailableError } from '../sandbox.js';
+import { descriptors } from './descriptors.js';
 
-type Streams = [null, log: Socket, errors: Socket, channel: Socket, ipc: null, info: Socket];
+type Streams = [command: Socket, log: Socket, null, channel: Socket, ipc: null, info: Socket];
 
 const QUOTED_LENGTH = 2000;
 
-/** One bubblewrap process, and everything in it. */
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/**
+ * One bubblewrap process, and everything in it. It begins as a shell that waits for its command,
+ * because forking a process as large as the server takes milliseconds that can be spent ahead of need.
+ */
 export class BubblewrapProcess {
+  // Its own session leaves the guest no terminal, and lets one signal reach the whole sandbox.
+  readonly child = spawn('/bin/sh', { cwd: '/', env: {}, stdio: descriptors(), detached: true });
   readonly log: Socket;
   readonly channel: Socket;
   /** The exit code, once the last process has let go of the sandbox's streams. */
   readonly ended: Promise<number>;
   /** The sandbox's own /proc. */
   readonly proc: Promise<string>;
-  /** The end of what was written to stderr, which is why a sandbox could not be made. */
+  /** The end of what it printed before any launch, which is why a sandbox could not be made. */
   errors = '';
+  private readonly command: Socket;
 
-  constructor(readonly child: ChildProcess) {
-    const [, log, errors, channel, , info] = child.stdio as unknown as Streams;
-    this.log = log;
+  constructor() {
+    const exited = new Promise<number>((resolve) => {
+      this.child.on('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
+      this.child.on('error', (error) => {
+        this.noteError(error.message);
+        if (this.child.pid === undefined) resolve(127);
+      });
+    });
+    const [command, log, , channel, , info] = this.child.stdio as unknown as Streams;
+    this.command = command.on('error', () => undefined);
+    this.log = log.on('data', this.noteError);
     this.channel = channel;
-    errors.on(
-      'data',
-      (chunk: Buffer) => (this.errors = (this.errors + chunk.toString()).slice(-QUOTED_LENGTH)),
-    );
     let described = '';
     info.on('data', (chunk: Buffer) => (described += chunk.toString()));
     this.proc = closed(info).then(() => `/proc/${/"child-pid": (\d+)/.exec(described)?.[1]}/root/proc`);
-    const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
-    this.ended = Promise.all([exited, closed(log), closed(channel), closed(errors)]).then(
-      ([[code, signal]]) => code ?? 128 + constants.signals[signal],
-    );
+    this.ended = Promise.all([exited, closed(log), closed(channel)]).then(([code]) => code);
+  }
+
+  get isAlive(): boolean {
+    const { pid, exitCode, signalCode } = this.child;
+    return pid !== undefined && exitCode === null && signalCode === null;
+  }
+
+  /** `filter` is the path of a seccomp program. */
+  exec(bwrap: string, filter: string, args: string[]): void {
+    const words = [bwrap, '--info-fd', '5', '--seccomp', '6', ...args].map(quote);
+    this.command.end(`exec ${words.join(' ')} 2>&1 </dev/null 6<${quote(filter)}\n`);
   }
 
   /** Waits for a cold launcher to hand over the listener that it opened in the sandbox's own network. */
   async greet(): Promise<Guest> {
     const { child, log, channel, ended, kill } = this;
-    const first = await Promise.race([once(child, 'message') as Promise<[unknown, Server]>, ended]);
-    if (typeof first === 'number') {
+    const greeting = new Promise<Server>((resolve) =>
+      child.once('message', (_, listener) => resolve(listener as Server)),
+    );
+    const listener = await Promise.race([greeting, ended]);
+    if (typeof listener === 'number') {
       throw new SandboxUnavailableError(
-        `No sandbox could be made: ${this.errors.trim() || `exit code ${first}`}. ` +
+        `No sandbox could be made: ${this.errors.trim() || `exit code ${listener}`}. ` +
           'Pawl needs bubblewrap 0.7 or later, util-linux, and leave to create user namespaces.',
       );
     }
     // Node trusts whatever arrives over IPC, so it is closed before any of the guest's code runs.
     if (child.connected) child.disconnect();
-    return { log, channel, ended, kill, listener: first[1], proc: await this.proc };
+    log.off('data', this.noteError).pause();
+    return { log, channel, ended, kill, listener, proc: await this.proc };
   }
 
   /** The group holds the sandbox's first process, and the kernel ends the others when that one dies. */
   readonly kill = (): void => {
-    const { pid, exitCode, signalCode } = this.child;
-    if (pid === undefined || exitCode !== null || signalCode !== null) return;
     try {
-      process.kill(-pid, 'SIGKILL');
+      if (this.isAlive) process.kill(-Number(this.child.pid), 'SIGKILL');
     } catch (error) {
       if (!hasCode(error, 'ESRCH')) throw error;
     }
+  };
+
+  async stop(): Promise<void> {
+    this.kill();
+    this.channel.resume();
+    await this.ended;
+  }
+
+  private readonly noteError = (text: Buffer | string): void => {
+    this.errors = (this.errors + text.toString()).slice(-QUOTED_LENGTH);
   };
 }

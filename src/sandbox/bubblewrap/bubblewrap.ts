@@ -1,9 +1,6 @@
-import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import which from 'which';
 import { DataFolder, FolderCache, sha256, writeTree, type FileTree } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
@@ -13,17 +10,20 @@ import { Interpreters } from '../interpreters.js';
 import { GUEST, SandboxUnavailableError, type Preload } from '../sandbox.js';
 import { bubblewrapArguments, type Contents, type Kit, type Program } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';
-import { descriptorsWith, FILTER_DESCRIPTOR, INFO_DESCRIPTOR } from './descriptors.js';
 import { coldProgram, templateProgram } from './programs.js';
 
 /** The user ids that Linux systems set aside for short-lived services. */
 const GUEST_UIDS = { first: 61184, count: 4336 };
+const FORK_DELAY_MS = 20;
 
 /** Starts bubblewrap, around either one cold guest or a template that forks warm ones. */
 @Injectable()
-export class Bubblewrap {
+export class Bubblewrap implements OnApplicationShutdown {
   private bwrap: string | null = null;
   private turn = randomInt(GUEST_UIDS.count);
+  private waiting?: BubblewrapProcess;
+  private forkTimer?: NodeJS.Timeout;
+  private stopped = false;
 
   constructor(
     private readonly interpreters: Interpreters,
@@ -42,6 +42,12 @@ export class Bubblewrap {
     return this.start(contents, templateProgram(contents, preload, own, python));
   }
 
+  async onApplicationShutdown(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.forkTimer);
+    await this.waiting?.stop();
+  }
+
   private async start(contents: Contents, program: Program): Promise<BubblewrapProcess> {
     this.bwrap ??= await which('bwrap', { nothrow: true });
     if (!this.bwrap)
@@ -55,22 +61,24 @@ export class Bubblewrap {
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
     });
     const filterFolder = await this.folderOf(new Map([['filter', program.seccomp]]));
-    const filter = openSync(join(filterFolder, 'filter'), 'r');
+    const started = this.waiting?.isAlive ? this.waiting : new BubblewrapProcess();
+    this.waiting = undefined;
+    started.exec(this.bwrap, join(filterFolder, 'filter'), args);
+    void started.ended.then(() => this.forkAheadSoon());
+    return started;
+  }
+
+  /** The fork holds up the whole server, so it waits until the run that has just ended has been answered. */
+  private forkAheadSoon(): void {
+    clearTimeout(this.forkTimer);
+    if (!this.stopped) this.forkTimer = setTimeout(() => this.forkAhead(), FORK_DELAY_MS);
+  }
+
+  private forkAhead(): void {
     try {
-      // Its own session leaves the guest no terminal, and lets one signal reach the whole sandbox.
-      const child = spawn(
-        this.bwrap,
-        ['--info-fd', `${INFO_DESCRIPTOR}`, '--seccomp', `${FILTER_DESCRIPTOR}`, ...args],
-        {
-          env: program.variables,
-          stdio: descriptorsWith(filter),
-          detached: true,
-        },
-      );
-      await once(child, 'spawn');
-      return new BubblewrapProcess(child);
-    } finally {
-      closeSync(filter);
+      this.waiting ??= new BubblewrapProcess();
+    } catch {
+      // The machine is out of memory or descriptors. The next start tries again, and reports it.
     }
   }
 

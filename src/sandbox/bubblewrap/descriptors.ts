@@ -2,15 +2,15 @@ import type { StdioOptions } from 'node:child_process';
 import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 
-export const [INFO_DESCRIPTOR, FILTER_DESCRIPTOR] = [5, 6];
 const CLOSE_ON_EXEC = 0o2000000;
+/** The shell's command, the log, nothing, the channel, Node's IPC, and bubblewrap's description of the sandbox. */
+const OWN = ['pipe', 'pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
 
 let covers: (number | 'ignore')[] | undefined;
 
-/** Bubblewrap's descriptors: no input, the log, its own errors, the channel, Node's IPC, and the two above. */
-export function descriptorsWith(filter: number): StdioOptions {
+export function descriptors(): StdioOptions {
   covers ??= coverInherited();
-  return ['ignore', 'pipe', 'pipe', 'pipe', 'ipc', 'pipe', filter, ...covers.slice(FILTER_DESCRIPTOR + 1)];
+  return [...OWN, ...covers.slice(OWN.length)];
 }
 
 /** Whatever started the server may have left descriptors open in it, which Node and bubblewrap would pass on. */

@@ -11,10 +11,7 @@ const SMALLEST_DEFAULT_HEAP_MIB = 256;
 export function coldProgram(spec: SandboxSpec, kit: Kit): Program {
   const { resources, runtime } = spec;
   const limits = [...commonLimits(resources), `--nproc=${resources.processes}`];
-  // Node cannot join its own stderr to stdout, which is where native code and subprocesses should write too.
-  const joined = ['sh', '-c', 'exec "$@" 2>&1', 'sh'];
-  const launcher =
-    runtime === Runtime.PYTHON ? python(kit, 'launch.py') : [...joined, ...node(kit, 'launch.js', resources)];
+  const launcher = runtime === Runtime.PYTHON ? python(kit, 'launch.py') : node(kit, 'launch.js', resources);
   return {
     kits: [kit],
     command: [...limits, ...launcher],
@@ -48,7 +45,7 @@ export function templateProgram(
   };
   return {
     kits: isPython ? [own] : [own, kit],
-    command: [...commonLimits(resources), ...python(kit, 'template.py'), JSON.stringify(plan)],
+    command: [...commonLimits(resources), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
     variables,
     seccomp: seccompFilter('kernel'),
     cgroupFiles: cgroupFiles(spec),

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { DomainError, hasCode, messageOf, MIB } from '../../platform/index.js';
+import { DomainError, messageOf, MIB } from '../../platform/index.js';
 import { MemoryCap } from './memory-cap.js';
 import { idsIn } from './usage.js';
 
@@ -32,14 +33,12 @@ export class Cgroups extends MemoryCap {
   async hold(proc: string, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
     const group = join(this.root, PREFIX + randomUUID());
     const set = (name: string, value: string | number): Promise<void> =>
-      writeFile(join(group, name), `${value}`, { flag: 'r+' });
+      appendFile(join(group, name), `${value}\n`);
     await mkdir(group);
     try {
       await set('memory.max', memoryMib * MIB);
       await set('memory.oom.group', 1);
-      await set('memory.swap.max', 0).catch((error: unknown) => {
-        if (!hasCode(error, 'ENOENT')) throw error;
-      });
+      if (existsSync(join(group, 'memory.swap.max'))) await set('memory.swap.max', 0);
       for (const pid of await hostPidsOf(proc)) await set('cgroup.procs', pid);
     } catch (error) {
       void remove(group);

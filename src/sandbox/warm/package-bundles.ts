@@ -32,7 +32,7 @@ export class PackageBundles {
     });
   }
 
-  /** Making the cache runs the packages' code, so it is done in a sandbox. */
+  /** In a sandbox, where Node has the flags that it will have in the runs. */
   private async compile(spec: SandboxSpec, bundle: string): Promise<Buffer> {
     const guest = await this.bubblewrap.startCold({ ...spec, bundle });
     const outcome = await new GuestRun(guest, spec.resources, this.memory).start({
@@ -42,7 +42,7 @@ export class PackageBundles {
       maxOutputBytes: 64 * MIB,
       onLog: () => undefined,
     });
-    if (outcome.failure) throw new Error(`Its packages did not load. ${outcome.failure.message}`);
+    if (outcome.failure) throw new Error(`Its packages did not compile. ${outcome.failure.message}`);
     return Buffer.from(typeof outcome.output === 'string' ? outcome.output : '', 'base64');
   }
 }

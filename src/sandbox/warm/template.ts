@@ -17,9 +17,7 @@ export class Template {
     /** Its own /proc, which shows its sandboxes' processes too. */
     readonly proc: string,
   ) {
-    process.log.resume();
     process.channel.resume();
-    process.child.on('error', () => undefined);
     process.child.on('message', (pid: number, socket?: Server | Socket) => this.receive(pid, socket));
     // A template may die halfway through handing a sandbox over.
     process.child.once('disconnect', () => (this.arrived[0] as Server | undefined)?.close());
@@ -42,9 +40,8 @@ export class Template {
     throw new Error(this.process.errors.trim().split('\n').at(-1) || 'A sandbox did not get ready.');
   }
 
-  async stop(): Promise<void> {
-    this.process.kill();
-    await this.process.ended;
+  stop(): Promise<void> {
+    return this.process.stop();
   }
 
   private async request(): Promise<Guest | null> {

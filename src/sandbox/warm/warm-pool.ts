@@ -9,6 +9,7 @@ const FORK_TIMEOUT_MS = 20_000;
 const REFILL_DELAY_MS = 10;
 /** What the kernel holds for a sandbox's namespaces and page tables. */
 const KERNEL_BYTES = MIB;
+const SMALLEST_TEMPLATE_BYTES = 16 * MIB;
 
 export interface PoolOwner {
   /** Null for an image that asks for no warm sandboxes. */
@@ -25,8 +26,11 @@ export class WarmPool {
   private readonly coming = new Set<Promise<Guest | undefined>>();
   private template?: Template;
   private warming?: Promise<void>;
+  /** A guess, until a template has been measured. */
+  private neededBytes = SMALLEST_TEMPLATE_BYTES;
   private templateBytes = 0;
   private spareBytes = 0;
+  private taken = 0;
   private running = 0;
   /** The most runs that it has had at once, which is how many sandboxes it keeps. */
   private peak = 0;
@@ -52,7 +56,8 @@ export class WarmPool {
   /** A waiting sandbox, or else the next fork, or else a cold one. */
   async take(startCold: () => Promise<Guest>): Promise<Guest> {
     this.peak = Math.max(this.peak, ++this.running);
-    // An image's first run has the processor to itself, unless a second one comes.
+    this.taken++;
+    // A lone run has the processor to itself until it ends.
     if (this.running > 1) this.refill();
     try {
       const guest = this.spares.shift() ?? (await this.next()) ?? (await startCold());
@@ -90,7 +95,11 @@ export class WarmPool {
   };
 
   private refill(): void {
-    this.warming ??= this.warmUp().catch((error: unknown) => this.fail(error));
+    // Much code runs only once, and a template for it would be wasted.
+    if (!this.warming && !this.closing && this.taken > 1 && this.owner.makeRoom(this.neededBytes)) {
+      this.templateBytes = this.neededBytes;
+      this.warming = this.warmUp().catch((error: unknown) => this.fail(error));
+    }
     const isShort = (): boolean => this.spares.length + this.coming.size + this.running < this.peak;
     while (this.isWarm && isShort() && this.owner.makeRoom(this.spareBytes)) {
       const forked = this.fork();
@@ -105,7 +114,10 @@ export class WarmPool {
 
   private async warmUp(): Promise<void> {
     const template = await this.owner.startTemplate();
-    if (!template) return;
+    if (!template) {
+      this.templateBytes = 0;
+      return;
+    }
     this.template = template;
     if (this.closing) return template.stop();
     const first = await template.fork(WARM_UP_TIMEOUT_MS).catch(async (error: unknown) => {
@@ -113,9 +125,12 @@ export class WarmPool {
       throw error;
     });
     const [all, spare] = [await proportionalBytes(template.proc), await proportionalBytes(first.proc)];
-    if (this.closing || !this.owner.makeRoom(all + spare + 2 * KERNEL_BYTES)) {
-      await discard(first);
-      return template.stop();
+    this.templateBytes = 0;
+    this.neededBytes = all + spare + 2 * KERNEL_BYTES;
+    if (this.closing || !this.owner.makeRoom(this.neededBytes)) {
+      await Promise.all([discard(first), template.stop()]);
+      this.warming = undefined;
+      return;
     }
     // Pages that the two share are the template's alone once the spare has gone.
     this.templateBytes = all + KERNEL_BYTES;
@@ -136,15 +151,18 @@ export class WarmPool {
   }
 
   private keep(guest: Guest): void {
-    if (this.closing) return void discard(guest);
+    if (this.closing || guest.channel.destroyed) return void discard(guest);
     this.spares.push(guest);
     guest.channel.once('close', () => {
       const place = this.spares.indexOf(guest);
-      if (place !== -1) void discard(this.spares.splice(place, 1)[0] ?? guest);
+      if (place === -1) return;
+      this.spares.splice(place, 1);
+      void discard(guest);
     });
   }
 
   private fail(error: unknown): void {
+    if (!this.isWarm) this.templateBytes = 0;
     if (!this.closing) this.owner.onFailure(error);
   }
 }

@@ -10,6 +10,8 @@ import { Template } from './template.js';
 import { WarmPool } from './warm-pool.js';
 
 const SWEEP_MS = 1000;
+/** An image gives way to another after this share of the idle time, so that busy ones do not push each other out. */
+const EVICTION_SHARE = 1 / 30;
 
 /** Keeps the images that ran lately warm, under one cap on memory. */
 @Injectable()
@@ -87,14 +89,17 @@ export class WarmPools implements OnApplicationShutdown {
     for (const [, pool] of others) while (!fits() && pool.spareCount > 1) pool.dropSpare();
     // No image loses its template for another's second spare.
     if (asking.spareCount > 0) return fits();
-    for (const [key, pool] of others) if (!fits() && !pool.isBusy) this.close(key, pool);
+    for (const [key, pool] of others)
+      if (!fits() && this.hasRested(pool, EVICTION_SHARE)) this.close(key, pool);
     return fits();
   }
 
   private sweep(): void {
-    const idleSince = performance.now() - this.settings.warmIdleSeconds * 1000;
-    for (const [key, pool] of this.pools)
-      if (!pool.isBusy && pool.lastUsedAt < idleSince) this.close(key, pool);
+    for (const [key, pool] of this.pools) if (this.hasRested(pool, 1)) this.close(key, pool);
+  }
+
+  private hasRested({ isBusy, lastUsedAt }: WarmPool, shareOfIdleTime: number): boolean {
+    return !isBusy && performance.now() - lastUsedAt > this.settings.warmIdleSeconds * 1000 * shareOfIdleTime;
   }
 
   private close(key: string, pool: WarmPool): void {

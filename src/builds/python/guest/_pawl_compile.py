@@ -8,9 +8,12 @@ import marshal
 import pawl
 from _pawl_imports import Fault, ImportCheck
 from _pawl_leading import LeadingImports
+from _pawl_syntax import most_namesakes
 
 # Bytecode that is never compared with its source stays valid wherever the image is unpacked.
 UNCHECKED_HASH = (0b01).to_bytes(4, "little")
+# Python compares each function with every earlier one of its name, so 100,000 of them take minutes to compile.
+MAX_NAMESAKES = 5000
 
 sources: dict[str, str] = pawl.params["sources"]
 trees: dict[str, _ast.Module] = {}
@@ -22,6 +25,10 @@ for path, text in sources.items():
         tree = compile(text, f"/agent/{path}", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         assert isinstance(tree, _ast.Module)
         trees[path] = tree
+        if len(text) > 8 * MAX_NAMESAKES and most_namesakes(tree) > MAX_NAMESAKES:
+            message = f"{path} has over {MAX_NAMESAKES} functions of one name, or of none. Split the file."
+            faults.append({"code": "LIMIT_EXCEEDED", "message": message, "file": path, "line": None})
+            continue
         code = compile(tree, f"/agent/{path}", "exec", dont_inherit=True)
     except SyntaxError as error:
         message = f"{path}, line {error.lineno}: {error.msg}"

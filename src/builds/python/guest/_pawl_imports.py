@@ -6,7 +6,7 @@ import _ast
 import importlib.util
 import sys
 
-from _pawl_syntax import edits_search_path, may_define, startup_imports
+from _pawl_syntax import DYNAMIC, edits_search_path, names_in, startup_imports
 
 Fault = dict[str, "str | int | None"]
 
@@ -17,6 +17,7 @@ class ImportCheck:
         self.folders = {path[:index] for path in paths for index, char in enumerate(path) if char == "/"}
         self.extensions = {path.partition(".")[0] for path in paths if path.endswith((".so", ".pyc"))}
         self.reached: list[str] = []
+        self.names: dict[str, set[str]] = {}
         self.faults: list[Fault] = []
         self.path_is_edited = False
 
@@ -73,7 +74,11 @@ class ImportCheck:
         if name == "*" or stem in self.extensions or self.reach(f"{stem}/{name}"):
             return True
         file = self.file_of(stem)
-        return file is not None and may_define(self.trees[file], name)
+        if file is None:
+            return False
+        if file not in self.names:
+            self.names[file] = names_in(self.trees[file])
+        return name.startswith("__") or not self.names[file].isdisjoint(DYNAMIC | {name})
 
     def file_of(self, stem: str) -> str | None:
         return next((file for file in (f"{stem}/__init__.py", f"{stem}.py") if file in self.trees), None)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # With any of these in a module, its names cannot be told from its text.
 DYNAMIC = {"*", "__getattr__", "globals", "locals", "vars", "exec", "setattr", "modules", "global_enum"}
+HAS_OWN_CODE = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef, _ast.Lambda, _ast.GeneratorExp, _ast.ListComp, _ast.SetComp, _ast.DictComp)
 
 
 def startup_imports(body: list[_ast.stmt], is_script: bool) -> Iterator[_ast.Import | _ast.ImportFrom]:
@@ -43,12 +44,21 @@ def edits_search_path(tree: _ast.Module) -> bool:
     return False
 
 
-def may_define(tree: _ast.Module, name: str) -> bool:
-    """False only when the module never mentions the name."""
-    wanted = DYNAMIC | {name}
+def names_in(tree: _ast.Module) -> set[str]:
+    """Every name that a module mentions, and so may define."""
     fields = ("id", "name", "asname", "attr", "rest")
     mentions = (getattr(node, field, None) for node in walk(tree) for field in fields)
-    return name.startswith("__") or any(isinstance(each, str) and each.partition(".")[0] in wanted for each in mentions)
+    return {each.partition(".")[0] for each in mentions if isinstance(each, str)}
+
+
+def most_namesakes(tree: _ast.Module) -> int:
+    """The most functions or classes in a module that have one name. Those without a name count as having the same."""
+    counts: dict[str, int] = {}
+    for node in walk(tree):
+        if isinstance(node, HAS_OWN_CODE):
+            name = getattr(node, "name", "")
+            counts[name] = counts.get(name, 0) + 1
+    return max(counts.values(), default=0)
 
 
 def walk(tree: _ast.AST) -> Iterator[_ast.AST]:

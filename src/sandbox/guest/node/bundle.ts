@@ -12,12 +12,15 @@ const { existsSync, readFileSync } = builtin('node:fs');
 
 export const bundleExists = (): boolean => existsSync(SOURCE);
 
-export function loadBundle(): { namespaces: Namespace[]; script: Script } {
-  const script = new (builtin('node:vm').Script)(readFileSync(SOURCE, 'utf8'), {
+export function compileBundle(): Script {
+  return new (builtin('node:vm').Script)(readFileSync(SOURCE, 'utf8'), {
     filename: SOURCE,
     cachedData: existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined,
   });
+}
+
+export function loadBundle(): Namespace[] {
   const module: Parameters<Wrapper>[0] = { exports: {} };
-  (script.runInThisContext() as Wrapper)(module, builtin('node:module').createRequire(SOURCE));
-  return { namespaces: module.exports.default ?? [], script };
+  (compileBundle().runInThisContext() as Wrapper)(module, builtin('node:module').createRequire(SOURCE));
+  return module.exports.default ?? [];
 }

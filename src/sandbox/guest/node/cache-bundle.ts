@@ -1,6 +1,11 @@
-// Loads a new bundle, and gives V8's code cache for it as output. That holds every function that loading ran.
-import { loadBundle } from './bundle.js';
-import { send } from './channel.js';
+// Gives V8's code cache for a new bundle as output, with every function in it compiled.
+import { compileBundle } from './bundle.js';
+import { builtin, send } from './channel.js';
 
-send({ type: 'output', value: loadBundle().script.createCachedData().toString('base64') });
-process.exit(0);
+const { setFlagsFromString } = builtin('node:v8');
+
+setFlagsFromString('--no-lazy');
+const script = compileBundle();
+// A cache is accepted only under the flags that were set when it was written.
+setFlagsFromString('--lazy');
+send({ type: 'output', value: script.createCachedData().toString('base64') });

@@ -14,7 +14,7 @@ async function importEach(): Promise<Namespace[]> {
 
 // Node would read the source map of every file in every package.
 process.setSourceMapsEnabled(false);
-const namespaces = bundleExists() ? loadBundle().namespaces : await importEach();
+const namespaces = bundleExists() ? loadBundle() : await importEach();
 process.setSourceMapsEnabled(true);
 
 /** In the shape that esbuild expects of a compiled ES module. Bindings stay live. */

@@ -30,6 +30,12 @@ export function exitEarly(): void {
   Object.assign(process, { emit: emitThenTell });
 }
 
+/** The first line that a process prints costs many times what the second does. */
+export function warmUpConsole(): void {
+  const nowhere = new (builtin('node:stream').Writable)({ write: (_chunk, _encoding, done) => done() });
+  new console.Console(nowhere).log('', 0);
+}
+
 /** Node's own streams queue what they cannot write at once, and lose it when the agent exits or is killed. */
 function makeOutputBlocking(): void {
   const { Writable } = builtin('node:stream');

@@ -24,7 +24,6 @@ def start_cold() -> None:
     # The server answers once it holds the listener. Closing before that would reset the connection.
     ipc.recv(4096)
     ipc.close()
-    os.dup2(1, 2)
     gc.freeze()
     run()
 

@@ -21,8 +21,12 @@ def preload(statements: list[str], confinement: Confinement) -> None:
     steps = [launcher.set_up_interpreter, *map(as_step, statements)]
     harmless = count_harmless(steps, confinement) if statements or os.path.isdir(launcher.LAYER) else len(steps)
     before = holdings()
+    # Whatever the trial showed, no import here can find one of the agent's files.
+    finders: dict[str, Any] = sys.path_importer_cache
+    finders[launcher.CODE] = None
     for step in steps[:harmless]:
         step()
+    finders.pop(launcher.CODE, None)
     if holdings() != before:
         sys.exit("A package kept something open at import that it had not kept in a trial.")
 
@@ -72,8 +76,12 @@ def watch() -> Callable[[], bool]:
         return urandom(size) if numpy_random and not hasattr(numpy_random, "seed") else os._exit(0)
 
     os.urandom = guarded_urandom
+    known = set(sys.modules)
     import random
 
+    # In a cold start, the agent's own module of such a name would be the one that a package gets.
+    if not known.issuperset(sys.modules.keys() & {name.partition(".")[0] for name in os.listdir(launcher.CODE)}):
+        os._exit(0)
     state, before = random.getstate(), holdings()
     sys.addaudithook(refuse_run_work)
     return lambda: bool(
