@@ -4,6 +4,7 @@ import { cliOf, runPawl, spawnServer } from './support/cli.js';
 import { AgentClient } from './support/client.js';
 import { folderOf, SAVED_AS } from './support/folders.js';
 import { saying, usePawl } from './support/pawl.js';
+import { until } from './support/until.js';
 
 describe('against a server', () => {
   const pawl = usePawl();
@@ -81,13 +82,16 @@ it('serves from a private database, stores the key for the CLI, and keeps its da
     code: 1,
     stderr: expect.stringContaining('Another Pawl'),
   });
+  const [, link] = await until(() => /#link=(\S+)\n/.exec(first.printed.stdout));
+  const signIn = await fetch(`${first.url}/session`, { method: 'POST', headers: { 'x-pawl-link': link! } });
+  expect(signIn.status).toBe(201);
   await first.stop('SIGKILL');
   const second = await spawnServer(args, { env });
   expect(await runPawl(['run', 'a'], { env })).toMatchObject({ code: 0, stdout: '"kept"\n' });
   expect(await runPawl(['flag', 'off'], { env })).toMatchObject({
     stdout: expect.stringContaining('is off'),
   });
-  expect(await second.stop('SIGINT')).toMatchObject({ code: 0 });
+  expect(await second.stop('SIGINT')).toMatchObject({ code: 0, stderr: '' });
 });
 
 it('walks the example through a deploy, a refused edit and a rollback', async () => {

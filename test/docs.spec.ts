@@ -5,8 +5,9 @@ import { promisify } from 'node:util';
 import { getOperationAST, parse } from 'graphql';
 import { ROOT, spawnServer } from './support/cli.js';
 import { blocksOf, PAGES, textOf } from './support/docs.js';
-import { folderOf } from './support/folders.js';
+import { folderOf, uploadsOf } from './support/folders.js';
 import { ADMIN_KEY, saying, startPawl, usePawl } from './support/pawl.js';
+import { projectOf } from './support/project.js';
 
 const bash = (script: string, cwd: string, env: object) =>
   promisify(execFile)('bash', ['-e', '-O', 'expand_aliases', '-c', script], {
@@ -56,7 +57,7 @@ it.each(PAGES.filter((page) => blocksOf(page, 'graphql').length > 0))(
         for await (const _ of pawl.subscribe(example, { id })) break;
         continue;
       }
-      const { data, errors } = await pawl.request(example, { id });
+      const { data, errors } = await pawl.request(example, { id, files: uploadsOf(projectOf({})) });
       expect({ example, errors }).toEqual({ example });
       // The other pages speak of versions and projects that the reader is taken to have.
       if (page === 'docs/api.md')

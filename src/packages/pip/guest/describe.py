@@ -12,7 +12,7 @@ def describe(text: str) -> dict[str, object]:
     try:
         parsed = requirements.Requirement(text)
         applies: bool = not parsed.marker or parsed.marker.evaluate({"extra": ""})
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         return {"error": str(error).splitlines()[0]}
     return {"name": parsed.name, "extras": sorted(parsed.extras), "range": str(parsed.specifier), "applies": applies}
 
