@@ -39,13 +39,12 @@ interface Started {
   app: INestApplicationContext;
 }
 
-/** The first SIGINT or SIGTERM drains. A second one finds no listener, and so ends the process at once. */
+/** Returns at the first SIGINT or SIGTERM, for the caller to drain. A second one finds no listener, and so ends the process at once. */
 export async function serveUntilStopped({ app }: Started): Promise<void> {
   const stopped = whenToldToStop();
   const problems = await app.get(FlagFlipsService).problems(adminCaller('boot'));
   for (const { message } of problems) logger.warn(message);
   await stopped;
-  await app.close();
 }
 
 async function whenToldToStop(): Promise<void> {
@@ -75,5 +74,7 @@ async function asDaemon(
     { ...settings, logger: isJson ? new JsonLogger(levels) : new ConsoleLogger({ logLevels: levels }) },
     announce,
   );
-  await serveUntilStopped(started).finally(flushTraces);
+  await serveUntilStopped(started)
+    .finally(() => started.app.close())
+    .finally(flushTraces);
 }
