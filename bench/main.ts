@@ -7,9 +7,18 @@ import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
+import { sizeRows } from './rows/sizes.js';
 import { withStage } from './stage.js';
 
-const ROWS: Row[] = [...runRows, ...deployRows, gatewayRow, replayRow, ...memoryRows, largeDatabaseRow];
+const ROWS: Row[] = [
+  ...runRows,
+  ...deployRows,
+  gatewayRow,
+  replayRow,
+  ...memoryRows,
+  ...sizeRows,
+  largeDatabaseRow,
+];
 
 const USAGE = `Usage: npm run bench -- [--quick] [row ...]
 

@@ -1,4 +1,5 @@
 import { succeeded, type AgentClient } from '../../test/support/client.js';
+import { applyProject, projectOf } from '../../test/support/project.js';
 import { dashboardQueries } from '../dashboard-queries.js';
 import { growHistory, type HistorySize } from '../history.js';
 import { alternate, time } from '../measure.js';
@@ -19,12 +20,24 @@ interface Site {
 
 async function siteOf(pawl: Pawl, database: string, size: HistorySize): Promise<Site> {
   const agent = await pawl.deploy(PYTHON_PRINTS);
+  const { digest } = await applyProject(pawl, projectOf({ agents: { [agent.name]: {} } }));
   await growHistory(database, size);
   const { id } = await agent.run({}, 'id');
   return {
     pawl,
     agent,
-    variables: { id, name: agent.name, agent: agent.name, number: 1, from: 1, to: 2, position: 1 },
+    variables: {
+      id,
+      name: agent.name,
+      agent: agent.name,
+      number: 1,
+      from: 1,
+      to: 2,
+      position: 1,
+      runtime: 'PYTHON',
+      canRead: true,
+      digest,
+    },
   };
 }
 
