@@ -1,8 +1,7 @@
-import { SessionsService } from '../src/access/index.js';
-import { signInPath } from '../src/api/index.js';
 import { confirm, pane, press, see, useBrowser, write } from './support/browser.js';
+import { cliOf } from './support/cli.js';
 import { succeeded } from './support/client.js';
-import { ADMIN_KEY, saying, startPawl, usePawl } from './support/pawl.js';
+import { saying, startPawl, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
 
@@ -112,8 +111,8 @@ it('takes an agent from creation through a failed deploy, a run, an approval and
   });
 });
 
-it('signs in once by a link, keeps the cookie from scripts, and signs out', async () => {
-  const link = pawl.url + signInPath(await pawl.get(SessionsService).createLink(ADMIN_KEY));
+it('signs in once by the link that `pawl dashboard` prints, keeps the cookie from scripts, and signs out', async () => {
+  const link = (await cliOf(pawl).run(['dashboard'])).stdout.trim();
   const page = await browser.visit(link);
   await page.waitForURL('**/dashboard/default/agents');
   expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: 'Strict' }]);

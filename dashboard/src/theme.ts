@@ -5,6 +5,7 @@ export const theme = createTheme({
   primaryShade: 7,
   defaultRadius: 'md',
   respectReducedMotion: true,
+  breakpoints: { xl: '84em' },
   cursorType: 'pointer',
   fontFamily: '"Inter Variable", system-ui, sans-serif',
   fontFamilyMonospace: '"JetBrains Mono Variable", ui-monospace, monospace',

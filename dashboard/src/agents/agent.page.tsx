@@ -25,7 +25,7 @@ export default function AgentPage(): ReactElement {
         agent ? (
           <AgentTabs key={agent.id} agent={agent} />
         ) : (
-          <Empty icon={Bot} title={`${environment} has no agent named ${name}`} />
+          <Empty icon={Bot} title={`There is no agent named ${name} in this environment`} />
         )
       }
     </Loaded>

@@ -57,7 +57,7 @@ export default function AgentsPage(): ReactElement {
 
   const columns: Column<Agent>[] = [
     { title: 'Agent', cell: ({ name }) => <RowLink to={to('agents', name)}>{name}</RowLink> },
-    { title: 'Language', width: 110, from: 'lg', cell: ({ runtime }) => <Dim>{RUNTIME_NAMES[runtime]}</Dim> },
+    { title: 'Language', width: 110, from: 'xl', cell: ({ runtime }) => <Dim>{RUNTIME_NAMES[runtime]}</Dim> },
     {
       title: 'Version',
       width: { base: '50%', xs: 'auto', lg: 245 },
@@ -77,7 +77,7 @@ export default function AgentsPage(): ReactElement {
         </Group>
       ),
     },
-    { title: 'p95', width: 85, right: true, from: 'lg', cell: ({ health }) => duration(health.p95Ms) },
+    { title: 'p95', width: 85, right: true, from: 'xl', cell: ({ health }) => duration(health.p95Ms) },
     {
       title: 'Cost',
       width: 90,

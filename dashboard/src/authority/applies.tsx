@@ -35,6 +35,9 @@ type Apply = ResultOf<typeof APPLIES>['snapshotHistory']['nodes'][number];
 
 const COLORS = { HIGH: 'red', MEDIUM: 'yellow', LOW: 'gray' };
 
+const worstFirst = (risks: Apply['risks']): Apply['risks'] =>
+  Object.keys(COLORS).flatMap((severity) => risks.filter((risk) => risk.severity === severity));
+
 export function Applies(): ReactElement {
   const { environment, to } = useViewer();
   const pages = usePages(APPLIES, { environment }, ({ snapshotHistory }) => snapshotHistory);
@@ -73,7 +76,7 @@ export function Applies(): ReactElement {
             );
           })}
           <Text size="sm" c="dimmed" ml={4} truncate visibleFrom="md">
-            {risks[0]?.message ?? 'None'}
+            {worstFirst(risks)[0]?.message ?? 'None'}
           </Text>
         </Group>
       ),
@@ -104,7 +107,7 @@ function openRisks({ digest, risks }: Apply): void {
     children: (
       <Stack gap="xs">
         {risks.length === 0 && <Dim>Nothing that carries a risk.</Dim>}
-        {risks.map(({ severity, message }, index) => (
+        {worstFirst(risks).map(({ severity, message }, index) => (
           <Group key={index} wrap="nowrap" align="flex-start" gap="xs">
             <Box flex="0 0 68px">
               <Badge color={COLORS[severity]}>{sentence(severity)}</Badge>

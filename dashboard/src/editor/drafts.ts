@@ -1,10 +1,5 @@
 import { useSyncExternalStore } from 'react';
-
-export interface SourceFile {
-  path: string;
-  content: string;
-  base64: boolean;
-}
+import type { SourceFile } from './source-file';
 
 export interface Draft {
   files: SourceFile[];
@@ -18,7 +13,7 @@ export interface Draft {
 const drafts = new Map<string, Draft>();
 const listeners = new Set<() => void>();
 
-export function changedPaths({ files, saved }: Draft): Set<string> {
+export function changedPaths({ files, saved }: Pick<Draft, 'files' | 'saved'>): Set<string> {
   const before = new Map(saved.map(({ path, content }) => [path, content]));
   const changed = files.filter(({ path, content }) => before.get(path) !== content).map(({ path }) => path);
   for (const { path } of files) before.delete(path);

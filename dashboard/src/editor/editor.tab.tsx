@@ -15,6 +15,7 @@ const SOURCE = graphql(`
       code
       version(number: $number) {
         number
+        status
         files {
           path
           content
@@ -35,6 +36,13 @@ export default function EditorTab(): ReactElement {
     () => source.data && draftOf(agent.runtime, source.data),
     [agent.runtime, source.data],
   );
+
+  // A deploy that ended while the editor was closed has saved the draft.
+  useEffect(() => {
+    const [draft, version] = [findDraft(id), source.data?.agent?.version];
+    if (!draft || !version || version.status === 'BUILDING' || version.status === 'FAILED') return;
+    if (changedPaths({ files: draft.files, saved: version.files }).size === 0) storeDraft(id, null);
+  }, [id, source.data]);
 
   // Only edits are kept. Otherwise the next visit loads what is there by then.
   useEffect(

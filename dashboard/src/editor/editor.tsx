@@ -15,9 +15,10 @@ import { TextLink } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { DeployMenu } from './deploy-menu';
 import { DeployPanel } from './deploy-panel';
-import { changedPaths, findDraft, storeDraft, useDraft, type Draft, type SourceFile } from './drafts';
+import { changedPaths, findDraft, storeDraft, useDraft, type Draft } from './drafts';
 import './editor.css';
 import { FileList } from './file-list';
+import { textOf, type SourceFile } from './source-file';
 import { useDeploy, type DeployOptions } from './use-deploy';
 
 export function Editor({ initial }: { initial: Draft }): ReactElement {
@@ -37,6 +38,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
 
   const find = (wanted: string): SourceFile | undefined => draft.files.find(({ path }) => path === wanted);
   const file = (flag.enabled && find(chosen)) || (find(entrypoint) as SourceFile);
+  const text = textOf(file);
   const changed = changedPaths(draft);
   const readOnly = !can('DEPLOY') || agent.archivedAt !== null;
   const start = (options: DeployOptions = {}): void => {
@@ -49,7 +51,11 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
     setFocus(fault && { ...fault });
   };
   const edit = (content: string): void =>
-    update({ files: draft.files.map((each) => (each.path === file.path ? { ...each, content } : each)) });
+    update({
+      files: draft.files.map((each) =>
+        each.path === file.path ? { path: each.path, content, base64: false } : each,
+      ),
+    });
 
   return (
     <Stack gap="sm">
@@ -69,6 +75,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
           <Group className="pane-title" gap="xs">
             <Group gap="xs" flex="1 1 auto">
               <Mono>{file.path}</Mono>
+              {file.base64 && text !== null && <Dim>UTF-16. An edit saves it as UTF-8.</Dim>}
               {changed.size > 0 && <Dim>{plural(changed.size, 'file')} changed</Dim>}
               {changed.size > 0 && (
                 <Button
@@ -107,7 +114,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
             </Button.Group>
           </Group>
           <Box className="editor-text">
-            {file.base64 ? (
+            {text === null ? (
               <Empty icon={File} title="This file is not text">
                 It is deployed as it is.
               </Empty>
@@ -115,7 +122,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
               <FileEditor
                 key={file.path}
                 path={file.path}
-                text={file.content}
+                text={text}
                 onChange={edit}
                 readOnly={readOnly}
                 faults={deploy.faults}

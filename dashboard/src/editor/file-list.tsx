@@ -5,10 +5,11 @@ import { useState, type ReactElement } from 'react';
 import { ENTRYPOINT, REQUIREMENTS_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
+import { reportFailure } from '../ui/action';
 import { IconButton } from '../ui/icon-button';
-import type { SourceFile } from './drafts';
 import { PackagePicker } from './package-picker';
 import { withRequirement } from './requirements';
+import { textOf, type SourceFile } from './source-file';
 
 interface FileListProps {
   files: SourceFile[];
@@ -42,7 +43,10 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
     });
   const pickPackage = (): void => {
     const path = REQUIREMENTS_FILE[runtime];
-    const before = files.find((file) => file.path === path)?.content;
+    const file = files.find((each) => each.path === path);
+    const before = file ? textOf(file) : '';
+    if (before === null)
+      return reportFailure(new Error(`${path} is not UTF-8 or UTF-16 text. Replace it first.`));
     modals.open({
       title: 'Add an allowed package',
       children: (

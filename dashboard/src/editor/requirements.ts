@@ -6,14 +6,8 @@ export interface Requirement {
 }
 
 /** The requirements file with this package pinned, in place of any earlier mention of it. */
-export function withRequirement(
-  runtime: Runtime,
-  text: string | undefined,
-  requirement: Requirement,
-): string {
-  return runtime === 'PYTHON'
-    ? withPin(text ?? '', requirement)
-    : withDependency(text?.trim() || '{}', requirement);
+export function withRequirement(runtime: Runtime, text: string, requirement: Requirement): string {
+  return runtime === 'PYTHON' ? withPin(text, requirement) : withDependency(text.trim() || '{}', requirement);
 }
 
 const normalised = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');

@@ -8,6 +8,7 @@ import { faultsOf, type Fault } from '../api/http';
 import { useViewer } from '../shell/viewer';
 import { FAULT, useBuild, type Build } from '../versions/use-build';
 import type { Draft } from './drafts';
+import { textOf, type SourceFile } from './source-file';
 
 const OUTCOME = graphql(
   `
@@ -62,6 +63,8 @@ export interface Deploy {
   faults: readonly Fault[];
 }
 
+const runsSingleFile = ({ hasCode, activeVersion }: Agent): boolean => activeVersion?.legacy ?? hasCode;
+
 /** Sends the draft, follows its build, and tells `accepted` what the draft stands on from then on. */
 export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial<Draft>) => void): Deploy {
   const { flag } = useViewer();
@@ -73,16 +76,12 @@ export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial
         note,
         expectedVersion: flag.enabled && !overwrite ? basedOn : undefined,
       };
-      // A save, unlike a deploy, gives a single file the packages that it has been running with.
-      const isSingleFile =
-        !flag.enabled ||
-        (agent.hasCode &&
-          files.length === 1 &&
-          agent.activeVersion?.legacy !== false &&
-          Object.keys(options).length === 0);
-      const code = files.find(({ path }) => path === ENTRYPOINT[agent.runtime])?.content ?? '';
-      const { outcome } = await (isSingleFile
-        ? request(SAVE, { input: { ...input, code } })
+      const entrypoint = files.find(({ path }) => path === ENTRYPOINT[agent.runtime]) as SourceFile;
+      // A save, unlike a deploy, gives single-file code the packages that it has been running with.
+      const staysSingleFile =
+        runsSingleFile(agent) && files.length === 1 && Object.keys(options).length === 0;
+      const { outcome } = await (!flag.enabled || staysSingleFile
+        ? request(SAVE, { input: { ...input, code: textOf(entrypoint) ?? '' } })
         : request(DEPLOY, { input: { ...input, ...options, files, wait: false } }));
       return { ...outcome, files };
     },

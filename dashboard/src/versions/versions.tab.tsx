@@ -56,7 +56,7 @@ export default function VersionsTab(): ReactElement {
         </TimelineStop>
       ),
     },
-    { title: 'Status', width: { md: 275 }, cell: (version) => <VersionBadges version={version} /> },
+    { title: 'Status', width: { xl: 275 }, cell: (version) => <VersionBadges version={version} /> },
     {
       title: 'Note',
       from: 'md',
@@ -67,7 +67,7 @@ export default function VersionsTab(): ReactElement {
       ),
     },
     { title: 'Success', width: 145, from: 'lg', cell: ({ stats }) => <Health stats={stats} /> },
-    { title: 'Runs', width: 70, right: true, from: 'lg', cell: ({ stats }) => count(endedRuns(stats)) },
+    { title: 'Runs', width: 70, right: true, from: 'xl', cell: ({ stats }) => count(endedRuns(stats)) },
     {
       title: 'Saved',
       width: 100,
