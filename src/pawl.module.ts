@@ -42,8 +42,8 @@ export interface PawlAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
 
 const modules = FEATURES.map(({ module }) => module);
 
-/** All of Pawl but its API. Import it once, and inject the services of its features. */
-@Module({ imports: [PlatformModule, ...modules], providers: [Workers], exports: modules })
+/** All of Pawl but its API. Configure it once. Any other module imports the plain class, to inject the services. */
+@Module({ imports: [PlatformModule, ...modules], exports: modules })
 export class PawlModule {
   static forRoot(options: PawlOptions): DynamicModule {
     return this.forRootAsync({ useFactory: () => options });
@@ -56,7 +56,7 @@ export class PawlModule {
       useFactory: async (slot: OptionsSlot, ...injected: unknown[]) =>
         slot.fill(withDefaults(await useFactory(...injected))),
     };
-    return { module: PawlModule, imports, providers: [fillSlot] };
+    return { module: PawlModule, imports, providers: [fillSlot, Workers] };
   }
 }
 

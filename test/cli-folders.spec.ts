@@ -129,3 +129,8 @@ it('deploys each change under --watch, and outlives a bad one', async () => {
   await stop();
   expect(await new AgentClient(pawl, 'watched').run()).toMatchObject({ output: 'three' });
 });
+
+it("gives an error's line even when its message names the file", async () => {
+  const cwd = folderOf({ 'agent.ts': '', 'package.json': '{\n"a": 1,\n}' });
+  expect((await cli.run(['deploy', '-a', 'lined'], { cwd })).stderr).toContain('package.json, line 3');
+});

@@ -1,4 +1,4 @@
-import { Injectable, Module } from '@nestjs/common';
+import { Injectable, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import * as pawl from '../src/index.js';
 import { createDatabase } from './support/database.js';
@@ -16,7 +16,7 @@ class Host {
   ) {}
 }
 
-async function embed(options: Partial<pawl.PawlOptions>) {
+async function embed(options: Partial<pawl.PawlOptions>, others: Type[] = []) {
   const variables = { PAWL_DATA_DIR: folderOf(), AGENT_VERSIONED_DISPATCH_ENABLED: 'true' };
   const database = await createDatabase();
   const everyService = {
@@ -26,7 +26,7 @@ async function embed(options: Partial<pawl.PawlOptions>) {
   };
 
   @Module({
-    imports: [pawl.PawlModule.forRoot({ database, variables, ...options })],
+    imports: [pawl.PawlModule.forRoot({ database, variables, ...options }), ...others],
     providers: [Host, everyService],
   })
   class HostModule {}
@@ -69,4 +69,16 @@ it("runs agents in the host's sandbox, which may wrap the standard one", async (
 
 it('names the option when the database is missing', async () => {
   await expect(embed({ database: undefined })).rejects.toThrow('PawlModule needs `database`');
+});
+
+it('starts one worker, however many modules import it', async () => {
+  @Module({ imports: [pawl.PawlModule], providers: [Host] })
+  class FeatureModule {}
+
+  const app = await embed({}, [FeatureModule]);
+  try {
+    expect(await app.get(pawl.FleetService).workers(pawl.adminCaller())).toHaveLength(1);
+  } finally {
+    await app.close();
+  }
 });

@@ -16,8 +16,8 @@ export function plain(text: string): string {
 }
 
 export function describeFault({ code, message, file, line }: Fault): string {
-  const place = file && !message.includes(file) ? `${file}${line ? `, line ${line}` : ''}: ` : '';
-  return `${color.red(code)} ${plain(place + message)}`;
+  const place = file && line ? `${file}, line ${line}` : file;
+  return `${color.red(code)} ${plain(place && !message.includes(place) ? `${place}: ${message}` : message)}`;
 }
 
 export function printError({ faults }: CliError, json: boolean): void {

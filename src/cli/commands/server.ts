@@ -8,7 +8,7 @@ import { Api } from '../api.js';
 import { examples, port } from '../arguments.js';
 import { CliError } from '../cli-error.js';
 import { storeCredentials } from '../credentials.js';
-import { answer, Session, type Program } from '../session.js';
+import { answer, Session, type GlobalOptions, type Program } from '../session.js';
 import { color } from '../terminal.js';
 
 const loadServer = () => import('../../server/index.js');
@@ -25,7 +25,7 @@ export function addServerCommands(program: Program): void {
       const { withDevServer, serveUntilStopped, signInLink } = await loadServer();
       await withDevServer(dataDir, port, async (server) => {
         storeCredentials({ url: server.url, key: server.adminKey });
-        if (tour && server.isNew) await showTour(server);
+        if (tour && server.isNew) await showTour(server, program.opts());
         const dashboard = await signInLink(server);
         const welcome = [
           `\nPawl is serving ${color.bold(`${server.url}/graphql`)}, and the pawl command has its admin key.`,
@@ -44,7 +44,9 @@ export function addServerCommands(program: Program): void {
     .action(async () => {
       const { withDevServer } = await loadServer();
       const folder = await mkdtemp(join(tmpdir(), 'pawl-demo-'));
-      await withDevServer(folder, 0, showTour).finally(() => rm(folder, { recursive: true, force: true }));
+      await withDevServer(folder, 0, (server) => showTour(server, program.opts())).finally(() =>
+        rm(folder, { recursive: true, force: true }),
+      );
     });
 
   program
@@ -53,7 +55,7 @@ export function addServerCommands(program: Program): void {
     .option('--host <address>', 'the address to listen on (default: PAWL_HOST, or 127.0.0.1)')
     .option('--port <number>', 'the port (default: PORT, or 4747)', port)
     .addHelpText('after', examples('pawl serve --host 0.0.0.0'))
-    .action(async (options) => (await loadServer()).serve(options));
+    .action(async (options) => (await loadServer()).serve({ ...options, ...logFormatOf(program) }));
 
   program
     .command('doctor')
@@ -63,6 +65,10 @@ export function addServerCommands(program: Program): void {
 
   addDatabaseCommands(program);
 }
+
+/** For a process that has no result, --json is about its log. */
+export const logFormatOf = (program: Program): { logFormat?: 'json' } =>
+  program.opts().json ? { logFormat: 'json' } : {};
 
 function addDatabaseCommands(program: Program): void {
   const db = program.command('db').description('manage the schema on DATABASE_URL');
@@ -110,7 +116,7 @@ function addDatabaseCommands(program: Program): void {
     );
 }
 
-async function showTour({ url, adminKey }: DevServer): Promise<void> {
+async function showTour({ url, adminKey }: DevServer, { json }: GlobalOptions): Promise<void> {
   const { tour } = await import('../actions/tour.js');
-  await tour(new Session({ environment: 'default' }, new Api({ url, key: adminKey })));
+  await tour(new Session({ environment: 'default', json }, new Api({ url, key: adminKey })));
 }
