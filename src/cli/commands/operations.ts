@@ -3,6 +3,7 @@ import type { Worker } from '../../operations/fleet.graphql.js';
 import type { ConcurrencyLimit } from '../../operations/limit.graphql.js';
 import { examples, wholeNumber } from '../arguments.js';
 import { Session, type Program } from '../session.js';
+import { logFormatOf } from './server.js';
 
 export function addOperationCommands(program: Program): void {
   program
@@ -11,7 +12,9 @@ export function addOperationCommands(program: Program): void {
     .option('--host <address>', 'the address for probes and metrics (default: PAWL_HOST, or 127.0.0.1)')
     .option('--port <number>', 'their port (default: PAWL_WORKER_PORT, or none)', wholeNumber)
     .addHelpText('after', examples('pawl worker', 'pawl worker --port 4748'))
-    .action(async (options) => (await import('../../server/index.js')).work(options));
+    .action(async (options) =>
+      (await import('../../server/index.js')).work({ ...options, ...logFormatOf(program) }),
+    );
 
   program
     .command('workers')
