@@ -1,5 +1,7 @@
+import { BadRequestException } from '@nestjs/common';
 import { Args, Int, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { InjectRepository } from '@nestjs/typeorm';
+import { DomainError } from 'pawl';
 import { Repository } from 'typeorm';
 import { Ticket } from './ticket.js';
 import { TriageService } from './triage.service.js';
@@ -24,6 +26,8 @@ export class TicketsResolver {
 
   @Mutation(() => Int, { nullable: true })
   rulesChange(@Args('code') code: string): Promise<number | null> {
-    return this.triage.changeRules(code);
+    return this.triage.changeRules(code).catch((error: unknown) => {
+      throw error instanceof DomainError ? new BadRequestException(error.message) : error;
+    });
   }
 }
