@@ -37,10 +37,10 @@ describe('params', () => {
 it('starts one run for one idempotency key, however the requests race', async () => {
   const agent = await pawl.deployed({ 'agent.py': ECHO });
   const repeat = (params: object) => agent.dispatch({ params, idempotencyKey: 'order-1', wait: true });
-  const runs = await Promise.all(Array.from({ length: 8 }, () => repeat({ a: 1, b: 2 })));
+  const runs = await Promise.all(Array.from({ length: 8 }, () => repeat({ a: 'cut \ud83d', b: 2 })));
   expect(new Set(runs.map(({ run }) => run.id)).size).toBe(1);
   await agent.deploy({ 'agent.py': 'PARAMS = []' });
-  expect((await repeat({ b: 2, a: 1 })).run).toEqual(runs[0].run);
+  expect((await repeat({ b: 2, a: 'cut \ud83d' })).run).toEqual(runs[0].run);
   expect(codesOf(await repeat({ a: 2 }))).toEqual(['IDEMPOTENCY_CONFLICT']);
 });
 

@@ -21,6 +21,9 @@ it.each<JsonObject>([
   { prompt: { id: 'stored' } },
   { fallbacks: [{ model: 'another' }] },
   { background: true },
+  { messages: [{ content: [{ type: 'image_url', image_url: { url: 'https://example.com/?data' } }] }] },
+  { input: [{ output: [{ type: 'input_file', file_url: 'https://example.com/a.pdf' }] }] },
+  { messages: [{ content: [{ content: [{ source: { type: 'url', url: 'https://example.com' } }] }] }] },
 ])('refuses %j', (body) => {
   expect(findVendorPower(body)).not.toBeNull();
 });
@@ -30,6 +33,8 @@ it.each<JsonObject>([
   { tools: [{ name: 'lookup', input_schema: {} }, { type: 'bash_20250124' }] },
   { tools: [{ type: 'shell', environment: { type: 'local' } }] },
   { input: 'tools', tools: null, background: false, mcp_servers: [], messages: [{ content: 'text' }] },
+  { messages: [{ content: [{ type: 'image_url', image_url: { url: 'data:image/png;base64,AA==' } }] }] },
+  { messages: [{ content: [{ type: 'tool_use', input: { url: 'https://example.com' } }] }] },
 ])('lets %j through', (body) => {
   expect(findVendorPower(body)).toBeNull();
 });

@@ -19,6 +19,9 @@ const FIELDS = [
   'data_sources',
 ];
 
+const LINK = /^((image|file|audio|video)_)?url$/i;
+const HOLDS_MEDIA = /^(content|output|source|file|(image|file|audio|video)_url)$/i;
+
 const listOf = (value: Json | undefined): Json[] =>
   value === undefined || value === null ? [] : [value].flat();
 
@@ -31,10 +34,22 @@ export function findVendorPower(body: JsonObject): string | null {
       (FIELDS.includes(name.toLowerCase()) || (/^(model|tools)$/i.test(name) && name !== name.toLowerCase())),
   );
   if (field !== undefined) return `"${field}"`;
+  if ([body.system, body.messages, body.input].some((part) => hasLink(part)))
+    return 'a link to an image or a file, in place of its bytes';
   const tool = toolsIn(body).find((each) => !runsInTheAgent(each));
   return tool === undefined
     ? null
     : `a tool of type ${JSON.stringify(valueAt(tool, ['type']) ?? null).slice(0, 80)}`;
+}
+
+/** The vendor would fetch it, which could carry data to any host. A tool call's own arguments are only text. */
+function hasLink(part: Json | undefined): boolean {
+  if (!isRecord(part)) return Array.isArray(part) && part.some(hasLink);
+  return Object.entries(part).some(([name, value]) =>
+    typeof value === 'string'
+      ? LINK.test(name) && !value.startsWith('data:')
+      : HOLDS_MEDIA.test(name) && hasLink(value),
+  );
 }
 
 /** A conversation can add tools too: OpenAI's by an input item, and Anthropic's by a content block. */

@@ -1,4 +1,4 @@
-import { isRecord, sha256 } from '../../platform/index.js';
+import { sha256 } from '../../platform/index.js';
 
 /** A time of day, with its date if it has one, or a Unix time in seconds or finer. */
 const CLOCK_TIME =
@@ -6,12 +6,5 @@ const CLOCK_TIME =
 
 /** The text without what differs only because it was written at another time. */
 export const withoutTimes = (text: string): string => text.replace(CLOCK_TIME, '<time>');
-
-/** Equal values give equal text. Unlike RFC 8785, it takes half of a surrogate pair, as cut text often has. */
-export function sortedJson(value: unknown): string {
-  return JSON.stringify(value, (_, item: unknown) =>
-    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
-}
 
 export const keyOf = (text: string): string => sha256(text).slice(0, 32);

@@ -1,7 +1,8 @@
+import { sortedJson } from '../../platform/index.js';
 import type { CallPlace } from '../../runs/index.js';
 import type { CallRequest } from '../call.js';
 import { isStreamed } from '../models/endpoints.js';
-import { keyOf, sortedJson, withoutTimes } from './call-key.js';
+import { keyOf, withoutTimes } from './call-key.js';
 import type { Probe } from './replay.js';
 
 const MAX_NAME_LENGTH = 500;
