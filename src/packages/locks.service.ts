@@ -3,7 +3,6 @@ import { In } from 'typeorm';
 import {
   batchBy,
   BlobStore,
-  canonicalJson,
   Database,
   DomainError,
   sha256,
@@ -51,7 +50,7 @@ export class LocksService {
     const declared = this.installers.of[runtime].declarations(files, limits);
     const { items, faults } = declared;
     const requirementsDigest = sha256(
-      canonicalJson(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()),
+      JSON.stringify(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()),
     );
     if (faults.length === 0) {
       if (items.length === 0) return null;
