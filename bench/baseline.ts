@@ -51,7 +51,9 @@ export class Baseline {
 
   static async start(connectionString: string): Promise<Baseline> {
     const pgPool = new pg.Pool({ connectionString, max: IN_FLIGHT + 4 });
-    pgPool.on('error', console.error).on('connect', (client) => client.on('error', console.error));
+    // A lost connection fails its query. Idle ones are lost when the cluster stops.
+    const ignore = (): void => undefined;
+    pgPool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
     await pgPool.query('create table results (id uuid primary key, printed text not null)');
     const baseline = new Baseline(pgPool);
     baseline.runner = await run({

@@ -37,6 +37,9 @@ const NODE_FILES = {
   'legacy.cjs': "'use strict';\nmodule.exports = class Named {};",
   'placed.js': 'export const url = import.meta.url;',
   'sloppy.cjs': 'exports.self = (function () { return typeof this; })();',
+  'a.js': "(globalThis.order ??= []).push('a');",
+  'b.js': "(globalThis.order ??= []).push('b');",
+  'c.js': "(globalThis.order ??= []).push('c');",
   'broken.js': 'throw new RangeError("no");',
 };
 
@@ -150,6 +153,12 @@ describe("a Node image's packages", () => {
       `import * as lib from 'lib';\n${code}\noutput([${IS_WARM.node}, ${IS_BUNDLED}, value]);`,
     );
     expect(await agent.run()).toMatchObject({ output: [true, false, value] });
+  });
+
+  it('are loaded in the order of their imports', async () => {
+    const code = "import 'lib/c.js';\nimport './other.js';\nimport 'lib/b.js';\noutput(globalThis.order);";
+    const agent = await deployed(code, { 'other.ts': "import 'lib/a.js';" });
+    expect(await agent.run()).toMatchObject({ output: ['c', 'a', 'b'] });
   });
 
   it('that cannot load fail each run as they do cold', async () => {

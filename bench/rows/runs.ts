@@ -1,5 +1,6 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { succeeded } from '../../test/support/client.js';
-import { alternate, ratePerSecond, time } from '../measure.js';
+import { alternate, PAUSE_MS, ratePerSecond, time } from '../measure.js';
 import { compareRates, compareTimes, type Row } from '../report.js';
 import {
   filesOf,
@@ -11,10 +12,8 @@ import {
   type Workload,
 } from '../workloads.js';
 
-const WARM_UP_SECONDS = 1.5;
-
 /** Both sides' own JavaScript is compiled as it runs, and Pawl makes its template, so neither is timed at once. */
-const warmUp = (work: () => Promise<void>): Promise<number> => ratePerSecond(work, WARM_UP_SECONDS);
+const warmUp = (work: () => Promise<void>, seconds = 1): Promise<number> => ratePerSecond(work, seconds);
 
 const latency = (workload: Workload): Row => ({
   name: `latency-${workload.name}`,
@@ -38,7 +37,7 @@ const rate = (workload: Workload, target: number): Row => ({
   async measure({ pawl, baseline, scaled }) {
     const agent = await pawl.agentFor(workload);
     const sustained = async (work: () => Promise<void>): Promise<number> => {
-      await warmUp(work);
+      await warmUp(work, scaled(3));
       return ratePerSecond(work, scaled(4));
     };
     const theirs = await sustained(() => baseline.run(workload));
@@ -59,6 +58,7 @@ const firstRuns: Row = {
         let edit = 0;
         const firstRun = async (): Promise<number> => {
           succeeded(await agent.deploy(filesOf(workload, ++edit)));
+          await delay(PAUSE_MS);
           return time(() => pawl.runChecked(agent, workload));
         };
         const samples = await alternate(scaled(10), firstRun, () => time(() => baseline.run(workload)));

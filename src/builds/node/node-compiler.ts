@@ -46,11 +46,12 @@ export class NodeCompiler implements Compiler {
 }
 
 async function bundle(files: FileTree, layer: string | null, loaded: Set<string>): Promise<FileTree> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [`./${ENTRYPOINT.NODE}`],
     outfile: `/${BUNDLE}`,
     absWorkingDir: '/',
     write: false,
+    metafile: true,
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -72,7 +73,7 @@ async function bundle(files: FileTree, layer: string | null, loaded: Set<string>
   });
   const textOf = (name: string): string => outputFiles.find(({ path }) => path === `/${name}`)?.text ?? '';
   const script = textOf(BUNDLE);
-  const packages = packagesOf(script);
+  const packages = packagesOf(script, Object.keys(metafile.outputs[BUNDLE]?.inputs ?? {}));
   return new Map([
     [
       BUNDLE,

@@ -29,16 +29,13 @@ export const loadedPackages: Plugin = {
   },
 };
 
-/** Reads from a bundle which packages it takes that way, in order, and whether it may load any itself. */
-export function packagesOf(bundle: string): Pick<Preload, 'imports' | 'canBundle'> {
-  const lookups = bundle.matchAll(
-    new RegExp(`^ +module\\d*\\.exports = ${PACKAGES}\\.get\\(("[^"\\\\]+")\\);$`, 'gm'),
-  );
-  const imports = [...lookups].map(([, path = '']) => JSON.parse(path) as string);
+/** Which packages a bundle takes that way, and whether it may load any itself. `inputs` are its modules, in order. */
+export function packagesOf(bundle: string, inputs: string[]): Pick<Preload, 'imports' | 'canBundle'> {
+  const afterBanner = bundle.slice(bundle.indexOf('\n'));
   return {
-    imports: imports.filter((path) => path.startsWith(`${GUEST.layer.NODE}/`)),
-    canBundle: !/\b(import|_*require\d*)\((?!"node:|\))|\bcreateRequire\b/.test(
-      bundle.slice(bundle.indexOf('\n')),
-    ),
+    imports: inputs
+      .filter((name) => name.startsWith(`${LOOKUP}:`))
+      .map((name) => name.slice(LOOKUP.length + 1, -1)),
+    canBundle: !/\b(import|_*require\d*)\((?!"node:|\))|\bcreateRequire\b/.test(afterBanner),
   };
 }

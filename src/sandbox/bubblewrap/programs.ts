@@ -10,7 +10,7 @@ const SMALLEST_DEFAULT_HEAP_MIB = 256;
 
 export function coldProgram(spec: SandboxSpec, kit: Kit): Program {
   const { resources, runtime } = spec;
-  const limits = [...commonLimits(resources), `--nproc=${resources.processes}`];
+  const limits = [...commonLimits(spec), `--nproc=${resources.processes}`];
   const launcher = runtime === Runtime.PYTHON ? python(kit, 'launch.py') : node(kit, 'launch.js', resources);
   return {
     kits: [kit],
@@ -39,13 +39,13 @@ export function templateProgram(
     command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
     variables: { ...variables, PWD: GUEST.code },
     scratch: scratchFolders(resources),
-    memoryBytes: resources.memoryMib * MIB,
+    memoryBytes: bytesPerProcess(spec),
     processes: resources.processes,
     seccomp: seccompFilter('namespaces').toString('hex'),
   };
   return {
     kits: isPython ? [own] : [own, kit],
-    command: [...commonLimits(resources), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
+    command: [...commonLimits(spec), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
     variables,
     seccomp: seccompFilter('kernel'),
     cgroupFiles: cgroupFiles(spec),
@@ -58,8 +58,8 @@ function guestVariables({ runtime, variables }: SandboxSpec): Record<string, str
   return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...forSubprocesses, ...variables };
 }
 
-function commonLimits({ memoryMib }: Resources): string[] {
-  return ['prlimit', `--data=${memoryMib * MIB}`, '--core=0'];
+function commonLimits(spec: SandboxSpec): string[] {
+  return ['prlimit', `--data=${bytesPerProcess(spec)}`, '--core=0'];
 }
 
 function python({ interpreter, mountedAt }: Kit, script: string): string[] {
@@ -76,16 +76,20 @@ function node({ interpreter, mountedAt }: Kit, script: string, resources: Resour
 const heapMibOf = ({ memoryMib }: Resources): number => Math.floor(memoryMib * 0.75);
 
 /**
- * Any V8 flag makes Node throw away its own compiled code, and start a quarter slower. So it is told the size
- * of its heap as a container would tell it: it takes half of the limit that it finds in these files.
+ * Any V8 flag makes Node throw away its own compiled code, and start a quarter slower. Without one, its heap is half
+ * of the lowest limit that it finds on its process or its cgroup. The cap on the whole sandbox is the true limit.
  */
-function cgroupFiles({ runtime, resources }: SandboxSpec): FileTree {
+function bytesPerProcess({ runtime, resources }: SandboxSpec): number {
+  return (runtime === Runtime.NODE ? 2 * heapMibOf(resources) : resources.memoryMib) * MIB;
+}
+
+function cgroupFiles(spec: SandboxSpec): FileTree {
   const names = [
     'memory.max',
     'memory.high',
     'memory/memory.limit_in_bytes',
     'memory/memory.soft_limit_in_bytes',
   ];
-  const limit = Buffer.from(`${2 * heapMibOf(resources) * MIB}\n`);
-  return new Map(runtime === Runtime.NODE ? names.map((name) => [name, limit]) : []);
+  const limit = Buffer.from(`${bytesPerProcess(spec)}\n`);
+  return new Map(spec.runtime === Runtime.NODE ? names.map((name) => [name, limit]) : []);
 }
