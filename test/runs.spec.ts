@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { Database } from '../src/platform/index.js';
 import { codesOf } from './support/client.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
+import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
 
 const pawl = usePawl();
@@ -96,6 +97,20 @@ describe('cancel', () => {
     expect(await own.run(run.id)).toMatchObject({ status: 'CANCELLED', attempt: 0 });
     expect(codesOf(await own.mutate('runCancel', { id: ended.id }))).toEqual(['RUN_ENDED']);
   });
+});
+
+it('holds a log to its limit across attempts', async () => {
+  const own = await startPawl({ variables: { PAWL_MAX_LOG_MIB: '1' } });
+  const code = 'import os, pawl\nprint(os.urandom(450_000).hex())\npawl.call("tool.gated.go", {})';
+  const agent = await own.deployed({ 'agent.py': code });
+  const tools = { gated: { type: 'mock', safety: { requiresApproval: true } } };
+  await applyProject(own, projectOf({ tools, agents: { [agent.name]: { tools: ['gated'] } } }));
+  const { id, pendingApprovals } = await agent.run({}, 'id pendingApprovals { id }');
+  await own.must('approvalDecide', { id: pendingApprovals[0].id, decision: 'APPROVE' });
+  const { status, logText } = await own.waitForRun(id);
+  expect(status).toBe('SUCCEEDED');
+  expect(logText).toContain('bytes dropped over the log limit');
+  expect(logText.length).toBeLessThan(2 ** 20 + 100);
 });
 
 it('pages runs, newest first', async () => {

@@ -16,6 +16,8 @@ import { CodeAgentRunner } from './code-agent.runner.js';
 import { WorkflowRunner } from './workflows/workflow.runner.js';
 
 const CANCELLED = { status: RunStatus.CANCELLED } as const;
+/** What an attempt may still log when the earlier ones have used up the run's limit. */
+const LAST_WORDS_BYTES = 16 * 1024;
 
 /** Takes a run from the queue, and sees it through to a stored result. */
 @Injectable()
@@ -74,7 +76,9 @@ export class RunJob implements OnModuleInit {
   }
 
   private async attempt(run: ClaimedRun, signal: AbortSignal): Promise<void> {
-    const log = new LogBuffer(this.settings.maxLogMib * MIB, (text) => this.attempts.log(run, text));
+    const earlier = run.attempt > 1 ? await this.attempts.loggedBytes(run) : 0;
+    const room = Math.max(this.settings.maxLogMib * MIB - earlier, LAST_WORDS_BYTES);
+    const log = new LogBuffer(room, (text) => this.attempts.log(run, text));
     const runner = run.agentId === null ? this.workflows : this.codeAgents;
     const ending = await runner.run({ run, signal, log: log.write }).catch(async (error: unknown) => {
       if (signal.reason === CANCELLED) return CANCELLED;

@@ -94,6 +94,14 @@ export class AttemptsService {
     return held > 0;
   }
 
+  async loggedBytes({ id }: Claim): Promise<number> {
+    const { bytes } = await this.database.one<{ bytes: number }>(
+      'select coalesce(sum(length(chunk)), 0)::float as bytes from pawl.run_logs where run_id = $1',
+      [id],
+    );
+    return bytes;
+  }
+
   log(claim: Claim, text: string): Promise<void> {
     return appendLog(this.database, claim, text);
   }
