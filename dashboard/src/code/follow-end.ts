@@ -7,10 +7,12 @@ const NEAR_END_PX = 4;
 export const followEnd: Extension = ViewPlugin.define((view) => {
   const box = view.scrollDOM;
   let following = true;
+  // CodeMirror scrolls too, as it corrects its estimates, and that is not the reader leaving.
+  let touched = false;
   let lastTop = 0;
   const look = (): void => {
     const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX;
-    following = isAtEnd || (following && box.scrollTop >= lastTop);
+    following = isAtEnd || (following && !(touched && box.scrollTop < lastTop));
     lastTop = box.scrollTop;
   };
   const follow = (): void => {
@@ -19,6 +21,8 @@ export const followEnd: Extension = ViewPlugin.define((view) => {
     lastTop = box.scrollTop;
   };
   box.addEventListener('scroll', look);
+  for (const input of ['wheel', 'pointerdown', 'keydown'])
+    view.dom.addEventListener(input, () => (touched = true), { passive: true });
   // Lines are measured as they are drawn, so the end moves a few times before it settles.
-  return { update: ({ geometryChanged }) => void (geometryChanged && requestAnimationFrame(follow)) };
+  return { update: () => void requestAnimationFrame(follow) };
 });
