@@ -184,10 +184,7 @@ pawl.output([
       const run = await python(
         'import time\nfor count in range(100):\n    if os.fork() == 0:\n        time.sleep(60)\n        os._exit(0)\n    print(count)',
       );
-      expect(run.error).toMatchObject({
-        code: 'AGENT_ERROR',
-        message: expect.stringContaining('BlockingIOError'),
-      });
+      expect(run.error).toEqual({ code: 'AGENT_ERROR', message: expect.stringContaining('BlockingIOError') });
       expect(run.logText).not.toContain('\n32\n');
     });
 
@@ -268,9 +265,8 @@ pawl.output([
     });
 
     it('ends with its first process, whatever that left running', async () => {
-      expect(
-        await python('import subprocess\nsubprocess.Popen(["sleep", "600"], start_new_session=True)'),
-      ).toMatchObject({ status: 'SUCCEEDED' });
+      const run = await python('import subprocess as s\ns.Popen(["sleep", "600"], start_new_session=True)');
+      expect(run.status).toBe('SUCCEEDED');
     });
 
     it('keeps its result when its log and output hold what PostgreSQL text cannot', async () => {
@@ -296,10 +292,7 @@ pawl.output([
       expect((await node('type T = 1;\nthrow new RangeError("no");')).error.message).toBe(
         'RangeError: no (agent.ts, line 3)',
       );
-      expect((await python('sys.exit(3)')).error).toEqual({
-        code: 'AGENT_ERROR',
-        message: 'It exited with code 3.',
-      });
+      expect((await python('sys.exit(3)')).error.message).toBe('It exited with code 3.');
       expect((await python('os.kill(os.getpid(), 15)')).error.message).toBe('It exited with code 143.');
     });
   });

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { succeeded } from '../../test/support/client.js';
-import { alternate, PAUSE_MS, ratePerSecond, time } from '../measure.js';
+import { alternate, IN_FLIGHT, PAUSE_MS, ratePerSecond, saturate, time } from '../measure.js';
 import { compareRates, compareTimes, type Row } from '../report.js';
 import {
   filesOf,
@@ -13,7 +13,10 @@ import {
 } from '../workloads.js';
 
 /** Both sides' own JavaScript is compiled as it runs, and Pawl makes its template, so neither is timed at once. */
-const warmUp = (work: () => Promise<void>, seconds = 1): Promise<number> => ratePerSecond(work, seconds);
+async function warmUp(work: () => Promise<void>, seconds = 1): Promise<void> {
+  await saturate(work, (started) => started < 2 * IN_FLIGHT);
+  await ratePerSecond(work, seconds);
+}
 
 const latency = (workload: Workload): Row => ({
   name: `latency-${workload.name}`,

@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
 import { MIB } from '../../platform/index.js';
 import { discard, type Guest } from '../guest.js';
 import { proportionalBytes } from '../memory/usage.js';
 import type { Template } from './template.js';
 
 const WARM_UP_TIMEOUT_MS = 60_000;
+const MAX_WAIT_FOR_TEMPLATE_MS = 2000;
 const FORK_TIMEOUT_MS = 20_000;
 /** Lets a run's result be stored and sent before its replacement takes the processor. */
 const REFILL_DELAY_MS = 10;
@@ -60,6 +63,9 @@ export class WarmPool {
     // A lone run has the processor to itself until it ends.
     if (this.running > 1) this.refill();
     try {
+      // In a burst, more cold starts than there are cores would only slow the template that ends the need for them.
+      if (this.isWarmingUp && this.running > availableParallelism())
+        await Promise.race([this.warming, delay(MAX_WAIT_FOR_TEMPLATE_MS, undefined, { ref: false })]);
       const guest = this.spares.shift() ?? (await this.next()) ?? (await startCold());
       void guest.ended.then(this.release);
       return guest;
@@ -110,6 +116,10 @@ export class WarmPool {
 
   private get isWarm(): boolean {
     return this.spareBytes > 0 && !this.closing;
+  }
+
+  private get isWarmingUp(): boolean {
+    return this.templateBytes > 0 && this.spareBytes === 0;
   }
 
   private async warmUp(): Promise<void> {
