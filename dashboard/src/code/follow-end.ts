@@ -18,6 +18,8 @@ export const followEnd: Extension = ViewPlugin.define((view) => {
   const follow = (): void => {
     look();
     if (following) box.scrollTop = box.scrollHeight;
+    // A view that has only just appeared ignores scroll events, and would go on drawing its first lines.
+    if (box.scrollTop !== lastTop) view.requestMeasure();
     lastTop = box.scrollTop;
   };
   box.addEventListener('scroll', look);
