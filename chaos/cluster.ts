@@ -83,8 +83,8 @@ export class Cluster {
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   }
 
-  async sql<T>(text: string): Promise<T[]> {
-    return this.withConnection(async (client) => (await client.query(text)).rows as T[]);
+  async sql<T>(text: string, values?: unknown[]): Promise<T[]> {
+    return this.withConnection(async (client) => (await client.query(text, values)).rows as T[]);
   }
 
   async startPostgres(): Promise<void> {

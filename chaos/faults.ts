@@ -8,8 +8,10 @@ import type { Random } from './random.js';
 export interface Scene {
   cluster: Cluster;
   random: Random;
-  /** Notes when a process stopped showing life. */
-  silence(victim: PawlProcess): void;
+  /** One that is waiting for the answer to a side effect, which is the worst moment. */
+  worker: PawlProcess;
+  /** Notes that a process shows no life from now on, for this long or for good. */
+  silence(victim: PawlProcess, ms?: number): void;
 }
 
 /** Breaks something, and resolves once it is mended. */
@@ -25,7 +27,7 @@ async function kill(victim: PawlProcess, { silence }: Scene, meanwhile?: () => P
 }
 
 async function freeze(victim: PawlProcess, { silence }: Scene, ms: number): Promise<void> {
-  silence(victim);
+  silence(victim, ms);
   victim.signal('SIGSTOP');
   await delay(ms);
   victim.signal('SIGCONT');
@@ -39,21 +41,17 @@ async function breakBlobs({ cluster: { blobs } }: Scene, state: 'down' | 'full')
   blobs.state = 'well';
 }
 
-const aWorker = ({ cluster, random }: Scene): PawlProcess => random.pick(cluster.workers);
 const aServer = ({ cluster, random }: Scene): PawlProcess => random.pick(cluster.servers);
 
 export const FAULTS: Record<string, Fault> = {
-  'kill a worker': (scene) => kill(aWorker(scene), scene),
-  'kill a worker and wipe its disk': (scene) => {
-    const victim = aWorker(scene);
-    return kill(victim, scene, () => rm(victim.dataDir, { recursive: true, maxRetries: 3 }));
-  },
+  'kill a worker': (scene) => kill(scene.worker, scene),
+  'kill a worker and wipe its disk': (scene) =>
+    kill(scene.worker, scene, () => rm(scene.worker.dataDir, { recursive: true, maxRetries: 3 })),
   // For long enough that its jobs are taken over.
-  'freeze a worker': (scene) => freeze(aWorker(scene), scene, scene.cluster.workerTimeoutSeconds * 1600),
-  'stop a worker with no time to drain': async (scene) => {
-    const victim = aWorker(scene);
-    await victim.stop('SIGTERM');
-    await victim.start();
+  'freeze a worker': (scene) => freeze(scene.worker, scene, scene.cluster.workerTimeoutSeconds * 1600),
+  'stop a worker with no time to drain': async ({ worker }) => {
+    await worker.stop('SIGTERM');
+    await worker.start();
   },
   'kill a server': (scene) => kill(aServer(scene), scene),
   'freeze a server': (scene) => freeze(aServer(scene), scene, OUTAGE_MS),

@@ -11,12 +11,12 @@ import { printFigures, printVerdicts } from './report.js';
 import { Storm } from './storm.js';
 
 const FULL = { laps: 5, runsPerFault: 100, workerTimeoutSeconds: 15, limitMinutes: 45 };
-const SHORT = { laps: 1, runsPerFault: 30, workerTimeoutSeconds: 5, limitMinutes: 10 };
+const SHORT = { laps: 1, runsPerFault: 30, workerTimeoutSeconds: 5, limitMinutes: 20 };
 
 const { short, seed, without } = new Command('npm run chaos --')
   .description('Break a cluster on loopback while it is under load, and then check its history.')
   .option('--short', '300 runs and 10 faults, in place of 5,000 and 50')
-  .option('--seed <text>', 'decides the faults, their victims and what each run does', '1')
+  .option('--seed <text>', 'decides the order of the faults, and what each run does', '1')
   .addOption(
     new Option('--without <guard>', 'take a guard out, and succeed only if the checker notices').choices(
       Object.keys(GUARDS),

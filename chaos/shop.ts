@@ -52,23 +52,37 @@ export function projectEdition(shopUrl: string, edition: number): Files {
   });
 }
 
-/** Acts at once and answers late, which leaves a worker time to die in between. It ignores idempotency keys. */
-export function shop(effects: Effect[]): RequestListener {
-  return (request, response) => {
+/** The tool server. It acts at once, answers late, and ignores idempotency keys. */
+export class Shop {
+  readonly effects: Effect[] = [];
+  private onCharge?: (key: string) => Promise<void>;
+
+  readonly answer: RequestListener = (request, response) => {
     const { pathname, searchParams } = new URL(request.url ?? '', 'http://shop');
     const [, edition, operation] = pathname.split('/');
     let body = '';
     request.on('data', (chunk) => (body += chunk));
     request.on('end', async () => {
       const key = searchParams.get('key') ?? (JSON.parse(body) as { key: string }).key;
-      effects.push({
+      this.effects.push({
         key,
         operation: operation as Operation,
         edition: Number(edition),
         at: performance.now(),
       });
-      await delay(100);
+      await ((operation === 'charge' && this.onCharge?.(key)) || delay(50));
       response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
     });
   };
+
+  /** Gives the key of the next charge, and keeps its answer back until `release` settles. */
+  holdNextCharge(release: Promise<void>): Promise<string> {
+    return new Promise((resolve) => {
+      this.onCharge = (key) => {
+        this.onCharge = undefined;
+        resolve(key);
+        return release;
+      };
+    });
+  }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { until } from '../test/support/until.js';
 import type { Cluster } from './cluster.js';
 import { FAULTS } from './faults.js';
@@ -5,9 +6,18 @@ import type { History, StoredRun } from './history.js';
 import type { PawlProcess } from './pawl-process.js';
 import type { Random } from './random.js';
 import { Users } from './users.js';
-import { remains, storedMoves, storedRuns, takeovers, unfinishedWork, WITNESS } from './witness.js';
+import {
+  pidRunning,
+  remains,
+  storedMoves,
+  storedRuns,
+  takeovers,
+  unfinishedWork,
+  WITNESS,
+} from './witness.js';
 
 const CLIENTS = 12;
+const CHARGE_PATIENCE_MS = 10_000;
 const SETTLE_MS = 180_000;
 
 export interface Size {
@@ -19,7 +29,7 @@ export interface Size {
 /** Puts the cluster under load, breaks it again and again, lets it settle, and collects the history. */
 export class Storm {
   private readonly users: Users;
-  private readonly silences: { pid: number; at: number }[] = [];
+  private readonly silences: { pid: number; from: number; to: number }[] = [];
 
   constructor(
     private readonly cluster: Cluster,
@@ -58,24 +68,36 @@ export class Storm {
   /** For each job that was taken from a killed or frozen worker: how long after the fault. */
   async takeoverSeconds(): Promise<number[]> {
     return (await takeovers(this.cluster)).flatMap(({ pid, at }) => {
-      const silence = this.silences.findLast((each) => each.pid === pid && each.at < at.getTime());
-      return silence ? [(at.getTime() - silence.at) / 1000] : [];
+      const silence = this.silences.find((each) => each.pid === pid && each.from < +at && +at < each.to);
+      return silence ? [(+at - silence.from) / 1000] : [];
     });
   }
 
   /** The fault strikes while the round's runs are under way. */
   private async round(fault: string, keys: string[]): Promise<void> {
-    const { cluster, random } = this;
     const { acknowledged } = this.users.observed;
-    const strikeAt = acknowledged.length + CLIENTS + 1 + random.below(Math.floor(keys.length / 3));
-    const silence = ({ pid }: PawlProcess): void => void this.silences.push({ pid, at: Date.now() });
+    const strikeAt = acknowledged.length + CLIENTS + this.random.below(Math.floor(keys.length / 4));
     const client = async (): Promise<void> => {
       for (let key = keys.shift(); key; key = keys.shift()) await this.users.dispatch(key, this.signal);
     };
     await Promise.all([
       ...Array.from({ length: CLIENTS }, client),
-      until(() => acknowledged.length >= strikeAt).then(() => FAULTS[fault]?.({ cluster, random, silence })),
+      until(() => acknowledged.length >= strikeAt).then(() => this.strike(fault)),
     ]);
+  }
+
+  private async strike(fault: string): Promise<void> {
+    const { cluster, random } = this;
+    let release!: () => void;
+    const charge = this.users.shop.holdNextCharge(new Promise((resolve) => (release = resolve)));
+    const key = await Promise.race([charge, delay(CHARGE_PATIENCE_MS, '')]);
+    const pid = await pidRunning(cluster, key);
+    const worker =
+      cluster.workers.find((each) => each.pid === pid) ?? random.fork(fault).pick(cluster.workers);
+    const silence = ({ pid }: PawlProcess, ms = Infinity): void =>
+      void this.silences.push({ pid, from: Date.now(), to: Date.now() + ms });
+    setTimeout(release, 1000);
+    await FAULTS[fault]?.({ cluster, random, worker, silence });
   }
 
   private async collect(): Promise<History> {

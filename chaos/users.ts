@@ -4,7 +4,7 @@ import { applyProject, sendProject } from '../test/support/project.js';
 import type { Cluster } from './cluster.js';
 import { OPERATIONS, type Observed } from './history.js';
 import type { Random } from './random.js';
-import { AGENTS, codeOf, entrypointOf, projectEdition, shop, type AgentName } from './shop.js';
+import { AGENTS, codeOf, entrypointOf, projectEdition, Shop, type AgentName } from './shop.js';
 
 const NAMES = Object.keys(AGENTS) as AgentName[];
 const RETRY_MS = 200;
@@ -18,9 +18,10 @@ function unlessOutage(error: Error): void {
 
 /** Everything that people do to the cluster, through its API. Any request may fail or go unanswered. */
 export class Users {
+  readonly shop = new Shop();
   readonly observed: Observed = {
     acknowledged: [],
-    effects: [],
+    effects: this.shop.effects,
     approvedAt: {},
     editions: {},
     rollbacks: [],
@@ -36,7 +37,7 @@ export class Users {
 
   async setUp(): Promise<void> {
     const client = this.cluster.client(this.random);
-    this.shopUrl = await this.cluster.listen(shop(this.observed.effects));
+    this.shopUrl = await this.cluster.listen(this.shop.answer);
     succeeded(await client.setFlag(true));
     for (const name of NAMES) await client.deployed({ [entrypointOf(name)]: this.newCode(name) }, name);
     await client.must('concurrencyLimitSet', { agent: 'cedar', maxRuns: 3 });
@@ -140,7 +141,7 @@ export class Users {
 
   private async flip(client: Client, random: Random): Promise<void> {
     const name = random.pick(NAMES);
-    if (random.percent(50)) {
+    if (random.percent(25)) {
       await client.setFlag(false);
       await new AgentClient(client, name).save(this.newCode(name));
       await delay(1000);

@@ -51,6 +51,15 @@ export const storedMoves = (cluster: Cluster): Promise<Move[]> =>
 export const takeovers = (cluster: Cluster): Promise<{ pid: number; at: Date }[]> =>
   cluster.sql('select pid, at from witness.takeovers join witness.pools using (pool_id)');
 
+export async function pidRunning(cluster: Cluster, key: string): Promise<number | undefined> {
+  const [holder] = await cluster.sql<{ pid: number }>(
+    `select pid from pawl_queue._private_jobs join pawl.heartbeats on pool_id = locked_by
+     join pawl.agent_runs as run on run.id = (payload->>'runId')::uuid where lane = 'runs' and params->>'key' = $1`,
+    [key],
+  );
+  return holder?.pid;
+}
+
 export async function unfinishedWork(cluster: Cluster): Promise<string[]> {
   const rows = await cluster.sql<{ what: string }>(`
     select format('run %s is %s', id, status) as what from pawl.agent_runs where finished_at is null

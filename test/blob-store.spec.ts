@@ -151,3 +151,10 @@ it('builds a version once the store is back', async () => {
   mkdirSync(place.blobs);
   expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
 });
+
+it('removes an old draft that a killed process left in a folder store', async () => {
+  const blobs = folderOf({ 'pawl-draft-old': '', 'pawl-draft-new': '', 'notes.txt': '' });
+  for (const name of ['pawl-draft-old', 'notes.txt']) utimesSync(join(blobs, name), 1000, 1000);
+  expect(await Readable.from((await open({ PAWL_BLOB_STORE: blobs })).list()).toArray()).toEqual([]);
+  expect(readdirSync(blobs)).toEqual(['notes.txt', 'pawl-draft-new']);
+});

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { AttemptsService } from '../src/runs/index.js';
@@ -5,12 +6,14 @@ import { PrivatePostgres } from '../src/server/private-postgres.js';
 import { spawnPawl } from './support/cli.js';
 import { AgentClient, Client } from './support/client.js';
 import { folderOf } from './support/folders.js';
+import { granted, LOOPBACK, python, sendJson, shopAt, useRecordingServer } from './support/gateway.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
 import { descendantsOf, isAlive } from './support/processes.js';
 import { until } from './support/until.js';
 
 const SLEEPER = { 'agent.py': 'import time\nprint("begun")\ntime.sleep(300)' };
 const QUICK_TAKEOVER = { PAWL_WORKER_TIMEOUT_SECONDS: '3' };
+const SUCCESSOR = { worker: true, variables: QUICK_TAKEOVER };
 
 const started: ReturnType<typeof spawnPawl>[] = [];
 afterEach(() => Promise.all(started.splice(0).map((worker) => worker.stop('SIGKILL'))));
@@ -18,7 +21,6 @@ afterEach(() => Promise.all(started.splice(0).map((worker) => worker.stop('SIGKI
 async function spawnWorker(pawl: TestPawl, variables = {}) {
   const env = {
     ...TEST_VARIABLES,
-    ...QUICK_TAKEOVER,
     DATABASE_URL: pawl.database,
     PAWL_DATA_DIR: pawl.dataDir,
     AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
@@ -33,11 +35,14 @@ async function spawnWorker(pawl: TestPawl, variables = {}) {
   return { ...worker, url, pid: worker.child.pid! };
 }
 
-const begun = (pawl: Client, id: string, times = 1) =>
-  until(async () => (await pawl.run(id)).logText.split('begun').length > times);
+const begun = (pawl: Client, id: string, attempt = 1) =>
+  until(async () => {
+    const run = await pawl.run(id);
+    return run.attempt >= attempt && run.logText.includes('begun');
+  });
 
 async function sleepingOnWorker(variables = {}, files = SLEEPER) {
-  const pawl = await startPawl({ worker: false, variables: QUICK_TAKEOVER });
+  const pawl = await startPawl({ worker: false });
   const worker = await spawnWorker(pawl, variables);
   const agent = await pawl.deployed(files);
   const { run } = await agent.dispatch();
@@ -67,7 +72,7 @@ it("takes over a killed worker's run, and no sandbox outlives that worker", asyn
   expect(sandboxes.length).toBeGreaterThan(0);
   await worker.stop('SIGKILL');
   await until(() => !sandboxes.some(isAlive));
-  await pawl.sibling({ worker: true });
+  await pawl.sibling(SUCCESSOR);
   await begun(pawl, id, 2);
   expect(await pawl.run(id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
   expect(readdirSync(join(pawl.dataDir, 'scratch'))).toEqual([]);
@@ -77,10 +82,10 @@ it('lets a thawed worker neither end the run nor drop the job of its successor',
   const { pawl, worker, id } = await sleepingOnWorker({ PAWL_LOG_LEVEL: 'info' });
   const [{ jobId }] = await pawl.sql('select job_id from pawl.turns');
   worker.child.kill('SIGSTOP');
-  await pawl.sibling({ worker: true });
+  await pawl.sibling(SUCCESSOR);
   await begun(pawl, id, 2);
   // Its sandbox dies, so it wakes with a result to write.
-  for (const pid of descendantsOf(worker.pid).reverse()) if (isAlive(pid)) process.kill(pid, 'SIGKILL');
+  spawnSync('sh', ['-c', `kill -KILL ${descendantsOf(worker.pid).join(' ')}`]);
   worker.child.kill('SIGCONT');
   await until(() => worker.printed.stdout.includes(id));
   await worker.stop();
@@ -167,4 +172,41 @@ it('keeps a run going through a restart of PostgreSQL, and is not ready meanwhil
     await pawl.stop();
     await postgres.stop();
   }
+});
+
+describe('a run that calls tools', () => {
+  const shop = useRecordingServer();
+  const TWO_NOTES = python('pawl.output([attempt("tool.shop.note", {"n": n}) for n in (1, 2)])');
+
+  /** Its worker is another process, and is waiting for the answer to the first note. */
+  async function betweenNotes() {
+    const pawl = await startPawl({ worker: false, ...LOOPBACK });
+    const worker = await spawnWorker(pawl, { ...LOOPBACK.variables, PAWL_LOG_LEVEL: 'info' });
+    const agent = await granted(pawl, TWO_NOTES, { tools: { shop: shopAt(shop.url) } });
+    const held = new Promise<() => void>(
+      (resolve) => (shop.handle = (_, response) => resolve(() => sendJson(response, 'noted'))),
+    );
+    const { run } = await agent.dispatch();
+    return { pawl, worker, id: run.id as string, answer: await held };
+  }
+
+  it('loses a tool that is revoked on another process', async () => {
+    const { pawl, id, answer } = await betweenNotes();
+    await pawl.must('toolRevoke', { target: 'shop', reason: 'an incident' });
+    answer();
+    expect(await pawl.waitForRun(id)).toMatchObject({ output: ['noted', 'REVOKED'] });
+  });
+
+  it('makes no further call from a worker that was frozen and replaced', async () => {
+    const { pawl, worker, id, answer } = await betweenNotes();
+    worker.child.kill('SIGSTOP');
+    answer();
+    await pawl.sibling(SUCCESSOR);
+    const ended = await pawl.waitForRun(id);
+    expect(ended).toMatchObject({ attempt: 2, error: { code: 'OUTCOME_UNKNOWN' } });
+    worker.child.kill('SIGCONT');
+    await until(() => worker.printed.stdout.includes(id));
+    expect(shop.seen).toHaveLength(1);
+    expect(await pawl.run(id)).toEqual(ended);
+  });
 });

@@ -34,7 +34,7 @@ export interface Subscriber<Event> {
   lane: Lane;
   /** Leaves out the events that need no job. */
   wants?(event: Event): boolean;
-  /** Makes the job wait for its turn. It takes a lock, so publish such an event last in its transaction. */
+  /** Makes the job wait for its turn, and not for `runAt`. It takes a lock, so publish such an event last in its transaction. */
   share?(event: Event): Share | null;
   /** May run more than once. `stopping` fires when the worker has to hand the job back, or has lost it. */
   handle(event: Event, stopping: AbortSignal, jobId: string): Promise<void>;

@@ -8,7 +8,8 @@ import { PlatformSettings } from '../config/platform.settings.js';
 import { unlessMissing } from './missing.js';
 import { startTimeOf } from './processes.js';
 
-const DAY_MS = 86_400_000;
+/** For drafts whose writer cannot be seen from here. */
+export const ABANDONED_AFTER_MS = 86_400_000;
 
 /** This machine's private folder. Only the server's own user can enter its parts. */
 @Injectable()
@@ -52,6 +53,6 @@ export class DataFolder {
     if (host === hostname()) return startTimeOf(Number(pid)) !== startTime;
     // Another container's processes cannot be seen from here.
     const stats = await unlessMissing(stat(join(this.scratch, name)));
-    return stats !== null && stats.mtimeMs < Date.now() - DAY_MS;
+    return stats !== null && stats.mtimeMs < Date.now() - ABANDONED_AFTER_MS;
   }
 }

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, copyFile, open, opendir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BlobStore, type StoredBlob } from './blob-store.js';
-import type { DataFolder } from './data-folder.js';
+import { ABANDONED_AFTER_MS, type DataFolder } from './data-folder.js';
 import { unlessMissing } from './missing.js';
+
+const DRAFT = 'pawl-draft-';
 
 /** Blobs as files in one folder, which may be on a file system that several machines share. */
 export class FolderBlobStore extends BlobStore {
@@ -23,7 +25,7 @@ export class FolderBlobStore extends BlobStore {
   }
 
   protected async save(digest: string, file: string): Promise<void> {
-    const draft = join(this.root, `draft-${randomUUID()}`);
+    const draft = join(this.root, DRAFT + randomUUID());
     try {
       await copyFile(file, draft, constants.COPYFILE_FICLONE);
       await flush(draft);
@@ -41,7 +43,10 @@ export class FolderBlobStore extends BlobStore {
   protected async *entries(): AsyncGenerator<StoredBlob> {
     for await (const { name } of await opendir(this.root)) {
       const stats = await unlessMissing(stat(join(this.root, name)));
-      if (stats) yield { digest: name, bytes: stats.size, modifiedAt: stats.mtime };
+      if (!stats) continue;
+      // What a process left when it was killed while saving. Whoever lists the store is tidying it anyway.
+      if (name.startsWith(DRAFT) && stats.mtimeMs < Date.now() - ABANDONED_AFTER_MS) await this.remove(name);
+      else yield { digest: name, bytes: stats.size, modifiedAt: stats.mtime };
     }
   }
 }
