@@ -23,7 +23,7 @@ async function running(pawl: TestPawl) {
                        (select count(*)::int from pawl.turns where lane = 'runs') as turns`;
   return until(async () => {
     const [{ ids, turns }] = await pawl.sql(read);
-    return ids.length === turns && (ids as string[]);
+    return ids.length === turns ? (ids as string[]) : null;
   });
 }
 
