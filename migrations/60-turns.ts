@@ -1,7 +1,7 @@
 import { sqlMigration } from './sql-migration.js';
 
 // These tables are often empty and then suddenly large, which would leave a cached plan scanning them.
-const BY_INDEX = 'set enable_seqscan = off set jit = off';
+const BY_INDEX = 'set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan';
 
 /** How the functions work together is told in src/platform/queue/turn.entity.ts. */
 export default sqlMigration('Turns1798848000060', {

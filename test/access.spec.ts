@@ -77,6 +77,8 @@ describe('a request past a limit is refused by name', () => {
   it('depth, cost and page size', async () => {
     await expect(pawl.query(`{ agent(name: "x") { ${nested(6)} } }`)).rejects.toThrow('limit of 12');
     await expect(pawl.query(COSTLY)).rejects.toThrow('LIMIT_EXCEEDED');
+    const schemas = Array.from({ length: 300 }, (_, n) => `s${n}: __schema { types { fields { name } } }`);
+    await expect(pawl.query(`{ ${schemas.join(' ')} }`)).rejects.toThrow('LIMIT_EXCEEDED');
     await expect(pawl.subscribe(COSTLY).next()).rejects.toThrow('LIMIT_EXCEEDED');
     await expect(pawl.query('{ agents(first: 201) { nodes { id } } }')).rejects.toThrow('LIMIT_EXCEEDED');
   });

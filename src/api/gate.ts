@@ -9,9 +9,12 @@ import type { Credentials } from './credentials.js';
 
 /** No signal says that a session has expired. */
 const RECHECK_MS = 60_000;
+/** Introspection is not paged, and repeats what it asks for about this many types. */
+const TYPES_PER_INTROSPECTION = 150;
 
 /** A field costs one. A paged list costs its page size times what is asked of each item. */
 const byPageSize: ComplexityEstimator = ({ field, args, childComplexity }) => {
+  if (field.name === '__schema' || field.name === '__type') return childComplexity * TYPES_PER_INTROSPECTION;
   const isPaged = field.args.some(({ name }) => name === 'first');
   const size = Math.min(Math.max(Number(args.first ?? DEFAULT_PAGE_SIZE), 1), MAX_PAGE_SIZE);
   return 1 + childComplexity * (isPaged ? size : 1);
