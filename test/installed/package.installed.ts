@@ -49,12 +49,12 @@ beforeAll(async () => {
 });
 
 it.each([
-  ['a tarball', () => [tarball]],
-  ['a git URL', () => ['--install-links', `git+file://${repository}`]],
-])('serves the API and the dashboard, and runs agents, when installed from %s', async (_, source) => {
-  const cwd = folderOf();
-  await install(cwd, '--global', '--prefix', cwd, ...source());
-  const options = { cwd, main: join(cwd, 'bin', 'pawl'), env: { XDG_CONFIG_HOME: folderOf() } };
+  ['a tarball, globally', 'bin', (cwd: string) => ['--global', '--prefix', cwd, tarball]],
+  ['a git URL, into a project', 'node_modules/.bin', () => [`git+file://${repository}`]],
+])('serves the API and the dashboard, and runs agents, when installed from %s', async (_, bin, source) => {
+  const cwd = folderOf({ 'package.json': '{}' });
+  await install(cwd, ...source(cwd));
+  const options = { cwd, main: join(cwd, bin, 'pawl'), env: { XDG_CONFIG_HOME: folderOf() } };
   const server = await spawnServer(['dev', '--data-dir', 'data', '--tour'], options);
 
   const page = await (await fetch(`${server.url}/dashboard/`)).text();
