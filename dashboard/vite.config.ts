@@ -1,4 +1,5 @@
 import { defineConfig } from 'vite';
+import { compression } from 'vite-plugin-compression2';
 
 const server = process.env.PAWL_URL ?? 'http://127.0.0.1:4747';
 
@@ -6,6 +7,7 @@ export default defineConfig({
   base: '/dashboard/',
   // The server replaces it in each response.
   html: { cspNonce: '__NONCE__' },
+  plugins: [compression({ include: /\.(js|css)$/ })],
   build: {
     outDir: '../dist/dashboard',
     emptyOutDir: true,

@@ -67,6 +67,12 @@ it('lists and shows agents and runs', async () => {
   );
   expect((await cli.run(['logs', 'listed'])).stdout).toBe('hi\n');
   expect((await cli.run(['logs', bad.id])).stdout).toContain('AssertionError');
+
+  await agent.deploy(saying('two'));
+  await agent.run();
+  expect(await cli.json('runs', 'listed', '--at', 'v1')).toMatchObject([{ id: good.id }, { id: bad.id }]);
+  expect(await cli.json('runs', 'listed', '--at', 'v9')).toEqual([]);
+  expect((await cli.run(['runs', '--at', 'v1'])).stderr).toContain('Name the agent');
 });
 
 it('runs a workflow, names the approval that its step waits for, and goes on once it is given', async () => {

@@ -134,6 +134,14 @@ it('serves its page under a strict policy, with a new nonce each time', async ()
   expect((await fetch(`${pawl.url}/dashboard/assets/gone.js`)).status).toBe(404);
 });
 
+it.each(['br', 'gzip', 'identity'])('serves its script to a browser that accepts %s', async (encoding) => {
+  const [, path] = /src="([^"]+\.js)"/.exec(await (await fetch(pawl.url)).text())!;
+  const response = await fetch(`${pawl.url}${path}`, { headers: { 'accept-encoding': encoding } });
+  expect(response.headers.get('content-encoding') ?? 'identity').toBe(encoding);
+  expect(response.headers.get('content-type')).toContain('javascript');
+  expect(await response.text()).toContain('/graphql');
+});
+
 it('offers a key only what it may do, and signs it out when it is revoked', async () => {
   const agent = await pawl.deployed(saying('one'));
   const reader = await pawl.withScopes(['READ']);

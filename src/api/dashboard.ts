@@ -58,6 +58,7 @@ export class Dashboard implements OnModuleInit {
     server.register(fastifyStatic, {
       root: join(FOLDER, 'assets'),
       prefix: `${BASE}/assets/`,
+      preCompressed: true,
       immutable: true,
       maxAge: '1y',
       setHeaders: (reply) => void reply.header('x-content-type-options', 'nosniff'),

@@ -43,6 +43,7 @@ export class LogChunkType {
 @ArgsType()
 export class RunsArgs extends EnvironmentPageArgs {
   @Field(() => String, maybe("Only this agent's runs.")) agent?: string | null;
+  @Field(() => Int, maybe('Only the runs of this version of the agent.')) versionNumber?: number | null;
   @Field(() => String, maybe("Only this workflow's runs, without their children.")) workflow?: string | null;
   @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
 }

@@ -65,15 +65,21 @@ export class RunsService {
   /** Newest first. */
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);
+    const { agent, versionNumber, workflow, status } = filter;
+    if (typeof versionNumber === 'number' && !agent)
+      throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
       this.database.rows<RunSummary>(
-        `select ${SUMMARY_COLUMNS} from pawl.agent_runs
+        `with agent as (select id from pawl.agents where environment = $1 and name = $2)
+         select ${SUMMARY_COLUMNS} from pawl.agent_runs
          where environment = $1
-           and ($2::text is null or agent_id = (select id from pawl.agents where environment = $1 and name = $2))
+           and ($2::text is null or $7::int is not null or agent_id = (table agent))
+           and ($7 is null or version_id =
+                 (select id from pawl.agent_versions where agent_id = (table agent) and version_no = $7))
            and ($3::text is null or status = $3) and ($4::uuid is null or id < $4)
            and ($6::text is null or workflow = $6 and parent_id is null)
          order by id desc limit $5`,
-        [environment, filter.agent, filter.status, after, limit, filter.workflow],
+        [environment, agent, status, after, limit, workflow, versionNumber],
       ),
     );
   }

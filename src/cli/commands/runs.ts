@@ -1,5 +1,5 @@
 import { readRun, RUN, type Run, type Waiting } from '../actions/run.js';
-import { examples, oneOf, RUN_ID, wholeNumber } from '../arguments.js';
+import { examples, oneOf, RUN_ID, versionNumber, wholeNumber } from '../arguments.js';
 import { Session, type Program } from '../session.js';
 import { details, timeOf } from '../terminal.js';
 
@@ -52,11 +52,12 @@ export function addRunRecordCommands(program: Program): void {
     .command('list', { isDefault: true })
     .description('list runs, newest first')
     .argument('[agent]', "only this agent's")
+    .option('--at <version>', 'only those of this version of the agent', versionNumber)
     .option('--workflow <name>', "only this workflow's")
     .option('-s, --status <status>', 'only those with this status, such as failed', status)
     .option('-n, --limit <count>', 'how many', wholeNumber, 20)
-    .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --status failed'))
-    .action(async (agent, { status, workflow, limit }) => {
+    .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --at v3 --status failed'))
+    .action(async (agent, { at, status, workflow, limit }) => {
       const session = new Session(program.opts());
       const found = await session.api.all<ListedRun>(
         'runs',
@@ -64,6 +65,7 @@ export function addRunRecordCommands(program: Program): void {
         {
           environment: ['String', session.environment],
           agent: ['String', agent],
+          versionNumber: ['Int', at],
           workflow: ['String', workflow],
           status: ['RunStatus', status],
         },
