@@ -1,6 +1,7 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatTable, type Result, type Row } from './report.js';
+import { dashboardRows } from './rows/dashboard.js';
 import { deployRows } from './rows/deploys.js';
 import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
@@ -18,6 +19,7 @@ const ROWS: Row[] = [
   ...memoryRows,
   ...sizeRows,
   largeDatabaseRow,
+  ...dashboardRows,
 ];
 
 const USAGE = `Usage: npm run bench -- [--quick] [row ...]

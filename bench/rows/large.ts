@@ -8,8 +8,8 @@ import { compareTimes, median, rounded, type Result, type Row } from '../report.
 import { filesOf, PYTHON_PRINTS } from '../workloads.js';
 
 /** Just enough to fill every page that the dashboard asks for. */
-const SMALL: HistorySize = { agents: 100, versions: 100, runs: 5000 };
-const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_000_000 };
+export const SMALL: HistorySize = { agents: 100, versions: 100, runs: 5000 };
+export const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_000_000 };
 const TARGET = { within: 1.5 };
 
 interface Site {
