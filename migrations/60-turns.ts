@@ -127,10 +127,20 @@ export default sqlMigration('Turns1798848000060', {
     end $$;
 
     create or replace trigger pass_turn after delete on pawl_queue._private_jobs
-      for each row execute function pawl.pass_turn();`,
+      for each row execute function pawl.pass_turn();
+
+    create or replace function pawl.announce_job() returns trigger language plpgsql as $$
+    begin
+      perform pg_notify('pawl', 'task:' || identifier || E'\\n' || new.id)
+      from pawl_queue._private_tasks where id = new.task_id;
+      return null;
+    end $$;
+
+    create or replace trigger announce_job after insert or update of id, run_at on pawl_queue._private_jobs
+      for each row when (new.run_at <= now()) execute function pawl.announce_job();`,
   down: `
     select pawl_queue.add_job(task, payload) from pawl.backlog order by position;
-    drop function pawl.pass_turn, pawl.advance, pawl.enqueue, pawl.admit_next, pawl.admit, pawl.tenant_is_full cascade;
+    drop function pawl.announce_job, pawl.pass_turn, pawl.advance, pawl.enqueue, pawl.admit_next, pawl.admit, pawl.tenant_is_full cascade;
     drop table pawl.backlog, pawl.turns, pawl.concurrency_limits;
     alter table pawl.heartbeats drop column worker_id, drop column draining, drop column started_at;`,
 });

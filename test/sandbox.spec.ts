@@ -55,7 +55,10 @@ def environment(pid):
     except PermissionError:
         return ""
 pawl.output([dict(os.environ), [environment(name) for name in os.listdir("/proc") if name.isdigit()]])`);
-      expect(output).toMatchObject([{ HOME: '/tmp' }, { length: 2 }]);
+      expect(output).toMatchObject([
+        { HOME: '/tmp' },
+        expect.arrayContaining([expect.stringContaining('HOME=/tmp')]),
+      ]);
       const inNode = (await node('pawl.output({ ...process.env })')).output;
       expect(inNode).toMatchObject({ HOME: '/tmp' });
       expect(JSON.stringify([output, inNode])).not.toMatch(/server-secret|TEST_DATABASE_URL/);
@@ -74,7 +77,7 @@ pawl.output([dict(os.environ), [environment(name) for name in os.listdir("/proc"
       const agent = await pawl.deployed({
         'agent.py': `
 import os, pawl, signal, socket, time
-pawl.output([os.listdir(folder) for folder in ("/tmp", "/dev/shm", "/dev/pts")] + [[name for name in os.listdir("/proc") if name.isdigit()]])
+pawl.output([os.listdir(folder) for folder in ("/tmp", "/dev/shm", "/dev/pts")] + [[name for name in os.listdir("/proc") if name.isdigit() and name != "1"]])
 for folder in ("/tmp", "/dev/shm"):
     open(f"{folder}/mine", "w").close()
 os.openpty()
@@ -86,13 +89,28 @@ signal.signal(signal.SIGWINCH, lambda *_: os._exit(1))
 print("written")
 time.sleep(pawl.params["seconds"])`,
       });
-      const alone = { output: [[], [], ['ptmx'], ['1', '2']] };
+      const alone = { output: [[], [], ['ptmx'], ['2']] };
       const { run } = await agent.dispatch({ params: { seconds: 600 } });
       await until(async () => (await pawl.run(run.id)).logText);
       expect(await agent.run({ seconds: 0 })).toMatchObject(alone);
       await pawl.must('runCancel', { id: run.id });
       expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'CANCELLED' });
       expect(await agent.run({ seconds: 0 })).toMatchObject(alone);
+    });
+
+    it('kill its process 1, which reaps what it leaves behind', async () => {
+      const { output } = await python(`
+import contextlib, signal, time
+for number in signal.SIGINT, signal.SIGTERM, signal.SIGKILL:
+    with contextlib.suppress(PermissionError):
+        os.kill(1, number)
+if os.fork() == 0:
+    os._exit(os.fork() and 0)
+os.wait()
+while len([name for name in os.listdir("/proc") if name.isdigit() and int(name) > 2]):
+    time.sleep(0.01)
+pawl.output("alive")`);
+      expect(output).toBe('alive');
     });
 
     it('reach a listener on the loopback of the host', async () => {
@@ -267,6 +285,13 @@ pawl.output([
     it('ends with its first process, whatever that left running', async () => {
       const run = await python('import subprocess as s\ns.Popen(["sleep", "600"], start_new_session=True)');
       expect(run.status).toBe('SUCCEEDED');
+    });
+
+    it('is killed if it says that it has ended, and goes on', async () => {
+      const run = await python(
+        `import time\npawl.output(1)\nos.write(3, b'{"type":"exit"}\\n')\ntime.sleep(600)`,
+      );
+      expect(run).toMatchObject({ status: 'SUCCEEDED', output: 1 });
     });
 
     it('keeps its result when its log and output hold what PostgreSQL text cannot', async () => {

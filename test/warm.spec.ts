@@ -7,12 +7,15 @@ import { createDatabase } from './support/database.js';
 import { folderOf, type Files } from './support/folders.js';
 import { usePackageIndex } from './support/package-index.js';
 import { ADMIN_KEY, startPawl, TEST_VARIABLES, usePawl } from './support/pawl.js';
+import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
 import { insistOnWarm, IS_WARM, processesWhere } from './support/warm.js';
 
-/** Each module of the package `lib`. A template is process 1, and a run is process 2. */
+/** Each module of the package `lib`. A run is process 2, and a template is not. */
 const PYTHON_MODULES = {
   plain: '',
+  pries:
+    'try:\n    open(f"/proc/{os.getppid()}/mem").close()\n    OPENED = True\nexcept OSError:\n    OPENED = False',
   reads_variable: 'VALUE = os.environ.get("MODE")',
   starts_thread:
     'import threading\nthread = threading.Thread(target=threading.Event().wait, daemon=True)\nthread.start()',
@@ -28,7 +31,7 @@ const PYTHON_MODULES = {
 };
 /** Seeds itself as it loads, as numpy's does. */
 const NUMPY_RANDOM = `import os
-AHEAD, state = os.getpid() == 1, list(os.urandom(16))
+AHEAD, state = os.getpid() != 2, list(os.urandom(16))
 def get_state(): return "MT19937", state, 623
 def seed(value): state[:] = value`;
 const NODE_FILES = {
@@ -48,7 +51,7 @@ const pawl = usePawl(() => ({ variables: index.variables() }));
 beforeAll(async () => {
   const modules = Object.entries(PYTHON_MODULES).map(([name, code]) => [
     `lib/${name}.py`,
-    `import os\nAHEAD = os.getpid() == 1\n${code}\n`,
+    `import os\nAHEAD = os.getpid() != 2\n${code}\n`,
   ]);
   index.wheel('lib', '1.0', { files: { ...Object.fromEntries(modules), 'numpy/random.py': NUMPY_RANDOM } });
   index.tarball('lib', '1.0.0', {}, NODE_FILES);
@@ -78,7 +81,7 @@ describe('a Python template', () => {
     expect(await outputOf(agent)).toBe('set');
   });
 
-  it.each(Object.keys(PYTHON_MODULES).slice(2))(
+  it.each(Object.keys(PYTHON_MODULES).slice(3))(
     'leaves to the run a module that %s, and keeps those before it',
     async (name) => {
       const agent = `import lib.plain, lib.${name}, pawl\npawl.output([lib.plain.AHEAD, lib.${name}.AHEAD])`;
@@ -97,10 +100,15 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
   });
 
   it("runs no file of the agent's that takes the place of a standard module", async () => {
-    const own = 'import os\nAHEAD = os.getpid() == 1\ndef random(): ...';
+    const own = 'import os\nAHEAD = os.getpid() != 2\ndef random(): ...';
     expect(
       await outputOf('import lib.draws, pawl, random\npawl.output(random.AHEAD)', { 'random.py': own }),
     ).toBe(false);
+  });
+
+  it("keeps a package out of the process that holds the server's socket", async () => {
+    const agent = 'import lib.pries, pawl\npawl.output([lib.pries.AHEAD, lib.pries.OPENED])';
+    expect(await outputOf(agent)).toEqual([true, false]);
   });
 
   it("seeds numpy's global generator anew for each run", async () => {
@@ -197,6 +205,20 @@ describe('warm capacity', () => {
       const dispatchedAt = Date.now();
       expect((await agent.run()).output).toBeGreaterThanOrEqual(dispatchedAt);
     }
+  });
+
+  it('is shared neither by two agents with the same code, nor across an apply', async () => {
+    const files = {
+      'agent.py': 'import lib.plain, pawl\npawl.output([lib.plain.AHEAD, hash("template") % 10**9])',
+      'requirements.txt': 'lib',
+    };
+    const [first, second] = [await pawl.deployed(files), await pawl.deployed(files)];
+    const seen = [await first.run(), await first.run(), await second.run()];
+    await applyProject(pawl, projectOf({ agents: { [first.name]: {} } }));
+    const outputs = [...seen, await first.run()].map(({ output }) => output);
+    expect(outputs.map(([ahead]) => ahead)).toEqual([true, true, true, true]);
+    expect(outputs[1]).toEqual(outputs[0]);
+    expect(new Set(outputs.map(([, seed]) => seed)).size).toBe(3);
   });
 
   it('stays under its cap by dropping the image that ran least lately', async () => {

@@ -31,7 +31,11 @@ function sandboxMegabytes({ child }: Pawl): number {
   });
   const found = processes.filter(({ parent, command }) => parent === `${child.pid}` && command === 'bwrap');
   for (const { pid } of found) found.push(...processes.filter(({ parent }) => parent === pid));
-  return found.reduce((sum, { pid }) => sum + megabytes(pid, 'Pss'), 0);
+  // A warm sandbox's process 1 has no memory but its keeper's.
+  const counted = found.filter(
+    ({ pid, command }) => command === 'bwrap' || !/^NSpid:.*\t1$/m.test(readProc(`${pid}/status`)),
+  );
+  return counted.reduce((sum, { pid }) => sum + megabytes(pid, 'Pss'), 0);
 }
 
 const atMost = (work: string, used: number, limit: number): Result => ({

@@ -57,9 +57,15 @@ export class CodeAgentRunner {
   }
 
   private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {
-    const { params } = attempt.run;
+    const { params, agentId, snapshotDigest, workflow } = attempt.run;
+    const principal = [agentId, snapshotDigest, workflow].join();
     // The sandbox comes first, since the gateway starts the run's clock.
-    const sandbox = await this.sandbox.prepare({ ...image, variables: VARIABLES, resources: this.settings });
+    const sandbox = await this.sandbox.prepare({
+      ...image,
+      principal,
+      variables: VARIABLES,
+      resources: this.settings,
+    });
     let started = false;
     try {
       return await this.gateway.attend(attempt, (session) => {

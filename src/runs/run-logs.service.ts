@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../access/index.js';
-import { batchById, Database, Signals } from '../platform/index.js';
+import { batchById, Database, prepared, Signals } from '../platform/index.js';
 import { logSignal, runSignal, type RunSummary } from './run.entity.js';
 import { RunsService } from './runs.service.js';
 
@@ -10,14 +10,16 @@ export interface LogChunk {
   text: string;
 }
 
+/** The inner select hides the number of ids, which would have PostgreSQL plan each call anew. */
+const READ_WHOLE = prepared(
+  `select id, (select string_agg(chunk, '' order by position) from pawl.run_logs where run_id = id) as log
+   from unnest((select $1::uuid[])) as id`,
+);
+
 @Injectable()
 export class RunLogsService {
   private readonly loadWhole = batchById((ids) =>
-    this.database.rows<{ id: string; log: Buffer }>(
-      `select run_id as id, string_agg(chunk, '' order by position) as log from pawl.run_logs
-       where run_id = any($1) group by run_id`,
-      [ids],
-    ),
+    this.database.rows<{ id: string; log: Buffer | null }>(READ_WHOLE, [ids]),
   );
 
   constructor(
@@ -32,7 +34,7 @@ export class RunLogsService {
 
   /** For a run that the caller has already been allowed to see. */
   async textOf({ id }: RunSummary): Promise<string> {
-    return (await this.loadWhole(id))?.log.toString() ?? '';
+    return (await this.loadWhole(id))?.log?.toString() ?? '';
   }
 
   /** Gives the log from `after` on, as it is written, and ends with the run. */

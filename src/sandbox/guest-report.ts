@@ -19,6 +19,8 @@ const REPORTABLE: readonly unknown[] = [
  * The agent can write there too, so every message is treated as the agent's own word.
  */
 export class GuestReport {
+  /** It has ended well, and whatever is left of it has been killed. */
+  saidGoodbye = false;
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
   private lastWords: Buffer = Buffer.alloc(0);
@@ -38,7 +40,7 @@ export class GuestReport {
   }
 
   readChannel(chunk: Buffer): void {
-    for (let start = 0; start < chunk.length && !this.verdict;) {
+    for (let start = 0; start < chunk.length && !this.verdict && !this.saidGoodbye;) {
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline === -1 ? chunk.length : newline;
       this.unfinished.push(chunk.subarray(start, end));
@@ -65,7 +67,8 @@ export class GuestReport {
     this.stop('OUT_OF_MEMORY', `It ran past its memory limit of ${this.resources.memoryMib} MiB.`);
   }
 
-  outcome(exitCode: number): Outcome {
+  outcome(foundExitCode: number): Outcome {
+    const exitCode = this.saidGoodbye ? 0 : foundExitCode;
     const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
     if (crashedForMemory || (exitCode !== 0 && this.claimed?.code === 'OUT_OF_MEMORY')) this.runOutOfMemory();
     if (this.verdict) return { failure: this.verdict };
@@ -82,6 +85,9 @@ export class GuestReport {
     const message = parseMessage(line);
     if (message?.type === 'output') {
       this.output = (message.value ?? null) as Json;
+    } else if (message?.type === 'exit') {
+      this.saidGoodbye = true;
+      this.kill();
     } else if (
       message?.type === 'failure' &&
       REPORTABLE.includes(message.code) &&

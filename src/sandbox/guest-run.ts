@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { GuestReport } from './guest-report.js';
 import { discard, type Guest } from './guest.js';
 import type { MemoryCap } from './memory/memory-cap.js';
-import type { Launch, Outcome, PreparedSandbox, Resources } from './sandbox.js';
+import type { Launch, Outcome, PreparedSandbox, SandboxSpec } from './sandbox.js';
 
 /** Sees one guest through its one launch. */
 export class GuestRun implements PreparedSandbox {
@@ -10,12 +10,13 @@ export class GuestRun implements PreparedSandbox {
 
   constructor(
     private readonly guest: Guest,
-    private readonly resources: Resources,
+    private readonly spec: SandboxSpec,
     private readonly memory: MemoryCap,
   ) {}
 
   async start(launch: Launch): Promise<Outcome> {
-    const { log, channel, listener, ended, proc } = this.guest;
+    const { log, channel, listener, silent, ended, proc } = this.guest;
+    const { resources, work } = this.spec;
     const {
       entry,
       args = [],
@@ -27,9 +28,9 @@ export class GuestRun implements PreparedSandbox {
       onLog,
       onConnection,
     } = launch;
-    const report = new GuestReport(launch, this.resources, this.kill);
+    const report = new GuestReport(launch, resources, this.kill);
     const release = await this.memory
-      .hold(proc, this.resources.memoryMib, () => report.runOutOfMemory())
+      .hold(proc, resources.memoryMib, () => report.runOutOfMemory())
       .catch(async (error: unknown) => {
         await this.discard();
         throw error;
@@ -49,7 +50,9 @@ export class GuestRun implements PreparedSandbox {
     );
     const deadline = setTimeout(() => report.timeOut(), timeoutMs);
     signal?.addEventListener('abort', this.kill);
-    const exitCode = await ended.finally(() => {
+    // A folder that the guest could write to is safe to read only when the guest is gone.
+    const over = silent.then(() => (report.saidGoodbye && !work ? 0 : ended));
+    const exitCode = await over.finally(() => {
       clearTimeout(deadline);
       signal?.removeEventListener('abort', this.kill);
       this.hangUp();

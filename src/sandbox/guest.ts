@@ -7,14 +7,20 @@ export interface Guest {
   listener: Server;
   /** The sandbox's own /proc, as this process reaches it. */
   proc: string;
-  /** The exit code, once nothing in the sandbox can run and both streams have been read to their end. */
+  /** Once both streams have been read to their end. */
+  silent: Promise<unknown>;
+  /** The exit code, once it is silent and everything in it has been killed. */
   ended: Promise<number>;
   kill(): void;
 }
 
 /** A guest may exit without reading its channel. Its exit code tells the story, so errors are dropped. */
-export const closed = (socket: Socket): Promise<void> =>
-  new Promise((resolve) => socket.on('error', () => undefined).once('close', () => resolve()));
+export const drained = (...sockets: Socket[]): Promise<unknown> =>
+  Promise.all(
+    sockets.map(
+      (socket) => new Promise((resolve) => socket.on('error', () => undefined).once('close', resolve)),
+    ),
+  );
 
 export async function discard(guest: Guest): Promise<void> {
   guest.listener.close();

@@ -48,6 +48,8 @@ export interface SandboxSpec {
   work?: string;
   variables?: Record<string, string>;
   resources: Resources;
+  /** Whose authority it acts with. A package's code runs in a template, so no template serves two. */
+  principal?: string;
 }
 
 /** What happens in it, once. */
@@ -78,7 +80,7 @@ export type Outcome = { output: Json; failure?: undefined } | { failure: Failure
 
 /** A sandbox whose interpreter is up, and which has run none of its code yet. */
 export interface PreparedSandbox {
-  /** Settles once every process in the sandbox has ended and all of its log has been delivered. */
+  /** Settles once every process in the sandbox has been killed and all of its log has been delivered. */
   start(launch: Launch): Promise<Outcome>;
   discard(): Promise<void>;
 }

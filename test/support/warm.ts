@@ -19,11 +19,8 @@ export function insistOnWarm(pawl: TestPawl) {
   };
 }
 
-/** Expressions that are true in a warm sandbox, whose first process was forked from a template. */
-export const IS_WARM = {
-  python: '"bwrap" not in open("/proc/1/comm").read()',
-  node: "!process.getBuiltinModule('node:fs').readFileSync('/proc/1/comm', 'utf8').includes('bwrap')",
-};
+/** Expressions that are true in a warm sandbox, whose guest was forked from a template outside it. */
+export const IS_WARM = { python: '__import__("os").getppid() == 0', node: 'process.ppid === 0' };
 
 /** The processes for which one of their files in /proc passes a check. */
 export function processesWhere(file: string, check: (text: string) => boolean): number[] {

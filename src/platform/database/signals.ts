@@ -90,7 +90,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
     });
     this.client = client;
     client.on('error', (error) => this.logger.warn(`Lost the LISTEN connection: ${error.message}`));
-    client.on('notification', ({ payload = '' }) => this.watchers.get(payload)?.forEach((wake) => wake()));
+    client.on('notification', ({ payload = '' }) => this.wake(payload));
     await client.connect();
     await client.query(`listen ${SIGNAL_CHANNEL}`);
     this.isListening = true;
@@ -108,6 +108,12 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
         await delay(RECONNECT_MS);
       }
     }
+  }
+
+  /** PostgreSQL merges a transaction's equal signals. A sender that wants each counted adds a line to the key. */
+  private wake(payload: string): void {
+    const [key = ''] = payload.split('\n', 1);
+    this.watchers.get(key)?.forEach((wake) => wake());
   }
 
   private wakeAll(): void {

@@ -17,7 +17,7 @@ const requeue = (condition: string, refund = 0): string =>
      update ${JOBS} set id = default, locked_at = null, locked_by = null, attempts = attempts - ${refund}
      from taken where id = old_id returning id, old_id),
    moved as (update pawl.turns set job_id = id from renewed where job_id = old_id)
-   select pg_notify('jobs:insert', json_build_object('count', 1, 'id', id)::text) from renewed`;
+   select from renewed`;
 
 /** For jobs that did not fail: their try is not counted. */
 export async function handBack(sql: Sql, jobIds: string[]): Promise<void> {

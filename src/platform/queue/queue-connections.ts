@@ -27,11 +27,13 @@ export class QueueConnections {
     this.pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   }
 
-  /** What graphile-worker gets for a pool. It passes a callback only for the connection that it listens on. */
+  /**
+   * What graphile-worker gets for a pool. It asks with a callback for a connection to listen on, and gets none:
+   * each job would wake a worker in every lane. `Workers` wakes the right one.
+   */
   get patientPool(): pg.Pool {
     const client = { query: (query: pg.QueryConfig) => this.send(query), release: () => undefined };
-    const connect = (listen?: Parameters<pg.Pool['connect']>[0]): unknown =>
-      listen ? this.pool.connect(listen) : Promise.resolve(client);
+    const connect = (): unknown => Promise.resolve(client);
     return { connect } as pg.Pool;
   }
 

@@ -12,6 +12,7 @@ import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { PlatformSettings } from '../config/platform.settings.js';
 import { QUEUE_SCHEMA } from '../database/data-source.js';
 import { Database, Sql } from '../database/database.js';
+import { Signals } from '../database/signals.js';
 import { messageOf } from '../errors.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
@@ -23,6 +24,7 @@ import { queueLogger } from './queue-logger.js';
 import { Queue, type Lane } from './queue.js';
 import { advanceBacklog } from './turn.entity.js';
 
+const CONNECTIONS = 4;
 const BEATS_PER_TIMEOUT = 5;
 /** After an outage of the database everybody looks silent, so the others get time to show life again. */
 const BEATS_BEFORE_JUDGING = 3;
@@ -50,14 +52,14 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly settings: PlatformSettings,
     private readonly database: Database,
     private readonly queue: Queue,
+    private readonly signals: Signals,
     private readonly metrics: Metrics,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
     if (!this.options.worker) return;
     const lanes = [...new Map(this.queue.subscribers.map(({ lane }) => [lane.name, lane])).values()];
-    // Each lane keeps one connection to listen on, and they share a few more to take and end jobs.
-    this.connections = new QueueConnections(this.options.databaseUrl, lanes.length + 4, this.stopping.signal);
+    this.connections = new QueueConnections(this.options.databaseUrl, CONNECTIONS, this.stopping.signal);
     this.sql = new Sql(this.database.orm, this.connections.pool);
     this.jobs = new JobsInHand(this.sql, this.metrics, this.stopping.signal);
     this.pools = lanes.map((lane) => ({ lane, pool: this.work(lane) }));
@@ -88,7 +90,11 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     for (const subscriber of this.queue.subscribers.filter((each) => each.lane.name === lane.name))
       tasks[subscriber.task] = (_, { job }) => this.jobs.do(subscriber, job);
     const options = { schema: QUEUE_SCHEMA, pollInterval: 1000, noHandleSignals: true, logger: queueLogger };
-    return runTaskList({ ...options, concurrency: lane.slots }, tasks, this.connections.patientPool);
+    const pool = runTaskList({ ...options, concurrency: lane.slots }, tasks, this.connections.patientPool);
+    // A trigger on the table of jobs sends these.
+    for (const task of Object.keys(tasks))
+      this.signals.watch(`task:${task}`, () => this.queue.draining || pool.nudge(1));
+    return pool;
   }
 
   private async pulse(): Promise<void> {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
 import { constants } from 'node:os';
 import { hasCode } from '../../platform/index.js';
-import { closed, type Guest } from '../guest.js';
+import { drained, type Guest } from '../guest.js';
 import { SandboxUnavailableError } from '../sandbox.js';
 import { descriptors } from './descriptors.js';
 
@@ -28,6 +28,7 @@ export class BubblewrapProcess {
   /** The end of what it printed before any launch, which is why a sandbox could not be made. */
   errors = '';
   private readonly command: Socket;
+  private readonly silent: Promise<unknown>;
 
   constructor() {
     const exited = new Promise<number>((resolve) => {
@@ -43,8 +44,9 @@ export class BubblewrapProcess {
     this.channel = channel;
     let described = '';
     info.on('data', (chunk: Buffer) => (described += chunk.toString()));
-    this.proc = closed(info).then(() => `/proc/${/"child-pid": (\d+)/.exec(described)?.[1]}/root/proc`);
-    this.ended = Promise.all([exited, closed(log), closed(channel)]).then(([code]) => code);
+    this.proc = drained(info).then(() => `/proc/${/"child-pid": (\d+)/.exec(described)?.[1]}/root/proc`);
+    this.silent = drained(log, channel);
+    this.ended = this.silent.then(() => exited);
   }
 
   get isAlive(): boolean {
@@ -60,7 +62,7 @@ export class BubblewrapProcess {
 
   /** Waits for a cold launcher to hand over the listener that it opened in the sandbox's own network. */
   async greet(): Promise<Guest> {
-    const { child, log, channel, ended, kill } = this;
+    const { child, log, channel, silent, ended, kill } = this;
     const greeting = new Promise<Server>((resolve) =>
       child.once('message', (_, listener) => resolve(listener as Server)),
     );
@@ -74,7 +76,7 @@ export class BubblewrapProcess {
     // Node trusts whatever arrives over IPC, so it is closed before any of the guest's code runs.
     if (child.connected) child.disconnect();
     log.off('data', this.noteError).pause();
-    return { log, channel, ended, kill, listener, proc: await this.proc };
+    return { log, channel, silent, ended, kill, listener, proc: await this.proc };
   }
 
   /** The group holds the sandbox's first process, and the kernel ends the others when that one dies. */

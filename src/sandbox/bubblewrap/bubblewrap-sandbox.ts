@@ -25,6 +25,6 @@ export class BubblewrapSandbox extends Sandbox {
   async prepare(spec: SandboxSpec): Promise<PreparedSandbox> {
     const startCold = () => this.bubblewrap.startCold(spec);
     const guest = await (this.pools.for(spec)?.take(startCold) ?? startCold());
-    return new GuestRun(guest, spec.resources, this.memory);
+    return new GuestRun(guest, spec, this.memory);
   }
 }

@@ -6,7 +6,7 @@ const read = (path: string): Promise<string> => readFile(path, 'latin1').catch((
 export const idsIn = async (folder: string): Promise<string[]> =>
   (await readdir(folder).catch(() => [])).filter((name) => /^\d+$/.test(name));
 
-/** Sums some of the fields of one file over every process in `proc`. */
+/** Sums some of the fields of one file over the processes in `proc`. Process 1 is Pawl's own. */
 async function sumBytes(proc: string, file: string, fields: RegExp): Promise<number> {
   const bytesAt = async (folder: string): Promise<number> =>
     [...(await read(`${folder}/${file}`)).matchAll(fields)].reduce(
@@ -14,7 +14,7 @@ async function sumBytes(proc: string, file: string, fields: RegExp): Promise<num
       0,
     );
   let total = 0;
-  for (const pid of await idsIn(proc)) {
+  for (const pid of (await idsIn(proc)).filter((id) => id !== '1')) {
     let bytes = await bytesAt(`${proc}/${pid}`);
     // A process whose first thread has ended shows its memory only under the others.
     for (const thread of bytes ? [] : await idsIn(`${proc}/${pid}/task`))

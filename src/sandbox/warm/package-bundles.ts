@@ -35,7 +35,7 @@ export class PackageBundles {
   /** In a sandbox, where Node has the flags that it will have in the runs. */
   private async compile(spec: SandboxSpec, bundle: string): Promise<Buffer> {
     const guest = await this.bubblewrap.startCold({ ...spec, bundle });
-    const outcome = await new GuestRun(guest, spec.resources, this.memory).start({
+    const outcome = await new GuestRun(guest, spec, this.memory).start({
       entry: `..${GUEST.kit}/cache-bundle.js`,
       params: {},
       timeoutMs: 30_000,

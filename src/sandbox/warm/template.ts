@@ -1,14 +1,18 @@
 import type { Server, Socket } from 'node:net';
 import type { BubblewrapProcess } from '../bubblewrap/bubblewrap-process.js';
-import { closed, discard, type Guest } from '../guest.js';
+import { discard, drained, type Guest } from '../guest.js';
 
-type Sockets = [listener: Server, log: Socket, channel: Socket, control: Socket];
+type Sockets = [listener: Server, log: Socket, channel: Socket];
+/** A sandbox's id comes with each of its sockets, and alone when none could be made. */
+type News = number | [id: number, exitCode: number];
 
 const KILLED = 137;
+const NEW_SANDBOX = 0;
 
-/** The server's end of a process that forks sandboxes. They end when it does. */
+/** The server's end of the processes that make an image's warm sandboxes. Those end when it does. */
 export class Template {
   private readonly waiting: ((guest: Guest | null) => void)[] = [];
+  private readonly living = new Map<number, (exitCode: number) => void>();
   private arrived: (Server | Socket)[] = [];
   private alive = true;
 
@@ -18,12 +22,15 @@ export class Template {
     readonly proc: string,
   ) {
     process.channel.resume();
-    process.child.on('message', (pid: number, socket?: Server | Socket) => this.receive(pid, socket));
+    process.child.on('message', (news: News, socket?: Server | Socket) =>
+      Array.isArray(news) ? this.noteExit(...news) : this.receive(news, socket),
+    );
     // A template may die halfway through handing a sandbox over.
     process.child.once('disconnect', () => (this.arrived[0] as Server | undefined)?.close());
     void process.ended.then(() => {
       this.alive = false;
       for (const answer of this.waiting.splice(0)) answer(null);
+      for (const id of this.living.keys()) this.noteExit(id, KILLED);
     });
   }
 
@@ -46,29 +53,43 @@ export class Template {
 
   private async request(): Promise<Guest | null> {
     if (!this.alive) return null;
-    this.process.channel.write('.');
+    this.order(NEW_SANDBOX);
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 
-  /** A sandbox's sockets come one by one. A message with none means that a fork failed. */
-  private receive(pid: number, socket?: Server | Socket): void {
-    if (socket && this.arrived.push(socket) < 4) return;
-    const guest = socket ? guestOf(this.arrived as Sockets, `${this.proc}/${pid}/root/proc`) : null;
+  /** Any other id is that of a sandbox to kill. */
+  private order(id: number): void {
+    this.process.channel.write(new Uint8Array(Uint32Array.of(id).buffer));
+  }
+
+  private receive(id: number, socket?: Server | Socket): void {
+    if (socket && this.arrived.push(socket) < 3) return;
+    const guest = socket ? this.guestOf(id, this.arrived as Sockets) : null;
     this.arrived = [];
     const answer = this.waiting.shift();
     if (answer) answer(guest);
     else if (guest) void discard(guest);
   }
-}
 
-/** The sandbox's supervisor ends it when anything is sent to `control`, and answers there with the exit code. */
-function guestOf([listener, log, channel, control]: Sockets, proc: string): Guest {
-  const exited = new Promise<number>((resolve) => {
-    control.once('data', (code: Buffer) => resolve(code[0] ?? KILLED));
-    void closed(control).then(() => resolve(KILLED));
-  });
-  const ended = Promise.all([exited, closed(log), closed(channel)]).then(([code]) => code);
-  return { listener, log, channel, proc, ended, kill: () => void (control.writable && control.write('.')) };
+  private guestOf(id: number, [listener, log, channel]: Sockets): Guest {
+    const exited = new Promise<number>((resolve) => this.living.set(id, resolve));
+    if (!this.alive) this.noteExit(id, KILLED);
+    const silent = drained(log, channel);
+    return {
+      listener,
+      log,
+      channel,
+      proc: `${this.proc}/${id}/root/proc`,
+      silent,
+      ended: silent.then(() => exited),
+      kill: () => void (this.living.has(id) && this.order(id)),
+    };
+  }
+
+  private noteExit(id: number, exitCode: number): void {
+    this.living.get(id)?.(exitCode);
+    this.living.delete(id);
+  }
 }
 
 /** A package that calls the gateway as it loads has to do so in a run, so such a guest never counts as ready. */

@@ -42,7 +42,8 @@ export class WarmPools implements OnApplicationShutdown {
   for(spec: SandboxSpec): WarmPool | null {
     if (spec.work || this.settings.warmMib === 0 || this.stopped) return null;
     const { memoryMib, processes, scratchMib } = spec.resources;
-    const key = JSON.stringify([spec.code, spec.layer, spec.variables, memoryMib, processes, scratchMib]);
+    const { principal, code, layer, variables } = spec;
+    const key = JSON.stringify([principal, code, layer, variables, memoryMib, processes, scratchMib]);
     const pool = this.pools.get(key) ?? this.create(key, spec);
     this.pools.set(key, pool);
     return pool;

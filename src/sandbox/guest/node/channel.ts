@@ -3,7 +3,7 @@
 /** To `import` a built-in module, Node first loads every lazy part of it, which takes milliseconds. */
 export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
 
-const { readSync, writeSync } = builtin('node:fs');
+const { closeSync, readSync, writeSync } = builtin('node:fs');
 
 const DESCRIPTOR = 3;
 
@@ -51,4 +51,10 @@ export function writeAll(descriptor: number, bytes: Buffer): void {
 
 export function send(message: object): void {
   writeAll(DESCRIPTOR, Buffer.from(`${JSON.stringify(message)}\n`));
+}
+
+/** Ends the run well, so that the server need not wait for Node to take itself apart. */
+export function sayGoodbye(): void {
+  send({ type: 'exit' });
+  for (const descriptor of [1, 2, DESCRIPTOR]) closeSync(descriptor);
 }

@@ -1,8 +1,7 @@
 // Makes this process fit to run an agent.
-import { builtin, RunEnding, send, writeAll } from './channel.js';
+import { builtin, RunEnding, sayGoodbye, send, writeAll } from './channel.js';
 
 export const CODE = '/agent';
-const SUPERVISOR = 1;
 
 export function setUpProcess(entry: string, args: string[]): void {
   process.umask(0o022);
@@ -10,10 +9,11 @@ export function setUpProcess(entry: string, args: string[]): void {
   process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
   process.on('uncaughtExceptionMonitor', report);
   makeOutputBlocking();
+  exitEarly();
 }
 
-/** Tells the supervisor of a good end once the exit listeners have run, which is well before Node is gone. */
-export function exitEarly(): void {
+/** Says goodbye once the exit listeners have run. */
+function exitEarly(): void {
   const emit = process.emit.bind(process) as (event: string, ...values: unknown[]) => boolean;
   const emitThenTell = (event: string, ...values: unknown[]): boolean => {
     const heard = emit(event, ...values);
@@ -24,7 +24,7 @@ export function exitEarly(): void {
       !process.exitCode &&
       (process.emit as unknown) === emitThenTell
     )
-      process.kill(SUPERVISOR, 'SIGUSR1');
+      sayGoodbye();
     return heard;
   };
   Object.assign(process, { emit: emitThenTell });

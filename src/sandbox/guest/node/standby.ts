@@ -1,10 +1,9 @@
 // A warm sandbox's first script: does all that it can before the launch, short of running the agent's code.
-import { CODE, exitEarly, setUpProcess, warmUpConsole } from './process.js';
+import { CODE, setUpProcess, warmUpConsole } from './process.js';
 
 const [entry = '', ...imports] = process.argv.slice(2);
 
 setUpProcess(entry, []);
-exitEarly();
 warmUpConsole();
 if (imports.length > 0) await import('./packages.js');
 // Node loads and compiles a whole graph before it runs any of it, and then runs it in order.

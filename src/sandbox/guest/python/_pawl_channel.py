@@ -57,8 +57,16 @@ def _refuse(value: object) -> None:
 
 
 def send(line: bytes) -> None:
-    with _writing, open(DESCRIPTOR, "wb", closefd=False) as stream:
-        stream.write(line + b"\n")
+    rest = memoryview(line + b"\n")
+    with _writing:
+        while rest:
+            rest = rest[os.write(DESCRIPTOR, rest) :]
+
+
+def say_goodbye() -> None:
+    """Ends the run well, so that the server need not wait for this process's memory to be freed."""
+    send(b'{"type":"exit"}')
+    os.closerange(1, DESCRIPTOR + 1)
 
 
 def send_failure(code: str, message: str) -> None:

@@ -1,4 +1,4 @@
-"""Passes sockets out of the sandbox, in the form that Node's IPC reads."""
+"""Passes descriptors between processes, and out of the sandbox in the form that Node's IPC reads."""
 
 import _socket
 import os
@@ -20,12 +20,17 @@ def take_ipc() -> _socket.socket:
     return _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
 
 
-def send_sockets(over: _socket.socket, message: bytes, sockets: list[_socket.socket]) -> None:
-    descriptors = b"".join(each.fileno().to_bytes(4, sys.byteorder) for each in sockets)
-    over.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+def send_descriptors(over: _socket.socket, message: bytes, descriptors: list[int]) -> None:
+    rights = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
+    over.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
+
+
+def receive_descriptors(over: _socket.socket) -> tuple[bytes, list[int]]:
+    message, [(_, _, rights)], _, _ = over.recvmsg(16, 64)
+    return message, memoryview(rights).cast("i").tolist()
 
 
 def hand_over(ipc: _socket.socket, socket: _socket.socket, label: int = 0) -> None:
     kind = b"Server" if socket.family == _socket.AF_INET else b"Socket"
-    send_sockets(ipc, b'{"cmd":"NODE_HANDLE","type":"net.%b","msg":%d}\n' % (kind, label), [socket])
+    send_descriptors(ipc, b'{"cmd":"NODE_HANDLE","type":"net.%b","msg":%d}\n' % (kind, label), [socket.fileno()])
     socket.close()

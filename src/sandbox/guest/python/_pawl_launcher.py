@@ -14,8 +14,7 @@ import _pawl_handover as handover
 
 CODE = "/agent"
 LAYER = "/site-packages"
-SUPERVISOR = 1
-SIGUSR1 = 10
+FIRST_PROCESS = 2
 
 
 def start_cold() -> None:
@@ -69,7 +68,9 @@ def exit_early() -> None:
     except Exception:
         return
     try:
-        os.kill(SUPERVISOR, SIGUSR1)
+        # A fork of the agent's comes this way too.
+        if os.getpid() == FIRST_PROCESS:
+            channel.say_goodbye()
     finally:
         os._exit(0)
 

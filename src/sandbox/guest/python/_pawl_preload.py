@@ -9,22 +9,47 @@ import signal
 import sys
 
 import _pawl_launcher as launcher
-from _pawl_confine import Confinement
+from _pawl_cell import Cell
+from _pawl_confine import Confinement, fork_into
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    Step = Callable[[], None]
 
-def preload(statements: list[str], confinement: Confinement) -> None:
+
+def harmless_steps(statements: list[str], scratch: dict[str, int], confinement: Confinement) -> list[Step]:
+    """Tries the steps in a sandbox that is thrown away. It writes a byte for each one that passes."""
     steps = [launcher.set_up_interpreter, *map(as_step, statements)]
-    harmless = count_harmless(steps, confinement) if statements or os.path.isdir(launcher.LAYER) else len(steps)
+    if not statements and not os.path.isdir(launcher.LAYER):
+        return steps
+    results, report = os.pipe()
+    if maker := os.fork():
+        os.close(report)
+        os.waitpid(maker, 0)
+        with open(results, "rb") as passed:
+            return steps[: len(passed.read())]
+    try:
+        cell = Cell(scratch)
+        namespaces = cell.open_namespaces()
+        if trial := fork_into(namespaces):
+            os.waitpid(trial, 0)
+            cell.destroy()
+        else:
+            confinement.enter(namespaces)
+            try_out(steps, report)
+    finally:
+        os._exit(0)
+
+
+def preload(steps: list[Step]) -> None:
     before = holdings()
     # Whatever the trial showed, no import here can find one of the agent's files.
     finders: dict[str, Any] = sys.path_importer_cache
     finders[launcher.CODE] = None
-    for step in steps[:harmless]:
+    for step in steps:
         step()
     finders.pop(launcher.CODE, None)
     if holdings() != before:
@@ -37,30 +62,18 @@ def reseed() -> None:
         numpy_random.seed(list(os.urandom(32)))
 
 
-def as_step(statement: str) -> Callable[[], None]:
+def as_step(statement: str) -> Step:
     # Python shows a deprecation warning only to the main script.
     return lambda: exec(statement, {"__name__": "__main__"})
 
 
-def count_harmless(steps: list[Callable[[], None]], confinement: Confinement) -> int:
-    """Tries the steps in a sandbox that is thrown away. It writes a byte for each one that passes."""
-    results, report = os.pipe()
-    if trial := confinement.fork_first_process():
-        os.close(report)
-        os.waitpid(trial, 0)
-        with open(results, "rb") as passed:
-            return len(passed.read())
-    try:
-        confinement.isolate()
-        confinement.give_up_privileges()
-        left_a_trace = watch()
-        for step in steps:
-            step()
-            if left_a_trace():
-                break
-            os.write(report, b".")
-    finally:
-        os._exit(0)
+def try_out(steps: list[Step], report: int) -> None:
+    left_a_trace = watch()
+    for step in steps:
+        step()
+        if left_a_trace():
+            return
+        os.write(report, b".")
 
 
 def watch() -> Callable[[], bool]:
@@ -89,7 +102,7 @@ def watch() -> Callable[[], bool]:
         or has_own_generator(random)
         or select.select([printed], [], [], 0)[0]
         or any(os.listdir(folder) for folder in ("/tmp", "/dev/shm"))
-        or [name for name in os.listdir("/proc") if name.isdigit()] != ["1"]
+        or [name for name in os.listdir("/proc") if name.isdigit()] != ["2"]
         or holdings() != before
     )
 
