@@ -30,7 +30,7 @@ export async function makeDue(pawl: TestPawl, name: string, dueAt = new Date(Dat
 /** Makes the jobs of a task that wait for their time due now. */
 export const hurry = (pawl: TestPawl, task: string) =>
   pawl.sql(
-    `select pawl_queue.reschedule_jobs(array_agg(id), run_at => now()), pg_notify('jobs:insert', '{"count": 1}')
+    `select pawl_queue.reschedule_jobs(array_agg(id), run_at => now())
      from pawl_queue.jobs where task_identifier = $1 and run_at > now()`,
     [task],
   );
