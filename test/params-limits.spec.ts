@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { Runtime } from '../src/index.js';
 import { ParamsReader } from '../src/versions/index.js';
 import { codesOf } from './support/client.js';
@@ -56,4 +57,18 @@ it("serves requests and other agents' saves while one source is being read", asy
   await pawl.stop();
   await ended;
   expect(order).toEqual(['other', 'slow']);
+});
+
+it('serves requests while a pattern is slow on a long param, and then refuses the run', async () => {
+  const pawl = await startPawl({ flag: false });
+  const agent = await pawl.createAgent();
+  const field = { name: 'a', type: 'string', validation: { regex: 'a[ab]{900}a[ab]{900}[cd]$' } };
+  expect(codesOf(await agent.save(`PARAMS = ${JSON.stringify([field])}`))).toEqual([]);
+  const a = [...randomBytes(1_000_000)].map((byte) => 'ab'[byte % 2]).join('') + 'cc';
+  let answered = false;
+  const dispatched = agent.dispatch({ params: { a } }).finally(() => (answered = true));
+  let served = 0;
+  for (; !answered && served < 20; served++) await agent.read('name');
+  expect([served, codesOf(await dispatched)]).toEqual([20, ['LIMIT_EXCEEDED']]);
+  expect(codesOf(await agent.dispatch({ params: { a: 'b' } }))).toEqual(['PARAM_INVALID']);
 });

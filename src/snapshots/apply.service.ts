@@ -10,13 +10,9 @@ import {
 import { Database, DomainError, readUploads } from '../platform/index.js';
 import { ArtifactStore } from './artifacts/artifact-store.js';
 import { persist, type Built } from './artifacts/build.js';
-import { hydrateFrom, hydrateGraph, type Hydrated } from './artifacts/hydrate.js';
-import { describeSite, templateSites } from './graph/sites.js';
-import { secretNamesIn } from './graph/templates.js';
-import { compareSnapshots } from './plan/compare.js';
+import { readVerified } from './artifacts/hydrate.js';
 import { Severity, type Risk } from './plan/risk.js';
-import { buildProject, readProject } from './project/compile.js';
-import { finishInTurns } from './project/work.js';
+import { compareAside, compileAside } from './planner.js';
 import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';
 import { SEES_SNAPSHOTS, SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';
 import { SnapshotSettings } from './snapshots.settings.js';
@@ -80,16 +76,13 @@ export class ApplyService {
         { field: 'digest' },
       );
     }
-    const built = { snapshot, artifacts: await this.snapshots.store.artifactsOf(snapshot), warnings: [] };
+    const built = { ...(await readVerified(this.snapshots.store, snapshot.digest)), warnings: [] };
     return input.dryRun ? this.compare(built, input) : this.makeCurrent(caller, built, input, true);
   }
 
   private async compile(environment: string, { files }: SnapshotInput): Promise<Built> {
     await assertEnvironmentExists(this.database, environment);
-    return buildProject(
-      await finishInTurns(readProject(readUploads(files, this.settings), environment)),
-      environment,
-    );
+    return compileAside(readUploads(files, this.settings), environment);
   }
 
   private async compare(built: Built, { expectedDigest }: Consent): Promise<Plan> {
@@ -104,22 +97,22 @@ export class ApplyService {
         },
       );
     }
-    const next = hydrateFrom(built);
-    const warnings = [...built.warnings, ...(await this.unsetSecrets(next))];
-    if (digest === previousDigest) return { digest, previousDigest, risks: [], warnings };
+    const warnings = [...built.warnings];
     // A damaged snapshot must not stand in the way of its own replacement.
-    const current = await (previousDigest === null ? null : this.snapshots.hydrate(previousDigest))?.catch(
-      (error: unknown) => {
-        if (!(error instanceof DomainError)) throw error;
-        warnings.push(`Everything is shown as new. ${error.message}`);
-      },
-    );
-    return {
-      digest,
-      previousDigest,
-      risks: await finishInTurns(compareSnapshots(current ?? null, next)),
-      warnings,
+    const noteDamage = (error: unknown): null => {
+      if (!(error instanceof DomainError)) throw error;
+      warnings.push(`Everything is shown as new. ${error.message}`);
+      return null;
     };
+    const { risks, secrets } = await compareAside(environment, async () => [
+      previousDigest === null
+        ? null
+        : await readVerified(this.snapshots.store, previousDigest).catch(noteDamage),
+      built,
+    ]);
+    for (const name of await this.secrets.missing(environment, [...secrets.keys()]))
+      warnings.push(`${secrets.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`);
+    return { digest, previousDigest, risks, warnings };
   }
 
   /** The pointer moves only from the snapshot that the risks were judged against. */
@@ -140,7 +133,7 @@ export class ApplyService {
       if ((await store.currentDigest(environment)) !== previousDigest) return false;
       await persist(store, built);
       // Rows that were there already are kept, so make sure that they are whole.
-      await hydrateGraph(store, digest);
+      await readVerified(store, digest);
       if (digest === previousDigest) return true;
       await recordChange(tx, caller, {
         environment,
@@ -151,17 +144,5 @@ export class ApplyService {
       return true;
     });
     return done ? plan : this.makeCurrent(caller, built, consent, restored);
-  }
-
-  private async unsetSecrets({ graph, snapshot }: Hydrated): Promise<string[]> {
-    const sites = new Map(
-      [...templateSites(graph)].flatMap((site) =>
-        secretNamesIn(site.template).map((name) => [name, describeSite(site)]),
-      ),
-    );
-    const missing = await this.secrets.missing(snapshot.environment, [...sites.keys()]);
-    return missing.map(
-      (name) => `${sites.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`,
-    );
   }
 }

@@ -3,13 +3,17 @@ import type { Hydrated } from './artifacts/hydrate.js';
 import { hostedAgentOf, policyOf } from './graph/graph.js';
 
 /** What the snapshot has against the params of a hosted agent's run. */
-export function checkAgentInput(pinned: Hydrated | null, name: string, params: Json): Fault[] {
+export async function checkAgentInput(pinned: Hydrated | null, name: string, params: Json): Promise<Fault[]> {
   const schema = pinned ? hostedAgentOf(pinned.graph, name)?.input?.schema : undefined;
   return pinned?.validator.check(schema, params, { code: 'INPUT_INVALID', name: 'params' }) ?? [];
 }
 
 /** What it has against the result of one. */
-export function checkAgentOutput(pinned: Hydrated | null, name: string, output: Json): Fault[] {
+export async function checkAgentOutput(
+  pinned: Hydrated | null,
+  name: string,
+  output: Json,
+): Promise<Fault[]> {
   const agent = pinned && hostedAgentOf(pinned.graph, name);
   if (!agent) return [];
   const code = 'OUTPUT_INVALID';

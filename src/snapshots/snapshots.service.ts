@@ -4,12 +4,11 @@ import { LRUCache } from 'lru-cache';
 import { authorize, ChangesService, Scope, type Caller, type EnvironmentPageArgs } from '../access/index.js';
 import { batchBy, Database, DomainError, MIB, SingleFlight, type Page } from '../platform/index.js';
 import { ArtifactStore } from './artifacts/artifact-store.js';
-import { hydrateGraph, type Hydrated } from './artifacts/hydrate.js';
+import { hydrateGraph, readVerified, type Hydrated } from './artifacts/hydrate.js';
 import type { Snapshot } from './artifacts/snapshot.entity.js';
 import { markSupersededRuns, type PinnedRun } from './artifacts/superseded.js';
-import { compareSnapshots } from './plan/compare.js';
 import { Severity, type Risk } from './plan/risk.js';
-import { finishInTurns } from './project/work.js';
+import { compareAside } from './planner.js';
 import { SnapshotSettings } from './snapshots.settings.js';
 
 export const SEES_SNAPSHOTS = [Scope.READ, Scope.APPLY];
@@ -99,8 +98,11 @@ export class SnapshotsService {
   /** What a move changed. It is worked out again from the two snapshots, so it takes no room. */
   async risksOf({ digest, previousDigest }: Applied): Promise<Risk[]> {
     try {
-      const previous = previousDigest === null ? null : await this.hydrate(previousDigest);
-      return await finishInTurns(compareSnapshots(previous, await this.hydrate(digest)));
+      const { risks } = await compareAside((await this.load(digest))?.environment ?? '', async () => [
+        previousDigest === null ? null : await readVerified(this.store, previousDigest),
+        await readVerified(this.store, digest),
+      ]);
+      return risks;
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       const message = `The changes cannot be shown. ${error.message}`;

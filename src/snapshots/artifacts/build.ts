@@ -1,4 +1,4 @@
-import { canonicalJson, sha256 } from '../../platform/index.js';
+import { canonicalJson, sha256 } from '../../platform/pure.js';
 import { tableOf, type ProjectGraph } from '../graph/graph.js';
 import { scanLiteralSecrets } from '../graph/literal-secrets.js';
 import { collectSchemas } from '../schemas/collect.js';
@@ -14,11 +14,10 @@ import {
   marshalSchemaBundle,
   type SchemaBundle,
 } from './formats.js';
-import type { Artifact, Snapshot } from './snapshot.entity.js';
+import type { Stored } from './hydrate.js';
+import type { Artifact } from './snapshot.entity.js';
 
-export interface Built {
-  snapshot: Snapshot;
-  artifacts: Artifact[];
+export interface Built extends Stored {
   warnings: string[];
 }
 

@@ -161,7 +161,7 @@ it('changes the digest with any one value that is changed or left out', () => {
   expect(hydrateProject(filesOf(EVERY_FIELD), 'prod').snapshot.digest).not.toBe(original);
 });
 
-it('keeps a closed tool, false schemas and zero values through the round trip', () => {
+it('keeps a closed tool, false schemas and zero values through the round trip', async () => {
   const files = projectOf(
     {
       agents: {
@@ -201,7 +201,7 @@ it('keeps a closed tool, false schemas and zero values through the round trip', 
     ['shut', true],
   ]);
   for (const ref of [false, 'never.json'])
-    expect(validator.check(ref, {}, { code: 'NO', name: 'it' })).toHaveLength(1);
+    expect(await validator.check(ref, {}, { code: 'NO', name: 'it' })).toHaveLength(1);
   expect([graph.tools.constructor, graph.tools.shut!.operations!.toString]).toEqual([undefined, undefined]);
 });
 

@@ -1,4 +1,4 @@
-import { canonicalJson, DomainError, sha256 } from '../../platform/index.js';
+import { canonicalJson, DomainError, sha256 } from '../../platform/pure.js';
 import { tableOf, type ProjectGraph, type Table } from '../graph/graph.js';
 import { manifestOf } from '../graph/manifest.js';
 import type { Snapshot } from './snapshot.entity.js';

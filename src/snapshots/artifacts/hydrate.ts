@@ -1,4 +1,4 @@
-import { DomainError, sha256 } from '../../platform/index.js';
+import { DomainError, sha256 } from '../../platform/pure.js';
 import type { ProjectGraph } from '../graph/graph.js';
 import type { Manifest } from '../graph/manifest.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
@@ -27,42 +27,48 @@ export interface Hydrated {
   bytes: number;
 }
 
+/** A snapshot's rows. */
+export interface Stored {
+  snapshot: Snapshot;
+  artifacts: Artifact[];
+}
+
 /** The authority that a run pinned, from the stored bytes alone. */
 export async function hydrateGraph(store: ArtifactStore, digest: string): Promise<Hydrated> {
-  const [snapshot] = await store.snapshots([digest]);
-  if (!snapshot) throw unreadable(digest, 'it is not in the database');
-  return hydrateFrom({ snapshot, artifacts: await store.artifactsOf(snapshot) });
+  return hydrateFrom(await readVerified(store, digest));
 }
 
 /** Checks every format version and hashes every byte again before it believes any of them. */
-export function hydrateFrom({
-  snapshot,
-  artifacts,
-}: {
-  snapshot: Snapshot;
-  artifacts: Artifact[];
-}): Hydrated {
+export async function readVerified(store: ArtifactStore, digest: string): Promise<Stored> {
+  const [snapshot] = await store.snapshots([digest]);
+  if (!snapshot) throw unreadable(digest, 'it is not in the database');
   assertFormat(snapshot, FORMAT_SNAPSHOT_V1);
-  if (digestOf(snapshot) !== snapshot.digest) throw unreadable(snapshot.digest, 'its row was changed');
-  const payloadOf = (digest: string, format: string): string => {
-    const artifact = artifacts.find((candidate) => candidate.digest === digest);
-    if (!artifact) throw unreadable(snapshot.digest, `its artifact ${digest} is missing`);
+  if (digestOf(snapshot) !== digest) throw unreadable(digest, 'its row was changed');
+  const artifacts = await store.artifactsOf(snapshot);
+  const verify = (part: string, format: string): void => {
+    const artifact = artifacts.find((candidate) => candidate.digest === part);
+    if (!artifact) throw unreadable(digest, `its artifact ${part} is missing`);
     assertFormat(artifact, format);
-    if (sha256(artifact.payload) !== digest)
-      throw unreadable(snapshot.digest, `its artifact ${digest} was changed`);
-    return artifact.payload.toString();
+    if (sha256(artifact.payload) !== part) throw unreadable(digest, `its artifact ${part} was changed`);
   };
-  const { graphDigest, manifestDigest, schemaBundleDigest } = snapshot;
+  verify(snapshot.graphDigest, FORMAT_GRAPH_V1);
+  verify(snapshot.manifestDigest, FORMAT_MANIFEST_V1);
+  if (snapshot.schemaBundleDigest) verify(snapshot.schemaBundleDigest, FORMAT_SCHEMA_BUNDLE_V1);
+  return { snapshot, artifacts };
+}
+
+/** For rows that were just built or verified. */
+export function hydrateFrom({ snapshot, artifacts }: Stored): Hydrated {
+  const payloadOf = (digest: string | null): string =>
+    artifacts.find((artifact) => artifact.digest === digest)?.payload.toString() ?? '{}';
   const data = frozen({
     snapshot,
-    graph: unmarshalGraph(payloadOf(graphDigest, FORMAT_GRAPH_V1)),
-    manifest: JSON.parse(payloadOf(manifestDigest, FORMAT_MANIFEST_V1)) as Manifest,
-    schemas: unmarshalSchemaBundle(
-      schemaBundleDigest ? payloadOf(schemaBundleDigest, FORMAT_SCHEMA_BUNDLE_V1) : '{}',
-    ),
+    graph: unmarshalGraph(payloadOf(snapshot.graphDigest)),
+    manifest: JSON.parse(payloadOf(snapshot.manifestDigest)) as Manifest,
+    schemas: unmarshalSchemaBundle(payloadOf(snapshot.schemaBundleDigest)),
   });
   const bytes = artifacts.reduce((sum, { payload }) => sum + payload.length, 0);
-  return { ...data, bytes, validator: new SchemaValidator(data.schemas) };
+  return { ...data, bytes, validator: new SchemaValidator(data.schemas, snapshot.environment) };
 }
 
 function assertFormat({ formatVersion }: { formatVersion: string }, supported: string): void {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../platform/index.js';
+import type { Json, JsonObject } from '../../platform/pure.js';
 
 /** Things by name. A graph's tables have no prototype, so any name that a caller sends is safe to look up. */
 export type Table<T> = Record<string, T>;

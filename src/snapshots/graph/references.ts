@@ -1,4 +1,4 @@
-import { DomainError, isRecord, type Json } from '../../platform/index.js';
+import { DomainError, isRecord, type Json } from '../../platform/pure.js';
 
 /** `$${` is a plain `${`. */
 const TOKEN = /\$(\$)?\{([^{}]*)\}/g;

@@ -1,7 +1,6 @@
 import { Session } from 'node:inspector/promises';
 import { EVERY_FIELD, ORDER_SCHEMA, projectOf } from '../../../test/support/project.js';
 import { hydrateProject } from '../project/compile.js';
-import { finish } from '../project/work.js';
 import { compareSnapshots } from './compare.js';
 
 type Edit = (project: any) => unknown;
@@ -16,7 +15,7 @@ function snapshotWith(...edits: Edit[]) {
 
 /** The highest severity of an edit, made after the one that sets the scene. */
 function severityOf(edit: Edit, scene: Edit = () => undefined) {
-  const risks = finish(compareSnapshots(snapshotWith(scene), snapshotWith(scene, edit)));
+  const risks = compareSnapshots(snapshotWith(scene), snapshotWith(scene, edit));
   return ['HIGH', 'MEDIUM', 'LOW'].find((level) => risks.some(({ severity }) => severity === level));
 }
 
@@ -141,7 +140,7 @@ it('counts what a plan has no room for as HIGH', () => {
     const tool = { type: 'mock', operations };
     return hydrateProject(projectOf({ tools: { a: tool, b: tool, c: tool } }));
   };
-  const risks = finish(compareSnapshots(described('old'), described('new')));
+  const risks = compareSnapshots(described('old'), described('new'));
   expect(risks.slice(19_999)).toMatchObject([
     { severity: 'LOW' },
     { severity: 'HIGH', resource: 'Tool "c"' },
@@ -172,7 +171,7 @@ it('does about ten times the work to plan ten times the resources', async () => 
   const callsToPlan = async (resources: number) => {
     const [current, next] = [hydrateProject(projectWith(resources, 1)), projectWith(resources, 2)];
     await session.post('Profiler.takePreciseCoverage');
-    expect(finish(compareSnapshots(current, hydrateProject(next)))).toHaveLength(resources / 4);
+    expect(compareSnapshots(current, hydrateProject(next))).toHaveLength(resources / 4);
     const { result } = await session.post('Profiler.takePreciseCoverage');
     return result
       .flatMap(({ functions }) => functions)

@@ -1,9 +1,9 @@
+import { sha256 } from '../../platform/pure.js';
 import type { Hydrated } from '../artifacts/hydrate.js';
 import { policyOf, tableOf } from '../graph/graph.js';
 import type { AgentSpec, ProjectGraph, SchemaRef, Step, Table, Workflow } from '../graph/graph.js';
 import type { Kind } from '../graph/sites.js';
-import type { Work } from '../project/work.js';
-import type { Linked } from '../schemas/link.js';
+import { textOf, type Linked } from '../schemas/link.js';
 import { narrows } from '../schemas/narrows.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
 import { impliedBy, NO_POLICY, policyRule } from './policy-rules.js';
@@ -33,16 +33,16 @@ const { LOW, MEDIUM, HIGH } = Severity;
 type Side = Pick<Hydrated, 'graph' | 'validator'>;
 
 /** What changes from one snapshot to the next, by resource. With nothing before, everything is new. */
-export function* compareSnapshots(current: Side | null, next: Side): Work<Risk[]> {
+export function compareSnapshots(current: Side | null, next: Side): Risk[] {
   const before = current ?? nothing(next.graph.name);
   const schema = schemaRule(before, next);
   const policy = policySwapRule(before, next);
   const withSchema: Rule<{ schema: SchemaRef } | undefined> = (had, has) =>
     below('schema', schema(had?.schema, has?.schema));
   const list = new RiskList();
-  function* each<T>(kind: Kind, had: Table<T>, has: Table<T>, rule: Rule<T | undefined>): Work {
+  function each<T>(kind: Kind, had: Table<T>, has: Table<T>, rule: Rule<T | undefined>): void {
     for (const name of Object.keys({ ...had, ...has }).sort()) {
-      if (!list.isFull) yield list.add(`${kind} "${name}"`, rule(had[name], has[name]));
+      if (!list.isFull) list.add(`${kind} "${name}"`, rule(had[name], has[name]));
     }
   }
 
@@ -51,16 +51,11 @@ export function* compareSnapshots(current: Side | null, next: Side): Work<Risk[]
     ...below('name', describes(was.name, is.name)),
     ...below('providers.models', entries(providerRule)(was.providers, is.providers)),
   ]);
-  yield* each(
-    'Agent',
-    was.agents,
-    is.agents,
-    optional('resource', HIGH, HIGH, agentRule(withSchema, policy)),
-  );
-  yield* each('Tool', was.tools, is.tools, optional('resource', HIGH, LOW, toolRule(schema)));
+  each('Agent', was.agents, is.agents, optional('resource', HIGH, HIGH, agentRule(withSchema, policy)));
+  each('Tool', was.tools, is.tools, optional('resource', HIGH, LOW, toolRule(schema)));
   // A policy has force only where it is named, and it is judged there when that changes.
-  yield* each('Policy', was.policies, is.policies, optional('resource', LOW, LOW, policyRule));
-  yield* each(
+  each('Policy', was.policies, is.policies, optional('resource', LOW, LOW, policyRule));
+  each(
     'Workflow',
     was.workflows,
     is.workflows,
@@ -85,10 +80,16 @@ function nothing(name: string): Side {
 /** Compares what two refs pin. The refs may be equal while the files are not. */
 function schemaRule(before: Side, after: Side): Rule<SchemaRef | undefined> {
   const verdicts = new Map<string, Finding[]>();
+  const digests = new Map<Linked | null, string>();
+  const digestOf = (linked: Linked | null): string | undefined => {
+    if (linked && !digests.has(linked)) digests.set(linked, sha256(textOf(linked)));
+    return digests.get(linked);
+  };
   return (hadRef, hasRef) => {
     const [had, has] = [before.validator.linked(hadRef), after.validator.linked(hasRef)];
-    if (had?.digest === has?.digest) return describes(hadRef, hasRef);
-    const key = `${had?.digest} ${has?.digest}`;
+    const [hadDigest, hasDigest] = [digestOf(had), digestOf(has)];
+    if (hadDigest === hasDigest) return describes(hadRef, hasRef);
+    const key = `${hadDigest} ${hasDigest}`;
     const found = verdicts.get(key) ?? [changedSchema(had, has)];
     verdicts.set(key, found);
     return found;

@@ -1,4 +1,4 @@
-import { MIB } from '../../platform/index.js';
+import { MIB } from '../../platform/pure.js';
 import { Severity, type Risk } from './risk.js';
 import type { Finding } from './rules.js';
 

@@ -1,4 +1,4 @@
-import type { Json } from '../../platform/index.js';
+import type { Json } from '../../platform/pure.js';
 
 export enum Severity {
   /** It provably only narrows, or only describes. */

@@ -1,4 +1,4 @@
-import { canonicalJson, type Json } from '../../platform/index.js';
+import { canonicalJson, type Json } from '../../platform/pure.js';
 import type { Table } from '../graph/graph.js';
 import { Severity, type Category } from './risk.js';
 

@@ -1,4 +1,4 @@
-import { matchesHost } from '../../platform/index.js';
+import { matchesHost } from '../../platform/pure.js';
 import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
 import { operationOf, type Operation } from '../graph/operations.js';
 import { DEFAULT_OPERATION, mayOverlap } from '../graph/routes.js';

@@ -5,12 +5,11 @@ import { methodInName, routeOf } from '../graph/routes.js';
 import type { Site } from '../graph/sites.js';
 import { routePath } from './fields.js';
 import type { Report } from './report.js';
-import type { Work } from './work.js';
 
 /** Checks what only shows once the defaults and the overlay are in. */
-export function* checkGraph(graph: ProjectGraph, report: Report): Work {
-  for (const [name, tool] of Object.entries(graph.tools)) yield checkRoutes(name, tool, report);
-  yield* checkPrices(graph, report);
+export function checkGraph(graph: ProjectGraph, report: Report): void {
+  for (const [name, tool] of Object.entries(graph.tools)) checkRoutes(name, tool, report);
+  checkPrices(graph, report);
   for (const { site, message } of findLiteralSecrets(graph)) report.fault(site, 'LITERAL_SECRET', message);
 }
 
@@ -44,7 +43,7 @@ function checkRoutes(name: string, { type, operations = {} }: Tool, report: Repo
   }
 }
 
-function* checkPrices(graph: ProjectGraph, report: Report): Work {
+function checkPrices(graph: ProjectGraph, report: Report): void {
   const hasBudget = (holder: { policy?: string }): boolean =>
     policyOf(graph, holder)?.execution.maxTotalCostUsd !== undefined;
   const inBudgetedWorkflow = new Set(
@@ -66,7 +65,6 @@ function* checkPrices(graph: ProjectGraph, report: Report): Work {
             `"pricing: { ${model.id}: { inputUsdPerMillion: ..., outputUsdPerMillion: ... } }".`,
         );
       }
-      yield;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { suggest, type Json } from '../../platform/index.js';
+import { suggest, type Json } from '../../platform/pure.js';
 import { parseGrant } from '../graph/grants.js';
 import type { ProjectGraph } from '../graph/graph.js';
 import { modelOf } from '../graph/models.js';
@@ -8,7 +8,6 @@ import type { Kind, Site } from '../graph/sites.js';
 import { soundOnes, type Resources } from './load.js';
 import type { Report } from './report.js';
 import type { Specs } from './specs.js';
-import type { Work } from './work.js';
 
 type At = (...path: PropertyKey[]) => Site;
 
@@ -20,28 +19,28 @@ export class NameCheck {
     private readonly report: Report,
   ) {}
 
-  *run(): Work {
-    yield* this.each('Project', ({ defaults }, at) => {
+  run(): void {
+    this.each('Project', ({ defaults }, at) => {
       this.model(defaults.model, at('defaults', 'model'));
       this.exists('Policy', defaults.policy, at('defaults', 'policy'));
     });
-    yield* this.each('Agent', (agent, at) => this.agent(agent, at));
-    yield* this.each('Policy', ({ approvals, hitl }, at) => {
+    this.each('Agent', (agent, at) => this.agent(agent, at));
+    this.each('Policy', ({ approvals, hitl }, at) => {
       approvals.requiredFor.forEach((entry, index) =>
         this.call(entry, at('approvals', 'requiredFor', index)),
       );
       for (const tool of Object.keys(hitl.interruptOn))
         this.exists('Tool', tool, at('hitl', 'interruptOn', tool));
     });
-    yield* this.each('Workflow', (workflow, at) => this.workflow(workflow, at));
-    yield* this.each('Environment', ({ overrides }, at) =>
+    this.each('Workflow', (workflow, at) => this.workflow(workflow, at));
+    this.each('Environment', ({ overrides }, at) =>
       this.overrides(overrides, (...path) => at('overrides', ...path)),
     );
   }
 
-  private *each<K extends Kind>(kind: K, check: (spec: Specs[K], at: At) => void): Work {
+  private each<K extends Kind>(kind: K, check: (spec: Specs[K], at: At) => void): void {
     for (const [name, spec] of soundOnes(this.resources, kind))
-      yield check(spec, (...path) => ({ kind, name, path }));
+      check(spec, (...path) => ({ kind, name, path }));
   }
 
   private agent(agent: Specs['Agent'], at: At): void {

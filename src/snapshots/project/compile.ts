@@ -1,4 +1,4 @@
-import { DEFAULT_ENVIRONMENT } from '../../access/index.js';
+import { DEFAULT_ENVIRONMENT } from '../../access/pure.js';
 import { build, type Built } from '../artifacts/build.js';
 import { COMPILER_VERSION, type SchemaBundle } from '../artifacts/formats.js';
 import { hydrateFrom, type Hydrated } from '../artifacts/hydrate.js';
@@ -10,7 +10,6 @@ import { loadResources } from './load.js';
 import { ProjectFiles } from './project-files.js';
 import { Report } from './report.js';
 import { resolveGraph } from './resolve.js';
-import { finish, type Work } from './work.js';
 
 export interface Project {
   graph: ProjectGraph;
@@ -24,24 +23,20 @@ export interface Project {
 export type ProjectSource = ReadonlyMap<string, Uint8Array> | Record<string, string | Uint8Array>;
 
 /** Load, fill defaults, lay over, validate. It throws every fault at once, and touches no disk or network. */
-export function* readProject(source: ProjectSource, environment: string): Work<Project> {
+export function loadProject(source: ProjectSource, environment = DEFAULT_ENVIRONMENT): Project {
   const files = new ProjectFiles(
     source instanceof Map ? source : bytesOf(source as Record<string, string | Uint8Array>),
   );
   const report = new Report();
-  const resources = yield* loadResources(files, report);
+  const resources = loadResources(files, report);
   const graph = resolveGraph(resources, environment, report);
-  yield* new NameCheck(resources, graph, report).run();
+  new NameCheck(resources, graph, report).run();
   // A Project that is at fault gives no defaults, which is no fault of its agents.
   if (resources.Project.get(graph.name)) checkLoopsHaveModels(graph, report);
-  yield* checkGraph(graph, report);
-  const schemas = yield* captureSchemas(graph, files.read, report);
+  checkGraph(graph, report);
+  const schemas = captureSchemas(graph, files.read, report);
   report.throwFaults();
   return { graph, schemas, warnings: report.warnings, overlays: [...resources.Environment.keys()] };
-}
-
-export function loadProject(source: ProjectSource, environment = DEFAULT_ENVIRONMENT): Project {
-  return finish(readProject(source, environment));
 }
 
 export function buildProject({ graph, schemas, warnings }: Project, environment: string): Built {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { closedObject, isRecord, NAME, type Json, type JsonObject } from '../../platform/index.js';
+import { closedObject, isRecord, NAME, type Json, type JsonObject } from '../../platform/pure.js';
 import { tableOf, type SchemaRef, type Table, type Template } from '../graph/graph.js';
 import { secretNamesIn, textOf } from '../graph/templates.js';
 import { projectPath } from './project-files.js';

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { closedObject, DomainError, isRecord, suggest, type Place } from '../../platform/index.js';
+import { closedObject, DomainError, isRecord, suggest, type Place } from '../../platform/pure.js';
 import type { Kind, Site } from '../graph/sites.js';
 import { name as anyName, part } from './fields.js';
 import { parseWith } from './parse.js';
 import { isYaml, projectPath, type ProjectFiles } from './project-files.js';
 import type { Report } from './report.js';
 import { SPECS, type Specs } from './specs.js';
-import type { Work } from './work.js';
 import { YamlReader, type YamlDocument } from './yaml.js';
 
 export const API_VERSION = 'agentic.dev/v0';
@@ -26,7 +25,7 @@ export type Resources = { [K in Kind]: Map<string, Specs[K] | null> } & {
 };
 
 /** Reads the root file and all that it imports. */
-export function loadResources(files: ProjectFiles, report: Report): Work<Resources> {
+export function loadResources(files: ProjectFiles, report: Report): Resources {
   return new Loader(files, report).load();
 }
 
@@ -46,9 +45,9 @@ class Loader {
     this.yaml = new YamlReader(report);
   }
 
-  *load(): Work<Resources> {
+  load(): Resources {
     const root = this.rootFile();
-    yield* this.loadFile(root);
+    this.loadFile(root);
     const [name] = this.resources.Project.keys();
     if (name === undefined) {
       this.report.throwFaults();
@@ -63,9 +62,8 @@ class Loader {
       for (const file of this.filesOf(written, { kind: 'Project', name, path: ['imports', index] })) {
         if (loaded.has(file)) continue;
         loaded.add(file);
-        yield* this.loadFile(file);
+        this.loadFile(file);
       }
-      yield;
     }
     for (const file of this.files.paths.filter((path) => isYaml(path) && !loaded.has(path))) {
       if (this.files.mentions(file, API_VERSION))
@@ -97,13 +95,12 @@ class Loader {
     return found;
   }
 
-  private *loadFile(path: string): Work {
+  private loadFile(path: string): void {
     const file = this.report.attempt(() => this.files.read(path));
     if (!file) return;
     let allRead = true;
-    for (const document of yield* this.yaml.read(file)) {
+    for (const document of this.yaml.read(file)) {
       if (!document || !this.add(document)) allRead = false;
-      yield;
     }
     if (allRead) return;
     for (const [, name = ''] of file.text.matchAll(/\bname: +["']?([\w.-]+)/g))

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { isRecord, suggest, type Json } from '../../platform/index.js';
+import { isRecord, suggest, type Json } from '../../platform/pure.js';
 import { valueAt } from '../graph/references.js';
 
 export interface Problem {

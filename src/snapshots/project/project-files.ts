@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
-import { decodeText } from '../../platform/index.js';
+import { decodeText } from '../../platform/pure.js';
 
 export interface TextFile {
   path: string;

@@ -1,4 +1,4 @@
-import { DomainError, throwFaults, type Fault, type Place } from '../../platform/index.js';
+import { DomainError, throwFaults, type Fault, type Place } from '../../platform/pure.js';
 import { describeSite, type Kind, type Site } from '../graph/sites.js';
 
 const MAX_FAULTS = 500;

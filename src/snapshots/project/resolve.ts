@@ -1,5 +1,5 @@
-import { DEFAULT_ENVIRONMENT } from '../../access/index.js';
-import { suggest } from '../../platform/index.js';
+import { DEFAULT_ENVIRONMENT } from '../../access/pure.js';
+import { suggest } from '../../platform/pure.js';
 import { tableOf } from '../graph/graph.js';
 import type { AgentSpec, OperationSpec, Policy, ProjectGraph, Step, Table, Tool } from '../graph/graph.js';
 import type { Kind } from '../graph/sites.js';

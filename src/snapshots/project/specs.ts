@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { closedObject } from '../../platform/index.js';
+import { closedObject } from '../../platform/pure.js';
 import { DECISIONS, HTTP_METHODS } from '../graph/graph.js';
 import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';

@@ -6,7 +6,7 @@ import {
   type DomainError,
   type Json,
   type JsonObject,
-} from '../../platform/index.js';
+} from '../../platform/pure.js';
 
 export const MAX_DEPTH = 64;
 export const TOO_DEEP = `Values are nested more than ${MAX_DEPTH} deep.`;

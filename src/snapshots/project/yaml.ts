@@ -1,13 +1,11 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from 'yaml';
-import { DomainError, type Json, type Place } from '../../platform/index.js';
+import { DomainError, type Json, type Place } from '../../platform/pure.js';
 import type { TextFile } from './project-files.js';
 import type { Locate, Report } from './report.js';
-import type { Work } from './work.js';
 import { MAX_DEPTH, offsetOf, TOO_DEEP, Values, type Refusal, type Value } from './yaml-values.js';
 
 /** A document's syntax tree takes hundreds of bytes for each token, and is built in one go. */
 const MAX_TOKENS = 300_000;
-const TOKENS_PER_STEP = 1000;
 // The library's own checks of keys and aliases take quadratic time, so `Values` makes them.
 const OPTIONS = { schema: 'core', resolveKnownTags: false, uniqueKeys: false } as const;
 
@@ -23,23 +21,21 @@ export class YamlReader {
   constructor(private readonly report: Report) {}
 
   /** The documents that hold something. One that is at fault is reported, and given as null. */
-  *read({ path: file, text }: TextFile): Work<(YamlDocument | null)[]> {
+  read({ path: file, text }: TextFile): (YamlDocument | null)[] {
     const lines = new LineCounter();
     const placeOf = (offset: number): Place => ({ file, line: lines.linePos(offset).line });
     const refusal: Refusal = (offset, message, code = 'YAML_INVALID') =>
       new DomainError(code, message, placeOf(offset));
     const documents: (YamlDocument | null)[] = [];
-    const parsing = parse(text, lines, refusal);
-    for (;;) {
-      const step = this.report.attempt(() => parsing.next());
-      if (!step) return [...documents, null];
-      if (step.done) return documents;
-      const parsed = step.value;
-      const root = parsed && this.report.attempt(() => this.valueOf(parsed, text, refusal));
-      if (root === undefined) documents.push(null);
-      else if (root && root.value !== null) documents.push(documentOf(root, placeOf));
-      yield;
-    }
+    const isWhole = this.report.attempt(() => {
+      for (const parsed of parse(text, lines, refusal)) {
+        const root = this.report.attempt(() => this.valueOf(parsed, text, refusal));
+        if (!root) documents.push(null);
+        else if (root.value !== null) documents.push(documentOf(root, placeOf));
+      }
+      return true;
+    });
+    return isWhole ? documents : [...documents, null];
   }
 
   private valueOf({ contents, errors, warnings }: Document.Parsed, text: string, refusal: Refusal): Value {
@@ -61,8 +57,8 @@ function documentOf(root: Value, placeOf: (offset: number) => Place): YamlDocume
   return { value: root.value, locate: (path) => placeOf(offsetOf(root, path)) };
 }
 
-/** Gives each document as it is finished, and null wherever parsing may pause. */
-function* parse(text: string, lines: LineCounter, refusal: Refusal): Generator<Document.Parsed | null, void> {
+/** Gives each document as it is finished. */
+function* parse(text: string, lines: LineCounter, refusal: Refusal): Generator<Document.Parsed> {
   const parser = new Parser(lines.addNewLine);
   const composer = new Composer(OPTIONS);
   let count = 0;
@@ -83,7 +79,6 @@ function* parse(text: string, lines: LineCounter, refusal: Refusal): Generator<D
         'LIMIT_EXCEEDED',
       );
     }
-    if (count % TOKENS_PER_STEP === 0) yield null;
   }
   yield* compose(parser.end());
   yield* composer.end(true, text.length);

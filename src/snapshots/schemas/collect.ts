@@ -1,18 +1,18 @@
-import { canonicalJson, MIB } from '../../platform/index.js';
+import { canonicalJson, MIB } from '../../platform/pure.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
 import { tableOf, type ProjectGraph, type SchemaRef } from '../graph/graph.js';
 import { schemaSites } from '../graph/sites.js';
 import { projectPath, readBelow, type ReadFile } from '../project/project-files.js';
 import { Report } from '../project/report.js';
-import { finish, type Work } from '../project/work.js';
-import { compileSchema } from './compile-schema.js';
+import { assertCompiles } from './compile-check.js';
 import type { Draft } from './drafts.js';
-import { link, type ReadSchema } from './link.js';
+import { link, textOf, type ReadSchema } from './link.js';
 import { assertSchema, parseSchemaFile } from './schema-file.js';
 import type { Schema } from './subschemas.js';
 
-/** Counts a file once for each schema that refers to it, which is what checking them costs. */
+/** These count a file once for each schema that refers to it, which is what checking them costs. */
 const MAX_LINKED_MIB = 32;
+const MAX_VISITED = 2_000_000;
 
 /**
  * Reads each schema file that the graph names below `projectRoot`, and each file that those refer to.
@@ -24,12 +24,12 @@ export function collectSchemas(
 ): { schemas: SchemaBundle; warnings: string[] } {
   if (projectRoot === '') return { schemas: tableOf([]), warnings: [] };
   const report = new Report();
-  const schemas = finish(captureSchemas(graph, readBelow(projectRoot), report));
+  const schemas = captureSchemas(graph, readBelow(projectRoot), report);
   report.throwFaults();
   return { schemas, warnings: report.warnings };
 }
 
-export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report: Report): Work<SchemaBundle> {
+export function captureSchemas(graph: ProjectGraph, readFile: ReadFile, report: Report): SchemaBundle {
   const capture = new Capture(readFile);
   const seen = new Map<string, boolean | undefined>();
   for (const { ref, ...site } of schemaSites(graph)) {
@@ -51,15 +51,14 @@ export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report:
     }
     if (seen.get(key) === false)
       report.warn(site, `The file ${key} is missing or unreadable, so any value passes.`);
-    if (capture.bytes > MAX_LINKED_MIB * MIB) {
+    if (capture.bytes > MAX_LINKED_MIB * MIB || capture.visited > MAX_VISITED) {
       report.fault(
         site,
         'LIMIT_EXCEEDED',
-        `With all that each refers to, the schemas come to over ${MAX_LINKED_MIB} MiB.`,
+        `With all that each refers to, the schemas come to over ${MAX_LINKED_MIB} MiB or ${MAX_VISITED} subschemas.`,
       );
       break;
     }
-    yield;
   }
   return capture.bundle;
 }
@@ -67,6 +66,7 @@ export function* captureSchemas(graph: ProjectGraph, readFile: ReadFile, report:
 class Capture {
   readonly bundle: SchemaBundle = tableOf([]);
   bytes = 0;
+  visited = 0;
   private readonly files = new Map<string, { text: string; schema: Schema }>();
 
   constructor(private readonly readFile: ReadFile) {}
@@ -82,8 +82,9 @@ class Capture {
     };
     const linked = link(ref, read);
     if (!linked) return false;
-    this.bytes += linked.bytes;
-    compileSchema(linked);
+    this.bytes += textOf(linked).length;
+    this.visited += linked.visited;
+    assertCompiles(linked);
     return true;
   }
 

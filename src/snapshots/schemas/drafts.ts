@@ -1,11 +1,11 @@
-import { Ajv, type ErrorObject, type Options } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import draft04 from 'ajv-draft-04';
 import formats from 'ajv-formats';
 import { RE2JS } from 're2js';
-import { canonicalJson, DomainError, type Json } from '../../platform/index.js';
-import { isObjectSchema, type Schema } from './subschemas.js';
+import { canonicalJson, DomainError, type Json } from '../../platform/pure.js';
+import { isObjectSchema, UNEVALUATED, uses, type Schema } from './subschemas.js';
 
 export interface Draft {
   name: string;
@@ -59,8 +59,8 @@ export function metaProblem(draft: Draft, schema: Schema): ErrorObject | null {
   return ajv.validateSchema(body) === true ? null : (ajv.errors?.[0] ?? null);
 }
 
-/** A new one for each schema, since Ajv keeps all that it has ever compiled. */
-export function newCompiler({ Validator }: Draft): Ajv {
+/** It takes a new Ajv for each schema, since one keeps all that it has ever compiled. */
+export function compileWith({ Validator }: Draft, document: Schema): ValidateFunction {
   const ajv = new Validator({
     strict: false,
     logger: false,
@@ -69,12 +69,29 @@ export function newCompiler({ Validator }: Draft): Ajv {
     allErrors: true,
     ownProperties: true,
     inlineRefs: false,
-    // 0.07 is a multiple of 0.01, though their doubles do not divide evenly.
-    multipleOfPrecision: 9,
     code: { regExp, optimize: false },
   });
   formats.default(ajv, { keywords: false });
-  return withLinearUniqueness(ajv);
+  // Ajv's record of what was evaluated is slow, and throws on some good values, so it is kept only where it is read.
+  ajv.opts.unevaluated &&= uses(document, UNEVALUATED);
+  return withDecimalMultiples(withLinearUniqueness(ajv)).compile(document);
+}
+
+/** 0.07 is a multiple of 0.01, though their doubles do not divide evenly. Ajv's tolerance is too small for 1234567.89. */
+function withDecimalMultiples(ajv: Ajv): Ajv {
+  return ajv.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+    validate(step: number, value: number) {
+      const steps = Math.abs(value / step);
+      return (
+        Math.abs(steps - Math.round(steps)) <= 2 * Number.EPSILON * steps &&
+        (!Number.isInteger(step) || value % step === 0)
+      );
+    },
+  });
 }
 
 /** Ajv's own `uniqueItems` compares every pair of items. */

@@ -1,4 +1,4 @@
-import { canonicalJson, DomainError, sha256, type JsonObject } from '../../platform/index.js';
+import { canonicalJson, DomainError, type JsonObject } from '../../platform/pure.js';
 import type { SchemaRef } from '../graph/graph.js';
 import { valueAt } from '../graph/references.js';
 import { projectPath } from '../project/project-files.js';
@@ -14,6 +14,8 @@ import {
 } from './subschemas.js';
 
 const MAX_SUBSCHEMAS = 10_000;
+/** A run's worker links on its event loop, so this bounds what that takes. */
+const MAX_VISITED = 100_000;
 /** The project's root. The extra folder lets a `..` too many show, where a URL would swallow it. */
 const ROOT = 'file:///project/';
 /** Linking leaves these with no meaning. `$async` would make Ajv answer with a promise, which is truthy. */
@@ -28,9 +30,8 @@ export interface Linked {
   /** Each `$ref` in it is `#` or `#/$defs/<name>`. */
   document: Schema;
   draft: Draft;
-  /** Equal for two schemas that say the same in the same draft. */
-  digest: string;
-  bytes: number;
+  /** How many subschemas were looked through to link it. */
+  visited: number;
 }
 
 /** Where a schema stands: the URI that its `$id` gives it, and the file that it is in. */
@@ -47,6 +48,20 @@ export function link(ref: SchemaRef, read: ReadSchema): Linked | null {
   return new Linker(root, read).link(ROOT + (path ?? '').split('/').map(encodeURIComponent).join('/'));
 }
 
+const texts = new WeakMap<Linked, string>();
+
+/** Equal for two schemas that say the same in the same draft. */
+export function textOf(linked: Linked): string {
+  const text = texts.get(linked) ?? canonicalJson([linked.draft.name, linked.document]);
+  texts.set(linked, text);
+  return text;
+}
+
+export function linkedFrom(text: string): Pick<Linked, 'document' | 'draft'> {
+  const [name, document] = JSON.parse(text) as [string, Schema];
+  return { document, draft: draftOf({ $schema: `https://json-schema.org/${name}/schema` }) };
+}
+
 const invalid = (message: string): DomainError => new DomainError('SCHEMA_INVALID', message);
 
 class Linker {
@@ -56,6 +71,7 @@ class Linker {
   private readonly names = new Map<Schema, string>();
   private readonly namesTaken = new Set<string>();
   private size = 0;
+  private visited = 0;
 
   constructor(
     private readonly root: Schema,
@@ -74,8 +90,7 @@ class Linker {
       isObjectSchema(top) && definitions.length > 0
         ? { ...top, $defs: Object.fromEntries(definitions) }
         : top;
-    const text = canonicalJson([this.draft.name, document]);
-    return { document, draft: this.draft, digest: sha256(text), bytes: text.length };
+    return { document, draft: this.draft, visited: this.visited };
   }
 
   private addFile(file: string, schema: Schema): void {
@@ -84,6 +99,11 @@ class Linker {
   }
 
   private index(schema: Schema, outer: Scope): void {
+    if (++this.visited > MAX_VISITED)
+      throw new DomainError(
+        'LIMIT_EXCEEDED',
+        `The files that it refers to hold more than ${MAX_VISITED} schemas.`,
+      );
     if (!isObjectSchema(schema) || this.scopes.has(schema)) return;
     const id = this.draft.name === 'draft-04' ? schema.id : schema.$id;
     const [base, fragment] = (typeof id === 'string' && resolve(id, outer.base)) || [outer.base, ''];
@@ -91,7 +111,7 @@ class Linker {
     for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor]) {
       if (anchor && typeof anchor === 'string') this.byUri.set(`${base}#${anchor}`, schema);
     }
-    const scope = { base, file: outer.file };
+    const scope = base === outer.base ? outer : { base, file: outer.file };
     this.scopes.set(schema, scope);
     for (const inner of subschemasOf(schema)) this.index(inner, scope);
   }

@@ -1,5 +1,13 @@
-import { canonicalJson, type Json, type JsonObject } from '../../platform/index.js';
-import { isObjectSchema, isSchema, mapSubschemas, subschemasOf, without, type Schema } from './subschemas.js';
+import { canonicalJson, type Json, type JsonObject } from '../../platform/pure.js';
+import {
+  isObjectSchema,
+  isSchema,
+  mapSubschemas,
+  UNEVALUATED,
+  uses,
+  without,
+  type Schema,
+} from './subschemas.js';
 
 const ANNOTATIONS = new Set(
   'title description default examples deprecated readOnly writeOnly $comment'.split(' '),
@@ -18,8 +26,6 @@ const RESTRICTIONS = new Set([
 ]);
 /** Under these, a narrower part can make a wider whole. */
 const INVERTING = ['not', 'oneOf', 'if', 'maxContains'];
-/** These depend on which other keywords there are, at any depth. */
-const UNEVALUATED = ['unevaluatedProperties', 'unevaluatedItems'];
 
 const same = (a: Json | undefined, b: Json | undefined): boolean =>
   canonicalJson([a, a === undefined]) === canonicalJson([b, b === undefined]);
@@ -39,17 +45,9 @@ function bare(schema: Schema): Schema {
   return isObjectSchema(schema) ? mapSubschemas(without(schema, ANNOTATIONS), bare) : schema;
 }
 
-function uses(schema: Schema, keywords: string[]): boolean {
-  if (!isObjectSchema(schema)) return false;
-  return (
-    keywords.some((keyword) => keyword in schema) ||
-    subschemasOf(schema).some((inner) => uses(inner, keywords))
-  );
-}
-
 function implies(narrow: Json | undefined = true, wide: Json | undefined = true): boolean {
   if (!isSchema(narrow) || !isSchema(wide)) return same(narrow, wide);
-  if (narrow === false || wide === true || same(wide, {})) return true;
+  if (narrow === false || wide === true || (wide && Object.keys(wide).length === 0)) return true;
   if (narrow === true || wide === false) return false;
   return Object.keys({ ...wide, ...narrow }).every((keyword) => holds(keyword, narrow, wide));
 }

@@ -1,14 +1,6 @@
-import {
-  canonicalJson,
-  DomainError,
-  findLossyJson,
-  lineAt,
-  messageOf,
-  type Json,
-} from '../../platform/index.js';
+import { DomainError, findLossyJson, lineAt, messageOf, type Json } from '../../platform/pure.js';
 import type { TextFile } from '../project/project-files.js';
 import { Report } from '../project/report.js';
-import { finish } from '../project/work.js';
 import { YamlReader } from '../project/yaml.js';
 import { draftOf, metaProblem, type Draft } from './drafts.js';
 import { isSchema, keysOf, type Schema } from './subschemas.js';
@@ -49,8 +41,6 @@ export function assertSchema(value: Json, inherited?: Draft): asserts value is S
   if (!isSchema(value)) throw new DomainError('SCHEMA_INVALID', 'A schema is an object, true or false.');
   const loss = findLossyJson(value, 'schema', { largeNumbers: true });
   if (loss) throw new DomainError('SCHEMA_INVALID', loss.message);
-  // This throws for text that a payload could not hold.
-  canonicalJson(value);
   const problem = metaProblem(draftOf(value, inherited), value);
   if (!problem) return;
   const { allowedValues } = problem.params as { allowedValues?: string[] };
@@ -69,6 +59,6 @@ function offsetOfSyntaxError(text: string, problem: string): number {
 
 /** JSON is YAML, and that reader keeps positions. */
 function lineOf(file: TextFile, pointer = ''): number {
-  const [document] = pointer ? finish(new YamlReader(new Report()).read(file)) : [];
+  const [document] = pointer ? new YamlReader(new Report()).read(file) : [];
   return document?.locate(keysOf(pointer)).line ?? 1;
 }

@@ -1,6 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { faultsOf, projectOf } from '../../../test/support/project.js';
+import { LoopShare } from '../../platform/pure.js';
 import { hydrateProject } from '../project/compile.js';
+import { compileCheck } from './compile-check.js';
+import { link } from './link.js';
 import { narrows } from './narrows.js';
 import { SchemaValidator } from './schema-validator.js';
 
@@ -17,10 +21,10 @@ const pinned = (schema: unknown, others: Record<string, unknown> = {}) =>
       ),
     ),
   );
-const problems = (snapshot: ReturnType<typeof pinned>, value: any) =>
-  snapshot.validator.check('./schemas/root.json', value, SUBJECT).map(({ message }) => message);
+const problems = async (snapshot: ReturnType<typeof pinned>, value: any) =>
+  (await snapshot.validator.check('./schemas/root.json', value, SUBJECT)).map(({ message }) => message);
 
-it('captures the files that a schema refers to, and makes one document of them', () => {
+it('captures the files that a schema refers to, and makes one document of them', async () => {
   const snapshot = pinned(
     {
       $id: 'https://example.com/root.json',
@@ -42,8 +46,8 @@ it('captures the files that a schema refers to, and makes one document of them',
     'shared/a b.json',
     'shared/zip.json',
   ]);
-  expect(problems(snapshot, { home: { zip: '1' } })).toEqual([]);
-  expect(problems(snapshot, { home: {}, next: { home: { zip: 1 } } })).toEqual([
+  expect(await problems(snapshot, { home: { zip: '1' } })).toEqual([]);
+  expect(await problems(snapshot, { home: {}, next: { home: { zip: 1 } } })).toEqual([
     'value.home.zip is required.',
     'value.next.home.zip must be string.',
   ]);
@@ -89,6 +93,19 @@ it.each<[string, object, unknown, unknown]>([
   ],
   ['a pattern that would backtrack', { pattern: '^(a+)+$' }, 'aaa', `${'a'.repeat(50_000)}!`],
   ['formats', { format: 'date' }, '2028-02-29', '2027-02-29'],
+  ['a million in cents', { multipleOf: 0.01 }, 1234567.89, 1234567.891],
+  ['large even numbers', { multipleOf: 2 }, 2 ** 52, 2 ** 52 + 1],
+  ['nearly nothing', { multipleOf: 1 }, 0, 1e-10],
+  ['unique items of cut text', { uniqueItems: true }, ['\ud800', '\ud801'], ['\ud800', '\ud800']],
+  [
+    'patterns beside a choice',
+    {
+      patternProperties: { '^a': { type: 'number' } },
+      anyOf: [{ properties: { a: false } }, { required: ['a'] }],
+    },
+    { a: 1 },
+    { a: 'x' },
+  ],
   ['cents', { multipleOf: 0.01 }, 19.99, 19.995],
   [
     'unique items',
@@ -102,10 +119,10 @@ it.each<[string, object, unknown, unknown]>([
   ['inherited names', { required: ['constructor'] }, { constructor: 1 }, {}],
   ['a schema that says it is async', { $async: true, type: 'string' }, 'a', 1],
   ['data that looks like a reference', { const: { $ref: 'nowhere' } }, { $ref: 'nowhere' }, {}],
-])('checks %s', (_, schema, good, bad) => {
+])('checks %s', async (_, schema, good, bad) => {
   const snapshot = pinned(schema);
-  expect(problems(snapshot, good)).toEqual([]);
-  expect(problems(snapshot, bad)).toEqual([expect.not.stringContaining('cannot be checked')]);
+  expect(await problems(snapshot, good)).toEqual([]);
+  expect(await problems(snapshot, bad)).toEqual([expect.not.stringContaining('cannot be checked')]);
 });
 
 const doubling = Object.fromEntries(
@@ -128,6 +145,7 @@ it.each<[string, unknown]>([
   ],
   ['multiply to more than', { $ref: '#/$defs/d0', $defs: { ...doubling, d40: true } }],
   ['made of more than', { anyOf: Array(10_001).fill(true) }],
+  ['hold more than', { $defs: { unused: { anyOf: Array(100_000).fill(true) } } }],
   ['no look-around', { pattern: '(?=a)' }],
   ['Dynamic references', { $dynamicRef: '#a' }],
 ])('refuses a schema at apply: %s', (message, schema) => {
@@ -148,12 +166,31 @@ it.each([
   ]);
 });
 
-it('gives up on a value that is slow with its schema, lets it not pass, and goes on working', () => {
+describe('a check that is slow', () => {
   const twice = { items: { $ref: '#' } };
-  const snapshot = pinned({ allOf: [twice, twice] });
-  const nested = Array.from({ length: 60 }).reduce((inner) => [inner], []);
-  expect(problems(snapshot, nested)).toEqual([expect.stringContaining('cannot be checked')]);
-  expect(problems(snapshot, [[]])).toEqual([]);
+  const SLOW = { allOf: [twice, twice], maxItems: 1 };
+  const nested = (depth: number) => Array.from({ length: depth }).reduce((inner) => [inner], []);
+
+  it('holds up no other, lets its value not pass, and leaves the schema working', async () => {
+    const snapshot = pinned(SLOW);
+    const slow = problems(snapshot, nested(60));
+    const other = new SchemaValidator({}, 'another').check({ type: 'string' }, 1, SUBJECT);
+    expect(await Promise.race([slow, delay(10).then(() => other)])).toMatchObject([
+      { message: 'value must be string.' },
+    ]);
+    expect(await slow).toEqual([expect.stringContaining('cannot be checked')]);
+    expect(await problems(snapshot, [[]])).toEqual([]);
+  });
+
+  it('gives the same faults from a side process', async () => {
+    const snapshot = pinned({ ...SLOW, $schema: 'http://json-schema.org/draft-04/schema#' });
+    const aside = jest
+      .spyOn(LoopShare.prototype, 'run')
+      .mockImplementation((_owner, _here, aside) => aside());
+    expect(await problems(snapshot, nested(3))).toEqual([]);
+    expect(await problems(snapshot, [1, 2])).toEqual(['value must NOT have more than 1 items.']);
+    aside.mockRestore();
+  });
 });
 
 it('never calls a schema narrower when it accepts a value that the old one refuses', () => {
@@ -209,14 +246,24 @@ it('never calls a schema narrower when it accepts a value that the old one refus
       { a: 1, b: leaf },
     ]),
   ];
+  const acceptedBy = (candidate: any) => {
+    const check = compileCheck(link(candidate, () => undefined)!);
+    return values.filter((value) => {
+      try {
+        return check(value, SUBJECT).length === 0;
+      } catch (error) {
+        // A check that fails lets no value pass.
+        if (JSON.stringify(candidate).includes('unevaluated')) return false;
+        throw error;
+      }
+    });
+  };
   let proofs = 0;
   const property = fc.property(
     keywords,
     keywords,
     fc.oneof(keywords, schema),
     (shared: any, old: any, added: any) => {
-      const validator = new SchemaValidator({});
-      const passes = (candidate: any, value: any) => validator.check(candidate, value, SUBJECT).length === 0;
       const pairs = [
         [
           { ...shared, ...old },
@@ -227,7 +274,8 @@ it('never calls a schema narrower when it accepts a value that the old one refus
       ];
       for (const [before, after] of pairs.filter(([before, after]) => narrows(before, after))) {
         proofs++;
-        expect(values.filter((value) => passes(after, value) && !passes(before, value))).toEqual([]);
+        const [had, has] = [acceptedBy(before), acceptedBy(after)];
+        expect(has.filter((value) => !had.includes(value))).toEqual([]);
       }
     },
   );

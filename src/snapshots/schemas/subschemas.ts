@@ -1,4 +1,4 @@
-import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
+import { isRecord, type Json, type JsonObject } from '../../platform/pure.js';
 
 export type Schema = JsonObject | boolean;
 
@@ -11,6 +11,9 @@ const DIRECT = new Set(
 const NAMED = new Set(
   '$defs definitions dependencies dependentSchemas patternProperties properties'.split(' '),
 );
+
+/** These depend on which other keywords there are, at any depth. */
+export const UNEVALUATED = ['unevaluatedProperties', 'unevaluatedItems'];
 
 export const isObjectSchema = (value: unknown): value is JsonObject => isRecord(value);
 export const isSchema = (value: unknown): value is Schema => typeof value === 'boolean' || isRecord(value);
@@ -33,8 +36,23 @@ export function mapSubschemas(schema: JsonObject, replace: (inner: Schema) => Sc
 
 export function subschemasOf(schema: JsonObject): Schema[] {
   const found: Schema[] = [];
-  mapSubschemas(schema, (inner) => (found.push(inner), inner));
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    const isTable = NAMED.has(keyword) && isObjectSchema(value);
+    if (!isTable && !DIRECT.has(keyword)) continue;
+    for (const inner of isTable ? Object.values(value) : Array.isArray(value) ? value : [value])
+      if (isSchema(inner)) found.push(inner);
+  }
   return found;
+}
+
+/** Whether the schema has one of the keywords, at any depth. */
+export function uses(schema: Schema, keywords: string[]): boolean {
+  if (!isObjectSchema(schema)) return false;
+  return (
+    keywords.some((keyword) => keyword in schema) ||
+    subschemasOf(schema).some((inner) => uses(inner, keywords))
+  );
 }
 
 export function without(schema: JsonObject, keywords: ReadonlySet<string>): JsonObject {

@@ -1,0 +1,2 @@
+// What a side process may import.
+export const DEFAULT_ENVIRONMENT = 'default';

@@ -1,0 +1,34 @@
+import { serveTasks } from '../platform/pure.js';
+import type { Built } from './artifacts/build.js';
+import { hydrateFrom, type Stored } from './artifacts/hydrate.js';
+import { describeSite, templateSites } from './graph/sites.js';
+import { secretNamesIn } from './graph/templates.js';
+import { compareSnapshots } from './plan/compare.js';
+import type { Risk } from './plan/risk.js';
+import { buildProject, loadProject, type ProjectSource } from './project/compile.js';
+
+export interface Comparison {
+  risks: Risk[];
+  /** Each secret that the newer snapshot names, and a place where it does. */
+  secrets: Map<string, string>;
+}
+
+const tasks = {
+  compile: (files: ProjectSource, environment: string): Built =>
+    buildProject(loadProject(files, environment), environment),
+
+  compare(before: Stored | null, after: Stored): Comparison {
+    const next = hydrateFrom(after);
+    const isSame = before?.snapshot.digest === after.snapshot.digest;
+    const secrets = [...templateSites(next.graph)].flatMap((site) =>
+      secretNamesIn(site.template).map((name) => [name, describeSite(site)] as const),
+    );
+    return {
+      risks: isSame ? [] : compareSnapshots(before && hydrateFrom(before), next),
+      secrets: new Map(secrets),
+    };
+  },
+};
+export type ProjectTasks = typeof tasks;
+
+serveTasks(tasks);
