@@ -32,10 +32,10 @@ module.exports = {
     {
       name: 'through-the-index',
       comment:
-        'Only the CLI and the PARAMS reader take single files, because an index would load the whole server.',
+        'Only the CLI and the PARAMS reader take single files. A side process takes `pure.ts`, which loads no framework.',
       severity: 'error',
       from: { path: '^src/([^/]+)', pathNot: '^src/(cli|versions/params)/' },
-      to: { path: `^src/(${names})/`, pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
+      to: { path: `^src/(${names})/`, pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$'] },
     },
     {
       name: 'no-cycles',

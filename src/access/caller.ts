@@ -1,4 +1,5 @@
 import { RequestError } from '../platform/index.js';
+import { DEFAULT_ENVIRONMENT } from './pure.js';
 
 export enum Scope {
   READ = 'READ',
@@ -8,7 +9,7 @@ export enum Scope {
   APPROVE = 'APPROVE',
 }
 
-export const DEFAULT_ENVIRONMENT = 'default';
+export { DEFAULT_ENVIRONMENT };
 
 /** Who is asking. Every service method takes one, and checks it. */
 export interface Caller {

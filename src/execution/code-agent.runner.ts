@@ -93,7 +93,7 @@ export class CodeAgentRunner {
       onLog: session.log,
     });
     if (outcome.failure) return failed(outcome.failure.code, outcome.failure.message);
-    const faults = session.snapshot ? checkAgentOutput(session.snapshot, name, outcome.output) : [];
+    const faults = session.snapshot ? await checkAgentOutput(session.snapshot, name, outcome.output) : [];
     if (faults.length > 0) return failed('OUTPUT_INVALID', faults.map(({ message }) => message).join(' '));
     return { status: RunStatus.SUCCEEDED, output: outcome.output };
   }

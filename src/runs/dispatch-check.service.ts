@@ -34,6 +34,6 @@ export class DispatchCheck {
     }
     const agent = await this.agents.get(caller, { environment, agent: input.agent ?? '' }, Scope.RUN);
     const binding = await this.bindings.bind(agent, await this.flags.isEnabled(VERSIONED_DISPATCH));
-    if (params) paramsFor(agent.name, binding, pinned, params);
+    if (params) await paramsFor(agent.name, binding, pinned, params);
   }
 }

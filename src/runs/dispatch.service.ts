@@ -64,8 +64,8 @@ export class DispatchService {
     if (earlier) return earlier;
     const route = { versioned: await this.flags.isEnabled(VERSIONED_DISPATCH), versionNumber, stickyKey };
     return this.snapshots.pinning(agent.environment, async (pinned) => {
-      const created = await this.routing.route(agent, route, (binding) => {
-        const checked = paramsFor(agent.name, binding, pinned, params);
+      const created = await this.routing.route(agent, route, async (binding) => {
+        const checked = await paramsFor(agent.name, binding, pinned, params);
         return (sql) => this.create(sql, request, binding, pinned?.snapshot.digest ?? null, checked);
       });
       return created ?? findRepeat(this.database, request);

@@ -7,7 +7,7 @@ import {
   type JsonObject,
 } from '../platform/index.js';
 import { checkAgentInput, type Hydrated } from '../snapshots/index.js';
-import { resolveParams, type Binding, type ParamsSchema } from '../versions/index.js';
+import { resolveAgentParams, type Binding } from '../versions/index.js';
 
 /** Refuses what no run could take, whichever version it binds. */
 export function readParams(given: unknown, maxMib: number): JsonObject {
@@ -25,24 +25,26 @@ export function readParams(given: unknown, maxMib: number): JsonObject {
 }
 
 /** The params as the agent will get them, once its code and its snapshot have both taken them. */
-export function paramsFor(
+export async function paramsFor(
   agent: string,
   binding: Binding,
   pinned: Hydrated | null,
   params: JsonObject,
-): JsonObject {
-  const checked = checkParams(binding.paramsSchema, params);
-  throwFaults(checkAgentInput(pinned, agent, checked));
+): Promise<JsonObject> {
+  const checked = await checkParams(binding, params);
+  throwFaults(await checkAgentInput(pinned, agent, checked));
   return checked;
 }
 
-export function checkParams(schema: ParamsSchema, params: JsonObject): JsonObject {
-  if (schema === null) {
-    // With no declared type, a number past 2^53 may be an id that has already been rounded.
-    throwLoss(params, false);
-    return params;
-  }
-  const { values, faults } = resolveParams(schema, params);
+/** With no declared type, a number past 2^53 may be an id that has already been rounded. */
+export function checkUndeclared(params: JsonObject): JsonObject {
+  throwLoss(params, false);
+  return params;
+}
+
+async function checkParams({ agentId, paramsSchema }: Binding, params: JsonObject): Promise<JsonObject> {
+  if (paramsSchema === null) return checkUndeclared(params);
+  const { values, faults } = await resolveAgentParams(agentId, paramsSchema, params);
   throwFaults(faults);
   return values;
 }

@@ -1,5 +1,5 @@
 import type { Caller } from '../access/index.js';
-import { DomainError, sha256, sortedJson, type JsonObject, type Sql } from '../platform/index.js';
+import { canonicalJson, DomainError, sha256, type JsonObject, type Sql } from '../platform/index.js';
 import { RUN_COLUMNS, type Run, type RunRow } from './run.entity.js';
 import type { RunDispatchInput } from './run.graphql.js';
 
@@ -17,7 +17,7 @@ export function requestOf(
     environment: target.environment,
     createdBy: caller.actor,
     idempotencyKey: key ? sha256(JSON.stringify([target.id, key])) : null,
-    requestDigest: key ? sha256(sortedJson(params) + (versionNumber ?? '')) : null,
+    requestDigest: key ? sha256(canonicalJson(params) + (versionNumber ?? '')) : null,
   };
 }
 

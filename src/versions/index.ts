@@ -7,7 +7,7 @@ export * from './params-reader.js';
 export { predicateSchema } from './params/declaration.js';
 export type * from './params/field.js';
 export { comparisonsIn, holds } from './params/predicate.js';
-export { resolveParams } from './params/resolve.js';
+export * from './params-check.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
 export * from './saves.service.js';

@@ -21,22 +21,27 @@ export function describeAnswer({ validator, schema, structured }: Expectation): 
 }
 
 /** The JSON that a text holds, or the text itself where that will do. `problem` is empty when it fits. */
-export function readAnswer(text: string, expected: Expectation): { value: Json; problem: string } {
+export async function readAnswer(
+  text: string,
+  expected: Expectation,
+): Promise<{ value: Json; problem: string }> {
   if (text.trim() === '') return { value: null, problem: 'It is empty.' };
-  const asText = { value: text, problem: problemOf(text, expected) };
+  const asText = { value: text, problem: await problemOf(text, expected) };
   const json = parseJson(withoutFence(text.trim())) as Json | undefined;
   if (json === undefined)
     return asText.problem && !isText(expected) ? { ...asText, problem: 'It is not JSON.' } : asText;
   // With no schema, "42" or "true" is an answer in words.
   if (expected.schema === undefined && !isStructured(json)) return asText;
-  const asJson = { value: json, problem: problemOf(json, expected) };
+  const asJson = { value: json, problem: await problemOf(json, expected) };
   return asJson.problem && isText(expected) ? asText : asJson;
 }
 
-function problemOf(value: Json, { validator, schema, structured }: Expectation): string {
+async function problemOf(value: Json, { validator, schema, structured }: Expectation): Promise<string> {
   if (structured && !isStructured(value)) return 'It must be a JSON object or list.';
   const loss = findLossyJson(value, 'answer');
-  const faults = loss ? [loss] : validator.check(schema, value, { code: 'OUTPUT_INVALID', name: 'answer' });
+  const faults = loss
+    ? [loss]
+    : await validator.check(schema, value, { code: 'OUTPUT_INVALID', name: 'answer' });
   return faults.map(({ message }) => message).join(' ');
 }
 

@@ -26,9 +26,13 @@ export interface LoopStep {
 export class ModelLoopRunner {
   constructor(private readonly settings: ModelLoopSettings) {}
 
-  run(session: Session, pinned: Hydrated, { id, name, agent, input, structured }: LoopStep): Promise<Json> {
+  async run(
+    session: Session,
+    pinned: Hydrated,
+    { id, name, agent, input, structured }: LoopStep,
+  ): Promise<Json> {
     const { graph, validator } = pinned;
-    throwFaults(validator.check(agent.input?.schema, input, { code: 'INPUT_INVALID', name: 'with' }));
+    throwFaults(await validator.check(agent.input?.schema, input, { code: 'INPUT_INVALID', name: 'with' }));
     const model = modelOf(graph, agent.model);
     const expected = { validator, schema: agent.output?.schema, structured };
     const { offers, calls } = offersOf(pinned, agent.tools);

@@ -35,7 +35,7 @@ export async function converse(loop: ModelLoop): Promise<Json> {
       if (!isLast) conversation.report(await callAll(loop, reply.calls));
       continue;
     }
-    const { value, problem } = readAnswer(reply.text, loop.expected);
+    const { value, problem } = await readAnswer(reply.text, loop.expected);
     if (!problem) return value;
     if (corrected || isLast)
       throw new DomainError('OUTPUT_INVALID', `The model's answer does not fit. ${problem}`);

@@ -74,7 +74,7 @@ export class DecisionsService {
       revoked,
       spent: { agent: 0, workflow: 0 },
     };
-    const verdict = evaluate(authority, { kind: 'tool', uses, args, fault }, circumstances);
+    const verdict = await evaluate(authority, { kind: 'tool', uses, args, fault }, circumstances);
     if (verdict.kind === 'denial') throw new DomainError(verdict.code, verdict.message, field);
     return args;
   }

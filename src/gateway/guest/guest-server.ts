@@ -135,7 +135,7 @@ export class GuestServer {
     const [, name = '', path = ''] = /^\/([^/]*)(.*)$/.exec(raw.path) ?? [];
     const { snapshot } = this.authority;
     if (snapshot?.graph.tools[name]?.type !== 'mcp')
-      return make(readToolRequest(snapshot, name, { ...raw, path }));
+      return make(await readToolRequest(snapshot, name, { ...raw, path }));
     const { serveMcp } = await import('./mcp-server.js');
     return serveMcp(this.authority, name, raw, make);
   }

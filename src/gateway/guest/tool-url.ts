@@ -25,7 +25,11 @@ export interface RawRequest {
 }
 
 /** Reads a request to `tool_url` as the call that it stands for, so that both routes get one verdict. */
-export function readToolRequest(snapshot: Hydrated | null, name: string, raw: RawRequest): ToolRequest {
+export async function readToolRequest(
+  snapshot: Hydrated | null,
+  name: string,
+  raw: RawRequest,
+): Promise<ToolRequest> {
   const tool = snapshot?.graph.tools[name];
   const path = raw.path || '/';
   const match = tool?.operations ? matchRoute(tool, raw.method, path) : null;
@@ -44,7 +48,7 @@ export function readToolRequest(snapshot: Hydrated | null, name: string, raw: Ra
   return {
     kind: 'tool',
     uses: callName({ tool: name, operation }),
-    args: snapshot && schema !== undefined ? typed(snapshot, schema, merged.args, asText) : merged.args,
+    args: snapshot && schema !== undefined ? await typed(snapshot, schema, merged.args, asText) : merged.args,
     headers: pick(raw.headers, encoding === 'opaque' ? [...PASSED_HEADERS, 'content-type'] : PASSED_HEADERS),
     wire: { query: Object.keys(query), encoding, trailingSlash: !match && raw.path.endsWith('/') },
     fault: fault ?? merged.fault ?? (twice && `arguments.${twice[0]} is given twice, with different values.`),
@@ -88,18 +92,24 @@ function readBody({ body, headers }: RawRequest): {
 }
 
 /** A path or a query has only text. Where the schema refuses that, the text is read as the value that it spells. */
-function typed({ validator }: Hydrated, schema: SchemaRef, args: JsonObject, asText: string[]): JsonObject {
-  const refused = (candidate: JsonObject): string[] =>
-    validator
-      .check(schema, candidate, { code: '', name: '' })
-      .map(({ field = '' }) => field.split('.', 1).join());
+async function typed(
+  { validator }: Hydrated,
+  schema: SchemaRef,
+  args: JsonObject,
+  asText: string[],
+): Promise<JsonObject> {
+  const refused = async (candidate: JsonObject): Promise<string[]> => {
+    const faults = await validator.check(schema, candidate, { code: '', name: '' });
+    return faults.map(({ field = '' }) => field.split('.', 1).join());
+  };
   let result = args;
-  for (const name of new Set(refused(args))) {
+  for (const name of new Set(await refused(args))) {
     const given = args[name];
     if (given === undefined || !asText.includes(name)) continue;
     const values = [given].flat();
     const readings = Array.isArray(given) ? [values.map(spelt)] : [spelt(given), values, values.map(spelt)];
-    const fitting = readings.find((value) => !refused({ ...result, [name]: value }).includes(name));
+    const verdicts = await Promise.all(readings.map((value) => refused({ ...result, [name]: value })));
+    const fitting = readings[verdicts.findIndex((names) => !names.includes(name))];
     result = { ...result, [name]: fitting ?? readings[0] ?? given };
   }
   return result;

@@ -26,27 +26,29 @@ function authorityUnder(own: object, ofWorkflow: object = {}, agent: object = {}
   return hostedAuthority(hydrateProject(projectOf(specs) as Record<string, string>), 'clerk', 'flow');
 }
 
-function verdictOf(
+async function verdictOf(
   authority: ReturnType<typeof authorityUnder>,
   uses: string,
   args: JsonObject = { id: 1 },
   now = CALM,
 ) {
-  const verdict = evaluate(authority, { kind: 'tool', uses: `tool.${uses}`, args }, now);
+  const verdict = await evaluate(authority, { kind: 'tool', uses: `tool.${uses}`, args }, now);
   return verdict.kind === 'denial' ? verdict.code : (verdict.kind === 'tool' && verdict.gate) || 'allowed';
 }
 
-it('asks revocations, grants, the manifest, effects, the schema and then budgets', () => {
+it('asks revocations, grants, the manifest, effects, the schema and then budgets', async () => {
   const authority = authorityUnder({ effects: { permit: ['shop'] }, execution: { maxTotalCostUsd: 1 } });
   const broke = { revoked: [], spent: { agent: 2, workflow: 2 } };
-  expect([
-    verdictOf(authority, 'other.x', {}, { ...broke, revoked: ['other'] }),
-    ...['other.x', 'shop.constructor', 'shop.pay', 'shop.vague', 'shop.read'].map((uses) =>
-      verdictOf(authority, uses, {}, broke),
-    ),
-    verdictOf(authority, 'shop.risky', {}, broke),
-    verdictOf(authority, 'shop.read'),
-  ]).toEqual([
+  expect(
+    await Promise.all([
+      verdictOf(authority, 'other.x', {}, { ...broke, revoked: ['other'] }),
+      ...['other.x', 'shop.constructor', 'shop.pay', 'shop.vague', 'shop.read'].map((uses) =>
+        verdictOf(authority, uses, {}, broke),
+      ),
+      verdictOf(authority, 'shop.risky', {}, broke),
+      verdictOf(authority, 'shop.read'),
+    ]),
+  ).toEqual([
     'REVOKED',
     'NOT_GRANTED',
     'NOT_IN_MANIFEST',
@@ -58,8 +60,8 @@ it('asks revocations, grants, the manifest, effects, the schema and then budgets
   ]);
 });
 
-it("gives code nothing of a model loop's grants", () => {
-  expect(verdictOf(authorityUnder({}, {}, { instructions: 'Help.' }), 'shop.read')).toBe('NOT_GRANTED');
+it("gives code nothing of a model loop's grants", async () => {
+  expect(await verdictOf(authorityUnder({}, {}, { instructions: 'Help.' }), 'shop.read')).toBe('NOT_GRANTED');
 });
 
 it.each([
@@ -68,32 +70,40 @@ it.each([
   { approvals: { requireAllTools: true } },
   { effects: { permit: ['shop'], permitWithApproval: ['shop.read'] } },
   { hitl: { interruptOn: { shop: {} } } },
-])("asks for approval under %j, the agent's or its workflow's", (policy) => {
+])("asks for approval under %j, the agent's or its workflow's", async (policy) => {
   for (const authority of [authorityUnder(policy), authorityUnder({}, policy)]) {
-    expect(verdictOf(authority, 'shop.read')).toMatchObject({ allowedDecisions: ['APPROVE', 'REJECT'] });
+    expect(await verdictOf(authority, 'shop.read')).toMatchObject({
+      allowedDecisions: ['APPROVE', 'REJECT'],
+    });
   }
 });
 
-it('takes the stricter terms of two policies', () => {
+it('takes the stricter terms of two policies', async () => {
   const terms = (timeoutSeconds: number, allowedDecisions: string[]) => ({
     approvals: { timeoutSeconds },
     hitl: { interruptOn: { shop: { allowedDecisions } } },
   });
   const authority = authorityUnder(terms(60, ['edit', 'reject']), terms(30, ['approve', 'edit']));
-  expect(verdictOf(authority, 'shop.read')).toMatchObject({ timeoutSeconds: 30, allowedDecisions: ['EDIT'] });
+  expect(await verdictOf(authority, 'shop.read')).toMatchObject({
+    timeoutSeconds: 30,
+    allowedDecisions: ['EDIT'],
+  });
 });
 
-it('measures each budget against its own spend, and stops only models once it is exactly used up', () => {
+it('measures each budget against its own spend, and stops only models once it is exactly used up', async () => {
   const authority = authorityUnder(
     { execution: { maxTotalCostUsd: 0.3 } },
     { execution: { maxTotalCostUsd: 1 } },
   );
   const model = { kind: 'model', endpoint: 'responses', args: { model: 'm' } } as const;
-  const kindsAt = (agent: number, workflow: number) => {
+  const kindsAt = async (agent: number, workflow: number) => {
     const now = { revoked: [], spent: { agent, workflow } };
-    return [evaluate(authority, model, now).kind, verdictOf(authority, 'shop.read', { id: 1 }, now)];
+    return [
+      (await evaluate(authority, model, now)).kind,
+      await verdictOf(authority, 'shop.read', { id: 1 }, now),
+    ];
   };
-  expect(kindsAt(0.2, 0.9)).toEqual(['model', 'allowed']);
-  expect(kindsAt(0.1 + 0.2, 0.9)).toEqual(['denial', 'allowed']);
-  expect(kindsAt(0.2, 1.1)).toEqual(['denial', 'BUDGET_EXCEEDED']);
+  expect(await kindsAt(0.2, 0.9)).toEqual(['model', 'allowed']);
+  expect(await kindsAt(0.1 + 0.2, 0.9)).toEqual(['denial', 'allowed']);
+  expect(await kindsAt(0.2, 1.1)).toEqual(['denial', 'BUDGET_EXCEEDED']);
 });

@@ -54,14 +54,14 @@ export type Verdict = Permit | Denial;
 const deny = (code: string, message: string): Denial => ({ kind: 'denial', code, message });
 
 /** Decides a new call, by whichever route it came. */
-export function evaluate(
+export async function evaluate(
   authority: Authority,
   request: CallRequest,
   { revoked, spent }: Circumstances,
-): Verdict {
+): Promise<Verdict> {
   const verdict =
     request.kind === 'tool'
-      ? evaluateTool(authority, request, revoked)
+      ? await evaluateTool(authority, request, revoked)
       : request.kind === 'model'
         ? evaluateModel(authority, request)
         : evaluateListing(authority, request, revoked);
@@ -119,22 +119,30 @@ export function evaluateName(
 
 export const revocationOf = (uses: string): Denial => deny('REVOKED', `An operator has revoked ${uses}.`);
 
-function evaluateTool(authority: Authority, request: ToolRequest, revoked: readonly string[]): Verdict {
+async function evaluateTool(
+  authority: Authority,
+  request: ToolRequest,
+  revoked: readonly string[],
+): Promise<Verdict> {
   const verdict = evaluateName(authority, request.uses, revoked);
   if (verdict.kind === 'denial' || !authority.snapshot) return verdict;
   const { tool } = verdict;
-  const fault = request.fault ?? findSchemaFault(authority.snapshot, verdict, request);
+  const fault = request.fault ?? (await findSchemaFault(authority.snapshot, verdict, request));
   if (fault) return deny('ARGUMENTS_INVALID', `${request.uses}: ${fault}`);
   const stray =
     tool.type === 'web' ? findPageFault(tool, request.args.url) : findPathFault(verdict, request.args);
   return stray ? deny(stray.code, `${request.uses}: ${stray.message}`) : verdict;
 }
 
-function findSchemaFault({ validator }: Hydrated, { operation }: ToolPermit, request: ToolRequest): string {
+async function findSchemaFault(
+  { validator }: Hydrated,
+  { operation }: ToolPermit,
+  request: ToolRequest,
+): Promise<string> {
   if (operation.schema !== undefined && request.wire?.encoding === 'opaque') {
     return 'It has a schema, so its body must be a JSON object or a form.';
   }
-  const faults = validator.check(operation.schema, request.args, {
+  const faults = await validator.check(operation.schema, request.args, {
     code: 'ARGUMENTS_INVALID',
     name: 'arguments',
   });

@@ -1,4 +1,4 @@
-import { sortedJson } from '../../platform/index.js';
+import { canonicalJson } from '../../platform/index.js';
 import type { CallPlace } from '../../runs/index.js';
 import type { CallRequest } from '../call.js';
 import { isStreamed } from '../models/endpoints.js';
@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH = 500;
 export function probeOf(request: CallRequest, place: CallPlace): Probe {
   const endpoint = request.kind === 'model' ? request.endpoint : null;
   const name = nameOf(request);
-  const text = sortedJson([place.step ?? null, name, endpoint, request.args, request.fault ?? null]);
+  const text = canonicalJson([place.step ?? null, name, endpoint, request.args, request.fault ?? null]);
   const probe = { ...place, uses: name.slice(0, MAX_NAME_LENGTH), key: keyOf(text) };
   if (request.kind !== 'model') return probe;
   const lane = `${request.endpoint.slice(0, MAX_NAME_LENGTH)} ${isStreamed(request.args) ? 'streamed' : 'whole'} ${probe.uses}`;

@@ -115,7 +115,7 @@ export class Calls {
         facts,
         recheck: check,
         confirm: async () => {
-          const verdict = this.judge(call, await this.state.refresh());
+          const verdict = await this.judge(call, await this.state.refresh());
           if (verdict.kind === 'denial') throw this.refusal(verdict);
         },
       });
@@ -135,13 +135,13 @@ export class Calls {
   /** A call that may simply go out needs no fresh revocations yet: the commit of its intent brings them. */
   private async check(call: Call, facts: CallFacts): Promise<Permit> {
     const { revoked } = this.state;
-    const hoped = revoked && this.judge(call, revoked);
+    const hoped = revoked && (await this.judge(call, revoked));
     if (hoped && hoped.kind !== 'denial' && !(hoped.kind === 'tool' && hoped.gate)) return hoped;
-    const verdict = this.judge(call, await this.state.refresh());
+    const verdict = await this.judge(call, await this.state.refresh());
     return verdict.kind === 'denial' ? this.deny(call, facts, verdict) : verdict;
   }
 
-  private judge({ principal, request }: Call, revoked: readonly string[]): Verdict {
+  private judge({ principal, request }: Call, revoked: readonly string[]): Promise<Verdict> {
     return evaluate(principal.authority, request, { revoked, spent: this.state.ledger.spentBy(principal) });
   }
 

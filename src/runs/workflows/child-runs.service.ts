@@ -74,7 +74,12 @@ export class ChildRunsService {
       [parentId, step.agent],
     );
     if (!binding) throw new DomainError('PLATFORM_ERROR', `The run is bound to no code of "${step.agent}".`);
-    const params = paramsFor(step.agent, binding, pinned, readParams(given, this.settings.maxParamsMib));
+    const params = await paramsFor(
+      step.agent,
+      binding,
+      pinned,
+      readParams(given, this.settings.maxParamsMib),
+    );
     return { id: uuid(), step: step.id, binding, params };
   }
 

@@ -23,7 +23,7 @@ import {
   type Workflow,
 } from '../../snapshots/index.js';
 import { BindingsService, type Binding } from '../../versions/index.js';
-import { checkParams, readParams } from '../run-params.js';
+import { checkUndeclared, readParams } from '../run-params.js';
 import { findRepeat, requestOf, type RunRequest } from '../run-request.js';
 import { RUN_COLUMNS, RunQueued, type Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
@@ -112,7 +112,7 @@ export class WorkflowsService {
     if (!workflow) throw notFound(ref.workflow, pinned);
     if (input) {
       const as = { code: 'INPUT_INVALID', name: 'params' };
-      throwFaults(pinned.validator.check(workflow.input?.schema, checkParams(null, input), as));
+      throwFaults(await pinned.validator.check(workflow.input?.schema, checkUndeclared(input), as));
     }
     const names = workflow.steps.flatMap(({ agent }) =>
       agent && hostedAgentOf(pinned.graph, agent) ? agent : [],
