@@ -58,6 +58,62 @@ it('filters runs, and charts what ended', async () => {
     .first()
     .waitFor({ state: 'detached' });
   expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(1);
+
+  succeeded(await agent.deploy(saying('two')));
+  await agent.run();
+  await page.goto(`${pawl.url}/dashboard/default/agents/${agent.name}/versions/2`);
+  await page.getByRole('link', { name: '1', exact: true }).click();
+  await see(pane(page, 'Recent runs'), 'Succeeded');
+  expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(1);
+  await page.getByLabel('Version', { exact: true }).fill('1');
+  await see(pane(page, 'Recent runs'), 'Failed');
+  expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(4);
+});
+
+it("starts a workflow from a form of its input schema, or from JSON, and shows the server's refusal", async () => {
+  const properties = {
+    ticket: { type: 'string', title: 'Ticket', minLength: 3 },
+    hours: { type: 'integer', default: 4 },
+    level: { enum: [1, 2] },
+    tags: { type: 'array' },
+  };
+  const input = { schema: { type: 'object', required: ['ticket'], properties } };
+  const tools = { pager: { type: 'mock', safety: { sideEffects: false } } };
+  const workflows = { triage: { input, steps: [{ id: 'page', uses: 'tool.pager.send' }] } };
+  await applyProject(pawl, projectOf({ tools, workflows }));
+  const page = await browser.open(pawl, 'workflows');
+  const dialog = page.getByRole('dialog');
+  const started = async () => {
+    await confirm(page, 'Start the run');
+    return JSON.parse(await pane(page, 'Params').getByRole('textbox').innerText());
+  };
+  await press(page, 'Run');
+  await press(page, 'Start the run');
+  await see(dialog, 'Ticket is required.');
+  await dialog.getByLabel('Ticket').fill('no');
+  await dialog.getByLabel('level').selectOption({ label: '2' });
+  await dialog.getByLabel('tags').fill('\ufeff["a",\r\n"b"]');
+  await press(page, 'Start the run');
+  await see(dialog.getByRole('alert'), 'ticket');
+  await dialog.getByLabel('Ticket').fill('Charged twice');
+  expect(await started()).toEqual({ ticket: 'Charged twice', hours: 4, level: 2, tags: ['a', 'b'] });
+
+  await page.goBack();
+  await press(page, 'Run');
+  await dialog.getByLabel('Write them as JSON').check();
+  expect(JSON.parse(await dialog.getByLabel('Params').inputValue())).toEqual({ hours: 4 });
+  await dialog.getByLabel('Params').fill('{"ticket": "Other", "more": null}');
+  expect(await started()).toEqual({ ticket: 'Other', more: null });
+});
+
+it('keeps the lines of a pasted secret', async () => {
+  const page = await browser.open(pawl, 'secrets');
+  await press(page, 'New secret');
+  await page.getByLabel('Name').fill('PEM');
+  await page.getByLabel('Value').fill('\ufeff-----BEGIN-----\r\nabc\r\n-----END-----\r\n');
+  const sent = page.waitForRequest((request) => /SecretSet/.test(request.postData() ?? ''));
+  await confirm(page, 'Save');
+  expect((await sent).postDataJSON().variables.input.value).toBe('-----BEGIN-----\nabc\n-----END-----');
 });
 
 it('shows who may call what and the risks of an apply, and cuts a tool off', async () => {

@@ -45,6 +45,8 @@ export const theme = createTheme({
     Modal: Modal.extend({
       defaultProps: {
         overlayProps: { backgroundOpacity: 0.45 },
+        // The page has the one banner.
+        attributes: { header: { role: 'none' } },
         closeButtonProps: { 'aria-label': 'Close' },
       },
       styles: { title: { fontWeight: 600, fontSize: 'var(--mantine-font-size-lg)' } },
@@ -58,7 +60,8 @@ export const colorVariables: CSSVariablesResolver = () => ({
   light: {
     '--mantine-color-dimmed': '#656d76',
     '--mantine-color-text': '#1a1d21',
-    '--mantine-color-error': '#c92a2a',
+    '--mantine-color-error': '#b82525',
+    '--mantine-color-anchor': '#3b5bdb',
     '--mantine-color-placeholder': '#868e96',
     '--mantine-color-gray-light': '#eceef2',
     '--mantine-color-teal-light': '#d9f6e9',
@@ -70,8 +73,13 @@ export const colorVariables: CSSVariablesResolver = () => ({
   },
   dark: {
     '--mantine-color-anchor': '#91a7ff',
+    '--mantine-color-placeholder': '#868a96',
     '--mantine-color-gray-light': '#2a2c34',
     '--mantine-color-indigo-light': '#222844',
+    '--mantine-color-red-light': '#421b1f',
+    '--mantine-color-teal-light': '#11352a',
+    '--mantine-color-yellow-light': '#43330e',
+    '--mantine-color-orange-light': '#48260f',
     '--mantine-color-error': '#ff8787',
   },
 });

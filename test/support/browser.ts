@@ -22,17 +22,18 @@ export function useBrowser() {
   });
 
   async function visit(url: string): Promise<Page> {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
-    page.setDefaultTimeout(60_000);
-    page.on('pageerror', ({ message }) => faults.push(message));
-    page.on(
+    const context = await browser.newContext({ viewport: { width: 1360, height: 860 } });
+    context.setDefaultTimeout(60_000);
+    context.on('weberror', (fault) => faults.push(fault.error().message));
+    context.on(
       'console',
       (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
     );
-    page.on(
+    context.on(
       'request',
       (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
     );
+    const page = await context.newPage();
     await page.goto(url);
     return page;
   }
@@ -68,6 +69,5 @@ export async function confirm(page: Page, name: string) {
 export async function write(page: Page, path: string, text: string) {
   await page.getByRole('textbox', { name: path }).click();
   await page.keyboard.press('Control+A');
-  await page.keyboard.press('Delete');
   await page.keyboard.insertText(text);
 }

@@ -1,13 +1,14 @@
-import { Text } from '@mantine/core';
 import { History } from 'lucide-react';
-import type { ReactElement } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import type { Pages } from '../api/hooks';
-import { sentence, summary } from '../ui/format';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, type Column } from '../ui/rows';
+import { useViewer } from '../shell/viewer';
+import { actorColumn, timeColumn, type Column } from '../ui/columns';
+import { sentence, shortId, summary } from '../ui/format';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { Time } from '../ui/time';
+import { TextLink } from '../ui/text';
 
 export const CHANGES = graphql(`
   fragment Changes on ChangeConnection {
@@ -27,13 +28,21 @@ export const CHANGES = graphql(`
 `);
 type Change = FragmentOf<typeof CHANGES>['nodes'][number];
 
+function Subject({ of }: { of: string }): ReactNode {
+  const { to } = useViewer();
+  const [, kind, name = ''] = /^(agent|run):(.+)/.exec(of) ?? [];
+  if (!kind) return of;
+  return <TextLink to={to(`${kind}s`, name)}>{kind === 'run' ? `run:${shortId(name)}` : of}</TextLink>;
+}
+
 const SUBJECT: Column<Change> = {
   title: 'Subject',
   width: { md: 220 },
+  look: 'mono',
   cell: ({ subject }) => (
-    <Text truncate>
-      <Mono title={subject}>{subject}</Mono>
-    </Text>
+    <div className="wrapping">
+      <Subject of={subject} />
+    </div>
   ),
 };
 
@@ -49,34 +58,19 @@ export function ChangeList({
   const columns: Column<Change>[] = [
     {
       title: 'Change',
-      width: { base: 130, md: 180 },
-      cell: ({ action }) => (
-        <Text size="sm" fw={500}>
-          {sentence(action)}
-        </Text>
-      ),
+      width: { base: 140, md: 180 },
+      look: 'strong',
+      cell: ({ action }) => sentence(action),
     },
     ...(withSubject ? [SUBJECT] : []),
     {
       title: 'Detail',
+      look: 'dim',
       from: withSubject ? 'md' : undefined,
-      cell: ({ detail }) => (
-        <Text size="sm" c="dimmed" lineClamp={2} title={summary(detail)}>
-          {summary(detail)}
-        </Text>
-      ),
+      cell: ({ detail }) => <div className="wrapping">{summary(detail)}</div>,
     },
-    { title: 'By', width: 150, from: 'lg', cell: ({ actor }) => <Dim>{actor}</Dim> },
-    {
-      title: 'When',
-      width: 90,
-      right: true,
-      cell: ({ createdAt }) => (
-        <Dim>
-          <Time at={createdAt} />
-        </Dim>
-      ),
-    },
+    actorColumn('By', ({ actor }) => actor),
+    timeColumn('When', ({ createdAt }) => createdAt),
   ];
   return (
     <Pane title={title}>

@@ -4,10 +4,11 @@ import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { openAction } from '../ui/action';
-import { Dim, Page, Pane } from '../ui/layout';
-import { RowLink, Rows, type Column } from '../ui/rows';
+import { timeColumn, type Column } from '../ui/columns';
+import { Page, Pane } from '../ui/layout';
+import { Rows } from '../ui/rows';
 import { Loaded } from '../ui/states';
-import { Time } from '../ui/time';
+import { RowLink } from '../ui/text';
 
 const ENVIRONMENTS = graphql(`
   query Environments {
@@ -30,16 +31,7 @@ const CREATE = graphql(`
 
 const COLUMNS: Column<ResultOf<typeof ENVIRONMENTS>['environments'][number]>[] = [
   { title: 'Environment', cell: ({ name }) => <RowLink to={`/${name}/agents`}>{name}</RowLink> },
-  {
-    title: 'Created',
-    width: 120,
-    right: true,
-    cell: ({ createdAt }) => (
-      <Dim>
-        <Time at={createdAt} />
-      </Dim>
-    ),
-  },
+  timeColumn('Created', ({ createdAt }) => createdAt),
 ];
 
 export default function EnvironmentsPage(): ReactElement {
@@ -55,9 +47,7 @@ export default function EnvironmentsPage(): ReactElement {
     >
       <Pane>
         <Loaded from={useData(ENVIRONMENTS, {})}>
-          {({ environments }) => (
-            <Rows rows={environments} keyOf={({ name }) => name} columns={COLUMNS} empty={null} />
-          )}
+          {({ environments }) => <Rows rows={environments} keyOf={({ name }) => name} columns={COLUMNS} />}
         </Loaded>
       </Pane>
     </Page>

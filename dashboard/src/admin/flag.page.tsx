@@ -6,9 +6,10 @@ import { graphql, type Runtime } from '../api/graphql';
 import { useData, usePages } from '../api/hooks';
 import { useViewer, type Viewer } from '../shell/viewer';
 import { openAction, SMALL } from '../ui/action';
-import { Dim, Mono, Page, Pane } from '../ui/layout';
+import { Page, Pane } from '../ui/layout';
 import { RUNTIME_NAMES } from '../ui/runtime';
 import { Loaded, Problem } from '../ui/states';
+import { Dim, Mono } from '../ui/text';
 
 const PROBLEMS = graphql(`
   query FlagProblems {

@@ -1,15 +1,16 @@
-import { Badge, Button, Checkbox, Group, Input, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
+import { Badge, Button, Checkbox, Input, NativeSelect, Stack, TextInput } from '@mantine/core';
 import { KeyRound, Plus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf, type Scope } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { useViewer, type Viewer } from '../shell/viewer';
 import { openAction, SMALL } from '../ui/action';
+import { actionsColumn, timeColumn, type Column } from '../ui/columns';
 import { shortId } from '../ui/format';
-import { Dim, Page, Pane } from '../ui/layout';
-import { Rows, type Column } from '../ui/rows';
+import { Page, Pane } from '../ui/layout';
+import { Rows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
-import { Time } from '../ui/time';
+import { Cluster, Dim } from '../ui/text';
 
 const KEYS = graphql(`
   query Keys {
@@ -57,13 +58,11 @@ const SCOPES: Record<Scope, string> = {
 const COLUMNS: Column<Key>[] = [
   {
     title: 'Key',
+    look: 'strong',
     cell: ({ name, id }) => (
-      <Text size="sm" fw={550} truncate>
-        {name}{' '}
-        <Text span inherit c="dimmed" fw={400}>
-          ({shortId(id)})
-        </Text>
-      </Text>
+      <>
+        {name} <Dim>({shortId(id)})</Dim>
+      </>
     ),
   },
   { title: 'Environment', width: 150, from: 'xs', cell: ({ environment }) => environment },
@@ -71,37 +70,23 @@ const COLUMNS: Column<Key>[] = [
     title: 'Scopes',
     from: 'md',
     cell: ({ scopes }) => (
-      <Group gap={4}>
+      <Cluster>
         {scopes.map((scope) => (
           <Badge key={scope}>{scope}</Badge>
         ))}
-      </Group>
+      </Cluster>
     ),
   },
-  {
-    title: 'Created',
-    width: 100,
-    right: true,
-    from: 'lg',
-    cell: ({ createdAt }) => (
-      <Dim>
-        <Time at={createdAt} />
-      </Dim>
+  timeColumn('Created', ({ createdAt }) => createdAt, 'lg'),
+  actionsColumn(110, (key) =>
+    key.revokedAt ? (
+      <Badge color="orange">Revoked</Badge>
+    ) : (
+      <Button {...SMALL} onClick={() => openRevoke(key)}>
+        Revoke
+      </Button>
     ),
-  },
-  {
-    title: 'Actions',
-    width: 110,
-    right: true,
-    cell: (key) =>
-      key.revokedAt ? (
-        <Badge color="orange">Revoked</Badge>
-      ) : (
-        <Button {...SMALL} onClick={() => openRevoke(key)}>
-          Revoke
-        </Button>
-      ),
-  },
+  ),
 ];
 
 export default function KeysPage(): ReactElement {

@@ -1,15 +1,15 @@
-import { Badge, Button, SegmentedControl, Text, Textarea } from '@mantine/core';
+import { Badge, Button, SegmentedControl, Textarea } from '@mantine/core';
 import { Package, Plus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf, type Runtime } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { openAction, SMALL } from '../ui/action';
+import { actionsColumn, timeColumn, type Column } from '../ui/columns';
 import { SearchBox, useFilter } from '../ui/filters';
-import { Dim, Mono, Page, Pane } from '../ui/layout';
-import { PagedRows, type Column } from '../ui/rows';
+import { Page, Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { RUNTIME_NAMES, RUNTIME_OPTIONS } from '../ui/runtime';
 import { Empty } from '../ui/states';
-import { Time } from '../ui/time';
 import { PACKAGES } from './packages.query';
 
 const ALLOW = graphql(`
@@ -35,48 +35,19 @@ const REVOKE = graphql(`
 type PackageFile = ResultOf<typeof PACKAGES>['packages']['nodes'][number];
 
 const COLUMNS: Column<PackageFile>[] = [
-  {
-    title: 'Package',
-    cell: ({ name }) => (
-      <Text size="sm" fw={550} truncate>
-        {name}
-      </Text>
+  { title: 'Package', look: 'strong', cell: ({ name }) => name },
+  { title: 'Version', width: 110, look: 'mono', cell: ({ version }) => version },
+  { title: 'File', look: 'dim', from: 'md', cell: ({ file }) => file },
+  timeColumn('Allowed', ({ allowedAt }) => allowedAt, 'xs'),
+  actionsColumn(110, (file) =>
+    file.revokedAt ? (
+      <Badge color="orange">Revoked</Badge>
+    ) : (
+      <Button {...SMALL} onClick={() => openRevoke(file)}>
+        Revoke
+      </Button>
     ),
-  },
-  { title: 'Version', width: 110, cell: ({ version }) => <Mono>{version}</Mono> },
-  {
-    title: 'File',
-    from: 'md',
-    cell: ({ file }) => (
-      <Text size="sm" c="dimmed" truncate title={file}>
-        {file}
-      </Text>
-    ),
-  },
-  {
-    title: 'Allowed',
-    width: 100,
-    right: true,
-    from: 'xs',
-    cell: ({ allowedAt }) => (
-      <Dim>
-        <Time at={allowedAt} />
-      </Dim>
-    ),
-  },
-  {
-    title: 'Actions',
-    width: 110,
-    right: true,
-    cell: (file) =>
-      file.revokedAt ? (
-        <Badge color="orange">Revoked</Badge>
-      ) : (
-        <Button {...SMALL} onClick={() => openRevoke(file)}>
-          Revoke
-        </Button>
-      ),
-  },
+  ),
 ];
 
 export default function PackagesPage(): ReactElement {

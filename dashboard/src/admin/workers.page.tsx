@@ -1,13 +1,14 @@
-import { Badge, Group, Paper, Progress, SimpleGrid, Text } from '@mantine/core';
+import { Badge, Paper, Progress, SimpleGrid, Text } from '@mantine/core';
 import { Server } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useData } from '../api/hooks';
+import { timeColumn, type Column } from '../ui/columns';
 import { count, sentence } from '../ui/format';
-import { Dim, Page, Pane } from '../ui/layout';
-import { Rows, type Column } from '../ui/rows';
+import { Page, Pane } from '../ui/layout';
+import { Rows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
-import { Time } from '../ui/time';
+import { Cluster, Dim } from '../ui/text';
 
 const WORKERS = graphql(`
   query Workers {
@@ -36,10 +37,11 @@ const WORKERS = graphql(`
 const COLUMNS: Column<ResultOf<typeof WORKERS>['workers'][number]>[] = [
   {
     title: 'Worker',
+    look: 'strong',
     cell: ({ host, pid }) => (
-      <Text size="sm" truncate>
-        <b>{host}</b> <Dim>pid {pid}</Dim>
-      </Text>
+      <>
+        {host} <Dim>pid {pid}</Dim>
+      </>
     ),
   },
   {
@@ -53,36 +55,17 @@ const COLUMNS: Column<ResultOf<typeof WORKERS>['workers'][number]>[] = [
     title: 'Busy slots',
     from: 'md',
     cell: ({ lanes }) => (
-      <Group gap={4}>
+      <Cluster>
         {lanes.map(({ name, busy, slots }) => (
           <Badge key={name}>
             {name} {busy}/{slots}
           </Badge>
         ))}
-      </Group>
+      </Cluster>
     ),
   },
-  {
-    title: 'Started',
-    width: 100,
-    right: true,
-    from: 'lg',
-    cell: ({ startedAt }) => (
-      <Dim>
-        <Time at={startedAt} />
-      </Dim>
-    ),
-  },
-  {
-    title: 'Last seen',
-    width: 100,
-    right: true,
-    cell: ({ seenAt }) => (
-      <Dim>
-        <Time at={seenAt} />
-      </Dim>
-    ),
-  },
+  timeColumn('Started', ({ startedAt }) => startedAt, 'lg'),
+  timeColumn('Last seen', ({ seenAt }) => seenAt),
 ];
 
 export default function WorkersPage(): ReactElement {

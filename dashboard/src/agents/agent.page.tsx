@@ -1,6 +1,6 @@
 import { Badge, Tabs } from '@mantine/core';
 import { Bot, Play } from 'lucide-react';
-import { Suspense, type ReactElement } from 'react';
+import type { ReactElement } from 'react';
 import { Outlet, useLocation, useNavigate, useParams } from 'react-router';
 import type { ParamsSchema } from '../../../src/versions/params/field';
 import { useData } from '../api/hooks';
@@ -9,7 +9,7 @@ import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
 import { Page } from '../ui/layout';
 import { RUNTIME_NAMES } from '../ui/runtime';
-import { Empty, Loaded, Loading } from '../ui/states';
+import { Loaded, NotFound } from '../ui/states';
 import { openArchive, openRestore } from './agent.actions';
 import { AGENT, refOf, type Agent } from './current-agent';
 import { Serving } from './serving';
@@ -25,7 +25,7 @@ export default function AgentPage(): ReactElement {
         agent ? (
           <AgentTabs key={agent.id} agent={agent} />
         ) : (
-          <Empty icon={Bot} title={`There is no agent named ${name} in this environment`} />
+          <NotFound icon={Bot} title={`There is no agent named ${name}`} />
         )
       }
     </Loaded>
@@ -83,9 +83,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
           ))}
         </Tabs.List>
         <Tabs.Panel value={tab}>
-          <Suspense key={tab} fallback={<Loading />}>
-            <Outlet context={agent} />
-          </Suspense>
+          <Outlet context={agent} />
         </Tabs.Panel>
       </Tabs>
     </Page>

@@ -1,4 +1,4 @@
-import { Badge, Checkbox, Group } from '@mantine/core';
+import { Badge, Checkbox } from '@mantine/core';
 import { Bot, Plus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useNavigate } from 'react-router';
@@ -6,13 +6,14 @@ import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
+import { timeColumn, type Column } from '../ui/columns';
 import { SearchBox, useFilter } from '../ui/filters';
 import { count, dollars, duration, NONE } from '../ui/format';
-import { Dim, Page, Pane } from '../ui/layout';
-import { PagedRows, RowLink, type Column } from '../ui/rows';
+import { Page, Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { RUNTIME_NAMES } from '../ui/runtime';
 import { Empty } from '../ui/states';
-import { Time } from '../ui/time';
+import { Cluster, RowLink } from '../ui/text';
 import { openNewAgent } from './agent.actions';
 import { endedRuns, Health, STATS } from './health';
 import { Serving, SERVING } from './serving';
@@ -57,24 +58,24 @@ export default function AgentsPage(): ReactElement {
 
   const columns: Column<Agent>[] = [
     { title: 'Agent', cell: ({ name }) => <RowLink to={to('agents', name)}>{name}</RowLink> },
-    { title: 'Language', width: 110, from: 'xl', cell: ({ runtime }) => <Dim>{RUNTIME_NAMES[runtime]}</Dim> },
+    { title: 'Language', width: 110, look: 'dim', from: 'xl', cell: ({ runtime }) => RUNTIME_NAMES[runtime] },
     {
       title: 'Version',
-      width: { base: '50%', xs: 'auto', lg: 245 },
+      width: { lg: 245 },
       cell: (agent) => <Serving agent={agent} />,
     },
-    { title: 'Success', width: 150, from: 'xs', cell: ({ health }) => <Health stats={health} /> },
+    { title: 'Success', width: { base: 80, xs: 150 }, cell: ({ health }) => <Health stats={health} /> },
     {
       title: 'Runs',
       width: 140,
       right: true,
       from: 'md',
       cell: ({ health }) => (
-        <Group gap="xs" justify="flex-end">
+        <Cluster>
           {health.suspended > 0 && <Badge color="yellow">{count(health.suspended)} waiting</Badge>}
           {health.running > 0 && <Badge color="blue">{count(health.running)} running</Badge>}
           {count(endedRuns(health))}
-        </Group>
+        </Cluster>
       ),
     },
     { title: 'p95', width: 85, right: true, from: 'xl', cell: ({ health }) => duration(health.p95Ms) },
@@ -85,17 +86,7 @@ export default function AgentsPage(): ReactElement {
       from: 'md',
       cell: ({ health }) => (health.costUsd ? dollars(health.costUsd) : NONE),
     },
-    {
-      title: 'Deployed',
-      width: 100,
-      right: true,
-      from: 'lg',
-      cell: ({ activeVersion }) => (
-        <Dim>
-          <Time at={activeVersion?.activatedAt} />
-        </Dim>
-      ),
-    },
+    timeColumn('Deployed', ({ activeVersion }) => activeVersion?.activatedAt, 'lg'),
   ];
 
   const create = (): void => openNewAgent(environment, (name) => navigate(to('agents', name, 'code')));

@@ -1,8 +1,7 @@
-import { Group, Progress, Text } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import { percent } from '../ui/format';
-import { Dim } from '../ui/layout';
+import { Cluster, Dim } from '../ui/text';
 
 export const STATS = graphql(`
   fragment Stats on RunStats {
@@ -30,13 +29,11 @@ export function Health({ stats: { failureRate } }: { stats: Stats }): ReactEleme
   if (failureRate === null) return <Dim>No runs</Dim>;
   // Rounded down, so that an agent with a failure never reads as 100%.
   const success = Math.floor((1 - failureRate) * 1000 + 1e-9) / 1000;
+  const background = `linear-gradient(to right, var(--good) ${success * 100}%, var(--bad) 0)`;
   return (
-    <Group gap="xs" wrap="nowrap">
-      <Progress.Root size={6} w={64} aria-hidden>
-        <Progress.Section value={success * 100} color="var(--good)" />
-        <Progress.Section value={failureRate * 100} color="var(--bad)" />
-      </Progress.Root>
-      <Text size="sm">{percent(success)}</Text>
-    </Group>
+    <Cluster>
+      <span className="health-bar" style={{ background }} />
+      {percent(success)}
+    </Cluster>
   );
 }

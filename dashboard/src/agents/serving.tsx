@@ -1,7 +1,8 @@
-import { Badge, Group } from '@mantine/core';
+import { Badge } from '@mantine/core';
 import { CircleDot } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
+import { Cluster } from '../ui/text';
 
 export const SERVING = graphql(`
   fragment Serving on Agent {
@@ -31,7 +32,7 @@ const ON_ITS_WAY: Record<string, string> = { BUILDING: 'blue', READY: 'blue', FA
 export function Serving({ agent }: { agent: FragmentOf<typeof SERVING> }): ReactElement {
   const { activeVersion: active, latestVersion: latest, canary, hasCode } = agent;
   return (
-    <Group gap={4}>
+    <Cluster>
       {active ? (
         <Badge color="teal" leftSection={<CircleDot size={12} strokeWidth={2.5} />}>
           v{active.number} serving
@@ -50,6 +51,6 @@ export function Serving({ agent }: { agent: FragmentOf<typeof SERVING> }): React
         </Badge>
       )}
       {active && active.revokedPackages.length > 0 && <Badge color="orange">Revoked package</Badge>}
-    </Group>
+    </Cluster>
   );
 }

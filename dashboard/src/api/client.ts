@@ -47,6 +47,7 @@ export interface Listener<Result> {
   /** `first` is true again after a lost connection, when the subscription starts over. */
   next: (result: Result, first: boolean) => void;
   refused: (error: Refusal) => void;
+  ended: () => void;
 }
 
 /** Returns the function that unsubscribes. */
@@ -56,6 +57,7 @@ export function subscribe<Result, Variables extends Record<string, unknown>>(
   listener: Listener<Result>,
 ): () => void {
   let stop: () => void;
+  let stopped = false;
   const start = (): void => {
     let count = 0;
     stop = sockets.subscribe<Result>(
@@ -68,10 +70,13 @@ export function subscribe<Result, Variables extends Record<string, unknown>>(
           const timer = setTimeout(start, RECONNECT_MS);
           stop = () => clearTimeout(timer);
         },
-        complete: () => undefined,
+        complete: () => stopped || listener.ended(),
       },
     );
   };
   start();
-  return () => stop();
+  return () => {
+    stopped = true;
+    stop();
+  };
 }

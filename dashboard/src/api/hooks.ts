@@ -86,13 +86,20 @@ export function usePages<Result, Variables extends { after?: string | null }, No
   return { data: nodes, error, refetch, more: hasNextPage ? more : undefined };
 }
 
-/** Folds a subscription's events into one value, which is null until the first has come. */
+export interface Stream<State> {
+  /** Null until the first event has come. */
+  data: State | null;
+  error?: Error;
+  ended?: boolean;
+}
+
+/** Folds a subscription's events into one value. */
 export function useStream<Result, State>(
   subscription: Operation<Result, { id: string }>,
   id: string | undefined,
   fold: (before: State | null, event: Result) => State,
-): { data: State | null; error: Error | null } {
-  const [state, setState] = useState<{ id?: string; data: State | null; error: Error | null }>();
+): Stream<State> {
+  const [state, setState] = useState<Stream<State> & { id: string }>();
   const folded = useEffectEvent(fold);
   useEffect(() => {
     if (!id) return;
@@ -101,11 +108,11 @@ export function useStream<Result, State>(
       subscription,
       { id },
       {
-        next: (event, first) =>
-          setState({ id, data: (data = folded(first ? null : data, event)), error: null }),
+        next: (event, first) => setState({ id, data: (data = folded(first ? null : data, event)) }),
         refused: (error) => setState({ id, data, error }),
+        ended: () => setState((before) => ({ ...(before?.id === id && before), id, data, ended: true })),
       },
     );
   }, [subscription, id]);
-  return state && state.id === id ? state : { data: null, error: null };
+  return state && state.id === id ? state : { data: null };
 }

@@ -27,7 +27,7 @@ export class Refusal extends Error {
   }
 }
 
-export function faultsOf(error: Error | null): readonly Fault[] {
+export function faultsOf(error?: Error | null): readonly Fault[] {
   if (error instanceof Refusal) return error.faults;
   return error ? [{ code: 'ERROR', message: error.message }] : [];
 }

@@ -3,9 +3,10 @@ import type { ReactElement, ReactNode } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import { JsonView } from '../code/json-view';
 import { openAction, ScopedButton } from '../ui/action';
-import { pretty } from '../ui/format';
+import { pretty, sentence, shortId } from '../ui/format';
 import { JsonField } from '../ui/json-field';
-import { Dim, Pane } from '../ui/layout';
+import { Pane } from '../ui/layout';
+import { Dim } from '../ui/text';
 import { Time } from '../ui/time';
 
 export const APPROVAL = graphql(`
@@ -32,14 +33,15 @@ const DECIDE = graphql(`
   }
 `);
 
+const DECISIONS = ['APPROVE', 'EDIT', 'REJECT'] as const;
+
 /** A call that waits for a person, with the whole of its arguments. */
 export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: ReactNode }): ReactElement {
-  const { uses, description, allowedDecisions, createdAt, expiresAt } = approval;
-  const allows = (decision: (typeof allowedDecisions)[number]): boolean =>
-    allowedDecisions.includes(decision);
+  const { id, uses, description, allowedDecisions, createdAt, expiresAt } = approval;
   return (
     <Pane
       title={uses}
+      label={`${uses}, approval ${shortId(id)}`}
       actions={
         <Dim>
           {asker ?? 'Asked'} <Time at={createdAt} />
@@ -58,31 +60,17 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
       )}
       <JsonView label="Arguments" text={pretty(approval.arguments)} maxHeight="none" />
       <Group gap="xs" px={14} pb="sm">
-        {allows('APPROVE') && (
-          <ScopedButton needs="APPROVE" size="xs" onClick={() => openDecision(approval, 'APPROVE')}>
-            Approve
-          </ScopedButton>
-        )}
-        {allows('EDIT') && (
+        {DECISIONS.filter((decision) => allowedDecisions.includes(decision)).map((decision) => (
           <ScopedButton
+            key={decision}
             needs="APPROVE"
             size="xs"
-            variant="default"
-            onClick={() => openDecision(approval, 'EDIT')}
+            variant={decision === 'APPROVE' ? 'filled' : 'default'}
+            onClick={() => openDecision(approval, decision)}
           >
-            Edit
+            {sentence(decision)}
           </ScopedButton>
-        )}
-        {allows('REJECT') && (
-          <ScopedButton
-            needs="APPROVE"
-            size="xs"
-            variant="default"
-            onClick={() => openDecision(approval, 'REJECT')}
-          >
-            Reject
-          </ScopedButton>
-        )}
+        ))}
       </Group>
     </Pane>
   );

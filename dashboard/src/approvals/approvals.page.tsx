@@ -1,16 +1,17 @@
-import { Button, Tabs, Stack, Text } from '@mantine/core';
+import { Button, Stack, Tabs } from '@mantine/core';
 import { Inbox } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
+import { actorColumn, timeColumn, type Column } from '../ui/columns';
 import { useFilter } from '../ui/filters';
 import { shortId, summary } from '../ui/format';
-import { Dim, Mono, Page, Pane } from '../ui/layout';
-import { PagedRows, RowLink, TextLink, type Column } from '../ui/rows';
+import { Page, Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
 import { Status } from '../ui/status';
-import { Time } from '../ui/time';
+import { RowLink, TextLink } from '../ui/text';
 import { APPROVAL, ApprovalCard } from './approval-card';
 
 const APPROVALS = graphql(
@@ -113,37 +114,13 @@ function All(): ReactElement {
   const columns: Column<Approval>[] = [
     {
       title: 'Call',
-      cell: ({ uses, run }) =>
-        run ? (
-          <RowLink to={to('runs', run.id)}>
-            <Mono>{uses}</Mono>
-          </RowLink>
-        ) : (
-          <Mono>{uses}</Mono>
-        ),
+      look: 'mono',
+      cell: ({ uses, run }) => (run ? <RowLink to={to('runs', run.id)}>{uses}</RowLink> : uses),
     },
-    {
-      title: 'Arguments',
-      from: 'md',
-      cell: (approval) => (
-        <Text size="sm" c="dimmed" truncate>
-          {summary(approval.arguments)}
-        </Text>
-      ),
-    },
+    { title: 'Arguments', look: 'dim', from: 'md', cell: (approval) => summary(approval.arguments) },
     { title: 'Status', width: 130, cell: ({ status }) => <Status of={status} /> },
-    { title: 'Decided by', width: 170, from: 'lg', cell: ({ decidedBy }) => <Dim>{decidedBy}</Dim> },
-    {
-      title: 'Asked',
-      width: 100,
-      right: true,
-      from: 'xs',
-      cell: ({ createdAt }) => (
-        <Dim>
-          <Time at={createdAt} />
-        </Dim>
-      ),
-    },
+    actorColumn('Decided by', ({ decidedBy }) => decidedBy),
+    timeColumn('Asked', ({ createdAt }) => createdAt, 'xs'),
   ];
   return (
     <Pane>

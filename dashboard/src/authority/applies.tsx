@@ -4,10 +4,11 @@ import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
+import { actorColumn, timeColumn, type Column } from '../ui/columns';
 import { sentence, shortDigest } from '../ui/format';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, RowButton, TextLink, type Column } from '../ui/rows';
-import { Time } from '../ui/time';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
+import { Dim, RowButton, TextLink } from '../ui/text';
 import { TimelineStop } from '../ui/timeline-stop';
 
 const APPLIES = graphql(`
@@ -54,11 +55,10 @@ export function Applies(): ReactElement {
     {
       title: 'Snapshot',
       width: 130,
+      look: 'mono',
       from: 'xs',
       cell: ({ digest }) => (
-        <TextLink to={`${to('authority')}?snapshot=${digest}`}>
-          <Mono>{shortDigest(digest)}</Mono>
-        </TextLink>
+        <TextLink to={`${to('authority')}?snapshot=${digest}`}>{shortDigest(digest)}</TextLink>
       ),
     },
     {
@@ -81,21 +81,12 @@ export function Applies(): ReactElement {
         </Group>
       ),
     },
-    { title: 'By', width: 170, from: 'lg', cell: ({ actor }) => <Dim>{actor}</Dim> },
-    {
-      title: 'When',
-      width: 100,
-      right: true,
-      cell: ({ createdAt }) => (
-        <Dim>
-          <Time at={createdAt} />
-        </Dim>
-      ),
-    },
+    actorColumn('By', ({ actor }) => actor),
+    timeColumn('When', ({ createdAt }) => createdAt),
   ];
   return (
     <Pane title="History">
-      <PagedRows pages={pages} keyOf={({ id }) => id} columns={columns} empty={null} />
+      <PagedRows pages={pages} keyOf={({ id }) => id} columns={columns} />
     </Pane>
   );
 }

@@ -4,10 +4,12 @@ import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
+import type { Column } from '../ui/columns';
 import { sentence } from '../ui/format';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, type Column } from '../ui/rows';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
+import { Dim, Mono } from '../ui/text';
 
 const AUTHORITY = graphql(`
   query Authority($environment: String, $digest: String!, $after: String) {
@@ -41,12 +43,10 @@ const COLUMNS: Column<Holder>[] = [
     title: 'Who',
     width: '30%',
     cell: ({ name, kind, policy, models }) => (
-      <>
-        <Text size="sm" fw={550}>
-          {name}
-        </Text>
+      <div className="wrapping">
+        <div className="strong">{name}</div>
         <Dim>{[sentence(kind), ...models, policy && `policy ${policy}`].filter(Boolean).join(' · ')}</Dim>
-      </>
+      </div>
     ),
   },
   {
@@ -62,7 +62,7 @@ const COLUMNS: Column<Holder>[] = [
 
 function Call({ uses, step, effects, needsApproval, denial }: Holder['calls'][number]): ReactElement {
   return (
-    <Group gap={0} py={2} style={{ columnGap: 12 }}>
+    <Group className="wrapping" gap={0} py={2} style={{ columnGap: 12 }}>
       <Text flex="0 1 260px">
         <Mono>{uses}</Mono>
       </Text>

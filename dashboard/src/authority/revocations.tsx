@@ -1,12 +1,12 @@
-import { Text, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, type Column } from '../ui/rows';
-import { Time } from '../ui/time';
+import { actionsColumn, actorColumn, timeColumn, type Column } from '../ui/columns';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 
 const REVOCATIONS = graphql(`
   query Revocations($environment: String, $after: String) {
@@ -59,42 +59,19 @@ export function Revocations(): ReactNode {
       input: () => ({ environment, target }),
     });
   const columns: Column<ResultOf<typeof REVOCATIONS>['revocations']['nodes'][number]>[] = [
-    { title: 'Tool or call', cell: ({ target }) => <Mono>{target}</Mono> },
-    {
-      title: 'Reason',
-      from: 'xs',
-      cell: ({ reason }) => (
-        <Text size="sm" truncate>
-          {reason}
-        </Text>
-      ),
-    },
-    { title: 'By', width: 170, from: 'lg', cell: ({ createdBy }) => <Dim>{createdBy}</Dim> },
-    {
-      title: 'When',
-      width: 100,
-      right: true,
-      from: 'md',
-      cell: ({ createdAt }) => (
-        <Dim>
-          <Time at={createdAt} />
-        </Dim>
-      ),
-    },
-    {
-      title: 'Actions',
-      width: 105,
-      right: true,
-      cell: ({ target }) => (
-        <ScopedButton {...SMALL} needs="APPLY" onClick={() => restore(target)}>
-          Restore
-        </ScopedButton>
-      ),
-    },
+    { title: 'Tool or call', look: 'mono', cell: ({ target }) => target },
+    { title: 'Reason', from: 'xs', cell: ({ reason }) => reason },
+    actorColumn('By', ({ createdBy }) => createdBy),
+    timeColumn('When', ({ createdAt }) => createdAt, 'md'),
+    actionsColumn(105, ({ target }) => (
+      <ScopedButton {...SMALL} needs="APPLY" onClick={() => restore(target)}>
+        Restore
+      </ScopedButton>
+    )),
   ];
   return (
     <Pane title="Cut off from every run">
-      <PagedRows pages={pages} keyOf={({ target }) => target} columns={columns} empty={null} />
+      <PagedRows pages={pages} keyOf={({ target }) => target} columns={columns} />
     </Pane>
   );
 }

@@ -1,14 +1,15 @@
-import { Badge, Group, PasswordInput, TextInput } from '@mantine/core';
+import { Badge, Textarea, TextInput } from '@mantine/core';
 import { Lock, Plus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
-import { Dim, Mono, Page, Pane } from '../ui/layout';
-import { PagedRows, type Column } from '../ui/rows';
+import { actionsColumn, actorColumn, timeColumn, type Column } from '../ui/columns';
+import { Page, Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { Time } from '../ui/time';
+import { Mono } from '../ui/text';
 
 const SECRETS = graphql(`
   query Secrets($environment: String, $after: String) {
@@ -58,33 +59,18 @@ export default function SecretsPage(): ReactElement {
         </>
       ),
     },
-    { title: 'Set by', width: 200, from: 'md', cell: ({ updatedBy }) => <Dim>{updatedBy}</Dim> },
-    {
-      title: 'Set',
-      width: 100,
-      right: true,
-      from: 'xs',
-      cell: ({ updatedAt }) => (
-        <Dim>
-          <Time at={updatedAt} />
-        </Dim>
-      ),
-    },
-    {
-      title: 'Actions',
-      width: 165,
-      right: true,
-      cell: ({ name }) => (
-        <Group gap={6} justify="flex-end">
-          <ScopedButton {...SMALL} needs="APPLY" onClick={() => openSet(environment, name)}>
-            Replace
-          </ScopedButton>
-          <ScopedButton {...SMALL} needs="APPLY" onClick={() => openDelete(environment, name)}>
-            Delete
-          </ScopedButton>
-        </Group>
-      ),
-    },
+    actorColumn('Set by', ({ updatedBy }) => updatedBy),
+    timeColumn('Set', ({ updatedAt }) => updatedAt, 'xs'),
+    actionsColumn(165, ({ name }) => (
+      <>
+        <ScopedButton {...SMALL} needs="APPLY" onClick={() => openSet(environment, name)}>
+          Replace
+        </ScopedButton>
+        <ScopedButton {...SMALL} needs="APPLY" onClick={() => openDelete(environment, name)}>
+          Delete
+        </ScopedButton>
+      </>
+    )),
   ];
   return (
     <Page
@@ -119,12 +105,28 @@ function openSet(environment: string, name?: string): void {
     fields: (
       <>
         {!name && <TextInput name="name" label="Name" placeholder="GITHUB_TOKEN" required data-autofocus />}
-        <PasswordInput name="value" label="Value" autoComplete="off" required data-autofocus />
+        {/* A password input would drop the line ends of a pasted certificate or key. */}
+        <Textarea
+          name="value"
+          label="Value"
+          classNames={{ input: 'masked' }}
+          autoComplete="off"
+          spellCheck={false}
+          autosize
+          maxRows={6}
+          required
+          data-autofocus
+        />
       </>
     ),
     confirm: 'Save',
     mutation: SET,
-    input: (answers) => ({ environment, name: name ?? answers.text('name'), value: answers.exact('value') }),
+    input: (answers) => ({
+      environment,
+      name: name ?? answers.text('name'),
+      // As from a file on the command line, without its byte order mark or its last line end.
+      value: answers.exact('value').replace(/^\ufeff|\n$/g, ''),
+    }),
     done: 'The secret is saved.',
   });
 }

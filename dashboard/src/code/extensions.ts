@@ -7,6 +7,7 @@ import { EditorView, highlightSpecialChars } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { NONCE } from '../ui/nonce';
 import './code.css';
+import { typeOverLines } from './type-over';
 
 const highlighting = HighlightStyle.define([
   { tag: tags.keyword, color: 'var(--syntax-keyword)' },
@@ -26,12 +27,17 @@ function languageOf(path: string): Extension {
 export function textExtensions(label: string, path = ''): Extension[] {
   return [
     EditorView.cspNonce.of(NONCE),
-    EditorView.contentAttributes.of({ 'aria-label': label }),
+    EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
     highlightSpecialChars({ addSpecialChars: /[\u202a-\u202e\u2060-\u2069]/ }),
     syntaxHighlighting(highlighting),
     EditorView.lineWrapping,
+    typeOverLines,
     languageOf(path),
   ];
 }
 
-export const READ_ONLY: Extension = EditorState.readOnly.of(true);
+export const READ_ONLY: Extension = [
+  EditorState.readOnly.of(true),
+  // It can be focused and searched, and brings up no keyboard on a phone.
+  EditorView.contentAttributes.of({ inputmode: 'none' }),
+];

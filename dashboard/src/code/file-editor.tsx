@@ -16,11 +16,13 @@ interface FileEditorProps {
   focus?: Fault;
 }
 
+const HINT = 'editor-hint';
+const described = EditorView.contentAttributes.of({ 'aria-describedby': HINT });
 const SETUP = { foldGutter: false, syntaxHighlighting: false };
 
 export function FileEditor({ path, text, onChange, readOnly, faults, focus }: FileEditorProps): ReactElement {
   const [view, setView] = useState<EditorView>();
-  const extensions = useMemo(() => [textExtensions(path, path), lineFaults], [path]);
+  const extensions = useMemo(() => [textExtensions(path, path), lineFaults, described], [path]);
   // CodeMirror holds lines, not their ends. An edit must not rewrite every line of a CRLF file.
   const [lineEnd] = useState(text.includes('\r\n') ? '\r\n' : '\n');
 
@@ -36,16 +38,21 @@ export function FileEditor({ path, text, onChange, readOnly, faults, focus }: Fi
   }, [view, focus, path]);
 
   return (
-    <CodeMirror
-      value={text.replace(/\r\n?/g, '\n')}
-      onChange={(edited) => onChange(edited.replaceAll('\n', lineEnd))}
-      onCreateEditor={setView}
-      extensions={extensions}
-      basicSetup={SETUP}
-      readOnly={readOnly}
-      theme="none"
-      height="100%"
-      style={{ height: '100%' }}
-    />
+    <>
+      <CodeMirror
+        value={text.replace(/\r\n?/g, '\n')}
+        onChange={(edited) => onChange(edited.replaceAll('\n', lineEnd))}
+        onCreateEditor={setView}
+        extensions={extensions}
+        basicSetup={SETUP}
+        readOnly={readOnly}
+        theme="none"
+        height="100%"
+        style={{ height: '100%' }}
+      />
+      <span id={HINT} className="editor-hint">
+        Esc, then Tab, leaves the editor
+      </span>
+    </>
   );
 }

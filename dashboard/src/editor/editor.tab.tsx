@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState, type ReactElement } from 'react';
+import { useState, type ReactElement } from 'react';
 import { ENTRYPOINT } from '../../../src/runtimes/files';
 import { TEMPLATES } from '../../../src/runtimes/templates';
 import { useAgent, type Agent } from '../agents/current-agent';
@@ -6,8 +6,9 @@ import { graphql, type ResultOf } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { Loaded } from '../ui/states';
-import { changedPaths, findDraft, storeDraft, type Draft } from './drafts';
+import { useStoredDraft } from './draft-store';
 import { Editor } from './editor';
+import type { Source } from './use-draft';
 
 const SOURCE = graphql(`
   query Source($environment: String, $name: String!, $number: Int!) {
@@ -15,7 +16,6 @@ const SOURCE = graphql(`
       code
       version(number: $number) {
         number
-        status
         files {
           path
           content
@@ -30,41 +30,25 @@ export default function EditorTab(): ReactElement {
   const agent = useAgent();
   const { id, environment, name } = agent;
   const { flag } = useViewer();
-  const [number] = useState(flag.enabled ? versionToOpen(agent) : 0);
-  const source = useData(SOURCE, { environment, name, number }, { once: true });
-  const initial = useMemo(
-    () => source.data && draftOf(agent.runtime, source.data),
-    [agent.runtime, source.data],
+  const { stored } = useStoredDraft(id);
+  const [number] = useState(flag.enabled ? versionToOpen(agent, stored !== null) : 0);
+  return (
+    <Loaded from={useData(SOURCE, { environment, name, number }, { once: true })}>
+      {(result) => <Editor opened={sourceOf(agent.runtime, result)} />}
+    </Loaded>
   );
-
-  // A deploy that ended while the editor was closed has saved the draft.
-  useEffect(() => {
-    const [draft, version] = [findDraft(id), source.data?.agent?.version];
-    if (!draft || !version || version.status === 'BUILDING' || version.status === 'FAILED') return;
-    if (changedPaths({ files: draft.files, saved: version.files }).size === 0) storeDraft(id, null);
-  }, [id, source.data]);
-
-  // Only edits are kept. Otherwise the next visit loads what is there by then.
-  useEffect(
-    () => () => {
-      const draft = findDraft(id);
-      if (draft && changedPaths(draft).size === 0) storeDraft(id, null);
-    },
-    [id],
-  );
-  return <Loaded from={{ ...source, data: initial }}>{(draft) => <Editor initial={draft} />}</Loaded>;
 }
 
 /** The newest that is live or on its way. An agent whose every deploy failed opens its last attempt. */
-function versionToOpen({ activeVersion, latestVersion, canary, hasCode }: Agent): number {
-  const isOnItsWay = latestVersion?.status === 'BUILDING' || latestVersion?.status === 'READY';
+function versionToOpen({ activeVersion, latestVersion, canary, hasCode }: Agent, hasDraft: boolean): number {
+  // A draft must not be taken for deployed while its build can still fail.
+  const isOnItsWay = latestVersion?.status === 'READY' || (latestVersion?.status === 'BUILDING' && !hasDraft);
   return (isOnItsWay || !hasCode ? latestVersion : (canary?.version ?? activeVersion))?.number ?? 0;
 }
 
-function draftOf(runtime: Agent['runtime'], { agent }: ResultOf<typeof SOURCE>): Draft {
-  const { version, code } = agent ?? {};
-  if (version) return { files: version.files, saved: version.files, basedOn: version.number };
-  const texts = typeof code === 'string' ? { [ENTRYPOINT[runtime]]: code } : TEMPLATES[runtime];
+function sourceOf(runtime: Agent['runtime'], { agent }: ResultOf<typeof SOURCE>): Source {
+  if (agent?.version) return agent.version;
+  const texts = typeof agent?.code === 'string' ? { [ENTRYPOINT[runtime]]: agent.code } : TEMPLATES[runtime];
   const files = Object.entries(texts).map(([path, content]) => ({ path, content, base64: false }));
-  return { files, saved: files, basedOn: 0 };
+  return { number: 0, files };
 }

@@ -1,6 +1,5 @@
-import { Alert, Box, Button, Group, Paper, Stack, TextInput } from '@mantine/core';
+import { Alert, Badge, Box, Button, Group, Paper, Stack, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { modals } from '@mantine/modals';
 import { File, Info, Rocket } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { ENTRYPOINT } from '../../../src/runtimes/files';
@@ -8,41 +7,36 @@ import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { FileEditor } from '../code/file-editor';
 import { useViewer } from '../shell/viewer';
-import { ScopedButton } from '../ui/action';
+import { confirmLoss, ScopedButton } from '../ui/action';
+import { BUSY } from '../ui/dialog-form';
 import { plural } from '../ui/format';
-import { Dim, Mono } from '../ui/layout';
-import { TextLink } from '../ui/rows';
 import { Empty } from '../ui/states';
+import { Dim, Mono, TextLink } from '../ui/text';
 import { DeployMenu } from './deploy-menu';
 import { DeployPanel } from './deploy-panel';
-import { changedPaths, findDraft, storeDraft, useDraft, type Draft } from './drafts';
 import './editor.css';
+import { withEdits } from './edits';
 import { FileList } from './file-list';
 import { textOf, type SourceFile } from './source-file';
 import { useDeploy, type DeployOptions } from './use-deploy';
+import { useDraft, type Source } from './use-draft';
 
-export function Editor({ initial }: { initial: Draft }): ReactElement {
+export function Editor({ opened }: { opened: Source }): ReactElement {
   const agent = useAgent();
   const { flag, can } = useViewer();
   const entrypoint = ENTRYPOINT[agent.runtime];
-  const draft = useDraft(agent.id) ?? initial;
-  const update = (change: Partial<Draft>): void =>
-    storeDraft(agent.id, { ...(findDraft(agent.id) ?? initial), ...change });
+  const draft = useDraft(agent.id, opened);
+  const { changed, update } = draft;
+  const deploy = useDeploy(agent, draft);
   const [chosen, setChosen] = useState(entrypoint);
   const [focus, setFocus] = useState<Fault>();
-  const [note, setNote] = useState('');
-  const deploy = useDeploy(agent, draft, (change) => {
-    update(change);
-    if (change.saved) setNote('');
-  });
 
   const find = (wanted: string): SourceFile | undefined => draft.files.find(({ path }) => path === wanted);
   const file = (flag.enabled && find(chosen)) || (find(entrypoint) as SourceFile);
   const text = textOf(file);
-  const changed = changedPaths(draft);
   const readOnly = !can('DEPLOY') || agent.archivedAt !== null;
   const start = (options: DeployOptions = {}): void => {
-    if (!readOnly && !deploy.busy) deploy.start({ ...options, note: note.trim() || undefined });
+    if (!readOnly && !deploy.busy) deploy.start(options);
   };
   useHotkeys([['mod+S', () => start()]], [], true);
 
@@ -51,11 +45,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
     setFocus(fault && { ...fault });
   };
   const edit = (content: string): void =>
-    update({
-      files: draft.files.map((each) =>
-        each.path === file.path ? { path: each.path, content, base64: false } : each,
-      ),
-    });
+    update({ files: withEdits(draft.files, [[file.path, { path: file.path, content, base64: false }]]) });
 
   return (
     <Stack gap="sm">
@@ -77,12 +67,13 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
               <Mono>{file.path}</Mono>
               {file.base64 && text !== null && <Dim>UTF-16. An edit saves it as UTF-8.</Dim>}
               {changed.size > 0 && <Dim>{plural(changed.size, 'file')} changed</Dim>}
+              {!draft.isSafe && <Badge color="orange">Too large to survive a reload</Badge>}
               {changed.size > 0 && (
                 <Button
                   variant="subtle"
                   color="gray"
                   size="compact-xs"
-                  onClick={() => confirmDiscard(() => update({ files: draft.saved }))}
+                  onClick={() => confirmLoss('Discard your changes?', 'Discard', draft.discard)}
                 >
                   Discard
                 </Button>
@@ -95,8 +86,8 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
                 maw={260}
                 aria-label="Note"
                 placeholder="What changed?"
-                value={note}
-                onChange={({ target }) => setNote(target.value)}
+                value={draft.note}
+                onChange={({ target }) => update({ note: target.value })}
               />
             )}
             <Button.Group>
@@ -104,7 +95,7 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
                 needs="DEPLOY"
                 size="xs"
                 leftSection={<Rocket size={14} />}
-                loading={deploy.busy}
+                {...(deploy.busy && BUSY)}
                 disabled={agent.archivedAt !== null}
                 onClick={() => start()}
               >
@@ -139,15 +130,6 @@ export function Editor({ initial }: { initial: Draft }): ReactElement {
       </Paper>
     </Stack>
   );
-}
-
-function confirmDiscard(discard: () => void): void {
-  modals.openConfirmModal({
-    title: 'Discard your changes?',
-    labels: { confirm: 'Discard', cancel: 'Keep editing' },
-    confirmProps: { color: 'red' },
-    onConfirm: discard,
-  });
 }
 
 function SingleFileNotice(): ReactElement {

@@ -1,11 +1,12 @@
-import { Badge, Box, Button, Group, NavLink, Stack, Text, TextInput } from '@mantine/core';
+import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { ENTRYPOINT, REQUIREMENTS_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
-import { reportFailure } from '../ui/action';
+import { confirmLoss, reportFailure } from '../ui/action';
+import { DialogForm } from '../ui/dialog-form';
 import { IconButton } from '../ui/icon-button';
 import { PackagePicker } from './package-picker';
 import { withRequirement } from './requirements';
@@ -74,7 +75,7 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
             <IconButton
               icon={Trash2}
               label={`Delete ${current}`}
-              onClick={() => onChange(without(current))}
+              onClick={() => confirmLoss(`Delete ${current}?`, 'Delete', () => onChange(without(current)))}
             />
           </>
         )}
@@ -102,6 +103,7 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
               label={path}
               title={path}
               active={path === current}
+              aria-current={path === current}
               leftSection={<FileText size={14} />}
               rightSection={
                 errors > 0 ? (
@@ -134,26 +136,16 @@ function PathForm({
   const path = typed.trim();
   const isTaken = path !== initial && taken.includes(path);
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (path && !isTaken) onSubmit(path);
-      }}
-    >
-      <Stack>
-        <TextInput
-          label="Path"
-          description="Use / for a folder."
-          required
-          data-autofocus
-          value={typed}
-          error={isTaken && 'A file already has this path.'}
-          onChange={({ target }) => setTyped(target.value)}
-        />
-        <Button type="submit" ml="auto">
-          {initial ? 'Rename' : 'Create'}
-        </Button>
-      </Stack>
-    </form>
+    <DialogForm confirm={initial ? 'Rename' : 'Create'} onSubmit={() => path && !isTaken && onSubmit(path)}>
+      <TextInput
+        label="Path"
+        description="Use / for a folder."
+        required
+        data-autofocus
+        value={typed}
+        error={isTaken && 'A file already has this path.'}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+    </DialogForm>
   );
 }

@@ -6,8 +6,8 @@ import type { Runtime } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { reportFailure } from '../ui/action';
 import { SearchBox } from '../ui/filters';
-import { Mono } from '../ui/layout';
 import { Empty, Loaded } from '../ui/states';
+import { Mono } from '../ui/text';
 import type { Requirement } from './requirements';
 
 export function PackagePicker({

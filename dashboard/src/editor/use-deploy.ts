@@ -7,8 +7,8 @@ import { graphql } from '../api/graphql';
 import { faultsOf, type Fault } from '../api/http';
 import { useViewer } from '../shell/viewer';
 import { FAULT, useBuild, type Build } from '../versions/use-build';
-import type { Draft } from './drafts';
 import { textOf, type SourceFile } from './source-file';
+import type { Draft } from './use-draft';
 
 const OUTCOME = graphql(
   `
@@ -46,7 +46,6 @@ const SAVE = graphql(
 );
 
 export interface DeployOptions {
-  note?: string;
   activate?: boolean;
   upgrade?: boolean;
   canary?: { percent: number };
@@ -65,15 +64,15 @@ export interface Deploy {
 
 const runsSingleFile = ({ hasCode, activeVersion }: Agent): boolean => activeVersion?.legacy ?? hasCode;
 
-/** Sends the draft, follows its build, and tells `accepted` what the draft stands on from then on. */
-export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial<Draft>) => void): Deploy {
+/** Sends the draft and follows its build. The draft is kept until that has passed. */
+export function useDeploy(agent: Agent, draft: Draft): Deploy {
   const { flag } = useViewer();
   const sending = useMutation({
-    mutationFn: async ({ overwrite, note, ...options }: DeployOptions) => {
+    mutationFn: async ({ overwrite, ...options }: DeployOptions) => {
       const { files, basedOn } = draft;
       const input = {
         ...refOf(agent),
-        note,
+        note: draft.note.trim() || undefined,
         expectedVersion: flag.enabled && !overwrite ? basedOn : undefined,
       };
       const entrypoint = files.find(({ path }) => path === ENTRYPOINT[agent.runtime]) as SourceFile;
@@ -83,7 +82,7 @@ export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial
       const { outcome } = await (!flag.enabled || staysSingleFile
         ? request(SAVE, { input: { ...input, code: textOf(entrypoint) ?? '' } })
         : request(DEPLOY, { input: { ...input, ...options, files, wait: false } }));
-      return { ...outcome, files };
+      return { ...outcome, files: flag.enabled ? files : [entrypoint] };
     },
   });
   const { data: sent, error } = sending;
@@ -92,11 +91,12 @@ export function useDeploy(agent: Agent, draft: Draft, accepted: (change: Partial
   const savedSingleFile = sent !== undefined && !sent.version && sent.userErrors.length === 0;
   const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && status !== 'FAILED');
 
-  const accept = useEffectEvent(accepted);
-  useEffect(() => {
-    if (sent?.version) accept({ basedOn: sent.version.number });
-    if (sent && succeeded) accept({ saved: sent.files });
-  }, [sent, succeeded]);
+  const settle = useEffectEvent(() => {
+    if (sent && succeeded) draft.deployed({ number: sent.version?.number ?? 0, files: sent.files });
+    // Should the editor close first, the author's own version is no conflict.
+    else if (sent?.version) draft.update({ basedOn: sent.version.number });
+  });
+  useEffect(() => settle(), [sent, succeeded]);
 
   const failure = status === 'FAILED' ? build?.version.errors : undefined;
   const faults = useMemo(

@@ -4,9 +4,11 @@ import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { JsonPane, JsonView } from '../code/json-view';
+import type { Column } from '../ui/columns';
 import { between, count, dollars, duration, sentence } from '../ui/format';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, RowButton, type Column } from '../ui/rows';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
+import { Mono, RowButton } from '../ui/text';
 import { TimelineStop, type Tone } from '../ui/timeline-stop';
 
 const JOURNAL = graphql(`
@@ -88,22 +90,16 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
     {
       title: 'Call',
       width: { md: 260 },
-      cell: ({ detail }) => <Mono>{(detail as Detail).uses ?? (detail as Detail).step}</Mono>,
+      look: 'mono',
+      cell: ({ detail }) => (detail as Detail).uses ?? (detail as Detail).step,
     },
-    {
-      title: 'Detail',
-      from: 'md',
-      cell: (entry) => (
-        <Text size="sm" c="dimmed" truncate>
-          {describe(entry).about.slice(0, 300)}
-        </Text>
-      ),
-    },
+    { title: 'Detail', look: 'dim', from: 'md', cell: (entry) => describe(entry).about.slice(0, 300) },
     {
       title: 'At',
       width: { base: 80, xs: 95 },
+      look: 'dim',
       right: true,
-      cell: ({ createdAt }) => <Dim>+{between(since, createdAt)}</Dim>,
+      cell: ({ createdAt }) => `+${between(since, createdAt)}`,
     },
   ];
   return (

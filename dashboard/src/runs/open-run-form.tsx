@@ -1,21 +1,18 @@
 import { modals } from '@mantine/modals';
-import { lazy, Suspense } from 'react';
-import type { ParamsSchema } from '../../../src/versions/params/field';
-import { Loading } from '../ui/states';
-
-const RunForm = lazy(() => import('./run-form'));
+import { reportFailure } from '../ui/action';
+import type { FormField } from './schema-fields';
 
 export type RunTarget = { agent: string; workflow?: undefined } | { workflow: string; agent?: undefined };
 
-/** Without a schema, the form takes JSON. */
-export function openRunForm(target: RunTarget, schema: ParamsSchema): void {
-  modals.open({
-    title: `Run ${target.agent ?? target.workflow}`,
-    closeOnClickOutside: false,
-    children: (
-      <Suspense fallback={<Loading />}>
-        <RunForm target={target} schema={schema} />
-      </Suspense>
-    ),
-  });
+/** Without fields, the form takes JSON. It is fetched first, so that the dialog opens on its first field. */
+export function openRunForm(target: RunTarget, fields: FormField[] | null): void {
+  import('./run-form').then(
+    ({ RunForm }) =>
+      modals.open({
+        title: `Run ${target.agent ?? target.workflow}`,
+        closeOnClickOutside: false,
+        children: <RunForm target={target} fields={fields} />,
+      }),
+    reportFailure,
+  );
 }

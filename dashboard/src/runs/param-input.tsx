@@ -1,14 +1,15 @@
 import { Checkbox, NativeSelect, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import type { ParamField, Scalar } from '../../../src/versions/params/field';
+import type { Scalar } from '../../../src/versions/params/field';
 import { todayUtc } from '../../../src/versions/params/resolve';
+import { JsonField } from '../ui/json-field';
+import type { FormField } from './schema-fields';
 
 interface ParamInputProps {
-  field: ParamField;
+  field: FormField;
   given: Scalar | undefined;
   required: boolean | undefined;
   error: ReactNode;
-  autoFocus: boolean;
   onChange: (value: Scalar) => void;
 }
 
@@ -21,7 +22,7 @@ export function ParamInput({ field, given, onChange, ...rest }: ParamInputProps)
   const { type, validation } = field;
   const fallback = type === 'date' && field.default === 'today' ? todayUtc() : (field.default ?? '');
   const value = given ?? fallback;
-  const common = { ...rest, label: field.label, description: field.help };
+  const common = { ...rest, label: field.label, description: field.help, 'data-autofocus': true };
 
   if (type === 'boolean' && typeof fallback === 'boolean')
     return (
@@ -53,14 +54,13 @@ export function ParamInput({ field, given, onChange, ...rest }: ParamInputProps)
   }
 
   // An emptied field takes its default, so that is what it shows.
-  const text = { ...common, value: `${value}`, placeholder: `${fallback}` };
-  if (type === 'string')
-    return <Textarea {...text} autosize maxRows={10} onChange={({ target }) => onChange(target.value)} />;
-  return (
-    <TextInput
-      {...text}
-      type={type === 'date' ? 'date' : 'text'}
-      onChange={({ target }) => onChange(target.value)}
-    />
-  );
+  const text = {
+    ...common,
+    value: `${value}`,
+    placeholder: `${fallback}`,
+    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
+  };
+  if (field.json) return <JsonField {...text} placeholder={text.placeholder || 'JSON'} />;
+  if (type === 'string') return <Textarea {...text} autosize maxRows={10} />;
+  return <TextInput {...text} type={type === 'date' ? 'date' : 'text'} />;
 }

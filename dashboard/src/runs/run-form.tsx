@@ -1,19 +1,21 @@
-import { Button, Stack } from '@mantine/core';
+import { Switch } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { useMutation } from '@tanstack/react-query';
-import { Play } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { useNavigate } from 'react-router';
-import type { ParamsSchema, Scalar } from '../../../src/versions/params/field';
+import type { Scalar } from '../../../src/versions/params/field';
 import { resolveParams } from '../../../src/versions/params/resolve';
 import { mutate } from '../api/client';
 import { graphql } from '../api/graphql';
 import { useViewer } from '../shell/viewer';
+import { DialogForm } from '../ui/dialog-form';
+import { pretty } from '../ui/format';
 import { JsonField, parseJson } from '../ui/json-field';
-import { Dim } from '../ui/layout';
 import { Problem } from '../ui/states';
+import { Dim } from '../ui/text';
 import type { RunTarget } from './open-run-form';
 import { ParamInput } from './param-input';
+import type { FormField } from './schema-fields';
 
 const DISPATCH = graphql(`
   mutation Dispatch($input: RunDispatchInput!) {
@@ -29,71 +31,77 @@ const DISPATCH = graphql(`
   }
 `);
 
-export default function RunForm({
-  target,
-  schema,
-}: {
-  target: RunTarget;
-  schema: ParamsSchema;
-}): ReactElement {
+export function RunForm({ target, fields }: { target: RunTarget; fields: FormField[] | null }): ReactElement {
   const { environment, to } = useViewer();
   const navigate = useNavigate();
   const [given, setGiven] = useState<Record<string, Scalar>>({});
-  const [json, setJson] = useState('');
+  const [asJson, setAsJson] = useState(fields === null);
+  const [json, setJson] = useState<string>();
   const [tried, setTried] = useState(false);
   // The server's own rules, so the form cannot disagree with it.
-  const { values, visible, faults } = resolveParams(schema ?? [], given);
+  const { values, visible, faults } = resolveParams(fields ?? [], given);
+  const shown = fields?.filter(({ name }) => visible.has(name)) ?? [];
+  const filledIn = (read: (label: string, text: string) => unknown): object =>
+    Object.fromEntries(
+      shown
+        .filter(({ name }) => Object.hasOwn(values, name))
+        .map(({ name, label, json }) => [name, json ? read(label, `${values[name]}`) : values[name]]),
+    );
+  const jsonText = json ?? (fields ? pretty(filledIn(jsonOrText)) : '');
+
   const dispatch = useMutation({
-    mutationFn: () =>
-      mutate(DISPATCH, { environment, ...target, params: schema ? values : parseJson('params', json) }),
+    mutationFn: () => {
+      const params = asJson ? parseJson('Params', jsonText) : filledIn(parseJson);
+      return mutate(DISPATCH, { environment, ...target, params });
+    },
     onSuccess: ({ run }) => {
       modals.closeAll();
       if (run) void navigate(to('runs', run.id));
     },
   });
+  const submit = (): void => {
+    setTried(true);
+    if (asJson || faults.length === 0) dispatch.mutate();
+  };
+  const faultOf = ({ name, label }: FormField): string | undefined =>
+    faults.find(({ field }) => field === name)?.message.replace(name, () => label);
 
-  const shown = schema?.filter(({ name }) => visible.has(name));
   return (
-    <form
-      noValidate
-      onSubmit={(event) => {
-        event.preventDefault();
-        setTried(true);
-        if (faults.length === 0) dispatch.mutate();
-      }}
-    >
-      <Stack gap="sm">
-        {shown?.map((field, index) => (
+    <DialogForm confirm="Start the run" busy={dispatch.isPending} noValidate onSubmit={submit}>
+      {asJson ? (
+        <JsonField
+          label="Params"
+          description="A JSON object."
+          data-autofocus
+          value={jsonText}
+          onChange={({ target }) => setJson(target.value)}
+        />
+      ) : (
+        shown.map((field) => (
           <ParamInput
             key={field.name}
             field={field}
-            autoFocus={index === 0}
             required={visible.get(field.name)?.required}
             given={Object.hasOwn(given, field.name) ? given[field.name] : undefined}
-            error={
-              tried &&
-              faults
-                .find((fault) => fault.field === field.name)
-                ?.message.replace(field.name, () => field.label)
-            }
+            error={tried && faultOf(field)}
             onChange={(value) => setGiven({ ...given, [field.name]: value })}
           />
-        ))}
-        {shown?.length === 0 && <Dim>It takes no params.</Dim>}
-        {!schema && (
-          <JsonField
-            label="Params"
-            description="A JSON object."
-            autoFocus
-            value={json}
-            onChange={({ target }) => setJson(target.value)}
-          />
-        )}
-        <Problem error={dispatch.error} />
-        <Button type="submit" ml="auto" mt={4} leftSection={<Play size={15} />} loading={dispatch.isPending}>
-          Start the run
-        </Button>
-      </Stack>
-    </form>
+        ))
+      )}
+      {fields?.length === 0 && <Dim>It takes no params.</Dim>}
+      {shown.length > 0 && (
+        <Switch size="xs" label="Write them as JSON" checked={asJson} onChange={() => setAsJson(!asJson)} />
+      )}
+      <Problem error={dispatch.error} />
+    </DialogForm>
   );
+}
+
+/** What is half typed moves to the JSON as text, to be finished there. */
+function jsonOrText(label: string, text: string): unknown {
+  try {
+    return parseJson(label, text);
+  } catch {
+    return text;
+  }
 }

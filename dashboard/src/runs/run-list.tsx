@@ -1,16 +1,17 @@
-import { Badge, CloseButton, Group, Select, Text } from '@mantine/core';
+import { Badge, CloseButton, Group, NumberInput, Select } from '@mantine/core';
 import { Play } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf, type RunStatus } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer, type Viewer } from '../shell/viewer';
+import { timeColumn, type Column } from '../ui/columns';
 import { useFilter } from '../ui/filters';
 import { between, dollars, NONE, shortId } from '../ui/format';
-import { Dim, Mono, Pane } from '../ui/layout';
-import { PagedRows, RowLink, type Column } from '../ui/rows';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { labelOf, Status } from '../ui/status';
-import { Time } from '../ui/time';
+import { Dim, RowLink } from '../ui/text';
 
 export const RUN_ROW = graphql(`
   fragment RunRow on Run {
@@ -39,8 +40,22 @@ type RunRow = FragmentOf<typeof RUN_ROW>;
 
 const RUNS = graphql(
   `
-    query Runs($environment: String, $agent: String, $workflow: String, $status: RunStatus, $after: String) {
-      runs(environment: $environment, agent: $agent, workflow: $workflow, status: $status, after: $after) {
+    query Runs(
+      $environment: String
+      $agent: String
+      $version: Int
+      $workflow: String
+      $status: RunStatus
+      $after: String
+    ) {
+      runs(
+        environment: $environment
+        agent: $agent
+        versionNumber: $version
+        workflow: $workflow
+        status: $status
+        after: $after
+      ) {
         nodes {
           ...RunRow
         }
@@ -54,37 +69,27 @@ const RUNS = graphql(
   [RUN_ROW],
 );
 
+const MAX_VERSION = 999_999_999;
 const STATUSES: RunStatus[] = ['QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED'];
 
 export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   {
     title: 'Run',
     width: { base: 84, xs: 95 },
-    cell: ({ id }) => (
-      <RowLink to={to('runs', id)}>
-        <Mono>{shortId(id)}</Mono>
-      </RowLink>
-    ),
+    look: 'mono',
+    cell: ({ id }) => <RowLink to={to('runs', id)}>{shortId(id)}</RowLink>,
   },
   { title: 'Status', width: { base: 150, xs: 160 }, cell: ({ status }) => <Status of={status} /> },
   {
     title: 'Name',
     cell: ({ agent, workflow, version, step }) => (
-      <Text size="sm" truncate>
+      <>
         {agent?.name ?? workflow}{' '}
         <Dim>{[version && `v${version.number}`, step && `step ${step}`].filter(Boolean).join(' · ')}</Dim>
-      </Text>
+      </>
     ),
   },
-  {
-    title: 'Error',
-    from: 'lg',
-    cell: ({ error }) => (
-      <Text size="sm" c="dimmed" truncate>
-        {error?.message}
-      </Text>
-    ),
-  },
+  { title: 'Error', look: 'dim', from: 'lg', cell: ({ error }) => error?.message },
   {
     title: 'Duration',
     width: 90,
@@ -99,24 +104,16 @@ export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
     from: 'md',
     cell: ({ costUsd }) => (costUsd ? dollars(costUsd) : NONE),
   },
-  {
-    title: 'Started',
-    width: 100,
-    right: true,
-    from: 'xs',
-    cell: ({ createdAt }) => (
-      <Dim>
-        <Time at={createdAt} />
-      </Dim>
-    ),
-  },
+  timeColumn('Started', ({ createdAt }) => createdAt, 'xs'),
 ];
 
 export function RunList({ agent }: { agent: string | null }): ReactElement {
   const { environment, to } = useViewer();
   const [status, setStatus] = useFilter<RunStatus>('status');
   const [workflow, setWorkflow] = useFilter('workflow');
-  const pages = usePages(RUNS, { environment, agent, status, workflow }, ({ runs }) => runs);
+  const [typedVersion, setVersion] = useFilter('version');
+  const version = (agent && Number(typedVersion)) || null;
+  const pages = usePages(RUNS, { environment, agent, version, status, workflow }, ({ runs }) => runs);
   const filters = (
     <Group gap="xs">
       {workflow && (
@@ -130,9 +127,25 @@ export function RunList({ agent }: { agent: string | null }): ReactElement {
           {workflow}
         </Badge>
       )}
+      {agent && (
+        <NumberInput
+          size="xs"
+          w={100}
+          prefix="v"
+          aria-label="Version"
+          placeholder="Any version"
+          hideControls
+          allowDecimal={false}
+          allowNegative={false}
+          max={MAX_VERSION}
+          clampBehavior="strict"
+          value={version ?? ''}
+          onChange={(value) => setVersion(`${value}`)}
+        />
+      )}
       <Select
         size="xs"
-        w={160}
+        w={140}
         aria-label="Status"
         placeholder="Any status"
         clearable
@@ -150,7 +163,7 @@ export function RunList({ agent }: { agent: string | null }): ReactElement {
         keyOf={({ id }) => id}
         columns={runColumns(to)}
         empty={
-          status || workflow ? (
+          status || workflow || version ? (
             <Empty icon={Play} title="No run matches" />
           ) : (
             <Empty icon={Play} title="No runs yet">

@@ -21,12 +21,12 @@ function download(name: string, text: string): void {
   URL.revokeObjectURL(href);
 }
 
-export function RunLog({ id, ended }: { id: string; ended: boolean }): ReactElement {
-  const { data: text, error } = useStream(
-    RUN_LOGS,
-    id,
-    (before: string | null, { runLogs }) => (before ?? '') + runLogs.text,
-  );
+export function RunLog({ id }: { id: string }): ReactElement {
+  const {
+    data: text,
+    error,
+    ended,
+  } = useStream(RUN_LOGS, id, (before: string | null, { runLogs }) => (before ?? '') + runLogs.text);
   return (
     <Pane
       title="Log"

@@ -1,4 +1,4 @@
-import { graphql } from '../api/graphql';
+import { graphql, type RunStatus } from '../api/graphql';
 import { openAction } from '../ui/action';
 
 const CANCEL = graphql(`
@@ -36,10 +36,14 @@ export function openCancel(id: string): void {
   });
 }
 
-export function openRunAgain(id: string, started: (id: string) => unknown): void {
+export function openRunAgain(
+  { id, status }: { id: string; status: RunStatus },
+  started: (id: string) => unknown,
+): void {
+  const first = status === 'SUSPENDED' ? 'This run is cancelled. ' : '';
   openAction({
     title: 'Run again',
-    about: 'A new run gets the same params, on the current version and snapshot. It makes its calls anew.',
+    about: `${first}A new run gets the same params, on the current version and snapshot. It makes its calls anew.`,
     confirm: 'Start the run',
     mutation: REPEAT,
     input: () => ({ id }),

@@ -9,15 +9,16 @@ import { JsonPane } from '../code/json-view';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
 import { between, dollars, sentence, shortDigest, shortId } from '../ui/format';
-import { Facts, Mono, Page, Pane } from '../ui/layout';
-import { Rows, TextLink } from '../ui/rows';
-import { Empty, Loaded } from '../ui/states';
+import { Facts, Page, Pane } from '../ui/layout';
+import { Rows } from '../ui/rows';
+import { Loaded, NotFound } from '../ui/states';
 import { Status } from '../ui/status';
+import { Mono, TextLink } from '../ui/text';
 import { Time } from '../ui/time';
 import { Journal } from './journal';
-import { openCancel, openRunAgain } from './run.actions';
 import { RUN_ROW, runColumns } from './run-list';
 import { RunLog } from './run-log';
+import { openCancel, openRunAgain } from './run.actions';
 
 const RUN = graphql(
   `
@@ -61,7 +62,7 @@ export default function RunPage(): ReactElement {
   return (
     <Loaded from={useData(RUN, { id }, { until: ({ run }) => run?.finishedAt !== null })}>
       {({ run }) =>
-        run ? <RunDetail key={id} run={run} /> : <Empty icon={Play} title="There is no run with this id" />
+        run ? <RunDetail key={id} run={run} /> : <NotFound icon={Play} title="There is no run with this id" />
       }
     </Loaded>
   );
@@ -91,20 +92,23 @@ function RunDetail({ run }: { run: Run }): ReactElement {
         </>
       }
       actions={
-        finishedAt ? (
-          <ScopedButton
-            needs="RUN"
-            variant="default"
-            leftSection={<RotateCw size={15} />}
-            onClick={() => openRunAgain(id, (next) => navigate(to('runs', next)))}
-          >
-            Run again
-          </ScopedButton>
-        ) : (
-          <ScopedButton needs="RUN" variant="default" onClick={() => openCancel(id)}>
-            Cancel the run
-          </ScopedButton>
-        )
+        <>
+          {!finishedAt && (
+            <ScopedButton needs="RUN" variant="default" onClick={() => openCancel(id)}>
+              Cancel the run
+            </ScopedButton>
+          )}
+          {(finishedAt || status === 'SUSPENDED') && (
+            <ScopedButton
+              needs="RUN"
+              variant="default"
+              leftSection={<RotateCw size={15} />}
+              onClick={() => openRunAgain(run, (next) => navigate(to('runs', next)))}
+            >
+              Run again
+            </ScopedButton>
+          )}
+        </>
       }
     >
       <RunFacts run={run} />
@@ -124,10 +128,10 @@ function RunDetail({ run }: { run: Run }): ReactElement {
       </SimpleGrid>
       {run.children.length > 0 && (
         <Pane title="Steps">
-          <Rows rows={run.children} keyOf={(child) => child.id} columns={runColumns(to)} empty={null} />
+          <Rows rows={run.children} keyOf={(child) => child.id} columns={runColumns(to)} />
         </Pane>
       )}
-      <RunLog id={id} ended={finishedAt !== null} />
+      <RunLog id={id} />
       <Journal id={id} since={run.createdAt} />
     </Page>
   );

@@ -1,5 +1,5 @@
 import { Center, Loader } from '@mantine/core';
-import { useEffect, useState, type ReactElement } from 'react';
+import { useEffect, useState, type ReactElement, type ReactNode } from 'react';
 import { Navigate, useLocation, useNavigate, useParams } from 'react-router';
 import { VERSIONED_DISPATCH } from '../../../src/flags/flag-source';
 import { graphql } from '../api/graphql';
@@ -28,9 +28,9 @@ const VIEWER = graphql(`
   }
 `);
 
-const waiting = (
-  <Center h="100dvh">
-    <Loader aria-label="Loading" />
+export const Starting = ({ children }: { children?: ReactNode }): ReactElement => (
+  <Center component="main" h="100dvh" p="md">
+    {children ?? <Loader role="status" aria-label="Loading" />}
   </Center>
 );
 
@@ -47,21 +47,14 @@ export function Gate(): ReactElement {
         .then(() => navigate('/', { replace: true }));
   }, [link, navigate]);
 
-  if (link) return waiting;
+  if (link) return <Starting />;
   return session ? <SignedIn key={session} /> : <SignIn linkError={linkError} />;
 }
 
 function SignedIn(): ReactElement {
   const { environment } = useParams();
   const { data, error, refetch } = useData(VIEWER, {});
-  if (!data)
-    return error ? (
-      <Center h="100dvh">
-        <Problem error={error} retry={refetch} />
-      </Center>
-    ) : (
-      waiting
-    );
+  if (!data) return <Starting>{error && <Problem error={error} retry={refetch} />}</Starting>;
 
   const environments = data.environments.map(({ name }) => name);
   if (!environment || !environments.includes(environment))

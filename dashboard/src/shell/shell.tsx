@@ -2,9 +2,8 @@ import { AppShell, Burger, Group, Image, ScrollArea, Select, Text } from '@manti
 import { useDisclosure } from '@mantine/hooks';
 import { ModalsProvider } from '@mantine/modals';
 import { Layers } from 'lucide-react';
-import { Suspense, useEffect, type ReactElement } from 'react';
-import { Outlet, useLocation, useNavigate } from 'react-router';
-import { Loading } from '../ui/states';
+import { useEffect, useRef, type ReactElement, type Ref } from 'react';
+import { Outlet, ScrollRestoration, useLocation, useNavigate } from 'react-router';
 import { Account } from './account';
 import logo from './logo.svg';
 import { Navigation } from './navigation';
@@ -19,15 +18,28 @@ const brand = (
   </Group>
 );
 
+/** After a link, the keyboard and a screen reader go on from the new page. A row of tabs keeps the focus. */
+function useFocusOnArrival(pathname: string): Ref<HTMLElement> {
+  const content = useRef<HTMLElement>(null);
+  const shown = useRef(pathname);
+  useEffect(() => {
+    if (shown.current !== pathname && document.activeElement?.role !== 'tab')
+      content.current?.focus({ preventScroll: true });
+    shown.current = pathname;
+  }, [pathname]);
+  return content;
+}
+
 export function Shell(): ReactElement {
   const [opened, menu] = useDisclosure();
   const { environment, environments } = useViewer();
   const navigate = useNavigate();
   const { pathname } = useLocation();
   const section = pathname.split('/')[2] ?? 'agents';
-  useEffect(() => void scrollTo(0, 0), [pathname]);
+  const content = useFocusOnArrival(pathname);
   return (
     <ModalsProvider>
+      <ScrollRestoration />
       <a className="skip-link" href="#content">
         Skip to the content
       </a>
@@ -50,6 +62,7 @@ export function Shell(): ReactElement {
           </Group>
         </AppShell.Header>
         <AppShell.Navbar
+          aria-label="Sections"
           p="sm"
           visibleFrom={opened ? undefined : 'sm'}
           style={{ gap: 12, borderColor: 'var(--line)' }}
@@ -70,10 +83,8 @@ export function Shell(): ReactElement {
           </AppShell.Section>
           <Account />
         </AppShell.Navbar>
-        <AppShell.Main id="content" tabIndex={-1} style={{ outline: 'none' }}>
-          <Suspense key={section} fallback={<Loading />}>
-            <Outlet />
-          </Suspense>
+        <AppShell.Main ref={content} id="content" tabIndex={-1} style={{ outline: 'none' }}>
+          <Outlet />
         </AppShell.Main>
       </AppShell>
     </ModalsProvider>

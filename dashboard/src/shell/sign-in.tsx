@@ -2,8 +2,8 @@ import { Button, Center, Code, Image, Paper, PasswordInput, Stack, Title } from 
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactElement } from 'react';
 import { signIn } from '../api/session';
-import { Dim } from '../ui/layout';
 import { Problem } from '../ui/states';
+import { Dim } from '../ui/text';
 import logo from './logo.svg';
 
 export function SignIn({ linkError }: { linkError: Error | null }): ReactElement {

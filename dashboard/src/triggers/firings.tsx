@@ -4,8 +4,8 @@ import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { shortId } from '../ui/format';
-import { TextLink } from '../ui/rows';
 import { Loaded } from '../ui/states';
+import { TextLink } from '../ui/text';
 import { Outcomes } from './outcomes';
 
 const FIRINGS = graphql(`

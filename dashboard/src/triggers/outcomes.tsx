@@ -1,7 +1,7 @@
 import { Box, Group, Stack, Text } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import { Dim } from '../ui/layout';
 import { Status } from '../ui/status';
+import { Dim } from '../ui/text';
 import { Time } from '../ui/time';
 
 interface Outcome {

@@ -5,11 +5,13 @@ import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
+import { timeColumn } from '../ui/columns';
 import { pretty } from '../ui/format';
 import { JsonField } from '../ui/json-field';
-import { Dim, Mono, Pane } from '../ui/layout';
+import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
+import { Mono } from '../ui/text';
 import { Time } from '../ui/time';
 import { TRIGGER, triggerColumns, TriggerFields, triggerInput } from './trigger';
 
@@ -63,16 +65,7 @@ export function Schedules(): ReactElement {
           </>
         ),
       },
-      {
-        title: 'Next',
-        width: 90,
-        from: 'lg',
-        cell: ({ nextTimes, paused }) => (
-          <Dim>
-            <Time at={paused ? null : nextTimes[0]} />
-          </Dim>
-        ),
-      },
+      timeColumn('Next', ({ nextTimes, paused }) => (paused ? null : nextTimes[0]), 'lg'),
     ],
     (schedule) => openSchedule(environment, schedule),
   );

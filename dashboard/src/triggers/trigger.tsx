@@ -1,14 +1,14 @@
-import { Badge, Group, NativeSelect, Text, TextInput } from '@mantine/core';
+import { Badge, Group, NativeSelect, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import type { Viewer } from '../shell/viewer';
 import { openAction, type Answers } from '../ui/action';
+import { actionsColumn, type Column } from '../ui/columns';
 import { IconButton } from '../ui/icon-button';
-import { Dim } from '../ui/layout';
-import { RowButton, TextLink, type Column } from '../ui/rows';
 import { Status } from '../ui/status';
+import { Cluster, Dim, RowButton, TextLink } from '../ui/text';
 import { Time } from '../ui/time';
 import { Firings } from './firings';
 
@@ -63,19 +63,17 @@ export function triggerColumns<Row extends Trigger>(
     {
       title: 'Name',
       cell: ({ name, paused }) => (
-        <Group gap="xs">
+        <Cluster>
           <RowButton onClick={() => showFirings(name)}>{name}</RowButton>
           {paused && <Badge color="yellow">Paused</Badge>}
-        </Group>
+        </Cluster>
       ),
     },
     {
       title: 'Runs',
       from: 'xs',
       cell: ({ agent, workflow }) => (
-        <Text size="sm" truncate>
-          <TextLink to={agent ? to('agents', agent) : to('workflows')}>{agent ?? workflow}</TextLink>
-        </Text>
+        <TextLink to={agent ? to('agents', agent) : to('workflows')}>{agent ?? workflow}</TextLink>
       ),
     },
     ...own,
@@ -85,23 +83,21 @@ export function triggerColumns<Row extends Trigger>(
       from: 'md',
       cell: ({ lastFiring }) =>
         lastFiring ? (
-          <Group gap="xs">
+          <Cluster>
             <Status of={lastFiring.outcome} />
             <Dim>
               <Time at={lastFiring.createdAt} />
             </Dim>
-          </Group>
+          </Cluster>
         ) : (
           <Dim>Never</Dim>
         ),
     },
-    {
-      title: 'Actions',
-      width: 120,
-      right: true,
-      cell: (row) =>
+    actionsColumn(
+      130,
+      (row) =>
         can('RUN') && (
-          <Group gap={2} justify="flex-end">
+          <>
             <IconButton
               icon={row.paused ? Play : Pause}
               label={`${row.paused ? 'Resume' : 'Pause'} ${row.name}`}
@@ -113,9 +109,9 @@ export function triggerColumns<Row extends Trigger>(
               label={`Delete ${row.name}`}
               onClick={() => openDelete(environment, row)}
             />
-          </Group>
+          </>
         ),
-    },
+    ),
   ];
 }
 

@@ -7,7 +7,7 @@ import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
 import { pretty } from '../ui/format';
 import { JsonField } from '../ui/json-field';
-import { Dim, Pane } from '../ui/layout';
+import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { TRIGGER, triggerColumns, TriggerFields, triggerInput } from './trigger';
@@ -54,7 +54,14 @@ export function Webhooks(): ReactElement {
     viewer,
     [
       { title: 'Signature', from: 'lg', cell: ({ signature }) => SIGNATURES[signature ?? ''] },
-      { title: 'Filtered', width: 90, from: 'lg', cell: ({ when }) => <Dim>{when ? 'Yes' : 'No'}</Dim> },
+      {
+        title: 'Filtered',
+        width: 100,
+        look: 'dim',
+        right: true,
+        from: 'lg',
+        cell: ({ when }) => (when ? 'Yes' : 'No'),
+      },
     ],
     (webhook) => openWebhook(environment, webhook),
   );

@@ -17,6 +17,7 @@ import { mutate, type Mutation, type Payloads } from '../api/client';
 import type { Scope } from '../api/graphql';
 import { faultsOf } from '../api/http';
 import { useViewer } from '../shell/viewer';
+import { DialogForm } from './dialog-form';
 import { parseJson } from './json-field';
 import { Problem } from './states';
 
@@ -97,30 +98,36 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
   });
   if (revealedBy(sending.data).length > 0) return <ShownOnce values={revealedBy(sending.data)} />;
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        sending.mutate(new FormData(event.currentTarget));
-      }}
+    <DialogForm
+      confirm={action.confirm}
+      danger={action.danger}
+      busy={sending.isPending}
+      onSubmit={sending.mutate}
     >
-      <Stack>
-        {action.about && <Text size="sm">{action.about}</Text>}
-        {action.fields}
-        <Problem error={sending.error} />
-        {faultsOf(sending.error).some(({ field }) => field === 'force') && (
-          <Checkbox name="force" label="Force it" color="red" />
-        )}
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={() => modals.closeAll()}>
-            Cancel
-          </Button>
-          <Button type="submit" color={action.danger ? 'red' : undefined} loading={sending.isPending}>
-            {action.confirm}
-          </Button>
-        </Group>
-      </Stack>
-    </form>
+      {action.about && <Text size="sm">{action.about}</Text>}
+      {action.fields}
+      <Problem error={sending.error} />
+      {faultsOf(sending.error).some(({ field }) => field === 'force') && (
+        <Checkbox name="force" label="Force it" color="red" />
+      )}
+    </DialogForm>
   );
+}
+
+/** Asks before something that was typed is thrown away. */
+export function confirmLoss(title: string, confirm: string, proceed: () => void): void {
+  const submit = (): void => {
+    proceed();
+    modals.closeAll();
+  };
+  modals.open({
+    title,
+    children: (
+      <DialogForm confirm={confirm} danger onSubmit={submit}>
+        <Text size="sm">What is not deployed cannot be brought back.</Text>
+      </DialogForm>
+    ),
+  });
 }
 
 function ShownOnce({ values }: { values: [string, string][] }): ReactElement {
@@ -138,7 +145,9 @@ function ShownOnce({ values }: { values: [string, string][] }): ReactElement {
           <Code p="xs">{value}</Code>
         </Stack>
       ))}
-      <Button onClick={() => modals.closeAll()}>Done</Button>
+      <Button autoFocus onClick={() => modals.closeAll()}>
+        Done
+      </Button>
     </Stack>
   );
 }

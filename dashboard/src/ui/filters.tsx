@@ -4,16 +4,17 @@ import { Search } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useSearchParams } from 'react-router';
 
-/** A choice that is kept in the address, so it can be linked to and survives going back. */
+/** A choice that is kept in the address, so it can be linked to and survives going back. A new one clears `others`. */
 export function useFilter<Value extends string>(
   name: string,
+  ...others: string[]
 ): [Value | null, (value: string | null) => void] {
   const [params, setParams] = useSearchParams();
   const set = (value: string | null): void => {
     const next = new URLSearchParams(location.search);
+    for (const each of [name, ...others]) next.delete(each);
     if (value) next.set(name, value);
-    else next.delete(name);
-    setParams(next, { replace: true });
+    setParams(next, { replace: true, preventScrollReset: true });
   };
   return [params.get(name) as Value | null, set];
 }

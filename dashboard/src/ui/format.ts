@@ -2,6 +2,7 @@ export const NONE = '–';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
+const exact = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
 const UNITS = [
   ['year', 31_536_000],
   ['month', 2_592_000],
@@ -47,8 +48,7 @@ export function fromNow(time: string, now: number): string {
   return seconds > 5 ? 'in <1m' : 'just now';
 }
 
-export const exactTime = (time: string): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'long' });
+export const exactTime = (time: string): string => exact.format(new Date(time));
 
 /** `DEPLOY_FAILED` and `version.rolledBack` become "Deploy failed" and "Version rolled back". */
 export function sentence(name: string): string {

@@ -19,7 +19,7 @@ export function JsonField(props: TextareaProps): ReactElement {
 /** Blank is no value. */
 export function parseJson(name: string, text: string): unknown {
   try {
-    return text.trim() ? JSON.parse(text, refuseInexact) : undefined;
+    return text.trim() ? JSON.parse(text.trim(), refuseInexact) : undefined;
   } catch (cause) {
     throw new Error(`The JSON in ${name} cannot be used: ${(cause as Error).message}`, { cause });
   }

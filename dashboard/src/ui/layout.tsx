@@ -11,6 +11,7 @@ import {
 } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { Link } from 'react-router';
+import { Dim } from './text';
 
 interface PageProps {
   title: string;
@@ -29,7 +30,7 @@ export function Page({ title, parent, badges, about, actions, children }: PagePr
         <Box flex="1 1 280px" miw={0}>
           <Group gap="xs" mih={36}>
             {parent && (
-              <Text size="xl" c="dimmed">
+              <Text component="div" size="xl" c="dimmed">
                 <Anchor component={Link} to={parent.to} inherit c="dimmed" mr="xs">
                   {parent.label}
                 </Anchor>
@@ -50,15 +51,18 @@ export function Page({ title, parent, badges, about, actions, children }: PagePr
 
 export function Pane({
   title,
+  label = title,
   actions,
   children,
 }: {
   title?: string;
+  /** For a screen reader, where several panes have one title. */
+  label?: string;
   actions?: ReactNode;
   children: ReactNode;
 }): ReactElement {
   return (
-    <Paper component="section" aria-label={title} miw={0} style={{ overflow: 'clip' }}>
+    <Paper component="section" aria-label={label} miw={0} style={{ overflow: 'clip' }}>
       {(title || actions) && (
         <Group className="pane-title" justify="space-between" gap="xs">
           {title && <Title order={2}>{title}</Title>}
@@ -67,22 +71,6 @@ export function Pane({
       )}
       {children}
     </Paper>
-  );
-}
-
-export function Dim({ children }: { children: ReactNode }): ReactElement {
-  return (
-    <Text span c="dimmed" size="sm">
-      {children}
-    </Text>
-  );
-}
-
-export function Mono({ children, title }: { children: ReactNode; title?: string }): ReactElement {
-  return (
-    <Text span ff="monospace" fz={12.5} title={title}>
-      {children}
-    </Text>
   );
 }
 

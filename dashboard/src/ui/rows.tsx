@@ -1,6 +1,6 @@
-import { Anchor, Button, Center, Table, type MantineBreakpoint, type StyleProp } from '@mantine/core';
+import { Button, Center, Table } from '@mantine/core';
 import { useInViewport } from '@mantine/hooks';
-import { useWindowVirtualizer } from '@tanstack/react-virtual';
+import { useWindowVirtualizer, type Range } from '@tanstack/react-virtual';
 import {
   memo,
   useEffect,
@@ -10,33 +10,53 @@ import {
   type ReactElement,
   type ReactNode,
   type Ref,
-  type CSSProperties,
 } from 'react';
-import { Link } from 'react-router';
 import type { Pages } from '../api/hooks';
+import type { Column } from './columns';
+import './rows.css';
 import { Loaded } from './states';
 
-export interface Column<Row> {
-  title: string;
-  cell: (row: Row) => ReactNode;
-  /** Columns without one share what is left. */
-  width?: StyleProp<number | string>;
-  right?: boolean;
-  /** The narrowest screen that has room for it. */
-  from?: MantineBreakpoint;
-}
-
-interface RowsProps<Row> {
+interface BodyProps<Row> {
   rows: Row[];
   keyOf: (row: Row) => string;
   columns: Column<Row>[];
-  empty: ReactNode;
 }
+type RowsProps<Row> = BodyProps<Row> & { empty?: ReactNode };
 
 const ROW_HEIGHT = 45;
+const BLOCK = 5;
+
+/** Any change to the table costs a layout and a paint of all of it, so both its ends move together, a block at a time. */
+function inBlocks({ startIndex, endIndex, count }: Range): number[] {
+  const block = Math.floor(startIndex / BLOCK);
+  const first = Math.max(block - 1, 0) * BLOCK;
+  const end = (block + Math.ceil((endIndex - startIndex) / BLOCK) + 2) * BLOCK;
+  return Array.from({ length: Math.min(end, count) - first }, (_, index) => first + index);
+}
+
+const placeOf = ({ right, from }: Column<never>): string =>
+  `${right ? 'right' : ''} ${from ? `mantine-visible-from-${from}` : ''}`;
 
 /** A table that draws only the rows near the screen, so its length costs nothing. */
-export function Rows<Row>({ rows, keyOf, columns, empty }: RowsProps<Row>): ReactNode {
+export function Rows<Row>({ empty, ...body }: RowsProps<Row>): ReactNode {
+  if (body.rows.length === 0) return empty;
+  return (
+    <Table className="rows" layout="fixed" aria-rowcount={body.rows.length + 1}>
+      <thead>
+        <tr aria-rowindex={1}>
+          {body.columns.map((column) => (
+            <Table.Th key={column.title} w={column.width} className={placeOf(column)}>
+              {column.title}
+            </Table.Th>
+          ))}
+        </tr>
+      </thead>
+      <Body {...body} />
+    </Table>
+  );
+}
+
+function Body<Row>({ rows, keyOf, columns }: BodyProps<Row>): ReactElement {
   const body = useRef<HTMLTableSectionElement>(null);
   const [top, setTop] = useState(0);
   useLayoutEffect(() => {
@@ -50,65 +70,49 @@ export function Rows<Row>({ rows, keyOf, columns, empty }: RowsProps<Row>): Reac
     count: rows.length,
     estimateSize: () => ROW_HEIGHT,
     scrollMargin: top,
-    overscan: 10,
+    rangeExtractor: inBlocks,
     useFlushSync: false,
   });
-  if (rows.length === 0) return empty;
 
   const drawn = virtual.getVirtualItems();
   const above = (drawn[0]?.start ?? top) - top;
   const below = virtual.getTotalSize() - ((drawn.at(-1)?.end ?? top) - top);
   return (
-    <Table
-      className="rows"
-      layout="fixed"
-      horizontalSpacing="var(--cell-padding)"
-      aria-rowcount={rows.length + 1}
-    >
-      <Table.Thead>
-        <Table.Tr>
-          {columns.map((column) => (
-            <Table.Th key={column.title} w={column.width} {...cellLook(column)}>
-              {column.title}
-            </Table.Th>
-          ))}
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody ref={body}>
-        {above > 0 && <tr aria-hidden style={{ height: above }} />}
-        {drawn.map(({ index }) => {
-          const row = rows[index] as Row;
-          return (
-            <DrawnRow
-              key={keyOf(row)}
-              row={row}
-              index={index}
-              columns={columns}
-              measure={virtual.measureElement}
-            />
-          );
-        })}
-        {below > 0 && <tr aria-hidden style={{ height: below }} />}
-      </Table.Tbody>
-    </Table>
+    <tbody ref={body}>
+      {above > 0 && <tr aria-hidden style={{ height: above }} />}
+      {drawn.map(({ index }) => {
+        const row = rows[index] as Row;
+        return (
+          <DrawnRow key={keyOf(row)} row={row} index={index} columns={columns} ref={virtual.measureElement} />
+        );
+      })}
+      {below > 0 && <tr aria-hidden style={{ height: below }} />}
+    </tbody>
   );
 }
 
-interface DrawnRowProps<Row> {
+interface RowProps<Row> {
   row: Row;
   index: number;
   columns: Column<Row>[];
-  measure: Ref<HTMLTableRowElement>;
+  ref: Ref<HTMLTableRowElement>;
 }
 
-function OneRow<Row>({ row, index, columns, measure }: DrawnRowProps<Row>): ReactElement {
+function OneRow<Row>({ row, index, columns, ref }: RowProps<Row>): ReactElement {
   return (
-    <tr ref={measure} data-index={index} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
-      {columns.map((column) => (
-        <td key={column.title} {...cellLook(column)}>
-          {column.cell(row)}
-        </td>
-      ))}
+    <tr ref={ref} data-index={index} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
+      {columns.map((column) => {
+        const content = column.cell(row);
+        return (
+          <td
+            key={column.title}
+            className={`${column.look ?? ''} ${placeOf(column)}`}
+            title={typeof content === 'string' && !column.right ? content : undefined}
+          >
+            {content}
+          </td>
+        );
+      })}
     </tr>
   );
 }
@@ -116,17 +120,7 @@ function OneRow<Row>({ row, index, columns, measure }: DrawnRowProps<Row>): Reac
 /** Scrolling renders only the rows that it brings in. */
 const DrawnRow = memo(OneRow) as typeof OneRow;
 
-function cellLook({ right, from }: Pick<Column<never>, 'right' | 'from'>): {
-  className?: string;
-  style: CSSProperties;
-} {
-  return {
-    className: from && `mantine-visible-from-${from}`,
-    style: { textAlign: right ? 'right' : 'left' },
-  };
-}
-
-/** Rows that load their next page when their end comes into view. */
+/** Rows that load their next page when their end comes near. */
 export function PagedRows<Row>({
   pages,
   ...props
@@ -144,41 +138,16 @@ export function PagedRows<Row>({
 }
 
 function More({ load, loading }: NonNullable<Pages<unknown>['more']>): ReactElement {
-  const { ref, inViewport } = useInViewport();
+  const { ref, inViewport: isNear } = useInViewport();
   useEffect(() => {
-    if (inViewport && !loading) load();
-  }, [inViewport, loading, load]);
+    if (isNear && !loading) load();
+  }, [isNear, loading, load]);
   return (
-    <Center ref={ref} p="xs">
-      <Button variant="subtle" size="xs" loading={loading && inViewport} onClick={load}>
+    <Center p="xs" pos="relative">
+      <div ref={ref} className="rows-end" />
+      <Button variant="subtle" size="xs" loading={loading && isNear} onClick={load}>
         Load more
       </Button>
     </Center>
-  );
-}
-
-/** Makes its whole row a link. */
-export function RowLink({ to, children }: { to: string; children: ReactNode }): ReactElement {
-  return (
-    <Anchor component={Link} to={to} className="row-link" size="sm" underline="never">
-      {children}
-    </Anchor>
-  );
-}
-
-/** Makes its whole row a button. */
-export function RowButton({ onClick, children }: { onClick: () => void; children: ReactNode }): ReactElement {
-  return (
-    <Anchor component="button" onClick={onClick} className="row-link" size="sm" underline="never">
-      {children}
-    </Anchor>
-  );
-}
-
-export function TextLink({ to, children }: { to: string; children: ReactNode }): ReactElement {
-  return (
-    <Anchor component={Link} to={to} inherit>
-      {children}
-    </Anchor>
   );
 }

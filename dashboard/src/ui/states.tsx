@@ -3,8 +3,9 @@ import { CircleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import type { Reading } from '../api/hooks';
 import { faultsOf } from '../api/http';
+import { Page, Pane } from './layout';
 
-export function Problem({ error, retry }: { error: Error | null; retry?: () => unknown }): ReactNode {
+export function Problem({ error, retry }: { error?: Error | null; retry?: () => unknown }): ReactNode {
   if (!error) return null;
   return (
     <Alert color="red" icon={<CircleAlert size={18} />}>
@@ -47,15 +48,23 @@ export function Loaded<Data>({ from: { data, error, refetch }, children }: Loade
   );
 }
 
-export function Empty({
-  icon: Icon,
-  title,
-  children,
-}: {
+interface EmptyProps {
   icon: LucideIcon;
   title: string;
   children?: ReactNode;
-}): ReactElement {
+}
+
+export function NotFound(props: EmptyProps): ReactElement {
+  return (
+    <Page title="Not found">
+      <Pane>
+        <Empty {...props}>Check the address, and the environment that is chosen in the menu.</Empty>
+      </Pane>
+    </Page>
+  );
+}
+
+export function Empty({ icon: Icon, title, children }: EmptyProps): ReactElement {
   return (
     <Stack align="center" gap={6} px="md" py={44} ta="center">
       <ThemeIcon variant="light" color="gray" size={40} mb={4}>

@@ -7,7 +7,7 @@ import { useData } from '../api/hooks';
 import { DiffView } from '../code/diff-view';
 import { useFilter } from '../ui/filters';
 import { sentence } from '../ui/format';
-import { Facts, Mono, Pane } from '../ui/layout';
+import { Facts, Pane } from '../ui/layout';
 import { Empty, Loaded } from '../ui/states';
 
 const DIFF = graphql(`
@@ -75,8 +75,8 @@ function Differences({ files, packages, params }: Diff): ReactElement {
   const lines = (texts: string[]) =>
     texts.length > 0 &&
     texts.map((text) => (
-      <div key={text}>
-        <Mono>{text}</Mono>
+      <div key={text} className="mono">
+        {text}
       </div>
     ));
   return (

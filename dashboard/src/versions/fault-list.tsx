@@ -1,7 +1,7 @@
 import { Anchor, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { withoutPlace, type Fault } from '../api/http';
-import { Mono } from '../ui/layout';
+import { Mono } from '../ui/text';
 
 export function FaultList({
   faults,

@@ -1,5 +1,5 @@
 import { graphql, type ResultOf } from '../api/graphql';
-import { refresh, useStream } from '../api/hooks';
+import { refresh, useStream, type Stream } from '../api/hooks';
 
 export const FAULT = graphql(`
   fragment Fault on UserError {
@@ -39,7 +39,7 @@ const BUILD_PROGRESS = graphql(
 export type Build = ResultOf<typeof BUILD_PROGRESS>['buildProgress'];
 
 /** A version's build, live while it lasts, with the whole of its log. */
-export function useBuild(versionId: string | undefined): { data: Build | null; error: Error | null } {
+export function useBuild(versionId: string | undefined): Stream<Build> {
   return useStream(BUILD_PROGRESS, versionId, (before: Build | null, { buildProgress: { log, version } }) => {
     if (before?.version.status !== version.status) refresh();
     return { version, log: (before?.log ?? '') + log };

@@ -1,4 +1,4 @@
-import { Badge, Group, Tooltip } from '@mantine/core';
+import { Badge, Tooltip } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { refOf, useAgent } from '../agents/current-agent';
 import { STATS } from '../agents/health';
@@ -7,6 +7,7 @@ import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
 import { plural } from '../ui/format';
 import { Status } from '../ui/status';
+import { Cluster } from '../ui/text';
 import { openCanary, openCancelBuild, openPromote, openRollback, openWithdraw } from './version.actions';
 
 export const VERSION = graphql(
@@ -39,7 +40,7 @@ export function VersionBadges({ version }: { version: VersionSummary }): ReactEl
   const { status, stats, legacy, canary, revokedPackages } = version;
   const unfinished = stats.queued + stats.running + stats.suspended;
   return (
-    <Group gap={4}>
+    <Cluster>
       <Status of={status === 'SUPERSEDED' && canary?.state === 'WITHDRAWN' ? 'WITHDRAWN' : status} />
       {legacy && <Badge>Legacy</Badge>}
       {status === 'SUPERSEDED' && unfinished > 0 && (
@@ -47,12 +48,12 @@ export function VersionBadges({ version }: { version: VersionSummary }): ReactEl
       )}
       {revokedPackages.length > 0 && (
         <Tooltip label={revokedPackages.map(({ name, version }) => `${name} ${version}`).join(', ')}>
-          <Badge color="orange" tabIndex={0} pos="relative" style={{ zIndex: 1 }}>
+          <Badge color="orange" tabIndex={0}>
             {plural(revokedPackages.length, 'revoked package')}
           </Badge>
         </Tooltip>
       )}
-    </Group>
+    </Cluster>
   );
 }
 
@@ -68,13 +69,9 @@ const ACTIONS: Record<VersionSummary['status'], Record<string, typeof openRollba
 export function VersionActions({ version: { status, number } }: { version: VersionSummary }): ReactNode {
   const agent = useAgent();
   if (!useViewer().flag.enabled || agent.archivedAt) return null;
-  return (
-    <Group gap={6} justify="flex-end">
-      {Object.entries(ACTIONS[status]).map(([label, open]) => (
-        <ScopedButton key={label} {...SMALL} needs="DEPLOY" onClick={() => open(refOf(agent), number)}>
-          {label}
-        </ScopedButton>
-      ))}
-    </Group>
-  );
+  return Object.entries(ACTIONS[status]).map(([label, open]) => (
+    <ScopedButton key={label} {...SMALL} needs="DEPLOY" onClick={() => open(refOf(agent), number)}>
+      {label}
+    </ScopedButton>
+  ));
 }

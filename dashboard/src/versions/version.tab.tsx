@@ -9,9 +9,9 @@ import { useData } from '../api/hooks';
 import { LogView } from '../code/log-view';
 import { useViewer } from '../shell/viewer';
 import { between, count, dollars, duration } from '../ui/format';
-import { Dim, Facts, Mono, Pane } from '../ui/layout';
-import { TextLink } from '../ui/rows';
+import { Facts, Pane } from '../ui/layout';
 import { Empty, Loaded, Problem } from '../ui/states';
+import { Dim, Mono, TextLink } from '../ui/text';
 import { Time } from '../ui/time';
 import { CanaryProgress } from './canary-progress';
 import { CANARY } from './canary.fragment';
@@ -88,7 +88,9 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
             Saved: <Time at={version.createdAt} />,
             By: version.createdBy,
             'Build time': between(version.createdAt, version.finishedAt),
-            Runs: count(endedRuns(stats)),
+            Runs: (
+              <TextLink to={`${to('agents', name)}?version=${number}`}>{count(endedRuns(stats))}</TextLink>
+            ),
             Success: <Health stats={stats} />,
             p95: duration(stats.p95Ms),
             Cost: dollars(stats.costUsd),

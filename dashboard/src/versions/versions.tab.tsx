@@ -1,4 +1,4 @@
-import { Stack, Text } from '@mantine/core';
+import { Stack } from '@mantine/core';
 import { GitCommitVertical } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useAgent } from '../agents/current-agent';
@@ -6,11 +6,12 @@ import { endedRuns, Health } from '../agents/health';
 import { graphql } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
+import { actionsColumn, timeColumn, type Column } from '../ui/columns';
 import { count } from '../ui/format';
-import { Dim, Pane } from '../ui/layout';
-import { PagedRows, RowLink, type Column } from '../ui/rows';
+import { Pane } from '../ui/layout';
+import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { Time } from '../ui/time';
+import { RowLink } from '../ui/text';
 import { TimelineStop, type Tone } from '../ui/timeline-stop';
 import { CanaryProgress } from './canary-progress';
 import { VERSION, VersionActions, VersionBadges, type VersionSummary } from './version-summary';
@@ -56,35 +57,12 @@ export default function VersionsTab(): ReactElement {
         </TimelineStop>
       ),
     },
-    { title: 'Status', width: { xl: 275 }, cell: (version) => <VersionBadges version={version} /> },
-    {
-      title: 'Note',
-      from: 'md',
-      cell: ({ note }) => (
-        <Text size="sm" truncate>
-          {note}
-        </Text>
-      ),
-    },
-    { title: 'Success', width: 145, from: 'lg', cell: ({ stats }) => <Health stats={stats} /> },
+    { title: 'Status', width: { xl: 250 }, cell: (version) => <VersionBadges version={version} /> },
+    { title: 'Note', from: 'md', cell: ({ note }) => note },
+    { title: 'Success', width: 150, from: 'lg', cell: ({ stats }) => <Health stats={stats} /> },
     { title: 'Runs', width: 70, right: true, from: 'xl', cell: ({ stats }) => count(endedRuns(stats)) },
-    {
-      title: 'Saved',
-      width: 100,
-      right: true,
-      from: 'xs',
-      cell: ({ createdAt }) => (
-        <Dim>
-          <Time at={createdAt} />
-        </Dim>
-      ),
-    },
-    {
-      title: 'Actions',
-      width: { base: 100, xs: 185 },
-      right: true,
-      cell: (version) => <VersionActions version={version} />,
-    },
+    timeColumn('Saved', ({ createdAt }) => createdAt, 'xs'),
+    actionsColumn({ base: 100, xs: 180 }, (version) => <VersionActions version={version} />),
   ];
   return (
     <Stack>

@@ -1,20 +1,24 @@
-import { Badge, Group, Text } from '@mantine/core';
+import { Badge, Text } from '@mantine/core';
 import { ChevronRight, Workflow as WorkflowIcon } from 'lucide-react';
 import { Fragment, type ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { openRunForm } from '../runs/open-run-form';
+import { fieldsOf } from '../runs/schema-fields';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
+import { actionsColumn, type Column } from '../ui/columns';
 import { Page, Pane } from '../ui/layout';
-import { RowLink, Rows, type Column } from '../ui/rows';
+import { Rows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
+import { Cluster, RowLink } from '../ui/text';
 
 const WORKFLOWS = graphql(`
   query Workflows($environment: String) {
     workflows(environment: $environment) {
       name
       description
+      inputSchema
       steps {
         id
         uses
@@ -42,26 +46,25 @@ export default function WorkflowsPage(): ReactElement {
       title: 'Steps',
       from: 'md',
       cell: ({ steps }) => (
-        <Group gap={4}>
+        <Cluster>
           {steps.map(({ id, uses, agent }, index) => (
             <Fragment key={id}>
               {index > 0 && <ChevronRight size={12} />}
               <Badge color={agent ? 'indigo' : 'gray'}>{agent ?? uses}</Badge>
             </Fragment>
           ))}
-        </Group>
+        </Cluster>
       ),
     },
-    {
-      title: 'Actions',
-      width: 90,
-      right: true,
-      cell: ({ name }) => (
-        <ScopedButton {...SMALL} needs="RUN" onClick={() => openRunForm({ workflow: name }, null)}>
-          Run
-        </ScopedButton>
-      ),
-    },
+    actionsColumn(90, ({ name, inputSchema }) => (
+      <ScopedButton
+        {...SMALL}
+        needs="RUN"
+        onClick={() => openRunForm({ workflow: name }, fieldsOf(inputSchema))}
+      >
+        Run
+      </ScopedButton>
+    )),
   ];
   return (
     <Page title="Workflows" about="Sequences of agents and tool calls, as the current snapshot defines them.">

@@ -1,0 +1,113 @@
+import { Checkbox, Input, Stack, TextInput } from '@mantine/core';
+import { graphql } from '../api/graphql';
+import { openAction } from '../ui/action';
+import { sentence } from '../ui/format';
+import type { Notifier } from './notifiers';
+
+const SET = graphql(`
+  mutation NotifierSet($input: NotifierSetInput!) {
+    notifierSet(input: $input) {
+      secret
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const TEST = graphql(`
+  mutation NotifierTest($input: NotifierTestInput!) {
+    notifierTest(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+const DELETE = graphql(`
+  mutation NotifierDelete($input: NotifierDeleteInput!) {
+    notifierDelete(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+const EVENTS: Notifier['events'] = [
+  'APPROVAL_NEEDED',
+  'RUN_FAILED',
+  'DEPLOY_FAILED',
+  'DEPLOY_WITHDRAWN',
+  'SCHEDULE_FAILED',
+];
+
+export function openNotifier(environment: string, notifier?: Notifier): void {
+  openAction({
+    title: notifier ? `Edit ${notifier.name}` : 'New notifier',
+    fields: (
+      <>
+        <TextInput
+          name="name"
+          label="Name"
+          defaultValue={notifier?.name}
+          readOnly={notifier !== undefined}
+          required
+          data-autofocus
+        />
+        <TextInput
+          name="url"
+          label="URL"
+          description={notifier && 'Leave it empty to keep the one that it has.'}
+          required={!notifier}
+        />
+        <Input.Wrapper label="Events" labelElement="div">
+          <Stack gap="xs" mt={6}>
+            {EVENTS.map((event) => (
+              <Checkbox
+                key={event}
+                name="events"
+                value={event}
+                label={sentence(event)}
+                defaultChecked={notifier?.events.includes(event) ?? true}
+              />
+            ))}
+          </Stack>
+        </Input.Wrapper>
+      </>
+    ),
+    confirm: 'Save',
+    mutation: SET,
+    input: (answers) => ({
+      environment,
+      name: answers.text('name'),
+      url: answers.optional('url'),
+      events: answers.all<(typeof EVENTS)[number]>('events'),
+    }),
+    reveal: ({ secret }) => ({ 'Signing secret': secret }),
+  });
+}
+
+export function openTest(environment: string, { name, origin }: Notifier): void {
+  openAction({
+    title: `Test ${name}`,
+    about: `A test message goes to ${origin}.`,
+    confirm: 'Send',
+    mutation: TEST,
+    input: () => ({ environment, name }),
+    done: 'It was delivered.',
+  });
+}
+
+export function openDelete(environment: string, { name }: Notifier): void {
+  openAction({
+    title: `Delete ${name}`,
+    about: 'It gets no more messages.',
+    confirm: 'Delete',
+    danger: true,
+    mutation: DELETE,
+    input: () => ({ environment, name }),
+  });
+}
