@@ -6,7 +6,7 @@ import { findLoss } from './json.js';
 
 const GATEWAY = 'http://127.0.0.1:47100';
 
-let gateway: Promise<typeof import('./gateway.js')> | undefined;
+let gateway: typeof import('./gateway.js') | undefined;
 /** The gateway's handle for the step that the running code is in. */
 let currentStep: AsyncLocalStorage<string> | undefined;
 
@@ -95,9 +95,8 @@ async function runStep(name: string, fn: () => unknown): Promise<string> {
 }
 
 async function post(path: string, body: string): Promise<Reply> {
-  const reply = await (
-    await (gateway ??= import('./gateway.js'))
-  ).post(GATEWAY + path, currentStep?.getStore(), body);
+  gateway ??= await import('./gateway.js');
+  const reply = await gateway.post(path, currentStep?.getStore(), body);
   if (!reply.headers['pawl-error']) return reply;
   const { code, message } = (JSON.parse(reply.text) as { error: { code: string; message: string } }).error;
   throw new CallError(code, message.slice(code.length + 2));

@@ -1,27 +1,66 @@
 // The SDK's connection to the gateway. It is loaded at the first call.
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+// The gateway's replies are all of one simple kind, and `node:http` would double what a call costs the guest.
+import type { Socket } from 'node:net';
 import { builtin } from './channel.js';
 
-const { Agent, request } = builtin('node:http');
-const agent = new Agent({ keepAlive: true, noDelay: true, maxSockets: 512 });
+const { connect } = builtin('node:net');
+
+const ADDRESS = { host: '127.0.0.1', port: 47100, noDelay: true };
+const MAX_CONNECTIONS = 512;
 
 export interface Reply {
   status: number;
-  headers: IncomingHttpHeaders;
+  headers: Record<string, string | undefined>;
   text: string;
 }
 
-export async function post(url: string, step: string | undefined, body: string): Promise<Reply> {
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method: 'POST', agent, headers: { 'pawl-step': step ?? '' } }, resolve)
-      .on('error', reject)
-      .end(body);
+const idle: Socket[] = [];
+const waiting: (() => void)[] = [];
+let busy = 0;
+
+export async function post(path: string, step: string | undefined, body: string): Promise<Reply> {
+  if (busy++ >= MAX_CONNECTIONS) await new Promise<void>((resolve) => waiting.push(resolve));
+  try {
+    const socket = idle.pop()?.ref() ?? connect(ADDRESS).on('error', () => undefined);
+    const head = `POST ${path} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${step ?? ''}\r\n`;
+    socket.write(`${head}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    const reply = await readReply(socket);
+    idle.push(socket.unref());
+    return reply;
+  } finally {
+    busy--;
+    waiting.shift()?.();
+  }
+}
+
+function readReply(socket: Socket): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    let chunks: Buffer[] = [];
+    let head: Omit<Reply, 'text'> | undefined;
+    let missing = 0;
+    const read = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      missing -= chunk.length;
+      if (!head) {
+        const received = Buffer.concat(chunks);
+        const end = received.indexOf('\r\n\r\n');
+        if (end === -1) return;
+        head = parseHead(received.toString('latin1', 0, end));
+        chunks = [received.subarray(end + 4)];
+        missing = end + 4 + Number(head.headers['content-length']) - received.length;
+      }
+      if (missing > 0) return;
+      socket.off('data', read).off('close', fail);
+      resolve({ ...head, text: Buffer.concat(chunks).toString() });
+    };
+    const fail = (): void => reject(new Error('The gateway closed the connection.'));
+    if (socket.destroyed) fail();
+    socket.on('data', read).on('close', fail);
   });
-  const chunks: Buffer[] = [];
-  for await (const chunk of response) chunks.push(chunk as Buffer);
-  return {
-    status: response.statusCode ?? 0,
-    headers: response.headers,
-    text: Buffer.concat(chunks).toString(),
-  };
+}
+
+function parseHead(text: string): Omit<Reply, 'text'> {
+  const [statusLine = '', ...lines] = text.split('\r\n');
+  const headers = Object.fromEntries(lines.map((line) => line.split(': ', 2))) as Reply['headers'];
+  return { status: Number(statusLine.split(' ')[1]), headers };
 }
