@@ -13,6 +13,7 @@ export default sqlMigration('Triggers1798848000031', {
       paused boolean not null default false,
       due_at timestamptz,
       token_hash text constraint triggers_token_key unique,
+      key_ids uuid[] not null,
       created_by text not null,
       created_at timestamptz not null default now(),
       constraint triggers_name_key unique (environment, name),

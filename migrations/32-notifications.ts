@@ -8,6 +8,7 @@ export default sqlMigration('Notifications1798848000032', {
       name text not null,
       origin text not null,
       events text[] not null,
+      key_ids uuid[] not null,
       created_by text not null,
       created_at timestamptz not null default now(),
       constraint notifiers_name_key unique (environment, name)

@@ -78,6 +78,33 @@ it.each([
   expect(await faultOf(id)).toContain(fault);
 });
 
+it('shows a journal that was erased with its seal, and tells it from one that was always empty', async () => {
+  const quiet = await runGranted(pawl, python(''), {});
+  const unpinned = await (await (await startPawl()).deployed(python(''))).run({}, 'journalFault');
+  expect([await faultOf(quiet.id), unpinned.journalFault]).toEqual([null, null]);
+  const { id } = await resume(pawl, await suspended());
+  await tamper('delete from pawl.run_journal where true', id);
+  await pawl.sql('update pawl.agent_runs set journal_seal = null where id = $1', [id]);
+  expect(await faultOf(id)).toContain('Its seal');
+  await pawl.sql(
+    'update pawl.agent_runs set journal_seal = (select journal_seal from pawl.agent_runs where id = $2) where id = $1',
+    [id, quiet.id],
+  );
+  expect(await faultOf(id)).toContain('followed entry 0 was removed');
+});
+
+it('has a request that was too large to read, once, however often the run resumes', async () => {
+  const files = python(`
+refusal = attempt("tool.shop.note", {"text": "x" * 2**24})
+pawl.call("tool.shop.refund", {"amount": 1})
+pawl.output(refusal)`);
+  const run = await resume(pawl, await runGranted(pawl, files, { tools: { shop: shopAt(shop.url) } }));
+  expect(run.output).toBe('LIMIT_EXCEEDED');
+  expect((await journalOf(pawl, run.id)).filter(({ type }) => type === 'DENIAL')).toMatchObject([
+    { uses: '/call', detail: { error: { code: 'LIMIT_EXCEEDED' } } },
+  ]);
+});
+
 it('is not resumed from once it has been edited, nor sealed again once it has been cut', async () => {
   const edited = await suspended();
   await tamper("update pawl.run_journal set body = '{}' where position = 2", edited.id);

@@ -144,7 +144,32 @@ it('asks a busy provider again, and replays that too', async () => {
   expect(world.prompts).toHaveLength(3);
 });
 
+it('comes back when Retry-After says, and not sooner', async () => {
+  const busy = (after: string): Turn => ({ status: 429, headers: { 'retry-after': after } });
+  expect((await runLoop({}, [...Array(6).fill(busy('0')), DONE, busy('3600'), DONE])).status).toBe(
+    'SUCCEEDED',
+  );
+  expect((await runWorkflow(pawl, 'flow')).error).toMatchObject({ code: 'MODEL_ERROR' });
+  expect(world.prompts).toHaveLength(8);
+});
+
+it("keeps every digit of a long id, and gives a compatible server's reasoning back", async () => {
+  const extra = { reasoning_content: 'Look it up.', reasoning_details: [{ type: 'reasoning.encrypted' }] };
+  await runLoop({}, [{ calls: [['shop_order', '{"id": 1234567890123456789}']], extra }, DONE]);
+  expect(world.calls).toEqual(['GET /orders/1234567890123456789']);
+  expect(world.prompts[1].messages[2]).toMatchObject(extra);
+});
+
 describe('a loop ends', () => {
+  it('when a side effect may have been made, so that the model cannot make it again', async () => {
+    const run = await runLoop({}, [
+      { calls: [['shop_note', { hangUp: true }]] },
+      { calls: [['shop_note', {}]] },
+      DONE,
+    ]);
+    expect([run.error?.code, world.calls]).toEqual(['OUTCOME_UNKNOWN', ['POST /notes']]);
+  });
+
   it('when a call of its is rejected', async () => {
     const run = await runLoop({}, [{ calls: [['shop_refund', { amount: 5 }]] }, DONE]);
     expect((await decideAndWait(pawl, run, 'REJECT')).error).toMatchObject({ code: 'APPROVAL_REJECTED' });

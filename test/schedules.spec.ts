@@ -163,30 +163,35 @@ describe('firing', () => {
     ['30 1 * * *', ['2024-03-09T06:30', '2024-03-10T06:30', '2024-03-11T05:30']],
     ['30 2 * * *', ['2024-11-02T06:30', '2024-11-03T07:30', '2024-11-04T07:30']],
     ['30 1 * * *', ['2024-11-02T05:30', '2024-11-03T05:30', '2024-11-04T06:30']],
-  ])('runs "%s" once a day on two servers while the clocks of New York change: %j', async (cron, times) => {
-    const server = await startPawl();
-    await server.sibling();
-    const agent = await server.deployed(saying('hi'));
-    await server.must('scheduleSet', {
-      name: 'nightly',
-      agent: agent.name,
-      cron,
-      timeZone: 'America/New_York',
-    });
-    // With the servers' clock in the past, each next time is due at once by the database's.
-    const start = new Date(`${times[0]}Z`);
-    const [realNow, behindMs] = [Date.now.bind(Date), Date.now() - start.getTime()];
-    jest.spyOn(Date, 'now').mockImplementation(() => realNow() - behindMs);
-    await makeDue(server, 'nightly', start, 8);
-    await until(async () => (await server.sql('select from pawl.firings')).length >= times.length);
-    await server.must('triggerPause', { name: 'nightly' });
-    jest.restoreAllMocks();
-    await until(async () => (await server.sql('select 1 from pawl.triggers where due_at > now()'))[0]);
+    ['30 2,14 * * *', ['2024-03-09T19:30', '2024-03-10T07:00', '2024-03-10T18:30']],
+    ['30 1,13 * * *', ['2024-11-03T05:30', '2024-11-03T18:30', '2024-11-04T06:30']],
+  ])(
+    'runs "%s" once for each time on two servers while the clocks of New York change: %j',
+    async (cron, times) => {
+      const server = await startPawl();
+      await server.sibling();
+      const agent = await server.deployed(saying('hi'));
+      await server.must('scheduleSet', {
+        name: 'nightly',
+        agent: agent.name,
+        cron,
+        timeZone: 'America/New_York',
+      });
+      // With the servers' clock in the past, each next time is due at once by the database's.
+      const start = new Date(`${times[0]}Z`);
+      const [realNow, behindMs] = [Date.now.bind(Date), Date.now() - start.getTime()];
+      jest.spyOn(Date, 'now').mockImplementation(() => realNow() - behindMs);
+      await makeDue(server, 'nightly', start, 8);
+      await until(async () => (await server.sql('select from pawl.firings')).length >= times.length);
+      await server.must('triggerPause', { name: 'nightly' });
+      jest.restoreAllMocks();
+      await until(async () => (await server.sql('select 1 from pawl.triggers where due_at > now()'))[0]);
 
-    const firings = await server.sql('select due_at, outcome from pawl.firings order by due_at');
-    expect(firings.slice(0, 3)).toEqual(
-      times.map((time) => ({ dueAt: new Date(`${time}Z`), outcome: 'STARTED' })),
-    );
-    expect(await server.sql('select from pawl.agent_runs')).toHaveLength(firings.length);
-  });
+      const firings = await server.sql('select due_at, outcome from pawl.firings order by due_at');
+      expect(firings.slice(0, 3)).toEqual(
+        times.map((time) => ({ dueAt: new Date(`${time}Z`), outcome: 'STARTED' })),
+      );
+      expect(await server.sql('select from pawl.agent_runs')).toHaveLength(firings.length);
+    },
+  );
 });

@@ -5,13 +5,15 @@ import { KeyringSettings } from '../src/access/secrets/keyring.js';
 import { Database, readSettings } from '../src/platform/index.js';
 import { codesOf } from './support/client.js';
 import { folderOf } from './support/folders.js';
+import { LOOPBACK, python, runGranted, shopAt, useRecordingServer } from './support/gateway.js';
 import { startPawl, type TestPawl } from './support/pawl.js';
 import { setSecret } from './support/project.js';
 
+const shop = useRecordingServer();
 const [OLD, NEW] = ['o'.repeat(32), 'n'.repeat(32)];
 const withKeys = (keys?: string) => ({ worker: false, variables: { PAWL_ENCRYPTION_KEYS: keys } });
 const revealed = async (pawl: TestPawl, environment = 'default') =>
-  Object.fromEntries(await pawl.get(SecretsService).reveal(environment));
+  Object.fromEntries(await pawl.get(SecretsService).reveal(environment, ['TOKEN', 'OTHER']));
 const listed = async (pawl: TestPawl) => (await pawl.query('{ secrets { nodes { name readable } } }')).nodes;
 const rotate = (pawl: TestPawl) => pawl.query('mutation { secretsRotate { rotated unreadable } }');
 
@@ -39,17 +41,18 @@ it('sets, replaces, lists and deletes secrets in one environment, and stores non
 it('refuses a bad name or value, and a key without the scope', async () => {
   const pawl = await startPawl(withKeys(OLD));
   for (const [name, value] of [
-    ['trigger:1', 'x'],
-    ['1X', 'x'],
+    ['trigger:1', 'value'],
+    ['1X', 'value'],
     ['X', ''],
+    ['X', ' abc\n'],
     ['X', 'x'.repeat(65_537)],
-    ['X', '\ud800'],
+    ['X', 'value\ud800'],
   ]) {
     expect(codesOf(await pawl.mutate('secretSet', { name, value }))).toEqual(['INVALID_INPUT']);
   }
-  expect(codesOf(await pawl.mutate('secretSet', { environment: 'nope', name: 'X', value: 'x' }))).toEqual([
-    'ENVIRONMENT_NOT_FOUND',
-  ]);
+  expect(codesOf(await pawl.mutate('secretSet', { environment: 'nope', name: 'X', value: 'value' }))).toEqual(
+    ['ENVIRONMENT_NOT_FOUND'],
+  );
   const deployer = await pawl.withScopes(['READ', 'RUN', 'DEPLOY']);
   await expect(setSecret(deployer, 'X', 'x')).rejects.toThrow('FORBIDDEN');
   await expect(deployer.mutate('secretDelete', { name: 'X' })).rejects.toThrow('FORBIDDEN');
@@ -63,19 +66,28 @@ it('refuses one secret too many, and still replaces those that it has', async ()
   await pawl.sql(
     `insert into pawl.secrets select 'default', 'S' || n, '', 'test' from generate_series(1, 1000) as n`,
   );
-  expect(codesOf(await pawl.mutate('secretSet', { name: 'MORE', value: 'x' }))).toEqual(['LIMIT_EXCEEDED']);
-  await setSecret(pawl, 'S1', 'x');
+  expect(codesOf(await pawl.mutate('secretSet', { name: 'MORE', value: 'value' }))).toEqual([
+    'LIMIT_EXCEEDED',
+  ]);
+  await setSecret(pawl, 'S1', 'four');
 });
 
-it("does not open a value that was moved to another secret's row", async () => {
-  const pawl = await startPawl(withKeys(OLD));
-  await setSecret(pawl, 'A', 'a');
-  await setSecret(pawl, 'B', 'b');
-  await pawl.sql(`update pawl.secrets set sealed = (select sealed from pawl.secrets where name = 'A')`);
-  await expect(revealed(pawl)).rejects.toMatchObject({
-    code: 'SECRET_UNREADABLE',
-    message: expect.stringContaining('secret B'),
+it("does not open a value that was moved to another secret's row, and fails only the calls that need it", async () => {
+  const pawl = await startPawl(LOOPBACK);
+  await setSecret(pawl, 'TOKEN', 'first');
+  await setSecret(pawl, 'OTHER', 'second');
+  await pawl.sql(`update pawl.secrets set sealed = (select sealed from pawl.secrets where name = 'TOKEN')`);
+  expect(await listed(pawl)).toEqual([
+    { name: 'OTHER', readable: false },
+    { name: 'TOKEN', readable: true },
+  ]);
+  const needing = (name: string) => shopAt('', { http: { baseUrl: `${shop.url}?key=env:${name}` } });
+  const files = python('pawl.output([attempt(f"tool.{name}.order", {"id": 1}) for name in ("bad", "good")])');
+  const { output } = await runGranted(pawl, files, {
+    tools: { bad: needing('OTHER'), good: needing('TOKEN') },
   });
+  expect(output).toEqual(['SECRET_UNREADABLE', { method: 'GET', url: '/orders/1?key=[masked]' }]);
+  expect(shop.lines()).toEqual(['GET /orders/1?key=first']);
 });
 
 it('moves every secret to a new key, after which the old one can go', async () => {
@@ -87,7 +99,7 @@ it('moves every secret to a new key, after which the old one can go', async () =
 
   await pawl.restart(withKeys(NEW));
   expect(await listed(pawl)).toEqual([{ name: 'TOKEN', readable: false }]);
-  await expect(revealed(pawl)).rejects.toMatchObject({ code: 'KEY_UNAVAILABLE' });
+  expect(await revealed(pawl)).toMatchObject({ TOKEN: { code: 'KEY_UNAVAILABLE' } });
   expect(await rotate(pawl)).toEqual({ rotated: 0, unreadable: ['default/TOKEN', 'default/trigger:1'] });
 
   await pawl.restart(withKeys(`${NEW}, ${OLD}`));

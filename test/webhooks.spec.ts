@@ -1,4 +1,5 @@
 import { createHmac, randomUUID } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
 import { Webhook } from 'standardwebhooks';
 import { startPawl, usePawl, type TestPawl } from './support/pawl.js';
 import { ECHO, firingsOf } from './support/triggers.js';
@@ -251,4 +252,25 @@ it('drops history that is older than the limit', async () => {
   );
   await hook.send('{"old": false}');
   expect(await hook.history()).toMatchObject([{ run: { params: { old: false } } }]);
+});
+
+it("compares a form's text with a filter's numbers and booleans", async () => {
+  const rules = [
+    { field: 'body.total', gt: 9 },
+    { field: 'body.test', not_equals: true },
+    { field: 'body.zip', in: ['01234', 5] },
+  ];
+  const hook = await webhook({ when: { all_of: rules } });
+  expect(await hook.paramsOf('total=10&test=0&zip=01234', FORM)).toEqual({
+    total: '10',
+    test: '0',
+    zip: '01234',
+  });
+  for (const body of ['total=9&test=0&zip=01234', 'total=10&test=true&zip=01234'])
+    expect((await hook.send(body, FORM)).outcome).toBe('FILTERED');
+});
+
+it('says that a body is compressed', async () => {
+  const answer = await (await webhook()).send(gzipSync('{}'), { 'content-encoding': 'gzip' });
+  expect(answer).toMatchObject({ status: 400, message: expect.stringContaining('compressed') });
 });

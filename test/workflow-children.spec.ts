@@ -1,3 +1,4 @@
+import { ChildRunsService } from '../src/runs/index.js';
 import { succeeded, type AgentClient } from './support/client.js';
 import { LOOPBACK } from './support/gateway.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
@@ -32,7 +33,24 @@ web.urlopen(web.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", bod
 let echo: AgentClient;
 beforeAll(async () => void (echo = await pawl.deployed({ 'agent.py': ECHO }, 'echo')));
 
+it('takes 1,000 steps at most', async () => {
+  const steps = Array.from({ length: 1001 }, (_, n) => ({ ...NOTE, id: `s${n}` }));
+  await expect(define(steps)).rejects.toThrow('1,000 steps at most');
+});
+
 describe('a child', () => {
+  it('has its output read only by the steps that refer to it', async () => {
+    const read = jest.spyOn(pawl.get(ChildRunsService), 'outputsOf');
+    await define([
+      { id: 'a', code: echo, with: { n: 1 } },
+      { id: 'b', code: echo, with: { n: 2 } },
+      { id: 'c', code: echo, with: { first: '${steps.a.output.n}' } },
+    ]);
+    expect((await runWorkflow(pawl, 'flow')).output).toEqual({ first: 1 });
+    expect(read.mock.calls.map(([, steps]) => steps)).toEqual([['a'], ['c']]);
+    read.mockRestore();
+  });
+
   it("passes its workflow's policy too, and suspends the workflow while it waits", async () => {
     const step = {
       id: 'work',
@@ -173,5 +191,41 @@ describe('cancel', () => {
         for (const child of children) await ended(child.id);
       }),
     );
+  });
+});
+
+describe('text from a form or a flag', () => {
+  const properties = {
+    count: { type: 'integer', maximum: 9 },
+    share: { anyOf: [{ type: 'number' }, { type: 'null' }] },
+    urgent: { type: 'boolean' },
+    level: { enum: [1, 2] },
+    id: { type: 'integer' },
+    zip: { type: 'string', minLength: 5 },
+  };
+  const input = { schema: { type: 'object', properties } };
+  const given = { count: ' 5', share: '0.5', urgent: '1', level: '2', id: '', zip: '01234', other: '7' };
+  const output = { count: 5, share: 0.5, urgent: true, level: 2, zip: '01234', other: '7' };
+  beforeAll(() =>
+    define([{ id: 'say', code: echo, spec: { input }, with: { count: 1 } }], {
+      input,
+      output: { value: '${input}' },
+    }),
+  );
+
+  it("is converted for a workflow's input schema, and for an agent's", async () => {
+    expect((await runWorkflow(pawl, 'flow', given)).output).toEqual(output);
+    expect((await echo.run(given)).output).toEqual(output);
+  });
+
+  it('is refused for the rule that it breaks', async () => {
+    const params = { count: '10', id: '9007199254740993', urgent: 'perhaps', zip: '123' };
+    const { userErrors } = await dispatchWorkflow(pawl, 'flow', { params });
+    expect(userErrors.map(({ message }: any) => message).sort()).toEqual([
+      'params.count must be <= 9.',
+      'params.id must be integer.',
+      'params.urgent must be boolean.',
+      'params.zip must NOT have fewer than 5 characters.',
+    ]);
   });
 });

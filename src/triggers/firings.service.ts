@@ -5,6 +5,7 @@ import { batchBy, Database, type Page, type PageRequest, type Sql } from '../pla
 import { RunsService } from '../runs/index.js';
 import { FiringOutcome, type Firing, type NewFiring } from './firing.entity.js';
 import { idOfDaysAgo, readHistory } from './history.js';
+import { Sponsors } from './sponsors.js';
 import { labelOf, type Trigger } from './trigger.entity.js';
 import { TriggerSettings } from './triggers.settings.js';
 
@@ -26,11 +27,13 @@ export class FiringsService {
     private readonly database: Database,
     private readonly settings: TriggerSettings,
     private readonly runs: RunsService,
+    private readonly sponsors: Sponsors,
   ) {}
 
   /** However often an `occasion` is fired, and by however many servers, it starts one run. */
   async start(trigger: Trigger, params: unknown, occasion: string | null): Promise<NewFiring> {
-    const { id, environment, agent, workflow } = trigger;
+    const { id, environment, kind, name, agent, workflow } = trigger;
+    await this.sponsors.assertNoneRevoked(trigger, `pawl ${kind}s resume ${name}`);
     const run = await this.runs.dispatch(
       { environment, scopes: [Scope.RUN], actor: labelOf(trigger) },
       { agent, workflow, params, idempotencyKey: occasion && `${id}:${occasion}` },

@@ -20,7 +20,7 @@ interface Configs {
 
 export type Kind = keyof Configs;
 
-/** Something that starts runs with no key: a clock, or another system. */
+/** Something that starts runs by itself: a clock, or another system. */
 @Entity('triggers')
 @Unique('triggers_name_key', ['environment', 'name'])
 @Unique('triggers_token_key', ['tokenHash'])
@@ -39,6 +39,8 @@ export class Trigger<K extends Kind = Kind> {
   @Column('timestamptz', { nullable: true }) dueAt!: Date | null;
   /** The SHA-256 of the secret in a webhook's URL. */
   @Column('text', { nullable: true }) tokenHash!: string | null;
+  /** The API keys that set it. It stops when one of them is revoked. */
+  @Column('uuid', { array: true }) keyIds!: string[];
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
 }

@@ -26,7 +26,6 @@ export abstract class TriggerType {
   @Field(() => String, doc("Unique among its environment's schedules and webhooks.")) name!: string;
   @Field(() => String, maybe('The name of the agent that it runs.')) agent!: string | null;
   @Field(() => String, maybe('The name of the workflow that it runs.')) workflow!: string | null;
-  @Field(() => Boolean, doc('While true, it starts nothing.')) paused!: boolean;
   @Field(() => String, doc('The key or service that created it.')) createdBy!: string;
   @Field(() => Date, doc('When it was created.')) createdAt!: Date;
 }
@@ -66,7 +65,8 @@ export class TriggerInput extends Named {
 
 @InputType(doc('A schedule or webhook to pause or resume.'))
 export class TriggerPauseInput extends Named {
-  @Field(() => Boolean, orElse(true, 'False resumes it.')) paused?: boolean | null;
+  @Field(() => Boolean, orElse(true, 'False resumes it, and takes it over from the keys that set it.'))
+  paused?: boolean | null;
 }
 
 @InputType(doc('A schedule or webhook to delete.'))

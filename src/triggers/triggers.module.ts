@@ -16,8 +16,9 @@ import { Outbox } from './notifications/outbox.js';
 import { ScheduleJob } from './schedules/schedule.job.js';
 import { SchedulesResolver } from './schedules/schedules.resolver.js';
 import { SchedulesService } from './schedules/schedules.service.js';
+import { Sponsors } from './sponsors.js';
 import { Trigger } from './trigger.entity.js';
-import { FiringsResolver, TriggersResolver } from './triggers.resolver.js';
+import { FiringsResolver, KeyTriggersResolver, TriggersResolver } from './triggers.resolver.js';
 import { TriggersService } from './triggers.service.js';
 import { TriggerSettings } from './triggers.settings.js';
 import { DeliveriesService } from './webhooks/deliveries.service.js';
@@ -32,6 +33,7 @@ const services = [
   WebhooksService,
   DeliveriesService,
   NotifiersService,
+  Sponsors,
 ];
 
 @Module({
@@ -44,6 +46,13 @@ export class TriggersModule {}
 export const triggers: Feature = {
   module: TriggersModule,
   entities: [Trigger, Firing, Notifier, Notification],
-  resolvers: [TriggersResolver, FiringsResolver, SchedulesResolver, WebhooksResolver, NotifiersResolver],
+  resolvers: [
+    TriggersResolver,
+    FiringsResolver,
+    KeyTriggersResolver,
+    SchedulesResolver,
+    WebhooksResolver,
+    NotifiersResolver,
+  ],
   controllers: [WebhooksController],
 };

@@ -1,9 +1,10 @@
 import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, type Caller } from '../access/index.js';
+import { ApiKeyType, CurrentCaller, type Caller } from '../access/index.js';
 import { doc, maybe, PageArgs, toPayload, type Page } from '../platform/index.js';
 import { RunsService, RunType, type Run } from '../runs/index.js';
 import type { Firing } from './firing.entity.js';
 import { FiringsService } from './firings.service.js';
+import { Sponsors } from './sponsors.js';
 import type { Trigger } from './trigger.entity.js';
 import {
   FiringConnection,
@@ -20,6 +21,7 @@ export class TriggersResolver {
   constructor(
     private readonly service: TriggersService,
     private readonly history: FiringsService,
+    private readonly sponsors: Sponsors,
   ) {}
 
   @Mutation(() => TriggerPayload, doc('Pauses or resumes a schedule or a webhook. Needs RUN.'))
@@ -38,6 +40,14 @@ export class TriggersResolver {
     return toPayload(async () => ({ trigger: await this.service.delete(caller, input) }));
   }
 
+  @ResolveField(
+    () => Boolean,
+    doc('While true, it starts nothing: it was paused, or a key that set it is revoked.'),
+  )
+  async paused(@Parent() trigger: Trigger): Promise<boolean> {
+    return trigger.paused || this.sponsors.anyRevoked(trigger);
+  }
+
   @ResolveField(() => FiringType, maybe('Its newest firing.'))
   lastFiring(@Parent() { id }: Trigger): Promise<Firing | null> {
     return this.history.loadLast(id);
@@ -50,6 +60,16 @@ export class TriggersResolver {
     @Args() page: PageArgs,
   ): Promise<Page<Firing>> {
     return this.history.list(caller, trigger, page);
+  }
+}
+
+@Resolver(() => ApiKeyType)
+export class KeyTriggersResolver {
+  constructor(private readonly sponsors: Sponsors) {}
+
+  @ResolveField(() => [String], doc('What it has set, and its revocation stops, such as `schedule:morning`.'))
+  triggers(@Parent() { id }: ApiKeyType): Promise<string[]> {
+    return this.sponsors.labelsOf(id);
   }
 }
 

@@ -3,6 +3,7 @@ import { v7 as uuid } from 'uuid';
 import { authorize, recordChange, Scope, SecretsService, type Caller } from '../access/index.js';
 import { assertValid, Database, DomainError, type Page, type Sql } from '../platform/index.js';
 import { listByName, type ListRequest } from './named-rows.js';
+import { keyIdsOf, withKeys } from './sponsors.js';
 import { labelOf, secretNameOf, type Kind, type Trigger } from './trigger.entity.js';
 import { Named, type TriggerInput, type TriggerPauseInput } from './trigger.graphql.js';
 
@@ -52,14 +53,26 @@ export class TriggersService {
     const { id, environment, name, kind, agent, workflow } = base;
     const saved = await tx.row<Trigger<K>>(
       `insert into pawl.triggers as t
-         (id, environment, name, kind, agent, workflow, config, due_at, token_hash, created_by)
-       values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+         (id, environment, name, kind, agent, workflow, config, due_at, token_hash, created_by, key_ids)
+       values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
        on conflict on constraint triggers_name_key do update
-         set agent = $5, workflow = $6, config = $7,
+         set agent = $5, workflow = $6, config = $7, key_ids = ${withKeys('t.key_ids', '$11')},
              due_at = coalesce($8, t.due_at), token_hash = coalesce($9, t.token_hash)
          where t.id = $1
        returning *`,
-      [id, environment, name, kind, agent, workflow, JSON.stringify(config), dueAt, tokenHash, caller.actor],
+      [
+        id,
+        environment,
+        name,
+        kind,
+        agent,
+        workflow,
+        JSON.stringify(config),
+        dueAt,
+        tokenHash,
+        caller.actor,
+        keyIdsOf(caller),
+      ],
     );
     if (!saved || !(saved.dueAt ?? saved.tokenHash))
       throw new DomainError('CONFLICT', `"${name}" was created or deleted meanwhile. Save it again.`);
@@ -67,6 +80,7 @@ export class TriggersService {
     return saved;
   }
 
+  /** Whoever resumes a trigger takes it over from the keys that set it. */
   pause(caller: Caller, input: TriggerPauseInput): Promise<Trigger> {
     const paused = input.paused ?? true;
     return this.database.transaction(async (tx) => {
@@ -74,7 +88,8 @@ export class TriggersService {
         tx,
         caller,
         input,
-        `update pawl.triggers set paused = ${paused === true}`,
+        'update pawl.triggers set paused = $3, key_ids = coalesce($4, key_ids)',
+        [paused, paused ? null : keyIdsOf(caller)],
       );
       await this.log(tx, caller, trigger, paused ? 'paused' : 'resumed');
       return trigger;
@@ -90,10 +105,17 @@ export class TriggersService {
     });
   }
 
-  private async change(tx: Sql, caller: Caller, ref: Named, statement: string): Promise<Trigger> {
+  private async change(
+    tx: Sql,
+    caller: Caller,
+    ref: Named,
+    statement: string,
+    values: unknown[] = [],
+  ): Promise<Trigger> {
     const trigger = await tx.row<Trigger>(`${statement} where environment = $1 and name = $2 returning *`, [
       authorize(caller, Scope.RUN, ref.environment),
       ref.name,
+      ...values,
     ]);
     if (trigger) return trigger;
     throw new DomainError('TRIGGER_NOT_FOUND', `There is no schedule or webhook "${ref.name}".`, {

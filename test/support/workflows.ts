@@ -27,9 +27,12 @@ export interface Turn {
   cutShort?: boolean;
   /** An error in place of the turn. */
   status?: number;
+  headers?: object;
+  /** More fields of an OpenAI message. */
+  extra?: object;
 }
 
-function openAiAnswer({ text = null as any, calls = [], cutShort }: Turn, turn: number) {
+function openAiAnswer({ text = null as any, calls = [], cutShort, extra }: Turn, turn: number) {
   const tool_calls = calls.map(([name, args], index) => ({
     id: `call_${turn}_${index}`,
     type: 'function',
@@ -39,6 +42,7 @@ function openAiAnswer({ text = null as any, calls = [], cutShort }: Turn, turn: 
     role: 'assistant',
     content: text,
     refusal: null,
+    ...extra,
     ...(calls.length > 0 && { tool_calls }),
   };
   const finish_reason = cutShort ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
@@ -74,13 +78,14 @@ export function useOutsideWorld() {
   const server = useRecordingServer(({ method, url, json = {} }, response) => {
     if (!url.startsWith('/v1/')) {
       world.calls.push(`${method} ${url}`);
+      if (json.hangUp) return response.destroy();
       return url.includes('missing')
         ? sendJson(response, { error: 'no such order' }, 404)
         : sendJson(response, { got: json });
     }
     const turn = world.script[world.prompts.push(json) - 1];
     if (!turn || turn.status)
-      return sendJson(response, { error: { message: 'Not now.' } }, turn?.status ?? 400);
+      return sendJson(response, { error: { message: 'Not now.' } }, turn?.status ?? 400, turn?.headers);
     sendJson(response, (url === '/v1/messages' ? anthropicAnswer : openAiAnswer)(turn, world.prompts.length));
   });
   beforeEach(() => void Object.assign(world, { script: [], prompts: [], calls: [] }));

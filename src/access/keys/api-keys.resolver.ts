@@ -33,7 +33,7 @@ export class ApiKeysResolver {
     return toPayload(() => this.service.create(caller, input));
   }
 
-  @Mutation(() => ApiKeyPayload, doc('Stops a key from working, at once. Admin only.'))
+  @Mutation(() => ApiKeyPayload, doc('Stops a key, and the triggers that it set, at once. Admin only.'))
   apiKeyRevoke(
     @CurrentCaller() caller: Caller,
     @Args('input') input: ApiKeyRevokeInput,

@@ -78,7 +78,7 @@ export class Keyring {
   }
 
   open(context: string, sealed: string): string {
-    const id = keyIdOf(sealed);
+    const id = sealed.split('.', 1).join('');
     const { key } = this.derive('seal', id);
     const bytes = Buffer.from(sealed.slice(id.length + 1), 'base64');
     try {
@@ -133,8 +133,4 @@ export class Keyring {
       rmSync(draft);
     }
   }
-}
-
-export function keyIdOf(sealed: string): string {
-  return sealed.split('.', 1).join('');
 }

@@ -1,5 +1,5 @@
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
-import { Length, Matches } from 'class-validator';
+import { Matches, MaxLength } from 'class-validator';
 import { connectionOf, doc, Payload } from '../../platform/index.js';
 import { InEnvironment } from '../environments/environment.graphql.js';
 import { SECRET_NAME } from './secret.entity.js';
@@ -11,7 +11,7 @@ export class SecretType {
   @Field(() => String, doc('What follows `env:` in a reference.')) name!: string;
   @Field(() => String, doc('The key or service that last set it.')) updatedBy!: string;
   @Field(() => Date, doc('When it was last set.')) updatedAt!: Date;
-  @Field(() => Boolean, doc('False when this server lacks the key that encrypted it.')) readable!: boolean;
+  @Field(() => Boolean, doc('False when this server cannot decrypt it.')) readable!: boolean;
 }
 
 export const SecretConnection = connectionOf(SecretType, 'Secret');
@@ -28,7 +28,12 @@ export class SecretDeleteInput extends InEnvironment {
 @InputType(doc('A secret to store or replace.'))
 export class SecretSetInput extends SecretDeleteInput {
   @Field(() => String, doc('Its value.'))
-  @Length(1, MAX_VALUE_LENGTH, { message: `value must have 1 to ${MAX_VALUE_LENGTH} characters.` })
+  @MaxLength(MAX_VALUE_LENGTH, { message: `value must have ${MAX_VALUE_LENGTH} characters at most.` })
+  // A shorter one would match all over ordinary text, and masking it would garble every answer.
+  @Matches(/\S.{2,}\S/su, {
+    message:
+      'value needs 4 characters or more, so that it can be masked. Write a shorter one in the project.',
+  })
   @Matches(/^\P{Surrogate}*$/u, { message: 'value holds half of a surrogate pair.' })
   value!: string;
 }

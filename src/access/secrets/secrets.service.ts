@@ -1,10 +1,18 @@
 import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { assertValid, Database, DomainError, readPage, type Page, type Sql } from '../../platform/index.js';
+import {
+  assertValid,
+  Database,
+  DomainError,
+  prepared,
+  readPage,
+  type Page,
+  type Sql,
+} from '../../platform/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.entity.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
-import { keyIdOf, Keyring } from './keyring.js';
+import { Keyring } from './keyring.js';
 import {
   SECRET_NAME,
   type SealedSecret,
@@ -14,9 +22,12 @@ import {
 } from './secret.entity.js';
 import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
 
-/** A call decrypts all of its environment's secrets, to mask them in the answer. */
+/** A call decrypts every secret that its snapshot names, to mask them in the answer. */
 const MAX_SECRETS = 1000;
 const OF_USERS = `environment = $1 and name not like '%:%'`;
+const REVEAL = prepared(
+  'select environment, name, sealed from pawl.secrets where environment = $1 and name = any($2)',
+);
 
 const contextOf = ({ environment, name }: SecretKey): string => `secret/${environment}/${name}`;
 
@@ -51,12 +62,10 @@ export class SecretsService implements OnApplicationBootstrap {
         `select * from pawl.secrets where ${OF_USERS} and name > $2 order by name limit $3`,
         [environment, after ?? '', limit],
       );
-      return rows.map(({ name, updatedBy, updatedAt, sealed }) => ({
-        name,
-        updatedBy,
-        updatedAt,
-        readable: this.keyring.has(keyIdOf(sealed)),
-      }));
+      return rows.map((row) => {
+        const { name, updatedBy, updatedAt } = row;
+        return { name, updatedBy, updatedAt, readable: typeof this.open(row) === 'string' };
+      });
     });
   }
 
@@ -107,13 +116,10 @@ export class SecretsService implements OnApplicationBootstrap {
       );
       const unreadable: string[] = [];
       const resealed = stale.flatMap((row) => {
-        try {
-          return { ...row, sealed: this.keyring.seal(contextOf(row), this.open(row)) };
-        } catch (error) {
-          if (!(error instanceof DomainError)) throw error;
-          unreadable.push(`${row.environment}/${row.name}`);
-          return [];
-        }
+        const value = this.open(row);
+        if (typeof value === 'string') return { ...row, sealed: this.keyring.seal(contextOf(row), value) };
+        unreadable.push(`${row.environment}/${row.name}`);
+        return [];
       });
       const rotated = await tx.execute(
         `update pawl.secrets set sealed = fresh.sealed
@@ -127,11 +133,10 @@ export class SecretsService implements OnApplicationBootstrap {
     });
   }
 
-  /** The values that an environment's `env:` references stand for, as they are at this moment. */
-  async reveal(environment: string): Promise<ReadonlyMap<string, string>> {
-    const rows = await this.database.rows<SealedSecret>(`select * from pawl.secrets where ${OF_USERS}`, [
-      environment,
-    ]);
+  /** The values as they are at this moment. One that cannot be decrypted gives its error, and spoils no other. */
+  async reveal(environment: string, names: readonly string[]): Promise<Map<string, string | DomainError>> {
+    if (names.length === 0) return new Map();
+    const rows = await this.database.rows<SealedSecret>(REVEAL, [environment, names]);
     return new Map(rows.map((row) => [row.name, this.open(row)]));
   }
 
@@ -145,11 +150,9 @@ export class SecretsService implements OnApplicationBootstrap {
   }
 
   async read(environment: string, name: string): Promise<string | null> {
-    const row = await this.database.row<SealedSecret>(
-      'select * from pawl.secrets where environment = $1 and name = $2',
-      [environment, name],
-    );
-    return row && this.open(row);
+    const value = (await this.reveal(environment, [name])).get(name) ?? null;
+    if (value instanceof DomainError) throw value;
+    return value;
   }
 
   /** A feature keeps its own secrets under names with a colon, such as `trigger:<id>`. */
@@ -170,12 +173,12 @@ export class SecretsService implements OnApplicationBootstrap {
     );
   }
 
-  private open(row: SealedSecret): string {
+  private open(row: SealedSecret): string | DomainError {
     try {
       return this.keyring.open(contextOf(row), row.sealed);
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
-      throw new DomainError(
+      return new DomainError(
         error.code,
         `The secret ${row.name} cannot be read. ${error.message} Or set it again.`,
       );

@@ -49,7 +49,7 @@ export class ModelLoopRunner {
     const { maxIterations = 0 } = agent.constraints;
     const log = (line: string): void => session.log(`${id}: ${line}\n`);
     return session.act({ step: id, agent: name }, (actor) =>
-      converse({ actor, conversation, calls, expected, maxIterations, signal: session.signal, log }),
+      converse({ actor, conversation, calls, expected, maxIterations, log }),
     );
   }
 }

@@ -1,6 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { CallError, type Actor } from '../../gateway/index.js';
-import { DomainError, suggest, type Json, type JsonObject } from '../../platform/index.js';
+import { DomainError, suggest, type Json } from '../../platform/index.js';
 import { readAnswer, type Expectation } from './answer.js';
 import type { Conversation, ToolCall, ToolResult } from './conversation.js';
 
@@ -11,21 +10,18 @@ export interface ModelLoop {
   calls: ReadonlyMap<string, string>;
   expected: Expectation;
   maxIterations: number;
-  signal: AbortSignal;
   log: (line: string) => void;
 }
 
-/** No other choice of the model's can mend these, so it must not be left to talk its way past them. */
-const FATAL = ['APPROVAL_REJECTED', 'BUDGET_EXCEEDED', 'SECRET_MISSING', 'SECRET_INVALID', 'KEY_UNAVAILABLE'];
-/** The pauses before a turn is tried again, when its provider is busy or out of reach. */
-const RETRY_SECONDS = [1, 4, 15];
+/** No other choice of the model's can mend these, and after an unknown outcome it might repeat a side effect. */
+const FATAL = /^(APPROVAL_REJECTED|BUDGET_EXCEEDED|OUTCOME_UNKNOWN|SECRET_\w+)$/;
 
 /** Asks the model and makes the calls that it wants, until it answers. An answer that does not fit gets one more try. */
 export async function converse(loop: ModelLoop): Promise<Json> {
   const { actor, conversation, maxIterations, log } = loop;
   let corrected = false;
   for (let turn = 1; turn <= maxIterations; turn++) {
-    const reply = conversation.hear(await ask(loop));
+    const reply = conversation.hear(await actor.ask(conversation.endpoint, conversation.request()));
     actor.checkBudget();
     if (reply.cutShort)
       throw new DomainError('OUTPUT_INVALID', `The model did not finish its answer (${reply.cutShort}).`);
@@ -46,26 +42,6 @@ export async function converse(loop: ModelLoop): Promise<Json> {
   throw new DomainError(
     'MAX_ITERATIONS',
     `The model had not answered after ${maxIterations} turns. Raise constraints.maxIterations.`,
-  );
-}
-
-async function ask({ actor, conversation, signal, log }: ModelLoop): Promise<JsonObject> {
-  const send = (): Promise<JsonObject> => actor.ask(conversation.endpoint, conversation.request());
-  for (const seconds of RETRY_SECONDS) {
-    try {
-      return await send();
-    } catch (error) {
-      if (!(error instanceof CallError) || !mayPass(error)) throw error;
-      log(`the model gave ${error.status ?? error.code}, and is asked again in ${seconds} s`);
-      await delay(seconds * 1000, undefined, { signal });
-    }
-  }
-  return send();
-}
-
-function mayPass({ code, status = 0 }: CallError): boolean {
-  return (
-    status === 408 || status === 429 || status >= 500 || code === 'UNREACHABLE' || code === 'CONNECTION_LOST'
   );
 }
 
@@ -91,7 +67,7 @@ async function call({ actor, calls, log }: ModelLoop, { id, name, args }: ToolCa
     log(`called ${uses}`);
     return { id, isError: false, text: typeof value === 'string' ? value : JSON.stringify(value) };
   } catch (error) {
-    if (!(error instanceof CallError) || FATAL.includes(error.code)) throw error;
+    if (!(error instanceof CallError) || FATAL.test(error.code)) throw error;
     log(`${uses} gave ${error.code}: ${error.message}`);
     return {
       id,

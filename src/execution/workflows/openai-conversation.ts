@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '../../gateway/index.js';
+import { parseJson, quoteLargeIntegers } from '../../gateway/index.js';
 import type { Json, JsonObject } from '../../platform/index.js';
 import {
   readVendorJson,
@@ -18,7 +18,9 @@ const choice = z.object({
   message: z.object({
     content: z.string().nullish(),
     refusal: z.string().nullish(),
-    // Compatible servers add fields of their own to a call, and want them back.
+    // Compatible servers add their reasoning, and fields of their own to a call, and want them back.
+    reasoning_content: z.string().nullish(),
+    reasoning_details: z.json().optional(),
     tool_calls: z.array(toolCall.loose()).nullish(),
   }),
 });
@@ -46,11 +48,13 @@ export class OpenAiConversation implements Conversation {
 
   hear(answer: JsonObject): Reply {
     const [{ message, finish_reason: reason }] = readVendorJson(completion, answer).choices;
-    const calls = message.tool_calls ?? [];
-    const text = message.content ?? '';
+    const { content, refusal, tool_calls: asked, ...reasoning } = message;
+    const calls = asked ?? [];
+    const text = content ?? '';
     this.messages.push({
       role: 'assistant',
       content: text,
+      ...(reasoning as JsonObject),
       ...(calls.length > 0 && { tool_calls: calls as JsonObject[] }),
     });
     return {
@@ -58,9 +62,9 @@ export class OpenAiConversation implements Conversation {
       calls: calls.map(({ id, function: called }) => ({
         id,
         name: called.name,
-        args: (parseJson(called.arguments || '{}') ?? null) as Json,
+        args: (parseJson(quoteLargeIntegers(called.arguments || '{}')) ?? null) as Json,
       })),
-      cutShort: message.refusal ? 'refusal' : (UNFINISHED.find((each) => each === reason) ?? null),
+      cutShort: refusal ? 'refusal' : (UNFINISHED.find((each) => each === reason) ?? null),
     };
   }
 

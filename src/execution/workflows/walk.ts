@@ -13,6 +13,7 @@ import {
 import {
   isModelLoop,
   policyOf,
+  referencesIn,
   tableOf,
   type Hydrated,
   type Step,
@@ -54,21 +55,23 @@ export class Walk {
   async toTheEnd(): Promise<Ending | HandOff> {
     for (const step of this.workflow.steps) {
       this.at = step.id;
+      const result = this.results.get(step.id);
+      if (result) {
+        await this.pass(step.id, result);
+        continue;
+      }
       const taken = await this.take(step);
       if (!('output' in taken)) return taken;
       this.outputs[step.id] = taken;
     }
     this.at = null;
-    return { status: RunStatus.SUCCEEDED, output: this.fill(this.workflow.output?.value ?? null) };
+    return { status: RunStatus.SUCCEEDED, output: await this.fill(this.workflow.output?.value ?? null) };
   }
 
   private async take(step: Step): Promise<{ output: Json } | HandOff> {
     const { session, pinned } = this;
     const { id, uses, agent: name } = step;
-    const result = this.results.get(id);
-    if (result) return { output: this.outputOf(result) };
-
-    const input = this.fill(step.with);
+    const input = await this.fill(step.with);
     if (!isRecord(input)) throw new DomainError('INPUT_INVALID', '"with" must be an object.');
     if (uses !== undefined) {
       session.log(`${id}: calling ${uses}\n`);
@@ -91,11 +94,14 @@ export class Walk {
     return { status: RunStatus.RUNNING, child };
   }
 
-  private outputOf({ id, status, output, error }: StepRun): Json {
+  private async pass(step: string, { id, status, error }: StepRun): Promise<void> {
+    this.results.delete(step);
     if (error) throw new DomainError(error.code, error.message);
     if (status === RunStatus.CANCELLED)
       throw new DomainError('STEP_CANCELLED', `Its run ${id} was cancelled.`);
-    if (isStructured(output) || !this.isStrict(this.workflow)) return output;
+    // An earlier attempt has checked the output of every child but the last.
+    if (this.results.size > 0 || !this.isStrict(this.workflow)) return;
+    if (isStructured(await this.fill(`\${steps.${step}.output}`))) return;
     throw new DomainError(
       'OUTPUT_INVALID',
       "The workflow's policy has requireStructuredOutput, so the output must be an object or a list.",
@@ -106,7 +112,13 @@ export class Walk {
     return policyOf(this.pinned.graph, owner)?.execution.requireStructuredOutput ?? false;
   }
 
-  private fill(template: Json): Json {
+  /** A child's output is read only when it is needed, or each child's end would read all of the earlier ones. */
+  private async fill(template: Json): Promise<Json> {
+    const unread = referencesIn(template).flatMap(({ path: [root, step = ''] }) =>
+      root === 'steps' && !this.outputs[step] ? step : [],
+    );
+    const read = unread.length > 0 ? await this.services.children.outputsOf(this.run.id, unread) : [];
+    for (const { step, output } of read) this.outputs[step] = { output };
     return fillReferences(
       template,
       { input: this.run.params, steps: this.outputs },

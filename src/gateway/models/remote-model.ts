@@ -4,20 +4,33 @@ import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ModelPermit } from '../policy/evaluate.js';
 import { urlBelow } from '../tools/http-tool.js';
+import { withRetries, type RetryTerms } from '../tools/retry.js';
 import { isStreamed } from './endpoints.js';
 import { EVENT_STREAM, EventStream } from './event-stream.js';
 import { billOf } from './usage.js';
 
 const ANTHROPIC_VERSION = '2023-06-01';
+/** Its pauses add up to 16 seconds. */
+const RETRIES: RetryTerms = { retry: { maxAttempts: 7, backoff: 'exponential' }, idempotent: true };
 
 /** Sends a request on to its provider, and counts what it cost. */
-export async function askRemote(
+export function askRemote(
+  provider: RemoteProvider,
+  permit: ModelPermit,
+  request: ModelRequest,
+  exchange: Exchange,
+): Promise<Answer> {
+  const send = (each: Exchange): Promise<Answer> => askOnce(provider, permit, request, each);
+  return request.retried ? withRetries(RETRIES, exchange, send) : send(exchange);
+}
+
+async function askOnce(
   provider: RemoteProvider,
   permit: ModelPermit,
   { args, headers }: ModelRequest,
   exchange: Exchange,
 ): Promise<Answer> {
-  const { http, credentials, signal, maxBytes } = exchange;
+  const { http, credentials, signal, maxBytes, bill } = exchange;
   const { model, endpoint } = permit;
   // A chat stream reports its usage only when it is asked to.
   const options = isRecord(args.stream_options) ? args.stream_options : {};
@@ -28,8 +41,11 @@ export async function askRemote(
     model: model.id,
     ...(hideUsage && { stream_options: { ...options, include_usage: true } }),
   });
-  const charge = (usage: Json | undefined, received: number): void =>
-    void Object.assign(exchange.bill, billOf(permit, usage, { sent: body.length, received }));
+  const charge = (usage: Json | undefined, received: number): void => {
+    const { costUsd = 0, ...counts } = billOf(permit, usage, { sent: body.length, received });
+    // An earlier try that was cut off has cost something too.
+    Object.assign(bill, counts, { costUsd: (bill.costUsd ?? 0) + costUsd });
+  };
   const unanswered = (error: unknown): never => {
     if (!(error instanceof HttpError) || error.mayHaveArrived) charge(undefined, 0);
     throw error;

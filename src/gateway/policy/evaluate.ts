@@ -59,6 +59,7 @@ export async function evaluate(
   request: CallRequest,
   { revoked, spent }: Circumstances,
 ): Promise<Verdict> {
+  if (request.kind === 'oversized') return deny('LIMIT_EXCEEDED', request.fault);
   const verdict =
     request.kind === 'tool'
       ? await evaluateTool(authority, request, revoked)

@@ -20,6 +20,7 @@ export function probeOf(request: CallRequest, place: CallPlace): Probe {
 
 function nameOf(request: CallRequest): string {
   if (request.kind === 'tool') return request.uses;
+  if (request.kind === 'oversized') return request.path;
   if (request.kind === 'listing') return `list.${request.tool}`;
   return typeof request.args.model === 'string' ? `model.${request.args.model}` : 'model';
 }

@@ -1,4 +1,4 @@
-import type { HttpHeaders } from '../../platform/index.js';
+import type { DomainError, HttpHeaders } from '../../platform/index.js';
 import {
   fillSecrets,
   secretNamesIn,
@@ -38,8 +38,8 @@ function templatesOf({ tools, providers }: ProjectGraph): Template[] {
 export class Credentials {
   readonly mask: Masker;
 
-  constructor(private readonly secrets: ReadonlyMap<string, string>) {
-    this.mask = new Masker(secrets.values());
+  constructor(private readonly secrets: ReadonlyMap<string, string | DomainError>) {
+    this.mask = new Masker([...secrets.values()].filter((value) => typeof value === 'string'));
   }
 
   url(template: Template): URL {
@@ -77,7 +77,8 @@ export class Credentials {
 
   private valueOf(name: string): string {
     const value = this.secrets.get(name);
-    if (value !== undefined) return value;
+    if (typeof value === 'string') return value;
+    if (value) throw callError('SECRET_UNREADABLE', value.message);
     throw callError(
       'SECRET_MISSING',
       `This environment has no secret ${name}. Set it with \`pawl secrets set ${name}\`.`,

@@ -55,5 +55,5 @@ it('masks a secret in UTF-16, a very long one, and one that holds another', () =
 
 it('leaves other bytes as they are', () => {
   const bytes = Buffer.concat([Buffer.of(0xff, 0), Buffer.from(`eu ${CORE}`), Buffer.of(0x80)]);
-  expect(new Masker([CORE, 'eu']).bytes(bytes).toString('latin1')).toBe(`\xff\0eu ${MASK}\x80`);
+  expect(new Masker([CORE]).bytes(bytes).toString('latin1')).toBe(`\xff\0eu ${MASK}\x80`);
 });

@@ -1,8 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
 export const MASK = '[masked]';
-/** A shorter value would match all over ordinary text, and masking it would garble every answer. */
-export const MIN_MASKED_LENGTH = 4;
 const MAX_PIECE_LENGTH = 500;
 const SHORT_ESCAPES: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r' };
 
@@ -28,7 +26,6 @@ export class Masker {
   constructor(secrets: Iterable<string>) {
     this.forms = [...secrets]
       .map((secret) => secret.trim())
-      .filter(({ length }) => length >= MIN_MASKED_LENGTH)
       .sort((a, b) => b.length - a.length)
       .flatMap((secret) => formsOf.memo(secret));
   }

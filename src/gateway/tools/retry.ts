@@ -4,14 +4,17 @@ import type { Tool } from '../../snapshots/index.js';
 import { callError, type Answer } from '../call.js';
 import type { Exchange } from '../exchange.js';
 
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
 const FIRST_PAUSE_MS = 250;
 const MAX_PAUSE_MS = 60_000;
 
 export interface RetryTerms extends Pick<Tool, 'retry'> {
   idempotent: boolean;
-  timeoutSeconds: number;
+  /** Of each try. Without it, a try has the rest of the run's time. */
+  timeoutSeconds?: number;
 }
+
+const mayPass = (status: number): boolean =>
+  status === 408 || status === 429 || (status >= 500 && status !== 501);
 
 /** What is not idempotent is tried again only when it cannot have arrived. */
 export async function withRetries(
@@ -51,7 +54,7 @@ export function pauseAfter(outcome: Answer | HttpError, tries: number, terms: Re
       ? backoffMs
       : null;
   }
-  if (!idempotent || !PASSING_STATUSES.includes(outcome.status)) return null;
+  if (!idempotent || !mayPass(outcome.status)) return null;
   const asked = outcome.headers['retry-after'] ?? '';
   const askedMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
   if (Number.isNaN(askedMs)) return backoffMs;
@@ -66,10 +69,8 @@ function tryOnce(
 ): Promise<Answer | HttpError> {
   return withAbort(exchange.signal, async (controller) => {
     const message = `The tool gave no answer in ${timeoutSeconds} s (PAWL_TOOL_TIMEOUT_SECONDS).`;
-    const timer = setTimeout(
-      () => controller.abort(new HttpError('CONNECTION_LOST', message)),
-      timeoutSeconds * 1000,
-    );
+    const cut = (): void => controller.abort(new HttpError('CONNECTION_LOST', message));
+    const timer = timeoutSeconds && setTimeout(cut, timeoutSeconds * 1000);
     try {
       return await send({ ...exchange, signal: controller.signal });
     } catch (error) {

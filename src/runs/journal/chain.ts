@@ -31,8 +31,14 @@ export class Chain {
   }
 
   /** The run's row keeps only the latest seal, so no earlier one is left to fit a journal that was cut. */
-  seal(runId: string, { position, mac }: Head): string | null {
-    return position === 0 ? null : this.sign(['end', runId, position, mac], keyIdOf(mac));
+  seal(runId: string, { position, mac }: Head, keyId = keyIdOf(mac)): string {
+    return this.sign(['end', runId, position, mac], keyId);
+  }
+
+  /** A run is created with this, so that an erased journal does not pass for one that is still empty. */
+  firstSeal(runId: string, snapshotDigest: string | null): string | null {
+    // Without a snapshot no call is let through.
+    return snapshotDigest && this.seal(runId, EMPTY, this.keyring.currentId);
   }
 
   /** The first thing that is wrong with a whole journal. */
@@ -45,7 +51,10 @@ export class Chain {
       }
       head = entry;
     }
-    return seal === this.seal(runId, head) ? null : `What followed entry ${head.position} was removed.`;
+    if (seal === null) return `Its seal, and whatever followed entry ${head.position}, was removed.`;
+    return seal === this.seal(runId, head, keyIdOf(seal))
+      ? null
+      : `What followed entry ${head.position} was removed.`;
   }
 
   private sign(parts: unknown[], keyId?: string): string {

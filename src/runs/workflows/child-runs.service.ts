@@ -1,9 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { batchById, Database, DomainError, enqueue, Queue, type JsonObject } from '../../platform/index.js';
+import {
+  batchById,
+  Database,
+  DomainError,
+  enqueue,
+  Queue,
+  type Json,
+  type JsonObject,
+} from '../../platform/index.js';
 import type { Hydrated } from '../../snapshots/index.js';
 import type { Binding } from '../../versions/index.js';
 import { AttemptsService, type Claim } from '../attempts.service.js';
+import { Chain } from '../journal/chain.js';
 import { paramsFor, readParams } from '../run-params.js';
 import { RunQueued, RunStatus, SUMMARY_COLUMNS, type Run, type RunSummary } from '../run.entity.js';
 import { RunSettings } from '../runs.settings.js';
@@ -13,6 +22,7 @@ export interface NewChild {
   step: string;
   binding: Binding;
   params: JsonObject;
+  seal: string | null;
 }
 
 /** A workflow's attempt is over, and the end of a child will queue the next. Null is a child that exists already. */
@@ -21,13 +31,14 @@ export interface HandOff {
   child: NewChild | null;
 }
 
-export type StepRun = Pick<Run, 'id' | 'step' | 'status' | 'output' | 'error' | 'finishedAt'>;
+export type StepRun = Pick<Run, 'id' | 'step' | 'status' | 'error' | 'finishedAt'>;
 
 /** The lock makes a cancel either stop the child from being made, or see it. */
 const CREATE = `
   insert into pawl.agent_runs
-    (id, environment, created_by, workflow, snapshot_digest, parent_id, step, agent_id, version_id, code, params)
-  select $3, environment, created_by, workflow, snapshot_digest, id, $5, $6, $7, $8, $9 from pawl.agent_runs
+    (id, environment, created_by, workflow, snapshot_digest, parent_id, step, agent_id, version_id, code, params,
+     journal_seal)
+  select $3, environment, created_by, workflow, snapshot_digest, id, $5, $6, $7, $8, $9, $10 from pawl.agent_runs
   where id = $1 and attempt = $2 and status = 'RUNNING' and not cancel_requested for share
   returning ${enqueue('$4')}`;
 
@@ -47,6 +58,7 @@ export class ChildRunsService {
     private readonly queue: Queue,
     private readonly settings: RunSettings,
     private readonly attempts: AttemptsService,
+    private readonly chain: Chain,
   ) {}
 
   /** Oldest first. */
@@ -56,8 +68,15 @@ export class ChildRunsService {
 
   resultsOf(parentId: string): Promise<StepRun[]> {
     return this.database.rows<StepRun>(
-      'select id, step, status, output, error, finished_at from pawl.agent_runs where parent_id = $1',
+      'select id, step, status, error, finished_at from pawl.agent_runs where parent_id = $1',
       [parentId],
+    );
+  }
+
+  outputsOf(parentId: string, steps: string[]): Promise<{ step: string; output: Json }[]> {
+    return this.database.rows(
+      'select step, output from pawl.agent_runs where parent_id = $1 and step = any($2)',
+      [parentId, steps],
     );
   }
 
@@ -80,7 +99,8 @@ export class ChildRunsService {
       pinned,
       readParams(given, this.settings.maxParamsMib),
     );
-    return { id: uuid(), step: step.id, binding, params };
+    const id = uuid();
+    return { id, step: step.id, binding, params, seal: this.chain.firstSeal(id, pinned.snapshot.digest) };
   }
 
   async handOff(parent: Claim, { child }: HandOff, log: string): Promise<void> {
@@ -105,6 +125,7 @@ export class ChildRunsService {
       versionId,
       code,
       JSON.stringify(child.params),
+      child.seal,
     ]);
     // It was cancelled meanwhile. If it was taken over instead, this writes nothing.
     if (!created) await this.attempts.finish(parent, { status: RunStatus.CANCELLED });

@@ -11,7 +11,6 @@ import {
   prepared,
   Queue,
   suggest,
-  throwFaults,
   type Json,
   type JsonObject,
 } from '../../platform/index.js';
@@ -23,7 +22,8 @@ import {
   type Workflow,
 } from '../../snapshots/index.js';
 import { BindingsService, type Binding } from '../../versions/index.js';
-import { checkUndeclared, readParams } from '../run-params.js';
+import { Chain } from '../journal/chain.js';
+import { checkInput, checkUndeclared, readParams } from '../run-params.js';
 import { findRepeat, requestOf, type RunRequest } from '../run-request.js';
 import { RUN_COLUMNS, RunQueued, type Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
@@ -39,6 +39,7 @@ interface Bound {
   workflow: string;
   snapshotDigest: string;
   bindings: Binding[];
+  params: JsonObject | null;
 }
 
 export type NamedWorkflow = Workflow & { name: string; inputSchema: Json };
@@ -47,8 +48,8 @@ export type NamedWorkflow = Workflow & { name: string; inputSchema: Json };
 const CREATE = prepared(
   `with created as (
      insert into pawl.agent_runs
-       (id, environment, created_by, idempotency_key, request_digest, workflow, params, snapshot_digest)
-     select $1, $3, $4, $5, $6, $7, $8, $9 where ${isCurrentSnapshot('$3', '$9')}
+       (id, environment, created_by, idempotency_key, request_digest, workflow, params, snapshot_digest, journal_seal)
+     select $1, $3, $4, $5, $6, $7, $8, $9, $14 where ${isCurrentSnapshot('$3', '$9')}
      on conflict do nothing returning ${RUN_COLUMNS}
    ), bound as (
      insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema)
@@ -67,6 +68,7 @@ export class WorkflowsService {
     private readonly agents: AgentsService,
     private readonly bindings: BindingsService,
     private readonly snapshots: SnapshotsService,
+    private readonly chain: Chain,
   ) {}
 
   async list(caller: Caller, environment?: string | null): Promise<NamedWorkflow[]> {
@@ -96,7 +98,7 @@ export class WorkflowsService {
       (await findRepeat(this.database, request)) ??
       this.snapshots.pinning(environment, async (pinned) => {
         const bound = await this.bind(caller, { environment, workflow }, pinned, params);
-        return (await this.create(request, bound, params)) ?? findRepeat(this.database, request);
+        return (await this.create(request, bound)) ?? findRepeat(this.database, request);
       })
     );
   }
@@ -110,10 +112,7 @@ export class WorkflowsService {
   ): Promise<Bound> {
     const workflow = pinned?.graph.workflows[ref.workflow];
     if (!workflow) throw notFound(ref.workflow, pinned);
-    if (input) {
-      const as = { code: 'INPUT_INVALID', name: 'params' };
-      throwFaults(await pinned.validator.check(workflow.input?.schema, checkUndeclared(input), as));
-    }
+    const params = input && (await checkInput(pinned, workflow, checkUndeclared(input)));
     const names = workflow.steps.flatMap(({ agent }) =>
       agent && hostedAgentOf(pinned.graph, agent) ? agent : [],
     );
@@ -126,13 +125,13 @@ export class WorkflowsService {
         ),
       ),
     );
-    return { workflow: ref.workflow, snapshotDigest: pinned.snapshot.digest, bindings };
+    return { workflow: ref.workflow, snapshotDigest: pinned.snapshot.digest, bindings, params };
   }
 
   /** Null when a concurrent request with the same key was first, or the snapshot is no longer current. */
-  private create(request: RunRequest, bound: Bound, params: JsonObject): Promise<Run | null> {
+  private create(request: RunRequest, bound: Bound): Promise<Run | null> {
     const { environment, createdBy, idempotencyKey, requestDigest } = request;
-    const { workflow, snapshotDigest, bindings } = bound;
+    const { workflow, snapshotDigest, bindings, params } = bound;
     const event = { runId: uuid(), environment, agentId: null, versionId: null, workflow };
     return this.database.row<Run>(CREATE, [
       event.runId,
@@ -148,6 +147,7 @@ export class WorkflowsService {
       bindings.map(({ versionId }) => versionId),
       bindings.map(({ code }) => code),
       bindings.map(({ paramsSchema }) => JSON.stringify(paramsSchema)),
+      this.chain.firstSeal(event.runId, snapshotDigest),
     ]);
   }
 }

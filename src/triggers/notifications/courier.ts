@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Webhook as StandardWebhook } from 'standardwebhooks';
 import { SecretsService } from '../../access/index.js';
 import { DomainError, HttpClient, withAbort } from '../../platform/index.js';
+import { Sponsors } from '../sponsors.js';
 import { TriggerSettings } from '../triggers.settings.js';
 import { secretNamesOf, type Notifier } from './notifier.entity.js';
 
@@ -17,6 +18,7 @@ export class Courier {
     private readonly settings: TriggerSettings,
     private readonly http: HttpClient,
     private readonly secrets: SecretsService,
+    private readonly sponsors: Sponsors,
   ) {}
 
   /** Throws a `DomainError` unless the answer is a 2xx. It names the origin, and never the rest of the URL. */
@@ -26,7 +28,8 @@ export class Courier {
     body: string,
     signal: AbortSignal = new AbortController().signal,
   ): Promise<void> {
-    const { environment, origin } = notifier;
+    const { environment, name, origin } = notifier;
+    await this.sponsors.assertNoneRevoked(notifier, `pawl notifiers set ${name} URL`);
     const names = secretNamesOf(notifier);
     const url = await this.secrets.read(environment, names.url);
     const secret = await this.secrets.read(environment, names.secret);

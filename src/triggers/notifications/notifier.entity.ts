@@ -19,6 +19,8 @@ export class Notifier {
   /** The rest of such a URL is often a credential, so the whole of it is kept as a secret. */
   @Column('text') origin!: string;
   @Column('text', { array: true }) events!: NotificationEvent[];
+  /** The API keys that set it. It stops when one of them is revoked. */
+  @Column('uuid', { array: true }) keyIds!: string[];
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
 }

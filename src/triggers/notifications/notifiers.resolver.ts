@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
 import { doc, PageArgs, toPayload, type Page } from '../../platform/index.js';
+import { Sponsors } from '../sponsors.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import type { Notification } from './notification.entity.js';
 import type { Notifier } from './notifier.entity.js';
@@ -17,7 +18,10 @@ import { NotifiersService } from './notifiers.service.js';
 
 @Resolver(() => NotifierType)
 export class NotifiersResolver {
-  constructor(private readonly service: NotifiersService) {}
+  constructor(
+    private readonly service: NotifiersService,
+    private readonly sponsors: Sponsors,
+  ) {}
 
   @Query(() => NotifierConnection, doc("An environment's notifiers, by name."))
   notifiers(@CurrentCaller() caller: Caller, @Args() args: NamedPageArgs): Promise<Page<Notifier>> {
@@ -52,6 +56,14 @@ export class NotifiersResolver {
     @Args('input') input: NotifierDeleteInput,
   ): Promise<NotifierPayload> {
     return toPayload(async () => ({ notifier: await this.service.delete(caller, input) }));
+  }
+
+  @ResolveField(
+    () => Boolean,
+    doc('True once a key that set it is revoked. Nothing is sent until its URL is set again.'),
+  )
+  paused(@Parent() notifier: Notifier): Promise<boolean> {
+    return this.sponsors.anyRevoked(notifier);
   }
 
   @ResolveField(() => NotificationConnection, doc('Newest first. Needs READ.'))

@@ -19,6 +19,7 @@ import {
 import { readHistory } from '../history.js';
 import { listByName, type ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';
+import { keyIdsOf, withKeys } from '../sponsors.js';
 import type { Named } from '../trigger.graphql.js';
 import { bodyOf, Courier } from './courier.js';
 import type { Notification } from './notification.entity.js';
@@ -49,7 +50,7 @@ export class NotifiersService {
     return readHistory(this.database, 'pawl.notifications where notifier_id = $1', notifier.id, page);
   }
 
-  /** It sends what READ shows to a place outside, which is what APPLY decides. */
+  /** It sends what READ shows to a place outside, which is what APPLY decides. Whoever sets the URL takes it over. */
   async set(caller: Caller, input: NotifierSetInput): Promise<{ notifier: Notifier; secret: string | null }> {
     authorize(caller, Scope.READ);
     const environment = authorize(caller, Scope.APPLY, input.environment);
@@ -60,12 +61,22 @@ export class NotifiersService {
     return this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
       const notifier = await tx.one<Notifier>(
-        `insert into pawl.notifiers as n (id, environment, name, origin, events, created_by)
-         values ($1, $2, $3, coalesce($4, ''), coalesce($5::text[], $6), $7)
+        `insert into pawl.notifiers as n (id, environment, name, origin, events, created_by, key_ids)
+         values ($1, $2, $3, coalesce($4, ''), coalesce($5::text[], $6), $7, $8)
          on conflict on constraint notifiers_name_key do update
-           set origin = coalesce($4, n.origin), events = coalesce($5, n.events)
+           set origin = coalesce($4, n.origin), events = coalesce($5, n.events),
+               key_ids = case when $4 is null then ${withKeys('n.key_ids', '$8')} else $8 end
          returning *`,
-        [id, environment, input.name, url?.origin, events, Object.values(NotificationEvent), caller.actor],
+        [
+          id,
+          environment,
+          input.name,
+          url?.origin,
+          events,
+          Object.values(NotificationEvent),
+          caller.actor,
+          keyIdsOf(caller),
+        ],
       );
       const isNew = notifier.id === id;
       if (isNew && !url)

@@ -21,7 +21,11 @@ export function readTimetable(line: string, zone: string): Timetable {
 
 /** The next times after a moment. */
 export function timesAfter({ cron, timeZone }: Timetable, moment: Date, count: number): Date[] {
-  return new Cron(cron, { timezone: timeZone, mode: '5-part' }).nextRuns(count, moment);
+  // When the clocks change, "30 2,14 * * *" has to fire as often as on any other day.
+  return new Cron(cron, { timezone: timeZone, mode: '5-part', fixedTimeRule: 'no-wildcard' }).nextRuns(
+    count,
+    moment,
+  );
 }
 
 function problemOf(timetable: Timetable): string | null {

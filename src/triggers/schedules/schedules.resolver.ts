@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
 import { bulky, doc, JsonScalar, toPayload, type JsonObject, type Page } from '../../platform/index.js';
+import { Sponsors } from '../sponsors.js';
 import type { Schedule } from '../trigger.entity.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import { readTimetable, timesAfter } from './cron.js';
@@ -17,7 +18,10 @@ const TIMES_SHOWN = 5;
 
 @Resolver(() => ScheduleType)
 export class SchedulesResolver {
-  constructor(private readonly service: SchedulesService) {}
+  constructor(
+    private readonly service: SchedulesService,
+    private readonly sponsors: Sponsors,
+  ) {}
 
   @Query(() => ScheduleConnection, doc("An environment's schedules, by name."))
   schedules(@CurrentCaller() caller: Caller, @Args() args: NamedPageArgs): Promise<Page<Schedule>> {
@@ -53,7 +57,8 @@ export class SchedulesResolver {
   }
 
   @ResolveField(() => [Date], bulky('Its next five times. None while it is paused.'))
-  nextTimes(@Parent() { config, paused }: Schedule): Date[] {
-    return paused ? [] : timesAfter(config, new Date(), TIMES_SHOWN);
+  async nextTimes(@Parent() schedule: Schedule): Promise<Date[]> {
+    const paused = schedule.paused || (await this.sponsors.anyRevoked(schedule));
+    return paused ? [] : timesAfter(schedule.config, new Date(), TIMES_SHOWN);
   }
 }

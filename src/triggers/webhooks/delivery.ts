@@ -20,6 +20,8 @@ const refusal = (message: string): DomainError => new DomainError('BAD_BODY', me
 /** Reads JSON or a form. An empty body is an empty object. */
 export async function readBody({ headers, body }: Delivery): Promise<Json> {
   const type = headers['content-type'] ?? '';
+  if (/gzip|deflate|br|zstd/i.test(headers['content-encoding'] ?? ''))
+    throw new DomainError('BAD_ENCODING', 'The body is compressed. Send it with no Content-Encoding.');
   const text = decodeText(body, 'The body');
   if (text.trim() === '') return {};
   // `curl -d` calls everything a form.

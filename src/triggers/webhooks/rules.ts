@@ -9,7 +9,7 @@ import {
 } from '../../platform/index.js';
 import { fillReferences } from '../../runs/index.js';
 import { referencesIn, valueAt, type Reference } from '../../snapshots/index.js';
-import { comparisonsIn, holds, predicateSchema } from '../../versions/index.js';
+import { comparisonsIn, holds, predicateSchema, readingsOf, type Predicate } from '../../versions/index.js';
 import type { Webhook } from '../trigger.entity.js';
 
 /** What decides whether a delivery starts a run, and with what. */
@@ -42,7 +42,18 @@ export function readRules(given: Record<keyof Rules, unknown>): Rules {
 export function isWanted({ when }: Rules, event: WebhookEvent): boolean {
   // GitHub sends this when a webhook is set up.
   if (event.headers['x-github-event'] === 'ping') return false;
-  return when === null || holds(when, (field) => valueAt(event, pathOf(field)));
+  return when === null || holds(when, (field) => asCompared(valueAt(event, pathOf(field)), field, when));
+}
+
+/** A form or a header has only text, which would never equal the number or the boolean in a filter. */
+function asCompared(value: Json | undefined, field: string, when: Predicate): unknown {
+  const types = comparisonsIn(when)
+    .filter((each) => each.field === field)
+    .flatMap(({ field, is_empty, not_empty, ...operands }) => Object.values(operands).flat())
+    .map((operand) => typeof operand);
+  return types.includes('string')
+    ? value
+    : (readingsOf(value).find((each) => types.includes(typeof each)) ?? value);
 }
 
 export function paramsOf({ mapping }: Rules, event: WebhookEvent, maxMib: number): Json {

@@ -22,6 +22,7 @@ const STATUS: Record<string, number> = {
   RATE_LIMITED: 429,
   QUEUE_FULL: 429,
   TRIGGER_PAUSED: 503,
+  KEY_REVOKED: 503,
 };
 
 /** A signature covers the body as it was sent, so this route has a Fastify scope with no body parser of Nest's. */
