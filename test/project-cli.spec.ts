@@ -70,7 +70,7 @@ it('validates every overlay with no server', async () => {
 
 it('takes a secret from stdin, and lists and deletes it', async () => {
   expect((await cli(['secrets', 'set', 'TOKEN'], {}, 'hunter2\r\n')).code).toBe(0);
-  expect((await pawl.get(SecretsService).reveal('default')).get('TOKEN')).toBe('hunter2');
+  expect(await pawl.get(SecretsService).read('default', 'TOKEN')).toBe('hunter2');
   expect((await cli(['secrets', 'list'])).stdout).toMatch(/TOKEN .* admin +ok/);
   expect((await cli(['secrets', 'delete', 'TOKEN', '--yes'])).code).toBe(0);
   expect((await cli(['secrets', 'list', '--json'])).stdout).toBe('[]\n');

@@ -18,6 +18,8 @@ export interface Caller {
   scopes: readonly Scope[];
   /** The name that the change log records. */
   actor: string;
+  /** Its API key, if it came with one. Revoking that stops the triggers that it sets. */
+  keyId?: string;
 }
 
 export function adminCaller(actor = 'admin'): Caller {

@@ -41,10 +41,19 @@ export interface ModelRequest extends Request {
   kind: 'model';
   /** Below `/v1/`, such as `chat/completions`. */
   endpoint: string;
+  /** For a caller that does not try again by itself, as a vendor's SDK does. */
+  retried?: boolean;
+}
+
+/** One that was too large to be read. All that is known of it is where it was sent. */
+export interface OversizedRequest extends Request {
+  kind: 'oversized';
+  path: string;
+  fault: string;
 }
 
 /** What an agent asks of the gateway, by whichever route it came. */
-export type CallRequest = ToolRequest | ListingRequest | ModelRequest;
+export type CallRequest = ToolRequest | ListingRequest | ModelRequest | OversizedRequest;
 
 /** What a tool or a model said, with secrets masked. */
 export type Answer = HttpResponse;

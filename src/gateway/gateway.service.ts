@@ -84,8 +84,7 @@ export class Gateway {
   /** Read for each call, so that a rotated secret takes effect at once. */
   private async credentialsOf({ environment }: ClaimedRun, snapshot: Hydrated | null): Promise<Credentials> {
     const names = snapshot ? secretNamesOf(snapshot.graph) : [];
-    const all = names.length > 0 ? await this.secrets.reveal(environment) : [];
-    return new Credentials(new Map([...all].filter(([name]) => names.includes(name))));
+    return new Credentials(await this.secrets.reveal(environment, names));
   }
 
   private async storeTime({ id, attempt }: ClaimedRun, usedMs: number): Promise<void> {

@@ -10,4 +10,5 @@ export * from './revocations/revocations.service.js';
 export type { Actor } from './session/actor.js';
 export type { Attempt } from './session/attempt-state.js';
 export type { GuestLink, Session } from './session/session.js';
+export { quoteLargeIntegers } from './tools/answer-value.js';
 export { partsOf } from './tools/http-path.js';

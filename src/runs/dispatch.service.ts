@@ -14,6 +14,7 @@ import {
 } from '../platform/index.js';
 import { isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
 import { RoutingService, type Binding } from '../versions/index.js';
+import { Chain } from './journal/chain.js';
 import { paramsFor, readParams } from './run-params.js';
 import { findRepeat, requestOf, workflowIn, type RunRequest } from './run-request.js';
 import { RUN_COLUMNS, RunQueued, type Run } from './run.entity.js';
@@ -25,8 +26,8 @@ import { WorkflowsService } from './workflows/workflows.service.js';
 const CREATE = prepared(
   `insert into pawl.agent_runs
      (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params,
-      snapshot_digest, canary)
-   select $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12 where ${isCurrentSnapshot('$3', '$11')}
+      snapshot_digest, canary, journal_seal)
+   select $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13 where ${isCurrentSnapshot('$3', '$11')}
    on conflict do nothing
    returning ${RUN_COLUMNS}, ${enqueue('$2')} as jobs`,
 );
@@ -43,6 +44,7 @@ export class DispatchService {
     private readonly routing: RoutingService,
     private readonly snapshots: SnapshotsService,
     private readonly workflows: WorkflowsService,
+    private readonly chain: Chain,
   ) {}
 
   async dispatch(caller: Caller, input: RunDispatchInput): Promise<Run> {
@@ -99,6 +101,7 @@ export class DispatchService {
       JSON.stringify(params),
       snapshotDigest,
       binding.canary ?? false,
+      this.chain.firstSeal(runId, snapshotDigest),
     ]);
   }
 }

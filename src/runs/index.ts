@@ -2,6 +2,7 @@ export * from './approvals/index.js';
 export * from './attempts.service.js';
 export * from './dispatch-check.service.js';
 export * from './fill-references.js';
+export * from './fit-text.js';
 export * from './journal/index.js';
 export * from './run-logs.service.js';
 export * from './run.entity.js';

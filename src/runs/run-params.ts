@@ -6,8 +6,9 @@ import {
   throwFaults,
   type JsonObject,
 } from '../platform/index.js';
-import { checkAgentInput, type Hydrated } from '../snapshots/index.js';
-import { resolveAgentParams, type Binding } from '../versions/index.js';
+import { hostedAgentOf, type Hydrated, type SchemaRef } from '../snapshots/index.js';
+import { readingsOf, resolveAgentParams, type Binding } from '../versions/index.js';
+import { fitText } from './fit-text.js';
 
 /** Refuses what no run could take, whichever version it binds. */
 export function readParams(given: unknown, maxMib: number): JsonObject {
@@ -32,8 +33,23 @@ export async function paramsFor(
   params: JsonObject,
 ): Promise<JsonObject> {
   const checked = await checkParams(binding, params);
-  throwFaults(await checkAgentInput(pinned, agent, checked));
-  return checked;
+  return pinned ? checkInput(pinned, hostedAgentOf(pinned.graph, agent), checked) : checked;
+}
+
+/** Checks params against an agent's or a workflow's input schema. Text is converted as it is for PARAMS. */
+export async function checkInput(
+  { validator }: Hydrated,
+  spec: { input?: { schema?: SchemaRef } } | null,
+  params: JsonObject,
+): Promise<JsonObject> {
+  const subject = { code: 'INPUT_INVALID', name: 'params' };
+  const { values, faults } = await fitText(
+    params,
+    (each) => validator.check(spec?.input?.schema, each, subject),
+    readingsOf,
+  );
+  throwFaults(faults);
+  return values;
 }
 
 /** With no declared type, a number past 2^53 may be an id that has already been rounded. */

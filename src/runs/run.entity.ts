@@ -72,7 +72,7 @@ export class RunRow {
   @Column('text', { nullable: true }) idempotencyKey!: string | null;
   /** A digest of the params as they were sent, to tell a repeat from a key that is used twice. */
   @Column('text', { nullable: true }) requestDigest!: string | null;
-  /** Signs where its journal ends. Null while that is empty. */
+  /** Signs where its journal ends. Null while that is empty, if the run has no snapshot. */
   @Column('text', { nullable: true }) journalSeal!: string | null;
   /** What it has used itself, as of its latest journal entry. The time leaves out waiting and replay. */
   @Column('double precision', { default: 0 }) costUsd!: number;

@@ -7,6 +7,7 @@ import { VersionsModule } from '../versions/index.js';
 import { AttemptsService } from './attempts.service.js';
 import { DispatchCheck } from './dispatch-check.service.js';
 import { DispatchService } from './dispatch.service.js';
+import { JournalModule } from './journal/journal.module.js';
 import { RunLog } from './run-log.entity.js';
 import { RunLogsService } from './run-logs.service.js';
 import { RunSnapshotResolver } from './run-snapshot.resolver.js';
@@ -30,7 +31,7 @@ const services = [
 ];
 
 @Module({
-  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule],
+  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule, JournalModule],
   providers: [provideSettings(RunSettings), ...services],
   exports: [RunSettings, ...services],
 })

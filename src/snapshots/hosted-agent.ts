@@ -2,13 +2,7 @@ import type { Fault, Json } from '../platform/index.js';
 import type { Hydrated } from './artifacts/hydrate.js';
 import { hostedAgentOf, policyOf } from './graph/graph.js';
 
-/** What the snapshot has against the params of a hosted agent's run. */
-export async function checkAgentInput(pinned: Hydrated | null, name: string, params: Json): Promise<Fault[]> {
-  const schema = pinned ? hostedAgentOf(pinned.graph, name)?.input?.schema : undefined;
-  return pinned?.validator.check(schema, params, { code: 'INPUT_INVALID', name: 'params' }) ?? [];
-}
-
-/** What it has against the result of one. */
+/** What the snapshot has against the result of a hosted agent's run. */
 export async function checkAgentOutput(
   pinned: Hydrated | null,
   name: string,

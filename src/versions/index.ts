@@ -8,6 +8,7 @@ export { predicateSchema } from './params/declaration.js';
 export type * from './params/field.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';
+export { readingsOf } from './params/value.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
 export * from './saves.service.js';

@@ -158,7 +158,8 @@ function openNewKey({ environment, environments }: Viewer): void {
 function openRevoke({ id, name }: Key): void {
   openAction({
     title: `Revoke ${name}`,
-    about: 'It stops working at once, with its sessions and subscriptions. This cannot be undone.',
+    about:
+      'It stops working at once, with its sessions and subscriptions, and the triggers that it set are paused. This cannot be undone.',
     confirm: 'Revoke',
     danger: true,
     mutation: REVOKE,

@@ -58,6 +58,7 @@ export class ApiKeysService {
       environment: found.environment,
       scopes: found.scopes,
       actor: `${found.name} (${found.id.slice(-8)})`,
+      keyId: found.id,
     };
   }
 

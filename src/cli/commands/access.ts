@@ -72,19 +72,21 @@ function addKeyCommands(program: Program): void {
 
   keys
     .command('revoke')
-    .description('stop a key from working, for good')
+    .description('stop a key for good, and pause the triggers that it set')
     .argument('<id>', 'as `pawl keys list` shows it')
     .option('-y, --yes', 'do not ask first')
     .addHelpText('after', examples('pawl keys revoke 019b7e2a-6c1d-7e55-8a0b-3f6d1c9e4b27 --yes'))
     .action(async (id, { yes }) => {
       const session = new Session(program.opts());
       if (!yes) await confirm('Revoke this key for good?');
-      const { apiKey } = await session.api.mutate<{ apiKey: ApiKey }>(
+      const { apiKey } = await session.api.mutate<{ apiKey: ApiKey & { triggers: string[] } }>(
         'apiKeyRevoke',
         { id },
-        `apiKey { ${API_KEY} }`,
+        `apiKey { ${API_KEY} triggers }`,
       );
-      session.answer(apiKey, plain(`Revoked the key of ${apiKey.name}.`));
+      const { name, triggers } = apiKey;
+      const paused = triggers.length > 0 ? ` Paused what it had set: ${triggers.join(', ')}.` : '';
+      session.answer(apiKey, plain(`Revoked the key of ${name}.${paused}`));
     });
 }
 

@@ -9,6 +9,7 @@ interface Notifier {
   name: string;
   origin: string;
   events: string[];
+  paused: boolean;
 }
 
 interface Notification {
@@ -19,7 +20,7 @@ interface Notification {
   createdAt: string;
 }
 
-const NOTIFIER = 'name origin events';
+const NOTIFIER = 'name origin events paused';
 const EVENTS = ['approval.needed', 'run.failed', 'deploy.failed', 'deploy.withdrawn', 'schedule.failed'];
 
 export function addNotifierCommands(program: Program): void {
@@ -117,7 +118,10 @@ async function showHistory(session: Session, name: string, first: number): Promi
 }
 
 const typeOf = (event: string): string => event.toLowerCase().replace('_', '.');
-const eventsOf = ({ events }: Notifier): string => events.map(typeOf).join(', ');
+const eventsOf = ({ events, paused }: Notifier): string =>
+  paused
+    ? 'nothing until its URL is set again, since a key that set it is revoked'
+    : events.map(typeOf).join(', ');
 
 function eventList(text: string): string[] {
   const types = text.split(',').map((each) => typeOf(each.trim()));

@@ -25,6 +25,7 @@ const MAX_CONNECTIONS = 1024;
 /** How many requests of the largest size a guest may have waiting in the server's memory. */
 const MAX_FULL_REQUESTS = 8;
 
+type Received = Omit<RawRequest, 'body'> & { body: Buffer | null };
 type Make = (request: CallRequest, relay?: Relay) => Promise<Answer>;
 
 /** The gateway as one sandbox sees it. It only translates HTTP into calls and steps. */
@@ -74,8 +75,8 @@ export class GuestServer {
     }
   }
 
-  /** A body that is too large is read to its end and dropped, so that its sender gets to hear why. */
-  private async readBody(request: IncomingMessage, held: { bytes: number }): Promise<Buffer> {
+  /** Null when it is too large. It is read to its end all the same, so that its sender gets to hear why. */
+  private async readBody(request: IncomingMessage, held: { bytes: number }): Promise<Buffer | null> {
     const chunks: Buffer[] = [];
     let fits = true;
     for await (const chunk of request as AsyncIterable<Buffer>) {
@@ -86,16 +87,17 @@ export class GuestServer {
       held.bytes += chunk.length;
       this.heldBytes += chunk.length;
     }
-    if (fits) return Buffer.concat(chunks);
-    const limit = `${this.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
-    throw callError(
-      'LIMIT_EXCEEDED',
-      `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that.`,
-    );
+    return fits ? Buffer.concat(chunks) : null;
   }
 
-  private async route(route: string, raw: RawRequest, response: ServerResponse): Promise<void> {
-    const handle = Number(raw.headers['pawl-step']) || undefined;
+  private oversized(path: string): CallRequest {
+    const limit = `${this.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
+    const fault = `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that.`;
+    return { kind: 'oversized', path, args: {}, fault };
+  }
+
+  private async route(route: string, { body, ...head }: Received, response: ServerResponse): Promise<void> {
+    const handle = Number(head.headers['pawl-step']) || undefined;
     const make: Make = (request, relay) =>
       this.calls.make({
         principal: { authority: this.authority },
@@ -103,6 +105,8 @@ export class GuestServer {
         place: this.steps.placeOf(handle),
         relay,
       });
+    if (!body) return reply(response, await make(this.oversized(`/${route}${head.path}`)));
+    const raw = { ...head, body };
     if (route === 'call') return reply(response, await this.call(raw, make));
     if (route === 'step') return reply(response, await this.step(raw, handle));
     if (route === 'tools') return reply(response, await this.toolUrl(raw, make));

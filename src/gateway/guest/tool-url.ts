@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isRecord, type HttpHeaders, type Json, type JsonObject } from '../../platform/index.js';
+import { fitText, type Readings } from '../../runs/index.js';
 import { callName, nameOfRoute, operationOf, type Hydrated, type SchemaRef } from '../../snapshots/index.js';
 import { argumentsOf, parseJson, pick, type ToolRequest, type Wire } from '../call.js';
 import { quoteLargeIntegers } from '../tools/answer-value.js';
@@ -91,28 +92,23 @@ function readBody({ body, headers }: RawRequest): {
     : { encoding: 'opaque', fields: { body: text } };
 }
 
-/** A path or a query has only text. Where the schema refuses that, the text is read as the value that it spells. */
+/** A path or a query has only text, and no way to tell one value from a list of one. */
 async function typed(
   { validator }: Hydrated,
   schema: SchemaRef,
   args: JsonObject,
   asText: string[],
 ): Promise<JsonObject> {
-  const refused = async (candidate: JsonObject): Promise<string[]> => {
-    const faults = await validator.check(schema, candidate, { code: '', name: '' });
-    return faults.map(({ field = '' }) => field.split('.', 1).join());
+  const readingsOf: Readings = (given, name) => {
+    if (!asText.includes(name)) return [];
+    return Array.isArray(given) ? [given.map(spelt)] : [spelt(given), [given], [spelt(given)]];
   };
-  let result = args;
-  for (const name of new Set(await refused(args))) {
-    const given = args[name];
-    if (given === undefined || !asText.includes(name)) continue;
-    const values = [given].flat();
-    const readings = Array.isArray(given) ? [values.map(spelt)] : [spelt(given), values, values.map(spelt)];
-    const verdicts = await Promise.all(readings.map((value) => refused({ ...result, [name]: value })));
-    const fitting = readings[verdicts.findIndex((names) => !names.includes(name))];
-    result = { ...result, [name]: fitting ?? readings[0] ?? given };
-  }
-  return result;
+  const { values } = await fitText(
+    args,
+    (each) => validator.check(schema, each, { code: '', name: '' }),
+    readingsOf,
+  );
+  return values;
 }
 
 /** Only if it is written back as the same text. */

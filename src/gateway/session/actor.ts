@@ -24,7 +24,7 @@ export class Actor {
   /** Takes and gives the vendor's own JSON, not streamed. */
   async ask(endpoint: Endpoint['name'], body: JsonObject): Promise<JsonObject> {
     const value = valueOf(
-      await this.make({ kind: 'model', endpoint, args: body }),
+      await this.make({ kind: 'model', endpoint, args: body, retried: true }),
       'MODEL_ERROR',
       'The model',
     );

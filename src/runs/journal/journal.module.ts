@@ -10,7 +10,7 @@ import { Journals } from './journals.js';
 @Module({
   imports: [PlatformModule, AccessModule],
   providers: [Chain, Journals, AuditService],
-  exports: [Journals, AuditService],
+  exports: [Chain, Journals, AuditService],
 })
 export class JournalModule {}
 

@@ -20,8 +20,9 @@ export class Journals {
   /** The whole journal. Throws JOURNAL_BROKEN, or KEY_UNAVAILABLE when it cannot be checked. */
   async read(runId: string): Promise<ChainedEntry[]> {
     // One statement, so that the seal and the entries are of the same moment.
-    const rows = await this.database.rows<ChainedEntry & { seal: string | null }>(
-      `select journal_seal as seal, entry.* from pawl.agent_runs left join lateral (
+    const rows = await this.database.rows<ChainedEntry & { seal: string | null; pinned: boolean }>(
+      `select journal_seal as seal, snapshot_digest is not null as pinned, entry.*
+       from pawl.agent_runs left join lateral (
          select run_id, position, attempt, type, detail, created_at, mac, length(body) as body_bytes,
            encode(sha256(body), 'hex') as body_digest,
            case when length(body) <= ${SMALL_BODY_BYTES} and type <> 'CALL' then body end as body
@@ -30,7 +31,8 @@ export class Journals {
       [runId],
     );
     const entries = rows.filter(({ mac }) => mac !== null);
-    const fault = this.chain.findFault(runId, entries, rows[0]?.seal ?? null);
+    const { seal = null, pinned = false } = rows[0] ?? {};
+    const fault = (pinned || seal || entries.length > 0) && this.chain.findFault(runId, entries, seal);
     if (fault) throw broken(fault);
     return entries;
   }

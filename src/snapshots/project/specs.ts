@@ -182,7 +182,10 @@ const Workflow = closedObject({
   description,
   policy: field.name.optional(),
   input: withSchema,
-  steps: z.array(step).min(1, 'A workflow needs a step.'),
+  steps: z
+    .array(step)
+    .min(1, 'A workflow needs a step.')
+    .max(1000, 'A workflow has 1,000 steps at most. Loop in a code agent.'),
   output: closedObject({ value: field.json }).optional(),
 });
 

@@ -20,7 +20,18 @@ export function checkValue(field: ParamField, given: unknown, today: string): Ch
   return problem ? { problem } : converted;
 }
 
-function convert({ type, validation }: ParamField, given: unknown): Checked {
+/** What a form's text may stand for, where no field says its type. Blank text is no value. */
+export function readingsOf(given: unknown): (Scalar | undefined)[] {
+  if (typeof given !== 'string') return [];
+  const text = given.trim();
+  if (text === '') return [undefined];
+  return ([/^[+-]?\d+$/.test(text) ? 'integer' : 'number', 'boolean'] as const).flatMap((type) => {
+    const converted = convert({ type }, text);
+    return converted.problem === undefined ? converted.value : [];
+  });
+}
+
+function convert({ type, validation }: Pick<ParamField, 'type' | 'validation'>, given: unknown): Checked {
   const text = typeof given === 'string' ? given : null;
   switch (type) {
     case 'string':
