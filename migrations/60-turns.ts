@@ -48,6 +48,7 @@ export default sqlMigration('Turns1798848000060', {
     create or replace function pawl.admit(work pawl.backlog) returns boolean language plpgsql as $$
     declare
       held int := (select count(*) from pawl.turns where (lane, tenant, owner) = (work.lane, work.tenant, work.owner));
+      task int := (select id from pawl_queue._private_tasks where identifier = work.task);
     begin
       if held > 0 and held >= coalesce(
         (select max from pawl.concurrency_limits where (lane, tenant, owner) = (work.lane, work.tenant, work.owner)),
@@ -55,11 +56,16 @@ export default sqlMigration('Turns1798848000060', {
       or pawl.tenant_is_full(work.lane, work.tenant) then
         return false;
       end if;
+      if task is null then
+        insert into pawl_queue._private_tasks (identifier) values (work.task)
+        on conflict (identifier) do update set identifier = work.task returning id into task;
+      end if;
+      -- What add_job does for a plain job, with one statement in place of five.
       -- An owner with nothing under way goes ahead of the busy ones, though not of a job that has waited long.
-      insert into pawl.turns
-      select id, work.lane, work.tenant, work.owner from pawl_queue.add_jobs(array[(
-        work.task, work.payload, null, case held when 0 then now() - interval '10 minutes' end, null, null, null, null
-      )::pawl_queue.job_spec]);
+      with job as (
+        insert into pawl_queue._private_jobs (task_id, payload, run_at)
+        values (task, work.payload, now() - case held when 0 then interval '10 minutes' else '0' end) returning id)
+      insert into pawl.turns select id, work.lane, work.tenant, work.owner from job;
       return true;
     end $$;
 

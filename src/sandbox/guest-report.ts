@@ -1,4 +1,5 @@
 import { findLossyJson, isRecord, MIB, type Json } from '../platform/index.js';
+import type { Guest } from './guest.js';
 import type { Failure, Launch, Outcome, Resources } from './sandbox.js';
 
 const NEWLINE = 0x0a;
@@ -19,8 +20,7 @@ const REPORTABLE: readonly unknown[] = [
  * The agent can write there too, so every message is treated as the agent's own word.
  */
 export class GuestReport {
-  /** It has ended well, and whatever is left of it has been killed. */
-  saidGoodbye = false;
+  private saidGoodbye = false;
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
   private lastWords: Buffer = Buffer.alloc(0);
@@ -31,7 +31,7 @@ export class GuestReport {
   constructor(
     private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs'>,
     private readonly resources: Resources,
-    private readonly kill: () => void,
+    private readonly guest: Pick<Guest, 'kill' | 'dismiss'>,
   ) {}
 
   readLog(chunk: Buffer): void {
@@ -87,7 +87,7 @@ export class GuestReport {
       this.output = (message.value ?? null) as Json;
     } else if (message?.type === 'exit') {
       this.saidGoodbye = true;
-      this.kill();
+      this.guest.dismiss();
     } else if (
       message?.type === 'failure' &&
       REPORTABLE.includes(message.code) &&
@@ -104,7 +104,7 @@ export class GuestReport {
 
   private stop(code: Failure['code'], message: string): void {
     this.verdict ??= { code, message };
-    this.kill();
+    this.guest.kill();
   }
 }
 

@@ -15,7 +15,7 @@ export class GuestRun implements PreparedSandbox {
   ) {}
 
   async start(launch: Launch): Promise<Outcome> {
-    const { log, channel, listener, silent, ended, proc } = this.guest;
+    const { log, channel, listener, ended, proc } = this.guest;
     const { resources, work } = this.spec;
     const {
       entry,
@@ -28,7 +28,9 @@ export class GuestRun implements PreparedSandbox {
       onLog,
       onConnection,
     } = launch;
-    const report = new GuestReport(launch, resources, this.kill);
+    // A folder that the guest could write to is safe to read only when the guest is gone.
+    const dismiss = work ? this.kill : () => this.guest.dismiss();
+    const report = new GuestReport(launch, resources, { kill: this.kill, dismiss });
     const release = await this.memory
       .hold(proc, resources.memoryMib, () => report.runOutOfMemory())
       .catch(async (error: unknown) => {
@@ -50,9 +52,7 @@ export class GuestRun implements PreparedSandbox {
     );
     const deadline = setTimeout(() => report.timeOut(), timeoutMs);
     signal?.addEventListener('abort', this.kill);
-    // A folder that the guest could write to is safe to read only when the guest is gone.
-    const over = silent.then(() => (report.saidGoodbye && !work ? 0 : ended));
-    const exitCode = await over.finally(() => {
+    const exitCode = await ended.finally(() => {
       clearTimeout(deadline);
       signal?.removeEventListener('abort', this.kill);
       this.hangUp();

@@ -7,11 +7,11 @@ export interface Guest {
   listener: Server;
   /** The sandbox's own /proc, as this process reaches it. */
   proc: string;
-  /** Once both streams have been read to their end. */
-  silent: Promise<unknown>;
-  /** The exit code, once it is silent and everything in it has been killed. */
+  /** The exit code, once it has been killed or dismissed, and both streams have been read to their end. */
   ended: Promise<number>;
   kill(): void;
+  /** Kills one that has ended well, without waiting for the kernel to take it apart. Its exit code is 0. */
+  dismiss(): void;
 }
 
 /** A guest may exit without reading its channel. Its exit code tells the story, so errors are dropped. */

@@ -80,7 +80,7 @@ export type Outcome = { output: Json; failure?: undefined } | { failure: Failure
 
 /** A sandbox whose interpreter is up, and which has run none of its code yet. */
 export interface PreparedSandbox {
-  /** Settles once every process in the sandbox has been killed and all of its log has been delivered. */
+  /** Settles once the guest has ended and all of its log has been delivered. Whatever it left is killed. */
   start(launch: Launch): Promise<Outcome>;
   discard(): Promise<void>;
 }

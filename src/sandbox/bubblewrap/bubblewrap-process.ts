@@ -28,10 +28,11 @@ export class BubblewrapProcess {
   /** The end of what it printed before any launch, which is why a sandbox could not be made. */
   errors = '';
   private readonly command: Socket;
-  private readonly silent: Promise<unknown>;
+  private noteExit!: (exitCode: number) => void;
 
   constructor() {
     const exited = new Promise<number>((resolve) => {
+      this.noteExit = resolve;
       this.child.on('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
       this.child.on('error', (error) => {
         this.noteError(error.message);
@@ -45,8 +46,7 @@ export class BubblewrapProcess {
     let described = '';
     info.on('data', (chunk: Buffer) => (described += chunk.toString()));
     this.proc = drained(info).then(() => `/proc/${/"child-pid": (\d+)/.exec(described)?.[1]}/root/proc`);
-    this.silent = drained(log, channel);
-    this.ended = this.silent.then(() => exited);
+    this.ended = drained(log, channel).then(() => exited);
   }
 
   get isAlive(): boolean {
@@ -62,7 +62,7 @@ export class BubblewrapProcess {
 
   /** Waits for a cold launcher to hand over the listener that it opened in the sandbox's own network. */
   async greet(): Promise<Guest> {
-    const { child, log, channel, silent, ended, kill } = this;
+    const { child, log, channel, ended, kill } = this;
     const greeting = new Promise<Server>((resolve) =>
       child.once('message', (_, listener) => resolve(listener as Server)),
     );
@@ -76,7 +76,11 @@ export class BubblewrapProcess {
     // Node trusts whatever arrives over IPC, so it is closed before any of the guest's code runs.
     if (child.connected) child.disconnect();
     log.off('data', this.noteError).pause();
-    return { log, channel, silent, ended, kill, listener, proc: await this.proc };
+    const dismiss = (): void => {
+      kill();
+      this.noteExit(0);
+    };
+    return { log, channel, ended, kill, dismiss, listener, proc: await this.proc };
   }
 
   /** The group holds the sandbox's first process, and the kernel ends the others when that one dies. */

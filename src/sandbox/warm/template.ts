@@ -8,6 +8,8 @@ type News = number | [id: number, exitCode: number];
 
 const KILLED = 137;
 const NEW_SANDBOX = 0;
+/** Freeing a guest's memory would take the processor from storing its result. Until then it lies stopped. */
+const DISMISSAL_MS = 5;
 
 /** The server's end of the processes that make an image's warm sandboxes. Those end when it does. */
 export class Template {
@@ -74,15 +76,17 @@ export class Template {
   private guestOf(id: number, [listener, log, channel]: Sockets): Guest {
     const exited = new Promise<number>((resolve) => this.living.set(id, resolve));
     if (!this.alive) this.noteExit(id, KILLED);
-    const silent = drained(log, channel);
     return {
       listener,
       log,
       channel,
       proc: `${this.proc}/${id}/root/proc`,
-      silent,
-      ended: silent.then(() => exited),
+      ended: drained(log, channel).then(() => exited),
       kill: () => void (this.living.has(id) && this.order(id)),
+      dismiss: () => {
+        this.noteExit(id, 0);
+        setTimeout(() => this.order(id), DISMISSAL_MS).unref();
+      },
     };
   }
 

@@ -53,8 +53,9 @@ export function send(message: object): void {
   writeAll(DESCRIPTOR, Buffer.from(`${JSON.stringify(message)}\n`));
 }
 
-/** Ends the run well, so that the server need not wait for Node to take itself apart. */
+/** Ends the run well, and lies still until the server kills it. */
 export function sayGoodbye(): void {
   send({ type: 'exit' });
   for (const descriptor of [1, 2, DESCRIPTOR]) closeSync(descriptor);
+  process.kill(process.pid, 'SIGSTOP');
 }

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 DESCRIPTOR = 3
+SIGSTOP = 19
 
 _writing = _thread.allocate_lock()
 launch: dict[str, Any] = {}
@@ -64,9 +65,10 @@ def send(line: bytes) -> None:
 
 
 def say_goodbye() -> None:
-    """Ends the run well, so that the server need not wait for this process's memory to be freed."""
+    """Ends the run well, and lies still until the server kills it."""
     send(b'{"type":"exit"}')
     os.closerange(1, DESCRIPTOR + 1)
+    os.kill(os.getpid(), SIGSTOP)
 
 
 def send_failure(code: str, message: str) -> None:
