@@ -6,6 +6,7 @@ import { deployRows } from './rows/deploys.js';
 import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
+import { providersRow } from './rows/providers.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { sizeRows } from './rows/sizes.js';
@@ -18,6 +19,7 @@ const ROWS: Row[] = [
   replayRow,
   ...memoryRows,
   ...sizeRows,
+  providersRow,
   largeDatabaseRow,
   ...dashboardRows,
 ];

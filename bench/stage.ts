@@ -11,6 +11,8 @@ export interface Stage {
   baseline: Baseline;
   /** Scales a number of samples or seconds down for a quick run. */
   scaled(amount: number): number;
+  /** The URL of an empty database in the same cluster. */
+  createDatabase(): Promise<string>;
   /** Lends a further server, on an empty database in the same cluster. */
   withOwnPawl<T>(
     variables: Record<string, string>,
@@ -33,14 +35,15 @@ export async function withStage(scale: number, use: (stage: Stage) => Promise<vo
     const indexes = await servePackages();
     await using(await PrivatePostgres.start(join(folder, 'postgres')), async (postgres) =>
       using(await Baseline.start(postgres.url()), (baseline) => {
+        const createDatabase = async (): Promise<string> => postgres.url(await baseline.createDatabase());
         const withOwnPawl: Stage['withOwnPawl'] = async (variables, useOwn) => {
-          const database = postgres.url(await baseline.createDatabase());
+          const database = await createDatabase();
           return using(await Pawl.start(database, { ...indexes, ...variables }), (pawl) =>
             useOwn(pawl, database),
           );
         };
         return withOwnPawl({}, (pawl) =>
-          use({ pawl, baseline, withOwnPawl, scaled: (amount) => Math.ceil(amount * scale) }),
+          use({ pawl, baseline, createDatabase, withOwnPawl, scaled: (amount) => Math.ceil(amount * scale) }),
         );
       }),
     );

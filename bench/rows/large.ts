@@ -8,7 +8,7 @@ import { compareTimes, median, rounded, type Result, type Row } from '../report.
 import { filesOf, PYTHON_PRINTS } from '../workloads.js';
 
 /** Just enough to fill every page that the dashboard asks for. */
-export const SMALL: HistorySize = { agents: 100, versions: 100, runs: 5000 };
+export const SMALL: HistorySize = { agents: 100, versions: 200, runs: 5000 };
 export const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_000_000 };
 const TARGET = { within: 1.5 };
 

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { succeeded } from '../../test/support/client.js';
+import { succeeded, type AgentClient } from '../../test/support/client.js';
 import { alternate, IN_FLIGHT, PAUSE_MS, ratePerSecond, saturate, time } from '../measure.js';
 import { compareRates, compareTimes, type Row } from '../report.js';
+import type { Stage } from '../stage.js';
 import {
   filesOf,
   NODE_IMPORTS,
@@ -16,6 +17,11 @@ import {
 async function warmUp(work: () => Promise<void>, seconds = 1): Promise<void> {
   await saturate(work, (started) => started < 2 * IN_FLIGHT);
   await ratePerSecond(work, seconds);
+}
+
+async function sustained(work: () => Promise<void>, scaled: Stage['scaled']): Promise<number> {
+  await warmUp(work, scaled(3));
+  return ratePerSecond(work, scaled(4));
 }
 
 const latency = (workload: Workload): Row => ({
@@ -39,14 +45,27 @@ const rate = (workload: Workload, target: number): Row => ({
   name: `rate-${workload.name}`,
   async measure({ pawl, baseline, scaled }) {
     const agent = await pawl.agentFor(workload);
-    const sustained = async (work: () => Promise<void>): Promise<number> => {
-      await warmUp(work, scaled(3));
-      return ratePerSecond(work, scaled(4));
-    };
-    const theirs = await sustained(() => baseline.run(workload));
-    const ours = await sustained(() => pawl.runChecked(agent, workload));
+    const theirs = await sustained(() => baseline.run(workload), scaled);
+    const ours = await sustained(() => pawl.runChecked(agent, workload), scaled);
     return [compareRates(`Sustained: ${workload.title}`, ours, theirs, target)];
   },
+});
+
+/** Each run is of the next agent in turn, so no one template or spare is always at hand. */
+const manyAgents = (count: number, target: number): Row => ({
+  name: `many-agents-${count}`,
+  onRequest: true,
+  measure: ({ baseline, scaled, withOwnPawl }) =>
+    withOwnPawl({}, async (pawl) => {
+      const agents: AgentClient[] = [];
+      while (agents.length < count) agents.push(await pawl.deployed(filesOf(PYTHON_PRINTS, agents.length)));
+      let turn = 0;
+      const next = () => pawl.runChecked(agents[turn++ % count] as AgentClient, PYTHON_PRINTS);
+      const theirs = await sustained(() => baseline.run(PYTHON_PRINTS), scaled);
+      await saturate(next, (started) => started < 3 * count);
+      const title = `Sustained: ${count} Python agents that print, in turn`;
+      return [compareRates(title, await sustained(next, scaled), theirs, target)];
+    }),
 });
 
 /** Each sample is the first run of new code, on a server that keeps nothing warm. */
@@ -78,4 +97,6 @@ export const runRows: Row[] = [
   rate(NODE_IMPORTS, 2),
   ...WORKLOADS.map(latency),
   firstRuns,
+  manyAgents(20, 2),
+  manyAgents(200, 0.8),
 ];

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { succeeded } from '../../test/support/client.js';
-import { folderOf, type Files } from '../../test/support/folders.js';
-import { applyProject, projectOf, sendProject } from '../../test/support/project.js';
+import { folderOf } from '../../test/support/folders.js';
+import { applyProject, sendProject } from '../../test/support/project.js';
+import { LOG_LINES, modules, printing, project } from '../inputs.js';
 import { alternate, time } from '../measure.js';
 import type { Pawl } from '../pawl.js';
 import { compareTimes, type Row } from '../report.js';
@@ -34,40 +35,6 @@ function cli({ url, key }: Pawl, ...args: string[]): Promise<unknown> {
     maxBuffer: 2 ** 26,
   });
 }
-
-const numbered = <T>(count: number, entry: (n: number) => [string, T]): Record<string, T> =>
-  Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
-
-/** Every file is new, so nothing that an earlier sample stored can help. */
-function modules(count: number, extension: 'py' | 'ts'): Files {
-  const line = (n: number): string =>
-    `${extension === 'ts' ? 'export const ' : ''}value${n} = ${Math.random()}\n`;
-  const source = (): string => Array.from({ length: 40 }, (_, n) => line(n)).join('');
-  return {
-    ...numbered(count - 1, (n) => [`lib/part${n % 20}/m${n}.${extension}`, source()]),
-    [`agent.${extension}`]: source(),
-  };
-}
-
-/** Agents, tools, policies and workflows in equal numbers. Each agent has a schema of its own. */
-function project(resources: number, maxTotalCostUsd: number): Files {
-  const each = (spec: (name: string) => object) => numbered(resources / 4, (n) => [`r${n}`, spec(`r${n}`)]);
-  const operations = { 'get.items': {}, 'post.items': {} };
-  return projectOf({
-    agents: each((name) => ({
-      model: 'mock/m',
-      policy: name,
-      tools: [name],
-      input: { schema: { required: [name] } },
-    })),
-    tools: each((name) => ({ type: 'http', http: { baseUrl: `https://example.com/${name}` }, operations })),
-    policies: each((name) => ({ execution: { maxTotalCostUsd }, approvals: { requiredFor: [name] } })),
-    workflows: each((name) => ({ steps: [{ id: 'only', agent: name }] })),
-  });
-}
-
-const printing = (lines: number): Files => ({ 'agent.py': `for _ in range(${lines}): print("x" * 99)` });
-const LOG_LINES = 160_000;
 
 export const sizeRows: Row[] = [
   ...(['py', 'ts'] as const).map((extension) =>

@@ -1,5 +1,6 @@
 import type { ApolloServerPlugin } from '@apollo/server';
 import { unwrapResolverError } from '@apollo/server/errors';
+import { ApolloServerPluginCacheControlDisabled } from '@apollo/server/plugin/disabled';
 import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
 import type { ApolloDriverConfig } from '@nestjs/apollo';
 import { Injectable } from '@nestjs/common';
@@ -41,9 +42,10 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
   createGqlOptions(): Omit<ApolloDriverConfig, 'driver'> {
     const server = this.host.httpAdapter.getInstance<FastifyInstance>();
     // The key is checked before the body is read, so a stranger cannot make the server parse anything.
-    server.addHook('onRequest', async (request) => {
-      if (request.routeOptions.url === PATH)
-        this.callers.set(request, await this.gate.admit(credentialsOf(request.headers)));
+    server.addHook('onRequest', async (request, reply) => {
+      if (request.routeOptions.url !== PATH) return;
+      void reply.header('cache-control', 'no-store');
+      this.callers.set(request, await this.gate.admit(credentialsOf(request.headers)));
     });
     const maxStructure = (this.settings.maxRequestMib * MIB) / 16;
     server.addHook('preParsing', async ({ routeOptions, headers }, _, body) => {
@@ -61,7 +63,8 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       persistedQueries: false,
       parseOptions: { maxTokens: MAX_TOKENS },
       validationRules: [this.depthRule()],
-      plugins: [this.costPlugin()],
+      // Apollo's cache control would wrap every field, only to find that nothing may be cached.
+      plugins: [this.costPlugin(), ApolloServerPluginCacheControlDisabled()],
       formatError,
       context: (request: FastifyRequest, reply: FastifyReply) => this.contextOf(request, reply),
       subscriptions: { 'graphql-ws': this.socketOptions() },

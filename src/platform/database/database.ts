@@ -9,8 +9,14 @@ import { explainFullBacklog } from '../queue/turn.entity.js';
 import { openDataSource } from './data-source.js';
 import { Migrator } from './migrator.js';
 
-const camelCase = (column: string): string =>
-  column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+const keysByColumn = new Map<string, string>();
+
+function camelCase(column: string): string {
+  const key =
+    keysByColumn.get(column) ?? column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  keysByColumn.set(column, key);
+  return key;
+}
 
 export type Statement = string | { name: string; text: string };
 
@@ -30,7 +36,11 @@ export class Sql {
   async rows<T>(statement: Statement, values: unknown[] = []): Promise<T[]> {
     const { fields, rows } = await this.send(statement, values);
     const keys = fields.map(({ name }) => camelCase(name));
-    return rows.map((row) => Object.fromEntries(keys.map((key, index) => [key, row[index]])) as T);
+    return rows.map((row) => {
+      const record: Record<string, unknown> = {};
+      keys.forEach((key, index) => (record[key] = row[index]));
+      return record as T;
+    });
   }
 
   async row<T>(statement: Statement, values?: unknown[]): Promise<T | null> {

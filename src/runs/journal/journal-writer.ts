@@ -10,18 +10,24 @@ export type Fence = Pick<RunRow, 'id' | 'attempt' | 'status'>;
 /** The run has gone on without this writer. */
 export class OvertakenError extends Error {}
 
-const APPEND = prepared(
-  `with run as (
+const ENTRY_TYPES = ['int', 'text', 'json', 'bytea', 'text'];
+const MAX_BATCH = { entries: 100, bytes: 8 * 1024 * 1024 };
+
+/** Each entry has parameters of its own, since in an array a body would travel as hexadecimal text. */
+function appendOf(count: number): string {
+  const rows = Array.from({ length: count }, (_, row) =>
+    ENTRY_TYPES.map((type, column) => `$${8 + row * ENTRY_TYPES.length + column}::${type}`).join(),
+  );
+  return `with run as (
      update pawl.agent_runs set journal_seal = $4, cost_usd = cost_usd + $5, used_ms = greatest(used_ms, $6)
      where id = $1 and attempt = $2 and status = $3
      returning id, attempt, environment, parent_id, created_at, cancel_requested
    ), appended as (
      insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
-     select run.id, run.attempt, $7, entry.*
-     from run, unnest($8::int[], $9::text[], $10::json[], $11::bytea[], $12::text[]) as entry)
-   select ${STANDING_COLUMNS} from run`,
-);
-const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+     select run.id, run.attempt, $7, entry.* from run, (values (${rows.join('), (')})) as entry)
+   select ${STANDING_COLUMNS} from run`;
+}
+const APPEND_ONE = prepared(appendOf(1));
 
 interface Waiting {
   happening: Happening;
@@ -66,8 +72,8 @@ export class JournalWriter {
 
   private nextBatch(): Waiting[] {
     let bytes = 0;
-    const last = this.waiting.findIndex(({ body }) => (bytes += body.length) > MAX_BATCH_BYTES);
-    return this.waiting.splice(0, last === -1 ? Infinity : last + 1);
+    const last = this.waiting.findIndex(({ body }) => (bytes += body.length) > MAX_BATCH.bytes);
+    return this.waiting.splice(0, Math.min(last === -1 ? Infinity : last + 1, MAX_BATCH.entries));
   }
 
   private async write(batch: Waiting[]): Promise<Standing> {
@@ -79,7 +85,8 @@ export class JournalWriter {
       this.head = { position, mac: this.chain.link(this.head, entry) };
       return { ...entry, body, mac: this.head.mac };
     });
-    const standing = await this.sql.row<Standing>(APPEND, [
+    const statement = entries.length === 1 ? APPEND_ONE : appendOf(entries.length);
+    const standing = await this.sql.row<Standing>(statement, [
       runId,
       attempt,
       status,
@@ -90,11 +97,13 @@ export class JournalWriter {
       ),
       Math.round(this.usedMs()),
       createdAt,
-      entries.map(({ position }) => position),
-      entries.map(({ type }) => type),
-      entries.map(({ detail }) => JSON.stringify(detail)),
-      entries.map(({ body }) => body),
-      entries.map(({ mac }) => mac),
+      ...entries.flatMap(({ position, type, detail, body, mac }) => [
+        position,
+        type,
+        JSON.stringify(detail),
+        body,
+        mac,
+      ]),
     ]);
     if (!standing) throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
     return standing;
