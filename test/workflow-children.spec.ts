@@ -39,15 +39,16 @@ it('takes 1,000 steps at most', async () => {
 });
 
 describe('a child', () => {
-  it('has its output read only by the steps that refer to it', async () => {
+  it('has its output read once, and again only for a step that refers to it', async () => {
     const read = jest.spyOn(pawl.get(ChildRunsService), 'outputsOf');
     await define([
       { id: 'a', code: echo, with: { n: 1 } },
       { id: 'b', code: echo, with: { n: 2 } },
-      { id: 'c', code: echo, with: { first: '${steps.a.output.n}' } },
+      { id: 'c', code: echo, with: { n: 3 } },
+      { id: 'd', code: echo, with: { first: '${steps.a.output.n}' } },
     ]);
     expect((await runWorkflow(pawl, 'flow')).output).toEqual({ first: 1 });
-    expect(read.mock.calls.map(([, steps]) => steps)).toEqual([['a'], ['c']]);
+    expect(read.mock.calls.map(([, steps]) => [...new Set(steps)].join(''))).toEqual(['a', 'b', 'ca', 'd']);
     read.mockRestore();
   });
 

@@ -11,6 +11,7 @@ import {
   type StepRun,
 } from '../../runs/index.js';
 import {
+  hostedAgentOf,
   isModelLoop,
   policyOf,
   referencesIn,
@@ -53,11 +54,12 @@ export class Walk {
   }
 
   async toTheEnd(): Promise<Ending | HandOff> {
+    await this.readOutputs();
     for (const step of this.workflow.steps) {
       this.at = step.id;
       const result = this.results.get(step.id);
       if (result) {
-        await this.pass(step.id, result);
+        this.check(step.id, result);
         continue;
       }
       const taken = await this.take(step);
@@ -65,13 +67,29 @@ export class Walk {
       this.outputs[step.id] = taken;
     }
     this.at = null;
-    return { status: RunStatus.SUCCEEDED, output: await this.fill(this.workflow.output?.value ?? null) };
+    return { status: RunStatus.SUCCEEDED, output: this.fill(this.workflow.output?.value ?? null) };
+  }
+
+  /** Only those that this attempt can need, or each child's end would read every earlier child's output. */
+  private async readOutputs(): Promise<void> {
+    const { steps, output } = this.workflow;
+    const latest = steps.findLast(({ id }) => this.results.has(id));
+    if (!latest) return;
+    const toTake = steps.filter(({ id }) => !this.results.has(id));
+    const next = toTake.findIndex(({ agent }) => agent && hostedAgentOf(this.pinned.graph, agent));
+    const templates = toTake.slice(0, next + 1 || Infinity).map((step): Json => step.with);
+    if (next === -1) templates.push(output?.value ?? null);
+    const wanted = referencesIn(templates).flatMap(({ path: [root, id = ''] }) =>
+      root === 'steps' ? id : [],
+    );
+    const read = await this.services.children.outputsOf(this.run.id, [latest.id, ...wanted]);
+    for (const { step, output } of read) this.outputs[step] = { output };
   }
 
   private async take(step: Step): Promise<{ output: Json } | HandOff> {
     const { session, pinned } = this;
     const { id, uses, agent: name } = step;
-    const input = await this.fill(step.with);
+    const input = this.fill(step.with);
     if (!isRecord(input)) throw new DomainError('INPUT_INVALID', '"with" must be an object.');
     if (uses !== undefined) {
       session.log(`${id}: calling ${uses}\n`);
@@ -94,14 +112,13 @@ export class Walk {
     return { status: RunStatus.RUNNING, child };
   }
 
-  private async pass(step: string, { id, status, error }: StepRun): Promise<void> {
-    this.results.delete(step);
+  private check(step: string, { id, status, error }: StepRun): void {
     if (error) throw new DomainError(error.code, error.message);
     if (status === RunStatus.CANCELLED)
       throw new DomainError('STEP_CANCELLED', `Its run ${id} was cancelled.`);
-    // An earlier attempt has checked the output of every child but the last.
-    if (this.results.size > 0 || !this.isStrict(this.workflow)) return;
-    if (isStructured(await this.fill(`\${steps.${step}.output}`))) return;
+    // An output that was not read has been checked by an earlier attempt.
+    const read = this.outputs[step];
+    if (!read || isStructured(read.output) || !this.isStrict(this.workflow)) return;
     throw new DomainError(
       'OUTPUT_INVALID',
       "The workflow's policy has requireStructuredOutput, so the output must be an object or a list.",
@@ -112,13 +129,7 @@ export class Walk {
     return policyOf(this.pinned.graph, owner)?.execution.requireStructuredOutput ?? false;
   }
 
-  /** A child's output is read only when it is needed, or each child's end would read all of the earlier ones. */
-  private async fill(template: Json): Promise<Json> {
-    const unread = referencesIn(template).flatMap(({ path: [root, step = ''] }) =>
-      root === 'steps' && !this.outputs[step] ? step : [],
-    );
-    const read = unread.length > 0 ? await this.services.children.outputsOf(this.run.id, unread) : [];
-    for (const { step, output } of read) this.outputs[step] = { output };
+  private fill(template: Json): Json {
     return fillReferences(
       template,
       { input: this.run.params, steps: this.outputs },
