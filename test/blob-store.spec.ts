@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -17,6 +17,7 @@ import {
 import { openBlobStore } from '../src/platform/storage/open-blob-store.js';
 import { StorageSettings } from '../src/platform/storage/storage.settings.js';
 import { folderOf } from './support/folders.js';
+import { usePackageIndex } from './support/package-index.js';
 import { saying, startPawl } from './support/pawl.js';
 import { startS3 } from './support/s3.js';
 import { until } from './support/until.js';
@@ -157,4 +158,39 @@ it('removes an old draft that a killed process left in a folder store', async ()
   for (const name of ['pawl-draft-old', 'notes.txt']) utimesSync(join(blobs, name), 1000, 1000);
   expect(await Readable.from((await open({ PAWL_BLOB_STORE: blobs })).list()).toArray()).toEqual([]);
   expect(readdirSync(blobs)).toEqual(['notes.txt', 'pawl-draft-new']);
+});
+
+describe.each([
+  ['PYTHON', { 'agent.py': '', 'requirements.txt': 'lib' }],
+  ['NODE', { 'agent.ts': '', 'package.json': '{ "dependencies": { "lib": "1" } }' }],
+] as const)("a %s package's file in the mirror", (runtime, files) => {
+  const index = usePackageIndex();
+  beforeAll(() => (runtime === 'PYTHON' ? index.wheel('lib', '1.0.0') : index.tarball('lib', '1.0.0')));
+
+  async function allowed() {
+    const pawl = await startPawl({ variables: index.variables(), logger: false });
+    await pawl.must('packageAllow', { runtime, specs: ['lib'] });
+    const [{ digest }] = await pawl.sql('select digest from pawl.packages');
+    return { pawl, agent: await pawl.createAgent(runtime), file: join(pawl.dataDir, 'blobs', digest) };
+  }
+
+  it('is installed once a store that failed in the middle of a read is back', async () => {
+    const { pawl, agent, file } = await allowed();
+    // A folder can be opened, but not read.
+    renameSync(file, `${file}-away`);
+    mkdirSync(file);
+    const { version } = await agent.deploy(files, { wait: false });
+    await until(
+      async () => (await pawl.sql(`select from pawl_queue.jobs where last_error ~ 'blob store'`)).length,
+    );
+    rmdirSync(file);
+    renameSync(`${file}-away`, file);
+    expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
+  });
+
+  it('is named when the store has lost it', async () => {
+    const { agent, file } = await allowed();
+    renameSync(file, `${file}-away`);
+    expect((await agent.deploy(files)).userErrors).toMatchObject([{ code: 'MIRROR_DAMAGED' }]);
+  });
 });

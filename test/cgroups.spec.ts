@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cgroups } from '../src/sandbox/memory/cgroups.js';
+import { isDelegated } from '../src/sandbox/memory/delegation.js';
 import { folderOf } from './support/folders.js';
 import { startPawl } from './support/pawl.js';
 import { until } from './support/until.js';
@@ -27,14 +28,38 @@ it.each(['0', '512'])(
       (pid) => /^NSpid:.*\t(\d+)$/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1],
     );
     expect([others, read('memory.max'), read('memory.oom.group')]).toEqual([[], `${100 << 20}`, '1']);
-    expect(ownPids.toSorted()).toEqual(['1', '2']);
+    expect(ownPids).toEqual(['2']);
 
     writeFileSync(join(root, name!, 'memory.events'), 'oom 1\noom_kill 2\n');
-    process.kill(Number(pids[ownPids.indexOf('1')]), 'SIGKILL');
+    process.kill(Number(pids[0]), 'SIGKILL');
     expect(await plain.waitForRun(run.id)).toMatchObject({ error: { code: 'OUT_OF_MEMORY' } });
   },
 );
 
 it('refuses a folder that is no cgroup', async () => {
   await expect(Cgroups.open(folderOf())).rejects.toThrow(/PAWL_CGROUP must name/);
+});
+
+it('takes a cgroup for delegated only when it was handed to this process alone, with memory', async () => {
+  const judge = (files: object = {}, own = (cgroup: string) => statSync(cgroup).uid) => {
+    const usual = {
+      'cgroup.subtree_control': '',
+      'cgroup.controllers': 'cpu memory\n',
+      'cgroup.procs': '7\n',
+    };
+    const cgroup = mkdtempSync(join('/tmp', 'cgroup-'));
+    for (const [name, text] of Object.entries({ ...usual, ...files }))
+      writeFileSync(join(cgroup, name), text);
+    // The folder above it is root's.
+    if (process.getuid!() === 0)
+      for (const name of ['', 'cgroup.subtree_control']) chownSync(join(cgroup, name), 1000, 1000);
+    return isDelegated({ cgroup, pid: 7, uid: own(cgroup) }).finally(() =>
+      rmSync(cgroup, { recursive: true }),
+    );
+  };
+  expect(await judge()).toBe(true);
+  expect(await judge({ 'cgroup.procs': '6\n7\n' })).toBe(false);
+  expect(await judge({ 'cgroup.controllers': 'cpu\n' })).toBe(false);
+  expect([await judge({}, () => 0), await judge({}, () => 54321)]).toEqual([false, false]);
+  expect(await isDelegated({ cgroup: folderOf(), pid: 7, uid: 1000 })).toBe(false);
 });

@@ -114,6 +114,17 @@ it('refuses a run past the bound of the backlog, stores nothing of it, and takes
   expect(codesOf(await agent.dispatch())).toEqual([]);
 });
 
+it('gives the place of a cancelled run to another at once', async () => {
+  const pawl = await startPawl({ variables: { PAWL_MAX_BACKLOG: '3' } });
+  const agent = await pawl.deployed(SLEEPER);
+  await setLimit(pawl, { agent: agent.name, maxRuns: 1 });
+  const [first, second, third] = await dispatch(agent, 4);
+  await pawl.must('runCancel', { id: third });
+  expect([codesOf(await agent.dispatch()), codesOf(await agent.dispatch())]).toEqual([[], ['QUEUE_FULL']]);
+  await pawl.must('runCancel', { id: first });
+  expect(await running(pawl)).toEqual([second]);
+});
+
 it('starts the runs that were dispatched while no worker was alive', async () => {
   const pawl = await startPawl();
   const agent = await pawl.deployed(SLEEPER);

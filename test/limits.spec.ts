@@ -83,6 +83,16 @@ describe('at the default limits, on a server whose heap has 384 MiB,', () => {
     expect((await agent.run({ mib: 160 })).logText.length).toBeLessThan(16 * MIB + 200);
   });
 
+  it('a call takes a million objects, and is refused before five million are made', async () => {
+    const agent = await pawl.deployed({
+      'agent.py':
+        'import pawl\ntry: pawl.call("tool.none.go", {"a": [{}] * pawl.params["n"]})\nexcept pawl.CallError as error: pawl.output(error.code)',
+    });
+    expect(await agent.run({ n: 999_990 })).toMatchObject({ output: 'NOT_GRANTED' });
+    for (const n of [1_000_000, 5_000_000])
+      expect(await agent.run({ n })).toMatchObject({ output: 'LIMIT_EXCEEDED' });
+  });
+
   it('a request of ten million tiny values is refused before it is parsed', async () => {
     const body = `{"query": "{ __typename }", "variables": {"quoted": "\\"\\\\", "all": [${'{},'.repeat(1e7)}1]}}`;
     const headers = { authorization: `Bearer ${ADMIN_KEY}`, 'content-type': 'application/json' };

@@ -134,6 +134,24 @@ it('rebuilds a collected image from its lock for a rollback, and never takes the
   expect(await agent.run()).toMatchObject({ output: '1.0', version: { number: 1 } });
 });
 
+it('leaves that rebuild to a worker, which does it once for two rollbacks', async () => {
+  const pawl = await start();
+  const agent = await pawl.deployed(saying('one'));
+  await agent.deploy(saying('two'));
+  await collect(pawl);
+  await pawl.restart({ worker: false });
+  const builds = jest.spyOn(ImageBuilder.prototype, 'build');
+  const rollbacks = Promise.all([agent.rollBack(1), agent.rollBack(1)]);
+  await until(
+    async () =>
+      (await pawl.sql('select from pawl.agent_versions where rebuild_started_at is not null')).length,
+  );
+  expect(builds).not.toHaveBeenCalled();
+  await pawl.sibling({ worker: true });
+  expect(await rollbacks).toMatchObject([{ activated: true }, { activated: true }]);
+  expect(builds).toHaveBeenCalledTimes(1);
+});
+
 it('goes on serving when that rebuild fails', async () => {
   const pawl = await start();
   await allowLib(pawl, '1.0');
@@ -205,14 +223,32 @@ describe('in a race', () => {
     const deploying = agent.deploy(using('1.0'));
     await built.opened;
     ageBlobs(pawl);
-    expect(await collect(pawl)).toMatchObject({ blobs: 0, deferred: true });
+    expect(await collect(pawl)).toMatchObject({ images: 1, blobs: 0, deferred: true });
     finish.open();
     succeeded(await deploying);
-    expect(await collect(pawl)).toMatchObject({ images: 2, blobs: 1 });
+    expect(await collect(pawl)).toMatchObject({ images: 1, blobs: 1 });
     expect(await imagesOf(agent)).toEqual([3]);
   });
 
-  it('makes a save wait for a removal that has begun, so that its image is whole', async () => {
+  it('frees space while another build is in flight', async () => {
+    const [begun, finish] = [gate(), gate()];
+    const build = async (version: CheckedVersion, job: BuildJob) => {
+      if (version.number === 3) await (begun.open(), finish.opened);
+      return pawl.get(ImageBuilder).build(version, job);
+    };
+    const pawl: TestPawl = await start({}, { builder: { build } });
+    await allowLib(pawl, '1.0');
+    const agent = await pawl.deployed(using('1.0'));
+    await agent.deploy(saying('two'));
+    const deploying = agent.deploy(using('1.0'));
+    await begun.opened;
+    expect(await collect(pawl)).toMatchObject({ images: 1, blobs: 2, deferred: false });
+    finish.open();
+    succeeded(await deploying);
+    expect(await imagesOf(agent)).toEqual([2, 3]);
+  });
+
+  it('makes a build wait for a removal that has begun, so that its image is whole', async () => {
     const pawl = await start();
     const agent = await pawl.deployed(saying('one'));
     await agent.deploy(saying('two'));
@@ -225,7 +261,12 @@ describe('in a race', () => {
     await begun.opened;
     const deploying = agent.deploy(saying('one'));
     await until(
-      async () => (await pawl.sql(`select from pg_locks where locktype = 'advisory' and not granted`)).length,
+      async () =>
+        (
+          await pawl.sql(
+            `select from pg_locks where not granted and pid in (select pid from pg_stat_activity where datname = current_database())`,
+          )
+        ).length,
     );
     finish.open();
     await Promise.all([collecting, deploying]);

@@ -1,14 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Database } from '../src/platform/index.js';
 import { AttemptsService } from '../src/runs/index.js';
 import { PrivatePostgres } from '../src/server/private-postgres.js';
+import { LifecycleService } from '../src/versions/index.js';
 import { spawnPawl } from './support/cli.js';
 import { AgentClient, Client } from './support/client.js';
 import { folderOf } from './support/folders.js';
 import { granted, LOOPBACK, python, sendJson, shopAt, useRecordingServer } from './support/gateway.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
 import { descendantsOf, isAlive } from './support/processes.js';
+import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
 import { until } from './support/until.js';
 
 const SLEEPER = { 'agent.py': 'import time\nprint("begun")\ntime.sleep(300)' };
@@ -94,6 +97,34 @@ it('lets a thawed worker neither end the run nor drop the job of its successor',
   expect(await pawl.sql('select from pawl.turns join pawl_queue.jobs on id = job_id')).toHaveLength(1);
   // Had it frozen before its claim, the claim would fail too.
   expect(await pawl.get(AttemptsService).claim(id, jobId)).toBeNull();
+});
+
+it.each(['', FAILS_TO_BUILD])('lets a worker that lost its build not end it (%j)', async (code) => {
+  const builder = new ScriptedBuilder();
+  // Its next heartbeat is far off, so like a thawed worker it has not heard of the takeover.
+  const pawl = await startPawl({ builder, variables: { PAWL_WORKER_TIMEOUT_SECONDS: '3000' } });
+  const agent = await pawl.createAgent();
+  const { begun, release } = builder.hold(1);
+  await agent.deploy({ 'agent.py': code }, { wait: false });
+  await begun;
+  await pawl.sql(
+    `update pawl_queue._private_jobs set id = default, locked_by = 'another' where locked_at is not null`,
+  );
+  const ending = jest.spyOn(pawl.get(LifecycleService), code ? 'fail' : 'complete');
+  release();
+  await until(() => ending.mock.results.length);
+  await ending.mock.results[0]!.value;
+  expect(await agent.statuses()).toEqual({ 1: 'BUILDING' });
+});
+
+it('leaves no connection behind when it cannot listen', async () => {
+  const pawl = await startPawl({ worker: false });
+  await expect(pawl.sibling({ worker: true, port: Number(new URL(pawl.url).port) })).rejects.toThrow(
+    'EADDRINUSE',
+  );
+  const ofQueue = `select from pg_stat_activity where application_name = 'pawl-queue' and datname = current_database()`;
+  await until(async () => (await pawl.sql(ofQueue)).length === 0);
+  expect(await pawl.query('{ workers { pid } }')).toEqual([]);
 });
 
 it('finishes its run on SIGTERM, while it takes no other and is not ready', async () => {
@@ -195,6 +226,38 @@ describe('a run that calls tools', () => {
     await pawl.must('toolRevoke', { target: 'shop', reason: 'an incident' });
     answer();
     expect(await pawl.waitForRun(id)).toMatchObject({ output: ['noted', 'REVOKED'] });
+  });
+
+  it('does not send a call that a worker journaled just before it was frozen and replaced', async () => {
+    const pawl = await startPawl({ worker: false, ...LOOPBACK });
+    const worker = await spawnWorker(pawl, {
+      ...LOOPBACK.variables,
+      ...QUICK_TAKEOVER,
+      PAWL_LOG_LEVEL: 'info',
+    });
+    const agent = await granted(pawl, TWO_NOTES, { tools: { shop: shopAt(shop.url) } });
+    // A worker's first request takes long to prepare.
+    shop.handle = (_, response) => sendJson(response, 'noted');
+    await agent.run();
+    const id = await pawl.get(Database).transaction(async (tx) => {
+      await tx.execute('lock pawl.run_journal in share mode');
+      const { run } = await agent.dispatch();
+      await until(() =>
+        tx.execute(`select from pg_locks where relation = 'pawl.run_journal'::regclass and not granted`),
+      );
+      worker.child.kill('SIGSTOP');
+      return run.id as string;
+    });
+    await pawl.sibling(SUCCESSOR);
+    expect(await pawl.waitForRun(id)).toMatchObject({ attempt: 2, error: { code: 'OUTCOME_UNKNOWN' } });
+    await pawl.get(Database).transaction(async (tx) => {
+      // The news of the takeover is held back, while it has time to answer several requests.
+      await tx.execute('lock pawl.agent_runs, pawl.heartbeats');
+      worker.child.kill('SIGCONT');
+      for (let probe = 0; probe < 10; probe++) await fetch(`${worker.url}/healthz`);
+    });
+    await until(() => worker.printed.stdout.includes(id));
+    expect(shop.seen).toHaveLength(2);
   });
 
   it('makes no further call from a worker that was frozen and replaced', async () => {

@@ -3,12 +3,14 @@ import { join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { create, extract } from 'tar';
-import { BlobStore, FolderCache } from '../platform/index.js';
+import { BlobStore, Database, FolderCache } from '../platform/index.js';
+import { claimBlob } from './blob-claim.entity.js';
 
 /** Folders as blobs. Equal folders give equal digests, whenever and by whomever they were written. */
 @Injectable()
 export class Archives {
   constructor(
+    private readonly database: Database,
     private readonly blobs: BlobStore,
     private readonly cache: FolderCache,
   ) {}
@@ -31,6 +33,7 @@ export class Archives {
           yield chunk;
         }
       })(),
+      (digest) => claimBlob(this.database, digest),
     );
   }
 

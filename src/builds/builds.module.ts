@@ -4,6 +4,7 @@ import { PlatformModule, provideSeam, provideSettings, type Feature } from '../p
 import { SandboxModule } from '../sandbox/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Archives } from './archives.js';
+import { BlobClaim } from './blob-claim.entity.js';
 import { Builder } from './builder.js';
 import { BuildsService } from './builds.service.js';
 import { ImageBuilder } from './image-builder.js';
@@ -29,4 +30,4 @@ import { PythonCompiler } from './python/python-compiler.js';
 })
 export class BuildsModule {}
 
-export const builds: Feature = { module: BuildsModule, entities: [Layer], resolvers: [] };
+export const builds: Feature = { module: BuildsModule, entities: [Layer, BlobClaim], resolvers: [] };

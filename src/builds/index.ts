@@ -1,3 +1,4 @@
+export { dropSpentClaims, lockUnclaimed } from './blob-claim.entity.js';
 export * from './builder.js';
 export * from './builds.module.js';
 export * from './builds.service.js';

@@ -12,6 +12,7 @@ import {
 import type { Lock, Runtime } from '../runtimes/index.js';
 import { Sandbox } from '../sandbox/index.js';
 import { Archives } from './archives.js';
+import { claimBlob } from './blob-claim.entity.js';
 import { Layer } from './layer.entity.js';
 
 export class LayerSettings {
@@ -41,15 +42,28 @@ export class Layers {
   async ensure(runtime: Runtime, lock: Lock | null, job: BuildJob): Promise<OpenLayer | null> {
     if (!lock) return null;
     const key = { lockDigest: lockDigestOf(lock), identity: await this.sandbox.identify(runtime) };
-    const known = await this.database.orm.findOneBy(Layer, key);
+    const known = await this.claim(key);
     try {
-      if (known) return await this.open(known.digest);
+      if (known) return await this.open(known);
     } catch (error) {
       if (!(error instanceof BlobLostError)) throw error;
     }
     const digest = await this.install(runtime, lock, job);
     await this.database.orm.upsert(Layer, { ...key, digest }, ['lockDigest', 'identity']);
     return this.open(digest);
+  }
+
+  /** Retention may have been removing it, so it counts only if it is still there once it is claimed. */
+  private async claim(key: Pick<Layer, 'lockDigest' | 'identity'>): Promise<string | null> {
+    const find = (digest?: string): Promise<Layer | null> =>
+      this.database.row(
+        'select digest from pawl.layers where (lock_digest, identity, digest) = ($1, $2, coalesce($3, digest))',
+        [key.lockDigest, key.identity, digest],
+      );
+    const known = await find();
+    if (!known) return null;
+    await claimBlob(this.database, known.digest);
+    return (await find(known.digest))?.digest ?? null;
   }
 
   private async open(digest: string): Promise<OpenLayer> {

@@ -10,7 +10,10 @@ export function sha256(content: string | Uint8Array): string {
  */
 export function canonicalJson(value: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
+  if (Array.isArray(value)) {
+    const isFlat = value.every((item) => typeof item !== 'object' || item === null);
+    return isFlat ? JSON.stringify(value) : `[${value.map(canonicalJson).join()}]`;
+  }
   const record = value as Record<string, unknown>;
   const keys = Object.keys(record).filter((key) => record[key] !== undefined);
   return `{${keys

@@ -1,10 +1,8 @@
-import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Builder } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import {
-  BlobStoreError,
-  DomainError,
   IntegerSetting,
   LogBuffer,
   MIB,
@@ -24,9 +22,10 @@ import {
   VersionSaved,
   VersionsService,
   type Built,
-  type DeployFailure,
+  type HeldBuild,
   type Version,
 } from '../versions/index.js';
+import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
 import { withinTimeLimit } from './time-limit.js';
 
 export class DeploySettings {
@@ -37,21 +36,10 @@ export class DeploySettings {
 type StagedJob = BuildJob & { at: typeof atStage };
 
 const MAX_LOG_BYTES = MIB;
-const PLATFORM_FAILURE: DeployFailure = {
-  stage: DeployStage.BUILD,
-  faults: [
-    {
-      code: 'PLATFORM_ERROR',
-      message: "The build failed inside Pawl, not in your code. The server's log has the cause.",
-    },
-  ],
-};
 
 /** Validates, builds and activates a saved version. It holds no lock and no connection while it builds. */
 @Injectable()
 export class DeployJob implements OnModuleInit {
-  private readonly logger = new Logger(DeployJob.name);
-
   constructor(
     private readonly queue: Queue,
     private readonly signals: Signals,
@@ -70,16 +58,21 @@ export class DeployJob implements OnModuleInit {
       task: 'deploy',
       lane: { name: 'builds', slots: this.settings.slots },
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId }),
-      handle: ({ versionId }, stopping) =>
-        withAbort(stopping, (controller) => this.handle(versionId, controller, stopping)),
-      giveUp: async ({ versionId }) => {
+      handle: ({ versionId }, stopping, jobId) =>
+        withAbort(stopping, (controller) => this.handle(versionId, jobId, controller, stopping)),
+      giveUp: async ({ versionId }, jobId) => {
         const version = await this.versions.load(versionId);
-        if (version) await this.lifecycle.fail(version, PLATFORM_FAILURE);
+        if (version) await this.lifecycle.fail({ ...version, jobId }, PLATFORM_FAILURE);
       },
     });
   }
 
-  private async handle(id: string, controller: AbortController, stopping: AbortSignal): Promise<void> {
+  private async handle(
+    id: string,
+    jobId: string,
+    controller: AbortController,
+    stopping: AbortSignal,
+  ): Promise<void> {
     const stopIfEnded = async (): Promise<void> => {
       const failure = (await this.versions.load(id))?.failure;
       if (failure) controller.abort(new RedeployError(failure));
@@ -88,14 +81,15 @@ export class DeployJob implements OnModuleInit {
     const unwatch = this.signals.watch(cancelSignal(id), () => void stopIfEnded().catch(() => undefined));
     try {
       const [version, files] = await Promise.all([this.versions.load(id), this.lifecycle.filesOf(id)]);
-      if (version?.state === 'BUILDING') await this.deploy(version, files, controller, stopping);
+      if (version?.state === 'BUILDING')
+        await this.deploy({ ...version, jobId }, files, controller, stopping);
     } finally {
       unwatch();
     }
   }
 
   private async deploy(
-    version: Version,
+    version: HeldBuild,
     files: FileTree,
     controller: AbortController,
     stopping: AbortSignal,
@@ -110,10 +104,7 @@ export class DeployJob implements OnModuleInit {
       );
     } catch (error) {
       const rest = await log.close();
-      stopping.throwIfAborted();
-      // The queue tries again, so a short outage costs no deploy.
-      if (error instanceof BlobStoreError) throw error;
-      return this.lifecycle.fail(version, this.failureOf(error), rest);
+      return this.lifecycle.fail(version, failureOf(error, stopping), rest);
     }
     const rest = await log.close();
     // A build that ends after the flag went off stays READY.
@@ -135,16 +126,5 @@ export class DeployJob implements OnModuleInit {
     // A package may have been revoked while it was being installed.
     await atStage(DeployStage.REQUIREMENTS, () => this.locks.assertNoneRevoked(runtime, lock));
     return { paramsSchema, lock, imageRef };
-  }
-
-  private failureOf(error: unknown): DeployFailure {
-    if (error instanceof DomainError) {
-      return {
-        stage: error instanceof RedeployError ? error.stage : DeployStage.BUILD,
-        faults: error.faults,
-      };
-    }
-    this.logger.error(error);
-    return PLATFORM_FAILURE;
   }
 }

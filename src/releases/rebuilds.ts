@@ -1,38 +1,53 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Builder } from '../builds/index.js';
 import { PackageSettings, SILENT_JOB } from '../packages/index.js';
-import {
-  atStage,
-  DeployStage,
-  LifecycleService,
-  VersionImages,
-  type Decider,
-  type Moved,
-  type Version,
-} from '../versions/index.js';
+import { Queue, withAbort } from '../platform/index.js';
+import { ImageWanted, LifecycleService, VersionImages, VersionsService } from '../versions/index.js';
+import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
+import { DeploySettings } from './deploy.job.js';
 import { withinTimeLimit } from './time-limit.js';
 
-/** Brings back a version whose image retention has collected. */
+/** Builds an image that retention has collected, from its version's own files and lock. */
 @Injectable()
-export class Rebuilds {
+export class Rebuilds implements OnModuleInit {
   constructor(
-    private readonly settings: PackageSettings,
+    private readonly queue: Queue,
+    private readonly settings: DeploySettings,
+    private readonly packageSettings: PackageSettings,
+    private readonly versions: VersionsService,
     private readonly lifecycle: LifecycleService,
     private readonly images: VersionImages,
     private readonly builder: Builder,
   ) {}
 
-  /** Builds it from its own files and lock, and only then rolls back. Until then, what was serving still is. */
-  async rollBack(version: Version, by: Decider): Promise<Moved> {
-    const { id, number, runtime } = version;
-    const seconds = this.settings.buildTimeoutSeconds;
-    const [files, lock] = await Promise.all([this.lifecycle.filesOf(id), this.lifecycle.lockOf(id)]);
-    return this.images.rebuildAndRollBack(version, by, seconds, () =>
-      atStage(DeployStage.BUILD, () =>
-        withinTimeLimit(seconds, new AbortController(), (signal) =>
-          this.builder.build({ id, number, runtime, files, lock }, { ...SILENT_JOB, signal }),
-        ),
-      ),
+  onModuleInit(): void {
+    this.queue.subscribe(ImageWanted, {
+      task: 'rebuild',
+      lane: { name: 'builds', slots: this.settings.slots },
+      // A rollback waits for it, so it goes ahead of the agent's deploys.
+      share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId, resumed: true }),
+      handle: async ({ versionId }, stopping, jobId) => {
+        const outcome = await withAbort(stopping, (controller) => this.build(versionId, controller)).catch(
+          (error: unknown) => ({ failure: failureOf(error, stopping) }),
+        );
+        await this.images.endRebuild(versionId, jobId, outcome);
+      },
+      giveUp: ({ versionId }, jobId) =>
+        this.images.endRebuild(versionId, jobId, { failure: PLATFORM_FAILURE }),
+    });
+  }
+
+  private async build(id: string, controller: AbortController): Promise<{ imageRef?: string }> {
+    const [version, files, lock] = await Promise.all([
+      this.versions.load(id),
+      this.lifecycle.filesOf(id),
+      this.lifecycle.lockOf(id),
+    ]);
+    if (!version) return {};
+    const { number, runtime } = version;
+    const imageRef = await withinTimeLimit(this.packageSettings.buildTimeoutSeconds, controller, (signal) =>
+      this.builder.build({ id, number, runtime, files, lock }, { ...SILENT_JOB, signal }),
     );
+    return { imageRef };
   }
 }

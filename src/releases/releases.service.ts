@@ -1,12 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Scope, type Caller } from '../access/index.js';
-import {
-  AgentsService,
-  archivedError,
-  assertNotArchived,
-  type Agent,
-  type AgentRef,
-} from '../agents/index.js';
+import { AgentsService, assertNotArchived, type Agent, type AgentRef } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { assertValid, DomainError } from '../platform/index.js';
 import {
@@ -15,6 +9,7 @@ import {
   RedeployError,
   SavesService,
   versioningDisabled,
+  VersionImages,
   VersionsService,
   VersionStatus,
   type CanaryVerdict,
@@ -24,7 +19,6 @@ import {
 } from '../versions/index.js';
 import { planOf } from './canaries/canary.graphql.js';
 import { CanaryJudge } from './canaries/judge.js';
-import { Rebuilds } from './rebuilds.js';
 import {
   AgentDeployInput,
   AgentSaveInput,
@@ -54,7 +48,7 @@ export class ReleasesService {
     private readonly lifecycle: LifecycleService,
     private readonly activations: ActivationsService,
     private readonly revocations: Revocations,
-    private readonly rebuilds: Rebuilds,
+    private readonly images: VersionImages,
     private readonly judge: CanaryJudge,
   ) {}
 
@@ -118,12 +112,14 @@ export class ReleasesService {
   }
 
   /** One step, with no build, unless retention has collected the version's image. */
-  async rollBack(caller: Caller, input: AgentRollbackInput): Promise<Deployment> {
+  async rollBack(caller: Caller, input: AgentRollbackInput, signal?: AbortSignal): Promise<Deployment> {
     const [agent, version] = await this.target(caller, input, 'ROLLBACK_REJECTED');
     const by = { ...caller, reason: input.reason };
-    const moved =
-      (await this.activations.rollBack(version, by)) ?? (await this.rebuilds.rollBack(version, by));
-    if (!moved) throw archivedError(agent);
+    let moved: Moved;
+    while (!(moved = await this.activations.rollBack(version, by))) {
+      assertNotArchived((await this.agents.load(agent.id)) ?? agent);
+      await this.images.restore(version, signal);
+    }
     return {
       agent: { ...agent, ...moved },
       version: await this.versions.getOf(agent, version.number),

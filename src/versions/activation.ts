@@ -2,7 +2,7 @@
 import { v7 as uuid } from 'uuid';
 import { insertChange } from '../access/index.js';
 import type { Agent } from '../agents/index.js';
-import { prepared, SIGNAL_CHANNEL, type Sql, type Statement } from '../platform/index.js';
+import { jobIsHeld, prepared, SIGNAL_CHANNEL, type Sql, type Statement } from '../platform/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { TRIAL_RUNS } from './canary.js';
 import { storeFiles } from './file-content.entity.js';
@@ -49,11 +49,11 @@ export const START_CANARY = move(
 export const PROMOTE_CANARY = move(serve('a.high_water_mark'), IS_CANDIDATE, `${WENT_LIVE}, ${DECIDED}`);
 export const WITHDRAW_CANARY = move(NO_CANARY, IS_CANDIDATE, DECIDED);
 
-/** Ends a build, once however many workers tried it, and activates it if $8 asks for that. */
+/** Ends a build, if its job $15 is still held, and activates it if $8 asks for that. */
 export const COMPLETE = prepared(
   `with v as (
      select id, agent_id, version_no, files, $9::json as params_schema from pawl.agent_versions
-     where id = $1 and state = 'BUILDING' for no key update
+     where id = $1 and state = 'BUILDING' and ${jobIsHeld('$15')} for no key update
    ), ${moved(serve('v.version_no'), `$8 and ${IS_NEWEST}`)}
    update pawl.agent_versions built
    set state = 'BUILT', params_schema = v.params_schema, lock = $10, requirements_digest = $11, image_ref = $12,

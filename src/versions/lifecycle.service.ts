@@ -3,6 +3,7 @@ import { changeValues, recordChange, type Caller } from '../access/index.js';
 import {
   batchById,
   Database,
+  jobIsHeld,
   Queue,
   SIGNAL_CHANNEL,
   Signals,
@@ -25,6 +26,9 @@ export interface Built {
   lock: Lock | null;
   imageRef: string;
 }
+
+/** A worker's hold on a build. Once its job has been taken over, it writes nothing. */
+export type HeldBuild = Version & { jobId: string };
 
 /** PostgreSQL's text cannot hold a NUL. */
 const printable = (log: string): string => log.replaceAll('\0', '\u2400');
@@ -66,16 +70,16 @@ export class LifecycleService {
   }
 
   /** The stage travels with the log, so a quick build pays for neither. */
-  async appendLog({ id }: Version, text: string, stage: DeployStage): Promise<void> {
+  async appendLog({ id, jobId }: HeldBuild, text: string, stage: DeployStage): Promise<void> {
     await this.database.execute(
-      `update pawl.agent_versions set build_log = build_log || $2, stage = $3 where id = $1 and state = 'BUILDING'
-       returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
-      [id, printable(text), stage, versionSignal(id)],
+      `update pawl.agent_versions set build_log = build_log || $2, stage = $3
+       where id = $1 and state = 'BUILDING' and ${jobIsHeld('$5')} returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
+      [id, printable(text), stage, versionSignal(id), jobId],
     );
   }
 
   /** Leaves the agent as it was. */
-  async fail(version: Version, failure: DeployFailure, log = ''): Promise<void> {
+  async fail(version: HeldBuild, failure: DeployFailure, log = ''): Promise<void> {
     await this.database.transaction(async (tx) => {
       if (!(await markFailed(tx, version, failure, log))) return;
       const change = changeTo(version, 'version.failed', { stage: failure.stage });
@@ -97,7 +101,7 @@ export class LifecycleService {
   }
 
   /** Marks it built and, if asked, activates it or starts its canary with that: unless the mark has passed it. */
-  async complete(version: Version, built: Built, log: string, release: boolean): Promise<void> {
+  async complete(version: HeldBuild, built: Built, log: string, release: boolean): Promise<void> {
     const { paramsSchema, lock, imageRef } = built;
     const by = { actor: version.createdBy };
     const markBuilt = (sql: Sql, activate: boolean): Promise<number> =>
@@ -111,6 +115,7 @@ export class LifecycleService {
         imageRef,
         printable(log),
         versionSignal(version.id),
+        version.jobId,
       ]);
     const { canary } = version.intent;
     if (!release || !canary) return void (await markBuilt(this.database, release));
@@ -121,12 +126,18 @@ export class LifecycleService {
 }
 
 /** A build ends once, however many workers tried it. */
-async function markFailed(tx: Sql, { id }: Version, failure: DeployFailure, log: string): Promise<boolean> {
+async function markFailed(
+  tx: Sql,
+  { id, jobId }: Version & { jobId?: string },
+  failure: DeployFailure,
+  log: string,
+): Promise<boolean> {
   const ended = await tx.execute(
     `update pawl.agent_versions
      set state = 'FAILED', failure = $2, build_log = build_log || $3, stage = null, finished_at = now()
-     where id = $1 and state = 'BUILDING' returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
-    [id, JSON.stringify(failure), printable(log), versionSignal(id)],
+     where id = $1 and state = 'BUILDING' and ($5::bigint is null or ${jobIsHeld('$5')})
+     returning pg_notify('${SIGNAL_CHANNEL}', $4)`,
+    [id, JSON.stringify(failure), printable(log), versionSignal(id), jobId],
   );
   return ended > 0;
 }

@@ -31,7 +31,7 @@ export abstract class BlobStore {
   constructor(private readonly data: DataFolder) {}
 
   /** The blob appears whole or not at all, and is durable when this resolves. */
-  put(content: AsyncIterable<Uint8Array>): Promise<string> {
+  put(content: AsyncIterable<Uint8Array>, beforeSave?: (digest: string) => Promise<void>): Promise<string> {
     return this.data.withScratch(async (scratch) => {
       const hash = createHash('sha256');
       const draft = join(scratch, 'blob');
@@ -42,6 +42,7 @@ export abstract class BlobStore {
         }
       }, createWriteStream(draft));
       const digest = hash.digest('hex');
+      await beforeSave?.(digest);
       await this.save(digest, draft).catch(storeFailed);
       return digest;
     });
@@ -52,9 +53,13 @@ export abstract class BlobStore {
     const content = await this.open(digest).catch(storeFailed);
     if (!content) throw new BlobLostError(`Blob ${digest} is missing from the store.`);
     const hash = createHash('sha256');
-    for await (const chunk of content) {
-      hash.update(chunk);
-      yield chunk;
+    try {
+      for await (const chunk of content) {
+        hash.update(chunk);
+        yield chunk;
+      }
+    } catch (error) {
+      storeFailed(error);
     }
     if (hash.digest('hex') !== digest) throw new BlobLostError(`Blob ${digest} does not match its digest.`);
   }

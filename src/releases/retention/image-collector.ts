@@ -1,5 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import { dropSpentClaims, lockUnclaimed } from '../../builds/index.js';
 import { BlobLostError, BlobStore, Database, type Sql } from '../../platform/index.js';
 import { VersionImages } from '../../versions/index.js';
 import { findSpareBlobs, findSpareImages, type SpareImage } from './needed.js';
@@ -11,9 +11,8 @@ type Report = Pick<GarbageReport, 'images' | 'blobs' | 'bytes' | 'deferred'>;
 
 /** A blob that no version has named may be a single-file run's image, which is worth keeping for a while. */
 const UNNAMED_GRACE_MS = 86_400_000;
-/** Saves wait while one batch is removed. */
+/** A build that needs one of them waits while its batch is removed. */
 const BLOBS_PER_BATCH = 200;
-const LULL = { tries: 50, everyMs: 100 };
 
 /** Takes the images from versions that have no need of them, and then removes the blobs that no image holds. */
 @Injectable()
@@ -28,8 +27,9 @@ export class ImageCollector {
   async collect(pass: Pass): Promise<Report> {
     const found = await findSpareImages(this.database, this.settings.keepVersions);
     const spare =
-      pass.dryRun || found.length === 0 ? found : await this.inLull(pass, (tx) => this.forget(tx, found));
-    if (!spare) return { images: 0, blobs: 0, bytes: 0, deferred: true };
+      pass.dryRun || found.length === 0
+        ? found
+        : await this.database.transaction((tx) => this.forget(tx, found));
     const sizes = await this.findBlobs(spare, pass);
     const digests = [...sizes.keys()];
     const { removed, deferred } = pass.dryRun
@@ -77,16 +77,24 @@ export class ImageCollector {
     return false;
   }
 
-  private async sweep(digests: string[], pass: Pass): Promise<{ removed: string[]; deferred: boolean }> {
+  private async sweep(
+    digests: string[],
+    { signal }: Pass,
+  ): Promise<{ removed: string[]; deferred: boolean }> {
+    await dropSpentClaims(this.database);
     const removed: string[] = [];
+    let deferred = false;
     for (let start = 0; start < digests.length; start += BLOBS_PER_BATCH) {
-      const batch = await this.inLull(pass, (tx) =>
-        this.remove(tx, digests.slice(start, start + BLOBS_PER_BATCH)),
-      );
-      if (!batch) return { removed, deferred: true };
-      removed.push(...batch.map(valueOf));
+      signal?.throwIfAborted();
+      const batch = digests.slice(start, start + BLOBS_PER_BATCH);
+      const results = await this.database.transaction(async (tx) => {
+        const unclaimed = await lockUnclaimed(tx, batch);
+        deferred ||= unclaimed.length < batch.length;
+        return this.remove(tx, unclaimed);
+      });
+      removed.push(...results.map(valueOf));
     }
-    return { removed, deferred: false };
+    return { removed, deferred };
   }
 
   private async remove(tx: Sql, candidates: string[]): Promise<PromiseSettledResult<string>[]> {
@@ -94,19 +102,6 @@ export class ImageCollector {
     // This commits even if the store fails: a row that outlived its blob would let a build name a layer that is gone.
     await tx.execute('delete from pawl.layers where digest = any($1)', [digests]);
     return Promise.allSettled(digests.map((digest) => this.store.remove(digest).then(() => digest)));
-  }
-
-  /** Does the work at a moment when no build is in flight. Null if none comes soon. */
-  private async inLull<T>({ signal }: Pass, work: (tx: Sql) => Promise<T>): Promise<T | null> {
-    for (let tries = 0; tries < LULL.tries; tries++) {
-      signal?.throwIfAborted();
-      const done = await this.database.transaction(async (tx) =>
-        (await this.images.holdBuilds(tx)) ? work(tx) : null,
-      );
-      if (done) return done;
-      await delay(LULL.everyMs);
-    }
-    return null;
   }
 }
 

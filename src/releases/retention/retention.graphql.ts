@@ -16,7 +16,7 @@ export class GarbageReport {
   @Field(() => Int, doc('Snapshots past PAWL_KEEP_SNAPSHOT_DAYS.')) snapshots!: number;
   @Field(
     () => Boolean,
-    doc('True when builds were in flight, so that some images were left for the next time.'),
+    doc('True when some blobs were left for a later time, because a build in flight may need them.'),
   )
   deferred!: boolean;
 }

@@ -51,12 +51,19 @@ export class Cgroups extends MemoryCap {
   }
 }
 
-/** The ids by which this process knows a sandbox's processes. */
+/**
+ * The ids by which this process knows a sandbox's processes, but for its first. That one only waits, and in a warm
+ * sandbox it shares its memory with the template's keeper, which a kill for memory would take along.
+ */
 async function hostPidsOf(proc: string): Promise<string[]> {
-  const namespace = await readlink(`${proc}/1/ns/pid`);
+  const inside = (await idsIn(proc)).find((pid) => pid !== '1');
+  const namespace = await readlink(`${proc}/${inside}/ns/pid`);
+  const isWanted = async (pid: string): Promise<boolean> =>
+    (await readlink(`/proc/${pid}/ns/pid`)) === namespace &&
+    !/^NSpid:.*\t1$/m.test(await readFile(`/proc/${pid}/status`, 'latin1'));
   const pids = await idsIn('/proc');
-  const namespaces = await Promise.all(pids.map((pid) => readlink(`/proc/${pid}/ns/pid`).catch(() => null)));
-  return pids.filter((_, index) => namespaces[index] === namespace);
+  const wanted = await Promise.all(pids.map((pid) => isWanted(pid).catch(() => false)));
+  return pids.filter((_, index) => wanted[index]);
 }
 
 /** A cgroup stays busy until the kernel has freed its killed processes. */
