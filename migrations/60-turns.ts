@@ -90,7 +90,9 @@ export default sqlMigration('Turns1798848000060', {
       from pawl.backlog where (lane, tenant, owner) = (work.lane, work.tenant, work.owner);
       if head is null and pawl.admit(work) then return; end if;
       if tail - head + 1 >= max_backlog and not resumed then
-        raise 'The backlog is full.' using errcode = 'PWL01', detail = max_backlog;
+        perform from pawl.backlog where (lane, tenant, owner) = (work.lane, work.tenant, work.owner)
+        offset max_backlog - 1 limit 1;
+        if found then raise 'The backlog is full.' using errcode = 'PWL01', detail = max_backlog; end if;
       end if;
       work.position := coalesce(case when resumed then head - 1 else tail + 1 end, 0);
       insert into pawl.backlog select work.*;

@@ -1,6 +1,7 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
-import { HttpClient, MIB } from '../src/platform/index.js';
+import { HttpClient, Lease, MIB } from '../src/platform/index.js';
 import { useHttpServer } from './support/http.js';
+import { until } from './support/until.js';
 
 let requests = 0;
 const server = useHttpServer((request, response) => {
@@ -15,7 +16,7 @@ const server = useHttpServer((request, response) => {
 });
 
 async function get(egressAllow: string, url: string) {
-  const client = new HttpClient({ egressAllow });
+  const client = new HttpClient({ egressAllow }, new Lease());
   const request = { method: 'GET', url: new URL(url), signal: new AbortController().signal, maxBytes: MIB };
   return client.send(request).finally(() => client.onApplicationShutdown());
 }
@@ -48,5 +49,32 @@ it.each(['/unknown', '/cut'])('says that the request to %s may have arrived', as
   await expect(get('127.0.0.1', server.url + path)).rejects.toMatchObject({
     code: 'CONNECTION_LOST',
     mayHaveArrived: true,
+  });
+});
+
+describe.each(['before it connects', 'while it connects'])('a request whose lease lapses %s', (when) => {
+  it.each([
+    ['is sent once the worker knows that it has the job', false],
+    ['is never sent when the job is lost', true],
+  ])('%s', async (_, lost) => {
+    const [lease, job, before] = [new Lease(), new AbortController(), requests];
+    const client = new HttpClient({ egressAllow: '127.0.0.1' }, lease);
+    const waits = jest.spyOn(lease, 'whenHeld');
+    const lapse = () => lease.renew(0, async () => undefined);
+    if (when.startsWith('before')) await lapse();
+    const outcome = client
+      .send({ method: 'GET', url: new URL(server.url), signal: job.signal, maxBytes: MIB })
+      .then(
+        ({ status }) => status,
+        (error) => error,
+      );
+    await lapse();
+    await until(() => waits.mock.calls.length);
+    await lease.renew(60_000, async () => (lost ? job.abort('lost') : undefined));
+    expect(await outcome).toBe(lost ? 'lost' : 302);
+    // Whatever had been written would arrive before this one.
+    await get('127.0.0.1', server.url);
+    expect(requests - before).toBe(lost ? 1 : 2);
+    await client.onApplicationShutdown();
   });
 });

@@ -8,6 +8,7 @@ import {
   RunQueued,
   RunSettings,
   RunStatus,
+  shareOf,
   stopSignal,
   Suspensions,
   type ClaimedRun,
@@ -38,11 +39,7 @@ export class RunJob implements OnModuleInit {
       task: 'run',
       lane: { name: RUN_LANE, slots: this.settings.slots },
       // A workflow's job ends when it hands off, and its turn with it, so it cannot keep its own child waiting.
-      share: ({ environment, agentId, workflow, resumed }) => ({
-        tenant: environment,
-        owner: agentId ?? `workflow:${workflow}`,
-        resumed,
-      }),
+      share: (event) => ({ ...shareOf(event), resumed: event.resumed }),
       handle: ({ runId }, stopping, jobId) =>
         withAbort(stopping, (controller) => this.handle(runId, jobId, controller)),
       giveUp: async ({ runId }, jobId) => {

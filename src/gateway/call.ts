@@ -7,6 +7,7 @@ import {
   type JsonObject,
 } from '../platform/index.js';
 import type { RunError } from '../runs/index.js';
+import { isDenseJson } from './density.js';
 
 /** How a request to `tool_url` was written, which its arguments alone do not say. */
 export interface Wire {
@@ -78,8 +79,9 @@ export function argumentsOf(value: unknown): Pick<Request, 'args' | 'fault'> {
   return loss ? { args: {}, fault: loss.message } : { args: value as JsonObject };
 }
 
-/** Undefined when the text is not JSON. */
+/** Undefined when the text is not JSON, or has too many parts to be read. */
 export function parseJson(text: string): unknown {
+  if (isDenseJson(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

@@ -19,6 +19,7 @@ export * from './platform.module.js';
 export * from './pure.js';
 export * from './queue/heartbeat.entity.js';
 export * from './queue/job-holds.js';
+export * from './queue/lease.js';
 export * from './queue/queue.js';
 export * from './queue/turn.entity.js';
 export * from './queue/workers.js';

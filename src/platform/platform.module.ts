@@ -6,6 +6,7 @@ import { Database } from './database/database.js';
 import { Signals } from './database/signals.js';
 import { HttpClient } from './http/http-client.js';
 import { HttpSettings } from './http/http.settings.js';
+import { Lease } from './queue/lease.js';
 import { Queue } from './queue/queue.js';
 import { BlobStore } from './storage/blob-store.js';
 import { DataFolder } from './storage/data-folder.js';
@@ -15,7 +16,7 @@ import { openBlobStore } from './storage/open-blob-store.js';
 import { StorageSettings } from './storage/storage.settings.js';
 import { Metrics } from './telemetry/metrics.js';
 
-const shared = [OptionsSlot, Signals, Queue, Metrics, DataFolder, FolderCache, HttpClient];
+const shared = [OptionsSlot, Signals, Queue, Lease, Metrics, DataFolder, FolderCache, HttpClient];
 
 @Module({
   providers: [

@@ -53,8 +53,9 @@ export class ReleasesResolver {
   agentRollback(
     @CurrentCaller() caller: Caller,
     @Args('input') input: AgentRollbackInput,
+    @Disconnected() signal?: AbortSignal,
   ): Promise<DeployPayload> {
-    return this.report(this.service.rollBack(caller, input));
+    return this.report(this.service.rollBack(caller, input, signal));
   }
 
   @Mutation(

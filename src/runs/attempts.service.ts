@@ -7,6 +7,7 @@ import {
   prepared,
   Queue,
   SIGNAL_CHANNEL,
+  withdraw,
   type Json,
   type Sql,
   type Statement,
@@ -16,10 +17,12 @@ import { appendLog, NEXT_LOG_POSITION } from './run-log.entity.js';
 import {
   restSignal,
   RUN_COLUMNS,
+  RUN_LANE,
   RunEnded,
   RunQueued,
   runSignal,
   RunStatus,
+  shareOf,
   stopSignal,
   type Run,
   type RunError,
@@ -139,8 +142,10 @@ export class AttemptsService {
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */
-  cancel(run: Omit<Claim, 'attempt'>): Promise<void> {
-    return this.database.transaction((tx) => this.cancelIn(tx, run));
+  async cancel(run: Omit<Claim, 'attempt'> & Pick<RunRow, 'agentId' | 'status'>): Promise<void> {
+    await this.database.transaction((tx) => this.cancelIn(tx, run));
+    if (run.status !== RunStatus.QUEUED) return;
+    await withdraw(this.database, { lane: RUN_LANE, ...shareOf(run) }, 'runId', run.id);
   }
 
   private async cancelIn(tx: Sql, run: Omit<Claim, 'attempt'>): Promise<void> {

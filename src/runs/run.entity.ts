@@ -1,7 +1,7 @@
 import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Environment } from '../access/index.js';
 import { Agent } from '../agents/index.js';
-import { Topic, type Json, type JsonObject } from '../platform/index.js';
+import { Topic, type Json, type JsonObject, type Share } from '../platform/index.js';
 
 export enum RunStatus {
   QUEUED = 'QUEUED',
@@ -103,6 +103,13 @@ export const RunQueued = new Topic<
     resumed?: boolean;
   }
 >('run.queued');
+/** Whose limits a run counts against. */
+export function shareOf(
+  run: Pick<RunSummary, 'environment' | 'agentId'> & { workflow?: string | null },
+): Share {
+  return { tenant: run.environment, owner: run.agentId ?? `workflow:${run.workflow}` };
+}
+
 export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId' | 'canary'> & { runId: string }>(
   'run.ended',
 );

@@ -4,9 +4,8 @@ import { BubblewrapSandbox } from './bubblewrap/bubblewrap-sandbox.js';
 import { Bubblewrap } from './bubblewrap/bubblewrap.js';
 import { GuestPrograms } from './guest-programs.js';
 import { Interpreters, InterpreterSettings } from './interpreters.js';
-import { Cgroups } from './memory/cgroups.js';
 import { MemoryCap } from './memory/memory-cap.js';
-import { MemoryWatch } from './memory/memory-watch.js';
+import { openMemoryCap } from './memory/open-memory-cap.js';
 import { Sandbox } from './sandbox.js';
 import { SandboxSettings } from './sandbox.settings.js';
 import { PackageBundles } from './warm/package-bundles.js';
@@ -17,11 +16,7 @@ import { WarmPools } from './warm/warm-pools.js';
   providers: [
     provideSettings(InterpreterSettings),
     provideSettings(SandboxSettings),
-    {
-      provide: MemoryCap,
-      inject: [SandboxSettings],
-      useFactory: ({ cgroup }: SandboxSettings) => (cgroup ? Cgroups.open(cgroup) : new MemoryWatch()),
-    },
+    { provide: MemoryCap, inject: [SandboxSettings], useFactory: openMemoryCap },
     Interpreters,
     GuestPrograms,
     Bubblewrap,

@@ -5,6 +5,6 @@ export class SandboxSettings {
   @IntegerSetting('PAWL_WARM_MIB', 0) warmMib = 512;
   /** How long an image stays warm after its last run. */
   @IntegerSetting('PAWL_WARM_IDLE_SECONDS') warmIdleSeconds = 300;
-  /** A cgroup v2 folder that is delegated to Pawl, and holds no process itself. */
+  /** A cgroup v2 folder that is delegated to Pawl, and holds no process itself. `off` uses none, even Pawl's own. */
   @TextSetting('PAWL_CGROUP') cgroup?: string;
 }

@@ -39,8 +39,8 @@ export class ActivationsService {
   }
 
   /** Null when the version has no image. */
-  rollBack(version: Version, by: Decider, sql: Sql = this.database): Promise<Moved> {
-    return move(sql, ROLL_BACK, version, by, 'version.rolledBack');
+  rollBack(version: Version, by: Decider): Promise<Moved> {
+    return move(this.database, ROLL_BACK, version, by, 'version.rolledBack');
   }
 
   /** Null unless the version is the candidate. */

@@ -13,7 +13,7 @@ export * from './redeploy-error.js';
 export * from './routing.service.js';
 export * from './saves.service.js';
 export { SingleFilePackages } from './single-file-packages.entity.js';
-export { VersionImages } from './version-images.js';
+export * from './version-images.js';
 export { cancelSignal, VersionStatus, type DeployIntent, type Version } from './version.entity.js';
 export { VersionType } from './version.graphql.js';
 export * from './versions.module.js';

@@ -16,7 +16,6 @@ import { ENTRYPOINT } from '../runtimes/index.js';
 import { adopt, hasCodeWithoutVersion, lockAgent, writeLegacyCode } from './activation.js';
 import { readAgentFiles } from './agent-files.js';
 import { INSERT_CONTENTS, packFiles, type PackedFiles } from './file-content.entity.js';
-import { ANNOUNCES_BUILD } from './version-images.js';
 import { ParamsReader } from './params-reader.js';
 import { atStage, DeployStage } from './redeploy-error.js';
 import { assertBaseIsCurrent, assertExpected, KEPT_FILES } from './save-checks.js';
@@ -44,7 +43,7 @@ const CREATE = prepared(
      where id = $9 and archived_at is null and (active_version_id is not null or code is null)
        and (last_version_no, high_water_mark, active_version_id, canary_version_id)
            is not distinct from ($10::int, $11::int, $12::uuid, $13::uuid)
-     returning *, ${ANNOUNCES_BUILD}::text
+     returning *
    ), v as (
      insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
      select $14, id, last_version_no, 'BUILDING', case when $15 then ${KEPT_FILES} else '{}' end || $16, $17, $18, $19

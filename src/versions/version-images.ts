@@ -1,32 +1,29 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Sql } from '../platform/index.js';
-import { ActivationsService, type Decider, type Moved } from './activations.service.js';
-import type { Version } from './version.entity.js';
+import {
+  Database,
+  enqueue,
+  jobIsHeld,
+  Queue,
+  SIGNAL_CHANNEL,
+  Signals,
+  Topic,
+  type Sql,
+} from '../platform/index.js';
+import { RedeployError, type DeployFailure } from './redeploy-error.js';
+import { versionSignal, type Version, type VersionRow } from './version.entity.js';
 
-const LOCK = `hashtext('pawl.images')`;
-
-/**
- * A build may come to use any blob, and says which only when it ends. So a statement that announces a build takes
- * this lock, and retention removes blobs only while it has the lock to itself and no build is announced.
- */
-export const ANNOUNCES_BUILD = `pg_advisory_xact_lock_shared(${LOCK})`;
+export const ImageWanted = new Topic<{ versionId: string; environment: string; agentId: string }>(
+  'image.wanted',
+);
 
 /** Takes an image from a built version, and gives it back. */
 @Injectable()
 export class VersionImages {
   constructor(
     private readonly database: Database,
-    private readonly activations: ActivationsService,
+    private readonly queue: Queue,
+    private readonly signals: Signals,
   ) {}
-
-  /** True when no build is in flight. None can begin until the transaction ends. */
-  async holdBuilds(tx: Sql): Promise<boolean> {
-    if (!(await tx.execute(`select where pg_try_advisory_xact_lock(${LOCK})`))) return false;
-    const inFlight = await tx.execute(
-      `select from pawl.agent_versions where state = 'BUILDING' or rebuild_deadline > now() limit 1`,
-    );
-    return inFlight === 0;
-  }
 
   /** Locks those of the versions that nothing is binding or serving at this moment. */
   async lockIdle(tx: Sql, versionIds: string[]): Promise<Set<string>> {
@@ -41,30 +38,33 @@ export class VersionImages {
     await tx.execute('update pawl.agent_versions set image_ref = null where id = any($1)', [versionIds]);
   }
 
-  /** The image and the pointer commit together, so retention never sees the one without the other. */
-  async rebuildAndRollBack(
-    version: Version,
-    by: Decider,
-    withinSeconds: number,
-    build: () => Promise<string>,
-  ): Promise<Moved> {
+  /** Has a worker build the image again, once however many ask, and waits for that. */
+  async restore({ id, environment, agentId }: Version, signal?: AbortSignal): Promise<void> {
     await this.database.execute(
-      `update pawl.agent_versions set rebuild_deadline = now() + make_interval(secs => $2)
-       where id = (select $1::uuid from ${ANNOUNCES_BUILD})`,
-      [version.id, withinSeconds],
+      `update pawl.agent_versions set rebuild_started_at = now(), rebuild_failure = null
+       where id = $1 and image_ref is null and rebuild_started_at is null returning ${enqueue('$2')}`,
+      [id, this.queue.jobsOf(ImageWanted, { versionId: id, environment, agentId })],
     );
-    const end = (sql: Sql, imageRef: string | null): Promise<number> =>
-      sql.execute(
-        'update pawl.agent_versions set image_ref = coalesce($2, image_ref), rebuild_deadline = null where id = $1',
-        [version.id, imageRef],
+    const ended = (): Promise<VersionRow | null> =>
+      this.database.row(
+        'select rebuild_failure from pawl.agent_versions where id = $1 and rebuild_started_at is null',
+        [id],
       );
-    const imageRef = await build().catch(async (error: unknown) => {
-      await end(this.database, null);
-      throw error;
-    });
-    return this.database.transaction(async (tx) => {
-      await end(tx, imageRef);
-      return this.activations.rollBack(version, by, tx);
-    });
+    const { rebuildFailure } = await this.signals.until(versionSignal(id), ended, signal);
+    if (rebuildFailure) throw new RedeployError(rebuildFailure);
+  }
+
+  /** Writes nothing once the job has been taken from its worker. */
+  async endRebuild(
+    id: string,
+    jobId: string,
+    outcome: { imageRef?: string; failure?: DeployFailure },
+  ): Promise<void> {
+    await this.database.execute(
+      `update pawl.agent_versions set image_ref = $3, rebuild_failure = $4, rebuild_started_at = null
+       where id = $1 and rebuild_started_at is not null and ${jobIsHeld('$2')}
+       returning pg_notify('${SIGNAL_CHANNEL}', $5)`,
+      [id, jobId, outcome.imageRef, outcome.failure && JSON.stringify(outcome.failure), versionSignal(id)],
+    );
   }
 }

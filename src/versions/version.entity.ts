@@ -16,7 +16,7 @@ export type FileIndex = Record<string, string>;
 @Index('agent_versions_lock_idx', ['agentId', 'requirementsDigest', 'versionNo'], {
   where: 'requirements_digest is not null',
 })
-@Index('agent_versions_rebuild_idx', ['rebuildDeadline'], { where: 'rebuild_deadline is not null' })
+@Index('agent_versions_rebuild_idx', ['rebuildStartedAt'], { where: 'rebuild_started_at is not null' })
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
@@ -34,8 +34,9 @@ export class VersionRow {
   @Column('json', { nullable: true }) lock!: Lock | null;
   /** Null until it is built, and again once retention has collected its image. */
   @Column('text', { nullable: true }) imageRef!: string | null;
-  /** Set while a rollback builds its image again. It lapses if that process dies. */
-  @Column('timestamptz', { nullable: true }) rebuildDeadline!: Date | null;
+  /** Set while its image is being built again for a rollback. */
+  @Column('timestamptz', { nullable: true }) rebuildStartedAt!: Date | null;
+  @Column('json', { nullable: true }) rebuildFailure!: DeployFailure | null;
   /** How far its build has come. */
   @Column('text', { nullable: true }) stage!: DeployStage | null;
   @Column('jsonb', { nullable: true }) canary!: CanaryRecord | null;
@@ -69,7 +70,7 @@ export enum VersionStatus {
 /** A version as callers see it: without its bulky columns, and with what follows from its agent. */
 export type Version = Omit<
   VersionRow,
-  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | 'rebuildDeadline' | 'servedAt'
+  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | `rebuild${string}` | 'servedAt'
 > & {
   hasPackages: boolean;
   number: number;

@@ -12,6 +12,7 @@ import {
   type Answer,
   type CallRequest,
 } from '../call.js';
+import { isDenseBody, TOO_DENSE } from '../density.js';
 import type { Relay } from '../exchange.js';
 import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../session/calls.js';
@@ -87,12 +88,13 @@ export class GuestServer {
       held.bytes += chunk.length;
       this.heldBytes += chunk.length;
     }
-    return fits ? Buffer.concat(chunks) : null;
+    const body = fits ? Buffer.concat(chunks) : null;
+    return body && !isDenseBody(body, request.headers['content-type']) ? body : null;
   }
 
   private oversized(path: string): CallRequest {
     const limit = `${this.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
-    const fault = `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that.`;
+    const fault = `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that. It cannot have ${TOO_DENSE}.`;
     return { kind: 'oversized', path, args: {}, fault };
   }
 

@@ -3,6 +3,7 @@ import { MIMEType } from 'node:util';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { callError, parseJson, type Answer } from '../call.js';
+import { isDenseBody, TOO_DENSE } from '../density.js';
 
 /** The content type of an MCP server's whole result. */
 export const MCP_RESULT = 'application/vnd.pawl.mcp-result+json';
@@ -17,6 +18,8 @@ export interface AnswerText {
 /** What `call` gives of an answer: its JSON, or else its text. */
 export function readAnswer({ status, headers, body }: Answer): AnswerText {
   const type = headers['content-type'] ?? '';
+  if (isDenseBody(body))
+    throw callError('LIMIT_EXCEEDED', `The answer has ${TOO_DENSE}. Fetch it through tool_url.`);
   if (type === MCP_RESULT) return readMcpResult(body.toString());
   const charset = charsetOf(type);
   const text = legacyHookDecode(body, charset ?? 'utf-8');

@@ -1,11 +1,14 @@
 import { lookup } from 'node:dns';
-import { isIP, type LookupFunction } from 'node:net';
+import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { buildConnector } from 'undici';
+import type { Lease } from '../queue/lease.js';
 import type { EgressRule } from './egress.js';
 import { HttpError } from './http-error.js';
 
+const LEASE_WAIT_MS = 10_000;
+
 /** Connects only to addresses that it has just checked, so a name that changes its address gains nothing. */
-export function guardedConnector(rule: EgressRule): buildConnector.connector {
+export function guardedConnector(rule: EgressRule, lease: Lease): buildConnector.connector {
   return (target, done) => {
     const host = target.hostname;
     const port = Number(target.port) || (target.protocol === 'https:' ? 443 : 80);
@@ -24,7 +27,7 @@ export function guardedConnector(rule: EgressRule): buildConnector.connector {
         found(error ?? (usable.length > 0 ? null : refusal()), usable);
       });
     buildConnector({ lookup: lookUpPermitted, autoSelectFamily: true })(target, (error, socket) => {
-      if (!error) return done(null, socket);
+      if (!error) return lease.isHeld ? done(null, socket) : holdBack(socket, lease, done);
       const cause = (error as NodeJS.ErrnoException).code ?? error.message;
       done(
         error instanceof HttpError
@@ -34,4 +37,16 @@ export function guardedConnector(rule: EgressRule): buildConnector.connector {
       );
     });
   };
+}
+
+/** The worker was frozen while it connected. The request leaves as soon as it has the socket. */
+function holdBack(socket: Socket, lease: Lease, done: buildConnector.Callback): void {
+  const giveUp = (): void => {
+    socket.destroy();
+    done(new HttpError('UNREACHABLE', 'The worker was held up while it connected.'), null);
+  };
+  socket.on('error', () => undefined);
+  lease
+    .whenHeld(AbortSignal.timeout(LEASE_WAIT_MS))
+    .then(() => (socket.destroyed ? giveUp() : done(null, socket)), giveUp);
 }

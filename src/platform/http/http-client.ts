@@ -3,6 +3,7 @@ import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent } from 'undici';
 import { messageOf } from '../errors.js';
+import { Lease } from '../queue/lease.js';
 import { MIB } from '../text.js';
 import { EgressRule } from './egress.js';
 import { guardedConnector } from './guarded-connector.js';
@@ -43,8 +44,11 @@ const DECODERS = new Map<string, () => Transform>([
 export class HttpClient implements OnApplicationShutdown {
   private readonly agent: Agent;
 
-  constructor(settings: HttpSettings) {
-    const connect = guardedConnector(new EgressRule(settings.egressAllow));
+  constructor(
+    settings: HttpSettings,
+    private readonly lease: Lease,
+  ) {
+    const connect = guardedConnector(new EgressRule(settings.egressAllow), lease);
     this.agent = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
   }
 
@@ -57,6 +61,8 @@ export class HttpClient implements OnApplicationShutdown {
   /** Like `send`, with the body as it arrives. Read it, or abort the signal. */
   async open(request: HttpRequest): Promise<HttpResponse<AsyncIterable<Buffer>>> {
     const { method, url, body, signal } = request;
+    // A worker that was frozen sends nothing until it knows which of its jobs it still has.
+    if (!this.lease.isHeld) await this.lease.whenHeld(signal).catch(() => signal.throwIfAborted());
     const response = await this.agent
       .request({
         origin: url.origin,

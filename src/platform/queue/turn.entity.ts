@@ -26,7 +26,7 @@ export class WaitingWork {
   @PrimaryColumn('text', { primaryKeyConstraintName: 'backlog_pkey' }) lane!: string;
   @PrimaryColumn('text', { primaryKeyConstraintName: 'backlog_pkey' }) tenant!: string;
   @PrimaryColumn('text', { primaryKeyConstraintName: 'backlog_pkey' }) owner!: string;
-  /** Without gaps, so that the two ends give the length. */
+  /** Only withdrawn work leaves gaps, so the two ends bound the length. */
   @PrimaryColumn('bigint', { primaryKeyConstraintName: 'backlog_pkey' }) position!: string;
   @Column('text') task!: string;
   @Column('json') payload!: Json;
@@ -49,6 +49,21 @@ export async function advanceBacklog(sql: Sql): Promise<void> {
   const waiting = await sql.rows<Turn>('select distinct lane, tenant from pawl.backlog');
   for (const { lane, tenant } of waiting)
     await sql.execute(`select pawl.advance($1, $2, '')`, [lane, tenant]);
+}
+
+/** Takes out an owner's waiting work whose event has this value under `key`. In a transaction, it could deadlock with a turn that is passed on. */
+export async function withdraw(
+  sql: Sql,
+  { lane, tenant, owner }: Omit<Turn, 'jobId'>,
+  key: string,
+  value: string,
+): Promise<void> {
+  await sql.execute(
+    `delete from pawl.backlog where (lane, tenant, owner) = ($1, $2, $3) and position = (
+       select position from pawl.backlog where (lane, tenant, owner) = ($1, $2, $3) and payload ->> $4 = $5
+       order by position limit 1) and payload ->> $4 = $5`,
+    [lane, tenant, owner, key, value],
+  );
 }
 
 /** Any statement may enqueue, so every error passes through here. */

@@ -19,6 +19,7 @@ import { Metrics } from '../telemetry/metrics.js';
 import { beat } from './heartbeat.entity.js';
 import { takeOverFromSilent } from './job-holds.js';
 import { JobsInHand } from './jobs-in-hand.js';
+import { Lease } from './lease.js';
 import { QueueConnections } from './queue-connections.js';
 import { queueLogger } from './queue-logger.js';
 import { Queue, type Lane } from './queue.js';
@@ -54,6 +55,7 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly queue: Queue,
     private readonly signals: Signals,
     private readonly metrics: Metrics,
+    private readonly lease: Lease,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
@@ -82,6 +84,8 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     await this.sql
       .execute('delete from pawl.heartbeats where worker_id = $1', [this.identity.workerId])
       .catch((error: unknown) => this.logger.warn(`Could not sign off: ${messageOf(error)}`));
+    // A statement that graphile-worker still sends must not wait for a pool that is gone.
+    this.stopping.abort(new Error('The worker has stopped.'));
     await this.connections.pool.end();
   }
 
@@ -107,8 +111,10 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
       draining,
     }));
     try {
-      await beat(this.sql, beats);
-      await this.jobs.reconcile(beats.map(({ poolId }) => poolId));
+      await this.lease.renew(this.settings.workerTimeoutSeconds * 1000, async () => {
+        await beat(this.sql, beats);
+        await this.jobs.reconcile(beats.map(({ poolId }) => poolId));
+      });
       if (++this.beatsInARow >= BEATS_BEFORE_JUDGING) await this.takeOver();
       await advanceBacklog(this.sql);
     } catch (error) {
