@@ -1,8 +1,9 @@
-import { rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Archives } from '../src/builds/archives.js';
 import { withEsbuild } from '../src/sandbox/index.js';
 import { codesOf } from './support/client.js';
-import { SAVED_AS, type Files } from './support/folders.js';
+import { folderOf, SAVED_AS, type Files } from './support/folders.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { processesWhere } from './support/warm.js';
 
@@ -203,4 +204,15 @@ it('compiles TypeScript again after the compiler has died', async () => {
 it('blames the source when the compiler dies of it twice', async () => {
   const crash = () => Promise.reject(new Error('The service was stopped'));
   await expect(withEsbuild(crash)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+});
+
+it('unpacks an archive that ends in large files, whole', async () => {
+  const own = await startPawl();
+  const archives = own.get(Archives);
+  for (const kib of [1, 63, 64, 200, 256, 1000]) {
+    const files = Object.fromEntries([1, 2, 3, 4].map((n) => [`lib/${n}.bin`, Buffer.alloc(kib * 1024, n)]));
+    const folder = await archives.open(await archives.store(folderOf(files)));
+    for (const [path, content] of Object.entries(files))
+      expect(content.equals(await readFile(join(folder, path)))).toBe(true);
+  }
 });

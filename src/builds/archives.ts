@@ -1,6 +1,6 @@
+import { once } from 'node:events';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { create, extract } from 'tar';
 import { BlobStore, Database, FolderCache } from '../platform/index.js';
@@ -39,9 +39,20 @@ export class Archives {
 
   /** The folder on this machine. It is published only once the blob has matched its digest. */
   open(digest: string): Promise<string> {
-    const publicModes = { chmod: true, processUmask: 0o022, umask: 0o022, preserveOwner: false };
-    return this.cache.ensure(digest, (cwd) =>
-      pipeline(this.blobs.read(digest), extract({ cwd, ...publicModes })),
-    );
+    return this.cache.ensure(digest, (folder) => unpack(this.blobs.read(digest), folder));
   }
+}
+
+/** `pipeline` would wait forever when tar finishes at the archive's own end mark, ahead of its input's end. */
+async function unpack(archive: AsyncIterable<Buffer>, cwd: string): Promise<void> {
+  const publicModes = { chmod: true, processUmask: 0o022, umask: 0o022, preserveOwner: false };
+  // Without `strict`, a full disk is only a warning.
+  const unpacker = extract({ cwd, strict: true, ...publicModes }).on('error', () => undefined);
+  const finished = once(unpacker, 'finish');
+  finished.catch(() => undefined);
+  for await (const chunk of archive) {
+    if (!unpacker.write(chunk)) await Promise.race([once(unpacker, 'drain'), finished]);
+  }
+  unpacker.end();
+  await finished;
 }
