@@ -63,7 +63,7 @@ it('sets a notifier whose URL comes from stdin, and tests it', async () => {
   expect(await run(['notifiers', 'test', 'chat'])).toMatchObject({ code: 0 });
   expect(receiver.lines()).toEqual(['POST /secret']);
   expect(await json('notifiers', 'list')).toEqual([
-    { name: 'chat', origin: receiver.url, events: ['RUN_FAILED', 'APPROVAL_NEEDED'] },
+    { name: 'chat', origin: receiver.url, events: ['RUN_FAILED', 'APPROVAL_NEEDED'], paused: false },
   ]);
   expect(await json('notifiers', 'history', 'chat')).toEqual([]);
 });
