@@ -169,6 +169,17 @@ it('sets a schedule after a refusal, and shows a webhook URL that works', async 
   await see(dialog, 'Started');
 });
 
+it('names what a key has set before revoking it, and then shows that as paused', async () => {
+  const owner = await pawl.withScopes(['READ', 'APPLY']);
+  await owner.must('notifierSet', { name: 'pager', url: `${pawl.url}/unused`, events: ['DEPLOY_WITHDRAWN'] });
+  const page = await browser.open(pawl, 'keys');
+  await press(page.getByRole('row', { name: /APPLY/ }), 'Revoke');
+  await see(page.getByRole('dialog'), 'notifier:pager');
+  await confirm(page, 'Revoke');
+  await page.getByRole('link', { name: 'Triggers' }).click();
+  await see(pane(page, 'Notifiers'), 'Paused');
+});
+
 it('makes an environment, and a secret and a key in it', async () => {
   const page = await browser.open(pawl, 'environments');
   const dialog = page.getByRole('dialog');

@@ -67,10 +67,12 @@ async function scroll(page: Page, work: string, box: string, step: number): Prom
   const before = await busyMs();
   const gaps = await page.evaluate<number[]>(`(async () => {
     const times = [];
+    const start = ${box}.scrollTop;
     while (times.length <= ${FRAMES}) {
       times.push(await new Promise(requestAnimationFrame));
       ${box}.scrollBy(0, ${step});
     }
+    if ((${box}.scrollTop - start) / ${step * FRAMES} < 0.9) throw new Error('The scrolling stalled.');
     return times.slice(1).map((time, index) => time - times[index]);
   })()`);
   const workMs = ((await busyMs()) - before) / FRAMES;
@@ -87,7 +89,7 @@ async function scroll(page: Page, work: string, box: string, step: number): Prom
 
 async function measureScrolling({ page, pawl, show }: Site): Promise<Result[]> {
   await show(...PAGES['its versions']);
-  const versions = await scroll(page, 'Scrolling through 1,000 versions', 'window', 90);
+  const versions = await scroll(page, 'Scrolling through 1,000 versions', 'document.documentElement', 90);
   const { run } = await pawl.must('runDispatch', { agent: 'subject', wait: true }, 'run { id }');
   await show(`runs/${run.id}`, '[aria-label=Log] .cm-line');
   await page.getByText(`page ${LINES - 1} `).click();
@@ -130,7 +132,7 @@ export const dashboardRows: Row[] = [
       withOwnPawl({}, (first, firstDatabase) =>
         withOwnPawl({}, (second, secondDatabase) =>
           withSite(first, firstDatabase, { ...LARGE, runs: scaled(LARGE.runs) }, (large) =>
-            withSite(second, secondDatabase, SMALL, (small) => measureLoading(large, small, scaled(10))),
+            withSite(second, secondDatabase, SMALL, (small) => measureLoading(large, small, scaled(25))),
           ),
         ),
       ),

@@ -16,9 +16,19 @@ export async function confirm(question: string, option = '--yes'): Promise<void>
 export async function readSecret(label: string): Promise<string> {
   if (!process.stdin.isTTY) return (await readText('-')).replace(/\r?\n$/, '');
   const { default: ask } = await import('@inquirer/password');
-  return ask({ message: label, mask: true }, { output: process.stderr }).catch(() => {
-    throw CliError.of('NOT_CONFIRMED', 'Nothing was changed.');
-  });
+  let typed = '';
+  const overhear = (keys: Buffer): void => void (typed += keys.toString());
+  process.stdin.on('data', overhear);
+  const line = await ask({ message: label, mask: true }, { output: process.stderr }).catch(() => null);
+  process.stdin.off('data', overhear);
+  if (line === null) throw CliError.of('NOT_CONFIRMED', 'Nothing was changed.');
+  // The prompt ends at the first line end, which would silently cut a pasted certificate short.
+  if (!/[\r\n]\S/.test(typed)) return line;
+  throw CliError.of(
+    'INVALID_INPUT',
+    'This has several lines. Give it from a file, with `< file`.',
+    EXIT.usage,
+  );
 }
 
 /** Reads a text file, or stdin for `-`. */

@@ -57,6 +57,7 @@ export function createProgram(): Program {
     .option('-e, --environment <name>', "the environment (default: PAWL_ENVIRONMENT, or the key's own)")
     .option('--json', 'print JSON, and nothing else, on stdout')
     .configureHelp(HELP_STYLE)
+    .showHelpAfterError('Add --help to see the options, with examples.')
     .exitOverride();
   for (const add of COMMANDS) add(program);
   arrangeHelp(program);

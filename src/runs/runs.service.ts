@@ -28,6 +28,12 @@ export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
 const FIND_AT_REST = prepared(
   `select ${RUN_COLUMNS} from pawl.agent_runs where id = $1 and status not in ('QUEUED', 'RUNNING')`,
 );
+/** The id of an agent, or of its version $3. */
+const FIND_OWNER = prepared(
+  `select case when $3::int is null then a.id else v.id end as id
+   from pawl.agents a left join pawl.agent_versions v on v.agent_id = a.id and v.version_no = $3
+   where a.environment = $1 and a.name = $2`,
+);
 const CANCEL_PATIENCE_MS = 5000;
 
 @Injectable()
@@ -66,22 +72,24 @@ export class RunsService {
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);
     const { agent, versionNumber, workflow, status } = filter;
-    if (typeof versionNumber === 'number' && !agent)
+    const byVersion = typeof versionNumber === 'number';
+    if (byVersion && !agent)
       throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
-    return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
-      this.database.rows<RunSummary>(
-        `with agent as (select id from pawl.agents where environment = $1 and name = $2)
-         select ${SUMMARY_COLUMNS} from pawl.agent_runs
-         where environment = $1
-           and ($2::text is null or $7::int is not null or agent_id = (table agent))
-           and ($7 is null or version_id =
-                 (select id from pawl.agent_versions where agent_id = (table agent) and version_no = $7))
+    return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, async (after, limit) => {
+      // As a subquery the id would be hidden from the planner, which then reads every run to find a quiet agent's.
+      const owner = agent
+        ? await this.database.row<{ id: string | null }>(FIND_OWNER, [environment, agent, versionNumber])
+        : null;
+      if (agent && !owner?.id) return [];
+      return this.database.rows<RunSummary>(
+        `select ${SUMMARY_COLUMNS} from pawl.agent_runs
+         where environment = $1 and ($2::uuid is null or ${byVersion ? 'version_id' : 'agent_id'} = $2)
            and ($3::text is null or status = $3) and ($4::uuid is null or id < $4)
            and ($6::text is null or workflow = $6 and parent_id is null)
          order by id desc limit $5`,
-        [environment, agent, status, after, limit, workflow, versionNumber],
-      ),
-    );
+        [environment, owner?.id, status, after, limit, workflow],
+      );
+    });
   }
 
   /** Answers once the run has ended or is suspended. */

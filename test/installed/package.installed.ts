@@ -48,12 +48,17 @@ beforeAll(async () => {
   tarball = join(repository, await shell(ROOT, 'npm', 'pack', '--silent', '--pack-destination', repository));
 });
 
+const gitUrl = `git+file://${repository}`;
+const globally = (cwd: string, file: string) => install(cwd, '--global', '--prefix', cwd, file);
+const packed = (cwd: string) => shell(cwd, 'npm', 'pack', '--silent', '--prefer-offline', gitUrl);
+
 it.each([
-  ['a tarball, globally', 'bin', (cwd: string) => ['--global', '--prefix', cwd, tarball]],
-  ['a git URL, into a project', 'node_modules/.bin', () => [`git+file://${repository}`]],
-])('serves the API and the dashboard, and runs agents, when installed from %s', async (_, bin, source) => {
+  ['a tarball, globally', 'bin', (cwd: string) => globally(cwd, tarball)],
+  ['a git URL, globally', 'bin', async (cwd: string) => globally(cwd, await packed(cwd))],
+  ['a git URL, into a project', 'node_modules/.bin', (cwd: string) => install(cwd, gitUrl)],
+])('serves the API and the dashboard, and runs agents, when installed from %s', async (_, bin, installIn) => {
   const cwd = folderOf({ 'package.json': '{}' });
-  await install(cwd, ...source(cwd));
+  await installIn(cwd);
   const options = { cwd, main: join(cwd, bin, 'pawl'), env: { XDG_CONFIG_HOME: folderOf() } };
   const server = await spawnServer(['dev', '--data-dir', 'data', '--tour'], options);
 

@@ -6,6 +6,11 @@ import { until } from './until.js';
 
 export const ROOT = join(__dirname, '..', '..');
 const MAIN = join(ROOT, 'dist', 'src', 'cli', 'main.js');
+const ON_A_TERMINAL = [
+  'python3',
+  '-c',
+  'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))',
+];
 
 export interface CliOptions {
   cwd?: string;
@@ -13,21 +18,25 @@ export interface CliOptions {
   input?: string;
   /** Another script than this checkout's command. */
   main?: string;
+  /** On a terminal, whose screen is `stdout` and whose keyboard is `child.stdin`. */
+  terminal?: boolean;
 }
 
 const running = new Set<ReturnType<typeof spawnPawl>>();
 afterAll(() => Promise.all([...running].map((each) => each.stop('SIGKILL'))));
 
 /** Starts the built `pawl` command, with none of this machine's stored keys. */
-export function spawnPawl(args: string[], { cwd = folderOf(), env, input, main = MAIN }: CliOptions = {}) {
-  const child = spawn(process.execPath, [main, ...args], {
+export function spawnPawl(args: string[], options: CliOptions = {}) {
+  const { cwd = folderOf(), env, input, main = MAIN, terminal } = options;
+  const [program, ...rest] = [...(terminal ? ON_A_TERMINAL : []), process.execPath, main, ...args];
+  const child = spawn(program!, rest, {
     cwd,
     env: { ...process.env, XDG_CONFIG_HOME: folderOf(), NO_COLOR: '1', ...env },
   });
   const printed = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (printed.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (printed.stderr += text));
-  child.stdin.end(input);
+  if (!terminal) child.stdin.end(input);
   const ended = once(child, 'close').then(([code]) => ({ code: code as number | null, ...printed }));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), ended);
   const started = { child, printed, ended, stop };

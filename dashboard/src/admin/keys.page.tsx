@@ -21,6 +21,7 @@ const KEYS = graphql(`
       scopes
       createdAt
       revokedAt
+      triggers
     }
   }
 `);
@@ -155,11 +156,11 @@ function openNewKey({ environment, environments }: Viewer): void {
   });
 }
 
-function openRevoke({ id, name }: Key): void {
+function openRevoke({ id, name, triggers }: Key): void {
+  const paused = triggers.length > 0 ? ` What it set is paused: ${triggers.join(', ')}.` : '';
   openAction({
     title: `Revoke ${name}`,
-    about:
-      'It stops working at once, with its sessions and subscriptions, and the triggers that it set are paused. This cannot be undone.',
+    about: `It stops working at once, with its sessions and subscriptions.${paused} This cannot be undone.`,
     confirm: 'Revoke',
     danger: true,
     mutation: REVOKE,

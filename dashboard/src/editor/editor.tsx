@@ -1,7 +1,7 @@
 import { Alert, Badge, Box, Button, Group, Paper, Stack, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { File, Info, Rocket } from 'lucide-react';
-import { useState, type ReactElement } from 'react';
+import { useCallback, useState, type ReactElement } from 'react';
 import { ENTRYPOINT } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
@@ -40,10 +40,10 @@ export function Editor({ opened }: { opened: Source }): ReactElement {
   };
   useHotkeys([['mod+S', () => start()]], [], true);
 
-  const open = (path: string, fault?: Fault): void => {
+  const open = useCallback((path: string, fault?: Fault): void => {
     setChosen(path);
     setFocus(fault && { ...fault });
-  };
+  }, []);
   const edit = (content: string): void =>
     update({ files: withEdits(draft.files, [[file.path, { path: file.path, content, base64: false }]]) });
 

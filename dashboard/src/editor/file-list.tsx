@@ -1,7 +1,7 @@
 import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
-import { useState, type ReactElement } from 'react';
+import { memo, useState, type ReactElement } from 'react';
 import { ENTRYPOINT, REQUIREMENTS_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
@@ -89,39 +89,52 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
         {onChange && <IconButton icon={PackagePlus} label="Add a package" onClick={pickPackage} />}
       </Group>
       <Box p={6} style={{ overflowY: 'auto' }}>
-        {paths.map((path) => {
-          const errors = faults.filter(({ file }) => file === path).length;
-          const dot = changed.has(path) && (
-            <Box w={7} h={7} bdrs="xl" bg="yellow.6" role="img" aria-label="Changed" />
-          );
-          return (
-            <NavLink
-              key={path}
-              component="button"
-              px={8}
-              noWrap
-              label={path}
-              title={path}
-              active={path === current}
-              aria-current={path === current}
-              leftSection={<FileText size={14} />}
-              rightSection={
-                errors > 0 ? (
-                  <Badge color="red" size="sm" aria-label={`Errors: ${errors}`}>
-                    {errors}
-                  </Badge>
-                ) : (
-                  dot
-                )
-              }
-              onClick={() => onOpen(path)}
-            />
-          );
-        })}
+        {paths.map((path) => (
+          <FileRow
+            key={path}
+            path={path}
+            isCurrent={path === current}
+            isChanged={changed.has(path)}
+            errors={faults.filter(({ file }) => file === path).length}
+            onOpen={onOpen}
+          />
+        ))}
       </Box>
     </nav>
   );
 }
+
+interface FileRowProps {
+  path: string;
+  isCurrent: boolean;
+  isChanged: boolean;
+  errors: number;
+  onOpen: (path: string) => void;
+}
+
+/** A keystroke renders no row again, however many files there are. */
+const FileRow = memo(function FileRow({ path, isCurrent, isChanged, errors, onOpen }: FileRowProps) {
+  const dot = isChanged && <Box w={7} h={7} bdrs="xl" bg="yellow.6" role="img" aria-label="Changed" />;
+  const count = errors > 0 && (
+    <Badge color="red" size="sm" aria-label={`Errors: ${errors}`}>
+      {errors}
+    </Badge>
+  );
+  return (
+    <NavLink
+      component="button"
+      px={8}
+      noWrap
+      label={path}
+      title={path}
+      active={isCurrent}
+      aria-current={isCurrent}
+      leftSection={<FileText size={14} />}
+      rightSection={count || dot}
+      onClick={() => onOpen(path)}
+    />
+  );
+});
 
 function PathForm({
   initial,

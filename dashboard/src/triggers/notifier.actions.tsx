@@ -60,7 +60,11 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
         <TextInput
           name="url"
           label="URL"
-          description={notifier && 'Leave it empty to keep the one that it has.'}
+          description={
+            notifier?.paused
+              ? 'The key that set it is revoked. Enter it again to resume.'
+              : notifier && 'Leave it empty to keep the one that it has.'
+          }
           required={!notifier}
         />
         <Input.Wrapper label="Events" labelElement="div">

@@ -24,6 +24,7 @@ const NOTIFIERS = graphql(`
         name
         origin
         events
+        paused
       }
       pageInfo {
         hasNextPage
@@ -56,7 +57,15 @@ export function Notifiers(): ReactElement {
   const showDeliveries = (name: string): void =>
     void modals.open({ title: `Deliveries to ${name}`, size: 'lg', children: <Deliveries name={name} /> });
   const columns: Column<Notifier>[] = [
-    { title: 'Name', cell: ({ name }) => <RowButton onClick={() => showDeliveries(name)}>{name}</RowButton> },
+    {
+      title: 'Name',
+      cell: ({ name, paused }) => (
+        <Cluster>
+          <RowButton onClick={() => showDeliveries(name)}>{name}</RowButton>
+          {paused && <Badge color="yellow">Paused</Badge>}
+        </Cluster>
+      ),
+    },
     { title: 'Sends to', from: 'xs', cell: ({ origin }) => origin },
     {
       title: 'Events',

@@ -12,7 +12,6 @@ import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { Mono } from '../ui/text';
-import { Time } from '../ui/time';
 import { TRIGGER, triggerColumns, TriggerFields, triggerInput } from './trigger';
 
 const SCHEDULES = graphql(

@@ -2,7 +2,7 @@ import type { Fault } from '../../platform/index.js';
 import { CliError } from '../cli-error.js';
 import type { Upload } from '../folder.js';
 import type { Session } from '../session.js';
-import { color, plain } from '../terminal.js';
+import { color, during, plain } from '../terminal.js';
 import { describeRelease } from './versions.js';
 
 interface Version {
@@ -31,7 +31,7 @@ export async function deploy(
   files: Upload[],
   options: DeployOptions = {},
 ): Promise<void> {
-  let version = await save(session, agent, files, options);
+  let version = await during(`Uploading ${agent}`, () => save(session, agent, files, options));
   const place = session.environment ? `${session.api.url}, in ${session.environment}` : session.api.url;
   session.progress(color.dim(`Saved ${agent} v${version.number} on ${place}\n`));
   for await (const news of session.api.subscribe<{ log: string; version: Version }>(BUILD_PROGRESS, {

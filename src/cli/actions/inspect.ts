@@ -63,7 +63,7 @@ export async function listVersions(session: Session, name: string, limit = 20): 
 function remarkOn({ errors, revokedPackages, canary, note }: Version): string | null {
   if (revokedPackages.length > 0) return `revoked: ${revokedPackages.map(({ name }) => name).join(', ')}`;
   if (canary?.state === 'WITHDRAWN') return note ? `withdrawn: ${note}` : 'withdrawn';
-  return errors[0]?.message.slice(0, 80) ?? note;
+  return errors[0]?.message.replace(/^(.{79}).{2,}/su, '$1…') ?? note;
 }
 
 export async function showStats(session: Session, name: string, limit: number): Promise<void> {
