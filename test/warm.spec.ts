@@ -122,8 +122,8 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
 
   it("does not shadow an agent's module with one that it uses itself", async () => {
     expect(
-      await outputOf('import pawl, select, signal\npawl.output([select.mine, signal.mine])', {
-        'select.py': 'mine = 1',
+      await outputOf('import pawl, ctypes, signal\npawl.output([ctypes.mine, signal.mine])', {
+        'ctypes.py': 'mine = 1',
         'signal.py': 'mine = 2',
       }),
     ).toEqual([1, 2]);

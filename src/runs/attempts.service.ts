@@ -7,6 +7,7 @@ import {
   prepared,
   Queue,
   SIGNAL_CHANNEL,
+  Signals,
   withdraw,
   type Json,
   type Sql,
@@ -80,6 +81,7 @@ export class AttemptsService {
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
+    private readonly signals: Signals,
     private readonly metrics: Metrics,
   ) {}
 
@@ -111,6 +113,7 @@ export class AttemptsService {
 
   async finish(claim: Claim, ending: FinalEnding, log = ''): Promise<void> {
     const ended = await this.database.execute(FINISH, [...this.valuesOf(claim, ending, log), claim.attempt]);
+    this.signals.wake(restSignal(claim.id));
     this.metrics.runs.inc({ status: ending.status, code: 'error' in ending ? ending.error.code : '' }, ended);
   }
 

@@ -29,6 +29,11 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
     await sql.execute(`select pg_notify('${SIGNAL_CHANNEL}', $1)`, [key]);
   }
 
+  /** Wakes only this process's watchers. It is for news that they would otherwise hear a moment later. */
+  wake(key: string): void {
+    this.watchers.get(key)?.forEach((wake) => wake());
+  }
+
   /** Returns the function that stops watching. */
   watch(key: string, wake: () => void): () => void {
     const watchers = this.watchers.get(key) ?? new Set();
@@ -90,7 +95,8 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
     });
     this.client = client;
     client.on('error', (error) => this.logger.warn(`Lost the LISTEN connection: ${error.message}`));
-    client.on('notification', ({ payload = '' }) => this.wake(payload));
+    // PostgreSQL merges a transaction's equal signals. A sender that wants each one counted adds a line to the key.
+    client.on('notification', ({ payload = '' }) => this.wake(payload.replace(/\n.*/, '')));
     await client.connect();
     await client.query(`listen ${SIGNAL_CHANNEL}`);
     this.isListening = true;
@@ -110,13 +116,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  /** PostgreSQL merges a transaction's equal signals. A sender that wants each counted adds a line to the key. */
-  private wake(payload: string): void {
-    const [key = ''] = payload.split('\n', 1);
-    this.watchers.get(key)?.forEach((wake) => wake());
-  }
-
   private wakeAll(): void {
-    for (const watchers of [...this.watchers.values()]) watchers.forEach((wake) => wake());
+    for (const key of [...this.watchers.keys()]) this.wake(key);
   }
 }

@@ -11,7 +11,7 @@ as_in_a_cold_start = set(sys.modules)
 
 from _pawl_template import main  # noqa: E402
 
-# An agent may have a `select.py` of its own, so what only the template needs is forgotten.
+# An agent may have a `signal.py` of its own, so what only the template needs is forgotten.
 for name in set(sys.modules) - as_in_a_cold_start:
     del sys.modules[name]
 
