@@ -1,7 +1,8 @@
+import { Installers } from '../src/packages/installers.js';
 import { spawnServer } from './support/cli.js';
 import { Client, codesOf } from './support/client.js';
 import { createDatabase } from './support/database.js';
-import { folderOf } from './support/folders.js';
+import { folderOf, type Files } from './support/folders.js';
 import { usePackageIndex } from './support/package-index.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES } from './support/pawl.js';
 import { projectOf, sendProject } from './support/project.js';
@@ -109,13 +110,26 @@ describe('at the default limits, on a server whose heap has 384 MiB,', () => {
 describe('a layer', () => {
   const index = usePackageIndex();
 
-  it('is refused once it is past its limit', async () => {
+  beforeAll(() => {
     index.wheel('heavy', '1.0', { files: { 'heavy/data': 'x'.repeat(2 * MIB) } });
+    index.tarball('heavy', '1.0.0', {}, { data: 'x'.repeat(2 * MIB) });
+    index.wheel('growing', '1.0', { files: { 'growing/text.py': `TEXT = "${'x'.repeat(0.75 * MIB)}"` } });
+  });
+
+  it.each([
+    ['before pip installs it', 'PYTHON', 'heavy', false],
+    ['before npm installs it', 'NODE', 'heavy', false],
+    ['when its bytecode takes it there', 'PYTHON', 'growing', true],
+  ] as const)('is refused past its limit, %s', async (_, runtime, name, installed) => {
     const pawl = await startPawl({ variables: { ...index.variables(), PAWL_MAX_LAYER_MIB: '1' } });
-    await pawl.must('packageAllow', { runtime: 'PYTHON', specs: ['heavy'] });
-    const { userErrors } = await (
-      await pawl.createAgent()
-    ).deploy({ 'agent.py': '', 'requirements.txt': 'heavy' });
+    await pawl.must('packageAllow', { runtime, specs: [name] });
+    const install = jest.spyOn(pawl.get(Installers).of[runtime], 'install');
+    const files: Files =
+      runtime === 'PYTHON'
+        ? { 'agent.py': '', 'requirements.txt': name }
+        : { 'agent.ts': '', 'package.json': JSON.stringify({ dependencies: { [name]: '1' } }) };
+    const { userErrors } = await (await pawl.createAgent(runtime)).deploy(files);
     expect(userErrors).toMatchObject([{ message: expect.stringContaining('1 MiB') }]);
+    expect(install.mock.calls.length > 0).toBe(installed);
   });
 });

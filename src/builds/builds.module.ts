@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { PackagesModule } from '../packages/index.js';
-import { PlatformModule, provideSeam, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideSeam, type Feature } from '../platform/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Archives } from './archives.js';
@@ -10,14 +10,13 @@ import { BuildsService } from './builds.service.js';
 import { ImageBuilder } from './image-builder.js';
 import { ImagesService } from './images.service.js';
 import { Layer } from './layer.entity.js';
-import { Layers, LayerSettings } from './layers.js';
+import { Layers } from './layers.js';
 import { NodeCompiler } from './node/node-compiler.js';
 import { PythonCompiler } from './python/python-compiler.js';
 
 @Module({
   imports: [PlatformModule, SandboxModule, PackagesModule, VersionsModule],
   providers: [
-    provideSettings(LayerSettings),
     Archives,
     Layers,
     PythonCompiler,

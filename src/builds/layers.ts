@@ -1,23 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { BuildSandbox, LocksService, type BuildJob } from '../packages/index.js';
-import {
-  BlobLostError,
-  canonicalJson,
-  Database,
-  DomainError,
-  IntegerSetting,
-  MIB,
-  sha256,
-} from '../platform/index.js';
+import { BlobLostError, canonicalJson, Database, sha256 } from '../platform/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 import { Sandbox } from '../sandbox/index.js';
 import { Archives } from './archives.js';
 import { claimBlob } from './blob-claim.entity.js';
 import { Layer } from './layer.entity.js';
-
-export class LayerSettings {
-  @IntegerSetting('PAWL_MAX_LAYER_MIB') maxLayerMib = 2048;
-}
 
 export interface OpenLayer {
   digest: string;
@@ -32,7 +20,6 @@ export const lockDigestOf = ({ packages, layout }: Lock): string =>
 export class Layers {
   constructor(
     private readonly database: Database,
-    private readonly settings: LayerSettings,
     private readonly sandbox: Sandbox,
     private readonly buildSandbox: BuildSandbox,
     private readonly locks: LocksService,
@@ -71,16 +58,11 @@ export class Layers {
   }
 
   private install(runtime: Runtime, lock: Lock, job: BuildJob): Promise<string> {
-    const { maxLayerMib } = this.settings;
     job.log(`Installing ${lock.packages.map(({ name, version }) => `${name} ${version}`).join(', ')}\n`);
     return this.buildSandbox.withWorkFolder(async (work) =>
-      this.archives.store(await this.locks.install(runtime, lock, work, job), (bytes) => {
-        if (bytes <= maxLayerMib * MIB) return;
-        throw new DomainError(
-          'LIMIT_EXCEEDED',
-          `The installed packages are over the limit of ${maxLayerMib} MiB.`,
-        );
-      }),
+      this.archives.store(await this.locks.install(runtime, lock, work, job), (bytes) =>
+        this.locks.assertLayerFits(bytes),
+      ),
     );
   }
 }

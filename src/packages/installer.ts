@@ -31,6 +31,7 @@ export interface Download {
   file: string;
   path: string;
   manifest: object;
+  unpackedBytes: number;
 }
 
 /** All that differs between pip and npm. */

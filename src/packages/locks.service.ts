@@ -5,6 +5,7 @@ import {
   BlobStore,
   Database,
   DomainError,
+  MIB,
   sha256,
   throwFaults,
   type FileTree,
@@ -91,7 +92,22 @@ export class LocksService {
         sameInterpreter ? locked.digest === file.digest : isSameRelease(file, locked),
       ),
     );
+    const leastBytesOf = (locked: LockedPackage): number =>
+      files
+        .filter((file) => isSameRelease(file, locked))
+        .map(({ unpackedBytes }) => unpackedBytes)
+        .sort((a, b) => a - b)[0] ?? 0;
+    this.assertLayerFits(lock.packages.reduce((sum, locked) => sum + leastBytesOf(locked), 0));
     return this.installers.of[runtime].install(lock, new Mirror(files, this.blobs), work, job);
+  }
+
+  assertLayerFits(bytes: number): void {
+    const { maxLayerMib } = this.settings;
+    if (bytes <= maxLayerMib * MIB) return;
+    throw new DomainError(
+      'LIMIT_EXCEEDED',
+      `The installed packages are over the limit of ${maxLayerMib} MiB.`,
+    );
   }
 
   private async resolve(

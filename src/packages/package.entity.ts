@@ -14,6 +14,7 @@ export class Package {
   @Column('text') digest!: string;
   /** What npm needs to resolve without the tarball. Empty for a wheel. */
   @Column('json') manifest!: object;
+  @Column('double precision') unpackedBytes!: number;
   @Column('timestamptz', { default: () => 'now()' }) allowedAt!: Date;
   @Column('timestamptz', { nullable: true }) revokedAt!: Date | null;
 }

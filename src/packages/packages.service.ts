@@ -146,12 +146,13 @@ async function record(
   download: Download & { digest: string },
   named: boolean,
 ): Promise<Package> {
-  const { name, version, file, digest, manifest } = download;
+  const { name, version, file, digest, manifest, unpackedBytes } = download;
   const row = await tx.one<Package>(
-    `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest) values ($1, $2, $3, $4, $5, $6, $7)
+    `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest, unpacked_bytes)
+     values ($1, $2, $3, $4, $5, $6, $7, $9)
      on conflict on constraint packages_file_key do update set revoked_at = case when $8 then null else known.revoked_at end
      returning *`,
-    [uuid(), runtime, name, version, file, digest, JSON.stringify(manifest), named],
+    [uuid(), runtime, name, version, file, digest, JSON.stringify(manifest), named, unpackedBytes],
   );
   if (row.digest !== digest) {
     throw new DomainError(

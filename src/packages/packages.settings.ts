@@ -4,6 +4,7 @@ export class PackageSettings {
   @TextSetting('AGENT_MIRROR_URL') pythonIndexUrl?: string;
   @TextSetting('AGENT_NPM_MIRROR_URL') npmRegistryUrl?: string;
   @IntegerSetting('PAWL_MAX_REQUIREMENTS') maxRequirements = 200;
+  @IntegerSetting('PAWL_MAX_LAYER_MIB') maxLayerMib = 2048;
   @IntegerSetting('PAWL_BUILD_TIMEOUT_SECONDS') buildTimeoutSeconds = 600;
   @IntegerSetting('PAWL_BUILD_MEMORY_MIB', 256) buildMemoryMib = 2048;
 }

@@ -10,7 +10,7 @@ import {
 import { Database, DomainError, readUploads } from '../platform/index.js';
 import { ArtifactStore } from './artifacts/artifact-store.js';
 import { persist, type Built } from './artifacts/build.js';
-import { readVerified } from './artifacts/hydrate.js';
+import { readVerified, type Stored } from './artifacts/hydrate.js';
 import { Severity, type Risk } from './plan/risk.js';
 import { compareAside, compileAside } from './planner.js';
 import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';
@@ -104,12 +104,13 @@ export class ApplyService {
       warnings.push(`Everything is shown as new. ${error.message}`);
       return null;
     };
-    const { risks, secrets } = await compareAside(environment, async () => [
-      previousDigest === null
+    const readCurrent = async (): Promise<Stored | null> => {
+      if (digest === previousDigest) return built;
+      return previousDigest === null
         ? null
-        : await readVerified(this.snapshots.store, previousDigest).catch(noteDamage),
-      built,
-    ]);
+        : readVerified(this.snapshots.store, previousDigest).catch(noteDamage);
+    };
+    const { risks, secrets } = await compareAside(environment, async () => [await readCurrent(), built]);
     for (const name of await this.secrets.missing(environment, [...secrets.keys()]))
       warnings.push(`${secrets.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`);
     return { digest, previousDigest, risks, warnings };

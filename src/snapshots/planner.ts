@@ -19,8 +19,8 @@ export function compileAside(files: ProjectSource, environment: string): Promise
 
 /** The two are read only when their turn has come, since a page of history compares many. */
 export function compareAside(
-  environment: string,
+  owner: string,
   read: () => Promise<[before: Stored | null, after: Stored]>,
 ): Promise<Comparison> {
-  return order.run(environment, async () => processes.run('compare', await read(), LIMIT));
+  return order.run(owner, async () => processes.run('compare', await read(), LIMIT));
 }

@@ -15,6 +15,7 @@ export const SEES_SNAPSHOTS = [Scope.READ, Scope.APPLY];
 /** The change log's name for an environment's current snapshot. */
 export const SNAPSHOT_SUBJECT = 'snapshot';
 const MAX_CACHED = 500;
+const MAX_CACHED_RISKS_MIB = 16;
 
 /** One move of an environment's pointer. */
 export interface Applied {
@@ -38,6 +39,13 @@ export class SnapshotsService {
   );
   private readonly hydrated: LRUCache<string, Hydrated>;
   private readonly hydrating = new SingleFlight<Hydrated>();
+  private readonly risks = new LRUCache<string, Risk[], Applied>({
+    max: MAX_CACHED,
+    maxSize: MAX_CACHED_RISKS_MIB * MIB,
+    sizeCalculation: (risks) => JSON.stringify(risks).length,
+    fetchMethod: (_key, _stale, { context }) => this.compare(context),
+    ignoreFetchAbort: true,
+  });
   private readonly lastSeen = new Map<string, string>();
   private readonly superseded = new DataLoader<PinnedRun, boolean>(
     async (runs) => {
@@ -96,13 +104,10 @@ export class SnapshotsService {
   }
 
   /** What a move changed. It is worked out again from the two snapshots, so it takes no room. */
-  async risksOf({ digest, previousDigest }: Applied): Promise<Risk[]> {
+  async risksOf(move: Applied): Promise<Risk[]> {
+    const { digest, previousDigest } = move;
     try {
-      const { risks } = await compareAside((await this.load(digest))?.environment ?? '', async () => [
-        previousDigest === null ? null : await readVerified(this.store, previousDigest),
-        await readVerified(this.store, digest),
-      ]);
-      return risks;
+      return await this.risks.forceFetch(`${previousDigest} ${digest}`, { context: move });
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       const message = `The changes cannot be shown. ${error.message}`;
@@ -155,6 +160,15 @@ export class SnapshotsService {
   /** The calls of one tick share one look-up per environment. It never fails. */
   isSuperseded({ environment, snapshotDigest }: PinnedRun): Promise<boolean> {
     return this.superseded.load({ environment, snapshotDigest });
+  }
+
+  /** It takes turns with the environment's other history, and leaves its plans theirs. */
+  private async compare({ digest, previousDigest }: Applied): Promise<Risk[]> {
+    const { risks } = await compareAside(`history of ${(await this.load(digest))?.environment}`, async () => [
+      previousDigest === null ? null : await readVerified(this.store, previousDigest),
+      await readVerified(this.store, digest),
+    ]);
+    return risks;
   }
 
   private async refresh(environment: string): Promise<string | null> {

@@ -97,8 +97,8 @@ export class NpmInstaller extends Installer {
       const target = scoped ? '.cache' : '.';
       const packed = JSON.parse(
         await npm('pack', '--json', '--prefer-offline', `--pack-destination=${target}`, ...ids),
-      ) as object;
-      for (const { id, filename } of Object.values(packed) as { id: string; filename: string }[]) {
+      ) as Record<string, { id: string; filename: string; unpackedSize: number }>;
+      for (const { id, filename, unpackedSize } of Object.values(packed)) {
         const { name, version, ...placed } = closure.get(id) as Placed & { name: string };
         downloads.push({
           name,
@@ -106,6 +106,7 @@ export class NpmInstaller extends Installer {
           file: filename,
           path: join(folder, target, filename),
           manifest: manifestOf(placed, names),
+          unpackedBytes: unpackedSize,
         });
       }
     }

@@ -17,6 +17,9 @@ import { readRequirementsFile } from './requirements-file.js';
 type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
 
 // Only wheels, because building anything else runs the package's code.
+const PRINT_UNPACKED_SIZES = `import sys, zipfile
+for wheel in sys.argv[1:]: print(sum(entry.file_size for entry in zipfile.ZipFile(wheel).infolist()))`;
+
 const PIP_OPTIONS = [
   '--only-binary=:all:',
   '--disable-pip-version-check',
@@ -84,9 +87,14 @@ export class PipInstaller extends Installer {
       folder,
       env,
     );
-    return (await readdir(folder)).map((file) => {
+    const files = await readdir(folder);
+    const sizes = (
+      await askUpstream(executable, ['-I', '-c', PRINT_UNPACKED_SIZES, ...files], folder, {})
+    ).split('\n');
+    return files.map((file, index) => {
       const [name = '', version = ''] = file.split('-');
-      return { name: this.normalizeName(name), version, file, path: join(folder, file), manifest: {} };
+      const [path, unpackedBytes] = [join(folder, file), Number(sizes[index])];
+      return { name: this.normalizeName(name), version, file, path, manifest: {}, unpackedBytes };
     });
   }
 
