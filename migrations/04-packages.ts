@@ -10,6 +10,7 @@ export default sqlMigration('Packages1798848000004', {
       file text not null,
       digest text not null,
       manifest json not null,
+      unpacked_bytes double precision not null,
       allowed_at timestamptz not null default now(),
       revoked_at timestamptz,
       constraint packages_file_key unique (runtime, name, file)

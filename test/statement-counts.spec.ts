@@ -11,8 +11,8 @@ import { usePawl } from './support/pawl.js';
 import { applyProject, projectOf, setSecret } from './support/project.js';
 
 const ITEMS = 8;
-/** Each reads a whole version or journal, and is priced for that in a request's cost. */
-const READ_PER_ITEM = ['files', 'journalFault'];
+/** Each reads a whole version, journal or snapshot, and is priced for that in a request's cost. */
+const READ_PER_ITEM = ['files', 'journalFault', 'risks'];
 const pawl = usePawl();
 
 beforeAll(async () => {
