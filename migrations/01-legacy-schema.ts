@@ -77,6 +77,8 @@ export default sqlMigration('LegacySchema1798848000001', {
     );
     create index if not exists agent_runs_environment_idx on pawl.agent_runs (environment, id);
     create index if not exists agent_runs_agent_idx on pawl.agent_runs (agent_id, id);
+    create index if not exists agent_runs_status_idx on pawl.agent_runs (environment, status, id)
+      where status <> 'SUCCEEDED';
     create unique index if not exists agent_runs_idempotency_key on pawl.agent_runs (environment, idempotency_key)
       where idempotency_key is not null;
 

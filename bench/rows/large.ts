@@ -12,6 +12,9 @@ export const SMALL: HistorySize = { agents: 100, versions: 200, runs: 5000 };
 export const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_000_000 };
 const TARGET = { within: 1.5 };
 
+/** Filters that few runs pass, or none. */
+const NARROW_FILTERS = [{ status: 'CANCELLED', agent: null }, { status: 'CANCELLED' }, { status: 'FAILED' }];
+
 interface Site {
   pawl: Pawl;
   agent: AgentClient;
@@ -48,8 +51,15 @@ async function compare(large: Site, small: Site, samples: number): Promise<Resul
     return alternate(samples, ...sides, 5);
   };
   const queries = [];
-  for (const [name, query] of dashboardQueries()) {
-    const times = await onBoth(({ pawl, variables }) => pawl.admin.query(query, variables));
+  const cases = dashboardQueries().flatMap(([name, query]) =>
+    [{}, ...(query.includes('$status: RunStatus') ? NARROW_FILTERS : [])].map((filter) => ({
+      name,
+      query,
+      filter,
+    })),
+  );
+  for (const { name, query, filter } of cases) {
+    const times = await onBoth(({ pawl, variables }) => pawl.admin.query(query, { ...variables, ...filter }));
     queries.push({ name, times, ratio: median(times[0]) / median(times[1]) });
     console.error(`  ${name}: ${times.map((side) => rounded(median(side))).join(' ms against ')} ms`);
   }

@@ -20,6 +20,7 @@ export interface RunError {
 @Entity('agent_runs')
 @Index('agent_runs_environment_idx', ['environment', 'id'])
 @Index('agent_runs_agent_idx', ['agentId', 'id'])
+@Index('agent_runs_status_idx', ['environment', 'status', 'id'], { where: `status <> 'SUCCEEDED'` })
 @Index('agent_runs_version_idx', ['versionId', 'id'])
 @Index('agent_runs_canary_idx', ['versionId', 'id'], { where: 'canary' })
 @Index('agent_runs_unfinished_idx', ['agentId', 'versionId'], { where: 'finished_at is null' })
