@@ -27,13 +27,13 @@ export class Pawl extends Client {
       stdio: ['ignore', 'pipe', 'inherit'],
       env: {
         ...process.env,
+        PAWL_RATE_LIMIT: '0',
         ...variables,
         DATABASE_URL: database,
         AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
         PAWL_ADMIN_KEY: ADMIN_KEY,
         PAWL_DATA_DIR: folderOf(),
         PAWL_EGRESS_ALLOW: '127.0.0.1',
-        PAWL_RATE_LIMIT: '0',
       },
     });
     process.once('exit', () => child.kill());

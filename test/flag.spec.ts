@@ -1,3 +1,5 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { codesOf } from './support/client.js';
 import { saying, startPawl } from './support/pawl.js';
 import { ScriptedBuilder } from './support/scripted-builder.js';
@@ -115,6 +117,15 @@ describe('a flip', () => {
     expect(await other.query('{ flags { enabled } }')).toEqual([{ enabled: false }]);
     await pawl.setFlag(true);
     await until(async () => (await other.query('{ flags { enabled } }'))[0].enabled);
+  });
+
+  it('says why a Python under /tmp cannot run agents', async () => {
+    const folder = mkdtempSync('/tmp/python-');
+    const python = join(folder, 'python3');
+    writeFileSync(python, `#!/bin/sh\necho '${JSON.stringify({ executable: python })}'`, { mode: 0o755 });
+    const pawl = await startPawl({ flag: 'stored', variables: { PAWL_PYTHON: python } });
+    const { userErrors } = await pawl.setFlag(true).finally(() => rmSync(folder, { recursive: true }));
+    expect(userErrors).toMatchObject([{ message: expect.stringContaining('is under /tmp') }]);
   });
 
   it('is refused while the variable decides, and when a trial build fails', async () => {

@@ -44,8 +44,11 @@ export class Interpreters {
   constructor(private readonly settings: InterpreterSettings) {}
 
   async get(runtime: Runtime): Promise<Interpreter> {
-    if (runtime === Runtime.NODE) return this.node;
-    return (this.python ??= this.describePython());
+    const interpreter = runtime === Runtime.NODE ? this.node : await (this.python ??= this.describePython());
+    if (!interpreter.executable.startsWith('/tmp/')) return interpreter;
+    throw new SandboxUnavailableError(
+      `${interpreter.executable} is under /tmp, which each sandbox replaces with its own. Install it elsewhere.`,
+    );
   }
 
   async installer(runtime: Runtime): Promise<string> {
