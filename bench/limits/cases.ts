@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Files } from '../../test/support/folders.js';
 import { applyProject, headOf, projectOf, sendProject } from '../../test/support/project.js';
+import { saturate } from '../measure.js';
 import type { Pawl } from '../pawl.js';
 import { echo, heavyWheel, index } from './outside.js';
 
@@ -12,6 +13,7 @@ type Work = () => Promise<string | undefined>;
 export interface Case {
   title: string;
   sizes: [tenth: number | null, limit: number | null, past: number | null];
+  variables?: Record<string, string>;
   /** Is not timed. */
   prepare: (pawl: Pawl, size: number) => Promise<Work>;
 }
@@ -209,6 +211,35 @@ export const CASES: Record<string, Case> = {
     prepare: running('with open("/tmp/f", "wb") as f:\n    for _ in range(n): f.write(bytes(2**20))'),
   },
   time: { title: 'A run of 5 minutes', sizes: [null, null, 301], prepare: running('time.sleep(n)') },
+  backlog: {
+    title: "The last of one agent's 20,000 waiting runs",
+    sizes: around(20_000),
+    async prepare(pawl, size) {
+      const agent = await pawl.deployed({ 'agent.py': 'import time\ntime.sleep(300)' });
+      await pawl.admin.must('concurrencyLimitSet', { agent: agent.name, maxRuns: 1 });
+      const dispatch = async (): Promise<string | undefined> =>
+        codeOf(await agent.dispatch({}, 'error { code }'));
+      await saturate(dispatch, (started) => started < size);
+      return dispatch;
+    },
+  },
+  rate: {
+    title: "The last of one key's 6,000 requests in a minute",
+    sizes: around(6000),
+    variables: { PAWL_RATE_LIMIT: '6000' },
+    async prepare(pawl, size) {
+      const client = await pawl.admin.withScopes(['READ']);
+      const ask = async (): Promise<string | undefined> =>
+        (await client.request('{ __typename }')).errors?.[0]?.extensions.code;
+      await saturate(ask, (started) => started < size - 1);
+      return ask;
+    },
+  },
+  build: {
+    title: 'A build that needs over 2 GiB, for one list in its source',
+    sizes: [null, null, 8_000_000],
+    prepare: deploying((size) => ({ 'data.py': `data = [${'0,'.repeat(size)}]` })),
+  },
   depth: {
     title: 'A query 12 deep',
     sizes: [null, 4, 5],

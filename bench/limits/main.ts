@@ -58,7 +58,9 @@ try {
     await database.query(`create database "${name}"`);
     const pawl = await Pawl.start(postgres.url(name), {
       ...index.variables(),
+      ...each.variables,
       NODE_OPTIONS: HEAP,
+      PAWL_DRAIN_SECONDS: '1',
       PAWL_LOG_LEVEL: 'error',
     });
     console.log(`| ${(await measure(pawl, each).finally(() => pawl.stop())).join(' | ')} |`);

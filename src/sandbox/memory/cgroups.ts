@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -56,14 +56,26 @@ export class Cgroups extends MemoryCap {
  * sandbox it shares its memory with the template's keeper, which a kill for memory would take along.
  */
 async function hostPidsOf(proc: string): Promise<string[]> {
-  const inside = (await idsIn(proc)).find((pid) => pid !== '1');
-  const namespace = await readlink(`${proc}/${inside}/ns/pid`);
-  const isWanted = async (pid: string): Promise<boolean> =>
-    (await readlink(`/proc/${pid}/ns/pid`)) === namespace &&
-    !/^NSpid:.*\t1$/m.test(await readFile(`/proc/${pid}/status`, 'latin1'));
-  const pids = await idsIn('/proc');
-  const wanted = await Promise.all(pids.map((pid) => isWanted(pid).catch(() => false)));
-  return pids.filter((_, index) => wanted[index]);
+  const inside = (await idsIn(proc)).filter((pid) => pid !== '1');
+  const namespace = await readlink(`${proc}/${inside[0]}/ns/pid`);
+  const found: string[] = [];
+  // They are among the newest, so the search seldom goes far.
+  for (const pid of (await idsIn('/proc')).sort((a, b) => Number(b) - Number(a))) {
+    if (isGuestIn(namespace, pid) && found.push(pid) === inside.length) break;
+  }
+  return found;
+}
+
+/** The kernel answers in microseconds, which is less than a trip to the thread pool takes. */
+function isGuestIn(namespace: string, pid: string): boolean {
+  try {
+    return (
+      readlinkSync(`/proc/${pid}/ns/pid`) === namespace &&
+      !/^NSpid:.*\t1$/m.test(readFileSync(`/proc/${pid}/status`, 'latin1'))
+    );
+  } catch {
+    return false; // It is another user's, or has ended.
+  }
 }
 
 /** A cgroup stays busy until the kernel has freed its killed processes. */
