@@ -43,9 +43,9 @@ def main(argument: str) -> None:
 
     log, line, *namespaces = serve(cells, endings)
 
+    confinement.enter(namespaces)
     for source, descriptor in (log, 1), (log, 2), (line, channel.DESCRIPTOR):
         os.dup2(source, descriptor)
-    confinement.enter(namespaces)
     cells.close()
     os.closerange(channel.DESCRIPTOR + 1, 1024)
     if command:
