@@ -6,10 +6,12 @@ export interface ChartProps {
   kind: 'bars' | 'lines';
   series: ChartSeries[];
   format: (value: number) => string;
+  /** Where its axis ends, given the highest value. */
+  top?: (highest: number) => number;
   periods: { time: string }[];
 }
 
-function Chart({ kind, series, format, periods }: ChartProps): ReactElement {
+function Chart({ kind, series, format, top, periods }: ChartProps): ReactElement {
   const common = {
     h: '100%',
     pl: 8,
@@ -22,7 +24,7 @@ function Chart({ kind, series, format, periods }: ChartProps): ReactElement {
     tickLine: 'none',
     gridProps: { syncWithTicks: true },
     xAxisProps: { minTickGap: 28, height: 28, interval: 'equidistantPreserveStart' },
-    yAxisProps: { width: 'auto', tickCount: 3, interval: 0, padding: { top: 8 } },
+    yAxisProps: { domain: [0, top ?? 'auto'], width: 'auto', tickCount: 3, interval: 0, padding: { top: 8 } },
   } as const;
   if (kind === 'bars') return <BarChart {...common} type="stacked" />;
   return (

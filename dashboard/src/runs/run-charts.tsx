@@ -56,13 +56,14 @@ const TILES: Record<string, Omit<ChartProps, 'periods'> & { figure: (periods: Pe
   'Failure rate': {
     kind: 'lines',
     format: percent,
+    top: (highest) => Math.max(Math.ceil(highest * 10), 1) / 10,
     series: [{ name: 'failureRate', label: 'Failed', color: 'var(--bad)' }],
     figure: (periods) => {
       const judged = total(periods, ({ succeeded, failed }) => succeeded + failed);
       return percent(judged > 0 ? total(periods, ({ failed }) => failed) / judged : null);
     },
   },
-  Latency: {
+  'Latency, latest median': {
     kind: 'lines',
     format: duration,
     series: [
@@ -76,7 +77,7 @@ const TILES: Record<string, Omit<ChartProps, 'periods'> & { figure: (periods: Pe
         <>
           {duration(latest.medianMs)}{' '}
           <Text span size="sm" fw={400} c="dimmed" visibleFrom="xs">
-            latest median, p95 {duration(latest.p95Ms)}
+            p95 {duration(latest.p95Ms)}
           </Text>
         </>
       );

@@ -34,7 +34,9 @@ for path, text in sources.items():
         message = f"{path}, line {error.lineno}: {error.msg}"
         faults.append({"code": "SYNTAX_ERROR", "message": message, "file": path, "line": error.lineno})
     except (RecursionError, MemoryError):
-        faults.append({"code": "SYNTAX_ERROR", "message": f"{path} is nested too deeply.", "file": path, "line": None})
+        # Python's parser gives a MemoryError for either.
+        message = f"{path} is nested too deeply, or is too large to compile in the build's memory. Put data in a data file."
+        faults.append({"code": "SYNTAX_ERROR", "message": message, "file": path, "line": None})
     else:
         header = importlib.util.MAGIC_NUMBER + UNCHECKED_HASH + importlib.util.source_hash(text.encode())
         encoded = binascii.b2a_base64(header + marshal.dumps(code), newline=False)
