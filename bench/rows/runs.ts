@@ -83,7 +83,7 @@ const firstRuns: Row = {
           await delay(PAUSE_MS);
           return time(() => pawl.runChecked(agent, workload));
         };
-        const samples = await alternate(scaled(10), firstRun, () => time(() => baseline.run(workload)));
+        const samples = await alternate(scaled(30), firstRun, () => time(() => baseline.run(workload)));
         results.push(compareTimes(`First run, nothing warm: ${workload.title}`, samples, { within: 1.25 }));
       }
       return results;

@@ -28,7 +28,12 @@ export class ImagesService {
     private readonly archives: Archives,
   ) {}
 
-  async open({ id, runtime, legacy, imageRef }: Version): Promise<Image> {
+  async open({
+    id,
+    runtime,
+    legacy,
+    imageRef,
+  }: Pick<Version, 'id' | 'runtime' | 'legacy' | 'imageRef'>): Promise<Image> {
     if (legacy) {
       const files = await this.lifecycle.filesOf(id);
       return this.openSingleFile(runtime, files.get(ENTRYPOINT[runtime]) ?? Buffer.alloc(0));

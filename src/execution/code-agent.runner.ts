@@ -1,13 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { AgentsService } from '../agents/index.js';
 import { ImagesService, type Image } from '../builds/index.js';
 import { Gateway, gatewayVariables, type Attempt, type Session } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { checkAgentOutput } from '../snapshots/index.js';
-import { VersionsService, type Version } from '../versions/index.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
@@ -19,19 +16,10 @@ type Program = Image & { name: string };
 /** Runs a hosted agent's code in a fresh sandbox. */
 @Injectable()
 export class CodeAgentRunner {
-  /** What a run needs of a built version never changes. */
-  private readonly built = new LRUCache<string, Version>({
-    max: 1000,
-    fetchMethod: async (id) => (await this.versions.load(id)) ?? undefined,
-    ignoreFetchAbort: true,
-  });
-
   constructor(
     private readonly settings: RunSettings,
     private readonly sandbox: Sandbox,
     private readonly images: ImagesService,
-    private readonly agents: AgentsService,
-    private readonly versions: VersionsService,
     private readonly gateway: Gateway,
   ) {}
 
@@ -48,12 +36,10 @@ export class CodeAgentRunner {
   }
 
   /** From the run's own binding. The agent's pointer is never read again. */
-  private async programOf({ id, versionId, agentId, code }: ClaimedRun): Promise<Program> {
-    const version = versionId && (await this.built.fetch(versionId));
-    if (version) return { name: version.agentName, ...(await this.images.open(version)) };
-    const agent = agentId && (await this.agents.load(agentId));
+  private async programOf({ id, agent, version, code }: ClaimedRun): Promise<Program> {
+    if (agent && version) return { ...agent, ...(await this.images.open({ ...agent, ...version })) };
     if (!agent || code === null) throw new DomainError('CODE_LOST', `Run ${id} is bound to no code.`);
-    return { name: agent.name, ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code))) };
+    return { ...agent, ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code))) };
   }
 
   private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {

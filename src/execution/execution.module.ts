@@ -1,12 +1,10 @@
 import { Module } from '@nestjs/common';
-import { AgentsModule } from '../agents/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { GatewayModule } from '../gateway/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
-import { VersionsModule } from '../versions/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 import { RunJob } from './run.job.js';
 import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
@@ -16,8 +14,6 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
   imports: [
     PlatformModule,
     SandboxModule,
-    AgentsModule,
-    VersionsModule,
     BuildsModule,
     SnapshotsModule,
     RunsModule,

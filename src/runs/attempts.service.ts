@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/index.js';
 import {
   Database,
   enqueue,
@@ -13,6 +14,7 @@ import {
   type Sql,
   type Statement,
 } from '../platform/index.js';
+import type { Version } from '../versions/index.js';
 import type { NewApproval } from './approvals/approval.entity.js';
 import { appendLog, NEXT_LOG_POSITION } from './run-log.entity.js';
 import {
@@ -44,7 +46,11 @@ export const failed = (code: string, message: string): FinalEnding => ({
   error: { code, message },
 });
 
-export type ClaimedRun = Run & Pick<RunRow, 'code'>;
+/** With what it takes to find its code, which spares the worker a query before the start. */
+export interface ClaimedRun extends Run, Pick<RunRow, 'code'> {
+  agent: Pick<Agent, 'name' | 'runtime'> | null;
+  version: Pick<Version, 'id' | 'legacy' | 'imageRef'> | null;
+}
 
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
 export type Claim = Pick<
@@ -55,9 +61,13 @@ export type Claim = Pick<
 const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${parameter})`;
 
 const CLAIM = prepared(
-  `update pawl.agent_runs set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
+  `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
    where id = $1 and status in ('QUEUED', 'RUNNING') and ($4::bigint is null or ${jobIsHeld('$4')})
-   returning ${RUN_COLUMNS}, code, ${notify('$2')} as announced, case when attempt > 1 then ${notify('$3')} end as displaced`,
+   returning ${RUN_COLUMNS}, code,
+     (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
+     (select json_build_object('id', id, 'legacy', legacy, 'imageRef', image_ref)
+      from pawl.agent_versions where id = run.version_id) as version,
+     ${notify('$2')} as announced, case when attempt > 1 then ${notify('$3')} end as displaced`,
 );
 
 /** The result, the rest of the log, the signals, the event and a waiting parent's job commit together. */
