@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { succeeded, type AgentClient } from '../../test/support/client.js';
 import { alternate, IN_FLIGHT, PAUSE_MS, ratePerSecond, saturate, time } from '../measure.js';
-import { compareRates, compareTimes, type Row } from '../report.js';
+import { compareRates, compareTimes, median, type Row } from '../report.js';
 import type { Stage } from '../stage.js';
 import {
   filesOf,
@@ -13,15 +13,20 @@ import {
   type Workload,
 } from '../workloads.js';
 
+type Work = () => Promise<void>;
+
 /** Both sides' own JavaScript is compiled as it runs, and Pawl makes its template, so neither is timed at once. */
-async function warmUp(work: () => Promise<void>, seconds = 1): Promise<void> {
+async function warmUp(work: Work, seconds = 1): Promise<void> {
   await saturate(work, (started) => started < 2 * IN_FLIGHT);
   await ratePerSecond(work, seconds);
 }
 
-async function sustained(work: () => Promise<void>, scaled: Stage['scaled']): Promise<number> {
-  await warmUp(work, scaled(3));
-  return ratePerSecond(work, scaled(4));
+/** Each side's median rate. They take turns, since a machine's speed drifts by more than a target's margin. */
+async function sustained(ours: Work, theirs: Work, scaled: Stage['scaled']): Promise<[number, number]> {
+  for (const work of [ours, theirs]) await warmUp(work, scaled(3));
+  const rateOf = (work: Work) => () => ratePerSecond(work, 3);
+  const [pawl, baseline] = await alternate(scaled(5), rateOf(ours), rateOf(theirs));
+  return [median(pawl), median(baseline)];
 }
 
 const latency = (workload: Workload): Row => ({
@@ -45,9 +50,12 @@ const rate = (workload: Workload, target: number): Row => ({
   name: `rate-${workload.name}`,
   async measure({ pawl, baseline, scaled }) {
     const agent = await pawl.agentFor(workload);
-    const theirs = await sustained(() => baseline.run(workload), scaled);
-    const ours = await sustained(() => pawl.runChecked(agent, workload), scaled);
-    return [compareRates(`Sustained: ${workload.title}`, ours, theirs, target)];
+    const rates = await sustained(
+      () => pawl.runChecked(agent, workload),
+      () => baseline.run(workload),
+      scaled,
+    );
+    return [compareRates(`Sustained: ${workload.title}`, ...rates, target)];
   },
 });
 
@@ -61,10 +69,10 @@ const manyAgents = (count: number, target: number): Row => ({
       while (agents.length < count) agents.push(await pawl.deployed(filesOf(PYTHON_PRINTS, agents.length)));
       let turn = 0;
       const next = () => pawl.runChecked(agents[turn++ % count] as AgentClient, PYTHON_PRINTS);
-      const theirs = await sustained(() => baseline.run(PYTHON_PRINTS), scaled);
       await saturate(next, (started) => started < 3 * count);
       const title = `Sustained: ${count} Python agents that print, in turn`;
-      return [compareRates(title, await sustained(next, scaled), theirs, target)];
+      const rates = await sustained(next, () => baseline.run(PYTHON_PRINTS), scaled);
+      return [compareRates(title, ...rates, target)];
     }),
 });
 
