@@ -36,7 +36,9 @@ export class Pawl extends Client {
         PAWL_EGRESS_ALLOW: '127.0.0.1',
       },
     });
-    process.once('exit', () => child.kill());
+    const kill = (): boolean => child.kill();
+    process.once('exit', kill);
+    child.once('exit', () => process.off('exit', kill));
     for await (const line of createInterface(child.stdout)) {
       const url = /serving (http:\S+)\/graphql/.exec(line)?.[1];
       if (!url) continue;
