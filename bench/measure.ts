@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 export const IN_FLIGHT = 8;
 export const PAUSE_MS = 100;
 
-type Work = () => Promise<unknown>;
+export type Work = () => Promise<unknown>;
 
 export async function time(work: Work): Promise<number> {
   const start = performance.now();

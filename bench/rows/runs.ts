@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { succeeded, type AgentClient } from '../../test/support/client.js';
-import { alternate, IN_FLIGHT, PAUSE_MS, ratePerSecond, saturate, time } from '../measure.js';
+import { alternate, IN_FLIGHT, PAUSE_MS, ratePerSecond, saturate, time, type Work } from '../measure.js';
 import { compareRates, compareTimes, median, type Row } from '../report.js';
 import type { Stage } from '../stage.js';
 import {
@@ -12,8 +12,6 @@ import {
   WORKLOADS,
   type Workload,
 } from '../workloads.js';
-
-type Work = () => Promise<void>;
 
 /** Both sides' own JavaScript is compiled as it runs, and Pawl makes its template, so neither is timed at once. */
 async function warmUp(work: Work, seconds = 1): Promise<void> {

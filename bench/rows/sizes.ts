@@ -4,11 +4,9 @@ import { succeeded } from '../../test/support/client.js';
 import { folderOf } from '../../test/support/folders.js';
 import { applyProject, sendProject } from '../../test/support/project.js';
 import { LOG_LINES, modules, printing, project } from '../inputs.js';
-import { alternate, time } from '../measure.js';
+import { alternate, time, type Work } from '../measure.js';
 import type { Pawl } from '../pawl.js';
 import { compareTimes, type Row } from '../report.js';
-
-type Work = () => Promise<unknown>;
 
 /** Times a piece of work beside a tenth of it. `prepare` is not timed, and is called for each sample. */
 function growth(

@@ -3,6 +3,7 @@ import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
 import { sentence } from '../ui/format';
 import type { Notifier } from './notifiers';
+import { NameField } from './trigger';
 
 const SET = graphql(`
   mutation NotifierSet($input: NotifierSetInput!) {
@@ -49,14 +50,7 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
     title: notifier ? `Edit ${notifier.name}` : 'New notifier',
     fields: (
       <>
-        <TextInput
-          name="name"
-          label="Name"
-          defaultValue={notifier?.name}
-          readOnly={notifier !== undefined}
-          required
-          data-autofocus
-        />
+        <NameField name={notifier?.name} />
         <TextInput
           name="url"
           label="URL"

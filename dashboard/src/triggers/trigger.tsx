@@ -137,17 +137,24 @@ function openDelete(environment: string, { name }: Trigger): void {
   });
 }
 
+/** What has a name already cannot be given another. */
+export function NameField({ name }: { name?: string }): ReactElement {
+  return (
+    <TextInput
+      name="name"
+      label="Name"
+      defaultValue={name}
+      readOnly={name !== undefined}
+      required
+      data-autofocus
+    />
+  );
+}
+
 export function TriggerFields({ trigger }: { trigger?: Trigger }): ReactElement {
   return (
     <>
-      <TextInput
-        name="name"
-        label="Name"
-        defaultValue={trigger?.name}
-        readOnly={trigger !== undefined}
-        required
-        data-autofocus
-      />
+      <NameField name={trigger?.name} />
       <Group align="flex-end" gap="xs">
         <NativeSelect
           name="kind"

@@ -50,7 +50,13 @@ class Keeper:
                         self.end(name, exit_code)
                 elif source == channel.DESCRIPTOR:
                     for (name,) in ORDER.iter_unpack(received):
-                        self.end(name, 128 + signal.SIGKILL) if name else self.try_to_add()
+                        self.obey(name)
+
+    def obey(self, name: int) -> None:
+        if name:
+            self.end(name, 128 + signal.SIGKILL)
+        else:
+            self.try_to_add()
 
     def try_to_add(self) -> None:
         try:
