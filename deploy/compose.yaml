@@ -15,7 +15,7 @@ x-pawl: &pawl
   init: true
   restart: unless-stopped
   # Longer than PAWL_DRAIN_SECONDS, so that a stopping worker can hand its jobs back.
-  stop_grace_period: 30s
+  stop_grace_period: 5m
   # bubblewrap makes namespaces and mounts /proc, which Docker's default profiles forbid. It needs no capability.
   security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
   cap_drop: [ALL]

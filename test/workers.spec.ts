@@ -8,7 +8,15 @@ import { LifecycleService } from '../src/versions/index.js';
 import { spawnPawl } from './support/cli.js';
 import { AgentClient, Client } from './support/client.js';
 import { folderOf } from './support/folders.js';
-import { granted, LOOPBACK, python, sendJson, shopAt, useRecordingServer } from './support/gateway.js';
+import {
+  granted,
+  journalOf,
+  LOOPBACK,
+  python,
+  sendJson,
+  shopAt,
+  useRecordingServer,
+} from './support/gateway.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
 import { descendantsOf, isAlive } from './support/processes.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
@@ -270,6 +278,8 @@ describe('a run that calls tools', () => {
     worker.child.kill('SIGCONT');
     await until(() => worker.printed.stdout.includes(id));
     expect(shop.seen).toHaveLength(1);
+    // The answer comes too late for the run, but it tells whoever has to check what became of the call.
+    expect(await journalOf(pawl, id)).toMatchObject([{ type: 'CALL' }, { type: 'RESULT', attempt: 1 }]);
     expect(await pawl.run(id)).toEqual(ended);
   });
 });

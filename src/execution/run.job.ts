@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LogBuffer, MIB, Queue, Signals, withAbort } from '../platform/index.js';
+import { LogBuffer, MIB, outlastOutage, Queue, Signals, withAbort } from '../platform/index.js';
 import {
   AttemptsService,
   ChildRunsService,
@@ -84,9 +84,12 @@ export class RunJob implements OnModuleInit {
       throw error;
     });
     const rest = await log.close();
-    if (ending.status === RunStatus.RUNNING) return this.children.handOff(run, ending, rest);
-    await (ending.status === RunStatus.SUSPENDED
-      ? this.suspensions.suspend(run, ending.approvals, rest)
-      : this.attempts.finish(run, ending, rest));
+    // Each of these writes only while the attempt holds the run, so it does no harm to repeat one that went through.
+    await outlastOutage(() => {
+      if (ending.status === RunStatus.RUNNING) return this.children.handOff(run, ending, rest);
+      return ending.status === RunStatus.SUSPENDED
+        ? this.suspensions.suspend(run, ending.approvals, rest)
+        : this.attempts.finish(run, ending, rest);
+    }, signal);
   }
 }

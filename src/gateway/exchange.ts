@@ -9,7 +9,7 @@ export type Relay = (headers: HttpHeaders, chunk: Buffer) => void;
 
 /** What a tool or a model needs to carry out one permitted call. */
 export interface Exchange {
-  http: HttpClient;
+  http: Pick<HttpClient, 'open' | 'send'>;
   credentials: Credentials;
   signal: AbortSignal;
   maxBytes: number;

@@ -12,6 +12,7 @@ import { GatewaySettings } from './gateway.settings.js';
 import { OverviewResolver } from './overview/overview.resolver.js';
 import { RevocationsResolver } from './revocations/revocations.resolver.js';
 import { RevocationsService } from './revocations/revocations.service.js';
+import { Stragglers } from './session/stragglers.js';
 
 const services = [Gateway, DecisionsService, RepeatsService, RevocationsService];
 
@@ -25,7 +26,7 @@ const services = [Gateway, DecisionsService, RepeatsService, RevocationsService]
     JournalModule,
     ApprovalsModule,
   ],
-  providers: [provideSettings(GatewaySettings), ...services],
+  providers: [provideSettings(GatewaySettings), Stragglers, ...services],
   exports: services,
 })
 export class GatewayModule {}

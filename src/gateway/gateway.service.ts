@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { SecretsService } from '../access/index.js';
-import { Database, DomainError, HttpClient } from '../platform/index.js';
+import { Database, DomainError, HttpClient, outlastOutage, Queue } from '../platform/index.js';
 import {
   failed,
   Journals,
@@ -15,6 +15,7 @@ import { GatewaySettings } from './gateway.settings.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
 import { AttemptState, type Attempt, type Past } from './session/attempt-state.js';
 import { Session } from './session/session.js';
+import { Stragglers } from './session/stragglers.js';
 
 const FAULTS_OF_THE_SNAPSHOT = ['SNAPSHOT_UNREADABLE', 'UNSUPPORTED_FORMAT'];
 const NO_PAST: Past = { entries: [], log: '', usedMs: 0, relatives: { usd: 0, ms: 0 } };
@@ -31,6 +32,8 @@ export class Gateway {
     private readonly snapshots: SnapshotsService,
     private readonly journals: Journals,
     private readonly logs: RunLogsService,
+    private readonly queue: Queue,
+    private readonly stragglers: Stragglers,
   ) {}
 
   /** Gives what the work gives, unless the gateway ended the attempt: to suspend the run, or to fail it. */
@@ -47,29 +50,34 @@ export class Gateway {
       );
     }
     try {
-      return await new Session(state).oversee(this.runSettings.timeoutSeconds, work);
+      const overseeing = new Session(state).oversee(this.runSettings.timeoutSeconds, work);
+      return await this.stragglers.vouchDuring(run.id, state.lifetime, overseeing);
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
       // A journal entry stores the time too, but a workflow's budget also counts runs that make no call.
-      if (run.workflow !== null) await this.storeTime(run, state.clock.usedMs);
+      const { usedMs } = state.clock;
+      if (run.workflow !== null && !state.lifetime.stalled)
+        await outlastOutage(() => this.storeTime(run, usedMs), signal);
     }
   }
 
   private async open(attempt: Attempt): Promise<AttemptState> {
     const { run } = attempt;
     const snapshot = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
-    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(run);
+    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(attempt);
     return new AttemptState(attempt, snapshot, past, {
       settings: this.settings,
       http: this.http,
       journals: this.journals,
+      isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),
       credentials: () => this.credentialsOf(run, snapshot),
     });
   }
 
-  private async pastOf(run: ClaimedRun): Promise<Past> {
+  private async pastOf({ run, signal }: Attempt): Promise<Past> {
+    const entries = run.attempt === 1 ? [] : await this.stragglers.settledJournal(run.id, signal);
     const { usedMs, ...relatives } = await this.database.one<{ usedMs: number; usd: number; ms: number }>(
       `select coalesce(sum(used_ms) filter (where id = $1), 0)::float8 as used_ms,
          coalesce(sum(cost_usd) filter (where id <> $1), 0) as usd,
@@ -78,7 +86,7 @@ export class Gateway {
       [run.id, run.parentId ?? run.id],
     );
     if (run.attempt === 1) return { ...NO_PAST, relatives };
-    return { entries: await this.journals.read(run.id), log: await this.logs.textOf(run), usedMs, relatives };
+    return { entries, log: await this.logs.textOf(run), usedMs, relatives };
   }
 
   /** Read for each call, so that a rotated secret takes effect at once. */

@@ -44,6 +44,7 @@ export class Recording {
       const call = this.calls.get(entry.detail.call);
       if (call?.facts.uses !== entry.detail.uses) return;
       if (entry.type === EntryType.DECISION) call.decision = entry;
+      else if (entry.detail.unsent) call.sent = false;
       else if (!entry.detail.interrupted)
         Object.assign(call, { outcome: entry, overlapped: entry.detail.overlapped });
       return;

@@ -41,6 +41,7 @@ export interface Services {
   settings: GatewaySettings;
   http: HttpClient;
   journals: Journals;
+  isDraining(): boolean;
   standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;
 }
@@ -78,7 +79,8 @@ export class AttemptState {
     });
     this.log = new ReplayedLog(past.log, log);
     const fence = { id: run.id, attempt: run.attempt, status: RunStatus.RUNNING };
-    this.journal = journals.writerAfter(past.entries, fence, () => this.clock.usedMs);
+    const usedMs = (): number => (this.lifetime.stalled ? 0 : this.clock.usedMs);
+    this.journal = journals.writerAfter(past.entries, fence, { usedMs, persist: this.lifetime.persist });
   }
 
   /** Commits an entry, if this attempt still holds the run. */

@@ -1,37 +1,54 @@
 import { setMaxListeners } from 'node:events';
+import { HandBack, isLostStatement, outlastOutage } from '../../platform/index.js';
 import { failed, RunStatus, type Ending, type NewApproval } from '../../runs/index.js';
 
 /** Calls that need approval often come together. This long after the first, the run is stopped. */
 const GATHER_MS = 50;
 /** How long calls that are out get to finish once the agent has ended. */
 const LINGER_MS = 2000;
+/** How long an agent is kept waiting for the database. Its own timeouts, of 5 s in httpx, must not take that for the tool. */
+const STALL_MS = 4000;
 
 /** Why the gateway has stopped an attempt's work. Whoever catches it lets it pass. */
 export class Stopped extends Error {}
 
-/** Ends an attempt in two moves: the agent is stopped first, and then the calls that are still out are cut. */
+/**
+ * Ends an attempt in three moves. It stops the agent. It leaves the run: no more requests are sent, and calls that cost
+ * nothing to repeat are cut. Last it cuts the other calls, but never those of a run that is to go on.
+ */
 export class Lifetime {
   private readonly stopping = new AbortController();
+  private readonly leaving = new AbortController();
   private readonly cutting = new AbortController();
   readonly stopSignal: AbortSignal = this.stopping.signal;
+  readonly leaveSignal: AbortSignal = this.leaving.signal;
   readonly cutSignal: AbortSignal = this.cutting.signal;
+  /** It was stopped by an outage of the database, whose length is not charged to the run. */
+  stalled = false;
 
   private readonly approvals: NewApproval[] = [];
   private readonly pending = new Set<Promise<unknown>>();
   private readonly timers: NodeJS.Timeout[] = [];
   private ending?: Ending;
   private fault?: { error: unknown };
+  private handingOver = false;
+  /** Runs while the journal cannot be written. */
+  private outage?: NodeJS.Timeout;
 
   /** `outer` fires when the run is cancelled or taken over, or the worker is stopping. */
   constructor(private readonly outer: AbortSignal) {
-    setMaxListeners(0, this.stopSignal, this.cutSignal);
-    outer.addEventListener('abort', this.cut);
-    if (outer.aborted) this.cut();
+    setMaxListeners(0, this.stopSignal, this.leaveSignal, this.cutSignal);
+    outer.addEventListener('abort', this.leave);
+    if (outer.aborted) this.leave();
   }
 
   /** The run will fail, whatever it does next. */
   get doomed(): boolean {
     return this.ending !== undefined;
+  }
+
+  get isBusy(): boolean {
+    return this.pending.size > 0;
   }
 
   private get suspending(): boolean {
@@ -43,13 +60,34 @@ export class Lifetime {
     return this.stopSignal.reason as Stopped;
   };
 
+  private readonly leave = (): void => this.leaving.abort(this.stop());
+
   readonly cut = (): void => {
-    const reason = this.stop();
-    this.cutting.abort(reason);
+    this.cutting.abort(this.stop());
+    this.leave();
   };
 
-  /** The first failure is the run's. */
+  /** The calls that are out settle, and then another attempt goes on from the journal. */
+  handOver(): Stopped {
+    this.handingOver = true;
+    return this.stop();
+  }
+
+  /** Repeats a write to the journal until the database takes it. An answer that is held is never given up. */
+  readonly persist = <T>(write: () => Promise<T>): Promise<T> =>
+    outlastOutage(() =>
+      write().catch((error: unknown) => {
+        if (isLostStatement(error)) this.outage ??= setTimeout(this.stall, STALL_MS);
+        throw error;
+      }),
+    ).finally(() => {
+      clearTimeout(this.outage);
+      this.outage = undefined;
+    });
+
+  /** The first failure is the run's. One that an outage may have caused is left for the next attempt to find. */
   fail(code: string, message: string): Stopped {
+    if (this.outage || this.stalled) return this.stall();
     this.ending ??= failed(code, message);
     return this.stop();
   }
@@ -63,7 +101,7 @@ export class Lifetime {
   /** The run was cancelled, or has gone on elsewhere. In that case storing this ending writes nothing. */
   abandon(): Stopped {
     this.ending = { status: RunStatus.CANCELLED };
-    this.cut();
+    this.leave();
     return this.stop();
   }
 
@@ -83,21 +121,32 @@ export class Lifetime {
     return work.finally(() => this.pending.delete(work));
   }
 
-  /** Waits until every call is recorded. A run that is suspending gives its calls all the time that it has. */
+  /** Waits until every call is recorded. A run that is to go on gives its calls all the time that it has. */
   async close(): Promise<void> {
-    if (this.pending.size > 0) {
+    if (this.isBusy) {
       this.stop();
-      if (!this.suspending) this.timers.push(setTimeout(this.cut, LINGER_MS));
+      this.timers.push(setTimeout(() => this.goesOn || this.cut(), LINGER_MS));
       await Promise.allSettled(this.pending);
     }
     for (const timer of this.timers) clearTimeout(timer);
-    this.outer.removeEventListener('abort', this.cut);
+    this.outer.removeEventListener('abort', this.leave);
   }
 
   /** After `close`: how the gateway has ended the attempt. Null when the agent's own ending stands. */
   verdict(): Ending | null {
     if (this.fault) throw this.fault.error;
     if (this.ending) return this.ending;
-    return this.suspending ? { status: RunStatus.SUSPENDED, approvals: this.approvals } : null;
+    if (this.suspending) return { status: RunStatus.SUSPENDED, approvals: this.approvals };
+    if (this.handingOver) throw new HandBack('The run goes on in another attempt.');
+    return null;
   }
+
+  private get goesOn(): boolean {
+    return this.suspending || this.handingOver || this.fault !== undefined || this.leaveSignal.aborted;
+  }
+
+  private readonly stall = (): Stopped => {
+    this.stalled = true;
+    return this.handOver();
+  };
 }

@@ -1,4 +1,4 @@
-import { DomainError, MIB, traced } from '../../platform/index.js';
+import { DomainError, HttpError, MIB, traced } from '../../platform/index.js';
 import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
 import { MOCK_TURN_USD } from '../../snapshots/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
@@ -7,8 +7,10 @@ import { askMock } from '../models/mock-model.js';
 import { askRemote } from '../models/remote-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Permit } from '../policy/evaluate.js';
+import type { Credentials } from '../secrets/credentials.js';
 import { Toolbox } from '../tools/toolbox.js';
 import type { AttemptState } from './attempt-state.js';
+import { Stopped } from './lifetime.js';
 
 const NO_BODY = Buffer.alloc(0);
 
@@ -20,7 +22,7 @@ export interface Cleared {
   facts: CallFacts;
   relay?: Relay;
   /** Asks the evaluator again, and journals a denial. */
-  recheck(): Promise<unknown>;
+  recheck: () => Promise<unknown>;
   confirm: Exchange['confirm'];
 }
 
@@ -34,19 +36,25 @@ export class Sender {
 
   async send(cleared: Cleared): Promise<Answer> {
     const { run, lifetime, ledger, services } = this.state;
-    const { request, facts, relay, confirm } = cleared;
-    lifetime.stopSignal.throwIfAborted();
-    const [credentials] = await Promise.all([
-      services.credentials(),
-      this.state.record({ type: EntryType.CALL, detail: facts }, Buffer.from(JSON.stringify(request.args))),
-    ]);
-    // The commit has told what is revoked by now.
-    if (this.state.revoked?.length) await cleared.recheck();
+    const { request, permit, facts, relay } = cleared;
+    this.refuseIfStopping();
+    const credentials = await this.declare(cleared);
 
+    let betweenTries = false;
+    const confirm = async (): Promise<void> => {
+      betweenTries = true;
+      this.refuseIfStopping();
+      await cleared.confirm();
+      betweenTries = false;
+    };
+    const withdrawn = lifetime.leaveSignal;
     const exchange: Exchange = {
-      http: services.http,
+      http: {
+        open: (each) => services.http.open({ ...each, withdrawn }),
+        send: (each) => services.http.send({ ...each, withdrawn }),
+      },
       credentials,
-      signal: lifetime.cutSignal,
+      signal: facts.idempotent && permit.kind !== 'model' ? withdrawn : lifetime.cutSignal,
       maxBytes: services.settings.maxCallMib * MIB,
       idempotencyKey: `${run.id}-${facts.call}`,
       confirm,
@@ -65,9 +73,12 @@ export class Sender {
     const attributes = { 'pawl.run.id': run.id, 'pawl.call.uses': facts.uses };
     const sending = traced(`call ${request.kind}`, attributes, () => this.carryOut(cleared, exchange));
     const answer = await sending.catch(async (thrown: unknown) => {
-      if (exchange.signal.aborted || !(thrown instanceof DomainError)) {
-        await settle({ interrupted: true });
-        throw exchange.signal.aborted ? exchange.signal.reason : thrown;
+      const withheld = withdrawn.aborted && thrown instanceof HttpError && !thrown.mayHaveArrived;
+      if (withheld || exchange.signal.aborted || !(thrown instanceof DomainError)) {
+        // What is not idempotent is tried again only when it cannot have arrived.
+        const unsent = !facts.idempotent && (withheld || betweenTries);
+        await settle({ interrupted: true, ...(unsent && { unsent }) });
+        throw withdrawn.aborted ? withdrawn.reason : thrown;
       }
       const error = { code: thrown.code, message: credentials.mask.text(thrown.message) };
       await settle({ error });
@@ -79,6 +90,38 @@ export class Sender {
 
   close(): Promise<void> {
     return this.toolbox.close();
+  }
+
+  private refuseIfStopping(): void {
+    const { lifetime, services } = this.state;
+    if (lifetime.leaveSignal.aborted) throw lifetime.stop();
+    if (services.isDraining()) throw lifetime.handOver();
+  }
+
+  /** Journals the intent. If the call then cannot leave, the journal says so, lest its outcome count as unknown. */
+  private async declare({ request, facts, recheck }: Cleared): Promise<Credentials> {
+    const { state } = this;
+    state.lifetime.stopSignal.throwIfAborted();
+    const intent = state.record(
+      { type: EntryType.CALL, detail: facts },
+      Buffer.from(JSON.stringify(request.args)),
+    );
+    try {
+      const [credentials] = await Promise.all([state.services.credentials(), intent]);
+      // The commit has told what is revoked by now.
+      if (state.revoked?.length) await recheck();
+      return credentials;
+    } catch (error) {
+      // It is the commit, too, that tells of a cancel or a takeover.
+      const journaled = await intent.then(
+        () => true,
+        (thrown: unknown) => thrown instanceof Stopped,
+      );
+      const detail = { call: facts.call, uses: facts.uses, interrupted: true, unsent: true, durationMs: 0 };
+      if (journaled && !(error instanceof CallError))
+        await state.record({ type: EntryType.RESULT, detail }, NO_BODY);
+      throw error;
+    }
   }
 
   private async carryOut({ authority, request, permit }: Cleared, exchange: Exchange): Promise<Answer> {

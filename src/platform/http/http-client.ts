@@ -1,7 +1,7 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Agent } from 'undici';
+import { Agent, type Dispatcher } from 'undici';
 import { messageOf } from '../errors.js';
 import { Lease } from '../queue/lease.js';
 import { MIB } from '../text.js';
@@ -9,6 +9,7 @@ import { EgressRule } from './egress.js';
 import { guardedConnector } from './guarded-connector.js';
 import { HttpError } from './http-error.js';
 import { HttpSettings } from './http.settings.js';
+import { unlessWithdrawn } from './withdrawal.js';
 
 /** By name, in lower case. */
 export type HttpHeaders = Record<string, string>;
@@ -20,6 +21,8 @@ export interface HttpRequest {
   body?: string | Buffer;
   /** The only time limit once a connection is made. It ends the exchange with its own reason. */
   signal: AbortSignal;
+  /** Keeps a request that has not left from leaving, as `UNREACHABLE`. One that has left is answered. */
+  withdrawn?: AbortSignal;
   /** For the answer, as it is once decompressed. */
   maxBytes: number;
 }
@@ -60,10 +63,11 @@ export class HttpClient implements OnApplicationShutdown {
 
   /** Like `send`, with the body as it arrives. Read it, or abort the signal. */
   async open(request: HttpRequest): Promise<HttpResponse<AsyncIterable<Buffer>>> {
-    const { method, url, body, signal } = request;
+    const { method, url, body, signal, withdrawn } = request;
     // A worker that was frozen sends nothing until it knows which of its jobs it still has.
     if (!this.lease.isHeld) await this.lease.whenHeld(signal).catch(() => signal.throwIfAborted());
-    const response = await this.agent
+    const agent: Dispatcher = withdrawn ? this.agent.compose(unlessWithdrawn(withdrawn)) : this.agent;
+    const response = await agent
       .request({
         origin: url.origin,
         path: url.pathname + url.search,

@@ -1,9 +1,11 @@
 import { Logger } from '@nestjs/common';
 import type { Job } from 'graphile-worker';
 import type { Sql } from '../database/database.js';
+import { isOutage, outlastOutage } from '../database/outage.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { logAbout } from '../telemetry/json-logger.js';
 import { traced } from '../telemetry/tracing.js';
+import { HandBack } from './hand-back.js';
 import { handBack, jobsLockedBy } from './job-holds.js';
 import type { Subscriber } from './queue.js';
 
@@ -66,10 +68,15 @@ export class JobsInHand {
         await subscriber.giveUp(event, job.id);
         return 'given_up';
       }
-      await subscriber.handle(event, controller.signal, job.id);
+      // An outage of the database is no fault of the job's, so it uses up no try.
+      await outlastOutage(
+        () => subscriber.handle(event, controller.signal, job.id),
+        controller.signal,
+        isOutage,
+      );
       return 'done';
     } catch (error) {
-      if (!controller.signal.aborted && !this.stopping.aborted) throw error;
+      if (!(error instanceof HandBack) && !controller.signal.aborted && !this.stopping.aborted) throw error;
       await handBack(this.sql, [job.id]);
       return 'handed_back';
     } finally {

@@ -43,6 +43,8 @@ export interface ResultFacts extends CallRef {
   error?: RunError;
   /** The attempt ended first. What it cost counts, but it is no answer. */
   interrupted?: boolean;
+  /** It was interrupted before it could reach its tool, so it is still to be sent. */
+  unsent?: boolean;
   /** Whether another model call was under way at any time during this one. */
   overlapped?: boolean;
   costUsd?: number;

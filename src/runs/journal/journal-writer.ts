@@ -1,38 +1,57 @@
-import { prepared, sha256, type Sql } from '../../platform/index.js';
+import { HandBack, hasCode, prepared, sha256, type Sql } from '../../platform/index.js';
 import type { RunRow } from '../run.entity.js';
 import { STANDING_COLUMNS, type Standing } from '../standing/standing.js';
 import type { Chain, Head } from './chain.js';
 import { EntryType, type Happening } from './entry.js';
 
-/** A journal takes entries only while its run is still at this attempt, with this status. */
+/**
+ * A journal takes entries only while its run is still at this attempt, with this status. The exception is a call's
+ * result, which nobody else can know: it is taken for as long as nobody else has written.
+ */
 export type Fence = Pick<RunRow, 'id' | 'attempt' | 'status'>;
 
 /** The run has gone on without this writer. */
 export class OvertakenError extends Error {}
 
+export interface Writing {
+  usedMs(): number;
+  /** May repeat the write, also when it cannot tell whether the last try went through. */
+  persist<T>(write: () => Promise<T>): Promise<T>;
+}
+
+const IN_A_TRANSACTION: Writing = { usedMs: () => 0, persist: (write) => write() };
+const UNIQUE_VIOLATION = '23505';
+const HELD = 'attempt = $2 and status = $3';
 const ENTRY_TYPES = ['int', 'text', 'json', 'bytea', 'text'];
 const MAX_BATCH = { entries: 100, bytes: 8 * 1024 * 1024 };
 
 /** Each entry has parameters of its own, since in an array a body would travel as hexadecimal text. */
 function appendOf(count: number): string {
   const rows = Array.from({ length: count }, (_, row) =>
-    ENTRY_TYPES.map((type, column) => `$${8 + row * ENTRY_TYPES.length + column}::${type}`).join(),
+    ENTRY_TYPES.map((type, column) => `$${9 + row * ENTRY_TYPES.length + column}::${type}`).join(),
   );
   return `with run as (
      update pawl.agent_runs set journal_seal = $4, cost_usd = cost_usd + $5, used_ms = greatest(used_ms, $6)
-     where id = $1 and attempt = $2 and status = $3
-     returning id, attempt, environment, parent_id, created_at, cancel_requested
+     where id = $1 and (${HELD} or journal_seal = $8)
+     returning id, ${HELD} as held, environment, parent_id, created_at, cancel_requested
    ), appended as (
      insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
-     select run.id, run.attempt, $7, entry.* from run, (values (${rows.join('), (')})) as entry)
-   select ${STANDING_COLUMNS} from run`;
+     select run.id, $2, $7, entry.* from run, (values (${rows.join('), (')})) as entry)
+   select true as written, held, ${STANDING_COLUMNS} from run`;
 }
 const APPEND_ONE = prepared(appendOf(1));
+
+const LOOK_BACK = `
+  select exists (select from pawl.run_journal where run_id = $1 and position = $4 and mac = $5) as written,
+    ${HELD} as held, ${STANDING_COLUMNS}
+  from pawl.agent_runs as run where id = $1`;
+
+type Receipt = Standing & { written: boolean; held: boolean };
 
 interface Waiting {
   happening: Happening;
   body: Buffer;
-  resolve: (standing: Standing) => void;
+  resolve: (standing: Standing | null) => void;
   reject: (error: unknown) => void;
 }
 
@@ -40,18 +59,20 @@ interface Waiting {
 export class JournalWriter {
   private readonly waiting: Waiting[] = [];
   private writing = false;
-  private latest: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly sql: Sql,
     private readonly chain: Chain,
     private readonly fence: Fence,
     private head: Head,
-    private readonly usedMs: () => number = () => 0,
+    private readonly terms: Writing = IN_A_TRANSACTION,
   ) {}
 
-  /** Resolves once the entry is committed, with the run's standing as of then, which saves a call a query. */
-  append(happening: Happening, body: Buffer): Promise<Standing> {
+  /**
+   * Resolves once the entry is committed, with the run's standing as of then, which saves a call a query.
+   * That is null if the run has gone on without this writer.
+   */
+  append(happening: Happening, body: Buffer): Promise<Standing | null> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ happening, body, resolve, reject });
       if (!this.writing) void this.writeAll();
@@ -60,13 +81,7 @@ export class JournalWriter {
 
   private async writeAll(): Promise<void> {
     this.writing = true;
-    while (this.waiting.length > 0) {
-      const batch = this.nextBatch();
-      // After a failed commit nobody knows where the chain ends, so nothing more is written.
-      const written = this.latest.then(() => this.write(batch));
-      this.latest = written;
-      await Promise.all(batch.map(({ resolve, reject }) => written.then(resolve, reject)));
-    }
+    while (this.waiting.length > 0) await this.settle(this.nextBatch());
     this.writing = false;
   }
 
@@ -76,27 +91,40 @@ export class JournalWriter {
     return this.waiting.splice(0, Math.min(last === -1 ? Infinity : last + 1, MAX_BATCH.entries));
   }
 
-  private async write(batch: Waiting[]): Promise<Standing> {
+  private async settle(batch: Waiting[]): Promise<void> {
+    try {
+      const standing = await this.write(batch);
+      for (const { resolve } of batch) resolve(standing);
+    } catch (error) {
+      // Results must not share the fate of the entries that came with them.
+      const spared = batch.every(isResult) ? [] : batch.filter(isResult);
+      this.waiting.unshift(...spared);
+      for (const each of batch) if (!spared.includes(each)) each.reject(error);
+    }
+  }
+
+  private async write(batch: Waiting[]): Promise<Standing | null> {
     const { id: runId, attempt, status } = this.fence;
     const createdAt = new Date();
+    let { head } = this;
     const entries = batch.map(({ happening, body }) => {
-      const position = this.head.position + 1;
+      const position = head.position + 1;
       const entry = { ...happening, runId, position, attempt, createdAt, bodyDigest: sha256(body) };
-      this.head = { position, mac: this.chain.link(this.head, entry) };
-      return { ...entry, body, mac: this.head.mac };
+      head = { position, mac: this.chain.link(head, entry) };
+      return { ...entry, body, mac: head.mac };
     });
-    const statement = entries.length === 1 ? APPEND_ONE : appendOf(entries.length);
-    const standing = await this.sql.row<Standing>(statement, [
+    const values = [
       runId,
       attempt,
       status,
-      this.chain.seal(runId, this.head),
+      this.chain.seal(runId, head),
       entries.reduce(
         (sum, each) => sum + (each.type === EntryType.RESULT ? (each.detail.costUsd ?? 0) : 0),
         0,
       ),
-      Math.round(this.usedMs()),
+      Math.round(this.terms.usedMs()),
       createdAt,
+      this.head.position > 0 && batch.every(isResult) ? this.chain.seal(runId, this.head) : null,
       ...entries.flatMap(({ position, type, detail, body, mac }) => [
         position,
         type,
@@ -104,8 +132,26 @@ export class JournalWriter {
         body,
         mac,
       ]),
-    ]);
-    if (!standing) throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
-    return standing;
+    ];
+    const receipt = await this.terms.persist(() => this.commit(entries.length, values, head));
+    if (receipt?.written) {
+      this.head = head;
+      return receipt.held ? receipt : null;
+    }
+    if (receipt?.held) throw new HandBack('An earlier attempt has added to the journal since it was read.');
+    throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
+  }
+
+  /** A position can be taken only once. So a repeat writes nothing, and then finds that the entries are its own. */
+  private async commit(count: number, values: unknown[], end: Head): Promise<Receipt | null> {
+    const { id, attempt, status } = this.fence;
+    const receipt = await this.sql
+      .row<Receipt>(count === 1 ? APPEND_ONE : appendOf(count), values)
+      .catch((error: unknown) => {
+        if (!hasCode(error, UNIQUE_VIOLATION)) throw error;
+      });
+    return receipt ?? this.sql.row<Receipt>(LOOK_BACK, [id, attempt, status, end.position, end.mac]);
   }
 }
+
+const isResult = ({ happening }: Waiting): boolean => happening.type === EntryType.RESULT;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, DomainError, sha256, type Sql } from '../../platform/index.js';
 import { Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
-import { JournalWriter, type Fence } from './journal-writer.js';
+import { JournalWriter, type Fence, type Writing } from './journal-writer.js';
 
 const SMALL_BODY_BYTES = 8192;
 
@@ -52,8 +52,8 @@ export class Journals {
   }
 
   /** Goes on from the entries that `read` gave. */
-  writerAfter(entries: readonly Head[], fence: Fence, usedMs: () => number): JournalWriter {
-    return new JournalWriter(this.database, this.chain, fence, entries.at(-1) ?? EMPTY, usedMs);
+  writerAfter(entries: readonly Head[], fence: Fence, writing: Writing): JournalWriter {
+    return new JournalWriter(this.database, this.chain, fence, entries.at(-1) ?? EMPTY, writing);
   }
 
   /** For a transaction that has locked the run's row. A new seal must not hide that the old one was broken. */

@@ -1,0 +1,2 @@
+/** A handler throws it when its job has not failed, but is to be begun again by any worker. That costs no try. */
+export class HandBack extends Error {}
