@@ -1,0 +1,84 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, extname, join } from 'node:path';
+import { WarmPools } from '../../../src/sandbox/index.js';
+import { createDatabase } from '../../support/database.js';
+import { folderOf, type Files } from '../../support/folders.js';
+import { LOOPBACK } from '../../support/gateway.js';
+import { usePackageIndex } from '../../support/package-index.js';
+import { TestPawl } from '../../support/pawl.js';
+import { insistOnWarm } from '../../support/warm.js';
+import { condaWheels } from './conda-wheels.js';
+import { REQUIREMENTS, SPECS, type Runtime } from './packages.js';
+
+export type Start = 'warm' | 'cold';
+
+/** One of the files in `agents/`, as an agent's entrypoint. */
+export const agentFile = (name: string): Files => ({
+  [`agent${extname(name)}`]: readFileSync(join(import.meta.dirname, '../agents', name), 'utf8'),
+});
+
+/**
+ * A server that has the real frameworks, and no worker but those of `onWorker`. The files of this suite run one
+ * after another, on one database and data folder, so each package is allowed once and each layer is built once.
+ */
+export function useFrameworks(variables: Record<string, string> = {}) {
+  const index = usePackageIndex();
+  const pawl = new TestPawl();
+
+  beforeAll(async () => {
+    const { database, dataDir } = await once('installation', async () => ({
+      database: await createDatabase(),
+      dataDir: folderOf(),
+    }));
+    const own = { PAWL_DATA_DIR: dataDir, AGENT_MIRROR_URL: index.variables().AGENT_MIRROR_URL };
+    await pawl.start({ database, worker: false, variables: { ...LOOPBACK.variables, ...own, ...variables } });
+  });
+  afterAll(() => pawl.stop());
+
+  async function allow(runtime: Runtime) {
+    for (const path of runtime === 'PYTHON' ? await condaWheels(SPECS.PYTHON) : []) {
+      const file = basename(path);
+      const [name, version] = file.split('-') as [string, string];
+      index.add({
+        name: name.toLowerCase().replace(/[_.]+/g, '-'),
+        version,
+        file,
+        bytes: readFileSync(path),
+      });
+    }
+    return pawl.must('packageAllow', { runtime, specs: SPECS[runtime] });
+  }
+
+  /** Does some work while there is one new worker, whose runs all start in this way, and then stops it. */
+  async function onWorker<T>(start: Start, work: (worker: TestPawl) => Promise<T>) {
+    const worker = await pawl.sibling({
+      worker: true,
+      variables: { PAWL_WARM_MIB: start === 'warm' ? '2048' : '0' },
+    });
+    if (start === 'warm') insistOnWarm(worker);
+    try {
+      const result = await work(worker);
+      expect(worker.get(WarmPools).usage.bytes > 0 ? 'warm' : 'cold').toBe(start);
+      return result;
+    } finally {
+      await worker.stop();
+    }
+  }
+
+  /** A new agent that is serving these files, and may import any of `packages.ts`. */
+  async function deployed(files: Files) {
+    const runtime = 'agent.ts' in files ? 'NODE' : 'PYTHON';
+    await once(runtime, () => allow(runtime));
+    const agent = await onWorker('cold', (worker) => worker.deployed({ ...REQUIREMENTS[runtime], ...files }));
+    return agent.via(pawl);
+  }
+
+  return { pawl, deployed, onWorker };
+}
+
+/** Jest gives each file its own modules, so what they share is kept in the test run's folder. */
+async function once<T>(name: string, make: () => Promise<T>): Promise<T> {
+  const path = join(process.env.TEST_FOLDER!, `frameworks-${name}.json`);
+  if (!existsSync(path)) writeFileSync(path, JSON.stringify(await make()));
+  return JSON.parse(readFileSync(path, 'utf8'));
+}
