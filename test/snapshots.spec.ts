@@ -180,6 +180,23 @@ describe('an environment', () => {
     await expect(reader.mutate('snapshotRestore', { digest })).rejects.toThrow('FORBIDDEN');
   });
 
+  it('refuses a misspelt schema path in a plan and in an apply, and warns of one in a restore', async () => {
+    const client = await fresh();
+    const specs = { agents: { worker: { input: { schema: 'in.json' } } } };
+    const misspelt = projectOf(specs, { 'inn.json': 'false' });
+    for (const mutation of ['snapshotPlan', 'snapshotApply'] as const) {
+      const refusal = await sendProject(client, mutation, misspelt, { acceptRisks: true });
+      expect(codesOf(refusal)).toEqual(['SCHEMA_NOT_FOUND']);
+    }
+    expect(await currentOf(client)).toBeNull();
+    const { graph } = loadProject(projectOf(specs, { 'in.json': 'false' }));
+    const store = new ArtifactStore(pawl.get(Database));
+    const digest = await persist(store, build(graph, client.name, COMPILER_VERSION));
+    expect((await client.must('snapshotRestore', { digest }, 'warnings')).warnings).toEqual([
+      'Agent "worker", input.schema: This snapshot lacks the file, so any value passes.',
+    ]);
+  });
+
   it('lists who may call what, a page at a time', async () => {
     const client = await fresh();
     await applyProject(

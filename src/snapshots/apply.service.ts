@@ -110,7 +110,12 @@ export class ApplyService {
         ? null
         : readVerified(this.snapshots.store, previousDigest).catch(noteDamage);
     };
-    const { risks, secrets } = await compareAside(environment, async () => [await readCurrent(), built]);
+    const { risks, secrets, unchecked } = await compareAside(environment, async () => [
+      await readCurrent(),
+      built,
+    ]);
+    for (const site of unchecked)
+      warnings.push(`${site}: This snapshot lacks the file, so any value passes.`);
     for (const name of await this.secrets.missing(environment, [...secrets.keys()]))
       warnings.push(`${secrets.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`);
     return { digest, previousDigest, risks, warnings };

@@ -1,7 +1,7 @@
 import { serveTasks } from '../platform/pure.js';
 import type { Built } from './artifacts/build.js';
 import { hydrateFrom, type Stored } from './artifacts/hydrate.js';
-import { describeSite, templateSites } from './graph/sites.js';
+import { describeSite, schemaSites, templateSites } from './graph/sites.js';
 import { secretNamesIn } from './graph/templates.js';
 import { compareSnapshots } from './plan/compare.js';
 import type { Risk } from './plan/risk.js';
@@ -11,6 +11,8 @@ export interface Comparison {
   risks: Risk[];
   /** Each secret that the newer snapshot names, and a place where it does. */
   secrets: Map<string, string>;
+  /** Where the newer snapshot names a schema file that it does not hold, as a stored one may. */
+  unchecked: string[];
 }
 
 const tasks = {
@@ -26,6 +28,9 @@ const tasks = {
     return {
       risks: isSame ? [] : compareSnapshots(before && hydrateFrom(before), next),
       secrets: new Map(secrets),
+      unchecked: [...schemaSites(next.graph)]
+        .filter(({ ref }) => typeof ref === 'string' && !Object.hasOwn(next.schemas, ref))
+        .map(describeSite),
     };
   },
 };

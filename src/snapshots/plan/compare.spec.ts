@@ -1,6 +1,7 @@
 import { Session } from 'node:inspector/promises';
 import { EVERY_FIELD, ORDER_SCHEMA, projectOf } from '../../../test/support/project.js';
-import { hydrateProject } from '../project/compile.js';
+import { hydrateFrom } from '../artifacts/hydrate.js';
+import { buildProject, hydrateProject, loadProject } from '../project/compile.js';
 import { compareSnapshots } from './compare.js';
 
 type Edit = (project: any) => unknown;
@@ -8,9 +9,9 @@ type Edit = (project: any) => unknown;
 function snapshotWith(...edits: Edit[]) {
   const project = structuredClone({ ...EVERY_FIELD, order: ORDER_SCHEMA });
   for (const edit of edits) edit(project);
-  return hydrateProject(
-    projectOf(project, project.order ? { 'order.json': JSON.stringify(project.order) } : {}),
-  );
+  const loaded = loadProject(projectOf(project, { 'order.json': JSON.stringify(project.order ?? true) }));
+  // A stored snapshot may lack a file that it names.
+  return hydrateFrom(buildProject(project.order ? loaded : { ...loaded, schemas: {} }, 'default'));
 }
 
 /** The highest severity of an edit, made after the one that sets the scene. */

@@ -198,16 +198,45 @@ describe('the secret scan', () => {
 it('finds imports and schemas in any letter case, and warns of what has no effect', () => {
   const { graph, schemas, warnings } = loadProject({
     'Project.YAML': yamlOf([resource('Project', 'p', { imports: ['.\\Agents\\'] })]),
-    'agents/A.yml': yamlOf([
-      resource('Agent', 'a', { input: { schema: 'IN.json' }, output: { schema: 'out.json' } }),
-    ]),
+    'agents/A.yml': yamlOf([resource('Agent', 'a', { input: { schema: 'IN.json' } })]),
     'in.json': 'true',
     'forgotten.yaml': yamlOf([resource('Policy', 'p', {})]),
     'compose.yaml': 'services: {}',
   });
   expect([Object.keys(graph.agents), schemas]).toEqual([['a'], { 'IN.json': 'true' }]);
-  expect(warnings).toEqual([
-    expect.stringContaining('forgotten.yaml has no effect'),
-    expect.stringContaining('"out.json" is missing'),
-  ]);
+  expect(warnings).toEqual([expect.stringContaining('forgotten.yaml has no effect')]);
 });
+
+it('refuses a schema path that leads to no file, wherever it stands', () => {
+  const schema = 'schemas/ordr.json';
+  const specs = {
+    agents: { a: { input: { schema }, output: { schema } } },
+    tools: { t: { type: 'mock', operations: { go: { schema } } } },
+    workflows: { w: { input: { schema }, steps: [{ id: 's', agent: 'a' }] } },
+  };
+  const faults = faultsIn(projectOf(specs, { 'schemas/order.json': 'true' }));
+  expect(faults).toEqual(
+    Array(4).fill({
+      code: 'SCHEMA_NOT_FOUND',
+      message: expect.stringMatching(/no file "schemas\/ordr.json".* Did you mean "schemas\/order.json"\?$/),
+      file: 'project.yaml',
+      line: expect.any(Number),
+    }),
+  );
+});
+
+it.each(['', '\n', '# kind: Tool\n', '---\n---\n', '\uFEFF'])(
+  'warns of an imported file that holds %j',
+  (text) => {
+    const { warnings } = loadProject({
+      'project.yaml': yamlOf([resource('Project', 'p', { imports: ['shop.yaml', 'tools'] })]),
+      'shop.yaml': text,
+      'tools/crm.yaml': text,
+      'tools/docs.yaml': `${yamlOf([resource('Tool', 'docs', { type: 'mock' })])}---\n`,
+    });
+    expect(warnings).toEqual([
+      'shop.yaml is imported, but it holds no resource.',
+      'tools/crm.yaml is imported, but it holds no resource.',
+    ]);
+  },
+);

@@ -98,8 +98,10 @@ class Loader {
   private loadFile(path: string): void {
     const file = this.report.attempt(() => this.files.read(path));
     if (!file) return;
+    const documents = this.yaml.read(file);
+    if (documents.length === 0) this.report.warnings.push(`${path} is imported, but it holds no resource.`);
     let allRead = true;
-    for (const document of this.yaml.read(file)) {
+    for (const document of documents) {
       if (!document || !this.add(document)) allRead = false;
     }
     if (allRead) return;

@@ -1,7 +1,7 @@
 import { canonicalJson, MIB } from '../../platform/pure.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
 import { tableOf, type ProjectGraph, type SchemaRef } from '../graph/graph.js';
-import { schemaSites } from '../graph/sites.js';
+import { schemaSites, type Site } from '../graph/sites.js';
 import { projectPath, readBelow, type ReadFile } from '../project/project-files.js';
 import { Report } from '../project/report.js';
 import { assertCompiles } from './compile-check.js';
@@ -24,12 +24,19 @@ export function collectSchemas(
 ): { schemas: SchemaBundle; warnings: string[] } {
   if (projectRoot === '') return { schemas: tableOf([]), warnings: [] };
   const report = new Report();
-  const schemas = captureSchemas(graph, readBelow(projectRoot), report);
+  const schemas = captureSchemas(graph, readBelow(projectRoot), report, (site, path) =>
+    report.warn(site, `The file "${path}" is missing or unreadable, so any value passes.`),
+  );
   report.throwFaults();
   return { schemas, warnings: report.warnings };
 }
 
-export function captureSchemas(graph: ProjectGraph, readFile: ReadFile, report: Report): SchemaBundle {
+export function captureSchemas(
+  graph: ProjectGraph,
+  readFile: ReadFile,
+  report: Report,
+  noteMissing: (site: Site, path: string) => void,
+): SchemaBundle {
   const capture = new Capture(readFile);
   const seen = new Map<string, boolean | undefined>();
   for (const { ref, ...site } of schemaSites(graph)) {
@@ -49,8 +56,7 @@ export function captureSchemas(graph: ProjectGraph, readFile: ReadFile, report: 
       );
       seen.set(key, found);
     }
-    if (seen.get(key) === false)
-      report.warn(site, `The file ${key} is missing or unreadable, so any value passes.`);
+    if (typeof ref === 'string' && seen.get(key) === false) noteMissing(site, ref);
     if (capture.bytes > MAX_LINKED_MIB * MIB || capture.visited > MAX_VISITED) {
       report.fault(
         site,
