@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { authorize, recordChange, Scope, SecretsService, type Caller } from '../access/index.js';
@@ -16,6 +17,15 @@ export interface Draft<K extends Kind> {
 /** What a save sets. A time or a token that it leaves out stays as it is. */
 type Changes<K extends Kind> = Pick<Trigger<K>, 'config'> & Partial<Pick<Trigger, 'dueAt' | 'tokenHash'>>;
 
+/** Another save or a deletion came between a draft and its save. */
+class StaleDraft extends Error {}
+
+const FIND = 'select * from pawl.triggers where environment = $1 and name = $2';
+
+/** All that an edit is worked out from. */
+const settingsOf = (trigger: Trigger | null): unknown =>
+  trigger && [trigger.id, trigger.agent, trigger.workflow, trigger.config];
+
 /** What schedules and webhooks have in common. Whoever may start runs may set them. */
 @Injectable()
 export class TriggersService {
@@ -28,14 +38,30 @@ export class TriggersService {
     return listByName(this.database, `(select * from pawl.triggers where kind = '${kind}')`, caller, request);
   }
 
-  async draft<K extends Kind>(caller: Caller, kind: K, input: TriggerInput): Promise<Draft<K>> {
+  /**
+   * Gives `change` a draft to check and to `save`. No lock is held while it checks, so if the trigger has changed
+   * by the save, it is given a new draft: edits that overlap then end as if one had followed the other.
+   */
+  async edit<K extends Kind, Result>(
+    caller: Caller,
+    kind: K,
+    input: TriggerInput,
+    change: (draft: Draft<K>) => Promise<Result>,
+  ): Promise<Result> {
+    for (;;) {
+      try {
+        return await change(await this.draft(caller, kind, input));
+      } catch (error) {
+        if (!(error instanceof StaleDraft)) throw error;
+      }
+    }
+  }
+
+  private async draft<K extends Kind>(caller: Caller, kind: K, input: TriggerInput): Promise<Draft<K>> {
     const environment = authorize(caller, Scope.RUN, input.environment);
     assertValid(Named, input);
     const { name } = input;
-    const earlier = await this.database.row<Trigger<K>>(
-      'select * from pawl.triggers where environment = $1 and name = $2',
-      [environment, name],
-    );
+    const earlier = await this.database.row<Trigger<K>>(FIND, [environment, name]);
     if (earlier && earlier.kind !== kind)
       throw new DomainError('NAME_TAKEN', `"${name}" is a ${earlier.kind}. Pick another name.`, {
         field: 'name',
@@ -51,6 +77,8 @@ export class TriggersService {
     { config, dueAt, tokenHash }: Changes<K>,
   ): Promise<Trigger<K>> {
     const { id, environment, name, kind, agent, workflow } = base;
+    const current = await tx.row<Trigger>(`${FIND} for no key update`, [environment, name]);
+    if (!isDeepStrictEqual(settingsOf(current), settingsOf(earlier))) throw new StaleDraft();
     const saved = await tx.row<Trigger<K>>(
       `insert into pawl.triggers as t
          (id, environment, name, kind, agent, workflow, config, due_at, token_hash, created_by, key_ids)
@@ -74,8 +102,7 @@ export class TriggersService {
         keyIdsOf(caller),
       ],
     );
-    if (!saved || !(saved.dueAt ?? saved.tokenHash))
-      throw new DomainError('CONFLICT', `"${name}" was created or deleted meanwhile. Save it again.`);
+    if (!saved) throw new StaleDraft();
     await this.log(tx, caller, saved, earlier ? 'changed' : 'created', { agent, workflow, ...config });
     return saved;
   }

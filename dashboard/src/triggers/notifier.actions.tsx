@@ -2,6 +2,7 @@ import { Checkbox, Input, Stack, TextInput } from '@mantine/core';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
 import { sentence } from '../ui/format';
+import { changed } from './changed';
 import type { Notifier } from './notifiers';
 import { NameField } from './trigger';
 
@@ -82,7 +83,7 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
       environment,
       name: answers.text('name'),
       url: answers.optional('url'),
-      events: answers.all<(typeof EVENTS)[number]>('events'),
+      ...changed(notifier, { events: answers.all<(typeof EVENTS)[number]>('events') }),
     }),
     reveal: ({ secret }) => ({ 'Signing secret': secret }),
   });

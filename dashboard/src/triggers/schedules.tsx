@@ -12,7 +12,8 @@ import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { Mono } from '../ui/text';
-import { TRIGGER, triggerColumns, TriggerFields, triggerInput } from './trigger';
+import { changed } from './changed';
+import { targetIn, TRIGGER, triggerColumns, TriggerFields } from './trigger';
 
 const SCHEDULES = graphql(
   `
@@ -119,10 +120,13 @@ function openSchedule(environment: string, schedule?: Schedule): void {
     mutation: SET,
     input: (answers) => ({
       environment,
-      ...triggerInput(answers),
-      cron: answers.text('cron'),
-      timeZone: answers.text('timeZone'),
-      params: answers.json('params') ?? {},
+      name: answers.text('name'),
+      ...changed(schedule, {
+        ...targetIn(answers),
+        cron: answers.text('cron'),
+        timeZone: answers.text('timeZone'),
+        params: answers.json('params') ?? {},
+      }),
     }),
   });
 }

@@ -175,6 +175,6 @@ export function TriggerFields({ trigger }: { trigger?: Trigger }): ReactElement 
   );
 }
 
-export function triggerInput(answers: Answers): { name: string; agent?: string; workflow?: string } {
-  return { name: answers.text('name'), [answers.text('kind').toLowerCase()]: answers.text('target') };
+export function targetIn(answers: Answers): { agent?: string; workflow?: string } {
+  return { [answers.text('kind').toLowerCase()]: answers.text('target') };
 }

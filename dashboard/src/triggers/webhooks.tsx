@@ -10,7 +10,8 @@ import { JsonField } from '../ui/json-field';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { TRIGGER, triggerColumns, TriggerFields, triggerInput } from './trigger';
+import { changed } from './changed';
+import { targetIn, TRIGGER, triggerColumns, TriggerFields } from './trigger';
 
 const WEBHOOKS = graphql(
   `
@@ -121,10 +122,13 @@ function openWebhook(environment: string, webhook?: Webhook): void {
     mutation: SET,
     input: (answers) => ({
       environment,
-      ...triggerInput(answers),
-      signature: (answers.optional('signature') ?? null) as Webhook['signature'],
-      mapping: answers.json('mapping') ?? null,
-      when: answers.json('when') ?? null,
+      name: answers.text('name'),
+      ...changed(webhook, {
+        ...targetIn(answers),
+        signature: (answers.optional('signature') ?? null) as Webhook['signature'],
+        mapping: answers.json('mapping') ?? null,
+        when: answers.json('when') ?? null,
+      }),
       rotateUrl: answers.checked('rotateUrl'),
     }),
     reveal: ({ path, secret }) => ({ URL: path && location.origin + path, 'Signing secret': secret }),

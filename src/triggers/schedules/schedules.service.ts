@@ -4,7 +4,7 @@ import { Database, DomainError, Queue, type JsonObject, type Page } from '../../
 import { DispatchCheck } from '../../runs/index.js';
 import type { ListRequest } from '../named-rows.js';
 import type { Schedule } from '../trigger.entity.js';
-import { TriggersService } from '../triggers.service.js';
+import { TriggersService, type Draft } from '../triggers.service.js';
 import { readTimetable, timesAfter } from './cron.js';
 import type { ScheduleSetInput } from './schedule.graphql.js';
 import { ScheduleDue } from './schedule.job.js';
@@ -22,8 +22,11 @@ export class SchedulesService {
     return this.triggers.list(caller, 'schedule', request);
   }
 
-  async set(caller: Caller, input: ScheduleSetInput): Promise<Schedule> {
-    const draft = await this.triggers.draft(caller, 'schedule', input);
+  set(caller: Caller, input: ScheduleSetInput): Promise<Schedule> {
+    return this.triggers.edit(caller, 'schedule', input, (draft) => this.save(caller, draft, input));
+  }
+
+  private async save(caller: Caller, draft: Draft<'schedule'>, input: ScheduleSetInput): Promise<Schedule> {
     const earlier = draft.earlier?.config;
     const line = input.cron ?? earlier?.cron;
     if (line === undefined)

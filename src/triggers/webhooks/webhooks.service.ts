@@ -6,7 +6,7 @@ import { DispatchCheck } from '../../runs/index.js';
 import type { ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';
 import { secretNameOf, type Webhook } from '../trigger.entity.js';
-import { TriggersService } from '../triggers.service.js';
+import { TriggersService, type Draft } from '../triggers.service.js';
 import { readRules } from './rules.js';
 import { checkSecret } from './signatures.js';
 import type { WebhookSetInput } from './webhook.graphql.js';
@@ -35,8 +35,11 @@ export class WebhooksService {
     return this.triggers.list(caller, 'webhook', request);
   }
 
-  async set(caller: Caller, input: WebhookSetInput): Promise<SavedWebhook> {
-    const draft = await this.triggers.draft(caller, 'webhook', input);
+  set(caller: Caller, input: WebhookSetInput): Promise<SavedWebhook> {
+    return this.triggers.edit(caller, 'webhook', input, (draft) => this.save(caller, draft, input));
+  }
+
+  private async save(caller: Caller, draft: Draft<'webhook'>, input: WebhookSetInput): Promise<SavedWebhook> {
     const old = draft.earlier?.config ?? BLANK;
     const { signature = old.signature, mapping = old.mapping, when = old.when } = input;
     const { deliveryId = old.deliveryId, secret: given = null } = input;
