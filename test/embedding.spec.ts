@@ -67,6 +67,30 @@ it("runs agents in the host's sandbox, which may wrap the standard one", async (
   }
 });
 
+it('takes only an explicit admin for the admin', async () => {
+  const app = await embed({ worker: false });
+  try {
+    const every = Object.values(pawl.Scope);
+    const makeKey = (caller: any) =>
+      app
+        .get(pawl.ApiKeysService)
+        .create(caller, { environment: 'default', name: 'k', scopes: [pawl.Scope.APPLY] });
+    for (const environment of [null, undefined]) {
+      for (const scopes of [[pawl.Scope.READ], every]) {
+        const caller: any = { environment, scopes, actor: 'reader' };
+        await expect(makeKey(caller)).rejects.toThrow('use adminCaller()');
+        await expect(app.get(pawl.RunsService).list(caller)).rejects.toThrow('use adminCaller()');
+        await expect(app.get(pawl.EnvironmentsService).list(caller)).rejects.toThrow('use adminCaller()');
+      }
+    }
+    for (const narrowed of [{ scopes: [pawl.Scope.READ] }, { environment: 'default' }])
+      await expect(makeKey({ ...pawl.adminCaller(), ...narrowed })).rejects.toThrow('needs the admin key');
+    expect((await makeKey(pawl.adminCaller())).apiKey.scopes).toEqual(['APPLY']);
+  } finally {
+    await app.close();
+  }
+});
+
 it('names the option when the database is missing', async () => {
   await expect(embed({ database: undefined })).rejects.toThrow('PawlModule needs `database`');
 });

@@ -12,18 +12,24 @@ export enum Scope {
 export { DEFAULT_ENVIRONMENT };
 
 /** Who is asking. Every service method takes one, and checks it. */
-export interface Caller {
-  /** Null for the admin, who may act in any environment. */
-  environment: string | null;
+export type Caller = {
   scopes: readonly Scope[];
   /** The name that the change log records. */
   actor: string;
   /** Its API key, if it came with one. Revoking that stops the triggers that it sets. */
   keyId?: string;
+} & ({ environment: string } | { environment: null; admin: true });
+
+/** It may act in any environment, and on the installation itself. */
+export function adminCaller(actor = 'admin'): Caller {
+  return { admin: true, environment: null, scopes: Object.values(Scope), actor };
 }
 
-export function adminCaller(actor = 'admin'): Caller {
-  return { environment: null, scopes: Object.values(Scope), actor };
+/** The one environment that a caller may see, or null for the admin. Leaving it out never makes an admin. */
+export function environmentOf(caller: Caller): string | null {
+  if (typeof caller.environment === 'string') return caller.environment;
+  if (caller.admin === true) return null;
+  throw new RequestError('FORBIDDEN', 'This caller has no environment. Give it one, or use adminCaller().');
 }
 
 /** Checks the scope (one of them, if several are given), and returns the environment to act in. */
@@ -40,10 +46,13 @@ export function authorize(caller: Caller, needed: Scope | Scope[], environment?:
 }
 
 export function authorizeAdmin(caller: Caller): void {
-  if (caller.environment !== null) throw new RequestError('FORBIDDEN', 'This needs the admin key.');
+  // The admin can make a key with any scope, so one that was given fewer could take the rest.
+  const hasEveryScope = Object.values(Scope).every((scope) => caller.scopes.includes(scope));
+  if (environmentOf(caller) !== null || !hasEveryScope)
+    throw new RequestError('FORBIDDEN', 'This needs the admin key.');
 }
 
 /** For look-ups by id, where another environment's record has to look like no record at all. */
 export function canSee(caller: Caller, environment: string): boolean {
-  return caller.environment === null || caller.environment === environment;
+  return (environmentOf(caller) ?? environment) === environment;
 }

@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { AgentsService, ReleasesService, RunsService, RunStatus, Runtime, Scope, type Caller } from 'pawl';
 
 const agent = 'triage';
-/** What this service may do in Pawl, and its name in the change log. */
+/** Where this service may act in Pawl, what it may do there, and its name in the change log. It is no admin. */
 const caller: Caller = {
   environment: 'default',
   scopes: [Scope.READ, Scope.DEPLOY, Scope.RUN],

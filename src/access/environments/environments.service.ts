@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { assertValid, Database, DomainError, type Sql } from '../../platform/index.js';
-import { authorizeAdmin, type Caller } from '../caller.js';
+import { authorizeAdmin, environmentOf, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.entity.js';
 import { Environment } from './environment.entity.js';
 import { EnvironmentCreateInput } from './environment.graphql.js';
@@ -21,8 +21,9 @@ export class EnvironmentsService {
   constructor(private readonly database: Database) {}
 
   /** All of them for the admin, and its own for any other key. */
-  list(caller: Caller): Promise<Environment[]> {
-    const where = caller.environment === null ? {} : { name: caller.environment };
+  async list(caller: Caller): Promise<Environment[]> {
+    const name = environmentOf(caller);
+    const where = name === null ? {} : { name };
     return this.database.orm.find(Environment, { where, order: { name: 'ASC' } });
   }
 
