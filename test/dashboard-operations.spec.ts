@@ -206,6 +206,32 @@ it('makes an environment, and a secret and a key in it', async () => {
   expect(await client.query('{ secrets { nodes { name } } }')).toEqual({ nodes: [{ name: 'TOKEN' }] });
 });
 
+it('points the menu at another environment while its page is still loading', async () => {
+  await pawl.must('environmentCreate', { name: 'slow' });
+  const page = await browser.open(pawl, 'environments');
+  // It is never answered.
+  await page.route('**/agents.page-*.js', () => undefined);
+  const asked = page.waitForRequest('**/agents.page-*.js');
+  await page.getByRole('link', { name: 'slow' }).click();
+  await asked;
+  await page.getByRole('link', { name: 'Secrets' }).click();
+  await page.waitForURL('**/secrets');
+  expect(new URL(page.url()).pathname).toBe('/dashboard/slow/secrets');
+});
+
+it('keeps a signature check that a webhook got while its form was open', async () => {
+  const { name: agent } = await pawl.deployed({ 'agent.py': '' });
+  await pawl.must('webhookSet', { name: 'contested', agent });
+  const page = await browser.open(pawl, 'triggers');
+  await press(page, 'Edit contested');
+  await pawl.must('webhookSet', { name: 'contested', signature: 'GITHUB' });
+  await page.getByRole('dialog').getByLabel('Params').fill('{"n": 1}');
+  await confirm(page, 'Save');
+  expect(await pawl.query('{ webhooks(name: "contested") { nodes { signature mapping } } }')).toEqual({
+    nodes: [{ signature: 'GITHUB', mapping: { n: 1 } }],
+  });
+});
+
 it('says when the server is gone, and follows a log again once it is back', async () => {
   const server = await pawl.sibling({ worker: false });
   const agent = await pawl.deployed({

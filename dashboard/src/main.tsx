@@ -28,7 +28,8 @@ createRoot(document.getElementById('root') as HTMLElement).render(
     >
       <QueryClientProvider client={cache}>
         <Notifications />
-        <RouterProvider router={router} />
+        {/* In a transition, the links of the environment that is being left would stay for a while. */}
+        <RouterProvider router={router} useTransitions={false} />
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

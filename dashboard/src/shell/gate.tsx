@@ -1,6 +1,14 @@
 import { Center, Loader } from '@mantine/core';
 import { useEffect, useState, type ReactElement, type ReactNode } from 'react';
-import { Navigate, useLocation, useNavigate, useParams } from 'react-router';
+import {
+  matchPath,
+  Navigate,
+  Outlet,
+  useLocation,
+  useNavigate,
+  useNavigation,
+  useParams,
+} from 'react-router';
 import { VERSIONED_DISPATCH } from '../../../src/flags/flag-source';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
@@ -28,9 +36,11 @@ const VIEWER = graphql(`
   }
 `);
 
+const loader = <Loader role="status" aria-label="Loading" />;
+
 export const Starting = ({ children }: { children?: ReactNode }): ReactElement => (
   <Center component="main" h="100dvh" p="md">
-    {children ?? <Loader role="status" aria-label="Loading" />}
+    {children ?? loader}
   </Center>
 );
 
@@ -51,14 +61,24 @@ export function Gate(): ReactElement {
   return session ? <SignedIn key={session} /> : <SignIn linkError={linkError} />;
 }
 
+/** The environment of a page whose code is still being fetched. The address changes only once that has come. */
+function useComingEnvironment(): string | undefined {
+  const { location } = useNavigation();
+  const pattern = `${import.meta.env.BASE_URL}:environment/*`;
+  return location && matchPath(pattern, location.pathname)?.params.environment;
+}
+
 function SignedIn(): ReactElement {
-  const { environment } = useParams();
+  const { environment: shown } = useParams();
+  const coming = useComingEnvironment();
   const { data, error, refetch } = useData(VIEWER, {});
   if (!data) return <Starting>{error && <Problem error={error} retry={refetch} />}</Starting>;
 
   const environments = data.environments.map(({ name }) => name);
-  if (!environment || !environments.includes(environment))
+  if (!shown || !environments.includes(shown))
     return <Navigate to={`/${data.viewer.environment ?? 'default'}/agents`} replace />;
+  // From the click on, nothing on the screen may lead to the old environment, or act in it.
+  const environment = coming && environments.includes(coming) ? coming : shown;
   const viewer: Viewer = {
     actor: data.viewer.actor,
     isAdmin: data.viewer.environment === null,
@@ -70,7 +90,9 @@ function SignedIn(): ReactElement {
   };
   return (
     <ViewerContext value={viewer}>
-      <Shell key={environment} />
+      <Shell key={environment}>
+        {environment === shown ? <Outlet /> : <Center h="50dvh">{loader}</Center>}
+      </Shell>
     </ViewerContext>
   );
 }

@@ -2,8 +2,8 @@ import { AppShell, Burger, Group, Image, ScrollArea, Select, Text } from '@manti
 import { useDisclosure } from '@mantine/hooks';
 import { ModalsProvider } from '@mantine/modals';
 import { Layers } from 'lucide-react';
-import { useEffect, useRef, type ReactElement, type Ref } from 'react';
-import { Outlet, ScrollRestoration, useLocation, useNavigate } from 'react-router';
+import { useEffect, useRef, type ReactElement, type ReactNode, type Ref } from 'react';
+import { ScrollRestoration, useLocation, useNavigate } from 'react-router';
 import { Account } from './account';
 import logo from './logo.svg';
 import { Navigation } from './navigation';
@@ -30,7 +30,7 @@ function useFocusOnArrival(pathname: string): Ref<HTMLElement> {
   return content;
 }
 
-export function Shell(): ReactElement {
+export function Shell({ children }: { children: ReactNode }): ReactElement {
   const [opened, menu] = useDisclosure();
   const { environment, environments } = useViewer();
   const navigate = useNavigate();
@@ -84,7 +84,7 @@ export function Shell(): ReactElement {
           <Account />
         </AppShell.Navbar>
         <AppShell.Main ref={content} id="content" tabIndex={-1} style={{ outline: 'none' }}>
-          <Outlet />
+          {children}
         </AppShell.Main>
       </AppShell>
     </ModalsProvider>
