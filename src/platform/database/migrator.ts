@@ -1,5 +1,5 @@
 import { runMigrations } from 'graphile-worker';
-import { MigrationExecutor, type DataSource } from 'typeorm';
+import { MigrationExecutor, type DataSource, type EntitySubscriberInterface } from 'typeorm';
 import { queueLogger } from '../queue/queue-logger.js';
 import { QUEUE_SCHEMA, SCHEMA } from './data-source.js';
 
@@ -33,7 +33,14 @@ export class Migrator {
 
   /** The statements that would make the live schema match the entities. None means that they agree. */
   async drift(): Promise<string[]> {
-    return (await this.dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+    const { driver, subscribers } = this.dataSource;
+    const order = oneQueryAtATime();
+    subscribers.push(order);
+    try {
+      return (await driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+    } finally {
+      subscribers.splice(subscribers.indexOf(order), 1);
+    }
   }
 
   private async exclusively<T>(work: (executor: MigrationExecutor) => Promise<T>): Promise<T> {
@@ -49,4 +56,18 @@ export class Migrator {
       await runner.release();
     }
   }
+}
+
+/** TypeORM asks about all of the array columns at once, on one connection, which pg 9 refuses. */
+function oneQueryAtATime(): EntitySubscriberInterface {
+  const finishers: (() => void)[] = [];
+  let last = Promise.resolve();
+  return {
+    beforeQuery() {
+      const previous = last;
+      last = new Promise((finish) => finishers.push(finish));
+      return previous;
+    },
+    afterQuery: () => finishers.shift()?.(),
+  };
 }
