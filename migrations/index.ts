@@ -12,6 +12,7 @@ import releaseControl from './40-release-control.js';
 import runStats from './41-run-stats.js';
 import sessions from './50-sessions.js';
 import turns from './60-turns.js';
+import pinnedRequirements from './72-pinned-requirements.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -29,4 +30,5 @@ export const MIGRATIONS = [
   runStats,
   sessions,
   turns,
+  pinnedRequirements,
 ];

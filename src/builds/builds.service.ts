@@ -31,7 +31,7 @@ export class BuildsService {
         await this.interpreters.installer(runtime);
         const files = new Map([[ENTRYPOINT[runtime], code]]);
         await this.builder.build({ id: uuid(), number: 0, runtime, files, lock: null }, SILENT_JOB);
-        await this.sandbox.run(await this.images.openSingleFile(runtime, code), SILENT_JOB);
+        await this.sandbox.run(await this.images.openSingleFile(runtime, code, null), SILENT_JOB);
       } catch (error) {
         throw new DomainError(
           'TRIAL_BUILD_FAILED',

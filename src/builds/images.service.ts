@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { SILENT_JOB } from '../packages/index.js';
 import { BlobLostError, Database, decodeText, sha256, SingleFlight } from '../platform/index.js';
-import { ENTRYPOINT, type Runtime } from '../runtimes/index.js';
+import { ENTRYPOINT, REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
 import { Sandbox, type SandboxSpec } from '../sandbox/index.js';
-import { LifecycleService, SingleFilePackages, type Version } from '../versions/index.js';
+import { LifecycleService, readContent, type PinnedRequirements, type Version } from '../versions/index.js';
 import { Archives } from './archives.js';
 import type { Source } from './builder.js';
 import { ImageBuilder } from './image-builder.js';
@@ -28,15 +28,14 @@ export class ImagesService {
     private readonly archives: Archives,
   ) {}
 
-  async open({
-    id,
-    runtime,
-    legacy,
-    imageRef,
-  }: Pick<Version, 'id' | 'runtime' | 'legacy' | 'imageRef'>): Promise<Image> {
+  /** `requirements` are those that the run has pinned, which only a legacy version needs. */
+  async open(
+    { id, runtime, legacy, imageRef }: Pick<Version, 'id' | 'runtime' | 'legacy' | 'imageRef'>,
+    requirements: PinnedRequirements | null,
+  ): Promise<Image> {
     if (legacy) {
       const files = await this.lifecycle.filesOf(id);
-      return this.openSingleFile(runtime, files.get(ENTRYPOINT[runtime]) ?? Buffer.alloc(0));
+      return this.openSingleFile(runtime, files.get(ENTRYPOINT[runtime]) ?? Buffer.alloc(0), requirements);
     }
     return this.openOrBuild(id, runtime, imageRef, async () => ({
       runtime,
@@ -45,18 +44,16 @@ export class ImagesService {
     }));
   }
 
-  /** The legacy path: one file, with the packages that an admin gave to every such run. */
-  async openSingleFile(runtime: Runtime, code: Buffer): Promise<Image> {
-    const lock = (await this.database.orm.findOneBy(SingleFilePackages, { runtime }))?.lock ?? null;
-    const key = [runtime, sha256(code), lock && lockDigestOf(lock)].join(':');
-    const entrypoint = ENTRYPOINT[runtime];
-    return this.openOrBuild(key, runtime, null, () =>
-      Promise.resolve({
-        runtime,
-        lock,
-        files: new Map([[entrypoint, Buffer.from(decodeText(code, entrypoint))]]),
-      }),
-    );
+  /** The legacy path: one file, with the requirements that its run has pinned. */
+  openSingleFile(runtime: Runtime, code: Buffer, requirements: PinnedRequirements | null): Promise<Image> {
+    const { fileDigest, lock = null } = requirements ?? {};
+    const key = [runtime, sha256(code), fileDigest, lock && lockDigestOf(lock)].join(':');
+    return this.openOrBuild(key, runtime, null, async () => {
+      const entrypoint = ENTRYPOINT[runtime];
+      const files = new Map<string, Buffer>([[entrypoint, Buffer.from(decodeText(code, entrypoint))]]);
+      if (fileDigest) files.set(REQUIREMENTS_FILE[runtime], await readContent(this.database, fileDigest));
+      return { runtime, files, lock };
+    });
   }
 
   private async openOrBuild(

@@ -36,10 +36,14 @@ export class CodeAgentRunner {
   }
 
   /** From the run's own binding. The agent's pointer is never read again. */
-  private async programOf({ id, agent, version, code }: ClaimedRun): Promise<Program> {
-    if (agent && version) return { ...agent, ...(await this.images.open({ ...agent, ...version })) };
+  private async programOf({ id, agent, version, code, requirements }: ClaimedRun): Promise<Program> {
+    if (agent && version)
+      return { ...agent, ...(await this.images.open({ ...agent, ...version }, requirements)) };
     if (!agent || code === null) throw new DomainError('CODE_LOST', `Run ${id} is bound to no code.`);
-    return { ...agent, ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code))) };
+    return {
+      ...agent,
+      ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code), requirements)),
+    };
   }
 
   private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {

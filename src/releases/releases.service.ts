@@ -5,6 +5,7 @@ import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { assertValid, DomainError } from '../platform/index.js';
 import {
   ActivationsService,
+  DeployStage,
   LifecycleService,
   RedeployError,
   SavesService,
@@ -19,6 +20,7 @@ import {
 } from '../versions/index.js';
 import { planOf } from './canaries/canary.graphql.js';
 import { CanaryJudge } from './canaries/judge.js';
+import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
 import {
   AgentDeployInput,
   AgentSaveInput,
@@ -50,6 +52,7 @@ export class ReleasesService {
     private readonly revocations: Revocations,
     private readonly images: VersionImages,
     private readonly judge: CanaryJudge,
+    private readonly singleFilePackages: SingleFilePackagesService,
   ) {}
 
   /** The single-file save. The flag chooses its path. */
@@ -59,6 +62,8 @@ export class ReleasesService {
     const { code, note, expectedVersion } = input;
     if (!(await this.flags.isEnabled(VERSIONED_DISPATCH))) {
       if (typeof expectedVersion === 'number') throw versioningDisabled('expectedVersion');
+      const faults = await this.singleFilePackages.findRevoked(agent.runtime);
+      if (faults.length > 0) throw new RedeployError({ stage: DeployStage.REQUIREMENTS, faults });
       return { agent: await this.saves.saveSingleFile(caller, agent, code), version: null, activated: false };
     }
     const version = await this.saves.saveEntrypoint(

@@ -47,7 +47,7 @@ export const failed = (code: string, message: string): FinalEnding => ({
 });
 
 /** With what it takes to find its code, which spares the worker a query before the start. */
-export interface ClaimedRun extends Run, Pick<RunRow, 'code'> {
+export interface ClaimedRun extends Run, Pick<RunRow, 'code' | 'requirements'> {
   agent: Pick<Agent, 'name' | 'runtime'> | null;
   version: Pick<Version, 'id' | 'legacy' | 'imageRef'> | null;
 }
@@ -63,7 +63,7 @@ const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${
 const CLAIM = prepared(
   `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
    where id = $1 and status in ('QUEUED', 'RUNNING') and ($4::bigint is null or ${jobIsHeld('$4')})
-   returning ${RUN_COLUMNS}, code,
+   returning ${RUN_COLUMNS}, code, requirements,
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
      (select json_build_object('id', id, 'legacy', legacy, 'imageRef', image_ref)
       from pawl.agent_versions where id = run.version_id) as version,
@@ -74,7 +74,8 @@ const CLAIM = prepared(
 const endIf = (condition: string): Statement =>
   prepared(
     `with ended as (
-       update pawl.agent_runs set status = $2, output = $3, error = $4, code = null, finished_at = now()
+       update pawl.agent_runs set status = $2, output = $3, error = $4, code = null, requirements = null,
+         finished_at = now()
        where id = $1 and ${condition} returning id
      ), logged as (
        insert into pawl.run_logs (run_id, position, chunk)

@@ -13,7 +13,7 @@ import {
   type Sql,
 } from '../platform/index.js';
 import { isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
-import { RoutingService, type Binding } from '../versions/index.js';
+import { requirementsToPin, RoutingService, type Binding } from '../versions/index.js';
 import { Chain } from './journal/chain.js';
 import { paramsFor, readParams } from './run-params.js';
 import { findRepeat, requestOf, workflowIn, type RunRequest } from './run-request.js';
@@ -26,8 +26,9 @@ import { WorkflowsService } from './workflows/workflows.service.js';
 const CREATE = prepared(
   `insert into pawl.agent_runs
      (id, environment, created_by, idempotency_key, request_digest, agent_id, version_id, code, params,
-      snapshot_digest, canary, journal_seal)
-   select $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13 where ${isCurrentSnapshot('$3', '$11')}
+      snapshot_digest, canary, journal_seal, requirements)
+   select $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, ${requirementsToPin('$7', '$14', '$9')}
+   where ${isCurrentSnapshot('$3', '$11')}
    on conflict do nothing
    returning ${RUN_COLUMNS}, ${enqueue('$2')} as jobs`,
 );
@@ -102,6 +103,7 @@ export class DispatchService {
       snapshotDigest,
       binding.canary ?? false,
       this.chain.firstSeal(runId, snapshotDigest),
+      binding.originId,
     ]);
   }
 }

@@ -28,7 +28,7 @@ export function readParams(given: unknown, maxMib: number): JsonObject {
 /** The params as the agent will get them, once its code and its snapshot have both taken them. */
 export async function paramsFor(
   agent: string,
-  binding: Binding,
+  binding: Pick<Binding, 'agentId' | 'paramsSchema'>,
   pinned: Hydrated | null,
   params: JsonObject,
 ): Promise<JsonObject> {
@@ -58,7 +58,10 @@ export function checkUndeclared(params: JsonObject): JsonObject {
   return params;
 }
 
-async function checkParams({ agentId, paramsSchema }: Binding, params: JsonObject): Promise<JsonObject> {
+async function checkParams(
+  { agentId, paramsSchema }: Pick<Binding, 'agentId' | 'paramsSchema'>,
+  params: JsonObject,
+): Promise<JsonObject> {
   if (paramsSchema === null) return checkUndeclared(params);
   const { values, faults } = await resolveAgentParams(agentId, paramsSchema, params);
   throwFaults(faults);

@@ -2,6 +2,7 @@ import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm
 import { Environment } from '../access/index.js';
 import { Agent } from '../agents/index.js';
 import { Topic, type Json, type JsonObject, type Share } from '../platform/index.js';
+import type { PinnedRequirements } from '../versions/index.js';
 
 export enum RunStatus {
   QUEUED = 'QUEUED',
@@ -61,6 +62,8 @@ export class RunRow {
 
   /** On the legacy path, the single file as it stood at dispatch. It is kept until the run ends. */
   @Column('text', { nullable: true }) code!: string | null;
+  /** The same for the packages of that file, or of a legacy version. */
+  @Column('jsonb', { nullable: true }) requirements!: PinnedRequirements | null;
   // `json` keeps a NUL or half a surrogate pair, where `jsonb` would refuse the whole value.
   @Column('json') params!: JsonObject;
   @Column('text', { default: RunStatus.QUEUED }) status!: RunStatus;
@@ -87,7 +90,15 @@ export class RunRow {
 /** A run without its bulky columns, as lists give it. */
 export type RunSummary = Omit<
   RunRow,
-  'code' | 'params' | 'output' | 'idempotencyKey' | 'requestDigest' | 'journalSeal' | 'costUsd' | 'usedMs'
+  | 'code'
+  | 'requirements'
+  | 'params'
+  | 'output'
+  | 'idempotencyKey'
+  | 'requestDigest'
+  | 'journalSeal'
+  | 'costUsd'
+  | 'usedMs'
 >;
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 

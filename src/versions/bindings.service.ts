@@ -10,6 +10,8 @@ export interface Binding {
   agentId: string;
   versionId: string | null;
   code: string | null;
+  /** The version that the code comes from, whether it is bound or copied. Null after a legacy save. */
+  originId: string | null;
   paramsSchema: ParamsSchema;
   /** Whether the run counts towards its version's canary. */
   canary?: boolean;
@@ -22,12 +24,8 @@ export const versioningDisabled = (field?: string): DomainError =>
     { field },
   );
 
-/** Whether version `v` of agent `a` would be half a program on the single-file path. */
-const NEEDS_MORE_THAN_ONE_FILE = `(
-  v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'
-  or v.lock is not null and not exists (
-    select from pawl.single_file_packages
-    where runtime = a.runtime and file_digest = v.files ->> ${REQUIREMENTS_OF_AGENT}))`;
+/** Whether version `v` of agent `a` would be half a program on the single-file path, which has its requirements and no other file. */
+const NEEDS_MORE_THAN_ONE_FILE = `v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'`;
 
 @Injectable()
 export class BindingsService {
@@ -85,7 +83,8 @@ export class BindingsService {
   }
 }
 
-const commonTo = (agent: Agent): Pick<Binding, 'agentId' | 'paramsSchema'> => ({
+const commonTo = (agent: Agent): Pick<Binding, 'agentId' | 'originId' | 'paramsSchema'> => ({
   agentId: agent.id,
+  originId: agent.activeVersionId,
   paramsSchema: agent.paramsSchema as ParamsSchema,
 });

@@ -56,3 +56,8 @@ export async function readFiles(sql: Sql, versionId: string, exceptAsIn?: string
   const rows = await sql.rows<{ path: string; content: Buffer }>(READ, [versionId, exceptAsIn]);
   return new Map(rows.map(({ path, content }) => [path, content]));
 }
+
+export async function readContent(sql: Sql, digest: string): Promise<Buffer> {
+  return (await sql.one<FileContent>('select content from pawl.file_contents where digest = $1', [digest]))
+    .content;
+}

@@ -1,7 +1,7 @@
 export * from './activations.service.js';
 export * from './bindings.service.js';
 export * from './canary.js';
-export { storeFiles } from './file-content.entity.js';
+export { readContent, storeFiles } from './file-content.entity.js';
 export * from './lifecycle.service.js';
 export * from './params-reader.js';
 export { predicateSchema } from './params/declaration.js';
@@ -9,6 +9,7 @@ export type * from './params/field.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';
 export { readingsOf } from './params/value.js';
+export * from './pinned-requirements.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
 export * from './saves.service.js';

@@ -17,7 +17,14 @@ import { ActivationsService } from './activations.service.js';
 import { readFiles } from './file-content.entity.js';
 import type { ParamsSchema } from './params/field.js';
 import { DeployStage, type DeployFailure } from './redeploy-error.js';
-import { cancelSignal, changeTo, versionSignal, type Version, type VersionRow } from './version.entity.js';
+import {
+  cancelSignal,
+  changeTo,
+  LOCK_OF_VERSION,
+  versionSignal,
+  type Version,
+  type VersionRow,
+} from './version.entity.js';
 
 export const VersionFailed = new Topic<{ versionId: string }>('version.failed');
 
@@ -37,7 +44,11 @@ const printable = (log: string): string => log.replaceAll('\0', '\u2400');
 @Injectable()
 export class LifecycleService {
   private readonly loadLock = batchById((ids) =>
-    this.database.rows<VersionRow>('select id, lock from pawl.agent_versions where id = any($1)', [ids]),
+    this.database.rows<VersionRow>(
+      `select v.id, ${LOCK_OF_VERSION} as lock
+       from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id where v.id = any($1)`,
+      [ids],
+    ),
   );
 
   constructor(
@@ -58,8 +69,9 @@ export class LifecycleService {
   /** The lock that this agent last built with these requirements. The active version's comes first. */
   async earlierLock({ agentId }: Version, requirementsDigest: string): Promise<Lock | null> {
     const row = await this.database.row<VersionRow>(
-      `(select lock from pawl.agent_versions
-        where id = (select active_version_id from pawl.agents where id = $1) and requirements_digest = $2)
+      `(select serving.lock from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id,
+          lateral (select ${LOCK_OF_VERSION} as lock) as serving
+        where a.id = $1 and serving.lock ->> 'requirementsDigest' = $2)
        union all
        (select lock from pawl.agent_versions
         where agent_id = $1 and requirements_digest = $2 order by version_no desc limit 1)

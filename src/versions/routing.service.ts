@@ -61,7 +61,7 @@ export class RoutingService {
 }
 
 function bindingTo({ id, agentId, paramsSchema }: Version): Binding {
-  return { agentId, versionId: id, code: null, paramsSchema };
+  return { agentId, versionId: id, code: null, originId: id, paramsSchema };
 }
 
 async function unlessRefused<Run>(prepare: PrepareRun<Run>, binding: Binding): Promise<WriteRun<Run> | null> {

@@ -84,11 +84,15 @@ export type Version = Omit<
 export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
 export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
 
+/** The lock of version `v` of agent `a`. A legacy version has whatever the single-file packages are. */
+export const LOCK_OF_VERSION = `case when v.legacy
+  then (select lock from pawl.single_file_packages where runtime = a.runtime) else v.lock end`;
+
 /** A `Version`, from version `v` of agent `a`. */
 export const VERSION_COLUMNS = `
   v.id, v.agent_id, v.version_no as number, v.state, v.legacy, v.intent, v.params_schema, v.image_ref, v.stage,
   v.canary, v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at,
-  v.lock is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
+  ${LOCK_OF_VERSION} is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
   case when v.state <> 'BUILT' then v.state
        when v.id = a.active_version_id then 'ACTIVE'
        when v.id = a.canary_version_id then 'CANARY'

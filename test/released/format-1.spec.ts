@@ -52,8 +52,14 @@ describe('what was stored', () => {
   it('keeps its snapshot, its versions and their images', async () => {
     expect(await pawl.query('{ currentSnapshot { digest graph } }')).toEqual(facts.snapshot);
     const fields = 'agent { name } id number status legacy imageRef packages { name version }';
-    for (const version of facts.versions.filter(({ status }: any) => status !== 'BUILDING'))
-      expect(await pawl.query(`{ version(id: "${version.id}") { ${fields} } }`)).toEqual(version);
+    for (const version of facts.versions.filter(({ status }: any) => status !== 'BUILDING')) {
+      // The release did not list the single-file packages that a legacy version runs with.
+      const packages = version.legacy ? [{ name: 'greeting', version: '1.0.0' }] : version.packages;
+      expect(await pawl.query(`{ version(id: "${version.id}") { ${fields} } }`)).toEqual({
+        ...version,
+        packages,
+      });
+    }
   });
 
   it('keeps its finished runs', async () => {
@@ -110,6 +116,8 @@ describe('work that was queued', () => {
 });
 
 describe('a suspended run', () => {
+  beforeAll(() => pawl.must('singleFilePackagesSet', { runtime: 'PYTHON', specs: ['greeting==2.0.0'] }));
+
   it.each([
     ['packaged-py', REFUNDED],
     ['packaged-ts', REFUNDED],

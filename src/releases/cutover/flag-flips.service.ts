@@ -3,8 +3,10 @@ import { authorizeAdmin, recordChange, type Caller } from '../../access/index.js
 import { BuildsService } from '../../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH, type Flag } from '../../flags/index.js';
 import { Database, DomainError, type Fault } from '../../platform/index.js';
+import { Runtime } from '../../runtimes/index.js';
 import { BindingsService } from '../../versions/index.js';
 import type { FlagSetInput } from './cutover.graphql.js';
+import { SingleFilePackagesService } from './single-file-packages.service.js';
 
 const NAMED_AGENTS = 50;
 
@@ -16,6 +18,7 @@ export class FlagFlipsService {
     private readonly flags: FlagsService,
     private readonly builds: BuildsService,
     private readonly bindings: BindingsService,
+    private readonly singleFilePackages: SingleFilePackagesService,
   ) {}
 
   async set(caller: Caller, { name, enabled, force }: FlagSetInput): Promise<Flag> {
@@ -32,15 +35,18 @@ export class FlagFlipsService {
     return flag;
   }
 
-  /** What is wrong with the flag as it stands, however it was set. */
+  /** What is wrong with the flag as it stands, however it was set, and with the single-file packages. */
   async problems(caller: Caller): Promise<readonly Fault[]> {
     authorizeAdmin(caller);
+    const revoked = await Promise.all(
+      Object.values(Runtime).map((each) => this.singleFilePackages.findRevoked(each)),
+    );
     try {
       await this.assertSafe(caller, await this.flags.isEnabled(VERSIONED_DISPATCH));
-      return [];
+      return revoked.flat();
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
-      return error.faults;
+      return [...error.faults, ...revoked.flat()];
     }
   }
 

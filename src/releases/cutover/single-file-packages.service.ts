@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { authorize, authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
 import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.js';
-import { assertValid, Database } from '../../platform/index.js';
+import { assertValid, Database, type Fault } from '../../platform/index.js';
 import { REQUIREMENTS_FILE, type Runtime } from '../../runtimes/index.js';
 import { SEES_CODE, SingleFilePackages, storeFiles } from '../../versions/index.js';
 import { SingleFilePackagesSetInput } from './cutover.graphql.js';
@@ -18,6 +18,18 @@ export class SingleFilePackagesService {
   async get(caller: Caller, runtime: Runtime): Promise<string[]> {
     authorize(caller, SEES_CODE);
     return (await this.database.orm.findOneBy(SingleFilePackages, { runtime }))?.specs ?? [];
+  }
+
+  /** A fault for each of them that has been revoked. What is serving keeps it, and no new save may get it. */
+  async findRevoked(runtime: Runtime): Promise<Fault[]> {
+    const given = await this.database.orm.findOneBy(SingleFilePackages, { runtime });
+    return (await this.locks.revokedIn(runtime, given?.lock ?? null)).map(({ name, version }) => ({
+      code: 'REVOKED',
+      message:
+        `${name} ${version} has been revoked, and is among the packages that every single file gets. ` +
+        `An admin can replace them: pawl packages single-file ${runtime.toLowerCase()} <specs>`,
+      field: name,
+    }));
   }
 
   async set(caller: Caller, input: SingleFilePackagesSetInput): Promise<string[]> {

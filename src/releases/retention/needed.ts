@@ -30,9 +30,13 @@ export function findSpareImages(sql: Sql, keep: number): Promise<SpareImage[]> {
  */
 export async function findSpareBlobs(sql: Sql, digests: string[], spareIds: string[]): Promise<string[]> {
   const locks = await sql.rows<{ lock: Lock }>(
-    `select lock from pawl.single_file_packages union all
-     select v.lock from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
-     where v.image_ref is null and v.lock is not null and ${IN_USE}`,
+    `select lock from (
+       select lock::jsonb from pawl.single_file_packages
+       union select requirements -> 'lock' from pawl.agent_runs where finished_at is null
+       union select requirements -> 'lock' from pawl.run_bindings
+       union select v.lock::jsonb from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
+             where v.image_ref is null and ${IN_USE}
+     ) as needed where lock <> 'null'`,
   );
   const spare = await sql.rows<{ digest: string }>(
     `with held as (

@@ -10,17 +10,17 @@ import {
   type JsonObject,
 } from '../../platform/index.js';
 import type { Hydrated } from '../../snapshots/index.js';
-import type { Binding } from '../../versions/index.js';
 import { AttemptsService, type Claim } from '../attempts.service.js';
 import { Chain } from '../journal/chain.js';
 import { paramsFor, readParams } from '../run-params.js';
 import { RunQueued, RunStatus, SUMMARY_COLUMNS, type Run, type RunSummary } from '../run.entity.js';
 import { RunSettings } from '../runs.settings.js';
+import type { RunBinding } from './run-binding.entity.js';
 
 export interface NewChild {
   id: string;
   step: string;
-  binding: Binding;
+  binding: RunBinding;
   params: JsonObject;
   seal: string | null;
 }
@@ -37,8 +37,10 @@ export type StepRun = Pick<Run, 'id' | 'step' | 'status' | 'error' | 'finishedAt
 const CREATE = `
   insert into pawl.agent_runs
     (id, environment, created_by, workflow, snapshot_digest, parent_id, step, agent_id, version_id, code, params,
-     journal_seal)
-  select $3, environment, created_by, workflow, snapshot_digest, id, $5, $6, $7, $8, $9, $10 from pawl.agent_runs
+     journal_seal, requirements)
+  select $3, environment, created_by, workflow, snapshot_digest, id, $5, $6, $7, $8, $9, $10,
+    (select requirements from pawl.run_bindings where (run_id, agent_id) = ($1, $6))
+  from pawl.agent_runs
   where id = $1 and attempt = $2 and status = 'RUNNING' and not cancel_requested for share
   returning ${enqueue('$4')}`;
 
@@ -87,7 +89,7 @@ export class ChildRunsService {
     step: { id: string; agent: string },
     given: JsonObject,
   ): Promise<NewChild> {
-    const binding = await this.database.row<Binding>(
+    const binding = await this.database.row<RunBinding>(
       `select binding.* from pawl.run_bindings as binding join pawl.agents on id = agent_id
        where run_id = $1 and name = $2`,
       [parentId, step.agent],

@@ -1,6 +1,6 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Agent } from '../../agents/index.js';
-import type { ParamsSchema } from '../../versions/index.js';
+import type { ParamsSchema, PinnedRequirements } from '../../versions/index.js';
 import { RunRow } from '../run.entity.js';
 
 /** The code that a workflow's run has bound for one of its agents. It is kept until that run ends. */
@@ -20,5 +20,6 @@ export class RunBinding {
   versionId!: string | null;
 
   @Column('text', { nullable: true }) code!: string | null;
+  @Column('jsonb', { nullable: true }) requirements!: PinnedRequirements | null;
   @Column('json', { nullable: true }) paramsSchema!: ParamsSchema;
 }

@@ -21,7 +21,7 @@ import {
   type Hydrated,
   type Workflow,
 } from '../../snapshots/index.js';
-import { BindingsService, type Binding } from '../../versions/index.js';
+import { BindingsService, requirementsToPin, type Binding } from '../../versions/index.js';
 import { Chain } from '../journal/chain.js';
 import { checkInput, checkUndeclared, readParams } from '../run-params.js';
 import { findRepeat, requestOf, type RunRequest } from '../run-request.js';
@@ -52,8 +52,10 @@ const CREATE = prepared(
      select $1, $3, $4, $5, $6, $7, $8, $9, $14 where ${isCurrentSnapshot('$3', '$9')}
      on conflict do nothing returning ${RUN_COLUMNS}
    ), bound as (
-     insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema)
-     select id, binding.* from created, unnest($10::uuid[], $11::uuid[], $12::text[], $13::json[]) as binding)
+     insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema, requirements)
+     select id, b.agent_id, b.version_id, b.code, b.params_schema, ${requirementsToPin('b.agent_id', 'b.origin_id', 'b.code')}
+     from created, unnest($10::uuid[], $11::uuid[], $12::text[], $13::json[], $15::uuid[])
+       as b (agent_id, version_id, code, params_schema, origin_id))
    select *, ${enqueue('$2')} as jobs from created`,
 );
 
@@ -148,6 +150,7 @@ export class WorkflowsService {
       bindings.map(({ code }) => code),
       bindings.map(({ paramsSchema }) => JSON.stringify(paramsSchema)),
       this.chain.firstSeal(event.runId, snapshotDigest),
+      bindings.map(({ originId }) => originId),
     ]);
   }
 }
