@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { runPawl, spawnServer } from './support/cli.js';
@@ -44,6 +44,7 @@ it('reports a blob store that is out of reach, and stays in service', async () =
   const readiness = async () => (await fetch(`${pawl.url}/readyz`)).json();
   expect(await readiness()).toMatchObject({ ready: true, checks: { blobs: true } });
   rmSync(join(pawl.dataDir, 'blobs'), { recursive: true });
+  writeFileSync(join(pawl.dataDir, 'blobs'), 'not a folder');
   expect(await readiness()).toMatchObject({ ready: true, checks: { blobs: false } });
 });
 

@@ -33,7 +33,11 @@ export class ImageBuilder extends Builder {
   async build({ runtime, files, lock }: Source, job: BuildJob): Promise<string> {
     const layer = await this.layers.ensure(runtime, lock, job);
     job.log(`Compiling ${files.size} ${files.size === 1 ? 'file' : 'files'}\n`);
-    const compiled = await this.compilers[runtime].compile(files, layer?.folder ?? null, job);
+    const loan = this.cache.lend([layer?.folder]);
+    const compiled = await this.compilers[runtime]
+      .compile(files, layer?.folder ?? null, job)
+      .catch(loan.explain);
+    await loan.vouchFor({ failed: false });
     const code = await this.data.withScratch(async (scratch) => {
       const folder = await makePublicFolder(join(scratch, 'code'));
       await writeTree(folder, new Map([...files, ...compiled]));

@@ -50,7 +50,9 @@ export class Gateway {
       );
     }
     try {
-      const overseeing = new Session(state).oversee(this.runSettings.timeoutSeconds, work);
+      const overseeing = new Session(state).oversee(this.runSettings.timeoutSeconds, (session) =>
+        work(session).catch(state.lifetime.blame),
+      );
       return await this.stragglers.vouchDuring(run.id, state.lifetime, overseeing);
     } catch (error) {
       throw signal.aborted ? signal.reason : error;

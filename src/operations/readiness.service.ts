@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import {
   BlobStore,
   Database,
+  FolderCache,
   messageOf,
   Queue,
   Signals,
@@ -13,7 +14,7 @@ const PATIENCE_MS = 3000;
 
 export interface Readiness {
   ready: boolean;
-  checks: { accepting: boolean; database: boolean; signals: boolean; blobs: boolean };
+  checks: { accepting: boolean; database: boolean; signals: boolean; disk: boolean; blobs: boolean };
 }
 
 /** Whether this process should be sent requests. Anyone may ask, so causes go only to the log. */
@@ -27,14 +28,16 @@ export class ReadinessService {
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly blobs: BlobStore,
+    private readonly cache: FolderCache,
   ) {}
 
   async check(): Promise<Readiness> {
-    const [database, blobs] = await Promise.all([
+    const [database, disk, blobs] = await Promise.all([
       this.passes('database', () => this.database.execute('select')),
+      this.passes('data folder', () => this.cache.check()),
       this.passes('blob store', () => this.blobs.check()),
     ]);
-    const vital = { accepting: !this.queue.draining, database, signals: this.signals.isListening };
+    const vital = { accepting: !this.queue.draining, database, signals: this.signals.isListening, disk };
     // Without the blob store, cached images still run. Its outage must not take every server out of service.
     return { ready: Object.values(vital).every(Boolean), checks: { ...vital, blobs } };
   }

@@ -27,6 +27,7 @@ export * from './queue/turn.entity.js';
 export * from './queue/workers.js';
 export * from './repeat.js';
 export * from './storage/blob-store.js';
+export * from './storage/cache-loan.js';
 export * from './storage/data-folder.js';
 export * from './storage/file-tree.js';
 export * from './storage/folder-cache.js';

@@ -4,7 +4,7 @@ import { join, parse } from 'node:path';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { transform } from 'esbuild';
-import { FolderCache, sha256, writeTree } from '../platform/index.js';
+import { FolderCache, sha256, writeTree, type FileTree } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 import { Interpreters } from './interpreters.js';
 import { preloadFile, type Preload } from './sandbox.js';
@@ -16,32 +16,45 @@ import compileall, os, py_compile, sys
 os.umask(0o022)
 sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
 
-/** Pawl's own programs that run inside sandboxes, compiled once into folders that a sandbox can mount. */
+interface Source {
+  key: string;
+  files: FileTree;
+}
+
+/** Pawl's own programs that run inside sandboxes, compiled into folders that a sandbox can mount. */
 @Injectable()
 export class GuestPrograms {
-  private readonly compiled = new Map<string, string>();
+  private readonly sources = new Map<string, Source>();
 
   constructor(
     private readonly cache: FolderCache,
     private readonly interpreters: Interpreters,
   ) {}
 
-  /** `source` is a flat folder of this package, and `mountedAt` is where the guest will see the result. */
-  async compile(runtime: Runtime, source: string, mountedAt: string, preload?: Preload): Promise<string> {
-    const known = this.compiled.get(source);
-    if (known) return known;
-    const { identity, executable } = await this.interpreters.get(runtime);
-    const files =
-      runtime === Runtime.PYTHON ? await readPython(source) : await withEsbuild(() => readNode(source));
-    if (preload) files.set(...preloadFile(preload));
-    const key = `guest-${sha256([identity, mountedAt, ...[...files].flat()].join('\0'))}`;
-    const folder = await this.cache.ensure(key, async (draft) => {
-      await writeTree(draft, files);
+  /** `folder` is a flat folder of this package, and `mountedAt` is where the guest will see the result. */
+  async compile(runtime: Runtime, folder: string, mountedAt: string, preload?: Preload): Promise<string> {
+    const source = this.sources.get(folder) ?? (await this.read(runtime, folder, mountedAt, preload));
+    this.sources.set(folder, source);
+    // The cache is asked each time, since it may have been emptied.
+    return this.cache.ensure(source.key, async (draft) => {
+      await writeTree(draft, source.files);
       if (runtime !== Runtime.PYTHON) return;
+      const { executable } = await this.interpreters.get(runtime);
       await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });
     });
-    this.compiled.set(source, folder);
-    return folder;
+  }
+
+  private async read(
+    runtime: Runtime,
+    folder: string,
+    mountedAt: string,
+    preload?: Preload,
+  ): Promise<Source> {
+    const { identity } = await this.interpreters.get(runtime);
+    const files =
+      runtime === Runtime.PYTHON ? await readPython(folder) : await withEsbuild(() => readNode(folder));
+    if (preload) files.set(...preloadFile(preload));
+    return { key: `guest-${sha256([identity, mountedAt, ...[...files].flat()].join('\0'))}`, files };
   }
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { Logger } from '@nestjs/common';
 import { generateKey, SessionsService } from '../access/index.js';
 import { signInPath } from '../api/index.js';
 import { FlagSource, VERSIONED_DISPATCH } from '../flags/index.js';
@@ -33,6 +34,7 @@ export async function withDevServer<T>(
   const adminKey = process.env.PAWL_ADMIN_KEY?.trim() || ownKey;
 
   const postgres = await PrivatePostgres.start(join(dataDir, 'postgres'));
+  postgres.onNews = (news) => new Logger('Database').warn(news);
   try {
     // A private database must not share a blob store: it would collect what the other one still needs.
     const variables = {

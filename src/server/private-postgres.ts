@@ -2,29 +2,38 @@
 import { execFile, spawn, type ChildProcessByStdio } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
 // PostgreSQL refuses to run as root. In a user namespace it sees another user, and keeps this one's files.
 const AS_NOBODY = ['--dev-bind', '/', '/', '--unshare-user', '--uid', '65534', '--die-with-parent'];
+const RESTART_MS = 1000;
+
+type Postmaster = ChildProcessByStdio<null, null, Readable>;
 
 /** A cluster from the system's binaries. It has no port: only a socket, in a folder that only this user can enter. */
 export class PrivatePostgres {
+  /** Hears why PostgreSQL is down, and that it is back. */
+  onNews: (news: string) => void = () => undefined;
+  private child!: Postmaster;
+  private starting: Promise<void> = Promise.resolve();
+  private stopped = false;
+
   private constructor(
     private readonly folder: string,
     private readonly socketFolder: string,
-    private readonly child: ChildProcessByStdio<null, null, Readable>,
+    private readonly command: string[],
   ) {}
 
   static async start(folder: string, settings: Record<string, string> = {}): Promise<PrivatePostgres> {
     const binaries = await findBinaries(folder);
     if (!existsSync(folder)) await initialize(binaries, folder);
-    await removeStaleLock(folder);
     // A socket's path may have only 107 bytes, so it cannot lie in a data folder of the user's choosing.
     const socketFolder = await mkdtemp(join(tmpdir(), 'pawl-pg-'));
     const all = {
@@ -35,13 +44,12 @@ export class PrivatePostgres {
       ...settings,
     };
     const options = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
-    // Detached, it does not hear Ctrl-C, and so outlasts the server's own shutdown.
-    const child = spawn('bwrap', [...AS_NOBODY, join(binaries, 'postgres'), '-D', folder, ...options], {
-      stdio: ['ignore', 'ignore', 'pipe'],
-      detached: true,
+    const command = [join(binaries, 'postgres'), '-D', folder, ...options];
+    const postgres = new PrivatePostgres(folder, socketFolder, command);
+    await postgres.launch().catch(async (error: unknown) => {
+      await rm(socketFolder, { recursive: true });
+      throw error;
     });
-    const postgres = new PrivatePostgres(folder, socketFolder, child);
-    await postgres.whenReady();
     return postgres;
   }
 
@@ -50,12 +58,45 @@ export class PrivatePostgres {
   }
 
   async stop(): Promise<void> {
+    this.stopped = true;
+    await this.starting;
     if (this.child.exitCode === null && this.child.signalCode === null) {
       const exited = once(this.child, 'exit');
       process.kill(Number.parseInt(await readFile(join(this.folder, 'postmaster.pid'), 'utf8')), 'SIGINT');
       await exited;
     }
     await rm(this.socketFolder, { recursive: true, force: true });
+  }
+
+  private async launch(): Promise<void> {
+    await removeStaleLock(this.folder);
+    await mkdir(this.socketFolder, { recursive: true, mode: 0o700 });
+    // Detached, it does not hear Ctrl-C, and so outlasts the server's own shutdown.
+    this.child = spawn('bwrap', [...AS_NOBODY, ...this.command], {
+      stdio: ['ignore', 'ignore', 'pipe'],
+      detached: true,
+    });
+    const exited = new Promise((resolve) => this.child.once('exit', resolve));
+    await this.whenReady().catch(async (error: unknown) => {
+      if (this.child.pid !== undefined) await exited;
+      throw error;
+    });
+    void exited.then(() => (this.starting = this.restart()));
+  }
+
+  /** PostgreSQL recovers from a crash by itself, but gives up if that fails too, as it does on a full disk. */
+  private async restart(): Promise<void> {
+    if (this.stopped) return;
+    this.onNews('PostgreSQL has stopped. It is started again as soon as it can be.');
+    for (let tries = 1; !this.stopped; tries++) {
+      try {
+        await this.launch();
+        return this.onNews('PostgreSQL is back.');
+      } catch (error) {
+        if (tries === 1) this.onNews((error as Error).message);
+        await delay(RESTART_MS);
+      }
+    }
   }
 
   private async whenReady(): Promise<void> {
@@ -68,7 +109,6 @@ export class PrivatePostgres {
       }
       said.push(line);
     }
-    await rm(this.socketFolder, { recursive: true });
     const inUse = said.some((line) => line.includes('already exists'));
     throw new Error(
       inUse

@@ -111,6 +111,12 @@ export class Lifetime {
     return this.stop();
   }
 
+  /** For what the attempt's own work throws. After a fault the run goes on, so its calls have to settle. */
+  readonly blame = (error: unknown): never => {
+    if (!(error instanceof Stopped) && !this.doomed) this.crash(error);
+    throw error;
+  };
+
   suspendFor(approval: NewApproval): void {
     if (this.approvals.push(approval) === 1) this.timers.push(setTimeout(this.stop, GATHER_MS));
   }

@@ -24,6 +24,7 @@ export class DataFolder {
     this.scratch = this.part('scratch');
   }
 
+  /** Makes it if it is missing, as it may be at any time. */
   part(name: string): string {
     const path = join(this.root, name);
     mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -32,7 +33,7 @@ export class DataFolder {
 
   /** Lends an empty folder, on the same file system as the rest so that a rename can publish from it. */
   async withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-    const folder = join(this.scratch, `${this.owner}+${randomUUID()}`);
+    const folder = join(this.part('scratch'), `${this.owner}+${randomUUID()}`);
     await mkdir(folder);
     try {
       return await work(folder);
@@ -43,7 +44,7 @@ export class DataFolder {
 
   /** Removes the scratch folders of processes that were killed. */
   async sweep(): Promise<void> {
-    for (const name of await readdir(this.scratch)) {
+    for (const name of await readdir(this.part('scratch'))) {
       if (await this.isAbandoned(name)) await rm(join(this.scratch, name), { recursive: true, force: true });
     }
   }

@@ -11,17 +11,21 @@ const DRAFT = 'pawl-draft-';
 export class FolderBlobStore extends BlobStore {
   constructor(
     data: DataFolder,
-    private readonly root: string,
+    private readonly locate: () => string,
   ) {
     super(data);
   }
 
-  remove(digest: string): Promise<void> {
-    return rm(join(this.root, digest), { force: true });
+  private get root(): string {
+    return this.locate();
   }
 
-  check(): Promise<void> {
-    return access(this.root, constants.R_OK | constants.W_OK);
+  async remove(digest: string): Promise<void> {
+    await rm(join(this.root, digest), { force: true });
+  }
+
+  async check(): Promise<void> {
+    await access(this.root, constants.R_OK | constants.W_OK);
   }
 
   protected async save(digest: string, file: string): Promise<void> {

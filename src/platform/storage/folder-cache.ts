@@ -1,11 +1,12 @@
-import { renameSync, statSync, utimesSync } from 'node:fs';
-import { lstat, readdir, rename } from 'node:fs/promises';
+import { renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { access, constants, lstat, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { SHA256_HEX } from '../digest.js';
 import { hasCode } from '../errors.js';
 import { MIB } from '../text.js';
+import { CacheLoan } from './cache-loan.js';
 import { DataFolder } from './data-folder.js';
 import { makePublicFolder } from './file-tree.js';
 import { unlessMissing } from './missing.js';
@@ -16,6 +17,8 @@ import { StorageSettings } from './storage.settings.js';
 /** How long a caller may rely on a folder that it was given and has not mounted. */
 const GRACE_MS = 10 * 60_000;
 const TOUCH_AFTER_MS = 60_000;
+/** Beside each folder lies a file that says how many entries it was made with. */
+const COUNT = '.count';
 
 /**
  * Immutable folders on this machine, each of which can be made again from its key.
@@ -25,6 +28,8 @@ const TOUCH_AFTER_MS = 60_000;
 export class FolderCache implements OnModuleInit {
   private readonly root: string;
   private readonly filling = new SingleFlight<string>();
+  /** The keys of Pawl's own few programs that this process has used. The others are digests. */
+  private readonly programs = new Set<string>();
   private sizes = new Map<string, number>();
 
   constructor(
@@ -42,24 +47,45 @@ export class FolderCache implements OnModuleInit {
 
   /** The folder for this key. When it is missing, `fill` makes it, and it appears whole or not at all. */
   async ensure(key: string, fill: (folder: string) => Promise<void>): Promise<string> {
-    if (this.touch(key)) return join(this.root, key);
-    return this.filling.run(key, () =>
-      this.data.withScratch(async (scratch) => {
-        const draft = await makePublicFolder(join(scratch, 'draft'));
-        await fill(draft);
-        return this.adopt(key, draft);
-      }),
-    );
+    if (!this.touch(key)) {
+      await this.filling.run(key, () =>
+        this.data.withScratch(async (scratch) => {
+          const draft = await makePublicFolder(join(scratch, 'draft'));
+          await fill(draft);
+          return this.adopt(key, draft);
+        }),
+      );
+    }
+    if (!SHA256_HEX.test(key)) this.programs.add(key);
+    return join(this.root, key);
   }
 
   /** Moves a finished folder in. Another process may have been first, with the same content. */
   async adopt(key: string, folder: string): Promise<string> {
-    const path = join(this.root, key);
+    const path = join(this.data.part('cache'), key);
+    await writeFile(path + COUNT, `${await countEntries(folder)}`);
     await rename(folder, path).catch((error: unknown) => {
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
     });
     this.touch(key);
     return path;
+  }
+
+  /** For work that reads these folders, and may run Pawl's programs. Folders outside the cache are left out. */
+  lend(folders: (string | null | undefined)[]): CacheLoan {
+    const cached = folders.filter((folder): folder is string => dirname(folder ?? '') === this.root);
+    return new CacheLoan(cached, async () => {
+      const keys = new Set([...cached.map((folder) => basename(folder)), ...this.programs]);
+      return (await Promise.all([...keys].map((key) => this.evictIfDamaged(key)))).includes(true);
+    });
+  }
+
+  /** Throws with the cause if this machine could not take in an image. */
+  check(): Promise<void> {
+    return this.data.withScratch(async (scratch) => {
+      await writeFile(join(scratch, 'probe'), 'probe');
+      await access(this.data.part('cache'), constants.W_OK);
+    });
   }
 
   /**
@@ -79,11 +105,23 @@ export class FolderCache implements OnModuleInit {
 
   private async measure(): Promise<void> {
     const sizes = new Map<string, number>();
-    for (const key of (await readdir(this.root)).filter((name) => SHA256_HEX.test(name))) {
+    for (const key of (await readdir(this.data.part('cache'))).filter((name) => SHA256_HEX.test(name))) {
       const size = this.sizes.get(key) ?? (await unlessMissing(sizeOnDisk(join(this.root, key))));
       if (size !== null) sizes.set(key, size);
     }
     this.sizes = sizes;
+  }
+
+  private async evictIfDamaged(key: string): Promise<boolean> {
+    const path = join(this.root, key);
+    const [made, left] = await Promise.all([
+      unlessMissing(readFile(path + COUNT, 'utf8')),
+      unlessMissing(countEntries(path)),
+    ]);
+    if (made !== null && left !== null && left >= Number(made)) return false;
+    this.programs.delete(key);
+    await this.evictIfUnusedSince(key, Infinity);
+    return true;
   }
 
   private async evictIfUnusedSince(key: string, time: number): Promise<boolean> {
@@ -94,6 +132,7 @@ export class FolderCache implements OnModuleInit {
         // Nothing is awaited between this look and the move, and the folder leaves whole.
         if (!isUnused()) return false;
         renameSync(join(this.root, key), join(scratch, key));
+        rmSync(join(this.root, key + COUNT), { force: true });
         return true;
       })
       .catch((error: unknown) => {
@@ -114,6 +153,10 @@ export class FolderCache implements OnModuleInit {
     if (usedAt < now.getTime() - TOUCH_AFTER_MS) utimesSync(join(this.root, key), now, now);
     return true;
   }
+}
+
+async function countEntries(folder: string): Promise<number> {
+  return (await readdir(folder, { recursive: true, withFileTypes: true })).length;
 }
 
 async function sizeOnDisk(folder: string): Promise<number> {

@@ -7,10 +7,12 @@ import { FolderBlobStore } from './folder-blob-store.js';
 import type { StorageSettings } from './storage.settings.js';
 
 export async function openBlobStore(data: DataFolder, settings: StorageSettings): Promise<BlobStore> {
-  const { location = data.part('blobs'), accessKeyId, secretAccessKey } = settings;
+  const { location, accessKeyId, secretAccessKey } = settings;
+  // Pawl's own folder is made again whenever it is missing. Another may be a share that is not mounted just now.
+  if (location === undefined) return new FolderBlobStore(data, () => data.part('blobs'));
   if (!/^s3:/i.test(location)) {
     await mkdir(location, { recursive: true, mode: 0o700 });
-    return new FolderBlobStore(data, resolve(location));
+    return new FolderBlobStore(data, () => resolve(location));
   }
   if (!accessKeyId !== !secretAccessKey)
     throw new DomainError('BAD_SETTING', 'Set both PAWL_S3_ACCESS_KEY_ID and PAWL_S3_SECRET_ACCESS_KEY.');

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { FolderCache } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { GuestRun } from '../guest-run.js';
 import { Interpreters } from '../interpreters.js';
@@ -14,6 +15,7 @@ export class BubblewrapSandbox extends Sandbox {
     private readonly bubblewrap: Bubblewrap,
     private readonly pools: WarmPools,
     private readonly memory: MemoryCap,
+    private readonly cache: FolderCache,
   ) {
     super();
   }
@@ -23,8 +25,19 @@ export class BubblewrapSandbox extends Sandbox {
   }
 
   async prepare(spec: SandboxSpec): Promise<PreparedSandbox> {
+    const kit = await this.bubblewrap.kitOf(spec.runtime);
+    const loan = this.cache.lend([kit.folder, spec.code, spec.layer]);
     const startCold = () => this.bubblewrap.startCold(spec);
-    const guest = await (this.pools.for(spec)?.take(startCold) ?? startCold());
-    return new GuestRun(guest, spec, this.memory);
+    const pool = this.pools.for(spec, loan.stamp);
+    const guest = await (pool?.take(startCold) ?? startCold()).catch(loan.explain);
+    const run = new GuestRun(guest, spec, this.memory);
+    return {
+      start: async (launch) => {
+        const outcome = await run.start(launch);
+        await loan.vouchFor({ failed: outcome.failure !== undefined });
+        return outcome;
+      },
+      discard: () => run.discard(),
+    };
   }
 }

@@ -87,7 +87,7 @@ export class Bubblewrap implements OnApplicationShutdown {
     return this.cache.ensure(`sandbox-${digest}`, (folder) => writeTree(folder, files));
   }
 
-  private async kitOf(runtime: Runtime): Promise<Kit> {
+  async kitOf(runtime: Runtime): Promise<Kit> {
     const source = join(import.meta.dirname, '..', 'guest', runtime.toLowerCase());
     return {
       interpreter: await this.interpreters.get(runtime),

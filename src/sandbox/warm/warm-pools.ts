@@ -18,6 +18,7 @@ const EVICTION_SHARE = 1 / 30;
 export class WarmPools implements OnApplicationShutdown {
   private readonly logger = new Logger(WarmPools.name);
   private readonly pools = new Map<string, WarmPool>();
+  private readonly stamps = new WeakMap<WarmPool, string>();
   /** Pools that take no more runs, and whose templates have not ended yet. */
   private readonly closing = new Set<WarmPool>();
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS).unref();
@@ -38,13 +39,17 @@ export class WarmPools implements OnApplicationShutdown {
     };
   }
 
-  /** Null when such a sandbox is always started cold. */
-  for(spec: SandboxSpec): WarmPool | null {
+  /** Null when such a sandbox is always started cold. `stamp` changes when a folder that it mounts is made again. */
+  for(spec: SandboxSpec, stamp?: string): WarmPool | null {
     if (spec.work || this.settings.warmMib === 0 || this.stopped) return null;
     const { memoryMib, processes, scratchMib } = spec.resources;
     const { principal, code, layer, variables } = spec;
     const key = JSON.stringify([principal, code, layer, variables, memoryMib, processes, scratchMib]);
+    const known = this.pools.get(key);
+    // Its template has the old folders mounted, which are empty.
+    if (known && stamp && (this.stamps.get(known) ?? stamp) !== stamp) this.close(key, known);
     const pool = this.pools.get(key) ?? this.create(key, spec);
+    if (stamp) this.stamps.set(pool, stamp);
     this.pools.set(key, pool);
     return pool;
   }
