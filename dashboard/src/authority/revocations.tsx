@@ -87,7 +87,7 @@ export function CutOffButton(): ReactElement {
           <TextInput
             name="target"
             label="Tool or call"
-            placeholder="github, or tool.github.merge"
+            placeholder="github, tool.github.merge or tool.github.get.*"
             required
             data-autofocus
           />

@@ -9,7 +9,7 @@ interface Revocation {
   createdAt: string;
 }
 
-const TARGET = "a tool's name, or tool.<name>.<operation>";
+const TARGET = "a tool's name, tool.<name>.<operation>, a family such as tool.<name>.get.*, or a model";
 
 export function addRevocationCommands(program: Program): void {
   const tools = program.command('tools').description('cut tools off from every run, and restore them');
@@ -19,7 +19,7 @@ export function addRevocationCommands(program: Program): void {
     .description('deny a tool or an operation to every run at once, suspended ones too')
     .argument('<target>', TARGET)
     .option('--reason <text>', 'why, for the record')
-    .option('--force', 'even if the current snapshot does not have it')
+    .option('--force', 'even if no snapshot in use has it yet')
     .addHelpText(
       'after',
       examples('pawl tools revoke shop', 'pawl tools revoke tool.shop.refund --reason "Leaked key"'),

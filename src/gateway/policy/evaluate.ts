@@ -18,6 +18,7 @@ import {
 import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
 import { ENDPOINTS, type Endpoint } from '../models/endpoints.js';
 import { findVendorPower } from '../models/vendor-powers.js';
+import { coversCall, coversListing, coversModel } from '../revocations/targets.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';
@@ -28,7 +29,7 @@ export type Spent = Record<Rulebook['over'], number>;
 
 /** All that a verdict depends on besides the snapshot. */
 export interface Circumstances {
-  /** Written like grants. */
+  /** The targets of the revocations that bind the run. */
   revoked: readonly string[];
   spent: Spent;
 }
@@ -64,7 +65,7 @@ export async function evaluate(
     request.kind === 'tool'
       ? await evaluateTool(authority, request, revoked)
       : request.kind === 'model'
-        ? evaluateModel(authority, request)
+        ? evaluateModel(authority, request, revoked)
         : evaluateListing(authority, request, revoked);
   if (verdict.kind === 'denial') return verdict;
   return findOverspend(authority, spent, verdict.kind === 'model') ?? verdict;
@@ -93,9 +94,9 @@ export function evaluateName(
 ): ToolPermit | Denial {
   const { snapshot, grants, rulebooks } = authority;
   const name = parseCall(uses);
-  if (name && grantsCover(revoked, name)) return revocationOf(uses);
+  const tool = name ? snapshot?.graph.tools[name.tool] : undefined;
+  if (name && revoked.some((target) => coversCall(target, name, tool))) return revocationOf(uses);
   if (!name || !snapshot || !grantsCover(grants, name)) return notGranted(authority, uses, grants);
-  const tool = snapshot.graph.tools[name.tool];
   const operation = tool && operationOf(tool, name.operation);
   if (!tool || !operation) {
     const hint = tool?.operations
@@ -167,14 +168,14 @@ function evaluateListing(
   { tool: name }: ListingRequest,
   revoked: readonly string[],
 ): Verdict {
-  if (revoked.includes(name)) return revocationOf(name);
+  if (revoked.some((target) => coversListing(target, name))) return revocationOf(name);
   const tool = authority.snapshot?.graph.tools[name];
   return tool && authority.grants.some((grant) => parseGrant(grant).tool === name)
     ? { kind: 'listing', name, tool }
     : notGranted(authority, name, authority.grants);
 }
 
-function evaluateModel(authority: Authority, request: ModelRequest): Verdict {
+function evaluateModel(authority: Authority, request: ModelRequest, revoked: readonly string[]): Verdict {
   const endpoint = ENDPOINTS.get(request.endpoint);
   if (!endpoint) {
     const served = [...ENDPOINTS.keys()].join(', ');
@@ -189,10 +190,12 @@ function evaluateModel(authority: Authority, request: ModelRequest): Verdict {
   const names = agent ? modelsOf(agent) : [];
   const fitting = names.flatMap((name) => {
     const model = snapshot && modelOf(snapshot.graph, name);
-    return model && (name === asked || model.id === asked) ? [model] : [];
+    return model && (name === asked || model.id === asked) ? [{ name, model }] : [];
   });
-  const model = fitting.find(({ provider }) => provider.type === endpoint.vendor || provider.type === 'mock');
-  if (!model) {
+  const found = fitting.find(
+    ({ model: { provider } }) => provider.type === endpoint.vendor || provider.type === 'mock',
+  );
+  if (!found) {
     const wanted = `the model ${JSON.stringify(asked ?? null).slice(0, 200)}`;
     return notGranted(
       authority,
@@ -200,6 +203,8 @@ function evaluateModel(authority: Authority, request: ModelRequest): Verdict {
       names,
     );
   }
+  const { name, model } = found;
+  if (revoked.some((target) => coversModel(target, name, model.id))) return revocationOf(name);
   const power = findVendorPower(request.args);
   return power
     ? deny(

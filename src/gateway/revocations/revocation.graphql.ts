@@ -4,9 +4,13 @@ import { InEnvironment } from '../../access/index.js';
 import { connectionOf, doc, maybe, orElse, Payload } from '../../platform/index.js';
 import { IsRemark } from '../remark.js';
 
-const TARGET = "A tool's name, or `tool.<name>.<operation>`.";
+const TARGET =
+  "A tool's name, `tool.<name>.<operation>`, a family such as `tool.<name>.get.*`, or a model's name.";
 
-@ObjectType('Revocation', doc('A tool or an operation that no run may call, whatever its snapshot grants.'))
+@ObjectType(
+  'Revocation',
+  doc('A tool, an operation or a model that no run may call, whatever its snapshot grants.'),
+)
 export class RevocationType {
   @Field(() => String, doc(TARGET)) target!: string;
   @Field(() => String, maybe('Why it was revoked.')) reason!: string | null;
@@ -19,16 +23,14 @@ export const RevocationConnection = connectionOf(RevocationType, 'Revocation');
 @InputType(doc('The revocation to lift.'))
 export class ToolRestoreInput extends InEnvironment {
   @Field(() => String, doc(TARGET))
-  @Matches(/^([\w-]{1,100}|tool\.[\w-]{1,100}\.[^\s\p{C}]{1,400})$/u, {
-    message: "target must be a tool's name, or tool.<name>.<operation>.",
-  })
+  @Matches(/^[^\s\p{C}]{1,600}$/u, { message: 'target must be a name, with no space in it.' })
   target!: string;
 }
 
 @InputType(doc('What to cut off.'))
 export class ToolRevokeInput extends ToolRestoreInput {
   @Field(() => String, maybe('Why, for the record.')) @IsOptional() @IsRemark() reason?: string | null;
-  @Field(() => Boolean, orElse(false, 'Needed for a target that the current snapshot does not have.'))
+  @Field(() => Boolean, orElse(false, 'Needed for a target that no snapshot in use has.'))
   force?: boolean | null;
 }
 

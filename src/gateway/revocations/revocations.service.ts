@@ -8,12 +8,15 @@ import {
   type Caller,
   type EnvironmentPageArgs,
 } from '../../access/index.js';
-import { assertValid, Database, DomainError, readPage, suggest, type Page } from '../../platform/index.js';
-import { operationNames, operationOf, parseGrant, SnapshotsService } from '../../snapshots/index.js';
+import { assertValid, Database, DomainError, readPage, type Page } from '../../platform/index.js';
+import { parseGrant, SnapshotsService } from '../../snapshots/index.js';
 import type { Revocation } from '../../runs/index.js';
 import { ToolRestoreInput, ToolRevokeInput } from './revocation.graphql.js';
+import { hintFor, matchesSomething, TARGET } from './targets.js';
 
 const COLUMNS = 'id, environment, target, reason, created_by, created_at';
+const MALFORMED =
+  "target must be a tool's name, tool.<name>.<operation>, or a model as <provider>/<id>. A * can only be the last part of an operation, as in tool.shop.get.*.";
 
 @Injectable()
 export class RevocationsService {
@@ -38,6 +41,7 @@ export class RevocationsService {
     const environment = authorize(caller, Scope.APPLY, input.environment);
     assertValid(ToolRevokeInput, input);
     const { target, reason = null } = input;
+    if (!TARGET.test(target)) throw new DomainError('INVALID_INPUT', MALFORMED, { field: 'target' });
     await assertEnvironmentExists(this.database, environment);
     if (!input.force) await this.assertKnown(environment, target);
     return this.database.transaction(async (tx) => {
@@ -78,14 +82,20 @@ export class RevocationsService {
 
   /** A misspelt revocation would stop nothing, and its author would think that it had. */
   private async assertKnown(environment: string, target: string): Promise<void> {
-    const tools = (await this.snapshots.current(environment))?.graph.tools ?? {};
-    const { tool: name, operation } = parseGrant(target);
-    const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
-    if (tool && (operation === undefined || operationOf(tool, operation))) return;
-    const hint = tool ? suggest(operation ?? '', operationNames(tool)) : suggest(name, Object.keys(tools));
+    const current = await this.snapshots.current(environment);
+    if (current && matchesSomething(target, current.graph)) return;
+    const pinned = await this.database.rows<{ digest: string }>(
+      `select distinct snapshot_digest as digest from pawl.agent_runs
+       where environment = $1 and finished_at is null and snapshot_digest is not null`,
+      [environment],
+    );
+    for (const { digest } of pinned) {
+      if (matchesSomething(target, (await this.snapshots.hydrate(digest)).graph)) return;
+    }
+    const hint = current ? hintFor(target, current.graph) : 'No project has been applied.';
     throw new DomainError(
       'TOOL_NOT_FOUND',
-      `The current snapshot has no "${target}". ${hint} If only older runs have it, use force.`,
+      `"${target}" matches nothing in the current snapshot, or in that of an unfinished run. ${hint}`,
       { field: 'target' },
     );
   }

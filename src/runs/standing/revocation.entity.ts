@@ -1,7 +1,7 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Environment } from '../../access/index.js';
 
-/** A tool or an operation that is cut off, whatever any snapshot grants. */
+/** A tool, an operation or a model that is cut off, whatever any snapshot grants. */
 @Entity('revocations')
 @Index('revocations_target_key', ['environment', 'liftedAt', 'target'], { unique: true })
 export class RevocationRow {
@@ -9,7 +9,7 @@ export class RevocationRow {
   @Column('text')
   @ForeignKey(() => Environment, { name: 'revocations_environment_fkey' })
   environment!: string;
-  /** Written like a grant. */
+  /** A tool, a call, a family of calls that ends in `.*`, or a model. */
   @Column('text') target!: string;
   @Column('text', { nullable: true }) reason!: string | null;
   @Column('text') createdBy!: string;

@@ -3,7 +3,7 @@ import type { RunRow } from '../run.entity.js';
 
 /** What can change for a run while it is at work. Neither part is ever taken back. */
 export interface Standing extends Pick<RunRow, 'cancelRequested'> {
-  /** Written like grants. */
+  /** The targets of the revocations that bind it. */
   revoked: string[];
 }
 
