@@ -13,6 +13,7 @@ import runStats from './41-run-stats.js';
 import sessions from './50-sessions.js';
 import turns from './60-turns.js';
 import pinnedRequirements from './72-pinned-requirements.js';
+import journalCompression from './74-journal-compression.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -31,4 +32,5 @@ export const MIGRATIONS = [
   sessions,
   turns,
   pinnedRequirements,
+  journalCompression,
 ];

@@ -2,8 +2,12 @@ import { spawnServer } from './support/cli.js';
 import { Client } from './support/client.js';
 import { createDatabase, queryOn, withClient } from './support/database.js';
 import { folderOf } from './support/folders.js';
+import { GATED_RUN, granted, journalOf, LOOPBACK, python } from './support/gateway.js';
+import { answerAsVendor, useModelServer } from './support/model-server.js';
 import { ADMIN_KEY, saying, TEST_VARIABLES } from './support/pawl.js';
 import { until } from './support/until.js';
+
+const vendor = useModelServer();
 
 async function setUp() {
   const env = {
@@ -57,4 +61,21 @@ it('starts a run again when its server was killed', async () => {
   await server.stop('SIGKILL');
   await serve();
   expect(await client.waitForRun(run.id)).toMatchObject({ status: 'SUCCEEDED', attempt: 2 });
+});
+
+it('counts a model call that was lost with its server against the budget', async () => {
+  const { client, serve } = await setUp();
+  const server = await serve(LOOPBACK.variables);
+  vendor.handle = (request, response) => vendor.seen.length > 1 && answerAsVendor(request, response);
+  const specs = { ...vendor.granting(), policy: { execution: { maxTotalCostUsd: 0.03 } } };
+  const { run } = await (await granted(client, python('ask("one"), ask("two")'), specs)).dispatch();
+  await until(() => vendor.seen.length === 1);
+  await server.stop('SIGKILL');
+  await serve(LOOPBACK.variables);
+  expect(await client.waitForRun(run.id, GATED_RUN)).toMatchObject({
+    costUsd: 0.04,
+    error: { code: 'BUDGET_EXCEEDED' },
+  });
+  expect((await journalOf(client, run.id)).flatMap(({ detail }) => detail.lostTries ?? [])).toEqual([1]);
+  expect(vendor.seen).toHaveLength(2);
 });

@@ -3,10 +3,19 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
 import { bundleOf } from './support/bundle.js';
-import { LOOPBACK, python, resume, runGranted } from './support/gateway.js';
+import {
+  LOOPBACK,
+  node,
+  python,
+  resume,
+  runGranted,
+  sendJson,
+  useRecordingServer,
+} from './support/gateway.js';
 import { useHttpServer } from './support/http.js';
 import { usePawl } from './support/pawl.js';
-import { setSecret } from './support/project.js';
+import { applyProject, projectOf, setSecret } from './support/project.js';
+import { runWorkflow } from './support/workflows.js';
 
 const pawl = usePawl(LOOPBACK);
 const TOKEN = 'the-token-of-the-tracker';
@@ -124,4 +133,49 @@ it.each([
     tracker(authorization),
   );
   expect(error.message).toContain(cause);
+});
+
+describe.each(['application/json', 'text/event-stream'])('a large integer that comes as %s', (type) => {
+  const ID = '12345678901234567891';
+  const exact = useRecordingServer(({ json }, response) => {
+    if (json?.id === undefined) return response.writeHead(202).end();
+    const { id, method, params } = json;
+    if (method === 'initialize') {
+      const result = { ...params, capabilities: { tools: {} }, serverInfo: { name: 'ids', version: '1' } };
+      return sendJson(response, { jsonrpc: '2.0', id, result });
+    }
+    const result = `{"content": [], "_meta": {"n": 1}, "structuredContent":\n{"id": ${ID}, "share": 1.0, "name": "é"}}`;
+    const message = `{"jsonrpc": "2.0", "id": ${id}, "result": ${result}}`;
+    response.writeHead(200, { 'content-type': type });
+    response.end(type.endsWith('json') ? message : `id: 1\ndata: ${message.replace('\n', '\ndata: ')}\n\n`);
+  });
+  const tools = () => ({ ids: { type: 'mcp', mcp: { url: exact.url }, operations: { find: READS } } });
+
+  it('is exact in Python, by call and by tool_url, and is not rounded on its way back', async () => {
+    const files = python(`
+def post(arguments):
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "find", "arguments": arguments}}
+    return fetch(pawl.tool_url("ids"), body, headers={"content-type": "application/json", "accept": "application/json, text/event-stream"})
+found = pawl.call("tool.ids.find")
+pawl.output([repr(found), repr(post({})["result"]["structuredContent"]), attempt("tool.ids.find", found), post(found)["error"]["message"]])`);
+    expect((await runGranted(pawl, files, { tools: tools() })).output).toEqual([
+      ...Array(2).fill(`{'id': ${ID}, 'share': 1.0, 'name': 'é'}`),
+      'ARGUMENTS_INVALID',
+      expect.stringMatching(/ARGUMENTS_INVALID.*as a string/),
+    ]);
+    expect(exact.seen.filter(({ json }) => json?.method === 'tools/call')).toHaveLength(2);
+  });
+
+  it('keeps its digits as a string in TypeScript and in a workflow', async () => {
+    const files = node("pawl.output((await pawl.call('tool.ids.find')).id);");
+    expect((await runGranted(pawl, files, { tools: tools() })).output).toBe(ID);
+    const steps = [
+      { id: 'one', uses: 'tool.ids.find' },
+      { id: 'two', uses: 'tool.ids.find', with: { id: '${steps.one.output.id}' } },
+    ];
+    const flow = { steps, output: { value: '${steps.two.output.id}' } };
+    await applyProject(pawl, projectOf({ tools: tools(), workflows: { flow } }));
+    expect((await runWorkflow(pawl, 'flow')).output).toBe(ID);
+    expect(exact.seen.at(-1)!.json.params.arguments).toEqual({ id: ID });
+  });
 });

@@ -147,6 +147,77 @@ it('prices a known model from the published list, and estimates when no usage is
   expect((await journalOf(pawl, run.id))[1].detail).toMatchObject({ estimated: true });
 });
 
+const STREAM = `
+def stream(path, model):
+    body = json.dumps({"model": model, "stream": True, "input": "x", "messages": [{"content": "x"}]}).encode()
+    return urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + path, body).read().decode()
+`;
+
+it("masks a short key in its provider's errors, and leaves what the model writes", async () => {
+  await setSecret(pawl, 'SHORT_KEY', 'ollama');
+  const error = { error: { message: 'The key ollama is wrong.' } };
+  vendor.handle = (request, response) => {
+    if (!request.json.stream) return answerAsVendor(request, response);
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(sse({ choices: [{ delta: { content: 'ollama run' } }] }) + sse(error));
+  };
+  const files = python(`${STREAM}pawl.output([ask("ollama pull"), stream("/chat/completions", "gpt")])`);
+  const { output } = await runGranted(pawl, files, vendor.granting({ apiKeyFrom: 'env:SHORT_KEY' }));
+  expect(output).toEqual(['re: ollama pull', expect.stringMatching(/"ollama run".*The key \[masked] is/s)]);
+
+  vendor.handle = (_, response) => sendJson(response, error, 401);
+  const resultWith = async (apiKeyFrom: unknown) =>
+    (
+      await journalOf(pawl, (await runGranted(pawl, python('ask("x")'), vendor.granting({ apiKeyFrom }))).id)
+    ).find(({ type }) => type === 'RESULT');
+  expect(await resultWith('env:SHORT_KEY')).toMatchObject({
+    body: expect.stringContaining('key [masked] is'),
+    detail: { masked: 1 },
+  });
+  expect((await resultWith({ literal: 'ollama' })).body).toBe(JSON.stringify(error));
+  expect(vendor.seen.at(-1)!.headers.authorization).toBe('Bearer ollama');
+});
+
+it('stops a run whose hidden reasoning has used up its budget', async () => {
+  const usage = { prompt_tokens: 100, completion_tokens: 50, total_tokens: 6050 };
+  vendor.handle = (request, response) => sendJson(response, { ...replyTo(request).whole, usage });
+  const run = await runGranted(pawl, python('ask("one"), ask("two")'), {
+    ...vendor.granting(),
+    policy: budget(0.01),
+  });
+  expect(run).toMatchObject({ costUsd: 0.12, error: { code: 'BUDGET_EXCEEDED' } });
+  expect(vendor.seen).toHaveLength(1);
+});
+
+it('reads the tier and the compaction out of a stream', async () => {
+  const usage = { input_tokens: 1000, output_tokens: 500 };
+  const events: Record<string, unknown[]> = {
+    completions: [
+      { choices: [{ delta: {} }], service_tier: 'priority' },
+      { choices: [], usage: { prompt_tokens: 1000, completion_tokens: 500 } },
+      '[DONE]',
+    ],
+    responses: [
+      { type: 'response.created', response: { service_tier: 'auto' } },
+      { type: 'response.completed', response: { service_tier: 'priority', usage } },
+    ],
+    messages: [
+      { type: 'message_start', message: { usage: { ...usage, speed: 'fast' } } },
+      { type: 'message_delta', usage: { ...usage, iterations: [{ type: 'compaction', ...usage }] } },
+      { type: 'message_stop' },
+    ],
+  };
+  vendor.handle = ({ url }, response) =>
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(events[url.split('/').at(-1)!]!.map(sse).join(''));
+  const files = python(
+    `${STREAM}stream("/chat/completions", "gpt"), stream("/responses", "gpt"), stream("/messages", "claude")`,
+  );
+  const journal = await journalOf(pawl, (await runGranted(pawl, files, vendor.granting())).id);
+  expect(journal.flatMap(({ detail }) => detail.costUsd ?? [])).toEqual([0.04, 0.04, 0.08]);
+});
+
 it('charges for a stream that the agent walks away from', async () => {
   vendor.handle = (request, response) =>
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(replyTo(request).events[0]));

@@ -221,6 +221,23 @@ describe('a secret', () => {
     ]);
   });
 
+  it('is masked in every answer if it is long, and else only in those of its own tool', async () => {
+    const long = 'sixteen-letters!';
+    await Promise.all([setSecret(pawl, 'PIN', '1234'), setSecret(pawl, 'LONG', long)]);
+    shop.handle = (_, response) => sendJson(response, { pin: 1234, total: 91234, note: `1234 ${long}` });
+    const own = shopAt('', { http: { baseUrl: shop.url, headers: { a: 'env:PIN', b: 'env:LONG' } } });
+    const files = python(
+      'pawl.output([attempt(f"tool.{name}.order", {"id": 1}) for name in ("shop", "own")])',
+    );
+    const run = await runGranted(pawl, files, { tools: { ...tools(), own } });
+    expect(run.output).toEqual([
+      { pin: 1234, total: 91234, note: '1234 [masked]' },
+      { pin: '[masked]', total: 91234, note: '[masked] [masked]' },
+    ]);
+    const results = (await journalOf(pawl, run.id)).filter(({ type }) => type === 'RESULT');
+    expect(results.map(({ detail }) => detail.masked)).toEqual([1, 3]);
+  });
+
   it('shows nowhere, though the agent prints its environment, the tool echoes it, and debug logging is on', async () => {
     const secret = 'Zq7Kx9Lm/"+&Wv3Tn5';
     await setSecret(pawl, 'TOKEN', secret);
@@ -331,6 +348,19 @@ it('follows the redirects of a web tool only, and checks each hop', async () => 
     'TOOL_ERROR',
   ]);
   expect(shop.lines().filter((line) => line === 'GET /page')).toHaveLength(1);
+});
+
+it('gives each of many large answers whole to its own call, also after a try that failed', async () => {
+  shop.handle = ({ url }, response) =>
+    sendJson(response, url.at(-1)!.repeat(900_000), shop.seen.length === 1 ? 503 : 200, {
+      'retry-after': '0',
+    });
+  const files = node(`
+const answers = await Promise.all([...'abcdef'].map((id) => pawl.call('tool.shop.order', { id })));
+pawl.output(answers.map((text) => [...new Set(text)].join() + text.length).join(' '));`);
+  const run = await runGranted(pawl, files, { tools: tools({ retry: { maxAttempts: 2 } }) });
+  expect(run.output).toBe('a900000 b900000 c900000 d900000 e900000 f900000');
+  expect(shop.seen).toHaveLength(7);
 });
 
 it('refuses a call that is too large, either way', async () => {

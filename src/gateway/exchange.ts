@@ -1,16 +1,18 @@
 import type { HttpClient, HttpHeaders } from '../platform/index.js';
 import type { ResultFacts } from '../runs/index.js';
 import type { Credentials } from './secrets/credentials.js';
+import type { Intake } from './tools/intake.js';
 
-export type Bill = Pick<ResultFacts, 'costUsd' | 'usage' | 'estimated'>;
+export type Bill = Pick<ResultFacts, 'costUsd' | 'usage' | 'estimated' | 'lostTries'>;
 
 /** Takes a streamed answer as it comes. Its chunks are always the start of the body that the call ends with. */
 export type Relay = (headers: HttpHeaders, chunk: Buffer) => void;
 
 /** What a tool or a model needs to carry out one permitted call. */
 export interface Exchange {
-  http: Pick<HttpClient, 'open' | 'send'>;
+  http: Pick<HttpClient, 'open'>;
   credentials: Credentials;
+  intake: Intake;
   signal: AbortSignal;
   maxBytes: number;
   /** The same in every attempt of the run. */

@@ -9,10 +9,12 @@ import {
 import { isRecord } from '../../platform/index.js';
 import { callName } from '../../snapshots/index.js';
 import { argumentsOf, CallError, jsonAnswer, parseJson, type Answer, type CallRequest } from '../call.js';
+import { findRoundingFault, membersOf } from '../json-text.js';
 import type { Authority } from '../policy/authority.js';
 import { evaluateName } from '../policy/evaluate.js';
 import { Stopped } from '../session/lifetime.js';
 import { MCP_RESULT } from '../tools/answer-value.js';
+import { sealed, unsealed } from '../tools/mcp-verbatim.js';
 import type { RawRequest } from './tool-url.js';
 
 /** An MCP tool's `tool_url`: a server with no session, whose every request is an ordinary call. */
@@ -23,6 +25,10 @@ export async function serveMcp(
   make: (request: CallRequest) => Promise<Answer>,
 ): Promise<Answer> {
   if (method !== 'POST') return jsonAnswer({ message: 'This MCP server takes only POST.' }, 405);
+  const json = body.toString();
+  const roundingFault = [...membersOf(json, ['arguments'])]
+    .map(({ start, end }) => findRoundingFault(json.slice(start, end)))
+    .find(Boolean);
   let stopped: Stopped | undefined;
   const ask = (request: CallRequest): Promise<Answer> =>
     make(request).catch((error: unknown) => {
@@ -39,10 +45,11 @@ export async function serveMcp(
   });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
     const uses = callName({ tool, operation: params.name });
-    const answer = await ask({ kind: 'tool', uses, ...argumentsOf(params.arguments ?? {}) });
+    const { args, fault = roundingFault } = argumentsOf(params.arguments ?? {});
+    const answer = await ask({ kind: 'tool', uses, args, fault });
     const text = answer.body.toString();
     return answer.headers['content-type'] === MCP_RESULT
-      ? (parseJson(text) as CallToolResult)
+      ? (parseJson(sealed(text)) as CallToolResult)
       : { isError: true, content: [{ type: 'text', text }] };
   });
 
@@ -51,11 +58,15 @@ export async function serveMcp(
   try {
     const request = new Request('http://gateway/', { method, headers });
     const response = await transport.handleRequest(request, {
-      parsedBody: parseJson(body.toString()) ?? null,
+      parsedBody: parseJson(json) ?? null,
     });
     if (stopped) throw stopped;
     const content = Buffer.from(await response.arrayBuffer());
-    return { status: response.status, headers: Object.fromEntries(response.headers), body: content };
+    return unsealed({
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      body: content,
+    });
   } finally {
     await server.close();
   }

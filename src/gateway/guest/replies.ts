@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { jsonAnswer, type Answer, type CallError } from '../call.js';
+import { quoteLargeIntegers } from '../json-text.js';
 import { formatEvent } from '../models/event-stream.js';
-import { quoteLargeIntegers, readAnswer } from '../tools/answer-value.js';
+import { readAnswer } from '../tools/answer-value.js';
 
 const STATUS_BY_CODE: Record<string, number> = {
   REVOKED: 403,

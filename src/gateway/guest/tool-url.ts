@@ -3,7 +3,7 @@ import { isRecord, type HttpHeaders, type Json, type JsonObject } from '../../pl
 import { fitText, type Readings } from '../../runs/index.js';
 import { callName, nameOfRoute, operationOf, type Hydrated, type SchemaRef } from '../../snapshots/index.js';
 import { argumentsOf, parseJson, pick, type ToolRequest, type Wire } from '../call.js';
-import { quoteLargeIntegers } from '../tools/answer-value.js';
+import { findRoundingFault } from '../json-text.js';
 import { matchRoute } from '../tools/http-path.js';
 
 /** Others could change what a request does, or who it is from, behind the evaluator's back. */
@@ -80,13 +80,7 @@ function readBody({ body, headers }: RawRequest): {
   const type = headers['content-type'] ?? '';
   // Whatever its label: many clients send JSON as text or as a form, and many servers read it all the same.
   const json = parseJson(text);
-  if (isRecord(json)) {
-    const exact = quoteLargeIntegers(text) === text;
-    const fault = exact
-      ? undefined
-      : 'The body has an integer that JSON does not hold exactly. Send it as a string.';
-    return { encoding: 'json', fields: json as JsonObject, fault };
-  }
+  if (isRecord(json)) return { encoding: 'json', fields: json as JsonObject, fault: findRoundingFault(text) };
   return json === undefined && type.startsWith('application/x-www-form-urlencoded')
     ? { encoding: 'form', fields: fieldsOf(text) }
     : { encoding: 'opaque', fields: { body: text } };

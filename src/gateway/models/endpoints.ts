@@ -9,14 +9,9 @@ export interface Endpoint {
   path: string;
   /** The name of its usage format in the price library. */
   flavor: string;
-  /** The usage that an event of its stream reports. */
-  usageIn(event: Json): Json | undefined;
+  /** The member in which some events of its stream hold the answer so far, with its usage. */
+  envelope?: string;
 }
-
-const at =
-  (...paths: string[][]) =>
-  (event: Json): Json | undefined =>
-    paths.map((path) => valueAt(event, path)).find(Boolean);
 
 const ALL: Endpoint[] = [
   {
@@ -24,22 +19,21 @@ const ALL: Endpoint[] = [
     vendor: 'openai',
     path: '/chat/completions',
     flavor: 'chat',
-    usageIn: at(['usage']),
   },
   {
     name: 'responses',
     vendor: 'openai',
     path: '/responses',
     flavor: 'responses',
-    usageIn: at(['response', 'usage']),
+    envelope: 'response',
   },
-  { name: 'embeddings', vendor: 'openai', path: '/embeddings', flavor: 'embeddings', usageIn: at() },
+  { name: 'embeddings', vendor: 'openai', path: '/embeddings', flavor: 'embeddings' },
   {
     name: 'messages',
     vendor: 'anthropic',
     path: '/v1/messages',
     flavor: 'default',
-    usageIn: at(['usage'], ['message', 'usage']),
+    envelope: 'message',
   },
 ];
 

@@ -4,8 +4,12 @@ import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
 import { valueAt } from '../../snapshots/index.js';
 import { parseJson } from '../call.js';
 import { endsStream, type Endpoint } from './endpoints.js';
+import { errorIn } from './failure.js';
 
 export const EVENT_STREAM = 'text/event-stream';
+
+export const isEventStream = (contentType = ''): boolean =>
+  contentType.toLowerCase().startsWith(EVENT_STREAM);
 
 export function formatEvent({ event, data }: Pick<EventSourceMessage, 'event' | 'data'>): string {
   return `${event ? `event: ${event}\n` : ''}data: ${data.replaceAll('\n', '\ndata: ')}\n\n`;
@@ -25,6 +29,7 @@ function sizeOfDelta(value: unknown, inDelta = false): number {
 export class EventStream {
   /** The latest of each count that the provider has reported. */
   readonly usage: JsonObject = {};
+  serviceTier: Json = null;
   writtenBytes = 0;
   ended = false;
 
@@ -37,6 +42,7 @@ export class EventStream {
   constructor(
     private readonly endpoint: Endpoint,
     private readonly hideUsage: boolean,
+    private readonly mask: (event: string, isError: boolean) => string,
   ) {}
 
   /** Returns the events that the guest can have at once. */
@@ -54,12 +60,16 @@ export class EventStream {
 
   private take(message: EventSourceMessage): void {
     const event = (parseJson(message.data) ?? null) as Json;
-    const usage = this.endpoint.usageIn(event);
+    const { envelope } = this.endpoint;
+    const answer = (envelope && valueAt(event, [envelope])) || event;
+    const usage = valueAt(answer, ['usage']);
+    this.serviceTier = valueAt(answer, ['service_tier']) ?? this.serviceTier;
     if (isRecord(usage))
       Object.assign(this.usage, Object.fromEntries(Object.entries(usage).filter(([, n]) => n !== null)));
     this.writtenBytes += sizeOfDelta(event);
     if (this.hideUsage && usage && !valueAt(event, ['choices', '0'])) return;
     this.ended ||= endsStream(message.data, event);
-    this[this.ended ? 'held' : 'passing'] += formatEvent(message);
+    const isError = message.event === 'error' || errorIn(answer) !== null;
+    this[this.ended ? 'held' : 'passing'] += this.mask(formatEvent(message), isError);
   }
 }

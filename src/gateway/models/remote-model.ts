@@ -1,17 +1,23 @@
-import { HttpError, isRecord, readAll, type HttpResponse, type Json } from '../../platform/index.js';
-import { valueAt, type RemoteProvider, type Table, type Template } from '../../snapshots/index.js';
+import { HttpError, isRecord, type HttpResponse, type Json } from '../../platform/index.js';
+import { textOf, valueAt, type RemoteProvider, type Table, type Template } from '../../snapshots/index.js';
 import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ModelPermit } from '../policy/evaluate.js';
+import type { Masker } from '../secrets/masker.js';
 import { urlBelow } from '../tools/http-tool.js';
 import { withRetries, type RetryTerms } from '../tools/retry.js';
 import { isStreamed } from './endpoints.js';
-import { EVENT_STREAM, EventStream } from './event-stream.js';
+import { EVENT_STREAM, EventStream, isEventStream } from './event-stream.js';
+import { errorIn, holdsOnlyError } from './failure.js';
 import { billOf } from './usage.js';
 
 const ANTHROPIC_VERSION = '2023-06-01';
 /** Its pauses add up to 16 seconds. */
-const RETRIES: RetryTerms = { retry: { maxAttempts: 7, backoff: 'exponential' }, idempotent: true };
+const RETRIES: RetryTerms<Answer> = {
+  retry: { maxAttempts: 7, backoff: 'exponential' },
+  idempotent: true,
+  failedInDisguise: ({ body }) => holdsOnlyError(parseJson(body.toString())),
+};
 
 /** Sends a request on to its provider, and counts what it cost. */
 export function askRemote(
@@ -30,7 +36,7 @@ async function askOnce(
   { args, headers }: ModelRequest,
   exchange: Exchange,
 ): Promise<Answer> {
-  const { http, credentials, signal, maxBytes, bill } = exchange;
+  const { http, credentials, intake, signal, maxBytes, bill } = exchange;
   const { model, endpoint } = permit;
   // A chat stream reports its usage only when it is asked to.
   const options = isRecord(args.stream_options) ? args.stream_options : {};
@@ -41,13 +47,13 @@ async function askOnce(
     model: model.id,
     ...(hideUsage && { stream_options: { ...options, include_usage: true } }),
   });
-  const charge = (usage: Json | undefined, received: number): void => {
-    const { costUsd = 0, ...counts } = billOf(permit, usage, { sent: body.length, received });
+  const charge = (answer: Json, received: number): void => {
+    const { costUsd = 0, ...counts } = billOf(permit, args, answer, { sent: body.length, received });
     // An earlier try that was cut off has cost something too.
     Object.assign(bill, counts, { costUsd: (bill.costUsd ?? 0) + costUsd });
   };
   const unanswered = (error: unknown): never => {
-    if (!(error instanceof HttpError) || error.mayHaveArrived) charge(undefined, 0);
+    if (!(error instanceof HttpError) || error.mayHaveArrived) charge(null, 0);
     throw error;
   };
 
@@ -65,20 +71,31 @@ async function askOnce(
       maxBytes,
     })
     .catch(unanswered);
-  if (response.status < 300 && response.headers['content-type']?.startsWith(EVENT_STREAM)) {
-    const stream = new EventStream(endpoint, hideUsage);
+  const maskerOf = (isError: boolean): Masker => (isError ? credentials.mask : credentials.maskLong);
+  if (response.status < 300 && isEventStream(response.headers['content-type'])) {
+    const stream = new EventStream(endpoint, hideUsage, (event, isError) =>
+      maskerOf(isError).bytes(Buffer.from(event), EVENT_STREAM).toString(),
+    );
     return relayStream(response, stream, exchange).finally(() =>
-      charge(finalUsage(stream), stream.writtenBytes),
+      charge({ usage: finalUsage(stream), service_tier: stream.serviceTier }, stream.writtenBytes),
     );
   }
-  const whole = await readAll(response.body).catch(unanswered);
-  if (response.status < 300) charge(valueAt(parseJson(whole.toString()) as Json, ['usage']), whole.length);
-  return credentials.maskAnswer({ ...response, body: whole });
+  const { body: whole } = await intake
+    .receive(response)
+    .then((arrival) => intake.load(arrival, signal))
+    .catch(unanswered);
+  const answer = (parseJson(whole.toString()) ?? null) as Json;
+  if (response.status < 300 && (valueAt(answer, ['usage']) || !holdsOnlyError(answer)))
+    charge(answer, whole.length);
+  const isError = response.status >= 300 || !isRecord(answer) || errorIn(answer) !== null;
+  return credentials.maskAnswer({ ...response, body: whole }, maskerOf(isError));
 }
 
-function keyHeaderOf({ type, apiKeyFrom }: RemoteProvider): Table<Template> {
-  if (apiKeyFrom === undefined) return {};
-  return type === 'openai' ? { authorization: `Bearer ${apiKeyFrom}` } : { 'x-api-key': apiKeyFrom };
+function keyHeaderOf({ type, apiKeyFrom: key }: RemoteProvider): Table<Template> {
+  if (key === undefined) return {};
+  if (type === 'anthropic') return { 'x-api-key': key };
+  const bearer = `Bearer ${textOf(key)}`;
+  return { authorization: typeof key === 'string' ? bearer : { literal: bearer } };
 }
 
 /** Anthropic's stream opens with a count of the output so far, which is too low if the stream is cut. */
@@ -93,12 +110,11 @@ async function relayStream(
   { credentials, relay }: Exchange,
 ): Promise<Answer> {
   const headers = credentials.maskHeaders(response.headers);
-  const masked = (events: string): Buffer => credentials.mask.bytes(Buffer.from(events));
   const parts: Buffer[] = [];
   for await (const chunk of response.body) {
-    const events = masked(stream.read(chunk));
+    const events = Buffer.from(stream.read(chunk));
     parts.push(events);
     relay?.(headers, events);
   }
-  return { status: response.status, headers, body: Buffer.concat([...parts, masked(stream.finish())]) };
+  return { status: response.status, headers, body: Buffer.concat([...parts, Buffer.from(stream.finish())]) };
 }

@@ -3,11 +3,14 @@ import {
   fillSecrets,
   secretNamesIn,
   type ProjectGraph,
+  type Provider,
   type Table,
   type Template,
+  type Tool,
 } from '../../snapshots/index.js';
 import { callError, type Answer } from '../call.js';
-import { Masker } from './masker.js';
+import type { Permit } from '../policy/evaluate.js';
+import { isLong, Masker } from './masker.js';
 
 /** They describe the connection to the tool or hold its session, and mean nothing to the guest. */
 const PRIVATE_HEADER =
@@ -23,23 +26,42 @@ export function secretNamesOf(graph: ProjectGraph): string[] {
 }
 
 function templatesOf({ tools, providers }: ProjectGraph): Template[] {
-  return [
-    ...Object.values(providers).flatMap((each) =>
-      each.type === 'mock' ? [] : [each.baseUrl, each.apiKeyFrom ?? ''],
-    ),
-    ...Object.values(tools).flatMap((tool) => {
-      if (tool.type === 'http') return [tool.http.baseUrl, ...Object.values(tool.http.headers)];
-      return tool.type === 'mcp' ? [tool.mcp.url, ...Object.values(tool.mcp.headers)] : [];
-    }),
-  ];
+  return [...Object.values(providers), ...Object.values(tools)].flatMap(templatesIn);
+}
+
+function templatesIn(callee: Tool | Provider): Template[] {
+  if (callee.type === 'http') return [callee.http.baseUrl, ...Object.values(callee.http.headers)];
+  if (callee.type === 'mcp') return [callee.mcp.url, ...Object.values(callee.mcp.headers)];
+  return 'baseUrl' in callee ? [callee.baseUrl, callee.apiKeyFrom ?? ''] : [];
 }
 
 /** An environment's secrets for one call: put in on the way out, and masked on the way back. */
 export class Credentials {
+  /** For the long secrets, and those that the callee is sent. */
   readonly mask: Masker;
+  /** For the long ones alone. What a model writes takes this, since the model never sees its provider's key. */
+  readonly maskLong: Masker;
 
-  constructor(private readonly secrets: ReadonlyMap<string, string | DomainError>) {
-    this.mask = new Masker([...secrets.values()].filter((value) => typeof value === 'string'));
+  constructor(
+    private readonly secrets: ReadonlyMap<string, string | DomainError>,
+    ownNames: string[] = [],
+  ) {
+    const valuesOf = (names: Iterable<string>): string[] =>
+      [...names].map((name) => secrets.get(name)).filter((value) => typeof value === 'string');
+    const long = valuesOf(secrets.keys()).filter(isLong);
+    this.maskLong = new Masker(long);
+    this.mask = new Masker([...long, ...valuesOf(ownNames)]);
+  }
+
+  /** For the journal: how many places have been masked. Undefined when none has. */
+  get masked(): number | undefined {
+    return this.mask.count + this.maskLong.count || undefined;
+  }
+
+  /** For a call to the permit's tool or provider. */
+  for(permit: Permit): Credentials {
+    const callee = permit.kind === 'model' ? permit.model.provider : permit.tool;
+    return new Credentials(this.secrets, templatesIn(callee).flatMap(secretNamesIn));
   }
 
   url(template: Template): URL {
@@ -64,15 +86,17 @@ export class Credentials {
   }
 
   maskHeaders(headers: HttpHeaders): HttpHeaders {
+    // The content type says how to read the body, and no tool echoes anything in it.
+    const maskerOf = (name: string): Masker => (name === 'content-type' ? this.maskLong : this.mask);
     return Object.fromEntries(
       Object.entries(headers)
-        .filter(([name]) => !PRIVATE_HEADER.test(name) && this.mask.text(name) === name)
-        .map(([name, value]) => [name, this.mask.text(value, 'latin1')]),
+        .filter(([name]) => !PRIVATE_HEADER.test(name) && maskerOf(name).text(name) === name)
+        .map(([name, value]) => [name, maskerOf(name).text(value, 'latin1')]),
     );
   }
 
-  maskAnswer({ status, headers, body }: Answer): Answer {
-    return { status, headers: this.maskHeaders(headers), body: this.mask.bytes(body) };
+  maskAnswer({ status, headers, body }: Answer, masker = this.mask): Answer {
+    return { status, headers: this.maskHeaders(headers), body: masker.bytes(body, headers['content-type']) };
   }
 
   private valueOf(name: string): string {

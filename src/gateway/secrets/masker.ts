@@ -1,101 +1,122 @@
-import { LRUCache } from 'lru-cache';
+import { isUtf8 } from 'node:buffer';
+import { parseJson } from '../call.js';
+import { edited, tokensOf, type Edit, type Token } from '../json-text.js';
+import { isEventStream } from '../models/event-stream.js';
+import { formsOf, MASK, type Form } from './forms.js';
 
-export const MASK = '[masked]';
-const MAX_PIECE_LENGTH = 500;
-const SHORT_ESCAPES: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r' };
+/** Text this long does not turn up by chance. */
+const LONG = 16;
+/** A byte order mark is read as Latin-1 here. */
+const JSON_START = /^(\xef\xbb\xbf)?\s*[[{]/;
+const JSON_WORD = /^(-?\d+(\.\d+)?([eE][+-]?\d+)?|true|false|null|NaN|-?Infinity|\xef\xbb\xbf)$/;
+/** How deep JSON is followed into the strings of other JSON. */
+const MAX_NESTING = 8;
 
-/** One way that a secret may show. Patterns read bytes as Latin-1, so they work on a body of any kind. */
-interface Form {
-  /** Bytes that every match holds. Looking for them first keeps a clean body cheap. */
-  anchor: Buffer;
-  pattern: RegExp;
-}
+export const isLong = (secret: string): boolean => secret.trim().length >= LONG;
 
-const formsOf = new LRUCache<string, Form[]>({
-  max: 1000,
-  memoMethod: (secret) => [
-    ...[secret, ...base64Of(secret)].flatMap(piecesOf).map(escapedForm),
-    ...piecesOf(secret).map(wideForm),
-  ],
-});
-
-/** Hides secrets in what comes back: raw, JSON-escaped, percent-encoded, in base64 and in UTF-16. */
+/** Hides secrets in what comes back, and leaves JSON valid. Inside it, a string holds bytes as Latin-1. */
 export class Masker {
+  /** How many places it has masked. */
+  count = 0;
   private readonly forms: Form[];
 
   constructor(secrets: Iterable<string>) {
-    this.forms = [...secrets]
-      .map((secret) => secret.trim())
-      .sort((a, b) => b.length - a.length)
-      .flatMap((secret) => formsOf.memo(secret));
+    this.forms = [...new Set(secrets)].flatMap((secret) => formsOf(secret.trim()));
   }
 
-  bytes(content: Buffer): Buffer {
-    const suspects = this.forms.filter(({ anchor }) => content.includes(anchor));
-    if (suspects.length === 0) return content;
-    const masked = suspects.reduce(
-      (text, { pattern }) => text.replace(pattern, MASK),
-      content.toString('latin1'),
-    );
-    return Buffer.from(masked, 'latin1');
+  bytes(content: Buffer, contentType = ''): Buffer {
+    if (!this.forms.some(({ anchor }) => content.includes(anchor))) return content;
+    const text = content.toString('latin1');
+    const masked = isEventStream(contentType)
+      ? text.replace(
+          /^(data: ?)?(.+)/gm,
+          (_, field: string | undefined, rest: string) => (field ?? '') + this.mask(rest),
+        )
+      : this.mask(text, contentType.includes('json'));
+    return masked === text ? content : Buffer.from(masked, 'latin1');
   }
 
   text(content: string, encoding: BufferEncoding = 'utf8'): string {
     return this.bytes(Buffer.from(content, encoding)).toString(encoding);
   }
+
+  private mask(text: string, saysJson = false, nesting = 0): string {
+    const matches = this.matchesIn(text);
+    if (matches.length === 0) return text;
+    if (nesting < MAX_NESTING && (saysJson || JSON_START.test(text)) && hasOnlyJsonWords(text))
+      return edited(text, this.editsOfJson(text, matches, nesting));
+    this.count += matches.length;
+    return edited(text, matches);
+  }
+
+  /** In order. Those that overlap are one. */
+  private matchesIn(text: string): Edit[] {
+    const all = this.forms.flatMap(({ pattern, mask }) =>
+      Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
+        start: index,
+        end: index + match.length,
+        text: mask,
+      })),
+    );
+    const matches: Edit[] = [];
+    for (const match of all.sort((a, b) => a.start - b.start)) {
+      const last = matches.at(-1);
+      if (last && match.start < last.end) last.end = Math.max(last.end, match.end);
+      else matches.push(match);
+    }
+    return matches;
+  }
+
+  private *editsOfJson(json: string, matches: Edit[], nesting: number): Generator<Edit> {
+    let next = 0;
+    for (const token of tokensOf(json)) {
+      const { kind, start, end } = token;
+      if (kind === 'open' || kind === 'close') continue;
+      while ((matches[next]?.end ?? Infinity) <= start) next++;
+      let after = next;
+      while ((matches[after]?.start ?? Infinity) < end) after++;
+      if (after > next)
+        yield {
+          start,
+          end,
+          text: this.maskValue(json.slice(start, end), token, matches.slice(next, after), nesting),
+        };
+    }
+  }
+
+  private maskValue(value: string, { kind, start, end }: Token, matches: Edit[], nesting: number): string {
+    if (kind === 'word') {
+      // A few digits that are part of a longer number are there by chance.
+      const isSecret = matches.some((match) => match.end - match.start >= Math.min(LONG, end - start));
+      return isSecret ? this.maskWhole() : value;
+    }
+    // A secret that is JSON itself reaches over several values.
+    if (matches.some((match) => match.start <= start || match.end >= end)) return this.maskWhole();
+    const bytes = Buffer.from(value, 'latin1');
+    const read = isUtf8(bytes) ? parseJson(bytes.toString()) : undefined;
+    if (typeof read !== 'string') return this.mask(value, false, MAX_NESTING);
+    const before = Buffer.from(read).toString('latin1');
+    const after = this.mask(before, false, nesting + 1);
+    const masked =
+      after === before
+        ? value
+        : Buffer.from(JSON.stringify(Buffer.from(after, 'latin1').toString())).toString('latin1');
+    // A tool that does not escape what it echoes shows a secret with a backslash only to a reader of the raw text.
+    return this.matchesIn(masked).some((match) => match.end - match.start >= LONG)
+      ? this.maskWhole()
+      : masked;
+  }
+
+  private maskWhole(): string {
+    this.count += 1;
+    return `"${MASK}"`;
+  }
 }
 
-/** A secret may start at any of three offsets in a longer value, such as `user:secret`. */
-function base64Of(secret: string): string[] {
-  const forms = [0, 1, 2].flatMap((offset) => {
-    const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(secret)]);
-    // The characters at each end that also depend on its neighbours are left out.
-    const own = (text: string): string =>
-      text.slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
-    return [own(bytes.toString('base64')), own(bytes.toString('base64url'))];
-  });
-  return [...new Set(forms)];
-}
-
-/** A pattern can only be so long. */
-function piecesOf(text: string): string[] {
-  const characters = [...text];
-  const count = Math.ceil(characters.length / MAX_PIECE_LENGTH);
-  const edge = (index: number): number => Math.round((index * characters.length) / count);
-  return Array.from({ length: count }, (_, index) => characters.slice(edge(index), edge(index + 1)).join(''));
-}
-
-const literal = (bytes: Buffer): string => bytes.toString('hex').replace(/../g, '\\x$&');
-const anyCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-
-/** Encoders disagree on what to escape, but all leave letters and digits alone. */
-function escapedForm(text: string): Form {
-  const longestRun = text
-    .split(/[^A-Za-z0-9]/)
-    .reduce((best, run) => (run.length > best.length ? run : best));
-  return {
-    anchor: Buffer.from(longestRun),
-    pattern: new RegExp(text.replace(/[^A-Za-z0-9]/gu, spellingsOf), 'g'),
-  };
-}
-
-function spellingsOf(character: string): string {
-  const bytes = Buffer.from(character);
-  const backslashes = '\\\\{1,4}';
-  const percent = [...bytes].map((byte) => `%(?:25)?${anyCase(byte.toString(16).padStart(2, '0'))}`);
-  const units = character.split('').map((unit) => anyCase(unit.charCodeAt(0).toString(16).padStart(4, '0')));
-  const spellings = [
-    percent.join(''),
-    units.map((unit) => `${backslashes}u${unit}`).join(''),
-    backslashes + (SHORT_ESCAPES[character] ?? literal(bytes)),
-    literal(bytes),
-    ...(character === ' ' ? ['\\+'] : []),
-  ];
-  return `(?:${spellings.join('|')})`;
-}
-
-/** Without its last byte, the little-endian form is part of the big-endian one too. */
-function wideForm(text: string): Form {
-  const anchor = Buffer.from(text, 'utf16le').subarray(0, -1);
-  return { anchor, pattern: new RegExp(literal(anchor), 'g') };
+/** Lines of JSON pass too, and so does JSON that is cut off. */
+function hasOnlyJsonWords(text: string): boolean {
+  for (const { kind, start, end } of tokensOf(text)) {
+    if (kind === 'word' && !JSON_WORD.test(text.slice(start, end))) return false;
+  }
+  return true;
 }

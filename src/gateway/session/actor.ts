@@ -1,8 +1,10 @@
 import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
 import { argumentsOf, CallError, callError, parseJson, type Answer, type CallRequest } from '../call.js';
+import { quoteLargeIntegers } from '../json-text.js';
 import type { Endpoint } from '../models/endpoints.js';
+import { errorIn } from '../models/failure.js';
 import { findOverspend } from '../policy/evaluate.js';
-import { quoteLargeIntegers, readAnswer } from '../tools/answer-value.js';
+import { readAnswer } from '../tools/answer-value.js';
 import type { AttemptState } from './attempt-state.js';
 import type { Calls } from './calls.js';
 import type { Principal } from './ledger.js';
@@ -28,6 +30,8 @@ export class Actor {
       'MODEL_ERROR',
       'The model',
     );
+    const error = errorIn(value);
+    if (error) throw callError('MODEL_ERROR', `The model answered with an error: ${error}`);
     if (isRecord(value)) return value;
     throw callError('MODEL_ERROR', "The model's answer is not a JSON object.");
   }

@@ -1,5 +1,6 @@
 import { MIB } from '../../platform/index.js';
 import { EntryType, type CallPlace, type ResultFacts } from '../../runs/index.js';
+import type { Bill } from '../exchange.js';
 import type { GatewaySettings } from '../gateway.settings.js';
 import type { Authority } from '../policy/authority.js';
 import type { Spent } from '../policy/evaluate.js';
@@ -23,6 +24,8 @@ export interface Principal {
 export class Ledger {
   private readonly byStep = new Map<string | undefined, Use>();
   private readonly reserved = new Set<{ usd: number }>();
+  /** By call: how often it was sent by a worker that stopped before it could record anything. */
+  private readonly lost = new Map<number, number>();
   private totalUsd = 0;
   private dearestUsd = 0;
   private lastCall = 0;
@@ -39,8 +42,10 @@ export class Ledger {
     for (const number of calls.keys()) this.lastCall = Math.max(this.lastCall, number);
     for (const entry of entries) {
       this.journalBytes += entry.bodyBytes + JSON.stringify(entry.detail).length;
-      if (entry.type === EntryType.RESULT)
-        this.charge(calls.get(entry.detail.call)?.facts ?? {}, entry.detail);
+      if (entry.type === EntryType.CALL) this.countLost(entry.detail.call, 1);
+      if (entry.type !== EntryType.RESULT) continue;
+      this.charge(calls.get(entry.detail.call)?.facts ?? {}, entry.detail);
+      this.countLost(entry.detail.call, -1 - (entry.detail.lostTries ?? 0));
     }
   }
 
@@ -51,6 +56,13 @@ export class Ledger {
 
   useOf(step: string | undefined): Use {
     return this.byStep.get(step) ?? { usd: 0, ms: 0 };
+  }
+
+  /** The vendor has billed the tries that were lost too. They were the same request, so each counts as this one does. */
+  withLostTries(call: number, bill: Bill): Bill {
+    const lostTries = this.lost.get(call) ?? 0;
+    if (lostTries <= 0 || !bill.costUsd) return bill;
+    return { ...bill, costUsd: bill.costUsd * (1 + lostTries), lostTries };
   }
 
   charge({ step }: CallPlace, { costUsd = 0, durationMs }: ResultFacts): void {
@@ -95,5 +107,9 @@ export class Ledger {
     }
     this.reserved.add(place);
     return () => void this.reserved.delete(place);
+  }
+
+  private countLost(call: number, change: number): void {
+    this.lost.set(call, (this.lost.get(call) ?? 0) + change);
   }
 }

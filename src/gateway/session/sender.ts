@@ -8,6 +8,7 @@ import { askRemote } from '../models/remote-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Permit } from '../policy/evaluate.js';
 import type { Credentials } from '../secrets/credentials.js';
+import { Intake, Line } from '../tools/intake.js';
 import { Toolbox } from '../tools/toolbox.js';
 import type { AttemptState } from './attempt-state.js';
 import { Stopped } from './lifetime.js';
@@ -29,6 +30,7 @@ export interface Cleared {
 /** Journals the intent, sends the call, and journals what came of it. */
 export class Sender {
   private readonly toolbox: Toolbox;
+  private readonly line = new Line();
 
   constructor(private readonly state: AttemptState) {
     this.toolbox = new Toolbox(state.services.settings.toolTimeoutSeconds);
@@ -38,7 +40,7 @@ export class Sender {
     const { run, lifetime, ledger, services } = this.state;
     const { request, permit, facts, relay } = cleared;
     this.refuseIfStopping();
-    const credentials = await this.declare(cleared);
+    const credentials = (await this.declare(cleared)).for(permit);
 
     let betweenTries = false;
     const confirm = async (): Promise<void> => {
@@ -49,11 +51,9 @@ export class Sender {
     };
     const withdrawn = lifetime.leaveSignal;
     const exchange: Exchange = {
-      http: {
-        open: (each) => services.http.open({ ...each, withdrawn }),
-        send: (each) => services.http.send({ ...each, withdrawn }),
-      },
+      http: { open: (each) => services.http.open({ ...each, withdrawn }) },
       credentials,
+      intake: new Intake(this.line),
       signal: facts.idempotent && permit.kind !== 'model' ? withdrawn : lifetime.cutSignal,
       maxBytes: services.settings.maxCallMib * MIB,
       idempotencyKey: `${run.id}-${facts.call}`,
@@ -65,9 +65,20 @@ export class Sender {
     const settle = (outcome: Partial<ResultFacts>, body: Buffer = NO_BODY): Promise<void> => {
       const { call, uses, prompt } = facts;
       const durationMs = Math.round(performance.now() - started);
-      const detail = { call, uses, ...outcome, ...exchange.bill, overlapped: prompt?.overlapped, durationMs };
+      const bill = ledger.withLostTries(call, exchange.bill);
+      const detail = {
+        call,
+        uses,
+        ...outcome,
+        ...bill,
+        masked: credentials.masked,
+        overlapped: prompt?.overlapped,
+        durationMs,
+      };
       ledger.charge(facts, detail);
-      return this.state.record({ type: EntryType.RESULT, detail }, body);
+      return this.state
+        .record({ type: EntryType.RESULT, detail }, body)
+        .finally(() => exchange.intake.close());
     };
 
     const attributes = { 'pawl.run.id': run.id, 'pawl.call.uses': facts.uses };

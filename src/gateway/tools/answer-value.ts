@@ -4,11 +4,10 @@ import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { callError, parseJson, type Answer } from '../call.js';
 import { isDenseBody, TOO_DENSE } from '../density.js';
+import { membersOf } from '../json-text.js';
 
 /** The content type of an MCP server's whole result. */
 export const MCP_RESULT = 'application/vnd.pawl.mcp-result+json';
-
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?/gi;
 
 export interface AnswerText {
   text: string;
@@ -29,23 +28,21 @@ export function readAnswer({ status, headers, body }: Answer): AnswerText {
   return textOrJson(text, type === '' || type.includes('json'));
 }
 
-/** For a reader whose numbers are floats: an id past 2^53 becomes a string, where it would have been rounded. */
-export function quoteLargeIntegers(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
-  return json.replace(STRING_OR_NUMBER, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-  );
-}
-
 function textOrJson(text: string, saysJson: boolean): AnswerText {
   return { text, isJson: (saysJson || /^\s*[[{]/.test(text)) && parseJson(text) !== undefined };
 }
 
 function readMcpResult(json: string): AnswerText {
-  const { structuredContent, content } = (parseJson(json) ?? {}) as Partial<CallToolResult>;
+  const textOf = (name: string): string => {
+    const member = [...membersOf(json, [name])].find(({ depth }) => depth === 1);
+    return member ? json.slice(member.start, member.end) : 'null';
+  };
+  const structured = textOf('structuredContent');
+  if (structured !== 'null') return textOrJson(structured, true);
+  const text = textOf('content');
+  const content = parseJson(text) as CallToolResult['content'] | undefined;
   const [only, second] = Array.isArray(content) ? content : [];
-  if (!structuredContent && only?.type === 'text' && !second) return textOrJson(only.text, false);
-  return { text: JSON.stringify(structuredContent ?? content ?? null), isJson: true };
+  return only?.type === 'text' && !second ? textOrJson(only.text, false) : { text, isJson: true };
 }
 
 function charsetOf(type: string): string | null {

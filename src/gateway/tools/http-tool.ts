@@ -1,21 +1,22 @@
 import type { HttpHeaders, Json } from '../../platform/index.js';
 import type { Operation, Route, Tool } from '../../snapshots/index.js';
-import { callError, type Answer, type ToolRequest, type Wire } from '../call.js';
+import { callError, type ToolRequest, type Wire } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { fillPath, partsOf } from './http-path.js';
+import type { Arrival } from './intake.js';
 
 type Pairs = [string, Json][];
 
 const WITHOUT_BODY = ['GET', 'HEAD', 'DELETE', 'OPTIONS'];
 
 /** Builds the request anew from the arguments that were checked, so that the tool reads nothing else. */
-export function sendHttp(
+export async function sendHttp(
   { http: settings }: Extract<Tool, { type: 'http' }>,
   { method, path }: Route,
   { sideEffects }: Operation,
   { args, wire, headers: own }: ToolRequest,
-  { http, credentials, signal, maxBytes, idempotencyKey }: Exchange,
-): Promise<Answer> {
+  { http, credentials, intake, signal, maxBytes, idempotencyKey }: Exchange,
+): Promise<Arrival> {
   const parts = partsOf(path);
   const rest = Object.entries(args).filter(([name]) => !parts.includes(name));
   const bodyless = WITHOUT_BODY.includes(method);
@@ -37,7 +38,7 @@ export function sendHttp(
     ...(sideEffects && { 'idempotency-key': idempotencyKey }),
     ...credentials.headers(settings.headers),
   };
-  return http.send({ method, url, headers, body, signal, maxBytes });
+  return intake.receive(await http.open({ method, url, headers, body, signal, maxBytes }));
 }
 
 /** Keeps the base URL's own path and query. */

@@ -5,12 +5,18 @@ import {
   StreamableHTTPError,
 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { ErrorCode, McpError, type Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolResultSchema,
+  ErrorCode,
+  McpError,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/sdk/types.js';
 import { DomainError, HttpError, messageOf, unlessAborted, type JsonObject } from '../../platform/index.js';
 import { textOf, type Tool } from '../../snapshots/index.js';
 import { jsonAnswer, type Answer } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { MCP_RESULT } from './answer-value.js';
+import { sealedBody, unsealed } from './mcp-verbatim.js';
 
 type McpSettings = Extract<Tool, { type: 'mcp' }>['mcp'];
 
@@ -41,8 +47,14 @@ export class McpConnection {
   call(name: string, args: JsonObject, exchange: Exchange): Promise<Answer> {
     return this.ask(exchange, async (options) => {
       const _meta = { 'pawl/idempotencyKey': exchange.idempotencyKey };
-      const result = await this.client.callTool({ name, arguments: args, _meta }, undefined, options);
-      return jsonAnswer(result, result.isError ? 422 : 200, MCP_RESULT);
+      const params = { name, arguments: args, _meta };
+      // `callTool` would check the sealed content against the server's own schema.
+      const result = await this.client.request(
+        { method: 'tools/call', params },
+        CallToolResultSchema,
+        options,
+      );
+      return unsealed(jsonAnswer(result, result.isError ? 422 : 200, MCP_RESULT));
     });
   }
 
@@ -55,7 +67,7 @@ export class McpConnection {
         tools.push(...listed.tools);
         cursor = listed.nextCursor;
       }
-      return jsonAnswer(tools);
+      return unsealed(jsonAnswer(tools));
     });
   }
 
@@ -107,7 +119,9 @@ export class McpConnection {
     });
     // Without a location, the SDK has no redirect to follow.
     const { location: _, ...kept } = answer.headers;
-    const content = [204, 205, 304].includes(answer.status) ? null : Readable.from(this.watch(answer.body));
+    const content = [204, 205, 304].includes(answer.status)
+      ? null
+      : Readable.from(this.watch(sealedBody(answer)));
     return new Response(content && (Readable.toWeb(content) as ReadableStream), {
       status: answer.status,
       headers: kept,

@@ -1,27 +1,31 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { HttpError, withAbort } from '../../platform/index.js';
+import { HttpError, withAbort, type HttpResponse } from '../../platform/index.js';
 import type { Tool } from '../../snapshots/index.js';
-import { callError, type Answer } from '../call.js';
+import { callError } from '../call.js';
 import type { Exchange } from '../exchange.js';
 
 const FIRST_PAUSE_MS = 250;
 const MAX_PAUSE_MS = 60_000;
 
-export interface RetryTerms extends Pick<Tool, 'retry'> {
+type Head = HttpResponse<unknown>;
+
+export interface RetryTerms<Reply extends Head = Head> extends Pick<Tool, 'retry'> {
   idempotent: boolean;
   /** Of each try. Without it, a try has the rest of the run's time. */
   timeoutSeconds?: number;
+  /** Whether an answer with a status of 2xx is a failure all the same. */
+  failedInDisguise?(answer: Reply): boolean;
 }
 
 const mayPass = (status: number): boolean =>
   status === 408 || status === 429 || (status >= 500 && status !== 501);
 
 /** What is not idempotent is tried again only when it cannot have arrived. */
-export async function withRetries(
-  terms: RetryTerms,
+export async function withRetries<Reply extends Head>(
+  terms: RetryTerms<Reply>,
   exchange: Exchange,
-  send: (exchange: Exchange) => Promise<Answer>,
-): Promise<Answer> {
+  send: (exchange: Exchange) => Promise<Reply>,
+): Promise<Reply> {
   for (let tries = 1; ; tries++) {
     const outcome = await tryOnce(terms, exchange, send);
     const pauseMs = pauseAfter(outcome, tries, terms);
@@ -42,7 +46,11 @@ export async function withRetries(
 }
 
 /** Null when there is to be no further try. */
-export function pauseAfter(outcome: Answer | HttpError, tries: number, terms: RetryTerms): number | null {
+export function pauseAfter<Reply extends Head>(
+  outcome: Reply | HttpError,
+  tries: number,
+  terms: RetryTerms<Reply>,
+): number | null {
   const { retry, idempotent } = terms;
   if (tries >= retry.maxAttempts) return null;
   const backoffMs = Math.min(
@@ -54,7 +62,8 @@ export function pauseAfter(outcome: Answer | HttpError, tries: number, terms: Re
       ? backoffMs
       : null;
   }
-  if (!idempotent || !mayPass(outcome.status)) return null;
+  const failed = outcome.status < 300 ? terms.failedInDisguise?.(outcome) : mayPass(outcome.status);
+  if (!idempotent || !failed) return null;
   const asked = outcome.headers['retry-after'] ?? '';
   const askedMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
   if (Number.isNaN(askedMs)) return backoffMs;
@@ -62,11 +71,11 @@ export function pauseAfter(outcome: Answer | HttpError, tries: number, terms: Re
   return askedMs > MAX_PAUSE_MS ? null : Math.max(0, askedMs);
 }
 
-function tryOnce(
-  { timeoutSeconds }: RetryTerms,
+function tryOnce<Reply extends Head>(
+  { timeoutSeconds }: RetryTerms<Reply>,
   exchange: Exchange,
-  send: (exchange: Exchange) => Promise<Answer>,
-): Promise<Answer | HttpError> {
+  send: (exchange: Exchange) => Promise<Reply>,
+): Promise<Reply | HttpError> {
   return withAbort(exchange.signal, async (controller) => {
     const message = `The tool gave no answer in ${timeoutSeconds} s (PAWL_TOOL_TIMEOUT_SECONDS).`;
     const cut = (): void => controller.abort(new HttpError('CONNECTION_LOST', message));

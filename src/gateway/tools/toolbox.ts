@@ -3,6 +3,7 @@ import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ToolPermit } from '../policy/evaluate.js';
 import { sendHttp } from './http-tool.js';
+import type { Arrival } from './intake.js';
 import type { McpConnection } from './mcp-connection.js';
 import { withRetries } from './retry.js';
 import { readPage } from './web-page.js';
@@ -14,13 +15,15 @@ export class Toolbox {
 
   constructor(private readonly timeoutSeconds: number) {}
 
-  call(permit: ToolPermit, request: ToolRequest, exchange: Exchange): Promise<Answer> {
+  async call(permit: ToolPermit, request: ToolRequest, exchange: Exchange): Promise<Answer> {
     const terms = {
       retry: permit.tool.retry,
       idempotent: permit.operation.idempotent,
       timeoutSeconds: this.timeoutSeconds,
     };
-    return withRetries(terms, exchange, (each) => this.send(permit, request, each));
+    const arrival = await withRetries(terms, exchange, (each) => this.send(permit, request, each));
+    // The wait for its turn is no part of the tool's time.
+    return exchange.intake.load(arrival, exchange.signal);
   }
 
   /** What an MCP server says that it offers. */
@@ -39,7 +42,7 @@ export class Toolbox {
     { tool, name, operation }: ToolPermit,
     request: ToolRequest,
     exchange: Exchange,
-  ): Promise<Answer> {
+  ): Promise<Arrival> {
     const { uses, args } = request;
     if (tool.type === 'http' && operation.route)
       return sendHttp(tool, operation.route, operation, request, exchange);

@@ -1,8 +1,9 @@
 import { matchesHost, type Json } from '../../platform/index.js';
 import type { RunError } from '../../runs/index.js';
 import type { Tool } from '../../snapshots/index.js';
-import { callError, type Answer } from '../call.js';
+import { callError } from '../call.js';
 import type { Exchange } from '../exchange.js';
+import type { Arrival } from './intake.js';
 
 type WebTool = Extract<Tool, { type: 'web' }>;
 
@@ -28,11 +29,11 @@ export function findPageFault({ web }: WebTool, given: Json | undefined): RunErr
 export async function readPage(
   tool: WebTool,
   start: string,
-  { http, signal, maxBytes }: Exchange,
-): Promise<Answer> {
+  { http, intake, signal, maxBytes }: Exchange,
+): Promise<Arrival> {
   let url = new URL(start);
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    const answer = await http.send({ method: 'GET', url, signal, maxBytes });
+    const answer = await intake.receive(await http.open({ method: 'GET', url, signal, maxBytes }));
     const { location } = answer.headers;
     if (!REDIRECTS.includes(answer.status) || location === undefined) return answer;
     const next = URL.parse(location, url.href)?.href ?? '';

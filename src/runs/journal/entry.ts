@@ -51,6 +51,10 @@ export interface ResultFacts extends CallRef {
   usage?: Record<string, number | undefined>;
   /** The provider reported no usage, so it was worked out from the size of the text. */
   estimated?: boolean;
+  /** How many earlier tries, whose workers stopped, `costUsd` includes. */
+  lostTries?: number;
+  /** In how many places a secret was masked. */
+  masked?: number;
   durationMs: number;
 }
 

@@ -28,14 +28,18 @@ export interface Pricing {
   inputUsdPerMillion: number;
   outputUsdPerMillion: number;
   cachedInputUsdPerMillion?: number;
+  cacheWriteUsdPerMillion?: number;
+  cacheWrite1hUsdPerMillion?: number;
+  /** How many times as much a call costs in a priority or fast tier. */
+  fastMultiplier?: number;
 }
 
 export interface RemoteProvider {
   type: 'openai' | 'anthropic';
   /** As the vendor's SDK takes it: with `/v1` for OpenAI, and without for Anthropic. */
   baseUrl: Template;
-  /** Always `env:NAME`. */
-  apiKeyFrom?: string;
+  /** `env:NAME` and nothing else, or a literal. */
+  apiKeyFrom?: Template;
   /** By model id. */
   pricing: Table<Pricing>;
 }

@@ -73,6 +73,8 @@ it.each<[string, Edit, Edit?]>([
   ['a timeout raised', (p) => p.agents.coder.constraints.timeoutSeconds++],
   ['iterations raised to the default', (p) => delete p.agents.writer.constraints],
   ['more attempts', (p) => p.tools.shop.retry.maxAttempts++],
+  ['writes to the cache made free', (p) => (p.providers.ai.pricing.small.cacheWriteUsdPerMillion = 0)],
+  ['a fast tier at no extra cost', (p) => (p.providers.ai.pricing.small.fastMultiplier = 1)],
   ['a price lowered', (p) => (p.providers.ai.pricing.small.outputUsdPerMillion = 0)],
   ['a policy dropped by an agent', (p) => delete p.agents.coder.policy],
   ['a laxer policy for a workflow', (p) => ((p.policies.lax = {}), (p.workflows.flow.policy = 'lax'))],

@@ -1,6 +1,7 @@
 import { matchesHost } from '../../platform/pure.js';
 import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
 import { operationOf, type Operation } from '../graph/operations.js';
+import { withCachePrices } from '../graph/prices.js';
 import { DEFAULT_OPERATION, mayOverlap } from '../graph/routes.js';
 import { Severity } from './risk.js';
 import {
@@ -44,10 +45,9 @@ const prices = fields<Pricing>({
   inputUsdPerMillion: price,
   outputUsdPerMillion: price,
   cachedInputUsdPerMillion: price,
-});
-const withCachedPrice = (pricing: Pricing): Pricing => ({
-  cachedInputUsdPerMillion: pricing.inputUsdPerMillion,
-  ...pricing,
+  cacheWriteUsdPerMillion: price,
+  cacheWrite1hUsdPerMillion: price,
+  fastMultiplier: optional('budget', HIGH, HIGH, price),
 });
 
 const remoteProvider = fields<RemoteProvider>({
@@ -56,7 +56,7 @@ const remoteProvider = fields<RemoteProvider>({
   apiKeyFrom: endpoint,
   pricing: entries(
     optional<Pricing>('budget', HIGH, HIGH, (before, after) =>
-      prices(withCachedPrice(before), withCachedPrice(after)),
+      prices(withCachePrices(before), withCachePrices(after)),
     ),
   ),
 });

@@ -1,6 +1,7 @@
 import { policyOf, type ProjectGraph, type Tool } from '../graph/graph.js';
 import { findLiteralSecrets } from '../graph/literal-secrets.js';
-import { modelOf, modelsOf, priceOf } from '../graph/models.js';
+import { modelOf, modelsOf } from '../graph/models.js';
+import { priceOf } from '../graph/prices.js';
 import { methodInName, routeOf } from '../graph/routes.js';
 import type { Site } from '../graph/sites.js';
 import { routePath } from './fields.js';

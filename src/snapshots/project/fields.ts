@@ -93,16 +93,27 @@ export const url = withProblem<Template>(template, (given) => {
   return undefined;
 });
 
+const headerValue = template.refine(
+  (value) => /^[\t\x20-\x7e\xa0-\xff]*$/.test(textOf(value)),
+  'A header holds one line of Latin-1 text.',
+);
+
+export const apiKey = headerValue.refine(
+  (value) => typeof value !== 'string' || /^env:[A-Za-z_]\w*$/.test(value),
+  {
+    message:
+      'This must be env:NAME. Store the key with `pawl secrets set NAME`. If it is no secret, write it as { literal: ... }.',
+    params: { code: 'LITERAL_SECRET' },
+  },
+);
+
 export const headers = withProblem(
   tableBy(
     withProblem(z.string(), (header) => {
       if (!/^[\w!#$%&'*+.^`|~-]+$/.test(header)) return 'This is not the name of a header.';
       return MANAGED_HEADERS.test(header) ? 'The gateway sets this header itself.' : undefined;
     }) as z.ZodType<string, string>,
-    template.refine(
-      (value) => /^[\t\x20-\x7e\xa0-\xff]*$/.test(textOf(value)),
-      'A header holds one line of Latin-1 text.',
-    ),
+    headerValue,
   ),
   (table) => {
     const names = Object.keys(table).map((header) => header.toLowerCase());

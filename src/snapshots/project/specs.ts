@@ -18,13 +18,7 @@ const provider = z
     closedObject({ type: z.literal('mock') }),
     closedObject({
       type: remoteProvider,
-      apiKeyFrom: z
-        .string()
-        .refine((value) => /^env:[A-Za-z_]\w*$/.test(value), {
-          message: 'This must be env:NAME. Store the key with `pawl secrets set NAME`.',
-          params: { code: 'LITERAL_SECRET' },
-        })
-        .optional(),
+      apiKeyFrom: field.apiKey.optional(),
       baseUrl: field.url.optional(),
       pricing: tableBy(
         z.string(),
@@ -32,6 +26,9 @@ const provider = z
           inputUsdPerMillion: usd,
           outputUsdPerMillion: usd,
           cachedInputUsdPerMillion: usd.optional(),
+          cacheWriteUsdPerMillion: usd.optional(),
+          cacheWrite1hUsdPerMillion: usd.optional(),
+          fastMultiplier: z.number().min(1).optional(),
         }),
       ),
     }),

@@ -1,0 +1,51 @@
+import type { HttpResponse } from '../../platform/index.js';
+import type { Answer } from '../call.js';
+import { Spool } from './spool.js';
+
+/** An answer that has come whole, and may still be on disk. */
+export type Arrival = HttpResponse<Buffer | Spool>;
+
+/** Where the large answers of one attempt queue. The journal takes them one at a time anyway. */
+export class Line {
+  private last: Promise<void> = Promise.resolve();
+
+  /** Resolves when all who came earlier have left, with the function to leave by. */
+  join(): Promise<() => void> {
+    return new Promise((admit) => {
+      this.last = this.last.then(() => new Promise((leave) => admit(leave)));
+    });
+  }
+}
+
+/**
+ * Takes in the answers to one call. All calls read at the pace of their tools, but a large answer comes into memory
+ * only when the one before it is journaled. So many at once cost no more than one, and a cancel waits for one at most.
+ */
+export class Intake {
+  private readonly spools: Spool[] = [];
+  private leave?: () => void;
+
+  constructor(private readonly line: Line) {}
+
+  async receive(response: HttpResponse<AsyncIterable<Buffer>>): Promise<Arrival> {
+    const spool = new Spool();
+    this.spools.push(spool);
+    await spool.fill(response.body);
+    return { ...response, body: spool };
+  }
+
+  async load({ body, ...head }: Arrival, signal: AbortSignal): Promise<Answer> {
+    if (!(body instanceof Spool)) return { ...head, body };
+    if (body.isLarge) {
+      this.leave ??= await this.line.join();
+      signal.throwIfAborted();
+    }
+    return { ...head, body: await body.read() };
+  }
+
+  /** Once the call's result is journaled. */
+  async close(): Promise<void> {
+    this.leave?.();
+    await Promise.all(this.spools.map((spool) => spool.close()));
+  }
+}
