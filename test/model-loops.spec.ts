@@ -135,6 +135,50 @@ describe.each(['openai/small', 'anthropic/small'])('a loop on %s', (model) => {
       message: expect.stringContaining('did not finish'),
     });
   });
+
+  it.each(['pause_turn', 'insufficient_system_resource', 'tool_use', null])(
+    'takes no answer that ended with %s',
+    async (reason) => {
+      const run = await runLoop({ model, output: undefined }, [{ text: 'The order is', reason }]);
+      expect(run.error).toMatchObject({
+        code: 'OUTPUT_INVALID',
+        message: expect.stringContaining(reason ?? 'no reason'),
+      });
+    },
+  );
+
+  it('makes no call of a turn that ended in an error', async () => {
+    const run = await runLoop({ model }, [{ calls: [['shop_note', {}]], reason: 'error' }, DONE]);
+    expect([run.status, world.calls]).toEqual(['FAILED', []]);
+  });
+
+  it('asks again after a 200 that holds only an error, pays nothing for it, and quotes the last', async () => {
+    const failure = {
+      body: { error: { code: 502, message: 'Upstream is down.' } },
+      headers: { 'retry-after': '0' },
+    };
+    const run = await runLoop({ model }, [failure, DONE, ...Array(7).fill(failure)]);
+    expect(run).toMatchObject({ output: { ok: true }, costUsd: 0.01 });
+    expect(await runWorkflow(pawl, 'flow')).toMatchObject({
+      costUsd: 0,
+      error: { code: 'MODEL_ERROR', message: expect.stringContaining('Upstream is down.') },
+    });
+    expect(world.prompts).toHaveLength(9);
+  });
+});
+
+it("quotes the error that ended a turn half way, and knows other servers' words for a whole one", async () => {
+  const choice = {
+    finish_reason: 'error',
+    message: { content: 'The order is' },
+    error: { message: 'It hung up.' },
+  };
+  const run = await runLoop({ output: undefined }, [
+    { body: { choices: [choice] } },
+    { text: 'Here.', reason: 'eos' },
+  ]);
+  expect(run.error).toMatchObject({ code: 'MODEL_ERROR', message: expect.stringContaining('It hung up.') });
+  expect((await runWorkflow(pawl, 'flow')).output).toBe('Here.');
 });
 
 it('asks a busy provider again, and replays that too', async () => {

@@ -25,6 +25,10 @@ export interface Turn {
   /** Each is a tool's name and its arguments. */
   calls?: [string, unknown][];
   cutShort?: boolean;
+  /** In place of the usual reason for ending the turn. */
+  reason?: string | null;
+  /** A whole answer, in place of the turn. */
+  body?: object;
   /** An error in place of the turn. */
   status?: number;
   headers?: object;
@@ -32,7 +36,7 @@ export interface Turn {
   extra?: object;
 }
 
-function openAiAnswer({ text = null as any, calls = [], cutShort, extra }: Turn, turn: number) {
+function openAiAnswer({ text = null as any, calls = [], cutShort, reason, extra }: Turn, turn: number) {
   const tool_calls = calls.map(([name, args], index) => ({
     id: `call_${turn}_${index}`,
     type: 'function',
@@ -50,12 +54,12 @@ function openAiAnswer({ text = null as any, calls = [], cutShort, extra }: Turn,
   return {
     object: 'chat.completion',
     model: 'small',
-    choices: [{ index: 0, message, finish_reason }],
+    choices: [{ index: 0, message, finish_reason: reason === undefined ? finish_reason : reason }],
     usage,
   };
 }
 
-function anthropicAnswer({ text, calls = [], cutShort }: Turn, turn: number) {
+function anthropicAnswer({ text, calls = [], cutShort, reason }: Turn, turn: number) {
   const uses = calls.map(([name, input], index) => ({
     type: 'tool_use',
     id: `call_${turn}_${index}`,
@@ -67,7 +71,8 @@ function anthropicAnswer({ text, calls = [], cutShort }: Turn, turn: number) {
     role: 'assistant',
     model: 'small',
     content: [...(text === undefined ? [] : [{ type: 'text', text }]), ...uses],
-    stop_reason: cutShort ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn',
+    stop_reason:
+      reason !== undefined ? reason : cutShort ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn',
     usage: { input_tokens: 1000, output_tokens: 0 },
   };
 }
@@ -84,6 +89,7 @@ export function useOutsideWorld() {
         : sendJson(response, { got: json });
     }
     const turn = world.script[world.prompts.push(json) - 1];
+    if (turn?.body) return sendJson(response, turn.body, 200, turn.headers);
     if (!turn || turn.status)
       return sendJson(response, { error: { message: 'Not now.' } }, turn?.status ?? 400, turn?.headers);
     sendJson(response, (url === '/v1/messages' ? anthropicAnswer : openAiAnswer)(turn, world.prompts.length));

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { Json, JsonObject } from '../../platform/index.js';
 import {
+  findCut,
   readVendorJson,
   type Conversation,
+  type Endings,
   type Opening,
   type Reply,
   type ToolResult,
@@ -16,7 +18,7 @@ const block = z.looseObject({
 });
 const message = z.object({ stop_reason: z.string().nullish(), content: z.array(block) });
 
-const UNFINISHED = ['max_tokens', 'model_context_window_exceeded', 'refusal', 'schema_enforcement_failed'];
+const ENDINGS: Endings = { answered: ['end_turn', 'stop_sequence'], called: ['tool_use'] };
 
 export class AnthropicConversation implements Conversation {
   readonly endpoint = 'messages';
@@ -51,12 +53,13 @@ export class AnthropicConversation implements Conversation {
     // Blocks go back as they came, signed thinking too, but the API refuses an empty text or message.
     const kept = content.filter(({ type, text }) => type !== 'text' || text?.trim()) as JsonObject[];
     if (kept.length > 0) this.messages.push({ role: 'assistant', content: kept });
+    const calls = content.flatMap(({ type, id = '', name = '', input }) =>
+      type === 'tool_use' ? [{ id, name, args: (input ?? null) as Json }] : [],
+    );
     return {
       text: content.map(({ type, text = '' }) => (type === 'text' ? text : '')).join(''),
-      calls: content.flatMap(({ type, id = '', name = '', input }) =>
-        type === 'tool_use' ? [{ id, name, args: (input ?? null) as Json }] : [],
-      ),
-      cutShort: UNFINISHED.find((each) => each === reason) ?? null,
+      calls,
+      cutShort: findCut(reason, calls.length, ENDINGS),
     };
   }
 

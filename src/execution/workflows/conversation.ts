@@ -53,3 +53,22 @@ export function readVendorJson<T>(schema: z.ZodType<T>, answer: JsonObject): T {
     `The model's answer has no valid "${place}". Check the provider's type and baseUrl.`,
   );
 }
+
+/** A vendor's reasons for a turn that is whole: one that answers, and one that asks for calls. */
+export interface Endings {
+  answered: readonly string[];
+  called: readonly string[];
+}
+
+/** Only a reason that is known to mean "done" passes. A server that has no such field at all is taken at its word. */
+export function findCut(
+  reason: string | null | undefined,
+  calls: number,
+  { answered, called }: Endings,
+): string | null {
+  if (reason === undefined) return null;
+  if (!reason) return 'no reason given';
+  const known = reason.toLowerCase();
+  if (called.includes(known)) return calls > 0 ? null : `${reason}, with no call`;
+  return answered.includes(known) ? null : reason.slice(0, 100);
+}

@@ -1,9 +1,12 @@
 import { z } from 'zod';
-import { parseJson, quoteLargeIntegers } from '../../gateway/index.js';
-import type { Json, JsonObject } from '../../platform/index.js';
+import { errorIn, parseJson, quoteLargeIntegers } from '../../gateway/index.js';
+import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
+import { valueAt } from '../../snapshots/index.js';
 import {
+  findCut,
   readVendorJson,
   type Conversation,
+  type Endings,
   type Opening,
   type Reply,
   type ToolResult,
@@ -26,7 +29,11 @@ const choice = z.object({
 });
 const completion = z.object({ choices: z.tuple([choice], choice) });
 
-const UNFINISHED = ['length', 'content_filter'];
+/** Compatible servers have words of their own for `stop`. */
+const ENDINGS: Endings = {
+  answered: ['stop', 'eos', 'eos_token', 'end_turn', 'stop_sequence'],
+  called: ['tool_calls', 'function_call', 'tool_use'],
+};
 
 /** Chat completions, which compatible servers and the mock model speak too. */
 export class OpenAiConversation implements Conversation {
@@ -47,6 +54,12 @@ export class OpenAiConversation implements Conversation {
   }
 
   hear(answer: JsonObject): Reply {
+    // A choice that failed may have no message.
+    const first = valueAt(answer, ['choices', '0']) ?? null;
+    const error =
+      errorIn(first) ??
+      (valueAt(first, ['finish_reason']) === 'error' ? 'Its finish_reason is "error".' : null);
+    if (error) throw new DomainError('MODEL_ERROR', `The model failed before it had finished: ${error}`);
     const [{ message, finish_reason: reason }] = readVendorJson(completion, answer).choices;
     const { content, refusal, tool_calls: asked, ...reasoning } = message;
     const calls = asked ?? [];
@@ -64,7 +77,7 @@ export class OpenAiConversation implements Conversation {
         name: called.name,
         args: (parseJson(quoteLargeIntegers(called.arguments || '{}')) ?? null) as Json,
       })),
-      cutShort: refusal ? 'refusal' : (UNFINISHED.find((each) => each === reason) ?? null),
+      cutShort: refusal ? 'refusal' : findCut(reason, calls.length, ENDINGS),
     };
   }
 
