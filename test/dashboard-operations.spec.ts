@@ -1,7 +1,7 @@
 import { confirm, pane, press, see, useBrowser } from './support/browser.js';
 import { Client, succeeded } from './support/client.js';
 import { usePackageIndex } from './support/package-index.js';
-import { saying, usePawl } from './support/pawl.js';
+import { saying, startPawl, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 
 jest.setTimeout(300_000);
@@ -247,4 +247,14 @@ it('says when the server is gone, and follows a log again once it is back', asyn
   await see(pane(page, 'Log'), 'meanwhile');
   expect(await pane(page, 'Log').locator('.cm-line').allTextContents()).toEqual(['started', 'meanwhile']);
   await pawl.must('runCancel', { id });
+});
+
+it('shows approvals one by one when a page of them is too large for a response', async () => {
+  const server = await startPawl({ variables: { PAWL_MAX_RESPONSE_MIB: '1' } });
+  const gated = { type: 'mock', safety: { requiresApproval: true } };
+  await applyProject(server, projectOf({ tools: { gated }, agents: { big: { tools: ['gated'] } } }));
+  const code = 'import pawl\npawl.call("tool.gated." + pawl.params["op"], {"text": "x" * 600_000})';
+  const agent = await server.deployed({ 'agent.py': code }, 'big');
+  for (const op of ['older', 'newer']) await agent.run({ op });
+  await see(await browser.open(server, 'approvals'), 'tool.gated.newer');
 });

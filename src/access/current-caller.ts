@@ -1,8 +1,11 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { ResponseRoom } from '../platform/index.js';
 import type { Caller } from './caller.js';
 
 export interface RequestContext {
   caller: Caller;
+  /** Each event of a subscription has its own. */
+  room: ResponseRoom;
   /** Fires when the client has gone, so that nothing keeps waiting on its behalf. */
   disconnected?: AbortSignal;
 }

@@ -7,4 +7,6 @@ export class ApiSettings {
   @IntegerSetting('PAWL_MAX_QUERY_COST') maxCost = 100_000;
   /** Room for the largest version, in base64. */
   @IntegerSetting('PAWL_MAX_REQUEST_MIB') maxRequestMib = 32;
+  /** Room for the largest log, journal body or version, with what JSON adds to it. */
+  @IntegerSetting('PAWL_MAX_RESPONSE_MIB') maxResponseMib = 64;
 }

@@ -9,6 +9,7 @@ import type { GqlOptionsFactory } from '@nestjs/graphql';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import {
   execute,
+  getOperationAST,
   GraphQLError,
   subscribe,
   type ExecutionArgs,
@@ -19,12 +20,13 @@ import { CloseCode, type Context, type ServerOptions } from 'graphql-ws';
 import type { Extra } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
 import type { Caller, RequestContext } from '../access/index.js';
-import { MIB } from '../platform/index.js';
+import { MIB, ResponseRoom } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
 import { credentialsOf, type Credentials } from './credentials.js';
 import { limitStructure } from './dense-json.js';
 import { Gate } from './gate.js';
 import { toPublicError } from './public-error.js';
+import { withinRoom, withResponseLimit } from './response-limit.js';
 
 const PATH = '/graphql';
 const MAX_TOKENS = 100_000;
@@ -56,6 +58,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       path: PATH,
       autoSchemaFile: true,
       sortSchema: true,
+      transformSchema: withResponseLimit,
       graphiql: false,
       introspection: true,
       includeStacktraceInErrorResponses: false,
@@ -64,7 +67,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       parseOptions: { maxTokens: MAX_TOKENS },
       validationRules: [this.depthRule()],
       // Apollo's cache control would wrap every field, only to find that nothing may be cached.
-      plugins: [this.costPlugin(), ApolloServerPluginCacheControlDisabled()],
+      plugins: [this.limitsPlugin(), ApolloServerPluginCacheControlDisabled()],
       formatError,
       context: (request: FastifyRequest, reply: FastifyReply) => this.contextOf(request, reply),
       subscriptions: { 'graphql-ws': this.socketOptions() },
@@ -74,7 +77,15 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
   private contextOf(request: FastifyRequest, { raw }: FastifyReply): RequestContext {
     const connection = new AbortController();
     raw.once('close', () => raw.writableFinished || connection.abort());
-    return { caller: this.callers.get(request) as Caller, disconnected: connection.signal };
+    return {
+      caller: this.callers.get(request) as Caller,
+      room: this.newRoom(),
+      disconnected: connection.signal,
+    };
+  }
+
+  private newRoom(): ResponseRoom {
+    return new ResponseRoom(this.settings.maxResponseMib);
   }
 
   private depthRule(): ReturnType<typeof maxDepthRule> {
@@ -87,7 +98,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
     });
   }
 
-  private costPlugin(): ApolloServerPlugin {
+  private limitsPlugin(): ApolloServerPlugin<RequestContext> {
     return {
       requestDidStart: () =>
         Promise.resolve({
@@ -100,6 +111,10 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
                 variableValues: request.variables,
               }),
             ),
+          willSendResponse: async ({ response: { body }, contextValue, operation }) => {
+            if (body.kind === 'single')
+              body.singleResult = withinRoom(contextValue.room, body.singleResult, operation);
+          },
         }),
     };
   }
@@ -117,28 +132,38 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       return admit(connection).then(Boolean, () => false);
     };
     const guarded =
-      <Result>(run: (args: ExecutionArgs) => Result) =>
+      <Result>(run: (args: ExecutionArgs, context: RequestContext) => Result) =>
       (args: ExecutionArgs): Promise<Awaited<Result> | ExecutionResult> =>
         asGraphQLError(async () => {
           const caller = await admit(args.contextValue as Context);
           this.gate.assertAffordable(args);
-          return await run({ ...args, contextValue: { caller } satisfies RequestContext });
+          const context = { caller, room: this.newRoom() };
+          return await run({ ...args, contextValue: context }, context);
         }).catch((error: GraphQLError) => ({ errors: [error] }));
     return {
       server: new WebSocketServer({ noServer: true, maxPayload: MIB }),
       onConnect,
       context: (connection) => connection,
-      execute: guarded(execute),
-      subscribe: guarded(async (args) => withPublicErrors(await subscribe(args))),
+      execute: guarded(async (args, { room }) =>
+        withinRoom(room, await execute(args), getOperationAST(args.document, args.operationName)),
+      ),
+      subscribe: guarded((args, context) => this.subscribe(args, context)),
     };
   }
-}
 
-/** What a subscription throws between its events passes no formatter on its way to the client. */
-function withPublicErrors(events: Awaited<ReturnType<typeof subscribe>>): typeof events {
-  if (!('next' in events)) return events;
-  const next = events.next.bind(events);
-  return Object.assign(events, { next: () => asGraphQLError(next) });
+  /** Each event is a response of its own. What is thrown between two passes no formatter on its way to the client. */
+  private async subscribe(args: ExecutionArgs, context: RequestContext): ReturnType<typeof subscribe> {
+    const events = await subscribe(args);
+    if (!('next' in events)) return events;
+    const next = events.next.bind(events);
+    return Object.assign(events, {
+      next: async () => {
+        context.room = this.newRoom();
+        const event = await asGraphQLError(next);
+        return event.done ? event : { value: withinRoom(context.room, event.value) };
+      },
+    });
+  }
 }
 
 async function asGraphQLError<T>(work: () => T): Promise<Awaited<T>> {

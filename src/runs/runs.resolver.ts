@@ -18,6 +18,8 @@ import {
   JsonScalar,
   maybe,
   PageArgs,
+  ResponseRoom,
+  Room,
   toPayload,
   yielded,
   type Json,
@@ -104,22 +106,19 @@ export class RunsResolver {
   }
 
   @ResolveField(() => JsonScalar, bulky('What the agent got, with defaults filled in.'))
-  async params(@Parent() run: RunSummary | Run): Promise<Json | undefined> {
-    return (await this.whole(run))?.params;
+  async params(@Parent() run: RunSummary | Run, @Room() room: ResponseRoom): Promise<Json> {
+    return 'params' in run ? run.params : this.service.paramsOf(room, run.id);
   }
 
   @ResolveField(() => JsonScalar, { ...bulky('Its result.'), nullable: true })
-  async output(@Parent() run: RunSummary | Run): Promise<Json | undefined> {
-    return (await this.whole(run))?.output;
+  async output(@Parent() run: RunSummary | Run, @Room() room: ResponseRoom): Promise<Json> {
+    return 'output' in run ? run.output : this.service.outputOf(room, run.id);
   }
 
   @ResolveField(() => String, bulky('stdout and stderr as one text, in the order received.'))
-  logText(@Parent() run: RunSummary): Promise<string> {
-    return this.logs.textOf(run);
-  }
-
-  private async whole(run: RunSummary | Run): Promise<Run | null> {
-    return 'params' in run ? run : this.service.load(run.id);
+  async logText(@Parent() run: RunSummary, @Room() room: ResponseRoom): Promise<string> {
+    const bytes = await this.logs.bytesOf(run);
+    return bytes === 0 ? '' : room.load(bytes, () => this.logs.textOf(run));
   }
 }
 

@@ -5,9 +5,11 @@ import {
   batchById,
   Database,
   DomainError,
+  largeColumn,
   prepared,
   readPage,
   Signals,
+  type Json,
   type Page,
 } from '../platform/index.js';
 import { AttemptsService } from './attempts.service.js';
@@ -42,6 +44,16 @@ export class RunsService {
   readonly load = batchById((ids) =>
     this.database.rows<Run>(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`, [ids]),
   );
+
+  /** The same, without the params and the output. */
+  readonly loadSummary = batchById((ids) =>
+    this.database.rows<RunSummary>(`select ${SUMMARY_COLUMNS} from pawl.agent_runs where id = any($1)`, [
+      ids,
+    ]),
+  );
+
+  readonly paramsOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'params');
+  readonly outputOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'output');
 
   constructor(
     private readonly database: Database,

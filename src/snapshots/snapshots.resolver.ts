@@ -1,6 +1,6 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, InEnvironment, type Caller } from '../access/index.js';
-import { bulky, doc, JsonScalar, maybe, toPayload, type Page } from '../platform/index.js';
+import { bulky, doc, InTurn, JsonScalar, maybe, toPayload, type Page } from '../platform/index.js';
 import { ApplyService, RiskNotAcceptedError, type Plan } from './apply.service.js';
 import type { SchemaBundle } from './artifacts/formats.js';
 import type { Snapshot } from './artifacts/snapshot.entity.js';
@@ -72,6 +72,7 @@ export class SnapshotsResolver {
   }
 
   @ResolveField(() => JsonScalar, bulky('Its providers, agents, tools, policies and workflows, resolved.'))
+  @InTurn()
   async graph(@CurrentCaller() caller: Caller, @Parent() snapshot: Snapshot): Promise<ProjectGraph> {
     return (await this.service.open(caller, snapshot)).graph;
   }
@@ -80,11 +81,13 @@ export class SnapshotsResolver {
     () => JsonScalar,
     bulky('Each tool, whether it is closed, and its operations with their effects.'),
   )
+  @InTurn()
   async manifest(@CurrentCaller() caller: Caller, @Parent() snapshot: Snapshot): Promise<Manifest> {
     return (await this.service.open(caller, snapshot)).manifest;
   }
 
   @ResolveField(() => JsonScalar, bulky('The text of each schema file, by its ref.'))
+  @InTurn()
   async schemas(@CurrentCaller() caller: Caller, @Parent() snapshot: Snapshot): Promise<SchemaBundle> {
     return (await this.service.open(caller, snapshot)).schemas;
   }
@@ -95,6 +98,7 @@ export class SnapshotChangesResolver {
   constructor(private readonly service: SnapshotsService) {}
 
   @ResolveField(() => [RiskType], bulky('Each change from the snapshot before.'))
+  @InTurn()
   risks(@Parent() change: Applied): Promise<Risk[]> {
     return this.service.risksOf(change);
   }

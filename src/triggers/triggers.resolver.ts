@@ -1,7 +1,7 @@
 import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { ApiKeyType, CurrentCaller, type Caller } from '../access/index.js';
 import { doc, maybe, PageArgs, toPayload, type Page } from '../platform/index.js';
-import { RunsService, RunType, type Run } from '../runs/index.js';
+import { RunsService, RunType, type RunSummary } from '../runs/index.js';
 import type { Firing } from './firing.entity.js';
 import { FiringsService } from './firings.service.js';
 import { Sponsors } from './sponsors.js';
@@ -78,7 +78,7 @@ export class FiringsResolver {
   constructor(private readonly runs: RunsService) {}
 
   @ResolveField(() => RunType, maybe('The run that it started.'))
-  async run(@Parent() { runId }: Firing): Promise<Run | null> {
-    return runId === null ? null : this.runs.load(runId);
+  async run(@Parent() { runId }: Firing): Promise<RunSummary | null> {
+    return runId === null ? null : this.runs.loadSummary(runId);
   }
 }

@@ -6,8 +6,11 @@ import {
   bulky,
   doc,
   DomainError,
+  InTurn,
   maybe,
   PageArgs,
+  ResponseRoom,
+  Room,
   toUpload,
   UserError,
   yielded,
@@ -56,11 +59,17 @@ export class VersionsResolver {
   }
 
   @ResolveField(() => String, bulky('What its build printed.'))
-  buildLog(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<string> {
-    return this.service.buildLog(caller, version);
+  async buildLog(
+    @CurrentCaller() caller: Caller,
+    @Parent() version: Version,
+    @Room() room: ResponseRoom,
+  ): Promise<string> {
+    authorize(caller, SEES_CODE, version.environment);
+    return (await this.service.buildLogOf(room, version.id)) ?? '';
   }
 
   @ResolveField(() => [VersionFile], bulky('Its files, by path.'))
+  @InTurn()
   async files(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<VersionFile[]> {
     return [...(await this.service.files(caller, version))].map(([path, content]) => toUpload(path, content));
   }

@@ -8,6 +8,7 @@ import {
   Database,
   DomainError,
   isCounter,
+  largeColumn,
   prepared,
   readPage,
   Signals,
@@ -43,6 +44,8 @@ export class VersionsService {
         ids,
       ]),
   );
+
+  readonly buildLogOf = largeColumn<string>(this.database, 'pawl.agent_versions', 'build_log');
 
   private readonly loadLog = batchById((ids) =>
     this.database.rows<VersionRow>('select id, build_log from pawl.agent_versions where id = any($1)', [ids]),

@@ -9,7 +9,7 @@ import {
 import { print } from 'graphql';
 import { useEffect, useEffectEvent, useId, useMemo, useState } from 'react';
 import { request, subscribe, type Operation } from './client';
-import { Refusal } from './http';
+import { hasFault, Refusal } from './http';
 import { onSessionChange } from './session';
 
 const POLL_MS = 5000;
@@ -73,8 +73,15 @@ export function usePages<Result, Variables extends { after?: string | null }, No
 ): Pages<Node> {
   const { data, error, refetch, hasNextPage, fetchNextPage, isFetching } = useInfiniteQuery({
     queryKey: [print(query), variables],
-    queryFn: async ({ pageParam, signal }) =>
-      connectionOf(await request(query, { ...variables, after: pageParam }, signal)) ?? null,
+    queryFn: async ({ pageParam, signal }) => {
+      const read = (first?: number) => request(query, { ...variables, first, after: pageParam }, signal);
+      // A query whose items can be too large for one response declares `$first`, and then gets them one by one.
+      const result = await read().catch((error: Error) => {
+        if (!hasFault(error, 'LIMIT_EXCEEDED')) throw error;
+        return read(1);
+      });
+      return connectionOf(result) ?? null;
+    },
     initialPageParam: null as string | null,
     getNextPageParam: (page) => (page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null),
     placeholderData: keepPreviousData,

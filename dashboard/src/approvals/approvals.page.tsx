@@ -16,8 +16,14 @@ import { APPROVAL, ApprovalCard } from './approval-card';
 
 const APPROVALS = graphql(
   `
-    query Approvals($environment: String, $status: ApprovalStatus, $canRead: Boolean!, $after: String) {
-      approvals(environment: $environment, status: $status, first: 25, after: $after) {
+    query Approvals(
+      $environment: String
+      $status: ApprovalStatus
+      $canRead: Boolean!
+      $first: Int
+      $after: String
+    ) {
+      approvals(environment: $environment, status: $status, first: $first, after: $after) {
         nodes {
           ...Approval
           status

@@ -7,7 +7,7 @@ import {
   type Change,
 } from '../../access/index.js';
 import { AgentType, subjectOf, type Agent } from '../../agents/index.js';
-import { doc, maybe, PageArgs, type Page } from '../../platform/index.js';
+import { doc, InTurn, maybe, PageArgs, type Page } from '../../platform/index.js';
 import { DiffArgs, FileDiff, VersionDiff } from './diff.graphql.js';
 import { patchOf, type FileDifference } from './diff.js';
 import { DiffsService } from './diffs.service.js';
@@ -32,6 +32,7 @@ export class HistoryResolver {
   }
 
   @ResolveField(() => VersionDiff, { ...doc('What differs between two of its versions.'), complexity: 1000 })
+  @InTurn()
   diff(
     @CurrentCaller() caller: Caller,
     @Parent() agent: Agent,
@@ -47,6 +48,7 @@ export class FileDiffResolver {
     () => String,
     maybe('A unified diff. Null for a binary file, and for one that differs too much to compare.'),
   )
+  @InTurn()
   patch(@Parent() file: FileDifference): Promise<string | null> {
     return patchOf(file);
   }

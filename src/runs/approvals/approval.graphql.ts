@@ -1,6 +1,6 @@
 import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { EnvironmentPageArgs } from '../../access/index.js';
-import { connectionOf, doc, JsonScalar, maybe } from '../../platform/index.js';
+import { connectionOf, doc, maybe } from '../../platform/index.js';
 import { ApprovalStatus, Decision } from './approval.entity.js';
 
 registerEnumType(Decision, {
@@ -20,7 +20,6 @@ registerEnumType(ApprovalStatus, {
 export class ApprovalType {
   @Field(() => ID, doc('Its id.')) id!: string;
   @Field(() => String, doc('The call, such as `tool.shop.refund`.')) uses!: string;
-  @Field(() => JsonScalar, maybe("The call's arguments, as the agent gave them.")) arguments!: object;
   @Field(() => String, doc('What the policy says to whoever decides.')) description!: string;
   @Field(() => [Decision], doc('The decisions that the policy allows.')) allowedDecisions!: Decision[];
   @Field(() => ApprovalStatus, doc('Where it stands.')) status!: ApprovalStatus;
@@ -28,7 +27,6 @@ export class ApprovalType {
   @Field(() => Date, maybe('When it times out.')) expiresAt!: Date | null;
   @Field(() => String, maybe('The key that decided it.')) decidedBy!: string | null;
   @Field(() => Date, maybe('When it was decided, or timed out.')) decidedAt!: Date | null;
-  @Field(() => JsonScalar, maybe('What was sent in place of `arguments`.')) editedArguments!: object | null;
   @Field(() => String, maybe('What was said with the decision.')) comment!: string | null;
 }
 

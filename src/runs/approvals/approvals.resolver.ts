@@ -1,12 +1,22 @@
 import { Args, ID, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../../access/index.js';
-import { abortable, doc, maybe, yielded, type Page } from '../../platform/index.js';
-import type { Run, RunSummary } from '../run.entity.js';
+import {
+  abortable,
+  doc,
+  JsonScalar,
+  maybe,
+  ResponseRoom,
+  Room,
+  yielded,
+  type JsonObject,
+  type Page,
+} from '../../platform/index.js';
+import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
 import { ApprovalStatus, type Approval } from './approval.entity.js';
 import { ApprovalConnection, ApprovalsArgs, ApprovalType } from './approval.graphql.js';
-import { ApprovalsService } from './approvals.service.js';
+import { ApprovalsService, type ApprovalSummary } from './approvals.service.js';
 
 @Resolver(() => ApprovalType)
 export class ApprovalsResolver {
@@ -24,8 +34,8 @@ export class ApprovalsResolver {
   }
 
   @Query(() => ApprovalConnection, doc("An environment's approvals, newest first. Needs READ or APPROVE."))
-  approvals(@CurrentCaller() caller: Caller, @Args() args: ApprovalsArgs): Promise<Page<Approval>> {
-    return this.service.list(caller, args);
+  approvals(@CurrentCaller() caller: Caller, @Args() args: ApprovalsArgs): Promise<Page<ApprovalSummary>> {
+    return this.service.listSummaries(caller, args);
   }
 
   @Subscription(
@@ -35,15 +45,25 @@ export class ApprovalsResolver {
   pendingApprovals(
     @CurrentCaller() caller: Caller,
     @Args() args: EnvironmentPageArgs,
-  ): AsyncIterable<Page<Approval>> {
+  ): AsyncIterable<Page<ApprovalSummary>> {
     return abortable((signal) =>
       this.service.follow(caller, { ...args, status: ApprovalStatus.PENDING }, signal),
     );
   }
 
   @ResolveField(() => RunType, doc('The run that made the call.'))
-  run(@Parent() { runId }: Approval): Promise<Run | null> {
-    return this.runs.load(runId);
+  run(@Parent() { runId }: ApprovalSummary): Promise<RunSummary | null> {
+    return this.runs.loadSummary(runId);
+  }
+
+  @ResolveField(() => JsonScalar, maybe("The call's arguments, as the agent gave them."))
+  arguments(@Parent() { id }: ApprovalSummary, @Room() room: ResponseRoom): Promise<JsonObject | null> {
+    return this.service.argumentsOf(room, id);
+  }
+
+  @ResolveField(() => JsonScalar, maybe('What was sent in place of `arguments`.'))
+  editedArguments(@Parent() { id }: ApprovalSummary, @Room() room: ResponseRoom): Promise<JsonObject | null> {
+    return this.service.editedArgumentsOf(room, id);
   }
 }
 
@@ -52,7 +72,7 @@ export class RunApprovalsResolver {
   constructor(private readonly service: ApprovalsService) {}
 
   @ResolveField(() => [ApprovalType], doc('What it waits for. It resumes once all of them are decided.'))
-  pendingApprovals(@Parent() run: RunSummary): Promise<Approval[]> {
+  pendingApprovals(@Parent() run: RunSummary): Promise<ApprovalSummary[]> {
     return this.service.pendingOf(run);
   }
 }

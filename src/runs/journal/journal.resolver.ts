@@ -1,6 +1,6 @@
 import { Args, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { bulky, doc, maybe, PageArgs, type Page } from '../../platform/index.js';
+import { bulky, doc, InTurn, maybe, PageArgs, type Page } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { AuditService, type AuditEntry } from './audit.service.js';
@@ -25,6 +25,7 @@ export class RunJournalResolver {
   }
 
   @ResolveField(() => String, { ...bulky("One journal entry's whole body. Needs READ."), nullable: true })
+  @InTurn()
   async journalBody(
     @CurrentCaller() caller: Caller,
     @Parent() run: RunSummary,
@@ -37,6 +38,7 @@ export class RunJournalResolver {
     ...bulky("Checks the journal's chain, and says what is wrong. Null when it is intact. Needs READ."),
     nullable: true,
   })
+  @InTurn()
   journalFault(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<string | null> {
     return this.audit.findFault(caller, run);
   }

@@ -1,7 +1,7 @@
 import { Args, Field, ObjectType, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, InEnvironment, type Caller } from '../../access/index.js';
 import { bulky, doc, JsonScalar, maybe, type Json } from '../../platform/index.js';
-import type { Run, RunSummary } from '../run.entity.js';
+import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
 import { ChildRunsService } from './child-runs.service.js';
@@ -39,8 +39,8 @@ export class WorkflowsResolver {
   }
 
   @ResolveField(() => RunType, maybe("The workflow's run that started it."))
-  async parent(@Parent() { parentId }: RunSummary): Promise<Run | null> {
-    return parentId === null ? null : this.runs.load(parentId);
+  async parent(@Parent() { parentId }: RunSummary): Promise<RunSummary | null> {
+    return parentId === null ? null : this.runs.loadSummary(parentId);
   }
 
   @ResolveField(() => [RunType], {
