@@ -3,6 +3,8 @@ import { codesOf, type AgentClient } from './support/client.js';
 import { uploadsOf } from './support/folders.js';
 import { saying, startPawl, TestPawl, usePawl } from './support/pawl.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
+import { hurry } from './support/triggers.js';
+import { until } from './support/until.js';
 import { ImageBuilder } from '../src/builds/image-builder.js';
 
 const BROKEN = { 'agent.py': `${FAILS_TO_BUILD}def broken(:\n` };
@@ -179,12 +181,12 @@ describe('saves that race', () => {
     expect(codesOf(await agent.rollBack(7))).toEqual(['VERSION_NOT_FOUND']);
   });
 
-  it("masks a builder's unexpected error, and fails the version as the platform's fault", async () => {
-    const crashing = await startPawl({
-      logger: false,
-      builder: { build: () => Promise.reject(new Error('secret detail')) },
-    });
-    const payload = await (await crashing.createAgent()).deploy(saying('one'));
+  it("masks a builder's unexpected error, and fails the version as the platform's fault after four tries", async () => {
+    const build = jest.fn().mockRejectedValue(new Error('secret detail'));
+    const crashing = await startPawl({ logger: false, builder: { build } });
+    const deploying = (await crashing.createAgent()).deploy(saying('one'));
+    const payload = await until(() => Promise.race([deploying, hurry(crashing, 'deploy').then(() => null)]));
+    expect(build).toHaveBeenCalledTimes(4);
     expect(payload).toMatchObject({
       version: { status: 'FAILED' },
       userErrors: [{ code: 'PLATFORM_ERROR', stage: 'BUILD' }],

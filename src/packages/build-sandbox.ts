@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { DataFolder, DomainError, makePublicFolder, MIB, type Json } from '../platform/index.js';
-import { Sandbox, type Launch, type SandboxSpec } from '../sandbox/index.js';
+import { Sandbox, type Failure, type Launch, type SandboxSpec } from '../sandbox/index.js';
 import type { Mirror } from './mirror.js';
 import { PackageSettings } from './packages.settings.js';
 
@@ -19,6 +19,11 @@ export type Tool = Omit<SandboxSpec, 'resources'> &
 export class ToolFailedError extends DomainError {}
 
 const QUOTED_LENGTH = 1500;
+/** How pip and npm word a full disk, and a broken connection, which can only be one to the mirror. */
+const MISHAP =
+  /No space left on device|Disk quota exceeded|ENOSPC|EDQUOT|ECONNRESET|ConnectionResetError|RemoteDisconnected|Connection broken:/;
+/** By SIGKILL or SIGTERM, and not for a limit of its own. */
+const KILLED = /^It exited with code (137|143)\./;
 
 /** Runs an installer or a compiler in a sandbox that holds no secret, and reaches the mirror at most. */
 @Injectable()
@@ -36,6 +41,7 @@ export class BuildSandbox {
     );
   }
 
+  /** A `DomainError` is the input's fault. After any other error, the same work may succeed. */
   async run<Output>({ entry, args, params = {}, mirror, ...spec }: Tool, job: BuildJob): Promise<Output> {
     const resources = { memoryMib: this.settings.buildMemoryMib, processes: 256, scratchMib: 512 };
     const prepared = await this.sandbox.prepare({ ...spec, resources });
@@ -53,10 +59,16 @@ export class BuildSandbox {
         job.log(chunk);
       },
     });
-    if (!outcome.failure) return outcome.output as Output;
+    // Even after a success: npm goes on without an optional package that it could not fetch.
     if (mirror?.damage) throw mirror.damage;
-    if (outcome.failure.code === 'AGENT_ERROR')
-      throw new ToolFailedError('BUILD_FAILED', printed.trim() || outcome.failure.message);
-    throw new DomainError('BUILD_FAILED', `The build was stopped. ${outcome.failure.message}`);
+    if (outcome.failure) throw errorOf(outcome.failure, printed.trim());
+    return outcome.output as Output;
   }
+}
+
+function errorOf({ code, message }: Failure, printed: string): Error {
+  if (code !== 'AGENT_ERROR') return new DomainError('BUILD_FAILED', `The build was stopped. ${message}`);
+  if (KILLED.test(message) || MISHAP.test(printed))
+    return new Error(`A build's tool was cut short. ${message}\n${printed}`);
+  return new ToolFailedError('BUILD_FAILED', printed || message);
 }

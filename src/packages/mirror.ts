@@ -13,9 +13,13 @@ export const NPM_REGISTRY = `${GUEST.origin}/npm/`;
 export class Mirror {
   /** The names that the installer asked for in vain, which often explain its failure. */
   readonly missed = new Set<string>();
+  /** Why a file could not be delivered. */
   damage?: DomainError | BlobStoreError;
 
-  private readonly server = createServer((request, response) => this.answer(request.url ?? '', response));
+  // Timers run before sockets are read, so a busy server would close as idle a connection on which a request is waiting.
+  private readonly server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) =>
+    this.answer(request.url ?? '', response),
+  );
 
   constructor(
     readonly packages: readonly Package[],

@@ -1,7 +1,7 @@
-import { Logger } from '@nestjs/common';
-import { BlobStoreError, DomainError } from '../platform/index.js';
+import { DomainError } from '../platform/index.js';
 import { DeployStage, RedeployError, type DeployFailure } from '../versions/index.js';
 
+/** For a build whose every try was cut short. */
 export const PLATFORM_FAILURE: DeployFailure = {
   stage: DeployStage.BUILD,
   faults: [
@@ -12,13 +12,9 @@ export const PLATFORM_FAILURE: DeployFailure = {
   ],
 };
 
-/** What to store of a build that threw. It throws instead where the queue should try again. */
+/** What to store of a build that threw. Any fault but the author's is thrown on, so that the queue tries again. */
 export function failureOf(error: unknown, stopping: AbortSignal): DeployFailure {
   stopping.throwIfAborted();
-  // So a short outage costs no deploy.
-  if (error instanceof BlobStoreError) throw error;
-  if (error instanceof DomainError)
-    return { stage: error instanceof RedeployError ? error.stage : DeployStage.BUILD, faults: error.faults };
-  new Logger('Builds').error(error);
-  return PLATFORM_FAILURE;
+  if (!(error instanceof DomainError)) throw error;
+  return { stage: error instanceof RedeployError ? error.stage : DeployStage.BUILD, faults: error.faults };
 }

@@ -3,6 +3,7 @@ import { Builder } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import {
+  DomainError,
   IntegerSetting,
   LogBuffer,
   MIB,
@@ -36,6 +37,7 @@ export class DeploySettings {
 type StagedJob = BuildJob & { at: typeof atStage };
 
 const MAX_LOG_BYTES = MIB;
+const INTERRUPTED = 'The build was interrupted by a fault inside Pawl, and goes back into the queue.\n';
 
 /** Validates, builds and activates a saved version. It holds no lock and no connection while it builds. */
 @Injectable()
@@ -104,6 +106,7 @@ export class DeployJob implements OnModuleInit {
       );
     } catch (error) {
       const rest = await log.close();
+      if (!(error instanceof DomainError)) await this.lifecycle.appendLog(version, rest + INTERRUPTED, stage);
       return this.lifecycle.fail(version, failureOf(error, stopping), rest);
     }
     const rest = await log.close();

@@ -11,22 +11,8 @@ import { NPM_REGISTRY, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
 import { askUpstream } from '../upstream.js';
+import { idOf, installedIn, manifestOf, placedIn, type Lockfile, type Placed } from './lockfile.js';
 import { readDependency, readPackageFile, splitSpec } from './package-file.js';
-
-interface Placed {
-  name?: string;
-  version: string;
-  inBundle?: boolean;
-  dependencies?: Record<string, string>;
-  optionalDependencies?: Record<string, string>;
-  bundleDependencies?: string[];
-  peerDependencies?: Record<string, string>;
-  peerDependenciesMeta?: object;
-}
-
-interface Lockfile {
-  packages: Record<string, Placed>;
-}
 
 const CLI = 'bin/npm-cli.js';
 // Without git, a dependency on a repository fails rather than running its prepare script.
@@ -85,9 +71,8 @@ export class NpmInstaller extends Installer {
 
     await writeTree(folder, new Map([['package.json', this.packageFile(requirements)]]));
     await npm('install');
-    // This hidden lockfile lists what was really installed, without other platforms' optional packages.
-    const installed = placedIn(await readFile(join(folder, 'node_modules', '.package-lock.json'), 'utf8'));
-    const closure = new Map(installed.map((each) => [`${each.name}@${each.version}`, each]));
+    const installed = await installedIn(folder);
+    const closure = new Map(installed.map((each) => [idOf(each), each]));
     const names = new Set(installed.map(({ name }) => name));
     const downloads: Download[] = [];
     // Tarballs of "@a/b" and "a-b" share a file name, so scoped ones are packed apart.
@@ -127,19 +112,28 @@ export class NpmInstaller extends Installer {
         job,
       );
       const layout = await readFile(join(work, 'package-lock.json'), 'utf8');
-      const chosen = new Set(placedIn(layout).map(({ name, version }) => `${name}@${version}`));
+      const chosen = new Set(placedIn(layout).map(idOf));
       return {
         layout,
-        packages: mirror.packages.filter(({ name, version }) => chosen.has(`${name}@${version}`)),
+        packages: mirror.packages.filter((each) => chosen.has(idOf(each))),
       };
     });
   }
 
-  async install({ layout = '' }: Lock, mirror: Mirror, work: string, job: BuildJob): Promise<string> {
+  async install(
+    { layout = '', packages }: Lock,
+    mirror: Mirror,
+    work: string,
+    job: BuildJob,
+  ): Promise<string> {
     const dependencies = (JSON.parse(layout) as Lockfile).packages['']?.dependencies;
     const files = { 'package.json': JSON.stringify({ dependencies }), 'package-lock.json': layout };
     await writeTree(work, new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)])));
     await this.npm(['ci'], work, mirror, job);
+    // npm drops an optional package at any mishap, and the layer would lack it for good.
+    const installed = new Set((await installedIn(work)).map(idOf));
+    const dropped = packages.map(idOf).filter((id) => !installed.has(id));
+    if (dropped.length > 0) throw new Error(`npm left out ${dropped.join(', ')}.`);
     return join(work, 'node_modules');
   }
 
@@ -150,7 +144,9 @@ export class NpmInstaller extends Installer {
   private async npm(command: string[], work: string, mirror: Mirror, job: BuildJob): Promise<void> {
     const runtime = Runtime.NODE;
     const places = [`--registry=${NPM_REGISTRY}`, `--prefix=${GUEST.work}`, `--cache=${GUEST.work}/.cache`];
-    const args = [...command, ...NPM_OPTIONS, ...places, '--fetch-retries=0', '--logs-max=0'];
+    const timeout = `--fetch-timeout=${Math.min(this.settings.buildTimeoutSeconds * 1000, 2 ** 31 - 1)}`;
+    const patience = ['--fetch-retries=2', '--fetch-retry-mintimeout=20', timeout];
+    const args = [...command, ...NPM_OPTIONS, ...places, ...patience, '--logs-max=0'];
     const code = await this.interpreters.installer(runtime);
     await this.sandbox.run({ runtime, code, layer: null, work, mirror, entry: CLI, args }, job);
   }
@@ -159,24 +155,4 @@ export class NpmInstaller extends Installer {
     const { npmRegistryUrl } = this.settings;
     return { ...process.env, ...(npmRegistryUrl && { npm_config_registry: npmRegistryUrl }) };
   }
-}
-
-/** The packages of a lockfile that have a tarball of their own, under their real names. */
-function placedIn(lockfile: string): (Placed & { name: string })[] {
-  return Object.entries((JSON.parse(lockfile) as Lockfile).packages)
-    .filter(([path, { inBundle }]) => path !== '' && !inBundle)
-    .map(([path, placed]) => ({ ...placed, name: placed.name ?? path.replace(/^.*node_modules\//, '') }));
-}
-
-/** Optional packages that this machine did not take are left out, since the mirror will not have them. */
-function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<string>): object {
-  const { dependencies, peerDependencies, peerDependenciesMeta, bundleDependencies } = placed;
-  const optional = Object.entries(placed.optionalDependencies ?? {}).filter(([name]) => installed.has(name));
-  return {
-    dependencies,
-    peerDependencies,
-    peerDependenciesMeta,
-    bundleDependencies,
-    optionalDependencies: Object.fromEntries(optional),
-  };
 }

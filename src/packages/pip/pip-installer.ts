@@ -141,7 +141,9 @@ export class PipInstaller extends Installer {
       ...command,
       ...PIP_OPTIONS,
       '--no-cache-dir',
-      '--retries=0',
+      // With no retry, pip takes a page that it could not fetch for an empty one, and does not say so.
+      '--retries=2',
+      `--timeout=${this.settings.buildTimeoutSeconds}`,
       `--index-url=${PYTHON_INDEX}`,
       `-r${GUEST.work}/wanted.txt`,
     ];

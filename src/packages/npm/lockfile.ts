@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+export interface Placed {
+  name?: string;
+  version: string;
+  inBundle?: boolean;
+  dependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
+  bundleDependencies?: string[];
+  peerDependencies?: Record<string, string>;
+  peerDependenciesMeta?: object;
+}
+
+export interface Lockfile {
+  packages: Record<string, Placed>;
+}
+
+export const idOf = ({ name, version }: { name: string; version: string }): string => `${name}@${version}`;
+
+/** The packages of a lockfile that have a tarball of their own, under their real names. */
+export function placedIn(lockfile: string): (Placed & { name: string })[] {
+  return Object.entries((JSON.parse(lockfile) as Lockfile).packages)
+    .filter(([path, { inBundle }]) => path !== '' && !inBundle)
+    .map(([path, placed]) => ({ ...placed, name: placed.name ?? path.replace(/^.*node_modules\//, '') }));
+}
+
+/** Optional packages that this machine did not take are left out, since the mirror will not have them. */
+export function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<string>): object {
+  const { dependencies, peerDependencies, peerDependenciesMeta, bundleDependencies } = placed;
+  const optional = Object.entries(placed.optionalDependencies ?? {}).filter(([name]) => installed.has(name));
+  return {
+    dependencies,
+    peerDependencies,
+    peerDependenciesMeta,
+    bundleDependencies,
+    optionalDependencies: Object.fromEntries(optional),
+  };
+}
+
+/** npm's hidden lockfile lists what it really installed, without the optional packages that it passed over. */
+export async function installedIn(folder: string): Promise<(Placed & { name: string })[]> {
+  return placedIn(await readFile(join(folder, 'node_modules', '.package-lock.json'), 'utf8'));
+}
