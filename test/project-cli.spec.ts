@@ -1,4 +1,4 @@
-import { readProjectFolder } from '../src/cli/project-folder.js';
+import { readProjectFolder } from '../src/cli/authority/project-folder.js';
 import { SecretsService } from '../src/index.js';
 import { runPawl } from './support/cli.js';
 import { folderOf, type Files } from './support/folders.js';

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { MIB } from '../src/platform/index.js';
+import { cliOf } from './support/cli.js';
 import type { AgentClient } from './support/client.js';
 import { usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
@@ -112,4 +113,17 @@ it('says that a mutation whose answer is too large has been made', async () => {
   const selection = `run { ${aliases(3, 'params')} }`;
   await expect(pawl.mutate('runCancel', { id: suspended }, selection)).rejects.toThrow('stays changed');
   expect(await pawl.run(suspended, 'status')).toEqual({ status: 'CANCELLED' });
+});
+
+it('has the command read a list that is over the limit in smaller pages', async () => {
+  for (let n = 0; n < 3; n++)
+    await pawl.must('scheduleSet', {
+      name: `s${n}`,
+      agent: 'big',
+      cron: '0 0 29 2 *',
+      params: { text: LARGE },
+    });
+  await expect(pawl.query('{ schedules { nodes { params } } }')).rejects.toThrow(TOO_LARGE);
+  const schedules = await cliOf(pawl).json('schedules', 'list');
+  expect(schedules.map(({ name }: any) => name)).toEqual(['s0', 's1', 's2']);
 });

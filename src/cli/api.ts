@@ -2,25 +2,28 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from 'graphql-ws/client';
-import type { Fault, Page } from '../platform/index.js';
-import { CliError, EXIT } from './cli-error.js';
+import { CliError, EXIT, type UserErrors } from './cli-error.js';
 import type { Credentials } from './credentials.js';
+import { graphql, textOf, type Operation, type ValueOf } from './graphql.js';
 
 interface Answer {
   data?: Record<string, unknown> | null;
   errors?: readonly { message: string; extensions?: Record<string, unknown> }[];
 }
 
-type Variables = Record<string, unknown>;
-type Filters = Record<string, [type: string, value: unknown]>;
+/** What a mutation made or changed is missing only from a refusal. */
+type Accepted<Payload> = {
+  [Key in Exclude<keyof Payload, 'userErrors'>]: Payload[Key] extends string | null
+    ? Payload[Key]
+    : NonNullable<Payload[Key]>;
+};
 
 const MIB = 2 ** 20;
-const PAGE_SIZE = 200;
 /** Once a second, for about as long as a server takes to restart. */
 const RETRIES = 30;
-export const USER_ERRORS = 'userErrors { code message field stage file line }';
+const PING = graphql(`query Ping { __typename }`);
 
-/** The GraphQL API. Each operation asks for one root field, and gets that field's value. */
+/** The GraphQL API. */
 export class Api {
   readonly url: string;
   private readonly authorization: string;
@@ -33,11 +36,14 @@ export class Api {
     this.authorization = `Bearer ${key}`;
   }
 
-  async query<T>(query: string, variables: object = {}): Promise<T> {
+  async query<Result, Variables>(
+    query: Operation<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<ValueOf<Result>> {
     // Not fetch, which gives up on an answer after five minutes. A build may take longer.
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
     const headers = { authorization: this.authorization, 'content-type': 'application/json' };
-    const payload = Buffer.from(JSON.stringify({ query, variables }));
+    const payload = Buffer.from(JSON.stringify({ query: textOf(query), variables }));
     let response: IncomingMessage;
     let body: Buffer;
     try {
@@ -56,43 +62,25 @@ export class Api {
     return valueOf(answer);
   }
 
-  /** Runs `name(input:)`, and throws its `userErrors`. The input's type is named after the mutation. */
-  async mutate<T>(name: string, input: object, selection = ''): Promise<T> {
-    const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}Input`;
-    const { userErrors, ...payload } = await this.query<{ userErrors: Fault[] }>(
-      `mutation ($input: ${type}!) { ${name}(input: $input) { ${selection} ${USER_ERRORS} } }`,
-      { input },
-    );
+  /** Throws the mutation's `userErrors`. */
+  async mutate<Result extends Record<string, UserErrors>, Input>(
+    mutation: Operation<Result, { input: Input }>,
+    input: NoInfer<Input>,
+  ): Promise<Accepted<ValueOf<Result>>> {
+    const { userErrors, ...payload } = await this.query(mutation, { input });
     if (userErrors.length > 0) throw new CliError(userErrors);
-    return payload as T;
+    return payload as Accepted<ValueOf<Result>>;
   }
 
-  /** The nodes of a root field that is paged, up to a limit. Each filter is its GraphQL type and its value. */
-  async all<T>(field: string, selection: string, filters: Filters = {}, limit = Infinity): Promise<T[]> {
-    const given = Object.entries(filters);
-    const declared = given.map(([name, [type]]) => `$${name}: ${type}`).join(' ');
-    const passed = given.map(([name]) => `${name}: $${name}`).join(' ');
-    const query = `query ($first: Int $after: String ${declared}) {
-      ${field}(first: $first after: $after ${passed}) { nodes { ${selection} } pageInfo { hasNextPage endCursor } } }`;
-    const variables = Object.fromEntries(given.map(([name, [, value]]) => [name, value]));
-    const nodes: T[] = [];
-    for (let after: string | null = null; nodes.length < limit;) {
-      const first = Math.min(limit - nodes.length, PAGE_SIZE);
-      const page: Page<T> = await this.query(query, { ...variables, first, after });
-      nodes.push(...page.nodes);
-      if (!page.pageInfo.hasNextPage) break;
-      after = page.pageInfo.endCursor;
-    }
-    return nodes;
-  }
-
-  /** After a lost connection it subscribes again. Variables that are a function can say where to go on from. */
-  async *subscribe<T>(query: string, variables: Variables | (() => Variables)): AsyncGenerator<T> {
+  /** After a lost connection it subscribes again. The variables can say where to go on from. */
+  async *subscribe<Result, Variables extends Record<string, unknown>>(
+    query: Operation<Result, Variables>,
+    variables: () => NoInfer<Variables>,
+  ): AsyncGenerator<ValueOf<Result>> {
     for (let failures = 0; ; failures++) {
       const socket = await this.openSocket();
       try {
-        const current = typeof variables === 'function' ? variables() : variables;
-        for await (const answer of socket.iterate({ query, variables: current })) {
+        for await (const answer of socket.iterate({ query: textOf(query), variables: variables() })) {
           failures = 0;
           yield valueOf(answer);
         }
@@ -101,7 +89,7 @@ export class Api {
         if (Array.isArray(error)) valueOf({ errors: error });
         if (error instanceof CliError) throw error;
         // A socket does not say why it was refused, and a query does.
-        await this.patiently(() => this.query('{ __typename }'));
+        await this.patiently(() => this.query(PING, {}));
         if (failures === 2) throw this.unreachable(`its WebSocket failed (${causeOf(error)})`);
       } finally {
         await Promise.resolve(socket.dispose()).catch(() => undefined);
@@ -134,7 +122,7 @@ export class Api {
 
   /** The refusal itself was lost with the connection. A small request tells whether it was about the key. */
   private async tooLarge(bytes: number): Promise<CliError> {
-    await this.query('{ __typename }');
+    await this.query(PING, {});
     return CliError.of(
       'LIMIT_EXCEEDED',
       `The server hung up on a request of ${Math.ceil(bytes / MIB)} MiB. Send less, or raise its PAWL_MAX_REQUEST_MIB.`,

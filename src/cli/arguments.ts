@@ -21,12 +21,20 @@ export function runtime(text: string): 'PYTHON' | 'NODE' {
 
 /** Takes one of an enum's values, in either case. */
 export const oneOf =
-  (...values: string[]) =>
-  (text: string): string => {
-    const value = text.trim().toUpperCase();
-    if (values.includes(value)) return value;
+  <Value extends string>(...values: Value[]) =>
+  (text: string): Value => {
+    const value = values.find((each) => each === text.trim().toUpperCase());
+    if (value) return value;
     throw new InvalidArgumentError(`Choose from: ${values.join(', ').toLowerCase()}.`);
   };
+
+export function addPair(pair: string, earlier: Record<string, string>): Record<string, string> {
+  const at = pair.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...earlier, [pair.slice(0, at)]: pair.slice(at + 1) };
+}
+
+export const LIMIT = ['-n, --limit <count>', 'how many', wholeNumber, 20] as const;
 
 /** For examples. */
 export const RUN_ID = '019b7e2a-6c1d-7e55-8a0b-3f6d1c9e4b27';

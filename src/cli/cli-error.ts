@@ -1,4 +1,12 @@
-import type { Fault } from '../platform/index.js';
+export interface Fault {
+  code: string;
+  message: string;
+  file?: string | null;
+  line?: number | null;
+}
+
+/** What every mutation has to ask for, since --json prints all of it. */
+export type UserErrors = { userErrors: (Required<Fault> & Record<'field' | 'stage', string | null>)[] };
 
 export const EXIT = {
   /** Pawl refused, or the deploy or the run failed. */

@@ -1,28 +1,33 @@
 import { Command } from '@commander-js/extra-typings';
-import { addAccessCommands } from './commands/access.js';
-import { addAgentCommands } from './commands/agents.js';
-import { addApprovalCommands } from './commands/approvals.js';
-import { addAuditCommands } from './commands/audit.js';
-import { addDashboardCommand } from './commands/dashboard.js';
-import { addDeployCommands } from './commands/deploy.js';
-import { addFlagCommand } from './commands/flag.js';
-import { addLoginCommands } from './commands/login.js';
-import { addNotifierCommands } from './commands/notifiers.js';
-import { addOperationCommands } from './commands/operations.js';
-import { addPackageCommands } from './commands/packages.js';
-import { addProjectCommands } from './commands/project.js';
-import { addRevocationCommands } from './commands/revocations.js';
-import { addRunCommands } from './commands/run.js';
-import { addRunRecordCommands } from './commands/runs.js';
-import { addScaffoldCommands } from './commands/scaffold.js';
-import { addScheduleCommands } from './commands/schedules.js';
-import { addSecretCommands } from './commands/secrets.js';
-import { addServerCommands } from './commands/server.js';
-import { addVersionCommands } from './commands/versions.js';
-import { addWebhookCommands } from './commands/webhooks.js';
-import { addWorkflowCommands } from './commands/workflows.js';
+import { addAccessCommands } from './access/access.js';
+import { addDashboardCommand } from './access/dashboard.js';
+import { addLoginCommands } from './access/login.js';
+import { addAgentCommands } from './agents/agents.js';
+import { addDeployCommands } from './agents/deploy.js';
+import { addScaffoldCommands } from './agents/scaffold.js';
+import { addProjectCommands } from './authority/project.js';
+import { addRevocationCommands } from './authority/revocations.js';
+import { addSecretCommands } from './authority/secrets.js';
 import { arrangeHelp, HELP_STYLE } from './help.js';
+import { addFlagCommand } from './operations/flag.js';
+import { addGcCommand } from './operations/gc.js';
+import { addPackageCommands } from './operations/packages.js';
+import { addServerCommands } from './operations/server.js';
+import { addWorkerCommands } from './operations/workers.js';
+import { addApprovalCommands } from './runs/approvals.js';
+import { addAuditCommands } from './runs/audit.js';
+import { addLogsCommand } from './runs/logs.js';
+import { addRunCommands } from './runs/run.js';
+import { addRunRecordCommands } from './runs/runs.js';
+import { addWorkflowCommands } from './runs/workflows.js';
 import type { Program } from './session.js';
+import { addNotifierCommands } from './triggers/notifiers.js';
+import { addScheduleCommands } from './triggers/schedules.js';
+import { addWebhookCommands } from './triggers/webhooks.js';
+import { addCanaryCommand } from './versions/canary.js';
+import { addDiffCommand } from './versions/diff.js';
+import { addHistoryCommands } from './versions/history.js';
+import { addReleaseCommands } from './versions/releases.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
 const COMMANDS = [
@@ -30,11 +35,15 @@ const COMMANDS = [
   addDeployCommands,
   addAgentCommands,
   addRunCommands,
+  addLogsCommand,
   addRunRecordCommands,
   addApprovalCommands,
   addAuditCommands,
   addRevocationCommands,
-  addVersionCommands,
+  addHistoryCommands,
+  addDiffCommand,
+  addReleaseCommands,
+  addCanaryCommand,
   addProjectCommands,
   addSecretCommands,
   addWorkflowCommands,
@@ -47,7 +56,8 @@ const COMMANDS = [
   addDashboardCommand,
   addAccessCommands,
   addServerCommands,
-  addOperationCommands,
+  addWorkerCommands,
+  addGcCommand,
 ];
 
 export function createProgram(): Program {

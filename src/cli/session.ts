@@ -1,7 +1,10 @@
 import type { Command } from '@commander-js/extra-typings';
+import type { Page } from '../platform/index.js';
 import { Api } from './api.js';
 import type { CliError } from './cli-error.js';
 import { findCredentials } from './credentials.js';
+import type { Operation, ValueOf } from './graphql.js';
+import { readPages } from './pages.js';
 import { printError, table, type Cell } from './terminal.js';
 
 export type GlobalOptions = { url?: string; environment?: string; json?: true };
@@ -22,6 +25,23 @@ export class Session {
     readonly api = new Api(findCredentials(options.url)),
   ) {
     this.environment = options.environment ?? (process.env.PAWL_ENVIRONMENT || undefined);
+  }
+
+  /** A query that declares `$environment` gets this session's. */
+  query<Result, Variables>(
+    query: Operation<Result, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<ValueOf<Result>> {
+    return this.api.query(query, { environment: this.environment, ...variables });
+  }
+
+  /** The items of a root field that is paged by `$first` and `$after`. */
+  all<Result extends Record<string, Page<unknown>>, Variables extends { first?: number | null }>(
+    query: Operation<Result, Variables>,
+    variables: NoInfer<Variables>,
+    limit?: number,
+  ): Promise<ValueOf<Result>['nodes']> {
+    return readPages((range) => this.query(query, { ...variables, ...range }), limit);
   }
 
   answer(data: unknown, text: string): void {

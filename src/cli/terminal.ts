@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
-import type { Fault } from '../platform/index.js';
-import type { CliError } from './cli-error.js';
+import type { CliError, Fault } from './cli-error.js';
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 // Without a terminal `isTTY` is undefined, which picocolors would take as "decide yourself".

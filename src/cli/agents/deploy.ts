@@ -1,0 +1,107 @@
+import { basename, resolve } from 'node:path';
+import { Option } from '@commander-js/extra-typings';
+import { examples, versionNumber } from '../arguments.js';
+import { CliError } from '../cli-error.js';
+import type { Upload } from '../folder.js';
+import { graphql, type InputOf } from '../graphql.js';
+import { Session, type Program } from '../session.js';
+import { color, during, plain } from '../terminal.js';
+import { CANARY, canaryInput, describeRelease, MIN_RUNS } from '../versions/releases.js';
+import { CREATE_AGENT } from './agents.js';
+
+const DEPLOY = graphql(`mutation AgentDeploy($input: AgentDeployInput!) { agentDeploy(input: $input) {
+  version { id number } userErrors { code message field stage file line } } }`);
+const BUILD_PROGRESS =
+  graphql(`subscription BuildProgress($id: ID!) { buildProgress(versionId: $id) { log version {
+  id number status errors { code message field stage file line } agent { activeVersion { number } } } } }`);
+
+type DeployOptions = Omit<InputOf<typeof DEPLOY>, 'agent' | 'files'>;
+
+export function addDeployCommands(program: Program): void {
+  program
+    .command('deploy')
+    .description('validate, build and activate the agent in a folder')
+    .argument('[dir]', 'the folder that holds agent.py or agent.ts', '.')
+    .option('-a, --agent <name>', "the agent (default: the folder's name)")
+    .option('-m, --note <text>', 'a few words on what changed')
+    .option('--upgrade', 'resolve the requirements again, even if they are unchanged')
+    .option('--no-activate', 'build it, and leave it READY for `pawl promote`')
+    .option(...CANARY)
+    .option(...MIN_RUNS)
+    .addOption(
+      new Option('--expect <version>', 'refuse if this would overwrite a newer version')
+        .argParser(versionNumber)
+        .conflicts('watch'),
+    )
+    .option('-w, --watch', 'deploy again whenever a file changes')
+    .addHelpText(
+      'after',
+      examples(
+        'pawl deploy',
+        'pawl deploy --watch',
+        'pawl deploy --canary 10',
+        'pawl deploy agents/triage -m "Shorter prompt"',
+      ),
+    )
+    .action(async (dir, { agent = basename(resolve(dir)), watch, canary, minRuns, expect, ...rest }) => {
+      const options = { ...rest, canary: canaryInput(canary, minRuns), expectedVersion: expect };
+      const session = new Session(program.opts());
+      const send = (files: Upload[]): Promise<void> => deploy(session, agent, files, options);
+      if (watch) await (await import('./watch.js')).deployOnChange(session, dir, send);
+      else await send(await (await import('../folder.js')).readAgentFolder(dir));
+    });
+}
+
+/** Deploys the files, creating the agent on first use, and shows the build as it goes. */
+export async function deploy(
+  session: Session,
+  agent: string,
+  files: Upload[],
+  options: DeployOptions = {},
+): Promise<void> {
+  const { id, number } = await during(`Uploading ${agent}`, () => save(session, agent, files, options));
+  const place = session.environment ? `${session.api.url}, in ${session.environment}` : session.api.url;
+  session.progress(color.dim(`Saved ${agent} v${number} on ${place}\n`));
+  let version;
+  for await (const news of session.api.subscribe(BUILD_PROGRESS, () => ({ id }))) {
+    if (news.log) session.progress(color.dim(plain(news.log)));
+    version = news.version;
+  }
+  if (!version) throw CliError.of('ERROR', `The server did not report on the build of v${number}.`);
+  const { status, errors } = version;
+  const serving = version.agent.activeVersion?.number;
+  const stillServing = serving ? `v${serving} is still serving.` : 'Nothing is serving yet.';
+  if (status === 'FAILED') {
+    session.progress(`v${number} failed. ${stillServing}\n`);
+    throw new CliError(errors);
+  }
+  const text =
+    describeRelease(agent, version) ?? `${agent} v${number} is built, and ${status}. ${stillServing}`;
+  session.answer({ agent, number, status, serving }, text);
+}
+
+async function save(
+  { api, environment }: Session,
+  agent: string,
+  files: Upload[],
+  options: DeployOptions,
+): Promise<{ id: string; number: number }> {
+  const input = { ...options, environment, agent, files, wait: false };
+  const send = async () => (await api.mutate(DEPLOY, input)).version;
+  try {
+    return await send();
+  } catch (error) {
+    if (!(error instanceof CliError) || error.faults[0]?.code !== 'AGENT_NOT_FOUND') throw error;
+    await api.mutate(CREATE_AGENT, { environment, name: agent, runtime: runtimeOf(files) });
+    return send();
+  }
+}
+
+function runtimeOf(files: Upload[]): 'PYTHON' | 'NODE' {
+  const has = (name: string): boolean => files.some(({ path }) => path.toLowerCase() === name);
+  if (has('agent.py') !== has('agent.ts')) return has('agent.py') ? 'PYTHON' : 'NODE';
+  throw CliError.of(
+    'NO_ENTRYPOINT',
+    'A new agent needs exactly one of agent.py and agent.ts, at the top of its folder.',
+  );
+}
