@@ -11,7 +11,7 @@ const MODULES = {
   builds: ['versions', 'packages'],
   snapshots: ['access'],
   runs: ['versions', 'snapshots', 'flags'],
-  gateway: ['runs'],
+  gateway: ['runs', 'sandbox'],
   execution: ['gateway', 'builds'],
   releases: ['builds', 'runs'],
   operations: ['runs'],

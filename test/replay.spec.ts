@@ -13,7 +13,7 @@ import {
   shopAt,
   useRecordingServer,
 } from './support/gateway.js';
-import { answerAsVendor, useModelServer } from './support/model-server.js';
+import { useModelServer } from './support/model-server.js';
 import { usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 
@@ -26,34 +26,6 @@ const resumed = async (files: Record<string, string>, more?: object) =>
 const PY_GATE = 'pawl.call("tool.shop.refund", {"amount": 1})';
 const TS_GATE = "await pawl.call('tool.shop.refund', { amount: 1 });";
 
-describe('a replay that diverges', () => {
-  it.each([
-    [
-      'an earlier side effect',
-      `pawl.call("tool.shop.note", {"id": os.urandom(8).hex()})\n${PY_GATE}`,
-      ['POST /notes'],
-    ],
-    ['the approved call', 'pawl.call("tool.shop.refund", {"amount": 1, "id": os.urandom(8).hex()})', []],
-  ])('in %s fails, and repeats nothing', async (_, code, sent) => {
-    expect((await resumed(python(code))).error).toEqual({
-      code: 'REPLAY_DIVERGED',
-      message: expect.stringContaining('step()'),
-    });
-    expect(shop.lines()).toEqual(sent);
-  });
-
-  it('fails when it ends without the side effect that it had made', async () => {
-    shop.handle = (_, response) => sendJson(response, shop.seen.length === 1);
-    const run = await resumed(
-      python(`if pawl.call("tool.shop.order", {"id": os.urandom(8).hex()}): ${PY_GATE}`),
-    );
-    expect(run.error).toEqual({
-      code: 'REPLAY_DIVERGED',
-      message: expect.stringContaining('never called tool.shop.refund'),
-    });
-  });
-});
-
 it('gives equal calls their own answers, by occurrence, and replays failures too', async () => {
   shop.handle = (_, response) => sendJson(response, shop.seen.length, shop.seen.length === 2 ? 500 : 200);
   const poll = 'attempt("tool.shop.order", {"id": 1})';
@@ -65,8 +37,8 @@ it('gives equal calls their own answers, by occurrence, and replays failures too
 it('matches calls in any order', async () => {
   const run = await resumed(
     python(`
-import random
-numbers = random.sample(range(20), 20)
+import ssl
+numbers = sorted(range(20), key=lambda _: ssl.RAND_bytes(4))
 answers = {n: pawl.call("tool.shop.note", {"n": n})["json"]["n"] for n in numbers}
 ${PY_GATE}
 pawl.output(all(n == answer for n, answer in answers.items()))`),
@@ -175,45 +147,6 @@ ${TS_GATE}`);
   it('names the part of its value that JSON cannot hold', async () => {
     const { error } = await runGranted(pawl, python('pawl.step("s", lambda: {"when": {1}})'), {});
     expect(error.message).toMatch(/NOT_JSON: .*step 's'\.when is a set/);
-  });
-});
-
-describe('prompts that differ from one attempt to the next', () => {
-  it.each(['time.time()', 'os.urandom(8).hex()'])(
-    'get their recorded answers when they come one by one, with %s',
-    async (part) => {
-      const run = await resumed(
-        python(`
-answers = [ask(f"{topic} at {${part}}") for topic in ("cats", "dogs")]
-pawl.output(pawl.call("tool.shop.refund", {"amount": 1, "answers": answers})["json"]["answers"])`),
-      );
-      expect(run.output).toEqual(vendor.seen.map(({ json }) => `re: ${json.messages[0].content}`));
-      expect(run.costUsd).toBe(0.04);
-    },
-  );
-
-  describe('in parallel', () => {
-    beforeEach(() => {
-      vendor.handle = (request, response) =>
-        until(() => vendor.seen.length >= 2).then(() => answerAsVendor(request, response));
-    });
-    const asking = (suffix: string) =>
-      node(`
-const topics = ['cats', 'dogs'].sort(() => Math.random() - 0.5);
-const answers = await Promise.all(topics.map((topic) => ask(topic + ${suffix})));
-topics.forEach((topic, index) => console.log(answers[index].startsWith('re: ' + topic) ? 'own' : 'swapped'));
-${TS_GATE}`);
-
-    it("never get each other's answers", async () => {
-      const run = await resumed(asking("' at ' + Date.now()"));
-      expect(run).toMatchObject({ error: { code: 'REPLAY_DIVERGED' }, logText: 'own\nown\n' });
-      expect(shop.seen).toEqual([]);
-    });
-
-    it('resume when they do not differ after all', async () => {
-      expect(await resumed(asking("''"))).toMatchObject({ error: null, logText: 'own\nown\n' });
-      expect(vendor.seen).toHaveLength(2);
-    });
   });
 });
 

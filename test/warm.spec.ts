@@ -31,9 +31,14 @@ const PYTHON_MODULES = {
 };
 /** Seeds itself as it loads, as numpy's does. */
 const NUMPY_RANDOM = `import os
-AHEAD, state = os.getpid() != 2, list(os.urandom(16))
-def get_state(): return "MT19937", state, 623
-def seed(value): state[:] = value`;
+AHEAD = os.getpid() != 2
+class RandomState:
+    def __init__(self, value): self.seed(value)
+    def seed(self, value): self.state = value
+    def random(self): return self.state
+    def get_state(self): return "MT19937", self.state, 623
+shared = RandomState(list(os.urandom(16)))
+random, seed, get_state = shared.random, shared.seed, shared.get_state`;
 const NODE_FILES = {
   'index.js':
     "export let count = 0;\nexport const bump = () => count++;\nexport class Named {}\nexport const stack = new Error().stack;\nexport { default } from './legacy.cjs';",
@@ -113,11 +118,12 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
 
   it("seeds numpy's global generator anew for each run", async () => {
     const agent = await deployed(
-      'import numpy.random, pawl\npawl.output([numpy.random.AHEAD, numpy.random.state])',
+      'import numpy.random, pawl\npawl.output([numpy.random.AHEAD, numpy.random.random(), numpy.random.shared.state])',
     );
     const [first, second] = [await agent.run(), await agent.run()].map(({ output }) => output);
     expect([first[0], second[0]]).toEqual([true, true]);
     expect(first[1]).not.toEqual(second[1]);
+    expect(first[2]).not.toEqual(second[2]);
   });
 
   it("does not shadow an agent's module with one that it uses itself", async () => {

@@ -49,21 +49,24 @@ export class CodeAgentRunner {
   private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {
     const { params, agentId, snapshotDigest, workflow } = attempt.run;
     const principal = [agentId, snapshotDigest, workflow].join();
-    // The sandbox comes first, since the gateway starts the run's clock.
-    const sandbox = await this.sandbox.prepare({
-      ...image,
-      principal,
-      variables: VARIABLES,
-      resources: this.settings,
-    });
-    let started = false;
+    const prepare = (forReplay: Record<string, string> | null): Promise<PreparedSandbox> =>
+      this.sandbox.prepare({
+        ...image,
+        principal,
+        variables: { ...VARIABLES, ...forReplay },
+        resources: this.settings,
+        resumes: forReplay !== null,
+      });
+    // The sandbox comes first, since the gateway starts the run's clock. For a resume the journal says what it needs.
+    let waiting = attempt.run.attempt === 1 ? await prepare(null) : undefined;
     try {
-      return await this.gateway.attend(attempt, (session) => {
-        started = true;
+      return await this.gateway.attend(attempt, async (session) => {
+        const sandbox = waiting ?? (await prepare(session.replayVariables));
+        waiting = undefined;
         return this.launch(sandbox, session, name, { entry, params });
       });
     } finally {
-      if (!started) await sandbox.discard();
+      await waiting?.discard();
     }
   }
 

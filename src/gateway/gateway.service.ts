@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { SecretsService } from '../access/index.js';
+import { Keyring, SecretsService } from '../access/index.js';
 import { Database, DomainError, HttpClient, outlastOutage, Queue } from '../platform/index.js';
 import {
   failed,
@@ -29,6 +29,7 @@ export class Gateway {
     private readonly settings: GatewaySettings,
     private readonly runSettings: RunSettings,
     private readonly secrets: SecretsService,
+    private readonly keyring: Keyring,
     private readonly snapshots: SnapshotsService,
     private readonly journals: Journals,
     private readonly logs: RunLogsService,
@@ -72,6 +73,7 @@ export class Gateway {
       settings: this.settings,
       http: this.http,
       journals: this.journals,
+      keyring: this.keyring,
       isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),
       credentials: () => this.credentialsOf(run, snapshot),

@@ -29,7 +29,7 @@ export class GuestReport {
   private verdict?: Failure;
 
   constructor(
-    private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs'>,
+    private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs' | 'recorder'>,
     private readonly resources: Resources,
     private readonly guest: Pick<Guest, 'kill' | 'dismiss'>,
   ) {}
@@ -85,6 +85,8 @@ export class GuestReport {
     const message = parseMessage(line);
     if (message?.type === 'output') {
       this.output = (message.value ?? null) as Json;
+    } else if (message?.type === 'tape') {
+      this.launch.recorder?.take(message, line.length);
     } else if (message?.type === 'exit') {
       this.saidGoodbye = true;
       this.guest.dismiss();

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { GuestReport } from './guest-report.js';
 import { discard, type Guest } from './guest.js';
 import type { MemoryCap } from './memory/memory-cap.js';
+import { isResting } from './resting.js';
 import type { Launch, Outcome, PreparedSandbox, SandboxSpec } from './sandbox.js';
 
 /** Sees one guest through its one launch. */
@@ -16,7 +17,7 @@ export class GuestRun implements PreparedSandbox {
 
   async start(launch: Launch): Promise<Outcome> {
     const { log, channel, listener, ended, proc } = this.guest;
-    const { resources, work } = this.spec;
+    const { resources, runtime, work } = this.spec;
     const {
       entry,
       args = [],
@@ -27,6 +28,7 @@ export class GuestRun implements PreparedSandbox {
       signal,
       onLog,
       onConnection,
+      recorder,
     } = launch;
     // A folder that the guest could write to is safe to read only when the guest is gone.
     const dismiss = work ? this.kill : () => this.guest.dismiss();
@@ -37,8 +39,10 @@ export class GuestRun implements PreparedSandbox {
         await this.discard();
         throw error;
       });
+    const tell = (message: unknown): void => void channel.write(`${JSON.stringify(message)}\n`);
     if (signal?.aborted) this.kill();
-    else channel.write(`${JSON.stringify({ entry, args, params, model, maxOutputBytes })}\n`);
+    else tell({ entry, args, params, model, maxOutputBytes, tape: recorder?.open() });
+    recorder?.connect({ tell, isResting: () => isResting(proc, runtime) });
 
     log
       .on('data', (chunk: Buffer) => {

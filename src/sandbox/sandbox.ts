@@ -50,6 +50,25 @@ export interface SandboxSpec {
   resources: Resources;
   /** Whose authority it acts with. A package's code runs in a template, so no template serves two. */
   principal?: string;
+  /** It repeats an earlier attempt, so none of its packages may have been loaded ahead. */
+  resumes?: boolean;
+}
+
+/** A guest that has been launched. */
+export interface RunningGuest {
+  /** Sends it a notice, ahead of anything that is written to its connections afterwards. */
+  tell(notice: Json): void;
+  /** Whether it has done all that it can with what it was sent. */
+  isResting(): boolean;
+}
+
+/** Keeps what a guest learns from its own machine, for a later attempt to learn again. */
+export interface Recorder {
+  /** What the guest starts from. */
+  open(): Json;
+  connect(guest: RunningGuest): void;
+  /** A message of the guest's, and its size. */
+  take(message: Record<string, unknown>, bytes: number): void;
 }
 
 /** What happens in it, once. */
@@ -68,6 +87,8 @@ export interface Launch {
   onLog: (chunk: Buffer) => void;
   /** Without it, connections to `GUEST.origin` are closed. */
   onConnection?: (socket: Socket) => void;
+  /** Without it, the guest's clocks, random values and timers are left as they are. */
+  recorder?: Recorder;
 }
 
 export interface Failure {

@@ -18,6 +18,7 @@ import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../session/calls.js';
 import { Stopped } from '../session/lifetime.js';
 import type { Steps } from '../session/steps.js';
+import type { GuestRecorder } from './guest-recorder.js';
 import { forSdk, reply, replyWithError } from './replies.js';
 import { readToolRequest, type RawRequest } from './tool-url.js';
 
@@ -42,6 +43,7 @@ export class GuestServer {
   constructor(
     private readonly calls: Calls,
     private readonly steps: Steps,
+    private readonly recorder: GuestRecorder,
     private readonly authority: Authority,
     private readonly maxBytes: number,
   ) {}
@@ -56,6 +58,7 @@ export class GuestServer {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url === '/turns') return this.recorder.serveTurns(request, response, this.steps);
     const held = { bytes: 0 };
     try {
       const { route = '', path = '', query = '' } = ROUTE.exec(request.url ?? '')?.groups ?? {};
@@ -99,6 +102,7 @@ export class GuestServer {
   }
 
   private async route(route: string, { body, ...head }: Received, response: ServerResponse): Promise<void> {
+    const caller = await this.recorder.callerOf(response);
     const handle = Number(head.headers['pawl-step']) || undefined;
     const make: Make = (request, relay) =>
       this.calls.make({
@@ -106,6 +110,7 @@ export class GuestServer {
         request,
         place: this.steps.placeOf(handle),
         relay,
+        caller,
       });
     if (!body) return reply(response, await make(this.oversized(`/${route}${head.path}`)));
     const raw = { ...head, body };

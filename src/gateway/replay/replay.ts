@@ -1,34 +1,29 @@
-import type { CallFacts } from '../../runs/index.js';
 import type { WaitingRoom } from '../session/waiting-room.js';
+import { Divergence } from './divergence.js';
+import { meaningOf, type Probe } from './probe.js';
 import type { RecordedCall, Recording } from './recording.js';
 
-/** A call that has just been made, before it has a number. */
-export type Probe = Omit<CallFacts, 'call'>;
+type Index = Map<string, Set<RecordedCall>>;
 
-/** The agent did not do what it did before. */
-export class Divergence extends Error {
-  constructor(what: string) {
-    super(
-      `${what} A run resumes by running again from its start, so it has to make the same calls. ` +
-        'Put clocks, random values and other input that changes inside step(), and give parallel steps their own names.',
-    );
-  }
-}
-
-/** How long a prompt that is worded anew waits, to see whether it is one of several at once. */
-const SIBLING_WAIT_MS = 250;
-
-/** Matches an attempt's calls with those that earlier attempts recorded, each of them once. */
+/** Matches an attempt's calls with those that earlier attempts recorded: each of them once, and only with its equal. */
 export class Replay {
-  private readonly byKey = new Map<string, RecordedCall[]>();
+  /** The run has made a call in place of one that was recorded. */
+  hasDiverged = false;
+
+  // Each holds what has not been asked for yet, in the order recorded.
+  private readonly byKey: Index = new Map();
   /** Made while steps were open that have since finished, by a caller that could not say if it was inside them. */
-  private readonly doubtful = new Map<string, RecordedCall[]>();
-  private readonly taken = new Set<RecordedCall>();
-  // What has not been asked for yet, in the order recorded.
+  private readonly doubtful: Index = new Map();
+  private readonly byTimelessKey: Index = new Map();
   private readonly expected = new Set<RecordedCall>();
   private readonly owed = new Set<RecordedCall>();
   private readonly possiblyOwed = new Set<RecordedCall>();
-  private readonly prompts = new Set<RecordedCall>();
+  /** The keys of calls that were made more than once. */
+  private readonly repeated = new Set<string>();
+  private taken = 0;
+  private hasEnded = false;
+  /** The first call that matched nothing, which is where a run that never gets to a side effect went astray. */
+  private stranger?: Divergence['mismatch'];
 
   constructor(
     recording: Recording,
@@ -38,13 +33,13 @@ export class Replay {
     for (const call of recording.calls.values()) {
       const { key, step, binding, prompt } = call.facts;
       const prospect = recording.prospectOf(call);
-      const index = prospect === 'covered' && step === undefined ? this.doubtful : this.byKey;
-      if (!index.get(key)?.push(call)) index.set(key, [call]);
+      if (this.byKey.has(key) || this.doubtful.has(key)) this.repeated.add(key);
+      file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);
       if (prospect !== 'expected') continue;
       this.expected.add(call);
       if (binding) this.owed.add(call);
-      if (prompt) this.prompts.add(call);
+      if (prompt) file(this.byTimelessKey, prompt.timelessKey, call);
     }
   }
 
@@ -52,37 +47,43 @@ export class Replay {
     return this.expected.size === 0;
   }
 
-  /** The earliest recorded call with the same step, operation and arguments. */
+  /** A run that has taken another path may never ask for the other reads, so its side effects are all that count. */
+  endIfDone(): boolean {
+    return (this.hasEnded ||= this.caughtUp || (this.hasDiverged && !this.owes));
+  }
+
+  /** The earliest recorded call with the same step, operation, arguments and headers. Of several, the one of its strand. */
   take(probe: Probe): RecordedCall | undefined {
-    // Ahead of calls that are still expected, it cannot be a new call that comes after those steps.
-    return (
-      this.takeFirst(this.byKey, probe) ?? (this.caughtUp ? undefined : this.takeFirst(this.doubtful, probe))
+    const { key, strand } = probe.facts;
+    return this.takeEqual(
+      probe,
+      ({ facts }) => !this.repeated.has(key) || (facts.strand ?? strand) === strand,
     );
   }
 
-  /** For a model call that matched nothing, as a prompt that holds the time never does. Undefined if it is new. */
-  async takeNextPrompt(probe: Probe, isAlone: () => boolean): Promise<RecordedCall | undefined> {
-    const [next] = this.prompts;
-    if (!next) return undefined;
-    const { step, prompt } = next.facts;
-    if (!next.overlapped && step === probe.step && prompt?.lane === probe.prompt?.lane) {
-      if (prompt?.timelessKey === probe.prompt?.timelessKey) return this.mark(next);
-      await this.room.until(() => !isAlone(), SIBLING_WAIT_MS);
-      if (isAlone() && !this.taken.has(next)) return this.mark(next);
-    }
-    if (await this.waitFor(this.prompts)) return undefined;
-    throw new Divergence(
-      `A call to ${probe.uses} has a new prompt, and it is not clear which recorded one it stands for.`,
-    );
+  takeFromAnyStrand(probe: Probe): RecordedCall | undefined {
+    return this.takeEqual(probe, () => true) ?? this.takeButForTimes(probe);
+  }
+
+  /** For a call that matches nothing. True if it comes in place of one that was recorded, and not after them all. */
+  noteStranger(probe: Probe): true | undefined {
+    if (this.caughtUp || this.hasEnded) return undefined;
+    this.stranger ??= { probe, unasked: [...this.expected] };
+    this.hasDiverged = true;
+    return true;
   }
 
   /** Holds a new side effect until every recorded one has been asked for. Says whether it had to wait. */
-  async holdBack({ uses, key, during = [] }: Probe): Promise<boolean> {
-    const waits = this.owed.size > 0;
-    if (!(await this.waitFor(this.owed))) {
-      throw new Divergence(`It called ${uses} in a new way, and not ${this.describeOwed()}.`);
+  async holdBack(probe: Probe): Promise<boolean> {
+    const { uses, key, during = [] } = probe.facts;
+    const waits = this.owes;
+    while (this.owes) {
+      const progress = this.taken;
+      if (await this.room.until(() => this.taken > progress, this.patienceMs / 2)) continue;
+      const message = `It called ${uses} in a new way, and not ${this.describeOwed()}.`;
+      throw new Divergence(message, { probe, unasked: [...this.owed] });
     }
-    const repeats = during.length === 0 && this.doubtful.get(key)?.some((call) => !this.taken.has(call));
+    const repeats = during.length === 0 && this.doubtful.get(key)?.size;
     const replaces = [...this.possiblyOwed].some(
       ({ facts }) => facts.uses === uses && facts.during?.some((step) => during.includes(step)),
     );
@@ -94,7 +95,15 @@ export class Replay {
 
   /** A result that ignores something that the run has done would be a wrong one. */
   findDebt(): Divergence | null {
-    return this.owed.size > 0 ? new Divergence(`It ended, and never called ${this.describeOwed()}.`) : null;
+    if (!this.owes) return null;
+    const astray = this.stranger
+      ? ` It first went another way at a call to ${this.stranger.probe.facts.uses}.`
+      : '';
+    return new Divergence(`It ended, and never called ${this.describeOwed()}.${astray}`, this.stranger);
+  }
+
+  private get owes(): boolean {
+    return this.owed.size > 0;
   }
 
   private describeOwed(): string {
@@ -102,27 +111,43 @@ export class Replay {
     return `${first?.facts.uses} as it did before (call ${first?.facts.call} in its journal)`;
   }
 
-  /** False once the replay has stood still for too long. */
-  private async waitFor(calls: ReadonlySet<RecordedCall>): Promise<boolean> {
-    while (calls.size > 0) {
-      const progress = this.taken.size;
-      if (!(await this.room.until(() => this.taken.size > progress, this.patienceMs))) return false;
-    }
-    return true;
-  }
-
-  private takeFirst(index: Map<string, RecordedCall[]>, { key }: Probe): RecordedCall | undefined {
-    const calls = index.get(key) ?? [];
-    for (let call = calls.shift(); call; call = calls.shift()) {
-      if (!this.taken.has(call)) return this.mark(call);
+  private takeEqual(
+    { facts, literalKey }: Probe,
+    isFit: (call: RecordedCall) => boolean,
+  ): RecordedCall | undefined {
+    // Ahead of calls that are still expected, it cannot be a new call that comes after those steps.
+    for (const index of this.caughtUp ? [this.byKey] : [this.byKey, this.doubtful]) {
+      for (const call of index.get(facts.key) ?? index.get(literalKey) ?? []) {
+        const { headers } = call.facts;
+        if (isFit(call) && (!headers || meaningOf(headers) === meaningOf(facts.headers ?? {})))
+          return this.mark(call);
+      }
     }
     return undefined;
   }
 
+  /** The first release recorded no clock readings, so a prompt of its that holds the time cannot be made again. */
+  private takeButForTimes({ timelessKey }: Probe): RecordedCall | undefined {
+    const [only, another] =
+      (this.byTimelessKey.size > 0 && timelessKey && this.byTimelessKey.get(timelessKey())) || [];
+    return only && !another ? this.mark(only) : undefined;
+  }
+
   private mark(call: RecordedCall): RecordedCall {
-    this.taken.add(call);
-    for (const calls of [this.expected, this.owed, this.possiblyOwed, this.prompts]) calls.delete(call);
+    const { key, prompt, anew = false } = call.facts;
+    const indexed = [
+      this.byKey.get(key),
+      this.doubtful.get(key),
+      prompt && this.byTimelessKey.get(prompt.timelessKey),
+    ];
+    for (const calls of [...indexed, this.expected, this.owed, this.possiblyOwed]) calls?.delete(call);
+    this.hasDiverged ||= anew;
+    this.taken++;
     this.room.wake();
     return call;
   }
+}
+
+function file(index: Index, key: string, call: RecordedCall): void {
+  index.set(key, (index.get(key) ?? new Set<RecordedCall>()).add(call));
 }

@@ -1,5 +1,7 @@
+import type { Keyring } from '../../access/index.js';
 import { DomainError, type HttpClient } from '../../platform/index.js';
 import {
+  EntryType,
   OvertakenError,
   RunStatus,
   type ChainedEntry,
@@ -12,10 +14,13 @@ import {
 import type { Hydrated } from '../../snapshots/index.js';
 import { CallError } from '../call.js';
 import type { GatewaySettings } from '../gateway.settings.js';
+import { Divergence, explainDivergence } from '../replay/divergence.js';
 import { Recording } from '../replay/recording.js';
-import { Divergence, Replay } from '../replay/replay.js';
+import { Replay } from '../replay/replay.js';
 import { ReplayedLog } from '../replay/replayed-log.js';
+import { Tape } from '../replay/tape.js';
 import type { Credentials } from '../secrets/credentials.js';
+import { Turns } from '../turns/turns.js';
 import { Clock } from './clock.js';
 import { Ledger, type Use } from './ledger.js';
 import { Lifetime, Stopped } from './lifetime.js';
@@ -41,6 +46,7 @@ export interface Services {
   settings: GatewaySettings;
   http: HttpClient;
   journals: Journals;
+  keyring: Keyring;
   isDraining(): boolean;
   standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;
@@ -53,6 +59,8 @@ export class AttemptState {
   readonly room: WaitingRoom;
   readonly recording: Recording;
   readonly replay: Replay;
+  readonly tape: Tape;
+  readonly turns: Turns;
   readonly ledger: Ledger;
   readonly clock: Clock;
   readonly log: ReplayedLog;
@@ -66,12 +74,16 @@ export class AttemptState {
     readonly past: Past,
     readonly services: Services,
   ) {
-    const { settings, journals } = services;
+    const { settings, journals, keyring } = services;
+    const patienceMs = settings.replayPatienceSeconds * 1000;
     this.run = run;
     this.lifetime = new Lifetime(signal);
     this.room = new WaitingRoom(this.lifetime.stopSignal);
     this.recording = new Recording(past.entries);
-    this.replay = new Replay(this.recording, this.room, settings.replayPatienceSeconds * 1000);
+    this.replay = new Replay(this.recording, this.room, patienceMs);
+    this.tape = new Tape(run, this.recording.seen, keyring);
+    this.turns = new Turns(this.recording, patienceMs, () => this.noteNews());
+    this.lifetime.stopSignal.addEventListener('abort', () => this.turns.close(this.lifetime.stop()));
     this.ledger = new Ledger(this.recording, past.relatives, settings);
     this.clock = new Clock(past.usedMs, past.entries.length > 0, (message) => {
       this.lifetime.fail('TIMEOUT', message);
@@ -84,7 +96,8 @@ export class AttemptState {
   }
 
   /** Commits an entry, if this attempt still holds the run. */
-  async record(happening: Happening, body: Buffer): Promise<void> {
+  async record(given: Happening, body: Buffer): Promise<void> {
+    const happening = given.type === EntryType.RESULT ? given : this.withSeen(given);
     this.clock.goLive();
     this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
     this.learn(await this.journal.append(happening, body));
@@ -97,7 +110,17 @@ export class AttemptState {
 
   /** Call it just before the agent hears something that no earlier attempt did. */
   noteNews(): void {
-    if (this.replay.caughtUp) this.log.endReplay();
+    const { replay, tape } = this;
+    if (replay.endIfDone()) {
+      this.log.endReplay();
+      tape.endReplay(this.turns.playedUntilMs);
+    } else if (replay.hasDiverged) tape.rekey();
+  }
+
+  /** Ends the run, with what differed. */
+  async failFor(divergence: Divergence): Promise<Stopped> {
+    const message = await explainDivergence(divergence, (entry) => this.services.journals.bodyOf(entry));
+    return this.lifetime.fail('REPLAY_DIVERGED', message);
   }
 
   /** Does a call's or a step's work. A `CallError` is the agent's to handle, and any other fault ends the attempt. */
@@ -105,11 +128,21 @@ export class AttemptState {
     const { lifetime } = this;
     if (lifetime.doomed || lifetime.stopSignal.aborted) throw lifetime.stop();
     try {
-      return await lifetime.track(work().catch((error: unknown) => Promise.reject(this.explain(error))));
+      return await lifetime.track(
+        work().catch(async (error: unknown) => Promise.reject(await this.explain(error))),
+      );
     } finally {
       // An attempt that was stopped meanwhile must not act on the answer.
       lifetime.stopSignal.throwIfAborted();
     }
+  }
+
+  /** Whatever the guest does may rest on anything that it has seen, so that is journaled with it. */
+  private withSeen(happening: Happening): Happening {
+    if ('call' in happening.detail) this.turns.noteAsked(happening.detail.call);
+    const seen = { ...this.tape.takeUnsaved(), ...this.turns.takeUnsaved() };
+    if (!seen.notes && !seen.order) return happening;
+    return { ...happening, detail: { ...happening.detail, seen } } as Happening;
   }
 
   /** Replies can come out of order, but a run's revocations only grow. */
@@ -119,9 +152,9 @@ export class AttemptState {
     return this.revoked;
   }
 
-  private explain(error: unknown): Error {
+  private explain(error: unknown): Error | Promise<Error> {
     if (error instanceof CallError || error instanceof Stopped) return error;
-    if (error instanceof Divergence) return this.lifetime.fail('REPLAY_DIVERGED', error.message);
+    if (error instanceof Divergence) return this.failFor(error);
     if (error instanceof OvertakenError) return this.lifetime.abandon();
     if (error instanceof DomainError) return this.lifetime.fail('PLATFORM_ERROR', error.message);
     return this.lifetime.crash(error);

@@ -13,9 +13,9 @@ import { CallError, type Answer, type CallRequest } from '../call.js';
 import type { Relay } from '../exchange.js';
 import { forecastUsd } from '../models/usage.js';
 import { evaluate, type Permit, type Verdict } from '../policy/evaluate.js';
-import { probeOf } from '../replay/probe.js';
+import { probeOf, type Probe } from '../replay/probe.js';
 import type { RecordedCall } from '../replay/recording.js';
-import type { Probe } from '../replay/replay.js';
+import type { Caller, Seat } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
 import type { Principal } from './ledger.js';
 import { Sender } from './sender.js';
@@ -28,12 +28,12 @@ export interface Call {
   request: CallRequest;
   place: CallPlace;
   relay?: Relay;
+  caller?: Caller;
 }
 
 /** The one path of every call: the journal, then the evaluator, then approval, and then out. */
 export class Calls {
   private readonly sender: Sender;
-  private readonly openPrompts = new Set<{ overlapped: boolean }>();
 
   constructor(private readonly state: AttemptState) {
     this.sender = new Sender(state);
@@ -41,17 +41,18 @@ export class Calls {
 
   /** Gives an answer of any status. Throws `CallError` when there is none, and `Stopped` when the attempt is over. */
   make(call: Call): Promise<Answer> {
+    const { ledger, replay, turns } = this.state;
     return this.state.guard(async () => {
-      const probe = probeOf(call.request, call.place);
-      const { prompt } = probe;
-      if (prompt) this.openPrompt(prompt);
-      try {
-        const recorded = await this.recall(probe);
-        if (recorded?.outcome) return await this.repeat(recorded.outcome);
-        return await this.makeAnew(call, probe, recorded).finally(() => this.state.noteNews());
-      } finally {
-        if (prompt) this.openPrompts.delete(prompt);
-      }
+      const probe = probeOf(call.request, call.place, call.caller?.strand);
+      const recorded = replay.take(probe) ?? (await this.recallLate(probe));
+      const number = recorded?.facts.call ?? ledger.nextCallNumber();
+      const seat = turns.seatCall(number, call.caller);
+      const outcome = recorded?.outcome
+        ? this.repeat(recorded.outcome, seat, call.relay)
+        : this.makeAnew({ ...call, relay: this.counted(seat, call.relay) }, probe, number, recorded);
+      const [settled] = await Promise.allSettled([outcome]);
+      if (settled.status === 'fulfilled' || settled.reason instanceof CallError) await turns.turnOf(seat);
+      return outcome;
     });
   }
 
@@ -59,33 +60,55 @@ export class Calls {
     return this.sender.close();
   }
 
-  private openPrompt(prompt: { overlapped: boolean }): void {
-    const [first] = this.openPrompts;
-    // Any others have been marked already, by each other.
-    if (first) first.overlapped = prompt.overlapped = true;
-    this.openPrompts.add(prompt);
-    this.state.room.wake();
+  /** Only when the recorded order is over is it clear that no other caller has a better claim to a recorded call. */
+  private async recallLate(probe: Probe): Promise<RecordedCall | undefined> {
+    await this.state.turns.awaitPlayback();
+    return this.state.replay.takeFromAnyStrand(probe);
   }
 
-  private async recall(probe: Probe): Promise<RecordedCall | undefined> {
-    const { replay } = this.state;
-    const { prompt } = probe;
-    return replay.take(probe) ?? (prompt && replay.takeNextPrompt(probe, () => !prompt.overlapped));
-  }
-
-  private async repeat(outcome: NonNullable<RecordedCall['outcome']>): Promise<Answer> {
+  private async repeat(
+    outcome: NonNullable<RecordedCall['outcome']>,
+    seat: Seat,
+    relay?: Relay,
+  ): Promise<Answer> {
+    this.state.turns.noteAsked(outcome.detail.call);
     if (outcome.type === EntryType.DENIAL) throw this.refusal(outcome.detail.error);
     const { error, status = 0, headers = {} } = outcome.detail;
     if (error) throw new CallError(error);
-    return { status, headers, body: await this.state.services.journals.bodyOf(outcome) };
+    const body = await this.state.services.journals.bodyOf(outcome);
+    seat.sendUpTo = (bytes) => {
+      relay?.(headers, body.subarray(seat.sentBytes, bytes));
+      seat.sentBytes = seat.notedBytes = bytes;
+    };
+    return { status, headers, body };
+  }
+
+  private counted(seat: Seat, relay?: Relay): Relay | undefined {
+    if (!relay) return undefined;
+    return (headers, chunk) => {
+      this.state.noteNews();
+      this.state.turns.noteSent(seat, chunk.length);
+      relay(headers, chunk);
+    };
   }
 
   /** For a call that the journal does not know, or has no outcome of. */
-  private async makeAnew(asked: Call, probe: Probe, recorded?: RecordedCall): Promise<Answer> {
-    const { ledger, replay, room } = this.state;
-    const facts: CallFacts = { ...probe, call: recorded?.facts.call ?? ledger.nextCallNumber() };
-    facts.binding = recorded?.facts.binding;
-    const call = await this.asDecided(asked, recorded?.decision);
+  private async makeAnew(
+    asked: Call,
+    probe: Probe,
+    number: number,
+    recorded?: RecordedCall,
+  ): Promise<Answer> {
+    const { ledger, replay, room, turns } = this.state;
+    await turns.awaitPlayback();
+    const {
+      key = probe.facts.key,
+      binding,
+      prompt,
+      anew,
+    } = recorded?.facts ?? { anew: replay.noteStranger(probe) };
+    const facts: CallFacts = { ...probe.facts, call: number, key, binding, prompt, anew };
+    const call = await this.asDecided(asked, recorded);
     const pastLimit = recorded ? null : ledger.countCall();
     const refusal = pastLimit
       ? { code: 'BUDGET_EXCEEDED', message: pastLimit }
@@ -126,10 +149,12 @@ export class Calls {
   }
 
   /** What is sent is what the person saw, or wrote. */
-  private async asDecided(call: Call, decision: RecordedCall['decision']): Promise<Call> {
-    if (!decision) return call;
+  private async asDecided(call: Call, recorded?: RecordedCall): Promise<Call> {
+    if (!recorded?.decision) return call;
+    const { decision, facts } = recorded;
     const args = JSON.parse((await this.state.services.journals.bodyOf(decision)).toString()) as JsonObject;
-    return { ...call, request: { ...call.request, args } };
+    // The headers of a multipart body name its boundary.
+    return { ...call, request: { ...call.request, args, headers: facts.headers ?? call.request.headers } };
   }
 
   /** A call that may simply go out needs no fresh revocations yet: the commit of its intent brings them. */

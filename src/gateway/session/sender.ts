@@ -63,7 +63,7 @@ export class Sender {
     };
     const started = performance.now();
     const settle = (outcome: Partial<ResultFacts>, body: Buffer = NO_BODY): Promise<void> => {
-      const { call, uses, prompt } = facts;
+      const { call, uses } = facts;
       const durationMs = Math.round(performance.now() - started);
       const bill = ledger.withLostTries(call, exchange.bill);
       const detail = {
@@ -72,7 +72,6 @@ export class Sender {
         ...outcome,
         ...bill,
         masked: credentials.masked,
-        overlapped: prompt?.overlapped,
         durationMs,
       };
       ledger.charge(facts, detail);

@@ -1,12 +1,15 @@
 import type { Socket } from 'node:net';
 import { isRecord, MIB, type Json } from '../../platform/index.js';
-import { RunStatus, type Ending } from '../../runs/index.js';
+import { failed, RunStatus, type Ending } from '../../runs/index.js';
+import type { Recorder } from '../../sandbox/index.js';
 import { modelOf, type Hydrated } from '../../snapshots/index.js';
 import { GuestServer } from '../guest/guest-server.js';
+import { GuestRecorder } from '../guest/guest-recorder.js';
 import { hostedAuthority, stepAuthority, type Authority, type Rulebook } from '../policy/authority.js';
 import { Actor } from './actor.js';
 import type { AttemptState } from './attempt-state.js';
 import { Calls } from './calls.js';
+import { Stopped } from './lifetime.js';
 import { Steps } from './steps.js';
 
 /** What a sandbox needs to reach the gateway. */
@@ -14,7 +17,10 @@ export interface GuestLink {
   /** The id of the agent's model. */
   model: string | null;
   onConnection: (socket: Socket) => void;
+  recorder: Recorder;
 }
+
+const MISSING_FILE = /FileNotFoundError|ENOENT|No such file/;
 
 /** One attempt's way to tools, models and steps, for an agent's code and for a workflow alike. */
 export class Session {
@@ -35,17 +41,25 @@ export class Session {
     this.steps = new Steps(state);
   }
 
+  /** What a sandbox needs if it is to repeat an earlier attempt. Null when there is none to repeat. */
+  get replayVariables(): Record<string, string> | null {
+    return this.state.tape.isReplaying ? this.state.tape.variables : null;
+  }
+
   /** Serves the sandbox of the hosted agent of this name. */
   host(name: string): GuestLink {
     const { snapshot, run, past, services } = this.state;
     const authority = hostedAuthority(snapshot, name, run.workflow);
     this.limitAgent(authority, past.usedMs);
     const modelName = authority.agent?.model;
+    const maxBytes = services.settings.maxCallMib * MIB;
+    const recorder = new GuestRecorder(this.state, maxBytes);
     let server: GuestServer | undefined;
     return {
+      recorder,
       model: (snapshot && modelName && modelOf(snapshot.graph, modelName)?.id) || null,
       onConnection: (socket) => {
-        server ??= new GuestServer(this.calls, this.steps, authority, services.settings.maxCallMib * MIB);
+        server ??= new GuestServer(this.calls, this.steps, recorder, authority, maxBytes);
         server.accept(socket);
       },
     };
@@ -79,25 +93,39 @@ export class Session {
 
   /** Sees the work through, within the run's time, and waits until all of its calls are recorded. */
   async oversee<T>(maxSeconds: number, work: (session: Session) => Promise<T>): Promise<T | Ending> {
-    const { snapshot, run, past, clock, lifetime, replay, log } = this.state;
+    const { snapshot, run, past, clock, lifetime, replay, turns, log } = this.state;
     clock.enforce({ seconds: maxSeconds, usedMs: past.usedMs, source: 'PAWL_RUN_TIMEOUT_SECONDS' });
     if (run.workflow !== null) {
       const { rulebooks } = stepAuthority(snapshot, run.workflow, { step: '', agent: null });
       this.limitByPolicy(rulebooks, past.usedMs + past.relatives.ms);
     }
     const [outcome] = await Promise.allSettled([work(this)]);
+    const debt =
+      outcome.status === 'fulfilled' && hasEnded(outcome.value, RunStatus.SUCCEEDED) && replay.findDebt();
+    turns.close(new Stopped('The agent has ended.'));
     await lifetime.close();
     clock.stop();
     log.endReplay();
     await this.calls.close();
 
+    if (debt && !lifetime.verdict()) await this.state.failFor(debt);
     const verdict = lifetime.verdict();
-    if (verdict) return verdict;
+    if (verdict) return this.withAdvice(verdict);
     if (outcome.status === 'rejected') throw outcome.reason;
-    const debt = isRecord(outcome.value) && outcome.value.status === RunStatus.SUCCEEDED && replay.findDebt();
-    return debt
-      ? { status: RunStatus.FAILED, error: { code: 'REPLAY_DIVERGED', message: debt.message } }
-      : outcome.value;
+    return this.withAdvice(outcome.value);
+  }
+
+  /** What a finished step left in the sandbox went with it, which is easily overlooked. */
+  private withAdvice<T>(ending: T): T | Ending {
+    const step = this.steps.firstSkipped;
+    if (step === undefined || !hasEnded(ending, RunStatus.FAILED)) return ending;
+    const { code, message } = ending.error;
+    if (code !== 'REPLAY_DIVERGED' && !MISSING_FILE.test(message)) return ending;
+    return failed(
+      code,
+      `${message} The run was resumed in a new sandbox, where finished steps such as "${step}" are not run again, ` +
+        "so a file that one wrote or a variable that it set is gone. Return what you need as the step's value, or do that work outside the step.",
+    );
   }
 
   private limitAgent({ agent, rulebooks }: Authority, usedMs: number): (() => void)[] {
@@ -119,3 +147,8 @@ export class Session {
     });
   }
 }
+
+const hasEnded = <Status extends RunStatus>(
+  value: unknown,
+  status: Status,
+): value is Ending & { status: Status } => isRecord(value) && value.status === status;

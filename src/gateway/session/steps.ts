@@ -1,6 +1,6 @@
 import { EntryType, type CallPlace } from '../../runs/index.js';
 import { callError } from '../call.js';
-import { Divergence } from '../replay/replay.js';
+import { Divergence } from '../replay/divergence.js';
 import type { AttemptState } from './attempt-state.js';
 
 const MAX_NAME_LENGTH = 200;
@@ -21,6 +21,8 @@ export type Begun = { handle: number } | { value: Buffer };
 
 /** The steps of one attempt. A step runs once, and after that the journal gives its value. */
 export class Steps {
+  /** The first that this attempt did not run, since it had finished before. */
+  firstSkipped?: string;
   private readonly occurrences = new Map<string, number>();
   private readonly open = new Map<number, OpenStep>();
   private lastHandle = 0;
@@ -43,7 +45,10 @@ export class Steps {
       const step = this.next(name, this.open.get(parentHandle ?? 0));
       const recorded = recording.steps.get(step.path);
       if (recorded?.detail.raced)
-        throw new Divergence(`Several steps named "${step.family}" ran at the same time.`);
+        throw new Divergence(
+          `Several steps named "${step.family}" ran at the same time. Give each a name of its own.`,
+        );
+      if (recorded) this.firstSkipped ??= step.path;
       if (recorded) return { value: await services.journals.bodyOf(recorded) };
       const pastLimit = ledger.countCall();
       if (pastLimit) throw lifetime.fail('BUDGET_EXCEEDED', pastLimit);
@@ -62,7 +67,6 @@ export class Steps {
     if (!step || !value) return;
     const detail = { step: step.path, ...(step.raced && { raced: true }) };
     await this.state.guard(() => this.state.record({ type: EntryType.STEP, detail }, value));
-    this.state.noteNews();
   }
 
   private next(name: unknown, parent?: OpenStep): OpenStep {

@@ -47,6 +47,7 @@ export class AuditService {
          from pawl.run_journal where run_id = $1 and position > $2 order by position limit $3`,
           [run.id, after ?? 0, limit],
         );
+        for (const { detail } of rows) delete detail.seen;
         return rows.map((row): AuditEntry => ({ ...row, body: row.body.toString() }));
       },
     );

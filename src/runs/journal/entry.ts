@@ -1,6 +1,7 @@
 import type { HttpHeaders } from '../../platform/index.js';
 import type { ApprovalStatus } from '../approvals/approval.entity.js';
 import type { RunError } from '../run.entity.js';
+import type { Seen } from './seen.js';
 
 export enum EntryType {
   CALL = 'CALL',
@@ -33,8 +34,14 @@ export interface CallFacts extends CallRef, CallPlace {
   binding?: boolean;
   /** It may be sent again when its outcome is unknown. */
   idempotent?: boolean;
-  /** Of a model call: its endpoint, model and streaming mode, and its key with clock times left out. */
-  prompt?: { lane: string; timelessKey: string; overlapped: boolean };
+  /** Those of the agent's own that are passed on. They are part of what was asked. */
+  headers?: HttpHeaders;
+  /** The thread or task that made it, which tells equal calls apart. */
+  strand?: string;
+  /** A replay met it in place of what was recorded. */
+  anew?: boolean;
+  /** Only in a journal with no clock readings: the key of a model call, with clock times left out. */
+  prompt?: { timelessKey: string };
 }
 
 export interface ResultFacts extends CallRef {
@@ -45,8 +52,6 @@ export interface ResultFacts extends CallRef {
   interrupted?: boolean;
   /** It was interrupted before it could reach its tool, so it is still to be sent. */
   unsent?: boolean;
-  /** Whether another model call was under way at any time during this one. */
-  overlapped?: boolean;
   costUsd?: number;
   usage?: Record<string, number | undefined>;
   /** The provider reported no usage, so it was worked out from the size of the text. */
@@ -66,13 +71,14 @@ export interface DecisionFacts extends CallRef {
 }
 
 /** An entry's body is the answer of a RESULT, the value of a STEP, and otherwise the call's arguments. */
-export type Happening =
+export type Happening = { detail: { seen?: Seen } } & (
   | { type: EntryType.CALL; detail: CallFacts }
   | { type: EntryType.RESULT; detail: ResultFacts }
   | { type: EntryType.DENIAL; detail: CallFacts & { error: RunError } }
   | { type: EntryType.APPROVAL; detail: CallFacts & { approvalId: string } }
   | { type: EntryType.DECISION; detail: DecisionFacts }
-  | { type: EntryType.STEP; detail: { step: string; raced?: boolean } };
+  | { type: EntryType.STEP; detail: { step: string; raced?: boolean } }
+);
 
 export type Entry = Happening & { runId: string; position: number; attempt: number; createdAt: Date };
 

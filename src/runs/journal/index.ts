@@ -3,3 +3,4 @@ export * from './entry.js';
 export * from './journal-writer.js';
 export * from './journal.module.js';
 export * from './journals.js';
+export type * from './seen.js';

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { MIB, type FileTree } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type Preload, type Resources, type SandboxSpec } from '../sandbox.js';
@@ -54,8 +55,9 @@ export function templateProgram(
 }
 
 function guestVariables({ runtime, variables }: SandboxSpec): Record<string, string> {
-  const forSubprocesses = runtime === Runtime.PYTHON && { PYTHONPATH: GUEST.layer.PYTHON };
-  return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...forSubprocesses, ...variables };
+  // Python would not say which seed it had picked, and a run that resumes needs the same one.
+  const hashSeed = runtime === Runtime.PYTHON && { PYTHONHASHSEED: `${randomInt(1, 2 ** 32)}` };
+  return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...hashSeed, ...variables };
 }
 
 function commonLimits(spec: SandboxSpec): string[] {
@@ -63,7 +65,7 @@ function commonLimits(spec: SandboxSpec): string[] {
 }
 
 function python({ interpreter, mountedAt }: Kit, script: string): string[] {
-  return [interpreter.executable, '-I', '-S', '-B', '-u', '-X', 'utf8', `${mountedAt}/${script}`];
+  return [interpreter.executable, '-S', '-B', '-u', '-X', 'utf8', `${mountedAt}/${script}`];
 }
 
 function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {

@@ -41,7 +41,7 @@ export class WarmPools implements OnApplicationShutdown {
 
   /** Null when such a sandbox is always started cold. `stamp` changes when a folder that it mounts is made again. */
   for(spec: SandboxSpec, stamp?: string): WarmPool | null {
-    if (spec.work || this.settings.warmMib === 0 || this.stopped) return null;
+    if (spec.work || spec.resumes || this.settings.warmMib === 0 || this.stopped) return null;
     const { memoryMib, processes, scratchMib } = spec.resources;
     const { principal, code, layer, variables } = spec;
     const key = JSON.stringify([principal, code, layer, variables, memoryMib, processes, scratchMib]);

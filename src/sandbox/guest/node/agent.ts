@@ -1,14 +1,9 @@
 // The Pawl SDK, imported as 'pawl/agent'. It is in every sandbox, and needs no dependency.
-import type { AsyncLocalStorage } from 'node:async_hooks';
-import { builtin, launch, RunEnding, send } from './channel.js';
-import type { Reply } from './gateway.js';
+import { launch, RunEnding, send } from './channel.js';
+import * as gateway from './gateway.js';
 import { findLoss } from './json.js';
-
-const GATEWAY = 'http://127.0.0.1:47100';
-
-let gateway: typeof import('./gateway.js') | undefined;
-/** The gateway's handle for the step that the running code is in. */
-let currentStep: AsyncLocalStorage<string> | undefined;
+import { currentScope, runIn, Scope, shorten } from './places.js';
+import { Turn } from './turns.js';
 
 /** The run's params, checked against PARAMS and with its defaults filled in. */
 export const params: Record<string, unknown> = launch.params;
@@ -68,16 +63,18 @@ export async function call<Result = unknown>(uses: string, args: object = {}): P
 
 /** Runs `fn` once in the whole run. A resumed run gets its value, which has to be JSON, from the journal. */
 export async function step<Value>(name: string, fn: () => Value | Promise<Value>): Promise<Value> {
-  const begun = await post('/step/begin', JSON.stringify(name));
-  currentStep ??= new (builtin('node:async_hooks').AsyncLocalStorage)();
-  const json = begun.status === 201 ? await currentStep.run(begun.text, runStep, name, fn) : begun.text;
+  const outer = currentScope();
+  const occurrence = shorten([outer.name, name, outer.count(`step ${name}`)].join());
+  const { status, text } = await post('/step/begin', JSON.stringify(name));
+  const json = status === 201 ? await runIn(new Scope(occurrence, text), () => runStep(name, fn)) : text;
+  await new Promise<void>((resolve) => new Turn(occurrence, { ms: 0, exact: true }, resolve).keepAlive());
   // The first run reads it back too, so that it sees what a replay will.
   return (json === '' ? undefined : JSON.parse(json)) as Value;
 }
 
 /** A base URL through which any HTTP client reaches the tool, under the same rules as `call`. */
 export function toolUrl(name: string): string {
-  return `${GATEWAY}/tools/${name}`;
+  return `${gateway.ORIGIN}/tools/${name}`;
 }
 
 async function runStep(name: string, fn: () => unknown): Promise<string> {
@@ -94,9 +91,8 @@ async function runStep(name: string, fn: () => unknown): Promise<string> {
   }
 }
 
-async function post(path: string, body: string): Promise<Reply> {
-  gateway ??= await import('./gateway.js');
-  const reply = await gateway.post(path, currentStep?.getStore(), body);
+async function post(path: string, body: string): Promise<gateway.Reply> {
+  const reply = await gateway.post(path, body);
   if (!reply.headers['pawl-error']) return reply;
   const { code, message } = (JSON.parse(reply.text) as { error: { code: string; message: string } }).error;
   throw new CallError(code, message.slice(code.length + 2));

@@ -5,7 +5,15 @@ export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule
 
 const { closeSync, readSync, writeSync } = builtin('node:fs');
 
-const DESCRIPTOR = 3;
+export const DESCRIPTOR = 3;
+
+/** What earlier attempts learned from their own machines, and the keys of the run's random streams. */
+export interface Opening {
+  attempt: number;
+  replaying: boolean;
+  keys: Record<number, string>;
+  tracks: Record<string, number[]>;
+}
 
 interface Launch {
   entry: string;
@@ -13,6 +21,7 @@ interface Launch {
   params: Record<string, unknown>;
   model?: string | null;
   maxOutputBytes: number;
+  tape?: Opening;
 }
 
 export let launch: Launch;

@@ -1,5 +1,8 @@
 // Holds back whatever is imported after it until the launch has come.
 import { awaitLaunch, sayReady } from './channel.js';
+import { beginReplay } from './replay.js';
 
 sayReady();
-process.argv.push(...awaitLaunch().args);
+const { args, tape } = awaitLaunch();
+process.argv.push(...args);
+if (tape) beginReplay(tape);

@@ -1,11 +1,13 @@
-// The SDK's connection to the gateway. It is loaded at the first call.
+// The SDK's connections to the gateway.
 // The gateway's replies are all of one simple kind, and `node:http` would double what a call costs the guest.
 import type { Socket } from 'node:net';
 import { builtin } from './channel.js';
+import { currentScope } from './places.js';
 
 const { connect } = builtin('node:net');
 
 const ADDRESS = { host: '127.0.0.1', port: 47100, noDelay: true };
+export const ORIGIN = `http://${ADDRESS.host}:${ADDRESS.port}`;
 const MAX_CONNECTIONS = 512;
 
 export interface Reply {
@@ -14,15 +16,35 @@ export interface Reply {
   text: string;
 }
 
+interface FetchRequest {
+  origin: string;
+  path: string;
+  contentLength: number | null;
+  addHeader(name: string, value: string): void;
+}
+
 const idle: Socket[] = [];
 const waiting: (() => void)[] = [];
 let busy = 0;
 
-export async function post(path: string, step: string | undefined, body: string): Promise<Reply> {
+export const connectToGateway = (): Socket => connect(ADDRESS).on('error', () => undefined);
+
+/** `fetch` cannot name its step, but it can say which request it is. */
+export function nameFetches(): void {
+  builtin('node:diagnostics_channel').subscribe('undici:request:create', (message) => {
+    const { request } = message as { request: FetchRequest };
+    if (request.origin === ORIGIN)
+      request.addHeader('pawl-strand', currentScope().nameRequest(request.path, request.contentLength));
+  });
+}
+
+export async function post(path: string, body: string): Promise<Reply> {
+  const scope = currentScope();
+  const strand = scope.nameRequest(path, body.length);
   if (busy++ >= MAX_CONNECTIONS) await new Promise<void>((resolve) => waiting.push(resolve));
   try {
-    const socket = idle.pop()?.ref() ?? connect(ADDRESS).on('error', () => undefined);
-    const head = `POST ${path} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${step ?? ''}\r\n`;
+    const socket = idle.pop()?.ref() ?? connectToGateway();
+    const head = `POST ${path} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\n`;
     socket.write(`${head}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
     const reply = await readReply(socket);
     idle.push(socket.unref());

@@ -15,6 +15,7 @@ async function handOverListener(): Promise<void> {
 }
 
 await handOverListener();
-const { entry, args } = awaitLaunch();
+const { entry, args, tape } = awaitLaunch();
 setUpProcess(entry, args);
+if (tape) (await import('./replay.js')).beginReplay(tape);
 await import(`${CODE}/${entry}`);

@@ -64,6 +64,10 @@ def send(line: bytes) -> None:
             rest = rest[os.write(DESCRIPTOR, rest) :]
 
 
+def is_sending() -> bool:
+    return _writing.locked()
+
+
 def say_goodbye() -> None:
     """Ends the run well, and lies still until the server kills it."""
     send(b'{"type":"exit"}')

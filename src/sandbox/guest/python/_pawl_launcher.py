@@ -11,6 +11,7 @@ from _frozen_importlib_external import SourceFileLoader
 
 import _pawl_channel as channel
 import _pawl_handover as handover
+import _pawl_replay as replay
 
 CODE = "/agent"
 LAYER = "/site-packages"
@@ -32,6 +33,8 @@ def set_up_interpreter() -> None:
     if CODE in sys.path:
         return
     os.umask(0o022)
+    # It is for subprocesses. This interpreter would have let a package stand in for the standard library.
+    os.environ["PYTHONPATH"] = LAYER
     site.setquit()
     if os.path.isdir(LAYER):
         site.addsitedir(LAYER)
@@ -40,8 +43,10 @@ def set_up_interpreter() -> None:
 
 def run() -> None:
     launch = channel.await_launch()
-    set_up_interpreter()
     path = os.path.join(CODE, launch["entry"])
+    if opening := launch.get("tape"):
+        replay.begin(opening, path)
+    set_up_interpreter()
     sys.argv = [path, *launch["args"]]
     sys.excepthook = report
     script = type(sys)("__main__")
@@ -85,7 +90,9 @@ def report(kind: type[BaseException], error: BaseException, trace: object) -> No
     frames = error.__traceback__
     while frames and not frames.tb_frame.f_code.co_filename.startswith(CODE):
         frames = frames.tb_next
-    traceback.print_exception(kind, error, frames)
+    shown = traceback.TracebackException(kind, error, frames)
+    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith("/pawl/_")]
+    print(*shown.format(), sep="", end="", file=sys.stderr)
     own = [frame for frame in traceback.extract_tb(frames) if frame.filename.startswith(CODE)]
     place = f" ({os.path.relpath(own[-1].filename, CODE)}, line {own[-1].lineno})" if own else ""
     code = error.run_code if isinstance(error, channel.RunEnding) else "AGENT_ERROR"

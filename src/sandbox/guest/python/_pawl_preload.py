@@ -56,12 +56,6 @@ def preload(steps: list[Step]) -> None:
         sys.exit("A package kept something open at import that it had not kept in a trial.")
 
 
-def reseed() -> None:
-    """`random` reseeds itself after a fork, and `uuid` and `secrets` keep no state. numpy does neither."""
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(list(os.urandom(32)))
-
-
 def as_step(statement: str) -> Step:
     # Python shows a deprecation warning only to the main script.
     return lambda: exec(statement, {"__name__": "__main__"})

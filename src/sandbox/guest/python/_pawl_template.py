@@ -15,9 +15,10 @@ import _pawl_channel as channel
 import _pawl_handover as handover
 import _pawl_launcher as launcher
 import _pawl_linux as linux
+import _pawl_replay as replay
 from _pawl_confine import Confinement, fork_into
 from _pawl_keeper import CELL_SENT, ENDING, Keeper
-from _pawl_preload import harmless_steps, preload, reseed
+from _pawl_preload import harmless_steps, preload
 
 # What `setns` takes. With no others, the template cannot open the keeper's memory or descriptors.
 CAP_SYS_CHROOT, CAP_SYS_ADMIN = 1 << 18, 1 << 21
@@ -34,6 +35,7 @@ def main(argument: str) -> None:
     confinement = Confinement(plan["memoryBytes"], plan["processes"], bytes.fromhex(plan["seccomp"]))
     command: list[str] | None = plan["command"]
     sys.argv = [os.path.join(launcher.CODE, plan["entry"])]
+    replay.install()
     steps = [] if command else harmless_steps(plan["imports"], plan["scratch"], confinement)
     linux.keep_capabilities(CAP_SYS_CHROOT | CAP_SYS_ADMIN)
     preload(steps)
@@ -52,7 +54,6 @@ def main(argument: str) -> None:
         for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
             _bare.signal(ignored_by_python, _bare.SIG_DFL)
         os.execve(command[0], command, plan["variables"])
-    reseed()
     os.write(channel.DESCRIPTOR, b"\n")
     launcher.run()
 

@@ -1,9 +1,9 @@
 """A template's first script."""
 
-import os
 import sys
 
-sys.path.append(os.path.dirname(__file__))
+# Python has put this folder first.
+sys.path.append(sys.path.pop(0))
 
 import _pawl_launcher  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 

@@ -2,7 +2,8 @@
 
 import sys
 
-sys.path.append("/pawl")
+# Python has put this folder first.
+sys.path.append(sys.path.pop(0))
 
 from _pawl_launcher import start_cold  # noqa: E402
 

@@ -79,7 +79,9 @@ def step(name: str, fn: Callable[[], T]) -> T:
         later: Any = _step_later(name, fn)
         return later
     with _Step(name) as running:
-        return running.finish(fn()) if running.is_new else running.value
+        value = running.finish(fn()) if running.is_new else running.value
+    running.strand.wait_for_turn()
+    return value
 
 
 def tool_url(name: str) -> str:
@@ -89,7 +91,9 @@ def tool_url(name: str) -> str:
 
 async def _step_later(name: str, fn: Callable[[], Any]) -> Any:
     with _Step(name) as running:
-        return running.finish(await fn()) if running.is_new else running.value
+        value = running.finish(await fn()) if running.is_new else running.value
+    await running.strand.await_turn()
+    return value
 
 
 class _Step:
@@ -102,9 +106,11 @@ class _Step:
 
     def __enter__(self) -> _Step:
         import _pawl_steps as steps
+        from _pawl_step_strand import StepStrand
 
         steps.let_threads_follow()
         self._outer = steps.current.set(self._handle if self.is_new else steps.current.get())
+        self.strand = StepStrand(is_run=self.is_new)
         return self
 
     def finish(self, value: object) -> Any:
@@ -112,11 +118,13 @@ class _Step:
         if loss := _find_loss(value, f"The value of step {self.name!r}"):
             raise CallError("NOT_JSON", loss)
         encoded = _channel.encode(value)
+        self.strand.finish()
         _post("/step/finish", encoded)
         self._is_open = False
         return _channel.decode(encoded.decode())
 
     def __exit__(self, *_: object) -> None:
+        self.strand.leave()
         if self._is_open:
             _post("/step/fail", b"")
         self._outer.var.reset(self._outer)

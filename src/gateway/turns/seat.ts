@@ -1,0 +1,45 @@
+/** The guest's end of one call. */
+export interface Caller {
+  /** The thread or task that it came from, if the guest said. */
+  strand?: string;
+  /** Whether the answer is still on its way out. */
+  isReceiving(): boolean;
+  /** At once, if it has hung up already. */
+  onHangUp(listener: () => void): void;
+}
+
+/** What a guest says of a timer, or of a step's end. */
+export interface Timer {
+  name: string;
+  step?: string;
+  ms: number;
+  /** It cannot be brought forward. */
+  exact: boolean;
+}
+
+/** A call or a timer, from its arrival until the guest has heard it. */
+export class Seat {
+  readonly arrivedAt = performance.now();
+  /** Set once there is something to hear. */
+  give?: () => void;
+  /** Sends a recorded stream up to this byte. */
+  sendUpTo?: (bytes: number) => void;
+  /** How much of a live stream the guest has, and how much of that the order tells of. */
+  sentBytes = 0;
+  notedBytes = 0;
+  hasLeft = false;
+  isNoted = false;
+  /** Until a timer is due. */
+  countdown?: NodeJS.Timeout;
+
+  constructor(
+    readonly who: number | string,
+    /** How many turns had been given when it arrived. */
+    readonly arrivedAfter: number,
+    readonly from: { caller?: Caller; timer?: Timer },
+  ) {}
+
+  get dueAt(): number {
+    return this.arrivedAt + (this.from.timer?.ms ?? 0);
+  }
+}

@@ -1,0 +1,20 @@
+// Makes this process one that a later attempt can repeat, and that repeats the earlier ones.
+import { builtin, type Opening } from './channel.js';
+import { patchClocks, resumeClocks } from './clocks.js';
+import { patchEntropy } from './entropy.js';
+import { nameFetches } from './gateway.js';
+import { beginTape, watchSockets } from './tape.js';
+import { patchTimers } from './timers.js';
+
+// This has to come before any package, since those keep the functions that they find.
+watchSockets();
+nameFetches();
+patchClocks();
+patchEntropy();
+patchTimers();
+builtin('node:module').syncBuiltinESMExports();
+
+export function beginReplay(opening: Opening): void {
+  resumeClocks(opening.tracks);
+  beginTape(opening);
+}
