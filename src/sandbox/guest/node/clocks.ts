@@ -70,7 +70,11 @@ class Monotonic {
 }
 
 const wall = new Clock('w', wallMs);
-const [realHrtime, realNs, realUptime] = [process.hrtime, process.hrtime.bigint, process.uptime];
+const [realHrtime, realNs, realUptime] = [
+  process.hrtime,
+  process.hrtime.bigint.bind(null),
+  process.uptime.bind(null),
+];
 const sinceBoot = new Monotonic('monotonic', () => Number(realNs()) / 1e6);
 const sinceStart = new Monotonic('uptime', () => realUptime() * 1000);
 

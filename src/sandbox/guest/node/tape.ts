@@ -80,7 +80,7 @@ export function flushEagerly(): void {
 export function watchSockets(): void {
   const { prototype } = builtin('node:net').Socket;
   for (const name of ['write', 'end'] as const) {
-    const transmit = prototype[name] as (...args: unknown[]) => unknown;
+    const transmit = Reflect.get(prototype, name) as (...args: unknown[]) => unknown;
     Object.defineProperty(prototype, name, {
       writable: true,
       configurable: true,

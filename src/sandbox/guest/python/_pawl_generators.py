@@ -26,7 +26,8 @@ class Generators:
         self.shared = module.random.__self__
         self.is_seeded = False
         _by_module[self.name] = self
-        for name, member in list(vars(module).items()):
+        members: dict[str, Any] = module.__dict__.copy()
+        for name, member in members.items():
             if name in MANAGERS:
                 replace(module, name, self._managing(member, reseeds=name == "seed"))
             elif getattr(member, "__self__", None) is self.shared:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 CODE = "/agent/"
 
-_patches: dict[str, list[Callable[[Any], None]]] = {}
+_patches: dict[str, list[Callable[[Any], object]]] = {}
 
 
 class _Builtin(staticmethod):  # pyright: ignore[reportMissingTypeArgument]
@@ -29,7 +29,7 @@ def replace(module: Any, name: str, function: Function) -> None:
     setattr(module, name, _Builtin(function))
 
 
-def after_import(name: str, patch: Callable[[Any], None]) -> None:
+def after_import(name: str, patch: Callable[[Any], object]) -> None:
     if not _patches:
         sys.meta_path.insert(0, _Finder())
     _patches.setdefault(name, []).append(patch)

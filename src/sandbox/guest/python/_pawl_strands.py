@@ -116,7 +116,7 @@ def _follow_threads(threading: Any) -> None:
         run = _on(spawn("thread"), self.run)
 
         def run_once() -> None:
-            vars(self).pop("run", None)
+            self.__dict__.pop("run", None)
             run()
 
         self.run = run_once
@@ -143,7 +143,7 @@ def _hash_futures(futures: Any) -> None:
         initialize(self)
 
     def hash_of(self: Any) -> int:
-        return vars(self).get("pawl_hash", id(self))
+        return getattr(self, "pawl_hash", id(self))
 
     futures.Future.__init__, futures.Future.__hash__ = initialize_with_hash, hash_of
 

@@ -64,7 +64,8 @@ class Turn:
 
     def ask(self, in_seconds: float = 0, exact: bool = False, then: Callable[[], object] = object) -> Line:
         """In a replay a turn may come sooner than that, unless it is `exact`."""
-        line = self.line = getattr(_thread_state, "line", None) or vars(_thread_state).setdefault("line", Line())
+        line: Line = getattr(_thread_state, "line", None) or Line()
+        self.line = _thread_state.line = line
 
         def take() -> None:
             self.has_come = True
