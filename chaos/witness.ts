@@ -9,8 +9,8 @@ export const WITNESS = `
   create table witness.bindings (run_id uuid primary key, marker text);
   create table witness.endings (run_id uuid);
   create table witness.moves (id serial, agent text, number int, newest int, built boolean);
-  create table witness.pools (pool_id text primary key, pid int);
-  create table witness.takeovers (pool_id text, at timestamptz default clock_timestamp());
+  create table witness.workers (worker_id text primary key, pid int);
+  create table witness.takeovers (worker_id text, at timestamptz default clock_timestamp());
 
   create function witness.note() returns trigger language plpgsql as $$
   begin
@@ -22,8 +22,8 @@ export const WITNESS = `
       when 'moved' then insert into witness.moves (agent, number, newest, built)
         select new.name, version_no, new.last_version_no, state = 'BUILT' and (legacy or image_ref is not null)
         from (select) as always left join pawl.agent_versions on id = new.active_version_id;
-      when 'joined' then insert into witness.pools values (new.pool_id, new.pid) on conflict do nothing;
-      when 'taken' then insert into witness.takeovers values (old.locked_by);
+      when 'joined' then insert into witness.workers values (new.worker_id, new.pid) on conflict do nothing;
+      when 'taken' then insert into witness.takeovers values (old.worker_id);
     end case;
     return null;
   end $$;
@@ -34,8 +34,8 @@ export const WITNESS = `
   create constraint trigger moved after update on pawl.agents initially deferred for each row
     when (new.active_version_id is distinct from old.active_version_id) execute function witness.note();
   create trigger joined after insert or update on pawl.heartbeats for each row execute function witness.note();
-  create trigger taken after update on pawl_queue._private_jobs for each row
-    when (new.id <> old.id and new.attempts = old.attempts) execute function witness.note();`;
+  create trigger taken after update on pawl.turns for each row
+    when (new.failures > old.failures and new.cause = 'Its worker fell silent.') execute function witness.note();`;
 
 export function storedRuns(cluster: Cluster): Promise<Omit<StoredRun, 'journalFault'>[]> {
   return cluster.sql(`
@@ -49,11 +49,11 @@ export const storedMoves = (cluster: Cluster): Promise<Move[]> =>
   cluster.sql('select * from witness.moves order by id');
 
 export const takeovers = (cluster: Cluster): Promise<{ pid: number; at: Date }[]> =>
-  cluster.sql('select pid, at from witness.takeovers join witness.pools using (pool_id)');
+  cluster.sql('select pid, at from witness.takeovers join witness.workers using (worker_id)');
 
 export async function pidRunning(cluster: Cluster, key: string): Promise<number | undefined> {
   const [holder] = await cluster.sql<{ pid: number }>(
-    `select pid from pawl_queue._private_jobs join pawl.heartbeats on pool_id = locked_by
+    `select pid from pawl.turns join pawl.heartbeats using (worker_id)
      join pawl.agent_runs as run on run.id = (payload->>'runId')::uuid where lane = 'runs' and params->>'key' = $1`,
     [key],
   );
@@ -65,7 +65,7 @@ export async function unfinishedWork(cluster: Cluster): Promise<string[]> {
     select format('run %s is %s', id, status) as what from pawl.agent_runs where finished_at is null
     union all select format('version %s is BUILDING', id) from pawl.agent_versions where state = 'BUILDING'
     union all select format('a %s job', task_identifier) from pawl_queue.jobs where task_identifier in ('run', 'deploy')
-    union all select format('a turn in %s', lane) from pawl.turns
+    union all select format('a turn in %s', lane) from pawl.turns where owner is not null
     union all select format('a backlog in %s', lane) from pawl.backlog`);
   return rows.map(({ what }) => what);
 }

@@ -12,6 +12,7 @@ import releaseControl from './40-release-control.js';
 import runStats from './41-run-stats.js';
 import sessions from './50-sessions.js';
 import turns from './60-turns.js';
+import heldTurns from './70-held-turns.js';
 import pinnedRequirements from './72-pinned-requirements.js';
 import journalCompression from './74-journal-compression.js';
 
@@ -31,6 +32,7 @@ export const MIGRATIONS = [
   runStats,
   sessions,
   turns,
+  heldTurns,
   pinnedRequirements,
   journalCompression,
 ];

@@ -1,10 +1,15 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-/** A step of the schema. `up` only adds, and can run twice. The name ends in the 13 digits that order it. */
+type Migration = new () => MigrationInterface;
+
+/**
+ * A step of the schema. `up` loses no data, and can run twice. The name ends in the 13 digits that order it.
+ * `restores` is an earlier step whose functions this one replaces, and which `down` applies again.
+ */
 export function sqlMigration(
   name: string,
-  steps: { up: string; down: string },
-): new () => MigrationInterface {
+  steps: { up: string; down: string; restores?: Migration },
+): Migration {
   return class {
     readonly name = name;
 
@@ -14,6 +19,7 @@ export function sqlMigration(
 
     async down(runner: QueryRunner): Promise<void> {
       await runner.query(steps.down);
+      if (steps.restores) await new steps.restores().up(runner);
     }
   };
 }

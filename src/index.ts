@@ -14,7 +14,14 @@ export { DecisionsService, RepeatsService, RevocationsService } from './gateway/
 export { FleetService, LimitsService } from './operations/index.js';
 export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
-export { DomainError, RequestError, type Fault, type Json, type Page } from './platform/index.js';
+export {
+  DomainError,
+  MachineFault,
+  RequestError,
+  type Fault,
+  type Json,
+  type Page,
+} from './platform/index.js';
 export {
   DiffsService,
   FlagFlipsService,

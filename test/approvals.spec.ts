@@ -13,6 +13,7 @@ import {
   shopAt,
   useRecordingServer,
 } from './support/gateway.js';
+import { jobsDone } from './support/jobs.js';
 import { saying, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 
@@ -39,9 +40,7 @@ describe('a suspended run', () => {
     const run = await agent.run({}, GATED_RUN);
     expect(run.pendingApprovals).toMatchObject([{ uses: 'tool.shop.refund', arguments: { amount: 40 } }]);
     expect(shop.lines()).toEqual(['POST /notes']);
-    await until(
-      async () => (await pawl.sql('select from pawl_queue.jobs where locked_at is not null')).length === 0,
-    );
+    await jobsDone(pawl);
 
     await grant(pawl, agent.name, { tools: withExtra() });
     await agent.deploy(saying('v2'));

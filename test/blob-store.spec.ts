@@ -146,9 +146,7 @@ it('builds a version once the store is back', async () => {
   const agent = await pawl.createAgent();
   await place.stop();
   const { version } = await agent.deploy(saying('late'), { wait: false });
-  await until(
-    async () => (await pawl.sql(`select from pawl_queue.jobs where last_error ~ 'blob store'`)).length,
-  );
+  await until(async () => (await pawl.sql(`select from pawl.turns where cause ~ 'blob store'`)).length);
   mkdirSync(place.blobs);
   expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
 });
@@ -180,9 +178,7 @@ describe.each([
     renameSync(file, `${file}-away`);
     mkdirSync(file);
     const { version } = await agent.deploy(files, { wait: false });
-    await until(
-      async () => (await pawl.sql(`select from pawl_queue.jobs where last_error ~ 'blob store'`)).length,
-    );
+    await until(async () => (await pawl.sql(`select from pawl.turns where cause ~ 'blob store'`)).length);
     rmdirSync(file);
     renameSync(`${file}-away`, file);
     expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });

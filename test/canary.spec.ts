@@ -1,6 +1,7 @@
 import { CanaryJudge } from '../src/releases/canaries/judge.js';
 import { VersionsService } from '../src/versions/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
+import { jobsDone } from './support/jobs.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { endRun, leaveRunsQueued } from './support/queued-runs.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
@@ -96,11 +97,7 @@ describe('with runs that the test ends', () => {
   const start = async (agent: AgentClient, options = {}) =>
     succeeded(await agent.dispatch(options, 'id version { number }')).run;
   const numberOf = async (agent: AgentClient, options = {}) => (await start(agent, options)).version.number;
-  const judged = () =>
-    until(
-      async () =>
-        (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'judge-canary'`)).length === 0,
-    );
+  const judged = () => jobsDone(pawl, 'judge-canary');
   const end = (run: { id: string }, code?: string) => endRun(pawl, run, code).then(judged);
 
   it('lets five runs bind the candidate until one has succeeded, from any server', async () => {

@@ -42,7 +42,7 @@ it('ends a deploy whose server was killed right after the version was written, o
     await holder.query('begin; lock table pawl.file_contents');
     server = await serve();
     await until(
-      async () => (await queryOn(database, 'select from pawl_queue.jobs where locked_at is not null')).length,
+      async () => (await queryOn(database, 'select from pawl.turns where worker_id is not null')).length,
     );
     await server.stop('SIGKILL');
   });

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { codesOf } from './support/client.js';
 import { useHttpServer } from './support/http.js';
+import { jobsDone } from './support/jobs.js';
 import { saying, startPawl, usePawl, type TestPawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 import { ECHO, hurry, makeDue } from './support/triggers.js';
@@ -94,9 +95,7 @@ describe('a notifier is told, with a valid signature,', () => {
     );
 
     await decideAndWait(pawl, run);
-    await until(
-      async () => (await pawl.sql('select from pawl_queue.jobs where run_at <= now()')).length === 0,
-    );
+    await jobsDone(pawl);
     expect(told.messages().slice(1)).toMatchObject([{ type: 'run.failed', data: about }]);
   });
 

@@ -80,11 +80,15 @@ describe.each(['an injected builder', 'the real builder and sandbox'])(
         await agent.rollBack(1);
         await worker.stop();
         const { run } = await agent.dispatch();
-        await pawl.sql(`update pawl_queue._private_jobs set run_at = 'infinity'`);
+        await pawl.sql(
+          `select pawl_queue.reschedule_jobs(array_agg(id), run_at => 'infinity') from pawl_queue.jobs where task_identifier = 'run'`,
+        );
         await worker.start();
         expect(await agent.deploy(saying('three'))).toMatchObject({ activated: true });
         expect(await pawl.run(run.id)).toMatchObject({ status: 'QUEUED' });
-        await pawl.sql('update pawl_queue._private_jobs set run_at = now()');
+        await pawl.sql(
+          `select pawl_queue.reschedule_jobs(array_agg(id), run_at => now()) from pawl_queue.jobs where task_identifier = 'run'`,
+        );
         expect(await pawl.waitForRun(run.id)).toMatchObject({ version: { number: 1 }, output: 'one' });
       });
     });

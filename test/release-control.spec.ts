@@ -6,6 +6,7 @@ import { BuildSandbox } from '../src/packages/index.js';
 import { Sql } from '../src/platform/index.js';
 import { ImagesService } from '../src/builds/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
+import { jobsDone } from './support/jobs.js';
 import { usePackageIndex } from './support/package-index.js';
 import { saying, startPawl, usePawl, type TestPawl } from './support/pawl.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
@@ -111,10 +112,7 @@ describe('cancelling a build', () => {
     await hold.begun;
     succeeded(await act('buildCancel', agent, { versionNumber: 2 }));
     hold.release();
-    await until(
-      async () =>
-        (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'deploy'`)).length === 0,
-    );
+    await jobsDone(pawl, 'deploy');
     expect(await agent.statuses()).toEqual({ 1: 'ACTIVE', 2: 'FAILED' });
   });
 });

@@ -13,6 +13,7 @@ import {
   shopAt,
   useRecordingServer,
 } from './support/gateway.js';
+import { takeJobsAway } from './support/jobs.js';
 import { useModelServer } from './support/model-server.js';
 import { usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
@@ -232,9 +233,7 @@ pawl.output(pawl.call("tool.shop.note", {"n": 2}))`);
   const { run } = await (await granted(pawl, files, specs())).dispatch();
   await until(() => shop.seen.length === 2);
   await Promise.all([pawl.sibling(), pawl.sibling()]);
-  await pawl.sql(
-    `select pawl_queue.force_unlock_workers(array(select locked_by from pawl_queue.jobs where locked_by is not null))`,
-  );
+  await takeJobsAway(pawl, 'runs');
   expect(await pawl.waitForRun(run.id, 'output attempt journalFault')).toEqual({
     output: 'ok',
     attempt: 2,

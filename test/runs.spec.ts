@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { Database } from '../src/platform/index.js';
 import { codesOf } from './support/client.js';
+import { jobsDone } from './support/jobs.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
@@ -93,7 +94,7 @@ describe('cancel', () => {
     const { run } = await agent.dispatch();
     await own.must('runCancel', { id: run.id });
     await own.restart({ worker: true });
-    await until(async () => (await own.sql('select from pawl_queue.jobs')).length === 0);
+    await jobsDone(own);
     expect(await own.run(run.id)).toMatchObject({ status: 'CANCELLED', attempt: 0 });
     expect(codesOf(await own.mutate('runCancel', { id: ended.id }))).toEqual(['RUN_ENDED']);
   });

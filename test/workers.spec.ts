@@ -17,6 +17,7 @@ import {
   shopAt,
   useRecordingServer,
 } from './support/gateway.js';
+import { takeJobsAway } from './support/jobs.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
 import { descendantsOf, isAlive } from './support/processes.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from './support/scripted-builder.js';
@@ -91,7 +92,7 @@ it("takes over a killed worker's run, and no sandbox outlives that worker", asyn
 
 it('lets a thawed worker neither end the run nor drop the job of its successor', async () => {
   const { pawl, worker, id } = await sleepingOnWorker({ PAWL_LOG_LEVEL: 'info' });
-  const [{ jobId }] = await pawl.sql('select job_id from pawl.turns');
+  const [{ jobId }] = await pawl.sql(`select job_id from pawl.turns where lane = 'runs'`);
   worker.child.kill('SIGSTOP');
   await pawl.sibling(SUCCESSOR);
   await begun(pawl, id, 2);
@@ -102,7 +103,9 @@ it('lets a thawed worker neither end the run nor drop the job of its successor',
   await worker.stop();
 
   expect(await pawl.run(id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
-  expect(await pawl.sql('select from pawl.turns join pawl_queue.jobs on id = job_id')).toHaveLength(1);
+  expect(await pawl.sql(`select from pawl.turns where lane = 'runs' and worker_id is not null`)).toHaveLength(
+    1,
+  );
   // Had it frozen before its claim, the claim would fail too.
   expect(await pawl.get(AttemptsService).claim(id, jobId)).toBeNull();
 });
@@ -115,9 +118,7 @@ it.each(['', FAILS_TO_BUILD])('lets a worker that lost its build not end it (%j)
   const { begun, release } = builder.hold(1);
   await agent.deploy({ 'agent.py': code }, { wait: false });
   await begun;
-  await pawl.sql(
-    `update pawl_queue._private_jobs set id = default, locked_by = 'another' where locked_at is not null`,
-  );
+  await takeJobsAway(pawl, 'builds', 'infinity');
   const ending = jest.spyOn(pawl.get(LifecycleService), code ? 'fail' : 'complete');
   release();
   await until(() => ending.mock.results.length);
@@ -155,21 +156,7 @@ it('hands a run back through more restarts than a failing one would get tries', 
     if (attempt < 6) await pawl.restart();
   }
   expect(await pawl.run(run.id)).toMatchObject({ status: 'RUNNING', attempt: 6 });
-  expect(await pawl.sql(`select attempts from pawl_queue.jobs where task_identifier = 'run'`)).toEqual([
-    { attempts: 1 },
-  ]);
-});
-
-it('frees a job that was locked for it in an answer that never arrived', async () => {
-  const pawl = await startPawl({ variables: QUICK_TAKEOVER });
-  const agent = await pawl.deployed(saying('found'));
-  const [{ poolId }] = await pawl.sql(`select pool_id from pawl.heartbeats where lane = 'runs'`);
-  await pawl.sql(`create function lose() returns trigger language plpgsql as
-    $$ begin new.locked_by := '${poolId}'; new.locked_at := now(); new.attempts := 1; return new; end $$`);
-  await pawl.sql(
-    'create trigger lose before insert on pawl_queue._private_jobs for each row execute function lose()',
-  );
-  expect(await agent.run()).toMatchObject({ output: 'found', attempt: 1 });
+  expect(await pawl.sql(`select failures from pawl.turns where lane = 'runs'`)).toEqual([{ failures: 0 }]);
 });
 
 it('catches up on a cancel and a result that were signalled while nobody listened', async () => {

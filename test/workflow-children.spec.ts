@@ -1,5 +1,5 @@
 import { ChildRunsService } from '../src/runs/index.js';
-import { succeeded, type AgentClient } from './support/client.js';
+import { codesOf, succeeded, type AgentClient } from './support/client.js';
 import { LOOPBACK } from './support/gateway.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { ECHO } from './support/triggers.js';
@@ -119,10 +119,12 @@ describe('a child', () => {
     await define([{ id: 'work', code: await pawl.deployed(SLEEPER) }]);
     const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
     await until(async () => (await pawl.run(id, FLOW)).children[0]);
-    await pawl.sql(`select pawl_queue.add_job('run', json_build_object('runId', $1::text))`, [id]);
-    await until(
-      async () => (await pawl.sql(`select from pawl_queue.jobs where task_identifier = 'run'`)).length === 1,
+    await pawl.sql(
+      `insert into pawl.turns (job_id, lane)
+       select id, 'runs' from pawl_queue.add_job('run', json_build_object('runId', $1::text))`,
+      [id],
     );
+    await until(async () => (await pawl.sql(`select from pawl.turns where lane = 'runs'`)).length === 1);
     expect(await pawl.run(id, 'status attempt children { step }')).toEqual({
       status: 'RUNNING',
       attempt: 2,
@@ -146,6 +148,28 @@ describe('a child', () => {
       expect(runs.map(({ output }) => output.n)).toEqual([0, 1, 2, 3, 4, 5]);
     },
   );
+});
+
+it("queues children behind their agent's earlier runs, in order, and refuses a workflow when that backlog is full", async () => {
+  const server = await startPawl({ variables: { PAWL_MAX_BACKLOG: '3' } });
+  const code = await server.deployed({
+    'agent.py': 'import pawl, time\ntime.sleep(pawl.params.get("seconds", 0))',
+  });
+  await server.must('concurrencyLimitSet', { agent: code.name, maxRuns: 1 });
+  await define([{ id: 'work', code }], {}, {}, server);
+  const { run: blocker } = await code.dispatch({ params: { seconds: 300 } });
+  const ids = [(await code.dispatch()).run.id];
+  while (ids.length < 3) {
+    const { id } = succeeded(await dispatchWorkflow(server, 'flow')).run;
+    ids.push((await until(async () => (await server.run(id, FLOW)).children[0])).id);
+  }
+  expect(codesOf(await dispatchWorkflow(server, 'flow'))).toEqual(['QUEUE_FULL']);
+  await server.must('runCancel', { id: blocker.id });
+  for (const id of ids) await server.waitForRun(id);
+  const started = await server.sql('select id from pawl.agent_runs where id = any($1) order by started_at', [
+    ids,
+  ]);
+  expect(started.map(({ id }) => id)).toEqual(ids);
 });
 
 describe('cancel', () => {

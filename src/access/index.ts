@@ -9,6 +9,6 @@ export { InEnvironment } from './environments/environment.graphql.js';
 export * from './environments/environments.service.js';
 export { ApiKeyType } from './keys/api-key.graphql.js';
 export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
-export { Keyring, type DerivedKey } from './secrets/keyring.js';
+export { keyNeed, Keyring, type DerivedKey } from './secrets/keyring.js';
 export { SecretsService } from './secrets/secrets.service.js';
 export { SessionsService, type Ticket } from './sessions/sessions.service.js';

@@ -1,6 +1,6 @@
 import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { DomainError, hasCode, RequestError } from '../platform/index.js';
+import { DomainError, hasCode, MachineFault, RequestError } from '../platform/index.js';
 
 export interface PublicError {
   status: number;
@@ -21,6 +21,7 @@ export function toPublicError(error: unknown): PublicError {
   if (error instanceof RequestError)
     return { status: STATUS[error.code], code: error.code, message: error.message };
   if (error instanceof DomainError) return { status: 400, code: error.code, message: error.message };
+  if (error instanceof MachineFault) return { status: 503, code: error.code, message: error.message };
   if (hasCode(error, '22021', '22P05')) {
     return {
       status: 400,

@@ -13,6 +13,7 @@ import { Layer } from './layer.entity.js';
 import { Layers } from './layers.js';
 import { NodeCompiler } from './node/node-compiler.js';
 import { PythonCompiler } from './python/python-compiler.js';
+import { SandboxProbes } from './sandbox-probes.js';
 
 @Module({
   imports: [PlatformModule, SandboxModule, PackagesModule, VersionsModule],
@@ -24,6 +25,7 @@ import { PythonCompiler } from './python/python-compiler.js';
     ...provideSeam(Builder, ImageBuilder),
     ImagesService,
     BuildsService,
+    SandboxProbes,
   ],
   exports: [Builder, ImagesService, BuildsService],
 })

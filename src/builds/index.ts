@@ -4,3 +4,4 @@ export * from './builds.module.js';
 export * from './builds.service.js';
 export * from './images.service.js';
 export { lockDigestOf } from './layers.js';
+export { sandboxFor } from './sandbox-probes.js';

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { GatewayModule } from '../gateway/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
@@ -6,6 +7,7 @@ import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
+import { RunNeeds } from './run-needs.js';
 import { RunJob } from './run.job.js';
 import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
 import { WorkflowRunner } from './workflows/workflow.runner.js';
@@ -13,6 +15,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
 @Module({
   imports: [
     PlatformModule,
+    AccessModule,
     SandboxModule,
     BuildsModule,
     SnapshotsModule,
@@ -20,7 +23,14 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     ApprovalsModule,
     GatewayModule,
   ],
-  providers: [provideSettings(ModelLoopSettings), CodeAgentRunner, ModelLoopRunner, WorkflowRunner, RunJob],
+  providers: [
+    provideSettings(ModelLoopSettings),
+    CodeAgentRunner,
+    ModelLoopRunner,
+    WorkflowRunner,
+    RunNeeds,
+    RunJob,
+  ],
 })
 export class ExecutionModule {}
 

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LogBuffer, MIB, outlastOutage, Queue, Signals, withAbort } from '../platform/index.js';
+import { HandBack, LogBuffer, MIB, outlastOutage, Queue, Signals, withAbort } from '../platform/index.js';
 import {
   AttemptsService,
   ChildRunsService,
@@ -14,6 +14,7 @@ import {
   type ClaimedRun,
 } from '../runs/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
+import { RunNeeds } from './run-needs.js';
 import { WorkflowRunner } from './workflows/workflow.runner.js';
 
 const CANCELLED = { status: RunStatus.CANCELLED } as const;
@@ -32,6 +33,7 @@ export class RunJob implements OnModuleInit {
     private readonly codeAgents: CodeAgentRunner,
     private readonly workflows: WorkflowRunner,
     private readonly children: ChildRunsService,
+    private readonly needs: RunNeeds,
   ) {}
 
   onModuleInit(): void {
@@ -39,7 +41,11 @@ export class RunJob implements OnModuleInit {
       task: 'run',
       lane: { name: RUN_LANE, slots: this.settings.slots },
       // A workflow's job ends when it hands off, and its turn with it, so it cannot keep its own child waiting.
-      share: (event) => ({ ...shareOf(event), resumed: event.resumed }),
+      share: (event) => ({ ...shareOf(event), standing: event.standing }),
+      needs: ({ runId }) => this.needs.of(runId),
+      leave: async ({ runId }, jobId) => {
+        if (!(await this.attempts.unclaim(runId, jobId))) throw new HandBack('Any worker can end it.');
+      },
       handle: ({ runId }, stopping, jobId) =>
         withAbort(stopping, (controller) => this.handle(runId, jobId, controller)),
       giveUp: async ({ runId }, jobId) => {
@@ -73,6 +79,7 @@ export class RunJob implements OnModuleInit {
   }
 
   private async attempt(run: ClaimedRun, signal: AbortSignal): Promise<void> {
+    this.needs.assertKey(run);
     const earlier = run.attempt > 1 ? await this.attempts.loggedBytes(run) : 0;
     const room = Math.max(this.settings.maxLogMib * MIB - earlier, LAST_WORDS_BYTES);
     const log = new LogBuffer(room, (text) => this.attempts.log(run, text));

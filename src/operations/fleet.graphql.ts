@@ -14,6 +14,13 @@ export class Lane extends WorkerLane {
   waiting!: number;
 }
 
+@ObjectType(doc('Something that a worker does not have. It leaves the work that needs it to the others.'))
+export class WorkerLack {
+  @Field(() => String, doc('Such as "sandbox:PYTHON", or "key:" and the id of an encryption key.'))
+  need!: string;
+  @Field(() => String, doc('What is wrong, and how to mend it.')) cause!: string;
+}
+
 @ObjectType(doc('A process that builds and runs agents.'))
 export class Worker {
   @Field(() => ID, doc('New at each start.')) id!: string;
@@ -23,4 +30,5 @@ export class Worker {
   @Field(() => Date, doc('Its latest heartbeat.')) seenAt!: Date;
   @Field(() => Boolean, doc('True once it has been told to stop.')) draining!: boolean;
   @Field(() => [WorkerLane], doc('Its slots.')) lanes!: WorkerLane[];
+  @Field(() => [WorkerLack], doc('Empty when it can do any of the work.')) lacks!: WorkerLack[];
 }

@@ -4,8 +4,9 @@ import { Database, PlatformSettings, Queue, QUEUE_SCHEMA } from '../platform/ind
 import type { Lane, Worker } from './fleet.graphql.js';
 
 const LIVE_LANES = `
-  select *, (select count(*) from ${QUEUE_SCHEMA}.jobs where locked_by = pool_id) as busy
-  from pawl.heartbeats where seen_at > now() - make_interval(secs => $1)`;
+  select worker_id, host, pid, started_at, seen_at, draining, lacks::jsonb, key as lane, value::int as slots,
+    (select count(*) from pawl.turns where worker_id = heartbeats.worker_id and lane = key) as busy
+  from pawl.heartbeats, json_each_text(slots) where seen_at > now() - make_interval(secs => $1)`;
 
 /** What the workers of the whole installation are doing. */
 @Injectable()
@@ -19,9 +20,9 @@ export class FleetService {
   async workers(caller: Caller): Promise<Worker[]> {
     authorizeAdmin(caller);
     return this.database.rows<Worker>(
-      `select worker_id as id, host, pid, started_at, max(seen_at) as seen_at, bool_or(draining) as draining,
+      `select worker_id as id, host, pid, started_at, seen_at, draining, lacks,
          json_agg(json_build_object('name', lane, 'slots', slots, 'busy', busy) order by lane) as lanes
-       from (${LIVE_LANES}) as live group by worker_id, host, pid, started_at order by started_at`,
+       from (${LIVE_LANES}) as live group by 1, 2, 3, 4, 5, 6, 7 order by started_at`,
       [this.settings.workerTimeoutSeconds],
     );
   }

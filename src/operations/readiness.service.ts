@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import {
   BlobStore,
   Database,
+  Fitness,
   FolderCache,
   messageOf,
   Queue,
@@ -14,7 +15,14 @@ const PATIENCE_MS = 3000;
 
 export interface Readiness {
   ready: boolean;
-  checks: { accepting: boolean; database: boolean; signals: boolean; disk: boolean; blobs: boolean };
+  checks: {
+    accepting: boolean;
+    database: boolean;
+    signals: boolean;
+    disk: boolean;
+    blobs: boolean;
+    fit: boolean;
+  };
 }
 
 /** Whether this process should be sent requests. Anyone may ask, so causes go only to the log. */
@@ -29,17 +37,23 @@ export class ReadinessService {
     private readonly signals: Signals,
     private readonly blobs: BlobStore,
     private readonly cache: FolderCache,
+    private readonly fitness: Fitness,
   ) {}
 
-  async check(): Promise<Readiness> {
+  /** A process that cannot do all of the work is still of use if it serves the API. */
+  async check({ onlyWorks }: { onlyWorks: boolean }): Promise<Readiness> {
     const [database, disk, blobs] = await Promise.all([
       this.passes('database', () => this.database.execute('select')),
       this.passes('data folder', () => this.cache.check()),
       this.passes('blob store', () => this.blobs.check()),
     ]);
     const vital = { accepting: !this.queue.draining, database, signals: this.signals.isListening, disk };
+    const fit = this.fitness.lacks.length === 0;
     // Without the blob store, cached images still run. Its outage must not take every server out of service.
-    return { ready: Object.values(vital).every(Boolean), checks: { ...vital, blobs } };
+    return {
+      ready: Object.values(vital).every(Boolean) && (fit || !onlyWorks),
+      checks: { ...vital, blobs, fit },
+    };
   }
 
   private async passes(name: string, probe: () => Promise<unknown>): Promise<boolean> {

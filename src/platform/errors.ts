@@ -37,6 +37,21 @@ export class RequestError extends Error {
   }
 }
 
+/**
+ * This process cannot do something that another may be able to. It says nothing about the input, so it is never
+ * stored as the ending of a run or a build. `need` names what is missing, in the terms of the queue's `Fitness`.
+ */
+export class MachineFault extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly need?: string,
+  ) {
+    super(message);
+    this.name = new.target.name;
+  }
+}
+
 /** Reports all of the faults at once, if there are any. */
 export function throwFaults(faults: readonly Fault[]): void {
   if (faults.length > 0) throw new DomainError(faults);

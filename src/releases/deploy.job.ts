@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Builder } from '../builds/index.js';
+import { Builder, sandboxFor } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import {
@@ -60,6 +60,16 @@ export class DeployJob implements OnModuleInit {
       task: 'deploy',
       lane: { name: 'builds', slots: this.settings.slots },
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId }),
+      needs: async ({ versionId }) => {
+        const version = await this.versions.load(versionId);
+        return version?.state === 'BUILDING' ? [sandboxFor(version.runtime)] : [];
+      },
+      leave: async ({ versionId }, jobId, cause) => {
+        const version = await this.versions.load(versionId);
+        const line = `Waiting for a worker that can build this. ${cause}\n`;
+        if (version)
+          await this.lifecycle.appendLog({ ...version, jobId }, line, version.stage ?? DeployStage.PARAMS);
+      },
       handle: ({ versionId }, stopping, jobId) =>
         withAbort(stopping, (controller) => this.handle(versionId, jobId, controller, stopping)),
       giveUp: async ({ versionId }, jobId) => {

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Builder } from '../builds/index.js';
+import { Builder, sandboxFor } from '../builds/index.js';
 import { PackageSettings, SILENT_JOB } from '../packages/index.js';
 import { Queue, withAbort } from '../platform/index.js';
 import { ImageWanted, LifecycleService, VersionImages, VersionsService } from '../versions/index.js';
@@ -25,7 +25,11 @@ export class Rebuilds implements OnModuleInit {
       task: 'rebuild',
       lane: { name: 'builds', slots: this.settings.slots },
       // A rollback waits for it, so it goes ahead of the agent's deploys.
-      share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId, resumed: true }),
+      share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId, standing: 'resumed' }),
+      needs: async ({ versionId }) => {
+        const version = await this.versions.load(versionId);
+        return version ? [sandboxFor(version.runtime)] : [];
+      },
       handle: async ({ versionId }, stopping, jobId) => {
         const outcome = await withAbort(stopping, (controller) => this.build(versionId, controller)).catch(
           (error: unknown) => ({ failure: failureOf(error, stopping) }),

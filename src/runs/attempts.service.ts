@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/index.js';
 import {
+  batchById,
+  causesOfWaiting,
   Database,
   enqueue,
   jobIsHeld,
@@ -25,6 +27,7 @@ import {
   RunQueued,
   runSignal,
   RunStatus,
+  SEAL_KEY_ID,
   shareOf,
   stopSignal,
   type Run,
@@ -50,6 +53,7 @@ export const failed = (code: string, message: string): FinalEnding => ({
 export interface ClaimedRun extends Run, Pick<RunRow, 'code' | 'requirements'> {
   agent: Pick<Agent, 'name' | 'runtime'> | null;
   version: Pick<Version, 'id' | 'legacy' | 'imageRef'> | null;
+  keyId: string | null;
 }
 
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
@@ -63,7 +67,7 @@ const notify = (parameter: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${
 const CLAIM = prepared(
   `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
    where id = $1 and status in ('QUEUED', 'RUNNING') and ($4::bigint is null or ${jobIsHeld('$4')})
-   returning ${RUN_COLUMNS}, code, requirements,
+   returning ${RUN_COLUMNS}, code, requirements, ${SEAL_KEY_ID} as key_id,
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
      (select json_build_object('id', id, 'legacy', legacy, 'imageRef', image_ref)
       from pawl.agent_versions where id = run.version_id) as version,
@@ -89,6 +93,8 @@ const END_IF_IDLE = endIf(`status in ('QUEUED', 'SUSPENDED')`);
 /** The changes of a run's status. Each is one conditional update. */
 @Injectable()
 export class AttemptsService {
+  private readonly loadCause = batchById((ids) => causesOfWaiting(this.database, 'runId', ids));
+
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
@@ -99,6 +105,21 @@ export class AttemptsService {
   /** A run that shows as running is claimed too: its job is only handed out again when its worker is gone. */
   claim(runId: string, jobId?: string): Promise<ClaimedRun | null> {
     return this.database.row<ClaimedRun>(CLAIM, [runId, runSignal(runId), stopSignal(runId), jobId]);
+  }
+
+  /** Shows a run as waiting, when its worker cannot do it. False if it was cancelled meanwhile, and has to be ended. */
+  async unclaim(runId: string, jobId: string): Promise<boolean> {
+    const run = await this.database.row<Pick<RunRow, 'cancelRequested'>>(
+      `update pawl.agent_runs set status = 'QUEUED' where id = $1 and status in ('QUEUED', 'RUNNING') and ${jobIsHeld('$2')}
+       returning cancel_requested, ${notify('$3')}`,
+      [runId, jobId, runSignal(runId)],
+    );
+    return !run?.cancelRequested;
+  }
+
+  /** What the last worker lacked that handed a queued run back. */
+  async waitingFor({ id, status }: Pick<RunRow, 'id' | 'status'>): Promise<string | null> {
+    return status === RunStatus.QUEUED ? ((await this.loadCause(id))?.cause ?? null) : null;
   }
 
   /** False once the run has been cancelled or taken over. */
@@ -152,7 +173,7 @@ export class AttemptsService {
     );
     if (!run) return;
     await setParentStatus(tx, run, RunStatus.RUNNING);
-    await this.queue.publish(tx, RunQueued, { ...run, runId, resumed: true });
+    await this.queue.publish(tx, RunQueued, { ...run, runId, standing: 'resumed' });
   }
 
   /** A run that holds no process ends at once. A running one is ended by its worker, which has its log. */
@@ -181,7 +202,7 @@ export class AttemptsService {
     log: string,
   ): unknown[] {
     const ended = this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary });
-    const parent = { environment, agentId: null, versionId: null, workflow, resumed: true };
+    const parent = { environment, agentId: null, versionId: null, workflow, standing: 'resumed' as const };
     return [
       id,
       ending.status,

@@ -7,6 +7,7 @@ import {
   assertValid,
   Database,
   enqueue,
+  explainFullBacklog,
   prepared,
   Queue,
   type JsonObject,
@@ -84,26 +85,28 @@ export class DispatchService {
     params: JsonObject,
   ): Promise<Run | null> {
     const runId = uuid();
-    return sql.row<Run>(CREATE, [
-      runId,
-      this.queue.jobsOf(RunQueued, {
+    return sql
+      .row<Run>(CREATE, [
         runId,
-        environment: request.environment,
-        agentId: binding.agentId,
-        versionId: binding.versionId,
-      }),
-      request.environment,
-      request.createdBy,
-      request.idempotencyKey,
-      request.requestDigest,
-      binding.agentId,
-      binding.versionId,
-      binding.code,
-      JSON.stringify(params),
-      snapshotDigest,
-      binding.canary ?? false,
-      this.chain.firstSeal(runId, snapshotDigest),
-      binding.originId,
-    ]);
+        this.queue.jobsOf(RunQueued, {
+          runId,
+          environment: request.environment,
+          agentId: binding.agentId,
+          versionId: binding.versionId,
+        }),
+        request.environment,
+        request.createdBy,
+        request.idempotencyKey,
+        request.requestDigest,
+        binding.agentId,
+        binding.versionId,
+        binding.code,
+        JSON.stringify(params),
+        snapshotDigest,
+        binding.canary ?? false,
+        this.chain.firstSeal(runId, snapshotDigest),
+        binding.originId,
+      ])
+      .catch(explainFullBacklog);
   }
 }

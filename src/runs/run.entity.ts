@@ -106,13 +106,15 @@ export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, s
   snapshot_digest, workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
 export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
 
+/** The key that a run's journal is sealed with. Null for a run that has no snapshot. */
+export const SEAL_KEY_ID = `split_part(journal_seal, ':', 1)`;
+
 export const RUN_LANE = 'runs';
-/** `resumed` is for a run that was accepted earlier, and is queued again. */
 export const RunQueued = new Topic<
   Pick<RunSummary, 'environment' | 'agentId' | 'versionId'> & {
     workflow?: string | null;
     runId: string;
-    resumed?: boolean;
+    standing?: Share['standing'];
   }
 >('run.queued');
 /** Whose limits a run counts against. */

@@ -26,6 +26,7 @@ import {
   type Page,
 } from '../platform/index.js';
 import { VersionsService, VersionType, type Version } from '../versions/index.js';
+import { AttemptsService } from './attempts.service.js';
 import { RunLogsService, type LogChunk } from './run-logs.service.js';
 import type { Run, RunSummary } from './run.entity.js';
 import {
@@ -46,6 +47,7 @@ export class RunsResolver {
     private readonly logs: RunLogsService,
     private readonly agents: AgentsService,
     private readonly versions: VersionsService,
+    private readonly attempts: AttemptsService,
   ) {}
 
   @Query(() => RunType, maybe('A run by its id.'))
@@ -119,6 +121,11 @@ export class RunsResolver {
   async logText(@Parent() run: RunSummary, @Room() room: ResponseRoom): Promise<string> {
     const bytes = await this.logs.bytesOf(run);
     return bytes === 0 ? '' : room.load(bytes, () => this.logs.textOf(run));
+  }
+
+  @ResolveField(() => String, maybe('Why a queued run waits, if a worker has had to leave it to the others.'))
+  waitingFor(@Parent() run: RunSummary): Promise<string | null> {
+    return this.attempts.waitingFor(run);
   }
 }
 

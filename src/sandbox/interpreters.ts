@@ -58,6 +58,7 @@ export class Interpreters {
       runtime === Runtime.PYTHON
         ? `${this.settings.python} has no pip. Install it (apt-get install python3-pip), and restart Pawl.`
         : `There is no npm beside ${process.execPath}. Install it, and restart Pawl.`,
+      `installer:${runtime}`,
     );
   }
 

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { DomainError, type Json } from '../platform/index.js';
+import { MachineFault, type Json } from '../platform/index.js';
 import type { Runtime } from '../runtimes/index.js';
 
 /** Where a guest finds things. Stored images depend on these paths, so they cannot move. */
@@ -112,8 +112,8 @@ export abstract class Sandbox {
   abstract prepare(spec: SandboxSpec): Promise<PreparedSandbox>;
 }
 
-export class SandboxUnavailableError extends DomainError {
-  constructor(message: string) {
-    super('SANDBOX_UNAVAILABLE', message);
+export class SandboxUnavailableError extends MachineFault {
+  constructor(message: string, need?: string) {
+    super('SANDBOX_UNAVAILABLE', message, need);
   }
 }

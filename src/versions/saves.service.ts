@@ -5,6 +5,7 @@ import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agen
 import {
   Database,
   enqueue,
+  explainFullBacklog,
   prepared,
   Queue,
   Topic,
@@ -112,21 +113,23 @@ export class SavesService {
     if (draft.keepsOtherFiles) await assertBaseIsCurrent(sql, agent);
     const versionId = uuid();
     const detail = { version: agent.lastVersionNo + 1, note: note ?? undefined };
-    return sql.row<Version>(CREATE, [
-      ...files.values,
-      ...changeValues(caller, { ...subjectOf(agent), action: 'version.saved', detail }),
-      agent.id,
-      agent.lastVersionNo,
-      agent.highWaterMark,
-      agent.activeVersionId,
-      agent.canaryVersionId,
-      versionId,
-      draft.keepsOtherFiles,
-      JSON.stringify(files.index),
-      draft.intent,
-      note,
-      caller.actor,
-      this.queue.jobsOf(VersionSaved, { versionId, environment: agent.environment, agentId: agent.id }),
-    ]);
+    return sql
+      .row<Version>(CREATE, [
+        ...files.values,
+        ...changeValues(caller, { ...subjectOf(agent), action: 'version.saved', detail }),
+        agent.id,
+        agent.lastVersionNo,
+        agent.highWaterMark,
+        agent.activeVersionId,
+        agent.canaryVersionId,
+        versionId,
+        draft.keepsOtherFiles,
+        JSON.stringify(files.index),
+        draft.intent,
+        note,
+        caller.actor,
+        this.queue.jobsOf(VersionSaved, { versionId, environment: agent.environment, agentId: agent.id }),
+      ])
+      .catch(explainFullBacklog);
   }
 }

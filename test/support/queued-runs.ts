@@ -4,12 +4,10 @@ import type { TestPawl } from './pawl.js';
 /** From now on no worker gets a run, so that the test decides when and how each one ends. */
 export async function leaveRunsQueued(pawl: TestPawl) {
   await pawl.sql(`
-    create function pawl.drop_run_job() returns trigger language plpgsql as $$ begin
-      return case when (select identifier from pawl_queue._private_tasks where id = new.task_id) <> 'run' then new end;
-    end $$`);
+    create function pawl.drop_turn() returns trigger language plpgsql as $$ begin return null; end $$`);
   await pawl.sql(`
-    create trigger drop_run_job before insert on pawl_queue._private_jobs
-    for each row execute function pawl.drop_run_job()`);
+    create trigger drop_turn before insert on pawl.turns
+    for each row when (new.lane = 'runs') execute function pawl.drop_turn()`);
 }
 
 /** It succeeds, unless an error's code is given. */

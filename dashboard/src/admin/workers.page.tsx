@@ -25,6 +25,10 @@ const WORKERS = graphql(`
       startedAt
       seenAt
       draining
+      lacks {
+        need
+        cause
+      }
       lanes {
         name
         slots
@@ -47,9 +51,14 @@ const COLUMNS: Column<ResultOf<typeof WORKERS>['workers'][number]>[] = [
   {
     title: 'State',
     width: 110,
-    cell: ({ draining }) => (
-      <Badge color={draining ? 'yellow' : 'teal'}>{draining ? 'Draining' : 'Working'}</Badge>
-    ),
+    cell: ({ draining, lacks }) =>
+      lacks.length > 0 && !draining ? (
+        <Badge color="red" title={lacks.map(({ cause }) => cause).join('\n')}>
+          Limited
+        </Badge>
+      ) : (
+        <Badge color={draining ? 'yellow' : 'teal'}>{draining ? 'Draining' : 'Working'}</Badge>
+      ),
   },
   {
     title: 'Busy slots',

@@ -3,7 +3,7 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { Injectable, Logger } from '@nestjs/common';
 import { Matches } from 'class-validator';
-import { DataFolder, DomainError, hasCode, TextSetting } from '../../platform/index.js';
+import { DataFolder, DomainError, hasCode, MachineFault, TextSetting } from '../../platform/index.js';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
@@ -25,6 +25,9 @@ export interface DerivedKey {
   id: string;
   key: Buffer;
 }
+
+/** What a job needs of its worker, if it uses this key. */
+export const keyNeed = (id: string): string => `key:${id}`;
 
 const expand = (root: string, purpose: string): Buffer =>
   Buffer.from(hkdfSync('sha256', root, 'pawl', purpose, 32));
@@ -54,15 +57,13 @@ export class Keyring {
     return this.keys().has(id);
   }
 
+  assertHas(id: string): void {
+    this.rootOf(id);
+  }
+
   /** A key for one purpose alone, from the current key or the one with this id. */
   derive(purpose: string, id = this.currentId): DerivedKey {
-    const root = this.keys().get(id);
-    if (root === undefined) {
-      throw new DomainError(
-        'KEY_UNAVAILABLE',
-        `This server does not have the encryption key ${id}. Give every server the same PAWL_ENCRYPTION_KEYS.`,
-      );
-    }
+    const root = this.rootOf(id);
     const key = this.derived.get(`${id} ${purpose}`) ?? expand(root, `purpose:${purpose}`);
     this.derived.set(`${id} ${purpose}`, key);
     return { id, key };
@@ -96,6 +97,16 @@ export class Keyring {
     }
   }
 
+  private rootOf(id: string): string {
+    const root = this.keys().get(id);
+    if (root !== undefined) return root;
+    throw new MachineFault(
+      'KEY_UNAVAILABLE',
+      `This server does not have the encryption key ${id}. Give every server the same PAWL_ENCRYPTION_KEYS.`,
+      keyNeed(id),
+    );
+  }
+
   private keys(): Map<string, string> {
     return (this.roots ??= new Map(
       this.readKeys().map((root) => [expand(root, 'id').toString('hex', 0, 6), root]),
@@ -113,7 +124,7 @@ export class Keyring {
       this.createKey(file);
     }
     const own = readFileSync(file, 'utf8').trim();
-    if (!KEY_LIST.test(own)) throw new DomainError('KEY_UNAVAILABLE', `${file} holds no key. Restore it.`);
+    if (!KEY_LIST.test(own)) throw new MachineFault('KEY_UNAVAILABLE', `${file} holds no key. Restore it.`);
     return [...given, ...own.split(/[\s,]+/)];
   }
 

@@ -3,6 +3,8 @@ import {
   assertValid,
   Database,
   DomainError,
+  MachineFault,
+  messageOf,
   prepared,
   readPage,
   type Page,
@@ -44,14 +46,19 @@ export class SecretsService implements OnApplicationBootstrap {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const used = await this.database.rows<{ id: string }>(
-      `select distinct split_part(sealed, '.', 1) as id from pawl.secrets`,
-    );
-    for (const { id } of used.filter(({ id }) => !this.keyring.has(id))) {
+    for (const id of (await this.keyIds()).filter((id) => !this.keyring.has(id))) {
       this.logger.warn(
         `Some secrets need the encryption key ${id}. Add it to PAWL_ENCRYPTION_KEYS, or set them again.`,
       );
     }
+  }
+
+  /** The keys that secrets are encrypted with. */
+  async keyIds(): Promise<string[]> {
+    const used = await this.database.rows<{ id: string }>(
+      `select distinct split_part(sealed, '.', 1) as id from pawl.secrets`,
+    );
+    return used.map(({ id }) => id);
   }
 
   async list(caller: Caller, filter: EnvironmentPageArgs = {}): Promise<Page<Secret>> {
@@ -134,7 +141,7 @@ export class SecretsService implements OnApplicationBootstrap {
   }
 
   /** The values as they are at this moment. One that cannot be decrypted gives its error, and spoils no other. */
-  async reveal(environment: string, names: readonly string[]): Promise<Map<string, string | DomainError>> {
+  async reveal(environment: string, names: readonly string[]): Promise<Map<string, string | Error>> {
     if (names.length === 0) return new Map();
     const rows = await this.database.rows<SealedSecret>(REVEAL, [environment, names]);
     return new Map(rows.map((row) => [row.name, this.open(row)]));
@@ -151,7 +158,7 @@ export class SecretsService implements OnApplicationBootstrap {
 
   async read(environment: string, name: string): Promise<string | null> {
     const value = (await this.reveal(environment, [name])).get(name) ?? null;
-    if (value instanceof DomainError) throw value;
+    if (value instanceof Error) throw value;
     return value;
   }
 
@@ -173,15 +180,14 @@ export class SecretsService implements OnApplicationBootstrap {
     );
   }
 
-  private open(row: SealedSecret): string | DomainError {
+  private open(row: SealedSecret): string | Error {
     try {
       return this.keyring.open(contextOf(row), row.sealed);
     } catch (error) {
-      if (!(error instanceof DomainError)) throw error;
-      return new DomainError(
-        error.code,
-        `The secret ${row.name} cannot be read. ${error.message} Or set it again.`,
-      );
+      const message = `The secret ${row.name} cannot be read. ${messageOf(error)} Or set it again.`;
+      if (error instanceof MachineFault) return new MachineFault(error.code, message, error.need);
+      if (error instanceof DomainError) return new DomainError(error.code, message);
+      throw error;
     }
   }
 }

@@ -5,7 +5,7 @@ import { Session, type Program } from '../session.js';
 import { logFormatOf } from './server.js';
 
 const WORKERS = graphql(`query Workers {
-  workers { id host pid startedAt seenAt draining lanes { name slots busy } } }`);
+  workers { id host pid startedAt seenAt draining lanes { name slots busy } lacks { need cause } } }`);
 const LIMITS = graphql(`query ConcurrencyLimits($environment: String, $first: Int, $after: String) {
   concurrencyLimits(environment: $environment, first: $first, after: $after) {
     nodes { agent maxRuns } pageInfo { hasNextPage endCursor } } }`);
@@ -36,6 +36,7 @@ export function addWorkerCommands(program: Program): void {
           PID: ({ pid }) => pid,
           STATE: ({ draining }) => (draining ? 'draining' : 'working'),
           BUSY: ({ lanes }) => lanes.map(({ name, busy, slots }) => `${name} ${busy}/${slots}`).join(', '),
+          LACKS: ({ lacks }) => lacks.map(({ need }) => need).join(', '),
         },
         'No worker is alive, so nothing is built or run. Start one: pawl worker',
       );

@@ -27,7 +27,7 @@ const REPEAT = graphql(
 const LOG = graphql(`subscription Log($id: ID!, $after: Int) {
   runLogs(id: $id, after: $after) { position text } }`);
 const UPDATES = graphql(`subscription Updates($id: ID!) {
-  runUpdates(id: $id) { pendingApprovals { id uses } } }`);
+  runUpdates(id: $id) { waitingFor pendingApprovals { id uses } } }`);
 
 type RunOptions = Omit<InputOf<typeof DISPATCH>, 'workflow'> & { workflow?: boolean };
 
@@ -95,7 +95,7 @@ export async function run(
 
 /** Shows the log as it is written, and then the result. */
 export async function follow(session: Session, id: string): Promise<void> {
-  await Promise.all([showLog(session, id), announceApprovals(session, id)]);
+  await Promise.all([showLog(session, id), announceWaits(session, id)]);
   const run = await readRun(session, RESULT, { id });
   if (run.status !== 'SUCCEEDED')
     throw new CliError([
@@ -139,9 +139,11 @@ async function showLog(session: Session, id: string): Promise<void> {
   if (!lastText.endsWith('\n')) session.progress('\n');
 }
 
-async function announceApprovals(session: Session, id: string): Promise<void> {
+async function announceWaits(session: Session, id: string): Promise<void> {
   const announced = new Set<string>();
-  for await (const { pendingApprovals } of session.api.subscribe(UPDATES, () => ({ id }))) {
+  for await (const { waitingFor, pendingApprovals } of session.api.subscribe(UPDATES, () => ({ id }))) {
+    if (waitingFor)
+      session.progress(color.yellow(plain(`Waiting for a worker that can run this. ${waitingFor}\n`)));
     for (const approval of pendingApprovals.filter((each) => !announced.has(each.id))) {
       announced.add(approval.id);
       session.progress(

@@ -1,4 +1,4 @@
-import type { DomainError, HttpHeaders } from '../../platform/index.js';
+import { MachineFault, type HttpHeaders } from '../../platform/index.js';
 import {
   fillSecrets,
   secretNamesIn,
@@ -43,9 +43,11 @@ export class Credentials {
   readonly maskLong: Masker;
 
   constructor(
-    private readonly secrets: ReadonlyMap<string, string | DomainError>,
+    private readonly secrets: ReadonlyMap<string, string | Error>,
     ownNames: string[] = [],
   ) {
+    // A worker that lacks a key could neither send that secret nor mask it, so it leaves the call to another.
+    for (const value of secrets.values()) if (value instanceof MachineFault) throw value;
     const valuesOf = (names: Iterable<string>): string[] =>
       [...names].map((name) => secrets.get(name)).filter((value) => typeof value === 'string');
     const long = valuesOf(secrets.keys()).filter(isLong);

@@ -1,9 +1,12 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { MachineFault, messageOf } from '../errors.js';
 import type { TaskAnswer, TaskRequest } from './serve-tasks.js';
 
 export const SIDE_MEMORY_MIB = 1024;
+/** The kind of need that a side process is, before the path of its program. */
+export const SIDE_PROCESS = 'side-process';
 const IDLE_MS = 5 * 60_000;
 
 /** One process that serves tasks. It starts on demand, and again after a task has killed it. */
@@ -16,13 +19,23 @@ export class SideProcess {
   /** One at a time. Null when the task took more stack, memory or time than there is. */
   async ask(request: TaskRequest): Promise<TaskAnswer | null> {
     clearTimeout(this.deadline);
-    const child = this.child?.connected ? this.child : await this.start();
+    const child = await this.ready();
     this.stopAfter(request.timeoutMs);
     child.send(request);
     const answer = await nextMessage<TaskAnswer>(child);
     if (answer) this.stopAfter(IDLE_MS);
     else this.stop();
     return answer;
+  }
+
+  async ready(): Promise<ChildProcess> {
+    if (this.child?.connected) return this.child;
+    try {
+      return await this.start();
+    } catch (error) {
+      const message = `${this.main} did not start. ${messageOf(error)}`;
+      throw new MachineFault('SIDE_PROCESS_UNAVAILABLE', message, `${SIDE_PROCESS}:${this.main}`);
+    }
   }
 
   stop(): void {
@@ -53,8 +66,14 @@ export class SideProcess {
     const complaint = text(stderr);
     if (await nextMessage(child)) return child;
     stderr.ref();
-    throw new Error(`${this.main} did not start. ${await complaint}`);
+    throw new Error(await complaint);
   }
+}
+
+export async function trySideProcess(main: string): Promise<void> {
+  const side = new SideProcess(main);
+  await side.ready();
+  side.stop();
 }
 
 /** Null if the process ends first. Only while it is waited for does it keep this one alive. */

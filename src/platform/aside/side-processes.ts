@@ -1,5 +1,5 @@
 import { dirname, extname, join } from 'node:path';
-import { DomainError, type Place } from '../errors.js';
+import { DomainError, MachineFault, type Place } from '../errors.js';
 import type { Tasks } from './serve-tasks.js';
 import { SIDE_MEMORY_MIB, SideProcess } from './side-process.js';
 
@@ -55,7 +55,7 @@ export class SideProcesses<Served extends Tasks> {
   }
 
   private assertOpen(): void {
-    if (this.closed) throw new Error('The server is stopping.');
+    if (this.closed) throw new MachineFault('SIDE_PROCESS_UNAVAILABLE', 'The server is stopping.');
   }
 }
 

@@ -5,7 +5,6 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { PlatformOptions } from '../config/options.js';
 import { sha256 } from '../digest.js';
 import { DomainError } from '../errors.js';
-import { explainFullBacklog } from '../queue/turn.entity.js';
 import { openDataSource } from './data-source.js';
 import { Migrator } from './migrator.js';
 
@@ -61,7 +60,7 @@ export class Sql {
 
   private send(statement: Statement, values: unknown[]): Promise<QueryArrayResult<unknown[]>> {
     const query = typeof statement === 'string' ? { text: statement } : statement;
-    return this.client.query<unknown[]>({ ...query, values, rowMode: 'array' }).catch(explainFullBacklog);
+    return this.client.query<unknown[]>({ ...query, values, rowMode: 'array' });
   }
 }
 

@@ -2,7 +2,7 @@ import type { Type } from '@nestjs/common';
 import { ArgsType, Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { GraphQLScalarType } from 'graphql';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, type Page, type PageRequest } from '../database/page.js';
-import { DomainError, type Fault } from '../errors.js';
+import { DomainError, MachineFault, type Fault } from '../errors.js';
 import type { Upload } from '../storage/uploads.js';
 import { doc, maybe, orElse } from './fields.js';
 
@@ -22,7 +22,7 @@ export class Payload {
   @Field(() => [UserError], doc('Empty when the mutation succeeded.')) userErrors!: readonly Fault[];
 }
 
-/** Runs a mutation's work, and turns a `DomainError` into `userErrors`. */
+/** Runs a mutation's work, and turns a `DomainError` or a `MachineFault` into `userErrors`. */
 export async function toPayload<T extends object>(
   work: () => Promise<T | undefined>,
 ): Promise<Partial<T> & Payload> {
@@ -30,8 +30,9 @@ export async function toPayload<T extends object>(
     const done: Partial<T> = (await work()) ?? {};
     return { userErrors: [], ...done };
   } catch (error) {
-    if (!(error instanceof DomainError)) throw error;
-    return { userErrors: error.faults } as Partial<T> & Payload;
+    if (!(error instanceof DomainError || error instanceof MachineFault)) throw error;
+    const { code, message } = error;
+    return { userErrors: 'faults' in error ? error.faults : [{ code, message }] } as Partial<T> & Payload;
   }
 }
 

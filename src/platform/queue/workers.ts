@@ -7,30 +7,31 @@ import {
   type OnApplicationBootstrap,
   type OnModuleDestroy,
 } from '@nestjs/common';
-import { runTaskList, type TaskList, type WorkerPool } from 'graphile-worker';
+import type { TaskList } from 'graphile-worker';
+import pg from 'pg';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { PlatformSettings } from '../config/platform.settings.js';
-import { QUEUE_SCHEMA } from '../database/data-source.js';
 import { Database, Sql } from '../database/database.js';
-import { Signals } from '../database/signals.js';
+import { NOTICE_DEAD_PEERS } from '../database/keep-alive.js';
 import { messageOf } from '../errors.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
-import { beat } from './heartbeat.entity.js';
-import { takeOverFromSilent } from './job-holds.js';
+import { advanceBacklog } from './admission.js';
+import { Fitness } from './fitness.js';
+import { beat, forgetSilent, signOff } from './heartbeat.entity.js';
+import { Holds, takeOver, unlockUndelivered } from './holds.js';
+import { Intake } from './intake.js';
 import { JobsInHand } from './jobs-in-hand.js';
 import { Lease } from './lease.js';
-import { QueueConnections } from './queue-connections.js';
-import { queueLogger } from './queue-logger.js';
 import { Queue, type Lane } from './queue.js';
-import { advanceBacklog } from './turn.entity.js';
+import { Tries } from './tries.js';
 
 const CONNECTIONS = 4;
 const BEATS_PER_TIMEOUT = 5;
 /** After an outage of the database everybody looks silent, so the others get time to show life again. */
 const BEATS_BEFORE_JUDGING = 3;
 
-/** Works through the queue, with one graphile-worker pool per lane. */
+/** Makes this process a worker: it takes the jobs that it has room for, shows life, and drains when it stops. */
 @Injectable()
 export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(Workers.name);
@@ -40,92 +41,114 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     pid: process.pid,
     startedAt: new Date(),
   };
-  private readonly stopping = new AbortController();
-  private connections!: QueueConnections;
-  private sql!: Sql;
-  private jobs!: JobsInHand;
-  private pools: { lane: Lane; pool: WorkerPool }[] = [];
+  private readonly pool: pg.Pool;
+  private readonly sql: Sql;
+  private readonly jobs: JobsInHand;
+  private intake?: Intake;
   private beatsInARow = 0;
   private stopPulse?: () => Promise<void>;
 
   constructor(
     @Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions,
     private readonly settings: PlatformSettings,
-    private readonly database: Database,
+    database: Database,
     private readonly queue: Queue,
-    private readonly signals: Signals,
     private readonly metrics: Metrics,
     private readonly lease: Lease,
-  ) {}
+    private readonly fitness: Fitness,
+  ) {
+    this.pool = openPool(options.databaseUrl);
+    this.sql = new Sql(database.orm, this.pool);
+    const holds = new Holds(this.sql, this.identity.workerId);
+    this.jobs = new JobsInHand(holds, new Tries(holds, fitness, metrics), () => this.intake?.nudge());
+  }
 
   async onApplicationBootstrap(): Promise<void> {
     if (!this.options.worker) return;
-    const lanes = [...new Map(this.queue.subscribers.map(({ lane }) => [lane.name, lane])).values()];
-    this.connections = new QueueConnections(this.options.databaseUrl, CONNECTIONS, this.stopping.signal);
-    this.sql = new Sql(this.database.orm, this.connections.pool);
-    this.jobs = new JobsInHand(this.sql, this.metrics, this.stopping.signal);
-    this.pools = lanes.map((lane) => ({ lane, pool: this.work(lane) }));
+    // A job that is held by a worker with no heartbeat is taken over at once.
+    await this.showLife();
+    const taskList: TaskList = {};
+    for (const subscriber of this.queue.subscribers)
+      taskList[subscriber.task] = (_, { job }) =>
+        this.jobs.accept(subscriber, job, this.isOpen(subscriber.lane));
+    this.intake = new Intake({ pgPool: this.pool, taskList, forbiddenFlags: () => this.forbiddenFlags() });
     await this.pulse();
-    const intervalMs = (this.settings.workerTimeoutSeconds * 1000) / BEATS_PER_TIMEOUT;
-    this.stopPulse = repeat(intervalMs, () => this.pulse());
+    this.stopPulse = repeat(this.beatSeconds * 1000, () => this.pulse());
   }
 
   async onModuleDestroy(): Promise<void> {
-    this.queue.draining = true;
-    if (this.pools.length === 0) return;
+    this.queue.beginDrain();
+    if (!this.intake) return this.pool.end();
     const deadline = setTimeout(
-      () => this.stopping.abort(new Error('The worker is stopping.')),
+      () => this.jobs.stopAll(new Error('The worker is stopping.')),
       this.settings.drainSeconds * 1000,
     );
-    await Promise.all(this.pools.map(async ({ pool }) => pool.gracefulShutdown()));
-    await this.connections.settled();
+    await this.intake.close();
+    await this.jobs.whenEmpty();
     clearTimeout(deadline);
     await this.stopPulse?.();
-    await this.sql
-      .execute('delete from pawl.heartbeats where worker_id = $1', [this.identity.workerId])
-      .catch((error: unknown) => this.logger.warn(`Could not sign off: ${messageOf(error)}`));
-    // A statement that graphile-worker still sends must not wait for a pool that is gone.
-    this.stopping.abort(new Error('The worker has stopped.'));
-    await this.connections.pool.end();
+    await signOff(this.sql, this.identity.workerId).catch((error: unknown) =>
+      this.logger.warn(`Could not sign off: ${messageOf(error)}`),
+    );
+    await this.pool.end();
   }
 
-  private work(lane: Lane): WorkerPool {
-    const tasks: TaskList = {};
-    for (const subscriber of this.queue.subscribers.filter((each) => each.lane.name === lane.name))
-      tasks[subscriber.task] = (_, { job }) => this.jobs.do(subscriber, job);
-    const options = { schema: QUEUE_SCHEMA, pollInterval: 1000, noHandleSignals: true, logger: queueLogger };
-    const pool = runTaskList({ ...options, concurrency: lane.slots }, tasks, this.connections.patientPool);
-    // A trigger on the table of jobs sends these.
-    for (const task of Object.keys(tasks))
-      this.signals.watch(`task:${task}`, () => this.queue.draining || pool.nudge(1));
-    return pool;
+  private get beatSeconds(): number {
+    return this.settings.workerTimeoutSeconds / BEATS_PER_TIMEOUT;
+  }
+
+  private isOpen(lane: Lane): boolean {
+    return !this.queue.draining && this.lease.isHeld && this.jobs.hasRoom(lane);
+  }
+
+  /** A job is flagged with its lane, and with what it has been found to need. */
+  private forbiddenFlags(): string[] {
+    const closed = this.queue.lanes.filter((lane) => !this.isOpen(lane));
+    return [...closed.map(({ name }) => `lane:${name}`), ...this.fitness.lacks.map(({ need }) => need)];
   }
 
   private async pulse(): Promise<void> {
-    const { draining } = this.queue;
-    const beats = this.pools.map(({ lane: { name, slots }, pool }) => ({
-      ...this.identity,
-      poolId: pool.id,
-      lane: name,
-      slots,
-      draining,
-    }));
     try {
-      await this.lease.renew(this.settings.workerTimeoutSeconds * 1000, async () => {
-        await beat(this.sql, beats);
-        await this.jobs.reconcile(beats.map(({ poolId }) => poolId));
-      });
-      if (++this.beatsInARow >= BEATS_BEFORE_JUDGING) await this.takeOver();
+      await this.showLife();
+      if (++this.beatsInARow >= BEATS_BEFORE_JUDGING) await this.recoverLostJobs();
       await advanceBacklog(this.sql);
+      await this.queue.scheduleRecurring(this.sql);
     } catch (error) {
       this.beatsInARow = 0;
       this.logger.warn(`Missed a heartbeat: ${messageOf(error)}`);
     }
   }
 
-  private async takeOver(): Promise<void> {
-    const count = await takeOverFromSilent(this.sql, this.settings.workerTimeoutSeconds);
+  private showLife(): Promise<void> {
+    const { draining, lanes } = this.queue;
+    const slots = Object.fromEntries(lanes.map(({ name, slots }) => [name, slots]));
+    return this.lease.renew(this.settings.workerTimeoutSeconds * 1000, async () => {
+      await beat(this.sql, { ...this.identity, slots, draining, lacks: this.fitness.lacks });
+      await this.jobs.reconcile();
+    });
+  }
+
+  private async recoverLostJobs(): Promise<void> {
+    await forgetSilent(this.sql, this.settings.workerTimeoutSeconds);
+    const count = await takeOver(this.sql);
     this.metrics.takeovers.inc(count);
     if (count > 0) this.logger.warn(`Took over ${count} jobs from workers that fell silent.`);
+    await unlockUndelivered(this.sql, this.beatSeconds);
   }
+}
+
+/** The queue's own connections, so that a busy API cannot starve a heartbeat. */
+function openPool(connectionString: string): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString,
+    max: CONNECTIONS,
+    application_name: 'pawl-queue',
+    ...NOTICE_DEAD_PEERS,
+    // A job's own first commit flushes these too. If a crash loses one, the job is delivered again, or found to be done.
+    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool does wait for it.
+    onConnect: (client) => client.query('set synchronous_commit = off'),
+  });
+  // Whoever next needs the connection meets the failure, and reports it.
+  const ignore = (): void => undefined;
+  return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
 }

@@ -5,6 +5,7 @@ import {
   Database,
   DomainError,
   isCounter,
+  MachineFault,
   readPage,
   type Page,
   type PageRequest,
@@ -65,7 +66,7 @@ export class AuditService {
       await this.journals.read(run.id);
       return null;
     } catch (error) {
-      if (error instanceof DomainError) return error.message;
+      if (error instanceof DomainError || error instanceof MachineFault) return error.message;
       throw error;
     }
   }

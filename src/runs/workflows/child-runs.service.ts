@@ -120,7 +120,7 @@ export class ChildRunsService {
         agentId,
         versionId,
         workflow,
-        resumed: true,
+        standing: 'accepted',
       }),
       child.step,
       agentId,

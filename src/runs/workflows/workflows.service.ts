@@ -8,6 +8,7 @@ import {
   Database,
   DomainError,
   enqueue,
+  explainFullBacklog,
   prepared,
   Queue,
   suggest,
@@ -25,7 +26,7 @@ import { BindingsService, requirementsToPin, type Binding } from '../../versions
 import { Chain } from '../journal/chain.js';
 import { checkInput, checkUndeclared, readParams } from '../run-params.js';
 import { findRepeat, requestOf, type RunRequest } from '../run-request.js';
-import { RUN_COLUMNS, RunQueued, type Run } from '../run.entity.js';
+import { RUN_COLUMNS, RUN_LANE, RunQueued, shareOf, type Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
 import { RunSettings } from '../runs.settings.js';
 
@@ -100,6 +101,12 @@ export class WorkflowsService {
       (await findRepeat(this.database, request)) ??
       this.snapshots.pinning(environment, async (pinned) => {
         const bound = await this.bind(caller, { environment, workflow }, pinned, params);
+        // Once the workflow is accepted, so are its children. This is where their agents' backlogs can refuse them.
+        const lines = bound.bindings.map(({ agentId }) => ({
+          lane: RUN_LANE,
+          ...shareOf({ environment, agentId }),
+        }));
+        await this.queue.assertRoom(this.database, lines);
         return (await this.create(request, bound)) ?? findRepeat(this.database, request);
       })
     );
@@ -135,23 +142,25 @@ export class WorkflowsService {
     const { environment, createdBy, idempotencyKey, requestDigest } = request;
     const { workflow, snapshotDigest, bindings, params } = bound;
     const event = { runId: uuid(), environment, agentId: null, versionId: null, workflow };
-    return this.database.row<Run>(CREATE, [
-      event.runId,
-      this.queue.jobsOf(RunQueued, event),
-      environment,
-      createdBy,
-      idempotencyKey,
-      requestDigest,
-      workflow,
-      JSON.stringify(params),
-      snapshotDigest,
-      bindings.map(({ agentId }) => agentId),
-      bindings.map(({ versionId }) => versionId),
-      bindings.map(({ code }) => code),
-      bindings.map(({ paramsSchema }) => JSON.stringify(paramsSchema)),
-      this.chain.firstSeal(event.runId, snapshotDigest),
-      bindings.map(({ originId }) => originId),
-    ]);
+    return this.database
+      .row<Run>(CREATE, [
+        event.runId,
+        this.queue.jobsOf(RunQueued, event),
+        environment,
+        createdBy,
+        idempotencyKey,
+        requestDigest,
+        workflow,
+        JSON.stringify(params),
+        snapshotDigest,
+        bindings.map(({ agentId }) => agentId),
+        bindings.map(({ versionId }) => versionId),
+        bindings.map(({ code }) => code),
+        bindings.map(({ paramsSchema }) => JSON.stringify(paramsSchema)),
+        this.chain.firstSeal(event.runId, snapshotDigest),
+        bindings.map(({ originId }) => originId),
+      ])
+      .catch(explainFullBacklog);
   }
 }
 

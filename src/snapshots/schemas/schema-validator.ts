@@ -1,5 +1,6 @@
 import {
   LoopShare,
+  MachineFault,
   messageOf,
   SideProcesses,
   type Fault,
@@ -45,6 +46,7 @@ export class SchemaValidator {
         () => processes.run('check', [textOf(linked), JSON.stringify(value), subject], LIMIT),
       );
     } catch (error) {
+      if (error instanceof MachineFault) throw error;
       const message = `${subject.name} cannot be checked against its schema. ${messageOf(error)}`;
       return [{ code: subject.code, message }];
     }

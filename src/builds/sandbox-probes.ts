@@ -1,0 +1,44 @@
+import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
+import { BuildSandbox } from '../packages/index.js';
+import { Database, Fitness, FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { Runtime } from '../runtimes/index.js';
+import { Interpreters, Sandbox } from '../sandbox/index.js';
+
+const RESOURCES = { memoryMib: 256, processes: 64, scratchMib: 16 };
+
+/** What every run and build of an agent needs of its worker. */
+export const sandboxFor = (runtime: Runtime): string => `sandbox:${runtime}`;
+
+/** Finds out whether this worker can start a sandbox, and install packages, for each runtime. */
+@Injectable()
+export class SandboxProbes implements OnModuleInit, OnApplicationBootstrap {
+  constructor(
+    @Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions,
+    private readonly database: Database,
+    private readonly fitness: Fitness,
+    private readonly sandbox: Sandbox,
+    private readonly builds: BuildSandbox,
+    private readonly interpreters: Interpreters,
+    private readonly cache: FolderCache,
+  ) {}
+
+  onModuleInit(): void {
+    this.fitness.define('sandbox', (runtime) => this.trySandbox(runtime as Runtime));
+    this.fitness.define('installer', (runtime) => this.interpreters.installer(runtime as Runtime));
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    if (this.options.worker) await this.fitness.examine(Object.values(Runtime).map(sandboxFor));
+  }
+
+  private async trySandbox(runtime: Runtime): Promise<void> {
+    if (!(await this.database.execute('select from pawl.agents where runtime = $1 limit 1', [runtime])))
+      return;
+    await this.cache.check();
+    await this.sandbox.identify(runtime);
+    await this.builds.withWorkFolder(async (code) => {
+      const prepared = await this.sandbox.prepare({ runtime, code, layer: null, resources: RESOURCES });
+      await prepared.discard();
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import { Logger } from '@nestjs/common';
+import type { Job } from 'graphile-worker';
+import { isOutage, outlastOutage } from '../database/outage.js';
+import { MachineFault, messageOf } from '../errors.js';
+import { logAbout } from '../telemetry/json-logger.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import { traced } from '../telemetry/tracing.js';
+import type { Fitness, Lack } from './fitness.js';
+import { HandBack } from './hand-back.js';
+import type { Holds } from './holds.js';
+import type { Subscriber } from './queue.js';
+
+const DEFAULT_MAX_TRIES = 4;
+
+/** A job that this worker holds. */
+export interface Held {
+  job: Job;
+  subscriber: Subscriber<object>;
+  /** How many earlier tries failed or died. */
+  failures: number;
+  /** Fires when the worker has to hand the job back, or has lost it. */
+  signal: AbortSignal;
+}
+
+interface Ending {
+  outcome: 'done' | 'given_up' | 'failed' | 'handed_back';
+  cause?: string;
+}
+
+/** Makes one try at a job, and then ends its turn or puts it back. */
+export class Tries {
+  private readonly logger = new Logger('Queue');
+
+  constructor(
+    private readonly holds: Holds,
+    private readonly fitness: Fitness,
+    private readonly metrics: Metrics,
+  ) {}
+
+  /** It does not throw. A job whose end cannot be recorded stays held, until a heartbeat or a takeover frees it. */
+  async make(held: Held): Promise<void> {
+    const { job, subscriber, failures, signal } = held;
+    const { task } = subscriber;
+    const { traceparent, ...event } = job.payload as Record<string, unknown>;
+    const about = { task, ...idsOf(event), try: failures + 1 };
+    let ending: Ending = { outcome: 'failed' };
+    const work = async (): Promise<void> => {
+      const stopTimer = this.metrics.jobSeconds.startTimer({ task });
+      try {
+        ending = await this.attempt(held, event);
+      } catch (error) {
+        this.logger.error(error, about);
+        throw error;
+      } finally {
+        const { outcome } = ending;
+        this.metrics.jobs.inc({ task, outcome });
+        this.logger.log('Job ended.', { ...about, outcome, seconds: stopTimer() });
+      }
+    };
+    await logAbout(about, () => traced(`job ${task}`, about, work, traceparent)).catch(
+      (error: unknown) => (ending.cause = messageOf(error)),
+    );
+    await outlastOutage(() => this.record(job, ending), signal).catch((error: unknown) =>
+      this.logger.warn(`Could not record the end of a job: ${messageOf(error)}`, about),
+    );
+  }
+
+  /** Throws if the try has failed. */
+  private async attempt(held: Held, event: object): Promise<Ending> {
+    const { signal } = held;
+    try {
+      signal.throwIfAborted();
+      // An outage of the database is no fault of the job's, so it uses up no try.
+      return await outlastOutage(() => this.handleIfFit(held, event), signal, isOutage);
+    } catch (error) {
+      if (error instanceof HandBack || signal.aborted) return { outcome: 'handed_back' };
+      throw error;
+    }
+  }
+
+  private async handleIfFit(held: Held, event: object): Promise<Ending> {
+    const { job, subscriber, failures, signal } = held;
+    const needs = async (): Promise<string[]> => (await subscriber.needs?.(event)) ?? [];
+    // A worker that lacks nothing spares itself the question.
+    const known = this.fitness.lacks.length > 0 && this.fitness.find(await needs());
+    if (known) return this.leave(held, event, known);
+    if (subscriber.giveUp && failures >= (subscriber.maxTries ?? DEFAULT_MAX_TRIES)) {
+      await subscriber.giveUp(event, job.id);
+      return { outcome: 'given_up' };
+    }
+    try {
+      await subscriber.handle(event, signal, job.id);
+      return { outcome: 'done' };
+    } catch (error) {
+      if (error instanceof HandBack || signal.aborted || isOutage(error)) throw error;
+      // A fault is the worker's only if a probe agrees. Otherwise a job that causes one would be tried for ever.
+      const need = error instanceof MachineFault ? error.need : undefined;
+      const found = await this.fitness.examine(need ? [need] : await needs());
+      if (found) return this.leave(held, event, found);
+      throw error;
+    }
+  }
+
+  private async leave({ job, subscriber }: Held, event: object, lack: Lack): Promise<Ending> {
+    await this.holds.noteLack(job.id, lack);
+    await subscriber.leave?.(event, job.id, lack.cause);
+    return { outcome: 'handed_back' };
+  }
+
+  private record({ id, run_at: runAt }: Job, { outcome, cause }: Ending): Promise<void> {
+    if (outcome === 'done' || outcome === 'given_up') return this.holds.finish(id);
+    return this.holds.putBack(id, { runAt, failed: outcome === 'failed', cause });
+  }
+}
+
+/** What a log line or a span may say of an event: its ids, and none of its data. */
+function idsOf(event: object): Record<string, string> {
+  const isId = (entry: [string, unknown]): entry is [string, string] =>
+    entry[0].endsWith('Id') && typeof entry[1] === 'string';
+  return Object.fromEntries(Object.entries(event).filter(isId));
+}
