@@ -35,7 +35,10 @@ module.exports = {
         'Only the CLI and the PARAMS reader take single files. A side process takes `pure.ts`, which loads no framework.',
       severity: 'error',
       from: { path: '^src/([^/]+)', pathNot: '^src/(cli|versions/params)/' },
-      to: { path: `^src/(${names})/`, pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$'] },
+      to: {
+        path: `^src/(${names})/`,
+        pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$', '^src/platform/queue/index\\.ts$'],
+      },
     },
     {
       name: 'no-cycles',

@@ -13,11 +13,11 @@ import {
   DomainError,
   OptionsSlot,
   PlatformModule,
-  Workers,
   type PlatformOptions,
   type Replacement,
   type Variables,
 } from './platform/index.js';
+import { Workers } from './platform/queue/index.js';
 import { Sandbox } from './sandbox/index.js';
 
 export interface PawlOptions {

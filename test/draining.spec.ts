@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { Queue } from '../src/platform/index.js';
+import { Queue } from '../src/platform/queue/index.js';
 import {
   granted,
   journalOf,

@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { BuildSandbox } from '../packages/index.js';
-import { Database, Fitness, FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { Database, FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { Fitness } from '../platform/queue/index.js';
 import { Runtime } from '../runtimes/index.js';
 import { Interpreters, Sandbox } from '../sandbox/index.js';
 

@@ -1,7 +1,8 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { keyNeed, Keyring, SecretsService } from '../access/index.js';
 import { sandboxFor } from '../builds/index.js';
-import { Database, Fitness, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { Database, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { Fitness } from '../platform/queue/index.js';
 import { SEAL_KEY_ID, type ClaimedRun } from '../runs/index.js';
 import type { Runtime } from '../runtimes/index.js';
 

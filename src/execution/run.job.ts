@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { HandBack, LogBuffer, MIB, outlastOutage, Queue, Signals, withAbort } from '../platform/index.js';
+import { LogBuffer, MIB, outlastOutage, Signals, withAbort } from '../platform/index.js';
+import { HandBack, Queue } from '../platform/queue/index.js';
 import {
   AttemptsService,
   ChildRunsService,

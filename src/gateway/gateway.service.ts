@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Keyring, SecretsService } from '../access/index.js';
-import { Database, DomainError, HttpClient, outlastOutage, Queue } from '../platform/index.js';
+import { Database, DomainError, HttpClient, outlastOutage } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import {
   failed,
   Journals,

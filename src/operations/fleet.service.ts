@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { authorizeAdmin, type Caller } from '../access/index.js';
-import { Database, PlatformSettings, Queue, QUEUE_SCHEMA } from '../platform/index.js';
+import { Database, PlatformSettings, QUEUE_SCHEMA } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import type { Lane, Worker } from './fleet.graphql.js';
 
 const LIVE_LANES = `

@@ -1,15 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
-import {
-  Heartbeat,
-  PlatformModule,
-  provideSettings,
-  Turn,
-  TurnLimit,
-  WaitingWork,
-  type Feature,
-} from '../platform/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { Heartbeat, Turn, TurnLimit, WaitingWork } from '../platform/queue/index.js';
 import { FleetResolver } from './fleet.resolver.js';
 import { FleetService } from './fleet.service.js';
 import { LimitsResolver } from './limits.resolver.js';

@@ -2,14 +2,13 @@ import { Injectable, Logger } from '@nestjs/common';
 import {
   BlobStore,
   Database,
-  Fitness,
   FolderCache,
   messageOf,
-  Queue,
   Signals,
   SingleFlight,
   unlessAborted,
 } from '../platform/index.js';
+import { Fitness, Queue } from '../platform/queue/index.js';
 
 const PATIENCE_MS = 3000;
 

@@ -20,7 +20,6 @@ export * from './log-buffer.js';
 export * from './feature.js';
 export * from './platform.module.js';
 export * from './pure.js';
-export * from './queue/index.js';
 export * from './repeat.js';
 export * from './storage/blob-store.js';
 export * from './storage/cache-loan.js';

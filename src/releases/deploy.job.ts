@@ -7,11 +7,11 @@ import {
   IntegerSetting,
   LogBuffer,
   MIB,
-  Queue,
   Signals,
   withAbort,
   type FileTree,
 } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import {
   atStage,

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { adminCaller } from '../access/index.js';
-import { Queue } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import { RetentionService } from './retention/retention.service.js';
 import { RetentionSettings } from './retention/retention.settings.js';
 import { RollupsService } from './stats/rollups.service.js';

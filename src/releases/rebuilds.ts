@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Builder, sandboxFor } from '../builds/index.js';
 import { PackageSettings, SILENT_JOB } from '../packages/index.js';
-import { Queue, withAbort } from '../platform/index.js';
+import { withAbort } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import { ImageWanted, LifecycleService, VersionImages, VersionsService } from '../versions/index.js';
 import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
 import { DeploySettings } from './deploy.job.js';

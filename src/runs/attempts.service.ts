@@ -2,20 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/index.js';
 import {
   batchById,
-  causesOfWaiting,
   Database,
-  enqueue,
-  jobIsHeld,
   Metrics,
   prepared,
-  Queue,
   SIGNAL_CHANNEL,
   Signals,
-  withdraw,
   type Json,
   type Sql,
   type Statement,
 } from '../platform/index.js';
+import { causesOfWaiting, enqueue, jobIsHeld, Queue, withdraw } from '../platform/queue/index.js';
 import type { Version } from '../versions/index.js';
 import type { NewApproval } from './approvals/approval.entity.js';
 import { appendLog, NEXT_LOG_POSITION } from './run-log.entity.js';

@@ -3,16 +3,8 @@ import { v7 as uuid } from 'uuid';
 import { authorize, Scope, type Caller } from '../access/index.js';
 import { AgentsService } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
-import {
-  assertValid,
-  Database,
-  enqueue,
-  explainFullBacklog,
-  prepared,
-  Queue,
-  type JsonObject,
-  type Sql,
-} from '../platform/index.js';
+import { assertValid, Database, prepared, type JsonObject, type Sql } from '../platform/index.js';
+import { enqueue, explainFullBacklog, Queue } from '../platform/queue/index.js';
 import { isCurrentSnapshot, SnapshotsService } from '../snapshots/index.js';
 import { requirementsToPin, RoutingService, type Binding } from '../versions/index.js';
 import { Chain } from './journal/chain.js';

@@ -1,7 +1,8 @@
 import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Environment } from '../access/index.js';
 import { Agent } from '../agents/index.js';
-import { Topic, type Json, type JsonObject, type Share } from '../platform/index.js';
+import type { Json, JsonObject } from '../platform/index.js';
+import { Topic, type Share } from '../platform/queue/index.js';
 import type { PinnedRequirements } from '../versions/index.js';
 
 export enum RunStatus {

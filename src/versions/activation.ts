@@ -2,7 +2,8 @@
 import { v7 as uuid } from 'uuid';
 import { insertChange } from '../access/index.js';
 import type { Agent } from '../agents/index.js';
-import { jobIsHeld, prepared, SIGNAL_CHANNEL, type Sql, type Statement } from '../platform/index.js';
+import { prepared, SIGNAL_CHANNEL, type Sql, type Statement } from '../platform/index.js';
+import { jobIsHeld } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { TRIAL_RUNS } from './canary.js';
 import { storeFiles } from './file-content.entity.js';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { changeValues, recordChange, type Caller } from '../access/index.js';
 import { subjectOf, type Agent } from '../agents/index.js';
-import { Database, Queue, Topic, type Sql, type Statement } from '../platform/index.js';
+import { Database, type Sql, type Statement } from '../platform/index.js';
+import { Queue, Topic } from '../platform/queue/index.js';
 import {
   ACTIVATE,
   lockCanary,

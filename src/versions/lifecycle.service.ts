@@ -1,16 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { changeValues, recordChange, type Caller } from '../access/index.js';
-import {
-  batchById,
-  Database,
-  jobIsHeld,
-  Queue,
-  SIGNAL_CHANNEL,
-  Signals,
-  Topic,
-  type FileTree,
-  type Sql,
-} from '../platform/index.js';
+import { batchById, Database, SIGNAL_CHANNEL, Signals, type FileTree, type Sql } from '../platform/index.js';
+import { jobIsHeld, Queue, Topic } from '../platform/queue/index.js';
 import type { Lock } from '../runtimes/index.js';
 import { COMPLETE } from './activation.js';
 import { ActivationsService } from './activations.service.js';

@@ -2,17 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { changeValues, insertChange, recordChange, type Caller } from '../access/index.js';
 import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agents/index.js';
-import {
-  Database,
-  enqueue,
-  explainFullBacklog,
-  prepared,
-  Queue,
-  Topic,
-  type FileTree,
-  type Sql,
-  type Upload,
-} from '../platform/index.js';
+import { Database, prepared, type FileTree, type Sql, type Upload } from '../platform/index.js';
+import { enqueue, explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { adopt, hasCodeWithoutVersion, lockAgent, writeLegacyCode } from './activation.js';
 import { readAgentFiles } from './agent-files.js';

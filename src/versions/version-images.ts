@@ -1,14 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import {
-  Database,
-  enqueue,
-  jobIsHeld,
-  Queue,
-  SIGNAL_CHANNEL,
-  Signals,
-  Topic,
-  type Sql,
-} from '../platform/index.js';
+import { Database, SIGNAL_CHANNEL, Signals, type Sql } from '../platform/index.js';
+import { enqueue, jobIsHeld, Queue, Topic } from '../platform/queue/index.js';
 import { RedeployError, type DeployFailure } from './redeploy-error.js';
 import { versionSignal, type Version, type VersionRow } from './version.entity.js';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { HandBack } from '../../src/platform/index.js';
+import { HandBack } from '../../src/platform/queue/index.js';
 import { Sandbox } from '../../src/sandbox/index.js';
 import {
   GATED_RUN,

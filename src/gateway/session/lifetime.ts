@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { HandBack, isLostStatement, outlastOutage } from '../../platform/index.js';
+import { isLostStatement, outlastOutage } from '../../platform/index.js';
+import { HandBack } from '../../platform/queue/index.js';
 import { failed, RunStatus, type Ending, type NewApproval } from '../../runs/index.js';
 
 /** Calls that need approval often come together. This long after the first, the run is stopped. */

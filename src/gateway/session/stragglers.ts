@@ -1,13 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import {
-  Database,
-  HandBack,
-  PlatformSettings,
-  Queue,
-  SIGNAL_CHANNEL,
-  Signals,
-} from '../../platform/index.js';
+import { Database, PlatformSettings, SIGNAL_CHANNEL, Signals } from '../../platform/index.js';
+import { HandBack, Queue } from '../../platform/queue/index.js';
 import { EntryType, Journals, type CallFacts, type ChainedEntry } from '../../runs/index.js';
 import type { Lifetime } from './lifetime.js';
 

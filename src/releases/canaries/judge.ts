@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
-import { CHORES, Database, Queue, type Sql } from '../../platform/index.js';
+import { Database, type Sql } from '../../platform/index.js';
+import { CHORES, Queue } from '../../platform/queue/index.js';
 import { RunEnded } from '../../runs/index.js';
 import {
   ActivationsService,

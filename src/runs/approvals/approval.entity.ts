@@ -1,5 +1,6 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
-import { Topic, type JsonObject } from '../../platform/index.js';
+import type { JsonObject } from '../../platform/index.js';
+import { Topic } from '../../platform/queue/index.js';
 import { RunRow } from '../run.entity.js';
 
 export enum Decision {

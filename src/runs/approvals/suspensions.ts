@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { recordChange } from '../../access/index.js';
-import { CHORES, Database, Queue, Signals, type Sql } from '../../platform/index.js';
+import { Database, Signals, type Sql } from '../../platform/index.js';
+import { CHORES, Queue } from '../../platform/queue/index.js';
 import { AttemptsService, type Claim } from '../attempts.service.js';
 import { EntryType, Journals, type Fence } from '../journal/index.js';
 import { appendLog } from '../run-log.entity.js';

@@ -1,4 +1,5 @@
-import { HandBack, hasCode, prepared, sha256, type Sql } from '../../platform/index.js';
+import { hasCode, prepared, sha256, type Sql } from '../../platform/index.js';
+import { HandBack } from '../../platform/queue/index.js';
 import type { RunRow } from '../run.entity.js';
 import { STANDING_COLUMNS, type Standing } from '../standing/standing.js';
 import type { Chain, Head } from './chain.js';

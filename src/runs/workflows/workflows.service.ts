@@ -7,14 +7,12 @@ import {
   assertValid,
   Database,
   DomainError,
-  enqueue,
-  explainFullBacklog,
   prepared,
-  Queue,
   suggest,
   type Json,
   type JsonObject,
 } from '../../platform/index.js';
+import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
 import {
   hostedAgentOf,
   isCurrentSnapshot,

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AgentsService } from '../../agents/index.js';
-import { CHORES, Queue, type Topic } from '../../platform/index.js';
+import { CHORES, Queue, type Topic } from '../../platform/queue/index.js';
 import {
   ApprovalRequested,
   ApprovalsService,

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { Database, DomainError, Queue, Topic, type Lane } from '../../platform/index.js';
+import { Database, DomainError } from '../../platform/index.js';
+import { Queue, Topic, type Lane } from '../../platform/queue/index.js';
 import { idOfDaysAgo } from '../history.js';
 import { TriggerSettings } from '../triggers.settings.js';
 import { bodyOf, Courier } from './courier.js';

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { CHORES, Database, DomainError, Queue, Topic, type Sql } from '../../platform/index.js';
+import { Database, DomainError, type Sql } from '../../platform/index.js';
+import { CHORES, Queue, Topic } from '../../platform/queue/index.js';
 import type { RunError } from '../../runs/index.js';
 import { failedWith, type NewFiring } from '../firing.entity.js';
 import { FiringsService } from '../firings.service.js';
