@@ -47,9 +47,13 @@ export class Calls {
       const recorded = replay.take(probe) ?? (await this.recallLate(probe));
       const number = recorded?.facts.call ?? ledger.nextCallNumber();
       const seat = turns.seatCall(number, call.caller);
-      const outcome = recorded?.outcome
-        ? this.repeat(recorded.outcome, seat, call.relay)
-        : this.makeAnew({ ...call, relay: this.counted(seat, call.relay) }, probe, number, recorded);
+      if (recorded?.outcome) return this.repeat(recorded.outcome, seat, call.relay);
+      const outcome = this.makeAnew(
+        { ...call, relay: this.counted(seat, call.relay) },
+        probe,
+        number,
+        recorded,
+      );
       const [settled] = await Promise.allSettled([outcome]);
       if (settled.status === 'fulfilled' || settled.reason instanceof CallError) await turns.turnOf(seat);
       return outcome;
@@ -71,16 +75,16 @@ export class Calls {
     seat: Seat,
     relay?: Relay,
   ): Promise<Answer> {
-    this.state.turns.noteAsked(outcome.detail.call);
-    if (outcome.type === EntryType.DENIAL) throw this.refusal(outcome.detail.error);
-    const { error, status = 0, headers = {} } = outcome.detail;
-    if (error) throw new CallError(error);
-    const body = await this.state.services.journals.bodyOf(outcome);
-    seat.sendUpTo = (bytes) => {
-      relay?.(headers, body.subarray(seat.sentBytes, bytes));
-      seat.sentBytes = seat.notedBytes = bytes;
-    };
-    return { status, headers, body };
+    const { turns, services } = this.state;
+    const { status = 0, headers = {} } = outcome.type === EntryType.RESULT ? outcome.detail : {};
+    let body: Promise<Buffer> | undefined;
+    const read = (): Promise<Buffer> => (body ??= services.journals.bodyOf(outcome));
+    seat.recorded = { read, relay: (part) => relay?.(headers, part) };
+    turns.noteAsked(outcome.detail.call);
+    await turns.turnOf(seat);
+    const { error } = outcome.detail;
+    if (error) throw outcome.type === EntryType.DENIAL ? this.refusal(error) : new CallError(error);
+    return { status, headers, body: await read() };
   }
 
   private counted(seat: Seat, relay?: Relay): Relay | undefined {

@@ -64,10 +64,12 @@ export class Playback {
     const seat = seats.get(cue.who);
     if (!seat || cue.kind === 'asked' || cue.kind === 'left') return true;
     if (isTimer) await this.waitUntilDue(seat, cue);
+    const answer = await seat.load();
     if (cue.ms > 0 && pacer.mustWait(seat)) await pacer.settle('replay');
     if (cue.kind === 'heard') this.stage.give(seat);
-    else {
-      seat.sendUpTo?.(cue.bytes ?? 0);
+    else if (answer) {
+      seat.recorded?.relay(answer.subarray(seat.sentBytes, cue.bytes));
+      seat.sentBytes = seat.notedBytes = cue.bytes ?? 0;
       pacer.noteGiven(seat);
     }
     return true;

@@ -22,8 +22,8 @@ export class Seat {
   readonly arrivedAt = performance.now();
   /** Set once there is something to hear. */
   give?: () => void;
-  /** Sends a recorded stream up to this byte. */
-  sendUpTo?: (bytes: number) => void;
+  /** A recorded answer is read when its turn is near, so that many large ones are not in memory together. */
+  recorded?: { read(): Promise<Buffer>; relay(part: Buffer): void };
   /** How much of a live stream the guest has, and how much of that the order tells of. */
   sentBytes = 0;
   notedBytes = 0;
@@ -38,6 +38,11 @@ export class Seat {
     readonly arrivedAfter: number,
     readonly from: { caller?: Caller; timer?: Timer },
   ) {}
+
+  /** A failure to read it is its caller's to report. */
+  async load(): Promise<Buffer | undefined> {
+    return this.recorded?.read().catch(() => undefined);
+  }
 
   get dueAt(): number {
     return this.arrivedAt + (this.from.timer?.ms ?? 0);

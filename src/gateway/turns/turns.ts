@@ -126,6 +126,7 @@ export class Turns {
     for (;;) {
       await this.room.until(() => this.ready.size > 0);
       const [next] = this.ready;
+      await next?.load();
       if (next && this.pacer.mustWait(next)) await this.pacer.settle('live');
       let joined = false;
       // Timers that are due together go together, as they would in the guest's own loop.
@@ -158,7 +159,7 @@ export class Turns {
     this.open.delete(seat);
     this.streaming.delete(seat);
     if (from.timer && this.seats.get(who) === seat) this.seats.delete(who);
-    seat.give = seat.sendUpTo = undefined;
+    seat.give = seat.recorded = undefined;
     give?.();
   }
 
