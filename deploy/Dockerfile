@@ -1,5 +1,5 @@
 # From the project's root: docker build -f deploy/Dockerfile -t pawl .
-# docs/operating.md says how far this file has been checked.
+# docs/guides/operating.md says how far this file has been checked.
 FROM node:24-trixie-slim AS build
 WORKDIR /opt/pawl
 COPY package.json package-lock.json .npmrc ./

@@ -38,7 +38,7 @@ it.each(COMMANDS.map((command) => [nameOf(command), command] as const))(
     let help = '';
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     expect(commandsIn(help.split('Examples:')[1] ?? '').map(parse)).toContain(name);
-    expect(textOf('docs/cli.md')).toContain(`\`${name}`);
+    expect(textOf('docs/guides/cli.md')).toContain(`\`${name}`);
   },
 );
 

@@ -26,13 +26,13 @@ it("runs the README's commands against `pawl dev`", async () => {
   await server.stop();
 });
 
-describe('docs/agents.md', () => {
+describe('docs/guides/agents.md', () => {
   const pawl = usePawl();
-  const [counter, params] = blocksOf('docs/agents.md', 'python');
+  const [counter, params] = blocksOf('docs/guides/agents.md', 'python');
 
   it.each([
     ['agent.py', counter!],
-    ['agent.ts', blocksOf('docs/agents.md', 'typescript')[0]!],
+    ['agent.ts', blocksOf('docs/guides/agents.md', 'typescript')[0]!],
   ])('has an %s that works', async (name, code) => {
     const agent = await pawl.deployed({ [name]: code });
     expect(await agent.run({ text: 'one two' })).toMatchObject({ output: { words: 2 } });
@@ -60,7 +60,7 @@ it.each(PAGES.filter((page) => blocksOf(page, 'graphql').length > 0))(
       const { data, errors } = await pawl.request(example, { id, files: uploadsOf(projectOf({})) });
       expect({ example, errors }).toEqual({ example });
       // The other pages speak of versions and projects that the reader is taken to have.
-      if (page === 'docs/api.md')
+      if (page === 'docs/reference/api.md')
         expect(JSON.stringify(data)).not.toMatch(/"(userErrors":\[{|error":{|nodes":\[\])/);
     }
   },
@@ -68,7 +68,7 @@ it.each(PAGES.filter((page) => blocksOf(page, 'graphql').length > 0))(
 
 it("runs the API's curl example", async () => {
   const { url } = await startPawl();
-  const { stdout } = await bash(blocksOf('docs/api.md', 'sh')[0]!, folderOf(), {
+  const { stdout } = await bash(blocksOf('docs/reference/api.md', 'sh')[0]!, folderOf(), {
     PAWL_URL: url,
     PAWL_KEY: ADMIN_KEY,
   });

@@ -49,7 +49,7 @@ async function checkNamespaces(): Promise<string> {
   } catch (error) {
     const problem = hasCode(error, 'ENOENT')
       ? 'bubblewrap is not installed. Install it: apt-get install bubblewrap'
-      : `${messageOf(error).trim().split('\n').at(-1)}. Allow unprivileged user namespaces: see docs/sandbox.md.`;
+      : `${messageOf(error).trim().split('\n').at(-1)}. Allow unprivileged user namespaces: see docs/reference/sandbox.md.`;
     throw new Error(problem, { cause: error });
   }
 }
