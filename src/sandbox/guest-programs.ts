@@ -6,7 +6,7 @@ import { Injectable } from '@nestjs/common';
 import { transform } from 'esbuild';
 import { FolderCache, sha256, writeTree, type FileTree } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
-import { Interpreters } from './interpreters.js';
+import { Interpreters } from './bubblewrap/interpreters.js';
 import { preloadFile, type Preload } from './sandbox.js';
 import { withEsbuild } from './with-esbuild.js';
 

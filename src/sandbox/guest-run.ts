@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { GuestReport } from './guest-report.js';
 import { discard, type Guest } from './guest.js';
-import type { MemoryCap } from './memory/memory-cap.js';
-import { isResting } from './resting.js';
+import type { MemoryCap } from './bubblewrap/memory/memory-cap.js';
+import { isResting } from './bubblewrap/resting.js';
 import type { Launch, Outcome, PreparedSandbox, SandboxSpec } from './sandbox.js';
 
 /** Sees one guest through its one launch. */

@@ -3,13 +3,13 @@ import { PlatformModule, provideSeam, provideSettings } from '../platform/index.
 import { BubblewrapSandbox } from './bubblewrap/bubblewrap-sandbox.js';
 import { Bubblewrap } from './bubblewrap/bubblewrap.js';
 import { GuestPrograms } from './guest-programs.js';
-import { Interpreters, InterpreterSettings } from './interpreters.js';
-import { MemoryCap } from './memory/memory-cap.js';
-import { openMemoryCap } from './memory/open-memory-cap.js';
+import { Interpreters, InterpreterSettings } from './bubblewrap/interpreters.js';
+import { MemoryCap } from './bubblewrap/memory/memory-cap.js';
+import { openMemoryCap } from './bubblewrap/memory/open-memory-cap.js';
 import { Sandbox } from './sandbox.js';
 import { SandboxSettings } from './sandbox.settings.js';
-import { PackageBundles } from './warm/package-bundles.js';
-import { WarmPools } from './warm/warm-pools.js';
+import { PackageBundles } from './bubblewrap/warm/package-bundles.js';
+import { WarmPools } from './bubblewrap/warm/warm-pools.js';
 
 @Module({
   imports: [PlatformModule],

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { MIB, type FileTree } from '../../platform/index.js';
-import type { Interpreter } from '../interpreters.js';
+import type { Interpreter } from './interpreters.js';
 import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
 
 export interface Contents extends SandboxSpec {

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { FolderCache } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { GuestRun } from '../guest-run.js';
-import { Interpreters } from '../interpreters.js';
-import { MemoryCap } from '../memory/memory-cap.js';
+import { Interpreters } from './interpreters.js';
+import { MemoryCap } from './memory/memory-cap.js';
 import { Sandbox, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
-import { WarmPools } from '../warm/warm-pools.js';
+import { WarmPools } from './warm/warm-pools.js';
 import { Bubblewrap } from './bubblewrap.js';
 
 @Injectable()

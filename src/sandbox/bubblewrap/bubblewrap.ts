@@ -6,7 +6,7 @@ import { DataFolder, FolderCache, sha256, writeTree, type FileTree } from '../..
 import { Runtime } from '../../runtimes/index.js';
 import { GuestPrograms } from '../guest-programs.js';
 import type { Guest } from '../guest.js';
-import { Interpreters } from '../interpreters.js';
+import { Interpreters } from './interpreters.js';
 import { GUEST, SandboxUnavailableError, type Preload } from '../sandbox.js';
 import { bubblewrapArguments, type Contents, type Kit, type Program } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';

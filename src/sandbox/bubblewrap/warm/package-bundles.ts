@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { FolderCache, MIB, sha256, writeTree } from '../../platform/index.js';
-import { Bubblewrap } from '../bubblewrap/bubblewrap.js';
-import { GuestRun } from '../guest-run.js';
+import { FolderCache, MIB, sha256, writeTree } from '../../../platform/index.js';
+import { Bubblewrap } from '../bubblewrap.js';
+import { GuestRun } from '../../guest-run.js';
 import { MemoryCap } from '../memory/memory-cap.js';
-import { GUEST, type Preload, type SandboxSpec } from '../sandbox.js';
-import { withEsbuild } from '../with-esbuild.js';
+import { GUEST, type Preload, type SandboxSpec } from '../../sandbox.js';
+import { withEsbuild } from '../../with-esbuild.js';
 import { bundlePackages } from './bundle-packages.js';
 
 /**

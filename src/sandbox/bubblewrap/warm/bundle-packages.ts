@@ -1,8 +1,8 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { build, type Plugin } from 'esbuild';
-import { GUEST } from '../sandbox.js';
-import { isBuildFailure } from '../with-esbuild.js';
+import { GUEST } from '../../sandbox.js';
+import { isBuildFailure } from '../../with-esbuild.js';
 
 /** Code that asks where it is, or looks at the module system, would get another answer in a bundle. */
 const KNOWS_ITS_PLACE =

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
-import { messageOf } from '../../platform/index.js';
-import type { SandboxSettings } from '../sandbox.settings.js';
+import { messageOf } from '../../../platform/index.js';
+import type { SandboxSettings } from '../../sandbox.settings.js';
 import { Cgroups } from './cgroups.js';
 import { findSelf, isDelegated, moveBelow } from './delegation.js';
 import type { MemoryCap } from './memory-cap.js';

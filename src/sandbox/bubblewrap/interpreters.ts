@@ -3,9 +3,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { messageOf, TextSetting } from '../platform/index.js';
-import { Runtime } from '../runtimes/index.js';
-import { SandboxUnavailableError } from './sandbox.js';
+import { messageOf, TextSetting } from '../../platform/index.js';
+import { Runtime } from '../../runtimes/index.js';
+import { SandboxUnavailableError } from '../sandbox.js';
 
 export class InterpreterSettings {
   @TextSetting('PAWL_PYTHON') python = 'python3';

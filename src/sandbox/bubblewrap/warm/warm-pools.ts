@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
-import { hasCode, messageOf, MIB } from '../../platform/index.js';
-import { Bubblewrap } from '../bubblewrap/bubblewrap.js';
-import { PRELOAD_FILE, type Preload, type SandboxSpec } from '../sandbox.js';
-import { SandboxSettings } from '../sandbox.settings.js';
+import { hasCode, messageOf, MIB } from '../../../platform/index.js';
+import { Bubblewrap } from '../bubblewrap.js';
+import { PRELOAD_FILE, type Preload, type SandboxSpec } from '../../sandbox.js';
+import { SandboxSettings } from '../../sandbox.settings.js';
 import { PackageBundles } from './package-bundles.js';
 import { Template } from './template.js';
 import { WarmPool } from './warm-pool.js';

@@ -1,6 +1,6 @@
 import type { Server, Socket } from 'node:net';
-import type { BubblewrapProcess } from '../bubblewrap/bubblewrap-process.js';
-import { discard, drained, type Guest } from '../guest.js';
+import type { BubblewrapProcess } from '../bubblewrap-process.js';
+import { discard, drained, type Guest } from '../../guest.js';
 
 type Sockets = [listener: Server, log: Socket, channel: Socket];
 /** A sandbox's id comes with each of its sockets, and alone when none could be made. */

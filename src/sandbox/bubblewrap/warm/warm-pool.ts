@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { MIB } from '../../platform/index.js';
-import { discard, type Guest } from '../guest.js';
+import { MIB } from '../../../platform/index.js';
+import { discard, type Guest } from '../../guest.js';
 import { proportionalBytes } from '../memory/usage.js';
 import type { Template } from './template.js';
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { Runtime } from '../runtimes/index.js';
+import { Runtime } from '../../runtimes/index.js';
 
 const FIRST_PROCESS = 2;
 

@@ -1,4 +1,4 @@
-import { MIB } from '../../platform/index.js';
+import { MIB } from '../../../platform/index.js';
 import { MemoryCap } from './memory-cap.js';
 import { privateBytes, residentBytes } from './usage.js';
 

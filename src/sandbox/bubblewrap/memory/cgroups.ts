@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { DomainError, messageOf, MIB } from '../../platform/index.js';
+import { DomainError, messageOf, MIB } from '../../../platform/index.js';
 import { MemoryCap } from './memory-cap.js';
 import { idsIn } from './usage.js';
 
