@@ -9,7 +9,8 @@ const MODULES = {
   agents: ['access', 'runtimes'],
   versions: ['agents'],
   builds: ['versions', 'packages'],
-  snapshots: ['access'],
+  projects: ['access'],
+  snapshots: ['projects'],
   runs: ['versions', 'snapshots', 'flags'],
   gateway: ['runs', 'sandbox'],
   execution: ['gateway', 'builds'],
@@ -39,6 +40,12 @@ module.exports = {
         path: `^src/(${names})/`,
         pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$', '^src/platform/queue/index\\.ts$'],
       },
+    },
+    {
+      name: 'projects-load-no-framework',
+      severity: 'error',
+      from: { path: '^src/projects/' },
+      to: { path: '^src/|node_modules/(@nestjs|typeorm|pg)/', pathNot: '^src/(projects/|[^/]+/pure\\.ts$)' },
     },
     {
       name: 'no-cycles',

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
 import { Gateway, gatewayVariables, type Attempt, type Session } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
+import { checkAgentOutput } from '../projects/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
-import { checkAgentOutput } from '../snapshots/index.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];

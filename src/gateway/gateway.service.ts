@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Keyring, SecretsService } from '../access/index.js';
 import { Database, DomainError, HttpClient, outlastOutage } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
+import type { Hydrated } from '../projects/index.js';
 import {
   failed,
   Journals,
@@ -11,7 +12,7 @@ import {
   type ClaimedRun,
   type Ending,
 } from '../runs/index.js';
-import { SnapshotsService, type Hydrated } from '../snapshots/index.js';
+import { SnapshotsService } from '../snapshots/index.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
 import { AttemptState, type Attempt, type Past } from './session/attempt-state.js';

@@ -6,7 +6,7 @@ import {
   throwFaults,
   type JsonObject,
 } from '../platform/index.js';
-import { hostedAgentOf, type Hydrated, type SchemaRef } from '../snapshots/index.js';
+import { hostedAgentOf, type Hydrated, type SchemaRef } from '../projects/index.js';
 import { readingsOf, resolveAgentParams, type Binding } from '../versions/index.js';
 import { fitText } from './fit-text.js';
 

@@ -1,6 +1,7 @@
 import { Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { doc, maybe } from '../platform/index.js';
-import { SnapshotsService, SnapshotType, type Snapshot } from '../snapshots/index.js';
+import type { Snapshot } from '../projects/index.js';
+import { SnapshotsService, SnapshotType } from '../snapshots/index.js';
 import type { RunSummary } from './run.entity.js';
 import { RunType } from './run.graphql.js';
 

@@ -8,11 +8,16 @@ import {
   type Caller,
 } from '../access/index.js';
 import { Database, DomainError, readUploads } from '../platform/index.js';
-import { ArtifactStore } from './artifacts/artifact-store.js';
-import { persist, type Built } from './artifacts/build.js';
-import { readVerified, type Stored } from './artifacts/hydrate.js';
-import { Severity, type Risk } from './plan/risk.js';
-import { compareAside, compileAside } from './planner.js';
+import {
+  compareAside,
+  compileAside,
+  Severity,
+  type Built,
+  type Risk,
+  type Stored,
+} from '../projects/index.js';
+import { ArtifactStore } from './artifact-store.js';
+import { persist, readVerified } from './persistence.js';
 import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';
 import { SEES_SNAPSHOTS, SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';
 import { SnapshotSettings } from './snapshots.settings.js';

@@ -10,7 +10,7 @@ import {
   Payload,
   type Upload,
 } from '../platform/index.js';
-import { Severity } from './plan/risk.js';
+import { Severity } from '../projects/index.js';
 
 registerEnumType(Severity, {
   name: 'Severity',

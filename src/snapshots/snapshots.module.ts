@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApplyService } from './apply.service.js';
-import { Artifact, CurrentSnapshot, Snapshot } from './artifacts/snapshot.entity.js';
+import { ArtifactRow, CurrentSnapshot, SnapshotRow } from './snapshot.entity.js';
 import { SnapshotChangesResolver, SnapshotsResolver } from './snapshots.resolver.js';
 import { SnapshotsService } from './snapshots.service.js';
 import { SnapshotSettings } from './snapshots.settings.js';
@@ -18,6 +18,6 @@ export class SnapshotsModule {}
 
 export const snapshots: Feature = {
   module: SnapshotsModule,
-  entities: [Artifact, Snapshot, CurrentSnapshot],
+  entities: [ArtifactRow, SnapshotRow, CurrentSnapshot],
   resolvers: [SnapshotsResolver, SnapshotChangesResolver],
 };

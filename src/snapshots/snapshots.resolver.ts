@@ -1,12 +1,8 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, InEnvironment, type Caller } from '../access/index.js';
 import { bulky, doc, InTurn, JsonScalar, maybe, toPayload, type Page } from '../platform/index.js';
+import type { Manifest, ProjectGraph, Risk, SchemaBundle, Snapshot } from '../projects/index.js';
 import { ApplyService, RiskNotAcceptedError, type Plan } from './apply.service.js';
-import type { SchemaBundle } from './artifacts/formats.js';
-import type { Snapshot } from './artifacts/snapshot.entity.js';
-import type { ProjectGraph } from './graph/graph.js';
-import type { Manifest } from './graph/manifest.js';
-import type { Risk } from './plan/risk.js';
 import {
   RiskType,
   SnapshotArgs,

@@ -3,13 +3,11 @@ import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
 import { authorize, ChangesService, Scope, type Caller, type EnvironmentPageArgs } from '../access/index.js';
 import { batchBy, Database, DomainError, MIB, SingleFlight, type Page } from '../platform/index.js';
-import { ArtifactStore } from './artifacts/artifact-store.js';
-import { hydrateGraph, readVerified, type Hydrated } from './artifacts/hydrate.js';
-import type { Snapshot } from './artifacts/snapshot.entity.js';
-import { markSupersededRuns, type PinnedRun } from './artifacts/superseded.js';
-import { Severity, type Risk } from './plan/risk.js';
-import { compareAside } from './planner.js';
+import { compareAside, Severity, type Hydrated, type Risk, type Snapshot } from '../projects/index.js';
+import { ArtifactStore } from './artifact-store.js';
+import { hydrateGraph, readVerified } from './persistence.js';
 import { SnapshotSettings } from './snapshots.settings.js';
+import { markSupersededRuns, type PinnedRun } from './superseded.js';
 
 export const SEES_SNAPSHOTS = [Scope.READ, Scope.APPLY];
 /** The change log's name for an environment's current snapshot. */

@@ -6,7 +6,7 @@ import {
   type Fault,
   type Upload,
 } from '../../platform/index.js';
-import { loadProject } from '../../snapshots/project/compile.js';
+import { loadProject } from '../../projects/compiler/compile.js';
 import { SnapshotSettings } from '../../snapshots/snapshots.settings.js';
 
 export interface Validation {

@@ -1,6 +1,6 @@
 import { parseJson } from '../../gateway/index.js';
 import { findLossyJson, type Json } from '../../platform/index.js';
-import type { SchemaRef, SchemaValidator } from '../../snapshots/index.js';
+import type { SchemaRef, SchemaValidator } from '../../projects/index.js';
 
 /** What a model loop's answer has to be. */
 export interface Expectation {

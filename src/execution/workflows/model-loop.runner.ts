@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Session } from '../../gateway/index.js';
 import { IntegerSetting, throwFaults, type Json, type JsonObject } from '../../platform/index.js';
-import { modelOf, type AgentSpec, type Hydrated } from '../../snapshots/index.js';
+import { modelOf, type AgentSpec, type Hydrated } from '../../projects/index.js';
 import { describeAnswer } from './answer.js';
 import { AnthropicConversation } from './anthropic-conversation.js';
 import { converse } from './model-loop.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { errorIn, parseJson, quoteLargeIntegers } from '../../gateway/index.js';
 import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../snapshots/index.js';
+import { valueAt } from '../../projects/index.js';
 import {
   findCut,
   readVendorJson,

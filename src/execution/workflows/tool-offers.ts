@@ -8,7 +8,7 @@ import {
   type Hydrated,
   type Operation,
   type Tool,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
 import type { ToolOffer } from './conversation.js';
 
 /** Both vendors take letters, digits, `_` and `-` in a tool's name, up to 64. The rest is room for a number. */

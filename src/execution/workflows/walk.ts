@@ -1,6 +1,16 @@
 import type { Session } from '../../gateway/index.js';
 import { DomainError, isRecord, type Json, type JsonObject } from '../../platform/index.js';
 import {
+  hostedAgentOf,
+  isModelLoop,
+  policyOf,
+  referencesIn,
+  tableOf,
+  type Hydrated,
+  type Step,
+  type Workflow,
+} from '../../projects/index.js';
+import {
   fillReferences,
   RunStatus,
   type ChildRunsService,
@@ -10,16 +20,6 @@ import {
   type RunSettings,
   type StepRun,
 } from '../../runs/index.js';
-import {
-  hostedAgentOf,
-  isModelLoop,
-  policyOf,
-  referencesIn,
-  tableOf,
-  type Hydrated,
-  type Step,
-  type Workflow,
-} from '../../snapshots/index.js';
 import { isStructured } from './answer.js';
 import type { ModelLoopRunner } from './model-loop.runner.js';
 

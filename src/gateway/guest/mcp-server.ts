@@ -7,7 +7,7 @@ import {
   type Tool as McpTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { isRecord } from '../../platform/index.js';
-import { callName } from '../../snapshots/index.js';
+import { callName } from '../../projects/index.js';
 import { argumentsOf, CallError, jsonAnswer, parseJson, type Answer, type CallRequest } from '../call.js';
 import { findRoundingFault, membersOf } from '../json-text.js';
 import type { Authority } from '../policy/authority.js';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { isRecord, type HttpHeaders, type Json, type JsonObject } from '../../platform/index.js';
+import { callName, nameOfRoute, operationOf, type Hydrated, type SchemaRef } from '../../projects/index.js';
 import { fitText, type Readings } from '../../runs/index.js';
-import { callName, nameOfRoute, operationOf, type Hydrated, type SchemaRef } from '../../snapshots/index.js';
 import { argumentsOf, parseJson, pick, type ToolRequest, type Wire } from '../call.js';
 import { findRoundingFault } from '../json-text.js';
 import { matchRoute } from '../tools/http-path.js';

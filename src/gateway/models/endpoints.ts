@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../platform/index.js';
-import { valueAt, type RemoteProvider } from '../../snapshots/index.js';
+import { valueAt, type RemoteProvider } from '../../projects/index.js';
 
 /** One of a vendor's APIs, and how to read its streams. */
 export interface Endpoint {

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../snapshots/index.js';
+import { valueAt } from '../../projects/index.js';
 import { parseJson } from '../call.js';
 import { endsStream, type Endpoint } from './endpoints.js';
 import { errorIn } from './failure.js';

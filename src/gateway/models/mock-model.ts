@@ -1,6 +1,6 @@
 import { sample } from 'openapi-sampler';
 import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../snapshots/index.js';
+import { valueAt } from '../../projects/index.js';
 import { jsonAnswer, type Answer } from '../call.js';
 import { isStreamed, type Endpoint } from './endpoints.js';
 import { EVENT_STREAM, formatEvent } from './event-stream.js';

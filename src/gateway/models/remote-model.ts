@@ -1,5 +1,5 @@
 import { HttpError, isRecord, type HttpResponse, type Json } from '../../platform/index.js';
-import { textOf, valueAt, type RemoteProvider, type Table, type Template } from '../../snapshots/index.js';
+import { textOf, valueAt, type RemoteProvider, type Table, type Template } from '../../projects/index.js';
 import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ModelPermit } from '../policy/evaluate.js';

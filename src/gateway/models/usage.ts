@@ -1,6 +1,6 @@
 import { extractUsage, findProvider, type Usage } from '@pydantic/genai-prices';
 import type { Json, JsonObject } from '../../platform/index.js';
-import { priceOf, valueAt, type Model, type Price, type Service } from '../../snapshots/index.js';
+import { priceOf, valueAt, type Model, type Price, type Service } from '../../projects/index.js';
 import type { Bill } from '../exchange.js';
 import type { ModelPermit } from '../policy/evaluate.js';
 

@@ -1,5 +1,5 @@
 import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../snapshots/index.js';
+import { valueAt } from '../../projects/index.js';
 
 /** The kinds of tool that a model only asks for, and that the agent itself carries out. Others are refused. */
 const CLIENT_TOOL =

@@ -1,7 +1,8 @@
 import { Args, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
 import { doc, PageArgs, type Page } from '../../platform/index.js';
-import { SnapshotsService, SnapshotType, type Snapshot } from '../../snapshots/index.js';
+import type { Snapshot } from '../../projects/index.js';
+import { SnapshotsService, SnapshotType } from '../../snapshots/index.js';
 import { HolderConnection, type Holder } from './overview.graphql.js';
 import { listHolders } from './overview.js';
 

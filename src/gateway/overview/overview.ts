@@ -7,7 +7,7 @@ import {
   parseGrant,
   policyOf,
   type Hydrated,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
 import { stepAuthority, type Authority } from '../policy/authority.js';
 import { evaluateName } from '../policy/evaluate.js';
 import { HolderKind, type GrantedCall, type Holder } from './overview.graphql.js';

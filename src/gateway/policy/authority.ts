@@ -1,10 +1,4 @@
-import {
-  hostedAgentOf,
-  policyOf,
-  type AgentSpec,
-  type Hydrated,
-  type Policy,
-} from '../../snapshots/index.js';
+import { hostedAgentOf, policyOf, type AgentSpec, type Hydrated, type Policy } from '../../projects/index.js';
 
 /** A policy, and whose spend it is measured against: the agent's own, or its whole workflow's. */
 export interface Rulebook {

@@ -1,6 +1,6 @@
 import { projectOf, type ProjectSpecs } from '../../../test/support/project.js';
 import type { JsonObject } from '../../platform/index.js';
-import { hydrateProject } from '../../snapshots/index.js';
+import { hydrateProject } from '../../projects/index.js';
 import { hostedAuthority } from './authority.js';
 import { evaluate, type Circumstances } from './evaluate.js';
 

@@ -1,5 +1,4 @@
 import { suggest } from '../../platform/index.js';
-import { roundUsd, type Gate, type RunError } from '../../runs/index.js';
 import {
   coversEffect,
   grantsCover,
@@ -14,7 +13,8 @@ import {
   type Model,
   type Operation,
   type Tool,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
+import { roundUsd, type Gate, type RunError } from '../../runs/index.js';
 import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
 import { ENDPOINTS, type Endpoint } from '../models/endpoints.js';
 import { findVendorPower } from '../models/vendor-powers.js';

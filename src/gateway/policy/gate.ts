@@ -1,4 +1,3 @@
-import { Decision, type Gate } from '../../runs/index.js';
 import {
   callName,
   coversEffect,
@@ -6,7 +5,8 @@ import {
   type CallName,
   type Operation,
   type Policy,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
+import { Decision, type Gate } from '../../runs/index.js';
 
 const BY_DEFAULT = [Decision.APPROVE, Decision.REJECT];
 

@@ -10,7 +10,7 @@ import {
   type CallName,
   type ProjectGraph,
   type Tool,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
 
 /** A tool, a call or a family of calls, a model, or a listing: each as the Authority page or the journal names it. */
 export const TARGET =

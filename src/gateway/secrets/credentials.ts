@@ -7,7 +7,7 @@ import {
   type Table,
   type Template,
   type Tool,
-} from '../../snapshots/index.js';
+} from '../../projects/index.js';
 import { callError, type Answer } from '../call.js';
 import type { Permit } from '../policy/evaluate.js';
 import { isLong, Masker } from './masker.js';

@@ -1,5 +1,6 @@
 import type { Keyring } from '../../access/index.js';
 import { DomainError, type HttpClient } from '../../platform/index.js';
+import type { Hydrated } from '../../projects/index.js';
 import {
   EntryType,
   OvertakenError,
@@ -11,7 +12,6 @@ import {
   type JournalWriter,
   type Standing,
 } from '../../runs/index.js';
-import type { Hydrated } from '../../snapshots/index.js';
 import { CallError } from '../call.js';
 import type { GatewaySettings } from '../gateway.settings.js';
 import { Divergence, explainDivergence } from '../replay/divergence.js';

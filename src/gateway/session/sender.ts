@@ -1,6 +1,6 @@
 import { DomainError, HttpError, MIB, traced } from '../../platform/index.js';
+import { MOCK_TURN_USD } from '../../projects/index.js';
 import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
-import { MOCK_TURN_USD } from '../../snapshots/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
 import type { Exchange, Relay } from '../exchange.js';
 import { askMock } from '../models/mock-model.js';

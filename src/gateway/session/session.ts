@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import { isRecord, MIB, type Json } from '../../platform/index.js';
+import { modelOf, type Hydrated } from '../../projects/index.js';
 import { failed, RunStatus, type Ending } from '../../runs/index.js';
 import type { Recorder } from '../../sandbox/index.js';
-import { modelOf, type Hydrated } from '../../snapshots/index.js';
-import { GuestServer } from '../guest/guest-server.js';
 import { GuestRecorder } from '../guest/guest-recorder.js';
+import { GuestServer } from '../guest/guest-server.js';
 import { hostedAuthority, stepAuthority, type Authority, type Rulebook } from '../policy/authority.js';
 import { Actor } from './actor.js';
 import type { AttemptState } from './attempt-state.js';

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../platform/index.js';
+import { routeOf, type Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
-import { routeOf, type Tool } from '../../snapshots/index.js';
 import type { ToolPermit } from '../policy/evaluate.js';
 
 const PART = /\{([^{}]+)\}/g;

@@ -1,5 +1,5 @@
 import type { HttpHeaders, Json } from '../../platform/index.js';
-import type { Operation, Route, Tool } from '../../snapshots/index.js';
+import type { Operation, Route, Tool } from '../../projects/index.js';
 import { callError, type ToolRequest, type Wire } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { fillPath, partsOf } from './http-path.js';

@@ -12,7 +12,7 @@ import {
   type Tool as McpTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { DomainError, HttpError, messageOf, unlessAborted, type JsonObject } from '../../platform/index.js';
-import { textOf, type Tool } from '../../snapshots/index.js';
+import { textOf, type Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { MCP_RESULT } from './answer-value.js';

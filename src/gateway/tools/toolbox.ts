@@ -1,4 +1,4 @@
-import type { Tool } from '../../snapshots/index.js';
+import type { Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ToolPermit } from '../policy/evaluate.js';

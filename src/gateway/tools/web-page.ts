@@ -1,6 +1,6 @@
 import { matchesHost, type Json } from '../../platform/index.js';
+import type { Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
-import type { Tool } from '../../snapshots/index.js';
 import { callError } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { Arrival } from './intake.js';

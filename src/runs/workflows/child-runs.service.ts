@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { batchById, Database, DomainError, type Json, type JsonObject } from '../../platform/index.js';
 import { enqueue, Queue } from '../../platform/queue/index.js';
-import type { Hydrated } from '../../snapshots/index.js';
+import type { Hydrated } from '../../projects/index.js';
 import { AttemptsService, type Claim } from '../attempts.service.js';
 import { Chain } from '../journal/chain.js';
 import { paramsFor, readParams } from '../run-params.js';

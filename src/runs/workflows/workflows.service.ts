@@ -13,13 +13,8 @@ import {
   type JsonObject,
 } from '../../platform/index.js';
 import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
-import {
-  hostedAgentOf,
-  isCurrentSnapshot,
-  SnapshotsService,
-  type Hydrated,
-  type Workflow,
-} from '../../snapshots/index.js';
+import { hostedAgentOf, type Hydrated, type Workflow } from '../../projects/index.js';
+import { isCurrentSnapshot, SnapshotsService } from '../../snapshots/index.js';
 import { BindingsService, requirementsToPin, type Binding } from '../../versions/index.js';
 import { Chain } from '../journal/chain.js';
 import { checkInput, checkUndeclared, readParams } from '../run-params.js';

@@ -7,8 +7,8 @@ import {
   type HttpHeaders,
   type Json,
 } from '../../platform/index.js';
+import { referencesIn, valueAt, type Reference } from '../../projects/index.js';
 import { fillReferences } from '../../runs/index.js';
-import { referencesIn, valueAt, type Reference } from '../../snapshots/index.js';
 import { comparisonsIn, holds, predicateSchema, readingsOf, type Predicate } from '../../versions/index.js';
 import type { Webhook } from '../trigger.entity.js';
 

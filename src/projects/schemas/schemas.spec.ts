@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { faultsOf, projectOf } from '../../../test/support/project.js';
 import { LoopShare } from '../../platform/pure.js';
-import { hydrateProject } from '../project/compile.js';
+import { hydrateProject } from '../compiler/compile.js';
 import { compileCheck } from './compile-check.js';
 import { link } from './link.js';
 import { narrows } from './narrows.js';

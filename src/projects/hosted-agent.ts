@@ -1,4 +1,4 @@
-import type { Fault, Json } from '../platform/index.js';
+import type { Fault, Json } from '../platform/pure.js';
 import type { Hydrated } from './artifacts/hydrate.js';
 import { hostedAgentOf, policyOf } from './graph/graph.js';
 

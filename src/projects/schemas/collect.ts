@@ -1,9 +1,9 @@
 import { canonicalJson, MIB } from '../../platform/pure.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
+import { projectPath, readBelow, type ReadFile } from '../compiler/project-files.js';
+import { Report } from '../compiler/report.js';
 import { tableOf, type ProjectGraph, type SchemaRef } from '../graph/graph.js';
 import { schemaSites, type Site } from '../graph/sites.js';
-import { projectPath, readBelow, type ReadFile } from '../project/project-files.js';
-import { Report } from '../project/report.js';
 import { assertCompiles } from './compile-check.js';
 import type { Draft } from './drafts.js';
 import { link, textOf, type ReadSchema } from './link.js';

@@ -1,11 +1,12 @@
 import { serveTasks } from '../platform/pure.js';
 import type { Built } from './artifacts/build.js';
-import { hydrateFrom, type Stored } from './artifacts/hydrate.js';
+import type { Stored } from './artifacts/formats.js';
+import { hydrateFrom } from './artifacts/hydrate.js';
+import { buildProject, loadProject, type ProjectSource } from './compiler/compile.js';
 import { describeSite, schemaSites, templateSites } from './graph/sites.js';
 import { secretNamesIn } from './graph/templates.js';
 import { compareSnapshots } from './plan/compare.js';
 import type { Risk } from './plan/risk.js';
-import { buildProject, loadProject, type ProjectSource } from './project/compile.js';
 
 export interface Comparison {
   risks: Risk[];

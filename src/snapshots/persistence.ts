@@ -1,36 +1,41 @@
-import { DomainError, sha256 } from '../../platform/pure.js';
-import type { ProjectGraph } from '../graph/graph.js';
-import type { Manifest } from '../graph/manifest.js';
-import { SchemaValidator } from '../schemas/schema-validator.js';
-import type { ArtifactStore } from './artifact-store.js';
+import { DomainError, sha256 } from '../platform/index.js';
 import {
+  build,
+  collectSchemas,
   digestOf,
   FORMAT_GRAPH_V1,
   FORMAT_MANIFEST_V1,
   FORMAT_SCHEMA_BUNDLE_V1,
   FORMAT_SNAPSHOT_V1,
-  unmarshalGraph,
-  unmarshalSchemaBundle,
+  hydrateFrom,
   UnsupportedFormatError,
-  type SchemaBundle,
-} from './formats.js';
-import type { Artifact, Snapshot } from './snapshot.entity.js';
+  type Built,
+  type Hydrated,
+  type ProjectGraph,
+  type Stored,
+} from '../projects/index.js';
+import type { ArtifactStore } from './artifact-store.js';
 
-/** A snapshot with all that it roots. It is shared between runs, so its data is frozen. */
-export interface Hydrated {
-  snapshot: Snapshot;
-  graph: ProjectGraph;
-  manifest: Manifest;
-  schemas: SchemaBundle;
-  validator: SchemaValidator;
-  /** The size of its artifacts. */
-  bytes: number;
+/**
+ * Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no
+ * row.
+ */
+export async function persist(store: ArtifactStore, { snapshot, artifacts }: Built): Promise<string> {
+  await store.save(snapshot, artifacts);
+  return snapshot.digest;
 }
 
-/** A snapshot's rows. */
-export interface Stored {
-  snapshot: Snapshot;
-  artifacts: Artifact[];
+/** Reads the schemas under `projectRoot`, builds and persists. An empty root pins no schema file. */
+export async function buildAndPersist(
+  store: ArtifactStore,
+  graph: ProjectGraph,
+  environment: string,
+  compilerVersion: string,
+  projectRoot: string,
+): Promise<{ digest: string; warnings: string[] }> {
+  const { schemas, warnings } = collectSchemas(graph, projectRoot);
+  const built = build(graph, environment, compilerVersion, schemas);
+  return { digest: await persist(store, built), warnings: [...warnings, ...built.warnings] };
 }
 
 /** The authority that a run pinned, from the stored bytes alone. */
@@ -57,20 +62,6 @@ export async function readVerified(store: ArtifactStore, digest: string): Promis
   return { snapshot, artifacts };
 }
 
-/** For rows that were just built or verified. */
-export function hydrateFrom({ snapshot, artifacts }: Stored): Hydrated {
-  const payloadOf = (digest: string | null): string =>
-    artifacts.find((artifact) => artifact.digest === digest)?.payload.toString() ?? '{}';
-  const data = frozen({
-    snapshot,
-    graph: unmarshalGraph(payloadOf(snapshot.graphDigest)),
-    manifest: JSON.parse(payloadOf(snapshot.manifestDigest)) as Manifest,
-    schemas: unmarshalSchemaBundle(payloadOf(snapshot.schemaBundleDigest)),
-  });
-  const bytes = artifacts.reduce((sum, { payload }) => sum + payload.length, 0);
-  return { ...data, bytes, validator: new SchemaValidator(data.schemas, snapshot.environment) };
-}
-
 function assertFormat({ formatVersion }: { formatVersion: string }, supported: string): void {
   if (formatVersion !== supported) throw new UnsupportedFormatError(formatVersion, supported);
 }
@@ -80,9 +71,4 @@ function unreadable(digest: string, cause: string): DomainError {
     'SNAPSHOT_UNREADABLE',
     `The snapshot ${digest} cannot be trusted: ${cause}. Restore it from a backup.`,
   );
-}
-
-function frozen<T>(value: T): T {
-  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
-  return value;
 }

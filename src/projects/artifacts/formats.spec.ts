@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { folderOf, SAVED_AS, type Files } from '../../../test/support/folders.js';
+import { SAVED_AS, type Files } from '../../../test/support/folders.js';
 import {
   EVERY_FIELD,
   faultsOf,
@@ -9,7 +9,7 @@ import {
   resourcesOf,
 } from '../../../test/support/project.js';
 import { collectSchemas, hydrateProject, loadProject } from '../index.js';
-import { build, buildAndPersist } from './build.js';
+import { build } from './build.js';
 import {
   marshalGraph,
   marshalSchemaBundle,
@@ -17,7 +17,6 @@ import {
   unmarshalGraph,
   unmarshalSchemaBundle,
 } from './formats.js';
-import { markSupersededRuns } from './superseded.js';
 
 const digestOf = (files: Files) => hydrateProject(files).snapshot.digest;
 const filesOf = (specs: object, schema: object = ORDER_SCHEMA) =>
@@ -203,41 +202,4 @@ it('keeps a closed tool, false schemas and zero values through the round trip', 
   for (const ref of [false, 'never.json'])
     expect(await validator.check(ref, {}, { code: 'NO', name: 'it' })).toHaveLength(1);
   expect([graph.tools.constructor, graph.tools.shut!.operations!.toString]).toEqual([undefined, undefined]);
-});
-
-it('only warns of a literal secret or a missing schema when it builds from a folder, and an empty root captures none', async () => {
-  const { graph } = loadProject(filesOf(EVERY_FIELD));
-  (graph.tools.shop as any).http.headers.Authorization = 'Bearer hunter2';
-  const text = JSON.stringify(ORDER_SCHEMA, null, 2);
-  expect(collectSchemas(graph, folderOf({ 'order.json': text }))).toEqual({
-    schemas: { 'order.json': text },
-    warnings: [],
-  });
-  const save = jest.fn();
-  const { digest, warnings } = await buildAndPersist({ save } as any, graph, 'default', 'v', folderOf());
-  expect(warnings).toEqual([
-    expect.stringContaining('missing'),
-    expect.stringContaining('missing'),
-    expect.stringContaining('http.headers.Authorization'),
-  ]);
-  expect(warnings.join()).not.toContain('hunter2');
-  expect(save.mock.calls[0][0]).toMatchObject({ digest, schemaBundleDigest: null });
-  expect(save.mock.calls[0][1][0].payload.toString()).toContain('Bearer hunter2');
-  expect(collectSchemas(graph, '')).toEqual({ schemas: {}, warnings: [] });
-});
-
-it('marks superseded runs with one look-up per environment, and leaves alone those that it cannot judge', async () => {
-  const currentDigest = jest.fn(async (environment: string) =>
-    environment === 'down' ? Promise.reject(new Error('down')) : 'new',
-  );
-  const runs = [
-    ['a', 'old'],
-    ['a', 'new'],
-    ['a', null],
-    ['down', 'old'],
-  ].map(([environment, snapshotDigest]) => ({ environment, snapshotDigest }) as any);
-  await markSupersededRuns(null, runs);
-  await markSupersededRuns({ currentDigest }, runs);
-  expect(runs.map(({ superseded }) => superseded)).toEqual([true, false, undefined, undefined]);
-  expect(currentDigest).toHaveBeenCalledTimes(2);
 });

@@ -8,8 +8,8 @@ import {
   type TaskLimit,
 } from '../../platform/pure.js';
 import type { SchemaBundle } from '../artifacts/formats.js';
+import { projectPath } from '../compiler/project-files.js';
 import type { SchemaRef } from '../graph/graph.js';
-import { projectPath } from '../project/project-files.js';
 import { compileCheck, type Check, type Subject } from './compile-check.js';
 import { link, textOf, type Linked } from './link.js';
 import type { SchemaTasks } from './side-main.js';

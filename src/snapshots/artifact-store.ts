@@ -1,5 +1,5 @@
-import type { Sql } from '../../platform/index.js';
-import type { Artifact, Snapshot } from './snapshot.entity.js';
+import type { Sql } from '../platform/index.js';
+import type { Artifact, Snapshot } from '../projects/index.js';
 
 /** Snapshots and their artifacts in PostgreSQL, on the pool or inside a transaction. */
 export class ArtifactStore {

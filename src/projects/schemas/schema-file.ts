@@ -1,7 +1,7 @@
 import { DomainError, findLossyJson, lineAt, messageOf, type Json } from '../../platform/pure.js';
-import type { TextFile } from '../project/project-files.js';
-import { Report } from '../project/report.js';
-import { YamlReader } from '../project/yaml.js';
+import type { TextFile } from '../compiler/project-files.js';
+import { Report } from '../compiler/report.js';
+import { YamlReader } from '../compiler/yaml.js';
 import { draftOf, metaProblem, type Draft } from './drafts.js';
 import { isSchema, keysOf, type Schema } from './subschemas.js';
 

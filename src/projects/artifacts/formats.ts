@@ -1,7 +1,6 @@
 import { canonicalJson, DomainError, sha256 } from '../../platform/pure.js';
 import { tableOf, type ProjectGraph, type Table } from '../graph/graph.js';
 import { manifestOf } from '../graph/manifest.js';
-import type { Snapshot } from './snapshot.entity.js';
 
 export const FORMAT_SNAPSHOT_V1 = 'agentic.dev/snapshot/v1';
 export const FORMAT_GRAPH_V1 = 'agentic.dev/graph/v1';
@@ -13,6 +12,30 @@ export const COMPILER_VERSION = 'pawl/1';
 
 /** The text of each schema file, by its ref. A file that only a `$ref` names is there by its path. */
 export type SchemaBundle = Table<string>;
+
+/** Bytes under their SHA-256. */
+export interface Artifact {
+  digest: string;
+  formatVersion: string;
+  payload: Buffer;
+}
+
+/** The root of an environment's authority at one time. Its digest covers all of its other fields. */
+export interface Snapshot {
+  digest: string;
+  formatVersion: string;
+  compilerVersion: string;
+  environment: string;
+  graphDigest: string;
+  manifestDigest: string;
+  schemaBundleDigest: string | null;
+}
+
+/** A snapshot as it is kept. */
+export interface Stored {
+  snapshot: Snapshot;
+  artifacts: Artifact[];
+}
 
 export class UnsupportedFormatError extends DomainError {
   constructor(

@@ -1,7 +1,7 @@
-import { OneAtATime, SideProcesses, type TaskLimit } from '../platform/index.js';
+import { OneAtATime, SideProcesses, type TaskLimit } from '../platform/pure.js';
 import type { Built } from './artifacts/build.js';
-import type { Stored } from './artifacts/hydrate.js';
-import type { ProjectSource } from './project/compile.js';
+import type { Stored } from './artifacts/formats.js';
+import type { ProjectSource } from './compiler/compile.js';
 import type { Comparison, ProjectTasks } from './side-main.js';
 
 const LIMIT: TaskLimit = {

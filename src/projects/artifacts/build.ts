@@ -1,8 +1,6 @@
 import { canonicalJson, sha256 } from '../../platform/pure.js';
 import { tableOf, type ProjectGraph } from '../graph/graph.js';
 import { scanLiteralSecrets } from '../graph/literal-secrets.js';
-import { collectSchemas } from '../schemas/collect.js';
-import type { ArtifactStore } from './artifact-store.js';
 import {
   digestOf,
   FORMAT_GRAPH_V1,
@@ -12,10 +10,10 @@ import {
   marshalGraph,
   marshalManifest,
   marshalSchemaBundle,
+  type Artifact,
   type SchemaBundle,
+  type Stored,
 } from './formats.js';
-import type { Stored } from './hydrate.js';
-import type { Artifact } from './snapshot.entity.js';
 
 export interface Built extends Stored {
   warnings: string[];
@@ -47,28 +45,6 @@ export function build(
     artifacts: ofSchemas ? [ofGraph, ofManifest, ofSchemas] : [ofGraph, ofManifest],
     warnings: scanLiteralSecrets(graph),
   };
-}
-
-/**
- * Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no
- * row.
- */
-export async function persist(store: ArtifactStore, { snapshot, artifacts }: Built): Promise<string> {
-  await store.save(snapshot, artifacts);
-  return snapshot.digest;
-}
-
-/** Reads the schemas under `projectRoot`, builds and persists. An empty root pins no schema file. */
-export async function buildAndPersist(
-  store: ArtifactStore,
-  graph: ProjectGraph,
-  environment: string,
-  compilerVersion: string,
-  projectRoot: string,
-): Promise<{ digest: string; warnings: string[] }> {
-  const { schemas, warnings } = collectSchemas(graph, projectRoot);
-  const built = build(graph, environment, compilerVersion, schemas);
-  return { digest: await persist(store, built), warnings: [...warnings, ...built.warnings] };
 }
 
 /** Each file is pinned in canonical form, so that formatting one changes no digest. */

@@ -1,7 +1,7 @@
 import { Session } from 'node:inspector/promises';
 import { EVERY_FIELD, ORDER_SCHEMA, projectOf } from '../../../test/support/project.js';
 import { hydrateFrom } from '../artifacts/hydrate.js';
-import { buildProject, hydrateProject, loadProject } from '../project/compile.js';
+import { buildProject, hydrateProject, loadProject } from '../compiler/compile.js';
 import { compareSnapshots } from './compare.js';
 
 type Edit = (project: any) => unknown;

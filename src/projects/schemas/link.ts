@@ -1,7 +1,7 @@
 import { canonicalJson, DomainError, type JsonObject } from '../../platform/pure.js';
+import { projectPath } from '../compiler/project-files.js';
 import type { SchemaRef } from '../graph/graph.js';
 import { valueAt } from '../graph/references.js';
-import { projectPath } from '../project/project-files.js';
 import { draftOf, type Draft } from './drafts.js';
 import {
   isObjectSchema,

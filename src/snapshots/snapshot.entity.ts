@@ -1,26 +1,26 @@
 import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
-import { Environment } from '../../access/index.js';
+import { Environment } from '../access/index.js';
+import type { Artifact, Snapshot } from '../projects/index.js';
 
-/** Bytes under their SHA-256. The database refuses to update them. */
+/** The database refuses to update these rows. */
 @Entity('artifacts')
-export class Artifact {
+export class ArtifactRow implements Artifact {
   @PrimaryColumn('text', { primaryKeyConstraintName: 'artifacts_pkey' }) digest!: string;
   @Column('text') formatVersion!: string;
   @Column('bytea') payload!: Buffer;
 }
 
-/** The root of an environment's authority at one time. Its digest covers all of its other columns. */
 @Entity('snapshots')
-export class Snapshot {
+export class SnapshotRow implements Snapshot {
   @PrimaryColumn('text', { primaryKeyConstraintName: 'snapshots_pkey' }) digest!: string;
   @Column('text') formatVersion!: string;
   @Column('text') compilerVersion!: string;
   @Column('text') @ForeignKey(() => Environment, { name: 'snapshots_environment_fkey' }) environment!: string;
-  @Column('text') @ForeignKey(() => Artifact, { name: 'snapshots_graph_fkey' }) graphDigest!: string;
-  @Column('text') @ForeignKey(() => Artifact, { name: 'snapshots_manifest_fkey' }) manifestDigest!: string;
+  @Column('text') @ForeignKey(() => ArtifactRow, { name: 'snapshots_graph_fkey' }) graphDigest!: string;
+  @Column('text') @ForeignKey(() => ArtifactRow, { name: 'snapshots_manifest_fkey' }) manifestDigest!: string;
 
   @Column('text', { nullable: true })
-  @ForeignKey(() => Artifact, { name: 'snapshots_schema_bundle_fkey' })
+  @ForeignKey(() => ArtifactRow, { name: 'snapshots_schema_bundle_fkey' })
   schemaBundleDigest!: string | null;
 }
 
@@ -31,7 +31,7 @@ export class CurrentSnapshot {
   @ForeignKey(() => Environment, { name: 'current_snapshots_environment_fkey' })
   environment!: string;
 
-  @Column('text') @ForeignKey(() => Snapshot, { name: 'current_snapshots_digest_fkey' }) digest!: string;
+  @Column('text') @ForeignKey(() => SnapshotRow, { name: 'current_snapshots_digest_fkey' }) digest!: string;
 }
 
 /** SQL that holds while `digest`, which may be null, is the current snapshot of `environment`. */
