@@ -8,7 +8,7 @@ import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
-import { approvals, journal, runs } from './runs/index.js';
+import { approvals, journal, revocations, runs } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
 import { triggers } from './triggers/index.js';
 import { versions } from './versions/index.js';
@@ -24,6 +24,7 @@ export const FEATURES: Feature[] = [
   runs,
   journal,
   approvals,
+  revocations,
   gateway,
   execution,
   releases,

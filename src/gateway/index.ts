@@ -8,7 +8,6 @@ export { quoteLargeIntegers } from './json-text.js';
 export { errorIn } from './models/failure.js';
 export * from './policy/authority.js';
 export { evaluateName } from './policy/evaluate.js';
-export * from './revocations/revocations.service.js';
 export type { Actor } from './session/actor.js';
 export type { Attempt } from './session/attempt-state.js';
 export type { GuestLink, Session } from './session/session.js';

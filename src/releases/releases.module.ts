@@ -26,7 +26,7 @@ import { ImageCollector } from './retention/image-collector.js';
 import { RetentionResolver } from './retention/retention.resolver.js';
 import { RetentionService } from './retention/retention.service.js';
 import { RetentionSettings } from './retention/retention.settings.js';
-import { Revocations } from './revocations.js';
+import { RevokedPackages } from './revoked-packages.js';
 import { RunEnding, RunRollup } from './stats/rollup.entity.js';
 import { RollupsService } from './stats/rollups.service.js';
 import { AgentHealthResolver, StatsResolver } from './stats/stats.resolver.js';
@@ -36,7 +36,7 @@ const services = [
   ReleasesService,
   FlagFlipsService,
   SingleFilePackagesService,
-  Revocations,
+  RevokedPackages,
   CanaryJudge,
   DiffsService,
   StatsService,

@@ -17,7 +17,7 @@ import {
   LockedPackageType,
 } from './release.graphql.js';
 import { ReleasesService, type Deployment } from './releases.service.js';
-import { Revocations } from './revocations.js';
+import { RevokedPackages } from './revoked-packages.js';
 
 @Resolver(() => VersionType)
 export class ReleasesResolver {
@@ -25,7 +25,7 @@ export class ReleasesResolver {
     private readonly service: ReleasesService,
     private readonly agents: AgentsService,
     private readonly lifecycle: LifecycleService,
-    private readonly revocations: Revocations,
+    private readonly revoked: RevokedPackages,
   ) {}
 
   @Mutation(() => DeployPayload, doc('The single-file save. The flag chooses its path. Needs DEPLOY.'))
@@ -117,7 +117,7 @@ export class ReleasesResolver {
 
   @ResolveField(() => [LockedPackageType], doc('Those of its packages that have since been revoked.'))
   revokedPackages(@Parent() version: Version): Promise<LockedPackage[]> {
-    return this.revocations.packagesOf(version);
+    return this.revoked.heldBy(version);
   }
 
   /** A failed deploy still shows its version, and the agent that goes on serving. */

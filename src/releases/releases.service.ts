@@ -29,7 +29,7 @@ import {
   type AgentRollbackInput,
   type BuildCancelInput,
 } from './release.graphql.js';
-import { Revocations } from './revocations.js';
+import { RevokedPackages } from './revoked-packages.js';
 
 export interface Deployment {
   agent: Agent;
@@ -49,7 +49,7 @@ export class ReleasesService {
     private readonly saves: SavesService,
     private readonly lifecycle: LifecycleService,
     private readonly activations: ActivationsService,
-    private readonly revocations: Revocations,
+    private readonly revoked: RevokedPackages,
     private readonly images: VersionImages,
     private readonly judge: CanaryJudge,
     private readonly singleFilePackages: SingleFilePackagesService,
@@ -187,7 +187,7 @@ export class ReleasesService {
     const agent = await this.versionedAgent(caller, input);
     assertValid(DecisionInput, input);
     const version = await this.versions.getBuilt(agent, input.versionNumber, refusal);
-    if (!input.force) await this.revocations.assertNone(version);
+    if (!input.force) await this.revoked.assertNone(version);
     return [agent, version];
   }
 

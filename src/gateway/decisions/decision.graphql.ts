@@ -1,8 +1,7 @@
 import { Field, ID, InputType } from '@nestjs/graphql';
 import { IsOptional } from 'class-validator';
 import { doc, JsonScalar, maybe } from '../../platform/index.js';
-import { Decision } from '../../runs/index.js';
-import { IsRemark } from '../remark.js';
+import { Decision, IsRemark } from '../../runs/index.js';
 
 @InputType(doc('A decision on one call.'))
 export class ApprovalDecideInput {

@@ -14,11 +14,17 @@ import {
   type Operation,
   type Tool,
 } from '../../projects/index.js';
-import { roundUsd, type Gate, type RunError } from '../../runs/index.js';
+import {
+  coversCall,
+  coversListing,
+  coversModel,
+  roundUsd,
+  type Gate,
+  type RunError,
+} from '../../runs/index.js';
 import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
 import { ENDPOINTS, type Endpoint } from '../models/endpoints.js';
 import { findVendorPower } from '../models/vendor-powers.js';
-import { coversCall, coversListing, coversModel } from '../revocations/targets.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';

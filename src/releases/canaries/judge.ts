@@ -12,7 +12,7 @@ import {
   type CanaryEvidence,
   type Version,
 } from '../../versions/index.js';
-import { Revocations } from '../revocations.js';
+import { RevokedPackages } from '../revoked-packages.js';
 import { readBaseline, readOutcomes } from './evidence.js';
 import { rule, weigh, type Ruling } from './rule.js';
 
@@ -26,7 +26,7 @@ export class CanaryJudge implements OnModuleInit {
     private readonly agents: AgentsService,
     private readonly versions: VersionsService,
     private readonly activations: ActivationsService,
-    private readonly revocations: Revocations,
+    private readonly revoked: RevokedPackages,
   ) {}
 
   onModuleInit(): void {
@@ -55,7 +55,7 @@ export class CanaryJudge implements OnModuleInit {
     if (ruling?.state === 'WITHDRAWN') return this.end(candidate, ruling, evidence);
     // A flip never changes which code runs, so a promotion waits for the flag.
     if (ruling && (await this.flags.isEnabled(VERSIONED_DISPATCH))) {
-      const revoked = await this.revocations.describe(candidate);
+      const revoked = await this.revoked.describe(candidate);
       return this.end(candidate, revoked ? { state: 'WITHDRAWN', reason: revoked } : ruling, evidence);
     }
     if ((await this.agents.load(candidate.agentId))?.canarySlots !== null)

@@ -1,7 +1,7 @@
 import { hasCode, prepared, sha256, type Sql } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
+import { STANDING_COLUMNS, type Standing } from '../revocations/standing.js';
 import type { RunRow } from '../run.entity.js';
-import { STANDING_COLUMNS, type Standing } from '../standing/standing.js';
 import type { Chain, Head } from './chain.js';
 import { EntryType, type Happening } from './entry.js';
 

@@ -6,20 +6,20 @@ import { LifecycleService, type Version } from '../versions/index.js';
 
 /** What revoked packages mean for a version that is already built. */
 @Injectable()
-export class Revocations {
+export class RevokedPackages {
   constructor(
     private readonly lifecycle: LifecycleService,
     private readonly locks: LocksService,
   ) {}
 
   /** Both reads are batched, so a page of versions costs two statements. */
-  async packagesOf({ id, runtime, hasPackages }: Version): Promise<LockedPackage[]> {
+  async heldBy({ id, runtime, hasPackages }: Version): Promise<LockedPackage[]> {
     return hasPackages ? this.locks.revokedIn(runtime, await this.lifecycle.lockOf(id)) : [];
   }
 
   /** Null when it holds none. */
   async describe(version: Version): Promise<string | null> {
-    const names = (await this.packagesOf(version)).map(({ name, version }) => `${name} ${version}`);
+    const names = (await this.heldBy(version)).map(({ name, version }) => `${name} ${version}`);
     return names.length > 0 ? `v${version.number} holds revoked packages: ${names.join(', ')}.` : null;
   }
 

@@ -10,8 +10,8 @@ import {
 } from '../../access/index.js';
 import { assertValid, Database, DomainError, readPage, type Page } from '../../platform/index.js';
 import { parseGrant } from '../../projects/index.js';
-import type { Revocation } from '../../runs/index.js';
 import { SnapshotsService } from '../../snapshots/index.js';
+import type { Revocation } from './revocation.entity.js';
 import { ToolRestoreInput, ToolRevokeInput } from './revocation.graphql.js';
 import { hintFor, matchesSomething, TARGET } from './targets.js';
 

@@ -1,7 +1,7 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../../access/index.js';
 import { doc, toPayload, type Page } from '../../platform/index.js';
-import type { Revocation } from '../../runs/index.js';
+import type { Revocation } from './revocation.entity.js';
 import {
   RevocationConnection,
   RevocationPayload,

@@ -1,2 +1,0 @@
-export * from './revocation.entity.js';
-export { readStanding, type Standing } from './standing.js';
