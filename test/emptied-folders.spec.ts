@@ -62,6 +62,19 @@ it.each([
   expect(shop.seen).toHaveLength(1);
 });
 
+it('lets no run make a call that it would not have made with its files', async () => {
+  const held = new Promise<ServerResponse>((resolve) => (shop.handle = (_, response) => resolve(response)));
+  const code = `pawl.call("tool.shop.note", {})
+fetch(pawl.tool_url("shop") + "/notes", {"sees": os.path.exists(__file__)})`;
+  const { run } = await (await granted(pawl, python(code), { tools: { shop: shopAt(shop.url) } })).dispatch();
+  const response = await held;
+  lose('emptied');
+  shop.handle = (_, next) => sendJson(next, 'ok');
+  sendJson(response, 'ok');
+  expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'SUCCEEDED' });
+  expect(shop.seen.map(({ json }) => json)).toEqual([{}, { sees: true }]);
+});
+
 it('is not ready while it cannot write its cache', async () => {
   const cache = join(pawl.dataDir, 'cache');
   rmSync(cache, { recursive: true });

@@ -35,7 +35,8 @@ export class CacheLoan {
     throw error;
   };
 
-  private get isVoid(): boolean {
+  /** Quick to ask. It misses a folder that has lost only some of its files. */
+  get isVoid(): boolean {
     return this.folders.some(
       (folder, index) => !this.stamps[index] || stampOf(folder) !== this.stamps[index],
     );

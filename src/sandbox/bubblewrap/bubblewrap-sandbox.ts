@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { FolderCache } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
@@ -33,7 +34,14 @@ export class BubblewrapSandbox extends Sandbox {
     const run = new GuestRun(guest, spec, this.memory);
     return {
       start: async (launch) => {
-        const outcome = await run.start(launch);
+        // A guest that has lost its files is not the agent that was deployed, and must not act for it.
+        const onConnection = (socket: Socket): void => {
+          const { isVoid } = loan;
+          if (isVoid) guest.kill();
+          if (isVoid || !launch.onConnection) socket.destroy();
+          else launch.onConnection(socket);
+        };
+        const outcome = await run.start({ ...launch, onConnection });
         await loan.vouchFor({ failed: outcome.failure !== undefined });
         return outcome;
       },
