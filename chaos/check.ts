@@ -1,7 +1,7 @@
 import { isGranted, type Acknowledgement, type History, type StoredRun } from './history.js';
 
-/** A fault may cost a run its result in these two ways, and in no way that blames the agent. */
-const EXCUSED = ['OUTCOME_UNKNOWN', 'PLATFORM_ERROR'];
+/** What an agent may hear of a call when nothing has gone wrong. */
+const ANSWERS = ['ok', 'NOT_GRANTED', 'APPROVAL_REJECTED'];
 
 type Check = (history: History) => Iterable<string>;
 
@@ -26,11 +26,24 @@ const endsOnce: Check = function* (history) {
     if (stored.length !== 1 || stored[0]?.id !== id)
       yield `${key} has the runs [${stored.map((run) => run.id)}], not ${id}`;
   }
-  for (const { key, endings, status, errorCode } of history.runs) {
+  for (const { key, endings, status } of history.runs)
     if (endings !== 1) yield `${key} ended ${endings} times, and is ${status}`;
-    else if (status !== 'SUCCEEDED' && !EXCUSED.includes(errorCode ?? ''))
+};
+
+/** An outcome may be unknown only if the call's sender was killed or frozen between the call and the run's end. */
+const losesNothing: Check = function* ({ runs, silences, failedBuilds }) {
+  for (const { key, status, errorCode, output, endedAt, lastSideEffect: call } of runs) {
+    if (endedAt === null) continue;
+    const isExcused = (code: string): boolean =>
+      code === 'OUTCOME_UNKNOWN' &&
+      silences.some(({ process, from, to }) => process === call?.sender && call.at <= to && from <= endedAt);
+    if (status !== 'SUCCEEDED' && !isExcused(errorCode ?? status))
       yield `${key} ended with ${errorCode ?? status}`;
+    for (const [operation, told] of Object.entries(output?.results ?? {}))
+      if (!ANSWERS.includes(told) && !isExcused(told)) yield `${operation} of ${key} gave ${told}`;
   }
+  for (const { id, code } of failedBuilds)
+    if (code !== 'SYNTAX_ERROR') yield `version ${id} failed with ${code}`;
 };
 
 const keepsBinding: Check = function* (history) {
@@ -84,6 +97,7 @@ const movesForward: Check = function* ({ moves, rollbacks }) {
 
 const CHECKS = {
   'every acknowledged run ended exactly once': endsOnce,
+  'nothing failed but a call whose worker was killed or frozen': losesNothing,
   'every run kept its version and its snapshot': keepsBinding,
   'no side effect happened twice': actsOnce,
   'no denied or unapproved call was sent': staysWithinAuthority,

@@ -8,6 +8,8 @@ interface Guard {
   replacement: string;
   /** The claim that has to fail without it. */
   protects: Claim;
+  /** The faults that it takes to show that, if not all of them. */
+  shownBy?: string[];
 }
 
 export const GUARDS: Record<string, Guard> = {
@@ -16,12 +18,14 @@ export const GUARDS: Record<string, Guard> = {
     text: 'gate && !recorded?.decision',
     replacement: 'false',
     protects: 'no denied or unapproved call was sent',
+    shownBy: ['kill a worker', 'kill a server'],
   },
   'no-resend': {
     file: 'gateway/session/calls.js',
     text: 'recorded?.sent && !recorded.facts.idempotent',
     replacement: 'false',
     protects: 'no side effect happened twice',
+    shownBy: ['kill a worker', 'kill a worker and wipe its disk'],
   },
   'forward-only': {
     file: 'versions/activation.js',

@@ -48,6 +48,9 @@ export interface StoredRun {
   /** How often its result was written. */
   endings: number;
   journalFault: string | null;
+  endedAt: number | null;
+  /** The last call that it journaled and that is not idempotent: which process did, and when. */
+  lastSideEffect: { sender: string; at: number } | null;
 }
 
 /** A change of an agent's pointer, with the version as it stood when that committed. */
@@ -59,9 +62,19 @@ export interface Move {
   built: boolean;
 }
 
+/** A time in which a process was frozen, or the moment at which it was killed. */
+export interface Silence {
+  process: string;
+  from: number;
+  to: number;
+}
+
 export interface History extends Observed {
   runs: StoredRun[];
   moves: Move[];
+  silences: Silence[];
+  /** Versions that failed, with the code of their first fault. */
+  failedBuilds: { id: string; code: string }[];
   /** Unfinished builds, jobs and turns, processes, scratch folders: anything that should be gone. */
   leftovers: string[];
   crashes: string[];

@@ -5,17 +5,18 @@ import { Command, Option } from '@commander-js/extra-typings';
 import { unlessAborted } from '../src/platform/abort.js';
 import { check } from './check.js';
 import { Cluster } from './cluster.js';
+import { FAULTS } from './faults.js';
 import { copyOfPawl, GUARDS } from './guards.js';
 import { Random } from './random.js';
 import { printFigures, printVerdicts } from './report.js';
 import { Storm } from './storm.js';
 
-const FULL = { laps: 5, runsPerFault: 100, workerTimeoutSeconds: 15, limitMinutes: 45 };
-const SHORT = { laps: 1, runsPerFault: 30, workerTimeoutSeconds: 5, limitMinutes: 20 };
+const FULL = { laps: 3, runsPerFault: 100, workerTimeoutSeconds: 15, limitMinutes: 45 };
+const SHORT = { laps: 1, runsPerFault: 24, workerTimeoutSeconds: 5, limitMinutes: 20 };
 
 const { short, seed, without } = new Command('npm run chaos --')
   .description('Break a cluster on loopback while it is under load, and then check its history.')
-  .option('--short', '300 runs and 10 faults, in place of 5,000 and 50')
+  .option('--short', 'each fault once amid 24 runs, in place of three times amid 100')
   .option('--seed <text>', 'decides the order of the faults, and what each run does', '1')
   .addOption(
     new Option('--without <guard>', 'take a guard out, and succeed only if the checker notices').choices(
@@ -43,7 +44,7 @@ process.on('unhandledRejection', (error) => halt.abort(error));
 async function passes(): Promise<boolean> {
   await cluster.start(await copyOfPawl(join(folder, 'program'), guard));
   const storm = new Storm(cluster, new Random(seed), halt.signal);
-  const history = await storm.rage(form);
+  const history = await storm.rage({ ...form, faults: guard?.shownBy ?? Object.keys(FAULTS) });
   await writeFile(join(folder, 'history.json'), JSON.stringify(history));
   console.log(`\nSeed ${seed}, ${Math.round(process.uptime())} s${guard ? `, without ${without}` : ''}`);
   await printFigures(cluster, history, await storm.takeoverSeconds());

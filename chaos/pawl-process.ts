@@ -24,15 +24,18 @@ export class PawlProcess {
     this.dataDir = join(folder, name);
   }
 
-  get pid(): number {
-    return this.child?.pid ?? 0;
-  }
-
-  async start(): Promise<void> {
+  /** `changes` hold for this start only. */
+  async start(changes: Record<string, string> = {}): Promise<void> {
     // The death signal ends it even if this program is killed.
     const child = spawn('setpriv', ['--pdeathsig=KILL', process.execPath, ...this.command, '--port=0'], {
       cwd: this.folder,
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, ...this.variables, PAWL_DATA_DIR: this.dataDir },
+      env: {
+        PATH: process.env.PATH,
+        HOME: process.env.HOME,
+        ...this.variables,
+        ...changes,
+        PAWL_DATA_DIR: this.dataDir,
+      },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const log = createWriteStream(`${this.dataDir}.log`, { flags: 'a' });

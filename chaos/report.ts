@@ -34,7 +34,7 @@ export async function printFigures(
       `select action as name from pawl.changes where action ~ 'rolledBack|flag|applied|code'`,
     ),
     'Blob requests refused': cluster.blobs.refused,
-    'Jobs taken over': `${takeoverSeconds.length}, the slowest after ${Math.max(0, ...takeoverSeconds).toFixed(1)} s`,
+    'Runs taken over': `${takeoverSeconds.length}, the slowest after ${Math.max(0, ...takeoverSeconds).toFixed(1)} s`,
   };
   for (const [name, value] of Object.entries(figures)) console.log(`${name.padEnd(26)}${value}`);
 }

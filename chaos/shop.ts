@@ -5,18 +5,30 @@ import type { Files } from '../test/support/folders.js';
 import { projectOf } from '../test/support/project.js';
 import { OPERATIONS, isGranted, type Effect, type Operation } from './history.js';
 
-export const AGENTS = { ash: 'PYTHON', birch: 'PYTHON', cedar: 'PYTHON', oak: 'NODE' } as const;
+export const AGENTS = {
+  ash: 'PYTHON',
+  birch: 'PYTHON',
+  cedar: 'PYTHON',
+  oak: 'NODE',
+  elm: 'PYTHON',
+} as const;
 export type AgentName = keyof typeof AGENTS;
+/** This one is saved once, as a single file, and never deployed. */
+export const SINGLE_FILE = 'elm';
+/** The versions of the package `stamp`. One of them is given to single files. */
+export const STAMPS = ['1.0', '2.0'];
 
-const python = (marker: string): string => `import pawl
+/** Its calls carry the version of `stamp`, so a run that resumed on another would diverge. */
+const python = (marker: string): string => `import importlib.util, pawl
+stamp = importlib.util.find_spec("stamp") and importlib.import_module("stamp").VERSION
 results = {}
 for operation in pawl.params["calls"]:
     try:
-        pawl.call("tool.shop." + operation, {"key": pawl.params["key"]})
+        pawl.call("tool.shop." + operation, {"key": pawl.params["key"], "stamp": stamp})
         results[operation] = "ok"
     except pawl.CallError as error:
         results[operation] = error.code
-pawl.output({"marker": "${marker}", "results": results})
+pawl.output({"marker": "${marker}", "stamp": stamp, "results": results})
 `;
 
 const typescript = (marker: string): string => `import * as pawl from 'pawl/agent';
@@ -55,6 +67,8 @@ export function projectEdition(shopUrl: string, edition: number): Files {
 /** The tool server. It acts at once, answers late, and ignores idempotency keys. */
 export class Shop {
   readonly effects: Effect[] = [];
+  /** How long each answer takes. */
+  delayMs = 50;
   private onCharge?: (key: string) => Promise<void>;
 
   readonly answer: RequestListener = (request, response) => {
@@ -70,19 +84,14 @@ export class Shop {
         edition: Number(edition),
         at: performance.now(),
       });
-      await ((operation === 'charge' && this.onCharge?.(key)) || delay(50));
+      await ((operation === 'charge' && this.onCharge?.(key)) || delay(this.delayMs));
       response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
     });
   };
 
-  /** Gives the key of the next charge, and keeps its answer back until `release` settles. */
-  holdNextCharge(release: Promise<void>): Promise<string> {
-    return new Promise((resolve) => {
-      this.onCharge = (key) => {
-        this.onCharge = undefined;
-        resolve(key);
-        return release;
-      };
-    });
+  /** Gives the key of the next charge. It and those that follow get their answers when `release` settles. */
+  holdCharges(release: Promise<void>): Promise<string> {
+    void release.then(() => (this.onCharge = undefined));
+    return new Promise((resolve) => (this.onCharge = (key) => (resolve(key), release)));
   }
 }

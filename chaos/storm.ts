@@ -2,25 +2,28 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { until } from '../test/support/until.js';
 import type { Cluster } from './cluster.js';
 import { FAULTS } from './faults.js';
-import type { History, StoredRun } from './history.js';
+import type { History, Silence, StoredRun } from './history.js';
 import type { PawlProcess } from './pawl-process.js';
 import type { Random } from './random.js';
 import { Users } from './users.js';
 import {
-  pidRunning,
+  failedBuilds,
+  interruptions,
+  processRunning,
   remains,
   storedMoves,
   storedRuns,
-  takeovers,
   unfinishedWork,
   WITNESS,
 } from './witness.js';
 
 const CLIENTS = 12;
 const CHARGE_PATIENCE_MS = 10_000;
+const ANSWER_AFTER_MS = 1000;
 const SETTLE_MS = 180_000;
 
 export interface Size {
+  faults: string[];
   /** How often each kind of fault strikes. */
   laps: number;
   runsPerFault: number;
@@ -29,7 +32,8 @@ export interface Size {
 /** Puts the cluster under load, breaks it again and again, lets it settle, and collects the history. */
 export class Storm {
   private readonly users: Users;
-  private readonly silences: { pid: number; from: number; to: number }[] = [];
+  private readonly silences: Silence[] = [];
+  private runs = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -39,20 +43,17 @@ export class Storm {
     this.users = new Users(cluster, random.fork('users'));
   }
 
-  async rage({ laps, runsPerFault }: Size): Promise<History> {
+  async rage({ faults: kinds, laps, runsPerFault }: Size): Promise<History> {
     await this.cluster.sql(WITNESS);
     await this.users.setUp();
     const [calm, settled] = [new AbortController(), new AbortController()];
     const changing = this.users.changeThings(AbortSignal.any([this.signal, calm.signal]));
     const deciding = this.users.decide(AbortSignal.any([this.signal, settled.signal]));
 
-    const faults = Array.from({ length: laps }, () => this.random.shuffled(Object.keys(FAULTS))).flat();
+    const faults = Array.from({ length: laps }, () => this.random.shuffled(kinds)).flat();
     for (const [round, fault] of faults.entries()) {
       console.error(`${round + 1}/${faults.length} ${fault}`);
-      await this.round(
-        fault,
-        Array.from({ length: runsPerFault }, (_, n) => `run-${round * runsPerFault + n}`),
-      );
+      await this.round(fault, runsPerFault);
     }
     calm.abort();
     await changing;
@@ -65,40 +66,54 @@ export class Storm {
     return this.collect();
   }
 
-  /** For each job that was taken from a killed or frozen worker: how long after the fault. */
+  /** For each run that was taken from a killed or frozen worker: how long after the fault. */
   async takeoverSeconds(): Promise<number[]> {
-    return (await takeovers(this.cluster)).flatMap(({ pid, at }) => {
-      const silence = this.silences.find((each) => each.pid === pid && each.from < +at && +at < each.to);
-      return silence ? [(+at - silence.from) / 1000] : [];
+    return (await interruptions(this.cluster)).flatMap(({ process, from, to }) => {
+      const silence = this.silences.find(
+        (each) => each.process === process && from < each.from && each.from < to,
+      );
+      return silence ? [(to - silence.from) / 1000] : [];
     });
   }
 
   /** The fault strikes while the round's runs are under way. */
-  private async round(fault: string, keys: string[]): Promise<void> {
+  private async round(fault: string, runs: number): Promise<void> {
     const { acknowledged } = this.users.observed;
-    const strikeAt = acknowledged.length + CLIENTS + this.random.below(Math.floor(keys.length / 4));
-    const client = async (): Promise<void> => {
-      for (let key = keys.shift(); key; key = keys.shift()) await this.users.dispatch(key, this.signal);
-    };
+    const strikeAt = acknowledged.length + CLIENTS / 2 + this.random.below(Math.floor(runs / 4));
     await Promise.all([
-      ...Array.from({ length: CLIENTS }, client),
+      this.load(runs),
       until(() => acknowledged.length >= strikeAt).then(() => this.strike(fault)),
     ]);
   }
 
-  private async strike(fault: string): Promise<void> {
-    const { cluster, random } = this;
-    let release!: () => void;
-    const charge = this.users.shop.holdNextCharge(new Promise((resolve) => (release = resolve)));
-    const key = await Promise.race([charge, delay(CHARGE_PATIENCE_MS, '')]);
-    const pid = await pidRunning(cluster, key);
-    const worker =
-      cluster.workers.find((each) => each.pid === pid) ?? random.fork(fault).pick(cluster.workers);
-    const silence = ({ pid }: PawlProcess, ms = Infinity): void =>
-      void this.silences.push({ pid, from: Date.now(), to: Date.now() + ms });
-    setTimeout(release, 1000);
-    await FAULTS[fault]?.({ cluster, random, worker, silence });
+  private load(runs: number): Promise<unknown> {
+    const keys = Array.from({ length: runs }, () => `run-${this.runs++}`);
+    const client = async (): Promise<void> => {
+      for (let key = keys.shift(); key; key = keys.shift()) await this.users.dispatch(key, this.signal);
+    };
+    return Promise.all(Array.from({ length: CLIENTS }, client));
   }
+
+  /** The tool server holds back its answers to side effects until the fault is a moment old. */
+  private async strike(fault: string): Promise<void> {
+    const { cluster, users, random, signal, silence } = this;
+    let release!: () => void;
+    const charge = users.shop.holdCharges(new Promise((resolve) => (release = resolve)));
+    const name = await processRunning(cluster, await Promise.race([charge, delay(CHARGE_PATIENCE_MS, '')]));
+    const worker =
+      cluster.workers.find((each) => each.name === name) ?? random.fork(fault).pick(cluster.workers);
+    const load = (): Promise<unknown> => this.load(CLIENTS);
+    await Promise.all([
+      delay(ANSWER_AFTER_MS).then(release),
+      FAULTS[fault]?.({ cluster, users, random, signal, worker, silence, load }),
+    ]);
+  }
+
+  private readonly silence = async ({ name }: PawlProcess, work: () => Promise<void>): Promise<void> => {
+    const from = Date.now();
+    await work();
+    this.silences.push({ process: name, from, to: Date.now() });
+  };
 
   private async collect(): Promise<History> {
     const { cluster } = this;
@@ -112,6 +127,8 @@ export class Storm {
       ...this.users.observed,
       runs,
       moves: await storedMoves(cluster),
+      silences: this.silences,
+      failedBuilds: await failedBuilds(cluster),
       leftovers: [...unfinished, ...remains(cluster)],
       crashes: cluster.processes.flatMap(({ name, crashes }) => (crashes ? `${name}, ${crashes} times` : [])),
     };

@@ -1,14 +1,29 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { AgentClient, succeeded, type Client } from '../test/support/client.js';
+import { until } from '../test/support/until.js';
 import { applyProject, sendProject } from '../test/support/project.js';
 import type { Cluster } from './cluster.js';
-import { OPERATIONS, type Observed } from './history.js';
+import { OPERATIONS, type Observed, type Operation } from './history.js';
 import type { Random } from './random.js';
-import { AGENTS, codeOf, entrypointOf, projectEdition, Shop, type AgentName } from './shop.js';
+import {
+  AGENTS,
+  codeOf,
+  entrypointOf,
+  projectEdition,
+  Shop,
+  SINGLE_FILE,
+  STAMPS,
+  type AgentName,
+} from './shop.js';
 
-const NAMES = Object.keys(AGENTS) as AgentName[];
+const NAMES = (Object.keys(AGENTS) as AgentName[]).filter((name) => name !== SINGLE_FILE);
 const RETRY_MS = 200;
 const PATIENCE_MS = 3000;
+
+interface Order {
+  agent: AgentName;
+  calls: Operation[];
+}
 
 /** A server that is gone, or has no database, is what the faults are for. Any other refusal is news. */
 function unlessOutage(error: Error): void {
@@ -29,6 +44,9 @@ export class Users {
   private shopUrl = '';
   private markers = 0;
   private editions = 0;
+  private stamps = 0;
+  /** The key of a run whose approval is left waiting. */
+  private undecided?: string;
 
   constructor(
     private readonly cluster: Cluster,
@@ -38,6 +56,10 @@ export class Users {
   async setUp(): Promise<void> {
     const client = this.cluster.client(this.random);
     this.shopUrl = await this.cluster.listen(this.shop.answer);
+    await client.must('packageAllow', { runtime: 'PYTHON', specs: STAMPS.map((each) => `stamp==${each}`) });
+    await this.nextStamp();
+    await client.must('agentCreate', { name: SINGLE_FILE, runtime: 'PYTHON' });
+    succeeded(await new AgentClient(client, SINGLE_FILE).save(this.newCode(SINGLE_FILE)));
     succeeded(await client.setFlag(true));
     for (const name of NAMES) await client.deployed({ [entrypointOf(name)]: this.newCode(name) }, name);
     await client.must('concurrencyLimitSet', { agent: 'cedar', maxRuns: 3 });
@@ -45,10 +67,12 @@ export class Users {
   }
 
   /** Repeats one dispatch until it is acknowledged, and then waits a little for its result. */
-  async dispatch(key: string, signal: AbortSignal): Promise<void> {
+  async dispatch(key: string, signal: AbortSignal, order?: Order): Promise<void> {
     const random = this.random.fork(key);
-    const agent = random.pick(NAMES);
-    const calls = OPERATIONS.filter((name) => random.percent(name === 'refund' || name === 'wipe' ? 15 : 50));
+    const { agent, calls } = order ?? {
+      agent: random.pick(NAMES),
+      calls: OPERATIONS.filter((name) => random.percent(name === 'refund' || name === 'wipe' ? 15 : 50)),
+    };
     const send = (wait: boolean) =>
       new AgentClient(this.cluster.client(random), agent)
         .dispatch(
@@ -72,6 +96,16 @@ export class Users {
     await Promise.race([send(true), delay(PATIENCE_MS, null, { ref: false })]);
   }
 
+  /** Gives single files another version of their package, while a run of one waits for its approval. */
+  async changePackagesUnderARun(signal: AbortSignal): Promise<void> {
+    const key = (this.undecided = `single-file-${this.stamps}`);
+    await this.dispatch(key, signal, { agent: SINGLE_FILE, calls: ['charge', 'refund'] });
+    const atRest = `select from pawl.agent_runs where params->>'key' = $1 and status not in ('QUEUED', 'RUNNING')`;
+    await until(async () => (await this.cluster.sql(atRest, [key])).length);
+    await this.nextStamp();
+    this.undecided = undefined;
+  }
+
   /** Deploys, rollbacks, applies and flag flips, until the signal. */
   async changeThings(signal: AbortSignal): Promise<void> {
     await Promise.all([
@@ -92,6 +126,7 @@ export class Users {
         id,
         arguments: { key },
       } of nodes) {
+        if (key === this.undecided) continue;
         const approves = this.random.fork(`decide ${key}`).percent(70);
         if (approves) this.observed.approvedAt[key] ??= performance.now();
         await client.mutate('approvalDecide', { id, decision: approves ? 'APPROVE' : 'REJECT' });
@@ -147,6 +182,11 @@ export class Users {
       await delay(1000);
     }
     await client.setFlag(true);
+  }
+
+  private async nextStamp(): Promise<void> {
+    const specs = [`stamp==${STAMPS[this.stamps++ % STAMPS.length]}`];
+    await this.cluster.client(this.random).must('singleFilePackagesSet', { runtime: 'PYTHON', specs });
   }
 
   private newCode(agent: AgentName, ballastLines = 0): string {

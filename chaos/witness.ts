@@ -1,16 +1,17 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cluster } from './cluster.js';
-import type { Move, StoredRun } from './history.js';
+import type { History, Move, StoredRun } from './history.js';
 
-/** Triggers of the harness's own. They record what is committed, whatever Pawl reports of itself. */
+/** Triggers of the harness's own. They record what is committed, whatever Pawl reports of itself, and by whom. */
 export const WITNESS = `
   create schema witness;
   create table witness.bindings (run_id uuid primary key, marker text);
   create table witness.endings (run_id uuid);
   create table witness.moves (id serial, agent text, number int, newest int, built boolean);
-  create table witness.workers (worker_id text primary key, pid int);
-  create table witness.takeovers (worker_id text, at timestamptz default clock_timestamp());
+  create table witness.claims (
+    run_id uuid, attempt int, process text default session_user, at timestamptz default clock_timestamp(),
+    primary key (run_id, attempt));
 
   create function witness.note() returns trigger language plpgsql as $$
   begin
@@ -22,8 +23,7 @@ export const WITNESS = `
       when 'moved' then insert into witness.moves (agent, number, newest, built)
         select new.name, version_no, new.last_version_no, state = 'BUILT' and (legacy or image_ref is not null)
         from (select) as always left join pawl.agent_versions on id = new.active_version_id;
-      when 'joined' then insert into witness.workers values (new.worker_id, new.pid) on conflict do nothing;
-      when 'taken' then insert into witness.takeovers values (old.worker_id);
+      when 'claimed' then insert into witness.claims (run_id, attempt) values (new.id, new.attempt);
     end case;
     return null;
   end $$;
@@ -33,14 +33,20 @@ export const WITNESS = `
     when (new.finished_at is not null) execute function witness.note();
   create constraint trigger moved after update on pawl.agents initially deferred for each row
     when (new.active_version_id is distinct from old.active_version_id) execute function witness.note();
-  create trigger joined after insert or update on pawl.heartbeats for each row execute function witness.note();
-  create trigger taken after update on pawl.turns for each row
-    when (new.failures > old.failures and new.cause = 'Its worker fell silent.') execute function witness.note();`;
+  create trigger claimed after update of attempt on pawl.agent_runs for each row
+    when (new.attempt > old.attempt) execute function witness.note();`;
+
+const msOf = (column: string): string => `(extract(epoch from ${column}) * 1000)::float8`;
 
 export function storedRuns(cluster: Cluster): Promise<Omit<StoredRun, 'journalFault'>[]> {
   return cluster.sql(`
     select id, params->>'key' as key, status, error->>'code' as "errorCode", attempt, version_id as "versionId",
-      snapshot_digest as snapshot, output, marker as "boundMarker", coalesce(endings, 0) as endings
+      snapshot_digest as snapshot, output, marker as "boundMarker", coalesce(endings, 0) as endings,
+      ${msOf('finished_at')} as "endedAt",
+      (select json_build_object('sender', process, 'at', ${msOf('entry.created_at')})
+       from pawl.run_journal as entry join witness.claims using (run_id, attempt)
+       where entry.run_id = id and type = 'CALL' and detail->>'uses' <> 'tool.shop.lookup'
+       order by position desc limit 1) as "lastSideEffect"
     from pawl.agent_runs join witness.bindings on run_id = id
     left join (select run_id as id, count(*)::int as endings from witness.endings group by 1) as ended using (id)`);
 }
@@ -48,16 +54,26 @@ export function storedRuns(cluster: Cluster): Promise<Omit<StoredRun, 'journalFa
 export const storedMoves = (cluster: Cluster): Promise<Move[]> =>
   cluster.sql('select * from witness.moves order by id');
 
-export const takeovers = (cluster: Cluster): Promise<{ pid: number; at: Date }[]> =>
-  cluster.sql('select pid, at from witness.takeovers join witness.workers using (worker_id)');
+export const failedBuilds = (cluster: Cluster): Promise<History['failedBuilds']> =>
+  cluster.sql(
+    `select id, failure->'faults'->0->>'code' as code from pawl.agent_versions where state = 'FAILED'`,
+  );
 
-export async function pidRunning(cluster: Cluster, key: string): Promise<number | undefined> {
-  const [holder] = await cluster.sql<{ pid: number }>(
-    `select pid from pawl.turns join pawl.heartbeats using (worker_id)
-     join pawl.agent_runs as run on run.id = (payload->>'runId')::uuid where lane = 'runs' and params->>'key' = $1`,
+/** Each attempt that another followed with no approval asked in it: who held it, from when until when. */
+export const interruptions = (cluster: Cluster): Promise<{ process: string; from: number; to: number }[]> =>
+  cluster.sql(`
+    select held.process, ${msOf('held.at')} as "from", ${msOf('next.at')} as "to"
+    from witness.claims as held join witness.claims as next on (next.run_id, next.attempt) = (held.run_id, held.attempt + 1)
+    where not exists (
+      select from pawl.run_journal where (run_id, attempt, type) = (held.run_id, held.attempt, 'APPROVAL'))`);
+
+export async function processRunning(cluster: Cluster, key: string): Promise<string | undefined> {
+  const [holder] = await cluster.sql<{ process: string }>(
+    `select process from pawl.agent_runs as run join witness.claims on (run_id, claims.attempt) = (id, run.attempt)
+     where params->>'key' = $1`,
     [key],
   );
-  return holder?.pid;
+  return holder?.process;
 }
 
 export async function unfinishedWork(cluster: Cluster): Promise<string[]> {
@@ -84,7 +100,9 @@ export function remains({ processes }: Cluster): string[] {
     return /^\d+$/.test(pid) && processes.some(({ dataDir }) => traces.includes(dataDir));
   });
   const scratch = processes.flatMap(({ name, dataDir }) =>
-    readdirSync(join(dataDir, 'scratch')).map((folder) => `scratch folder ${folder} of ${name}`),
+    (existsSync(dataDir) ? readdirSync(join(dataDir, 'scratch')) : []).map(
+      (folder) => `scratch folder ${folder} of ${name}`,
+    ),
   );
   return [...strays.map((pid) => `process ${pid}: ${read(`/proc/${pid}/comm`).trim()}`), ...scratch];
 }

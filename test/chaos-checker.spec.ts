@@ -21,6 +21,7 @@ const sound = (): History => ({
         results: { lookup: 'ok', charge: 'ok', refund: 'ok', wipe: 'NOT_GRANTED' },
       },
       ...{ boundMarker: 'code-1', endings: 1, journalFault: null },
+      ...{ endedAt: 30, lastSideEffect: { sender: 'worker-1', at: 10 } },
     },
   ],
   effects: (['lookup', 'lookup', 'charge', 'refund'] as const).map((operation, at) => ({
@@ -33,12 +34,22 @@ const sound = (): History => ({
   editions: { s: 1 },
   rollbacks: [{ agent: 'a', number: 1 }],
   moves: [1, 3, 1].map((number) => ({ agent: 'a', number, newest: 4, built: true })),
+  silences: [{ process: 'worker-1', from: 20, to: 20 }],
+  failedBuilds: [{ id: 'b', code: 'SYNTAX_ERROR' }],
   leftovers: [],
   crashes: [],
 });
 
 const broken = (history: History) =>
   check(history).flatMap(([claim, violations]) => (violations.length ? claim : []));
+
+const LOSS = 'nothing failed but a call whose worker was killed or frozen';
+const fail = ({ runs }: History, errorCode: string) =>
+  Object.assign(runs[0]!, { status: 'FAILED', errorCode, output: null });
+const unknownBut = (silence: object) => (h: History) => [
+  fail(h, 'OUTCOME_UNKNOWN'),
+  Object.assign(h.silences[0]!, silence),
+];
 
 const DAMAGE: [string, Claim, (history: History) => unknown][] = [
   ['a lost run', 'every acknowledged run ended exactly once', (h) => h.runs.pop()],
@@ -49,11 +60,13 @@ const DAMAGE: [string, Claim, (history: History) => unknown][] = [
   ],
   ['a result written twice', 'every acknowledged run ended exactly once', (h) => (h.runs[0]!.endings = 2)],
   ['a run that never ended', 'every acknowledged run ended exactly once', (h) => (h.runs[0]!.endings = 0)],
-  [
-    'a blamed agent',
-    'every acknowledged run ended exactly once',
-    (h) => Object.assign(h.runs[0]!, { status: 'FAILED', errorCode: 'AGENT_ERROR' }),
-  ],
+  ['a blamed agent', LOSS, (h) => fail(h, 'AGENT_ERROR')],
+  ["a fault of Pawl's own, even after a kill", LOSS, (h) => fail(h, 'PLATFORM_ERROR')],
+  ['an unknown outcome when another worker was killed', LOSS, unknownBut({ process: 'worker-2' })],
+  ['an unknown outcome when its worker was killed before the call', LOSS, unknownBut({ from: 5, to: 5 })],
+  ['an unknown outcome when its worker was killed after the run', LOSS, unknownBut({ from: 35, to: 35 })],
+  ['a failed call that the agent caught', LOSS, (h) => (h.runs[0]!.output!.results.wipe = 'PLATFORM_ERROR')],
+  ['a sound version that failed', LOSS, (h) => (h.failedBuilds[0]!.code = 'PLATFORM_ERROR')],
   ['a new binding', 'every run kept its version and its snapshot', (h) => (h.runs[0]!.versionId = 'w')],
   [
     'other code',
@@ -85,6 +98,12 @@ const DAMAGE: [string, Claim, (history: History) => unknown][] = [
 ];
 
 it('finds nothing in a sound history', () => expect(broken(sound())).toEqual([]));
+
+it('excuses an unknown outcome whose worker was killed while the call was out', () => {
+  const history = sound();
+  fail(history, 'OUTCOME_UNKNOWN');
+  expect(broken(history)).toEqual([]);
+});
 
 it.each(DAMAGE)('finds %s', (_, claim, damage) => {
   const history = sound();
