@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
-import { WarmPools } from '../src/sandbox/index.js';
+import { Sandbox, WarmPools } from '../src/sandbox/index.js';
 import { PrivatePostgres } from '../src/server/private-postgres.js';
 import type { AgentClient } from './support/client.js';
 import { queryOn } from './support/database.js';
@@ -73,6 +73,16 @@ fetch(pawl.tool_url("shop") + "/notes", {"sees": os.path.exists(__file__)})`;
   sendJson(response, 'ok');
   expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'SUCCEEDED' });
   expect(shop.seen.map(({ json }) => json)).toEqual([{}, { sees: true }]);
+});
+
+it('builds a version again that lost its files halfway', async () => {
+  const sandbox = pawl.get(Sandbox);
+  jest.spyOn(sandbox, 'prepare').mockImplementationOnce(async (spec) => {
+    const prepared = await sandbox.prepare(spec);
+    lose('emptied');
+    return prepared;
+  });
+  expect(await (await pawl.deployed(saying('built'))).run()).toMatchObject({ output: 'built' });
 });
 
 it('is not ready while it cannot write its cache', async () => {

@@ -75,6 +75,16 @@ it("does not charge an outage to the run's time", async () => {
   expect(notes()).toEqual([1, 2]);
 });
 
+it('builds a version again that lost its line halfway', async () => {
+  const line = await DatabaseLine.to(pawl.database);
+  await startWorker(line.url);
+  const cut = line.cutAt('into pawl.blob_claims', 'before');
+  const { version } = await (await pawl.createAgent()).deploy(TWO_NOTES, { wait: false });
+  await cut;
+  line.mend();
+  expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
+});
+
 describe('a worker that was cut off and replaced', () => {
   it('journals the answer that it held, and its successor goes on from there', async () => {
     const { line, dispatch } = await workerOnALine(QUICK_TAKEOVER);

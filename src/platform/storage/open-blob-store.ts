@@ -9,7 +9,10 @@ import type { StorageSettings } from './storage.settings.js';
 export async function openBlobStore(data: DataFolder, settings: StorageSettings): Promise<BlobStore> {
   const { location, accessKeyId, secretAccessKey } = settings;
   // Pawl's own folder is made again whenever it is missing. Another may be a share that is not mounted just now.
-  if (location === undefined) return new FolderBlobStore(data, () => data.part('blobs'));
+  if (location === undefined) {
+    data.part('blobs');
+    return new FolderBlobStore(data, () => data.part('blobs'));
+  }
   if (!/^s3:/i.test(location)) {
     await mkdir(location, { recursive: true, mode: 0o700 });
     return new FolderBlobStore(data, () => resolve(location));
