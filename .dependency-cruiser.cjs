@@ -15,6 +15,8 @@ const MODULES = {
   gateway: ['runs', 'sandbox'],
   execution: ['gateway', 'builds'],
   releases: ['builds', 'runs'],
+  retention: ['builds', 'runs'],
+  stats: ['runs'],
   operations: ['runs'],
   triggers: ['runs'],
 };

@@ -8,8 +8,10 @@ import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
+import { retention } from './retention/index.js';
 import { approvals, journal, revocations, runs } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
+import { stats } from './stats/index.js';
 import { triggers } from './triggers/index.js';
 import { versions } from './versions/index.js';
 
@@ -28,6 +30,8 @@ export const FEATURES: Feature[] = [
   gateway,
   execution,
   releases,
+  stats,
+  retention,
   triggers,
   operations,
 ];

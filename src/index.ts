@@ -25,13 +25,11 @@ export {
 export {
   DiffsService,
   FlagFlipsService,
-  Interval,
   ReleasesService,
-  RetentionService,
   SingleFilePackagesService,
-  StatsService,
   type Deployment,
 } from './releases/index.js';
+export { RetentionService } from './retention/index.js';
 export {
   ApprovalsService,
   ApprovalStatus,
@@ -89,6 +87,7 @@ export {
   SnapshotsService,
   type Plan,
 } from './snapshots/index.js';
+export { Interval, StatsService } from './stats/index.js';
 export {
   DeliveriesService,
   FiringsService,

@@ -1,5 +1,5 @@
 import { Logger, run } from 'graphile-worker';
-import { RetentionService } from '../src/releases/index.js';
+import { RetentionService } from '../src/retention/index.js';
 import { withMigrator } from '../src/server/schema.js';
 import { saying, startPawl } from './support/pawl.js';
 import { until } from './support/until.js';

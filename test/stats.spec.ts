@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { RollupsService } from '../src/releases/index.js';
+import { RollupsService } from '../src/stats/index.js';
 import { AttemptsService } from '../src/runs/index.js';
 import type { AgentClient } from './support/client.js';
 import { GATED_RUN, granted, python, resume } from './support/gateway.js';

@@ -17,20 +17,10 @@ import { SingleFilePackagesService } from './cutover/single-file-packages.servic
 import { DeployJob, DeploySettings } from './deploy.job.js';
 import { DiffsService } from './history/diffs.service.js';
 import { FileDiffResolver, HistoryResolver } from './history/history.resolver.js';
-import { Housekeeping } from './housekeeping.js';
 import { Rebuilds } from './rebuilds.js';
 import { ReleasesResolver } from './releases.resolver.js';
 import { ReleasesService } from './releases.service.js';
-import { HistoryCollector } from './retention/history-collector.js';
-import { ImageCollector } from './retention/image-collector.js';
-import { RetentionResolver } from './retention/retention.resolver.js';
-import { RetentionService } from './retention/retention.service.js';
-import { RetentionSettings } from './retention/retention.settings.js';
 import { RevokedPackages } from './revoked-packages.js';
-import { RunEnding, RunRollup } from './stats/rollup.entity.js';
-import { RollupsService } from './stats/rollups.service.js';
-import { AgentHealthResolver, StatsResolver } from './stats/stats.resolver.js';
-import { StatsService } from './stats/stats.service.js';
 
 const services = [
   ReleasesService,
@@ -39,30 +29,18 @@ const services = [
   RevokedPackages,
   CanaryJudge,
   DiffsService,
-  StatsService,
-  RetentionService,
 ];
 
 @Module({
   imports: [PlatformModule, FlagsModule, PackagesModule, AgentsModule, VersionsModule, BuildsModule],
-  providers: [
-    provideSettings(DeploySettings),
-    provideSettings(RetentionSettings),
-    DeployJob,
-    Rebuilds,
-    RollupsService,
-    ImageCollector,
-    HistoryCollector,
-    Housekeeping,
-    ...services,
-  ],
+  providers: [provideSettings(DeploySettings), DeployJob, Rebuilds, ...services],
   exports: services,
 })
 export class ReleasesModule {}
 
 export const releases: Feature = {
   module: ReleasesModule,
-  entities: [RunEnding, RunRollup],
+  entities: [],
   resolvers: [
     ReleasesResolver,
     CutoverResolver,
@@ -71,8 +49,5 @@ export const releases: Feature = {
     AgentCanaryResolver,
     HistoryResolver,
     FileDiffResolver,
-    StatsResolver,
-    AgentHealthResolver,
-    RetentionResolver,
   ],
 };

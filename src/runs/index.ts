@@ -3,6 +3,7 @@ export * from './attempts.service.js';
 export * from './dispatch-check.service.js';
 export * from './fill-references.js';
 export * from './fit-text.js';
+export * from './in-use.js';
 export * from './journal/index.js';
 export * from './remark.js';
 export * from './revocations/index.js';

@@ -1,8 +1,8 @@
 // What retention has to keep, as queries.
-import { lockDigestOf } from '../../builds/index.js';
-import type { Sql } from '../../platform/index.js';
-import type { Lock } from '../../runtimes/index.js';
-import { IN_USE } from '../in-use.js';
+import { lockDigestOf } from '../builds/index.js';
+import type { Sql } from '../platform/index.js';
+import type { Lock } from '../runtimes/index.js';
+import { IN_USE } from '../runs/index.js';
 
 export interface SpareImage {
   id: string;

@@ -1,8 +1,8 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, type Caller } from '../../access/index.js';
-import { AgentType, type Agent } from '../../agents/index.js';
-import { bulky, doc } from '../../platform/index.js';
-import { VersionType, type Version } from '../../versions/index.js';
+import { CurrentCaller, type Caller } from '../access/index.js';
+import { AgentType, type Agent } from '../agents/index.js';
+import { bulky, doc } from '../platform/index.js';
+import { VersionType, type Version } from '../versions/index.js';
 import { RunPeriod, RunSeriesArgs, RunStats } from './stats.graphql.js';
 import { StatsService } from './stats.service.js';
 

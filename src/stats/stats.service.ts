@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { authorize, Scope, type Caller } from '../../access/index.js';
-import { AgentsService, type Agent } from '../../agents/index.js';
-import { assertValid, batchById, Database } from '../../platform/index.js';
-import { SEES_CODE, type Version } from '../../versions/index.js';
-import { IN_USE } from '../in-use.js';
+import { authorize, Scope, type Caller } from '../access/index.js';
+import { AgentsService, type Agent } from '../agents/index.js';
+import { assertValid, batchById, Database } from '../platform/index.js';
+import { SEES_CODE, type Version } from '../versions/index.js';
+import { IN_USE } from '../runs/index.js';
 import { summarize, type Counts } from './counts.js';
 import type { RunRollup } from './rollup.entity.js';
 import { Interval, RollupsService, type Series } from './rollups.service.js';

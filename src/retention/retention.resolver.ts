@@ -1,6 +1,6 @@
 import { Args, Mutation, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, type Caller } from '../../access/index.js';
-import { doc, toPayload } from '../../platform/index.js';
+import { CurrentCaller, type Caller } from '../access/index.js';
+import { doc, toPayload } from '../platform/index.js';
 import { GarbageCollectInput, GarbageCollectPayload } from './retention.graphql.js';
 import { RetentionService } from './retention.service.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { dropSpentClaims, lockUnclaimed } from '../../builds/index.js';
-import { BlobLostError, BlobStore, Database, type Sql } from '../../platform/index.js';
-import { VersionImages } from '../../versions/index.js';
+import { dropSpentClaims, lockUnclaimed } from '../builds/index.js';
+import { BlobLostError, BlobStore, Database, type Sql } from '../platform/index.js';
+import { VersionImages } from '../versions/index.js';
 import { findSpareBlobs, findSpareImages, type SpareImage } from './needed.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';

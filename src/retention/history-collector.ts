@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { NIL } from 'uuid';
-import { Database, type Sql } from '../../platform/index.js';
-import { SNAPSHOT_SUBJECT } from '../../snapshots/index.js';
+import { Database, type Sql } from '../platform/index.js';
+import { SNAPSHOT_SUBJECT } from '../snapshots/index.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';
 import { RetentionSettings } from './retention.settings.js';

@@ -1,5 +1,5 @@
 import { Max } from 'class-validator';
-import { IntegerSetting } from '../../platform/index.js';
+import { IntegerSetting } from '../platform/index.js';
 
 const WEEK_SECONDS = 604_800;
 

@@ -1,5 +1,5 @@
 import { Field, Float, InputType, Int, ObjectType } from '@nestjs/graphql';
-import { doc, maybe, orElse, Payload } from '../../platform/index.js';
+import { doc, maybe, orElse, Payload } from '../platform/index.js';
 
 @InputType(doc('How to collect.'))
 export class GarbageCollectInput {

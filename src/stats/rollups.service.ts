@@ -1,5 +1,6 @@
-import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/index.js';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import { COUNTS_OF_ENDING } from './counts.js';
 import type { RunRollup } from './rollup.entity.js';
 
@@ -12,6 +13,8 @@ export enum Interval {
 /** How many periods of each length are kept. */
 export const MAX_PERIODS = 200;
 const BATCH = 10_000;
+const FOLD_SECONDS = 5;
+const HOUR_SECONDS = 3600;
 
 /** The subjects that run ending `e` counts for. */
 const SUBJECTS = {
@@ -64,8 +67,16 @@ const FOLD = `
 
 /** Keeps sums of ended runs, so that no statistic has to read the runs themselves. */
 @Injectable()
-export class RollupsService {
-  constructor(private readonly database: Database) {}
+export class RollupsService implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly queue: Queue,
+  ) {}
+
+  onModuleInit(): void {
+    this.queue.every(FOLD_SECONDS, 'fold-rollups', (signal) => this.fold(signal));
+    this.queue.every(HOUR_SECONDS, 'drop-old-rollups', () => this.dropOldPeriods());
+  }
 
   /** A period can come twice: once from its rollup, and once from the endings that are not folded yet. */
   read(series: Series, subjects: string[], since = new Date(0)): Promise<RunRollup[]> {

@@ -1,18 +1,28 @@
-import { Injectable } from '@nestjs/common';
-import { authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
-import { Database } from '../../platform/index.js';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { adminCaller, authorizeAdmin, recordChange, type Caller } from '../access/index.js';
+import { Database } from '../platform/index.js';
+import { Queue } from '../platform/queue/index.js';
 import { HistoryCollector } from './history-collector.js';
 import { ImageCollector } from './image-collector.js';
 import type { GarbageCollectInput, GarbageReport } from './retention.graphql.js';
+import { RetentionSettings } from './retention.settings.js';
 
 /** Removes what nothing can need. */
 @Injectable()
-export class RetentionService {
+export class RetentionService implements OnModuleInit {
   constructor(
     private readonly database: Database,
+    private readonly queue: Queue,
+    private readonly settings: RetentionSettings,
     private readonly images: ImageCollector,
     private readonly history: HistoryCollector,
   ) {}
+
+  onModuleInit(): void {
+    const { intervalSeconds } = this.settings;
+    if (intervalSeconds > 0)
+      this.queue.every(intervalSeconds, 'collect', (signal) => this.collect(adminCaller('pawl'), {}, signal));
+  }
 
   async collect(
     caller: Caller,

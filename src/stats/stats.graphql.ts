@@ -1,7 +1,7 @@
 import { ArgsType, Field, Float, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { IsEnum, IsInt, IsOptional, Max, Min } from 'class-validator';
-import { InEnvironment } from '../../access/index.js';
-import { doc, maybe, orElse } from '../../platform/index.js';
+import { InEnvironment } from '../access/index.js';
+import { doc, maybe, orElse } from '../platform/index.js';
 import type { EndedRuns } from './counts.js';
 import { Interval, MAX_PERIODS } from './rollups.service.js';
 

@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { VersionsModule } from '../versions/index.js';
+import { HistoryCollector } from './history-collector.js';
+import { ImageCollector } from './image-collector.js';
+import { RetentionResolver } from './retention.resolver.js';
+import { RetentionService } from './retention.service.js';
+import { RetentionSettings } from './retention.settings.js';
+
+@Module({
+  imports: [PlatformModule, VersionsModule],
+  providers: [provideSettings(RetentionSettings), ImageCollector, HistoryCollector, RetentionService],
+  exports: [RetentionService],
+})
+export class RetentionModule {}
+
+export const retention: Feature = { module: RetentionModule, entities: [], resolvers: [RetentionResolver] };

@@ -1,0 +1,4 @@
+export type { EndedRuns } from './counts.js';
+export { Interval, RollupsService } from './rollups.service.js';
+export * from './stats.module.js';
+export * from './stats.service.js';
