@@ -14,14 +14,14 @@ interface Guard {
 
 export const GUARDS: Record<string, Guard> = {
   approval: {
-    file: 'gateway/session/calls.js',
+    file: 'gateway/attempt/calls.js',
     text: 'gate && !recorded?.decision',
     replacement: 'false',
     protects: 'no denied or unapproved call was sent',
     shownBy: ['kill a worker', 'kill a server'],
   },
   'no-resend': {
-    file: 'gateway/session/calls.js',
+    file: 'gateway/attempt/calls.js',
     text: 'recorded?.sent && !recorded.facts.idempotent',
     replacement: 'false',
     protects: 'no side effect happened twice',

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
-import { Gateway, gatewayVariables, type Attempt, type Session } from '../gateway/index.js';
+import { Gateway, gatewayVariables, type Assignment, type Attempt } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import { checkAgentOutput } from '../projects/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
@@ -23,9 +23,12 @@ export class CodeAgentRunner {
     private readonly gateway: Gateway,
   ) {}
 
-  async run(attempt: Attempt): Promise<Ending> {
+  async run(assignment: Assignment): Promise<Ending> {
     try {
-      return await this.start(await unlessAborted(attempt.signal, this.programOf(attempt.run)), attempt);
+      return await this.start(
+        await unlessAborted(assignment.signal, this.programOf(assignment.run)),
+        assignment,
+      );
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       return failed(
@@ -46,8 +49,8 @@ export class CodeAgentRunner {
     };
   }
 
-  private async start({ name, entry, ...image }: Program, attempt: Attempt): Promise<Ending> {
-    const { params, agentId, snapshotDigest, workflow } = attempt.run;
+  private async start({ name, entry, ...image }: Program, assignment: Assignment): Promise<Ending> {
+    const { params, agentId, snapshotDigest, workflow } = assignment.run;
     const principal = [agentId, snapshotDigest, workflow].join();
     const prepare = (forReplay: Record<string, string> | null): Promise<PreparedSandbox> =>
       this.sandbox.prepare({
@@ -58,12 +61,12 @@ export class CodeAgentRunner {
         resumes: forReplay !== null,
       });
     // The sandbox comes first, since the gateway starts the run's clock. For a resume the journal says what it needs.
-    let waiting = attempt.run.attempt === 1 ? await prepare(null) : undefined;
+    let waiting = assignment.run.attempt === 1 ? await prepare(null) : undefined;
     try {
-      return await this.gateway.attend(attempt, async (session) => {
-        const sandbox = waiting ?? (await prepare(session.replayVariables));
+      return await this.gateway.attend(assignment, async (attempt) => {
+        const sandbox = waiting ?? (await prepare(attempt.replayVariables));
         waiting = undefined;
-        return this.launch(sandbox, session, name, { entry, params });
+        return this.launch(sandbox, attempt, name, { entry, params });
       });
     } finally {
       await waiting?.discard();
@@ -72,21 +75,21 @@ export class CodeAgentRunner {
 
   private async launch(
     sandbox: PreparedSandbox,
-    session: Session,
+    attempt: Attempt,
     name: string,
     script: Pick<Launch, 'entry' | 'params'>,
   ): Promise<Ending> {
     const outcome = await sandbox.start({
       ...script,
-      ...session.host(name),
-      // The session keeps the time. A resumed run may take the limit to replay, and then what is left of it.
+      ...attempt.host(name),
+      // The attempt keeps the time. A resumed run may take the limit to replay, and then what is left of it.
       timeoutMs: Math.min(2 * this.settings.timeoutSeconds * 1000, 2 ** 31 - 1),
       maxOutputBytes: this.settings.maxOutputMib * MIB,
-      signal: session.signal,
-      onLog: session.log,
+      signal: attempt.signal,
+      onLog: attempt.log,
     });
     if (outcome.failure) return failed(outcome.failure.code, outcome.failure.message);
-    const faults = session.snapshot ? await checkAgentOutput(session.snapshot, name, outcome.output) : [];
+    const faults = attempt.snapshot ? await checkAgentOutput(attempt.snapshot, name, outcome.output) : [];
     if (faults.length > 0) return failed('OUTPUT_INVALID', faults.map(({ message }) => message).join(' '));
     return { status: RunStatus.SUCCEEDED, output: outcome.output };
   }

@@ -10,7 +10,7 @@ import { RepeatsService } from './decisions/repeats.service.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { OverviewResolver } from './overview/overview.resolver.js';
-import { Stragglers } from './session/stragglers.js';
+import { Stragglers } from './attempt/stragglers.js';
 
 const services = [Gateway, DecisionsService, RepeatsService];
 

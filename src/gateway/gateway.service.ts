@@ -15,9 +15,9 @@ import {
 import { SnapshotsService } from '../snapshots/index.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
-import { AttemptState, type Attempt, type Past } from './session/attempt-state.js';
-import { Session } from './session/session.js';
-import { Stragglers } from './session/stragglers.js';
+import { AttemptState, type Assignment, type Past } from './attempt/attempt-state.js';
+import { Attempt } from './attempt/attempt.js';
+import { Stragglers } from './attempt/stragglers.js';
 
 const FAULTS_OF_THE_SNAPSHOT = ['SNAPSHOT_UNREADABLE', 'UNSUPPORTED_FORMAT'];
 const NO_PAST: Past = { entries: [], log: '', usedMs: 0, relatives: { usd: 0, ms: 0 } };
@@ -40,11 +40,11 @@ export class Gateway {
   ) {}
 
   /** Gives what the work gives, unless the gateway ended the attempt: to suspend the run, or to fail it. */
-  async attend<T>(attempt: Attempt, work: (session: Session) => Promise<T>): Promise<T | Ending> {
-    const { run, signal } = attempt;
+  async attend<T>(assignment: Assignment, work: (attempt: Attempt) => Promise<T>): Promise<T | Ending> {
+    const { run, signal } = assignment;
     let state: AttemptState;
     try {
-      state = await this.open(attempt);
+      state = await this.open(assignment);
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       return failed(
@@ -53,8 +53,8 @@ export class Gateway {
       );
     }
     try {
-      const overseeing = new Session(state).oversee(this.runSettings.timeoutSeconds, (session) =>
-        work(session).catch(state.lifetime.blame),
+      const overseeing = new Attempt(state).oversee(this.runSettings.timeoutSeconds, (attempt) =>
+        work(attempt).catch(state.lifetime.blame),
       );
       return await this.stragglers.vouchDuring(run.id, state.lifetime, overseeing);
     } catch (error) {
@@ -67,11 +67,11 @@ export class Gateway {
     }
   }
 
-  private async open(attempt: Attempt): Promise<AttemptState> {
-    const { run } = attempt;
+  private async open(assignment: Assignment): Promise<AttemptState> {
+    const { run } = assignment;
     const snapshot = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
-    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(attempt);
-    return new AttemptState(attempt, snapshot, past, {
+    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(assignment);
+    return new AttemptState(assignment, snapshot, past, {
       settings: this.settings,
       http: this.http,
       journals: this.journals,
@@ -82,7 +82,7 @@ export class Gateway {
     });
   }
 
-  private async pastOf({ run, signal }: Attempt): Promise<Past> {
+  private async pastOf({ run, signal }: Assignment): Promise<Past> {
     const entries = run.attempt === 1 ? [] : await this.stragglers.settledJournal(run.id, signal);
     const { usedMs, ...relatives } = await this.database.one<{ usedMs: number; usd: number; ms: number }>(
       `select coalesce(sum(used_ms) filter (where id = $1), 0)::float8 as used_ms,

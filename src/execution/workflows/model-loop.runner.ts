@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Session } from '../../gateway/index.js';
+import type { Attempt } from '../../gateway/index.js';
 import { IntegerSetting, throwFaults, type Json, type JsonObject } from '../../platform/index.js';
 import { modelOf, type AgentSpec, type Hydrated } from '../../projects/index.js';
 import { describeAnswer } from './answer.js';
@@ -27,7 +27,7 @@ export class ModelLoopRunner {
   constructor(private readonly settings: ModelLoopSettings) {}
 
   async run(
-    session: Session,
+    attempt: Attempt,
     pinned: Hydrated,
     { id, name, agent, input, structured }: LoopStep,
   ): Promise<Json> {
@@ -47,8 +47,8 @@ export class ModelLoopRunner {
         : new OpenAiConversation(opening);
     conversation.say(JSON.stringify(input));
     const { maxIterations = 0 } = agent.constraints;
-    const log = (line: string): void => session.log(`${id}: ${line}\n`);
-    return session.act({ step: id, agent: name }, (actor) =>
+    const log = (line: string): void => attempt.log(`${id}: ${line}\n`);
+    return attempt.act({ step: id, agent: name }, (actor) =>
       converse({ actor, conversation, calls, expected, maxIterations, log }),
     );
   }

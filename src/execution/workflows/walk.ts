@@ -1,4 +1,4 @@
-import type { Session } from '../../gateway/index.js';
+import type { Attempt } from '../../gateway/index.js';
 import { DomainError, isRecord, type Json, type JsonObject } from '../../platform/index.js';
 import {
   hostedAgentOf,
@@ -41,14 +41,14 @@ export class Walk {
 
   constructor(
     private readonly run: Run,
-    private readonly session: Session,
+    private readonly attempt: Attempt,
     results: StepRun[],
     private readonly services: Services,
   ) {
-    const workflow = session.snapshot?.graph.workflows[run.workflow ?? ''];
-    if (!session.snapshot || !workflow)
+    const workflow = attempt.snapshot?.graph.workflows[run.workflow ?? ''];
+    if (!attempt.snapshot || !workflow)
       throw new DomainError('SNAPSHOT_UNREADABLE', `Its snapshot has no workflow "${run.workflow}".`);
-    this.pinned = session.snapshot;
+    this.pinned = attempt.snapshot;
     this.workflow = workflow;
     this.results = new Map(results.map((result) => [result.step, result]));
   }
@@ -87,28 +87,28 @@ export class Walk {
   }
 
   private async take(step: Step): Promise<{ output: Json } | HandOff> {
-    const { session, pinned } = this;
+    const { attempt, pinned } = this;
     const { id, uses, agent: name } = step;
     const input = this.fill(step.with);
     if (!isRecord(input)) throw new DomainError('INPUT_INVALID', '"with" must be an object.');
     if (uses !== undefined) {
-      session.log(`${id}: calling ${uses}\n`);
-      return { output: await session.act({ step: id, agent: null }, (actor) => actor.call(uses, input)) };
+      attempt.log(`${id}: calling ${uses}\n`);
+      return { output: await attempt.act({ step: id, agent: null }, (actor) => actor.call(uses, input)) };
     }
     const agent = pinned.graph.agents[name];
     if (!agent || !isModelLoop(agent)) return this.handOff({ id, agent: name }, input);
-    session.log(`${id}: asking ${agent.model} as ${name}\n`);
+    attempt.log(`${id}: asking ${agent.model} as ${name}\n`);
     const structured =
       agent.constraints.requireStructuredOutput || this.isStrict(agent) || this.isStrict(this.workflow);
     const loop = { id, name, agent, input, structured };
-    return { output: await session.step(id, () => this.services.loops.run(session, pinned, loop)) };
+    return { output: await attempt.step(id, () => this.services.loops.run(attempt, pinned, loop)) };
   }
 
   private async handOff(step: { id: string; agent: string }, params: JsonObject): Promise<HandOff> {
     // An earlier child's last call may have crossed the workflow's budget.
-    await this.session.act({ step: step.id, agent: null }, (actor) => Promise.resolve(actor.checkBudget()));
+    await this.attempt.act({ step: step.id, agent: null }, (actor) => Promise.resolve(actor.checkBudget()));
     const child = await this.services.children.prepare(this.run.id, this.pinned, step, params);
-    this.session.log(`${step.id}: running ${step.agent} as run ${child.id}\n`);
+    this.attempt.log(`${step.id}: running ${step.agent} as run ${child.id}\n`);
     return { status: RunStatus.RUNNING, child };
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Gateway, type Attempt } from '../../gateway/index.js';
+import { Gateway, type Assignment } from '../../gateway/index.js';
 import { DomainError } from '../../platform/index.js';
 import {
   ChildRunsService,
@@ -22,17 +22,17 @@ export class WorkflowRunner {
     private readonly loops: ModelLoopRunner,
   ) {}
 
-  async run(attempt: Attempt): Promise<Ending | HandOff> {
-    const { run } = attempt;
+  async run(assignment: Assignment): Promise<Ending | HandOff> {
+    const { run } = assignment;
     const results = run.attempt === 1 ? [] : await this.children.resultsOf(run.id);
     // Its job was handed out again, after the attempt that had handed off.
     if (results.some(({ finishedAt }) => !finishedAt)) return { status: RunStatus.RUNNING, child: null };
 
     let walk: Walk | undefined;
-    const ending = await this.gateway.attend(attempt, async (session) => {
+    const ending = await this.gateway.attend(assignment, async (attempt) => {
       const { settings, children, loops } = this;
       try {
-        walk = new Walk(run, session, results, { settings, children, loops });
+        walk = new Walk(run, attempt, results, { settings, children, loops });
         return await walk.toTheEnd();
       } catch (error) {
         if (error instanceof DomainError) return failed(error.code, error.message);

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { MIB, type Json } from '../../platform/index.js';
 import type { Recorder, RunningGuest } from '../../sandbox/index.js';
 import { parseJson } from '../call.js';
-import type { AttemptState } from '../session/attempt-state.js';
-import type { Steps } from '../session/steps.js';
+import type { AttemptState } from '../attempt/attempt-state.js';
+import type { Steps } from '../attempt/steps.js';
 import type { Caller } from '../turns/seat.js';
 
 const MAX_LINE_LENGTH = 1000;

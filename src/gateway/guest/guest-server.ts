@@ -15,9 +15,9 @@ import {
 import { isDenseBody, TOO_DENSE } from '../density.js';
 import type { Relay } from '../exchange.js';
 import type { Authority } from '../policy/authority.js';
-import type { Calls } from '../session/calls.js';
-import { Stopped } from '../session/lifetime.js';
-import type { Steps } from '../session/steps.js';
+import type { Calls } from '../attempt/calls.js';
+import { Stopped } from '../attempt/lifetime.js';
+import type { Steps } from '../attempt/steps.js';
 import type { GuestRecorder } from './guest-recorder.js';
 import { forSdk, reply, replyWithError } from './replies.js';
 import { readToolRequest, type RawRequest } from './tool-url.js';

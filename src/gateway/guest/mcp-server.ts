@@ -12,7 +12,7 @@ import { argumentsOf, CallError, jsonAnswer, parseJson, type Answer, type CallRe
 import { findRoundingFault, membersOf } from '../json-text.js';
 import type { Authority } from '../policy/authority.js';
 import { evaluateName } from '../policy/evaluate.js';
-import { Stopped } from '../session/lifetime.js';
+import { Stopped } from '../attempt/lifetime.js';
 import { MCP_RESULT } from '../tools/answer-value.js';
 import { sealed, unsealed } from '../tools/mcp-verbatim.js';
 import type { RawRequest } from './tool-url.js';

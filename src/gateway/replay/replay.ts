@@ -1,4 +1,4 @@
-import type { WaitingRoom } from '../session/waiting-room.js';
+import type { WaitingRoom } from '../attempt/waiting-room.js';
 import { Divergence } from './divergence.js';
 import { meaningOf, type Probe } from './probe.js';
 import type { RecordedCall, Recording } from './recording.js';

@@ -1,6 +1,6 @@
 import type { Cue } from '../../runs/index.js';
 import type { Recording } from '../replay/recording.js';
-import type { WaitingRoom } from '../session/waiting-room.js';
+import type { WaitingRoom } from '../attempt/waiting-room.js';
 import type { Pacer } from './pacer.js';
 import type { Seat } from './seat.js';
 

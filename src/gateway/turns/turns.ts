@@ -1,7 +1,7 @@
 import type { Cue, Seen } from '../../runs/index.js';
 import type { RunningGuest } from '../../sandbox/index.js';
 import type { Recording } from '../replay/recording.js';
-import { WaitingRoom } from '../session/waiting-room.js';
+import { WaitingRoom } from '../attempt/waiting-room.js';
 import { Pacer } from './pacer.js';
 import { Playback } from './playback.js';
 import { Seat, type Caller, type Timer } from './seat.js';

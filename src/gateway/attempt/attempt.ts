@@ -23,7 +23,7 @@ export interface GuestLink {
 const MISSING_FILE = /FileNotFoundError|ENOENT|No such file/;
 
 /** One attempt's way to tools, models and steps, for an agent's code and for a workflow alike. */
-export class Session {
+export class Attempt {
   readonly snapshot: Hydrated | null;
   /** Fires when the work has to stop. */
   readonly signal: AbortSignal;
@@ -92,7 +92,7 @@ export class Session {
   }
 
   /** Sees the work through, within the run's time, and waits until all of its calls are recorded. */
-  async oversee<T>(maxSeconds: number, work: (session: Session) => Promise<T>): Promise<T | Ending> {
+  async oversee<T>(maxSeconds: number, work: (attempt: Attempt) => Promise<T>): Promise<T | Ending> {
     const { snapshot, run, past, clock, lifetime, replay, turns, log } = this.state;
     clock.enforce({ seconds: maxSeconds, usedMs: past.usedMs, source: 'PAWL_RUN_TIMEOUT_SECONDS' });
     if (run.workflow !== null) {

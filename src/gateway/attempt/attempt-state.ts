@@ -26,8 +26,8 @@ import { Ledger, type Use } from './ledger.js';
 import { Lifetime, Stopped } from './lifetime.js';
 import { WaitingRoom } from './waiting-room.js';
 
-/** One worker's go at a run. */
-export interface Attempt {
+/** A run that this worker has claimed, for one attempt. */
+export interface Assignment {
   run: ClaimedRun;
   /** Fires when the run is cancelled or taken over, or the worker is stopping. */
   signal: AbortSignal;
@@ -69,7 +69,7 @@ export class AttemptState {
   private readonly journal: JournalWriter;
 
   constructor(
-    { run, signal, log }: Attempt,
+    { run, signal, log }: Assignment,
     readonly snapshot: Hydrated | null,
     readonly past: Past,
     readonly services: Services,
