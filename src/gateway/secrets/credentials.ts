@@ -2,11 +2,12 @@ import { MachineFault, type HttpHeaders } from '../../platform/index.js';
 import {
   fillSecrets,
   secretNamesIn,
+  templateSites,
+  templatesOf,
   type ProjectGraph,
-  type Provider,
   type Table,
   type Template,
-  type Tool,
+  type TemplateField,
 } from '../../projects/index.js';
 import { callError, type Answer } from '../call.js';
 import type { Permit } from '../policy/evaluate.js';
@@ -20,19 +21,13 @@ const namesByGraph = new WeakMap<ProjectGraph, string[]>();
 
 /** Every secret that a snapshot refers to. One tool may well echo what another was sent. */
 export function secretNamesOf(graph: ProjectGraph): string[] {
-  const names = namesByGraph.get(graph) ?? [...new Set(templatesOf(graph).flatMap(secretNamesIn))];
+  const names = namesByGraph.get(graph) ?? namesIn(templateSites(graph));
   namesByGraph.set(graph, names);
   return names;
 }
 
-function templatesOf({ tools, providers }: ProjectGraph): Template[] {
-  return [...Object.values(providers), ...Object.values(tools)].flatMap(templatesIn);
-}
-
-function templatesIn(callee: Tool | Provider): Template[] {
-  if (callee.type === 'http') return [callee.http.baseUrl, ...Object.values(callee.http.headers)];
-  if (callee.type === 'mcp') return [callee.mcp.url, ...Object.values(callee.mcp.headers)];
-  return 'baseUrl' in callee ? [callee.baseUrl, callee.apiKeyFrom ?? ''] : [];
+function namesIn(fields: Iterable<TemplateField>): string[] {
+  return [...new Set([...fields].flatMap(({ template }) => secretNamesIn(template)))];
 }
 
 /** An environment's secrets for one call: put in on the way out, and masked on the way back. */
@@ -63,7 +58,7 @@ export class Credentials {
   /** For a call to the permit's tool or provider. */
   for(permit: Permit): Credentials {
     const callee = permit.kind === 'model' ? permit.model.provider : permit.tool;
-    return new Credentials(this.secrets, templatesIn(callee).flatMap(secretNamesIn));
+    return new Credentials(this.secrets, namesIn(templatesOf(callee)));
   }
 
   url(template: Template): URL {

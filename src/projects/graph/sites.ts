@@ -1,4 +1,4 @@
-import type { ProjectGraph, SchemaRef, Template } from './graph.js';
+import type { ProjectGraph, Provider, SchemaRef, Template, Tool } from './graph.js';
 
 export type Kind = 'Project' | 'Agent' | 'Tool' | 'Policy' | 'Workflow' | 'Environment';
 
@@ -13,32 +13,42 @@ export function describeSite({ kind, name, path }: Site): string {
   return path.length > 0 ? `${kind} "${name}", ${path.map(String).join('.')}` : `${kind} "${name}"`;
 }
 
-export interface TemplateSite extends Site {
-  template: Template;
+export interface TemplateField {
+  /** The keys that lead to it from its tool or provider. */
+  path: string[];
   role: 'url' | 'header' | 'apiKey';
+  template: Template;
 }
 
-/** Every value in which a secret may be named. */
-export function* templateSites(graph: ProjectGraph): Generator<TemplateSite> {
+/** The one list of where a secret may be named. A plan's warnings and the gateway's masking both go by it. */
+export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> {
+  if ('baseUrl' in callee) {
+    yield { path: ['baseUrl'], role: 'url', template: callee.baseUrl };
+    if (callee.apiKeyFrom) yield { path: ['apiKeyFrom'], role: 'apiKey', template: callee.apiKeyFrom };
+    return;
+  }
+  if (callee.type === 'http') yield { path: ['http', 'baseUrl'], role: 'url', template: callee.http.baseUrl };
+  else if (callee.type === 'mcp') yield { path: ['mcp', 'url'], role: 'url', template: callee.mcp.url };
+  else return;
+  for (const [header, template] of Object.entries(
+    (callee.type === 'http' ? callee.http : callee.mcp).headers,
+  ))
+    yield { path: [callee.type, 'headers', header], role: 'header', template };
+}
+
+/** Every value of the graph in which a secret may be named. */
+export function* templateSites(graph: ProjectGraph): Generator<Site & TemplateField> {
   for (const [namespace, provider] of Object.entries(graph.providers)) {
-    if (provider.type === 'mock') continue;
-    const at = (key: string): Site => ({
-      kind: 'Project',
-      name: graph.name,
-      path: ['providers', 'models', namespace, key],
-    });
-    yield { ...at('baseUrl'), role: 'url', template: provider.baseUrl };
-    if (provider.apiKeyFrom) yield { ...at('apiKeyFrom'), role: 'apiKey', template: provider.apiKeyFrom };
+    for (const { path, ...field } of templatesOf(provider))
+      yield {
+        kind: 'Project',
+        name: graph.name,
+        path: ['providers', 'models', namespace, ...path],
+        ...field,
+      };
   }
-  for (const [name, tool] of Object.entries(graph.tools)) {
-    const at = (...keys: string[]): Site => ({ kind: 'Tool', name, path: [tool.type, ...keys] });
-    if (tool.type === 'http') yield { ...at('baseUrl'), role: 'url', template: tool.http.baseUrl };
-    else if (tool.type === 'mcp') yield { ...at('url'), role: 'url', template: tool.mcp.url };
-    else continue;
-    for (const [header, template] of Object.entries((tool.type === 'http' ? tool.http : tool.mcp).headers)) {
-      yield { ...at('headers', header), role: 'header', template };
-    }
-  }
+  for (const [name, tool] of Object.entries(graph.tools))
+    for (const field of templatesOf(tool)) yield { kind: 'Tool', name, ...field };
 }
 
 export interface SchemaSite extends Site {
