@@ -20,7 +20,7 @@ describe('reading PARAMS', () => {
 
   it.each([
     'PARAMS = [{"name": "n", "type": "number", "label": "a\\né", "default": -1000, "required": True}]',
-    `PARAMS: list[dict] = (\r\n  {  # why\r\n 'name': r'n', "type": 'num' "ber", "label": """a\r\n\\N{LATIN SMALL LETTER E WITH ACUTE}""", "default": -1_000, "required": (True),},\r\n)`,
+    `PARAMS: list[dict] = (\r\n  {  # why\r\n 'name': r'n', "type": 'num' "ber", "label": """a\r\n\\U000000e9""", "default": -1_000, "required": (True),},\r\n)`,
     'x = "PARAMS = 1"\nPARAMS = [{"name": u"n", "type": "number", "label": "\\x61\\12\\u00e9", "default": -0x3e8, "required": True}]\ndef f():\n    PARAMS = 2',
   ])('takes any Python spelling (%#)', (code) => expect(python(code)).toEqual(expected));
 
@@ -28,6 +28,16 @@ describe('reading PARAMS', () => {
     'const PARAMS = [{ name: "n", type: "number", label: "a\\né", default: -1000, required: true }];',
     "export const PARAMS = [{ 'name': `n`, type: 'number' as const, label: '\\x61\\n\\u{e9}', /* why */ default: -1e3, required: true, },] as const satisfies object;",
   ])('takes any TypeScript spelling (%#)', (code) => expect(typescript(code)).toEqual(expected));
+
+  it('refuses a character by its Unicode name, and takes what only looks like one', () => {
+    const labelled = (label: string) =>
+      python(`PARAMS = [\n{"name": "n", "type": "string", "label": ${label}}]`);
+    expect(faultsOf(() => labelled('"a" "\\N{BULLET}"'))).toMatchObject([
+      { code: 'PARAMS_INVALID', line: 2, message: expect.stringContaining('Write the character itself') },
+    ]);
+    for (const label of ['r"\\N{BULLET}"', '"\\\\N{BULLET}"'])
+      expect(labelled(label)).toMatchObject([{ label: '\\N{BULLET}' }]);
+  });
 
   it('is null without one', () => {
     expect(python('# PARAMS = []\nMY_PARAMS = 1')).toBeNull();

@@ -46,7 +46,7 @@ export function readPythonParams(source: ParamsSource): Json | undefined {
   const [literal, extra] = value ?? [];
   if (extra) throw source.error(extra.from, 'PARAMS must be one list. Check its brackets and commas.');
   if (literal)
-    return source.read({ offsetOf: (node) => node.from, shapeOf: (node) => shapeOf(node, textOf) }, literal);
+    return source.read({ offsetOf: (node) => node.from, shapeOf: (node) => shapeOf(node, source) }, literal);
 
   // A syntax error above it can hide the assignment. Saying so is better than finding no params.
   for (const { index } of source.text.matchAll(/^PARAMS\s*(:[^=\n]+)?=/gm)) {
@@ -67,8 +67,8 @@ function partsOf(node: SyntaxNode): SyntaxNode[] {
   return parts;
 }
 
-function shapeOf(node: SyntaxNode, textOf: (node: SyntaxNode) => string): Shape<SyntaxNode> | null {
-  const text = textOf(node);
+function shapeOf(node: SyntaxNode, source: ParamsSource): Shape<SyntaxNode> | null {
+  const text = source.text.slice(node.from, node.to);
   // The grammar takes the float `1.` for an unfinished attribute.
   if (node.name === 'Number' || /^\d[\d_]*\.$/.test(text)) return numberOf(text);
   const parts = partsOf(node);
@@ -82,19 +82,19 @@ function shapeOf(node: SyntaxNode, textOf: (node: SyntaxNode) => string): Shape<
       return { scalar: text === 'True' };
     case 'String':
     case 'ContinuedString': {
-      const pieces = (node.name === 'String' ? [node] : parts).map((piece) =>
-        readPythonString(textOf(piece)),
+      const pieces = (node.name === 'String' ? [node] : parts).map(({ from, to }) =>
+        readPythonString(source.text.slice(from, to), (message) => source.error(from, message)),
       );
       return pieces.includes(null) ? null : { scalar: pieces.join('') };
     }
     case 'UnaryExpression': {
-      const operand = parts[1] && shapeOf(parts[1], textOf);
+      const operand = parts[1] && shapeOf(parts[1], source);
       if (!operand || !('scalar' in operand) || typeof operand.scalar !== 'number' || !/^[+-]/.test(text))
         return null;
       return { scalar: text.startsWith('-') ? 0 - operand.scalar : operand.scalar };
     }
     case 'ParenthesizedExpression':
-      return inner[0] ? shapeOf(inner[0], textOf) : null;
+      return inner[0] ? shapeOf(inner[0], source) : null;
     case 'ArrayExpression':
     case 'TupleExpression':
       return { items: inner };
