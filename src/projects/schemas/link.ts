@@ -40,7 +40,11 @@ interface Scope {
   file: string;
 }
 
-/** Makes one document of a schema and all that it refers to. Null when its own file is not there. */
+/**
+ * Makes one document of a schema and all that it refers to. Null when its own file is not there.
+ * Ajv follows references but gives no such document, which models, MCP clients and plans all need. A model loop's
+ * prompts hold it, so with any other layout or names, a suspended run would no longer match its journal.
+ */
 export function link(ref: SchemaRef, read: ReadSchema): Linked | null {
   const path = typeof ref === 'string' ? projectPath(ref) : '';
   const root = typeof ref !== 'string' ? ref : path === null ? undefined : read(path);
