@@ -62,6 +62,17 @@ describe('what was stored', () => {
     }
   });
 
+  it('reaches through its manifest what it always did', async () => {
+    const { authority } = await pawl.query(
+      '{ currentSnapshot { authority { nodes { name calls { uses effects needsApproval denial } } } } }',
+    );
+    expect(authority.nodes.find(({ name }: any) => name === 'single').calls).toEqual([
+      { uses: 'tool.shop.note', effects: ['shop.write'], needsApproval: false, denial: null },
+      { uses: 'tool.shop.order', effects: ['shop.read'], needsApproval: false, denial: null },
+      { uses: 'tool.shop.refund', effects: ['shop.money'], needsApproval: true, denial: null },
+    ]);
+  });
+
   it('keeps its finished runs', async () => {
     const logText = 'Before the approval\nAfter the approval\n';
     expect(await ended('finished')).toMatchObject({ status: 'SUCCEEDED', output: REFUNDED, logText });

@@ -1,6 +1,6 @@
 import { projectOf, type ProjectSpecs } from '../../../test/support/project.js';
 import type { JsonObject } from '../../platform/index.js';
-import { hydrateProject } from '../../projects/index.js';
+import { build, hydrateFrom, hydrateProject } from '../../projects/index.js';
 import { hostedAuthority } from './authority.js';
 import { evaluate, type Circumstances } from './evaluate.js';
 
@@ -58,6 +58,30 @@ it('asks revocations, grants, the manifest, effects, the schema and then budgets
     'BUDGET_EXCEEDED',
     'allowed',
   ]);
+});
+
+it('holds a call to the stored manifest, whatever the graph says', async () => {
+  const { snapshot, artifacts } = build(
+    authorityUnder({ effects: { permit: ['shop'] } }).snapshot!.graph,
+    'default',
+    'v',
+  );
+  const under = (...manifest: object[]) => {
+    artifacts[1]!.payload = Buffer.from(JSON.stringify(manifest));
+    return hostedAuthority(hydrateFrom({ snapshot, artifacts }), 'clerk', null);
+  };
+  const only = (name: string, ...effects: string[]) =>
+    under({ tool: 'shop', closed: true, operations: [{ name, effects }] });
+  expect(await verdictOf(only('read', 'shop.read'), 'shop.read')).toBe('allowed');
+  expect(await verdictOf(only('pay', 'shop.read'), 'shop.read')).toBe('NOT_IN_MANIFEST');
+  expect(await verdictOf(only('read', 'bank.pay'), 'shop.read')).toBe('EFFECT_NOT_PERMITTED');
+  expect(await verdictOf(under(), 'shop.read')).toBe('NOT_IN_MANIFEST');
+  expect(await evaluate(under(), { kind: 'listing', tool: 'shop' }, CALM)).toMatchObject({
+    code: 'NOT_IN_MANIFEST',
+  });
+  // Nor does it give what the graph withholds.
+  expect(await verdictOf(only('pay', 'shop.read'), 'shop.pay')).toBe('EFFECT_NOT_PERMITTED');
+  expect(await verdictOf(only('new', 'shop.read'), 'shop.new')).toBe('NOT_IN_MANIFEST');
 });
 
 it("gives code nothing of a model loop's grants", async () => {

@@ -1,11 +1,10 @@
 import { suggest } from '../../platform/index.js';
 import {
+  callableOperation,
   coversEffect,
   grantsCover,
   modelOf,
   modelsOf,
-  operationNames,
-  operationOf,
   parseCall,
   parseGrant,
   type CallName,
@@ -103,10 +102,11 @@ export function evaluateName(
   const tool = name ? snapshot?.graph.tools[name.tool] : undefined;
   if (name && revoked.some((target) => coversCall(target, name, tool))) return revocationOf(uses);
   if (!name || !snapshot || !grantsCover(grants, name)) return notGranted(authority, uses, grants);
-  const operation = tool && operationOf(tool, name.operation);
+  const operation = callableOperation(snapshot, name);
   if (!tool || !operation) {
-    const hint = tool?.operations
-      ? suggest(name.operation, operationNames(tool))
+    const listed = snapshot.boundary.get(name.tool);
+    const hint = listed
+      ? suggest(name.operation, [...listed.keys()])
       : 'On an open tool, name a method and a plain path below the base URL, as in "get.orders".';
     return deny(
       'NOT_IN_MANIFEST',
@@ -176,9 +176,11 @@ function evaluateListing(
 ): Verdict {
   if (revoked.some((target) => coversListing(target, name))) return revocationOf(name);
   const tool = authority.snapshot?.graph.tools[name];
-  return tool && authority.grants.some((grant) => parseGrant(grant).tool === name)
+  if (!tool || !authority.grants.some((grant) => parseGrant(grant).tool === name))
+    return notGranted(authority, name, authority.grants);
+  return authority.snapshot?.boundary.has(name)
     ? { kind: 'listing', name, tool }
-    : notGranted(authority, name, authority.grants);
+    : deny('NOT_IN_MANIFEST', `The manifest has no tool "${name}".`);
 }
 
 function evaluateModel(authority: Authority, request: ModelRequest, revoked: readonly string[]): Verdict {

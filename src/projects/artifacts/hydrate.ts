@@ -1,5 +1,5 @@
 import type { ProjectGraph } from '../graph/graph.js';
-import type { Manifest } from '../graph/manifest.js';
+import { boundaryOf, type Boundary, type Manifest } from '../graph/manifest.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
 import {
   unmarshalGraph,
@@ -14,6 +14,7 @@ export interface Hydrated {
   snapshot: Snapshot;
   graph: ProjectGraph;
   manifest: Manifest;
+  boundary: Boundary;
   schemas: SchemaBundle;
   validator: SchemaValidator;
   /** The size of its artifacts. */
@@ -31,7 +32,8 @@ export function hydrateFrom({ snapshot, artifacts }: Stored): Hydrated {
     schemas: unmarshalSchemaBundle(payloadOf(snapshot.schemaBundleDigest)),
   });
   const bytes = artifacts.reduce((sum, { payload }) => sum + payload.length, 0);
-  return { ...data, bytes, validator: new SchemaValidator(data.schemas, snapshot.environment) };
+  const validator = new SchemaValidator(data.schemas, snapshot.environment);
+  return { ...data, bytes, boundary: boundaryOf(data.manifest), validator };
 }
 
 function frozen<T>(value: T): T {

@@ -14,7 +14,7 @@ export interface Operation extends Safety {
 
 const UNDECLARED: OperationSpec = { effects: [], safety: {} };
 
-/** Null when the manifest has no such operation. */
+/** Null when the tool has no such operation. */
 export function operationOf(tool: Tool, name: string): Operation | null {
   const declared = tool.operations ? tool.operations[name] : UNDECLARED;
   if (!declared) return null;
