@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { WarmPools } from '../../../src/sandbox/index.js';
+import { Sandbox, WarmPools } from '../../../src/sandbox/index.js';
 import { createDatabase } from '../../support/database.js';
 import { folderOf, type Files } from '../../support/folders.js';
 import { LOOPBACK } from '../../support/gateway.js';
@@ -55,7 +55,7 @@ export function useFrameworks(variables: Record<string, string> = {}) {
       worker: true,
       variables: { PAWL_WARM_MIB: start === 'warm' ? '2048' : '0' },
     });
-    if (start === 'warm') insistOnWarm(worker);
+    if (start === 'warm') warmInTurn(worker);
     try {
       const result = await work(worker);
       expect(worker.get(WarmPools).usage.bytes > 0 ? 'warm' : 'cold').toBe(start);
@@ -74,6 +74,15 @@ export function useFrameworks(variables: Record<string, string> = {}) {
   }
 
   return { pawl, deployed, onWorker };
+}
+
+/** Runs that insisted at once would keep taking each other's spare sandbox. */
+function warmInTurn(worker: TestPawl) {
+  insistOnWarm(worker);
+  const sandbox = worker.get(Sandbox);
+  const prepare = sandbox.prepare.bind(sandbox);
+  let last: Promise<unknown> = Promise.resolve();
+  sandbox.prepare = (spec) => (last = Promise.allSettled([last]).then(() => prepare(spec)));
 }
 
 /** Jest gives each file its own modules, so what they share is kept in the test run's folder. */

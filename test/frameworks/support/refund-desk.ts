@@ -69,7 +69,7 @@ export function useRefundDesk() {
   });
 
   const about = (subject: string) => exchanges.find((each) => each.subject === subject)!;
-  return { exchanges, about, granting };
+  return { shop, model, exchanges, about, granting };
 }
 
 /** The model looks an order up, refunds what was paid, and replies with the receipt. With no tools, it only talks. */
@@ -88,7 +88,7 @@ function think({ messages, input, tools }: any): { subject: string; text: string
   return { subject: `${stage} ${order}`, text, turn: (tools && calls) ?? text };
 }
 
-async function say(turn: Turn, { url, json }: Seen, response: ServerResponse) {
+export async function say(turn: Turn, { url, json }: Seen, response: ServerResponse) {
   const { whole, events } = FORMATS[url.split('/').at(-1)!]!(turn, json.model);
   if (!json.stream) return sendJson(response, whole);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
