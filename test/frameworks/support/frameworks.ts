@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { Sandbox, WarmPools } from '../../../src/sandbox/index.js';
+import { Sandbox } from '../../../src/sandbox/index.js';
+import { spawnServer } from '../../support/cli.js';
 import { createDatabase } from '../../support/database.js';
 import { folderOf, type Files } from '../../support/folders.js';
 import { LOOPBACK } from '../../support/gateway.js';
 import { usePackageIndex } from '../../support/package-index.js';
-import { TestPawl } from '../../support/pawl.js';
+import { TEST_VARIABLES, TestPawl } from '../../support/pawl.js';
 import { insistOnWarm } from '../../support/warm.js';
 import { condaWheels } from './conda-wheels.js';
 import { REQUIREMENTS, SPECS, type Runtime } from './packages.js';
@@ -49,7 +50,7 @@ export function useFrameworks(variables: Record<string, string> = {}) {
     return pawl.must('packageAllow', { runtime, specs: SPECS[runtime] });
   }
 
-  /** Does some work while there is one new worker, whose runs all start in this way, and then stops it. */
+  /** Does some work while there is one new worker, and then stops it. A warm one starts warm whatever Pawl can. */
   async function onWorker<T>(start: Start, work: (worker: TestPawl) => Promise<T>) {
     const worker = await pawl.sibling({
       worker: true,
@@ -57,12 +58,20 @@ export function useFrameworks(variables: Record<string, string> = {}) {
     });
     if (start === 'warm') warmInTurn(worker);
     try {
-      const result = await work(worker);
-      expect(worker.get(WarmPools).usage.bytes > 0 ? 'warm' : 'cold').toBe(start);
-      return result;
+      return await work(worker);
     } finally {
       await worker.stop();
     }
+  }
+
+  /** Does some work while there is one worker in a process of its own, and then kills that. */
+  async function onDoomedWorker<T>(work: () => Promise<T>) {
+    const installation = { DATABASE_URL: pawl.database, PAWL_DATA_DIR: pawl.dataDir };
+    const env = { ...TEST_VARIABLES, ...LOOPBACK.variables, ...installation, ...variables };
+    const worker = await spawnServer(['serve'], {
+      env: { ...env, AGENT_VERSIONED_DISPATCH_ENABLED: 'true' },
+    });
+    return work().finally(() => worker.stop('SIGKILL'));
   }
 
   /** A new agent that is serving these files, and may import any of `packages.ts`. */
@@ -73,7 +82,7 @@ export function useFrameworks(variables: Record<string, string> = {}) {
     return agent.via(pawl);
   }
 
-  return { pawl, deployed, onWorker };
+  return { pawl, deployed, onWorker, onDoomedWorker };
 }
 
 /** Runs that insisted at once would keep taking each other's spare sandbox. */

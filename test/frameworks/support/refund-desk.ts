@@ -24,7 +24,12 @@ const ordersIn = (text: string) => [...new Set(text.match(/(?<![A-Z0-9-])[A-Z]-\
  */
 export function useRefundDesk() {
   const exchanges: Exchange[] = [];
-  beforeEach(() => void exchanges.splice(0));
+  /** The subjects to whose next question the model never finishes its answer. That is no exchange. */
+  const toLose = new Set<string>();
+  beforeEach(() => {
+    exchanges.length = 0;
+    toLose.clear();
+  });
 
   const pause = () => delay(DELAYS_MS[exchanges.length % DELAYS_MS.length]);
 
@@ -40,6 +45,7 @@ export function useRefundDesk() {
 
   const model = useRecordingServer(async (request, response) => {
     const { subject, text, turn } = think(request.json);
+    if (toLose.delete(subject)) return beginToSay(turn, request, response);
     exchanges.push({ subject, request, answer: text });
     await pause();
     await say(turn, request, response);
@@ -69,7 +75,7 @@ export function useRefundDesk() {
   });
 
   const about = (subject: string) => exchanges.find((each) => each.subject === subject)!;
-  return { shop, model, exchanges, about, granting };
+  return { shop, model, exchanges, toLose, about, granting };
 }
 
 /** The model looks an order up, refunds what was paid, and replies with the receipt. With no tools, it only talks. */
@@ -86,6 +92,11 @@ function think({ messages, input, tools }: any): { subject: string; text: string
     reply: undefined,
   }[stage];
   return { subject: `${stage} ${order}`, text, turn: (tools && calls) ?? text };
+}
+
+function beginToSay(turn: Turn, { url, json }: Seen, response: ServerResponse) {
+  const [first] = FORMATS[url.split('/').at(-1)!]!(turn, json.model).events;
+  if (json.stream) response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(first));
 }
 
 export async function say(turn: Turn, { url, json }: Seen, response: ServerResponse) {
