@@ -33,14 +33,18 @@ const commandsIn = (text: string) =>
   );
 
 it.each(COMMANDS.map((command) => [nameOf(command), command] as const))(
-  '%s has examples that parse, and is in the manual',
+  '%s has examples that parse',
   (name, command) => {
     let help = '';
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     expect(commandsIn(help.split('Examples:')[1] ?? '').map(parse)).toContain(name);
-    expect(textOf('docs/guides/cli.md')).toContain(`\`${name}`);
   },
 );
+
+it('has a reference that `npm run docs:commands` would leave as it is', () => {
+  const printed = execFileSync(process.execPath, [join(ROOT, 'scripts/print-commands.mjs')]).toString();
+  expect(textOf('docs/reference/commands.md')).toBe(printed);
+});
 
 it.each(PAGES)('%s shows only commands that parse', (page) => {
   for (const line of blocksOf(page, 'sh').flatMap(commandsIn)) expect(parse(line)).toMatch(/^pawl /);
