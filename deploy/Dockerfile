@@ -1,5 +1,5 @@
 # From the project's root: docker build -f deploy/Dockerfile -t pawl .
-# docs/guides/operating.md says how far this file has been checked.
+# No container engine has built this yet: see docs/guides/operating.md#containers.
 FROM node:24-trixie-slim AS build
 WORKDIR /opt/pawl
 COPY package.json package-lock.json .npmrc ./

@@ -1,10 +1,10 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { getOperationAST, parse } from 'graphql';
-import { ROOT, spawnServer } from './support/cli.js';
-import { blocksOf, PAGES, textOf } from './support/docs.js';
+import { ROOT, runPawl, spawnServer } from './support/cli.js';
+import { anchorsOf, blocksOf, linksOf, PAGES, textOf } from './support/docs.js';
 import { folderOf, uploadsOf } from './support/folders.js';
 import { ADMIN_KEY, saying, startPawl, usePawl } from './support/pawl.js';
 import { projectOf } from './support/project.js';
@@ -14,6 +14,12 @@ const bash = (script: string, cwd: string, env: object) =>
     cwd,
     env: { ...process.env, ...env },
   });
+
+const grep = (pattern: string, ...paths: string[]) =>
+  execFileSync('grep', ['-rhoP', pattern, ...paths], { cwd: ROOT })
+    .toString()
+    .trim()
+    .split('\n');
 
 it("runs the README's commands against `pawl dev`", async () => {
   const env = { XDG_CONFIG_HOME: folderOf() };
@@ -26,19 +32,20 @@ it("runs the README's commands against `pawl dev`", async () => {
   await server.stop();
 });
 
-describe('docs/guides/agents.md', () => {
+describe('the examples of agents', () => {
   const pawl = usePawl();
-  const [counter, params] = blocksOf('docs/guides/agents.md', 'python');
+  const [counter] = blocksOf('docs/guides/agents.md', 'python');
+  const [params] = blocksOf('docs/reference/params.md', 'python');
 
   it.each([
     ['agent.py', counter!],
     ['agent.ts', blocksOf('docs/guides/agents.md', 'typescript')[0]!],
-  ])('has an %s that works', async (name, code) => {
+  ])('have an %s that works', async (name, code) => {
     const agent = await pawl.deployed({ [name]: code });
     expect(await agent.run({ text: 'one two' })).toMatchObject({ output: { words: 2 } });
   });
 
-  it('has PARAMS whose hidden field is dropped', async () => {
+  it('have PARAMS whose hidden field is dropped', async () => {
     const agent = await pawl.deployed({ 'agent.py': params! });
     expect((await agent.run({ invoice: 'INV-1' })).params).toEqual({
       queue: 'support',
@@ -76,20 +83,50 @@ it("runs the API's curl example", async () => {
 });
 
 it.each(PAGES)('%s links only to files and headings that exist', (page) => {
-  const anchorsOf = (path: string) =>
-    [...textOf(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title!
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-  const broken = [...textOf(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].filter(
-    ([, file, anchor]) => {
-      const path = file ? join(dirname(page), file) : page;
-      return !existsSync(join(ROOT, path)) || (anchor && !anchorsOf(path).includes(anchor));
-    },
+  const isBroken = ({ path, anchor }: { path: string; anchor?: string }) =>
+    !existsSync(join(ROOT, path)) || (anchor && !anchorsOf(path).includes(anchor));
+  expect(linksOf(page).filter(isBroken)).toEqual([]);
+});
+
+it('links to every page from the README', () => {
+  const linked = linksOf('README.md').map(({ path }) => path);
+  expect(PAGES.filter((page) => page.startsWith('docs/') && !linked.includes(page))).toEqual([]);
+});
+
+it('has every page and heading that the code names', () => {
+  const named = grep(
+    'docs/[\\w/-]+\\.md(#[\\w-]+)?',
+    'src',
+    'dashboard/src',
+    'scripts',
+    'deploy',
+    '.env.example',
   );
-  expect(broken.map(([link]) => link)).toEqual([]);
+  const isBroken = ([page, anchor]: string[]) =>
+    !PAGES.includes(page!) || (anchor && !anchorsOf(page!).includes(anchor));
+  expect(named.map((each) => each.split('#')).filter(isBroken)).toEqual([]);
+});
+
+it('explains only error codes that exist', () => {
+  const known = new Set(grep('\\b[A-Z][A-Z_]{5,}\\b', 'src'));
+  const explained = textOf('docs/troubleshooting.md').match(/(?<=`)[A-Z][A-Z_]{5,}(?=`)/g)!;
+  expect(explained.filter((code) => !known.has(code))).toEqual([]);
+});
+
+it('shows project files that are valid', async () => {
+  const examplesOf = (page: string) =>
+    blocksOf(`docs/guides/${page}.md`, 'yaml').filter((yaml) => /^kind:/m.test(yaml));
+  const [shop, overlay] = examplesOf('authority');
+  const [providers, budget] = examplesOf('models');
+  const empty = 'apiVersion: agentic.dev/v0\nkind: Project\nmetadata: { name: empty }\nspec: {}\n';
+  for (const parts of [
+    [shop, overlay],
+    [providers, budget],
+    [empty, ...examplesOf('tools'), ...examplesOf('approvals')],
+  ]) {
+    const cwd = folderOf({ 'project.yaml': parts.join('---\n') });
+    expect(await runPawl(['validate'], { cwd })).toMatchObject({ code: 0, stderr: '' });
+  }
 });
 
 it('documents every setting', () => {

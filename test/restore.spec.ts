@@ -62,7 +62,7 @@ async function expectToResume(pawl: Client, run: any) {
 
 /** Runs the first shell block under this heading of the manual, word for word. */
 async function follow(heading: string, cwd: string, env: object) {
-  const manual = readFileSync(join(ROOT, 'docs', 'guides', 'operating.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs', 'guides', 'storage.md'), 'utf8');
   const steps = /```sh\n(.*?)```/s.exec(manual.slice(manual.indexOf(`### ${heading}\n`)))![1]!;
   await promisify(execFile)('sh', ['-ec', steps], { cwd, env: { ...process.env, ...env } });
 }
