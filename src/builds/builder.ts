@@ -12,7 +12,10 @@ export interface Source {
 /** A version whose PARAMS and requirements have passed. */
 export interface CheckedVersion extends Source {
   id: string;
+  /** 0 for code that is no version of its own, such as a single file. */
   number: number;
+  /** True when the code was accepted earlier, and a run or a rollback now lacks its image. */
+  rebuild?: boolean;
 }
 
 export abstract class Builder {

@@ -13,6 +13,7 @@ import { Layer } from './layer.entity.js';
 import { Layers } from './layers.js';
 import { NodeCompiler } from './node/node-compiler.js';
 import { PythonCompiler } from './python/python-compiler.js';
+import { Rebuilds } from './rebuilds.js';
 import { SandboxProbes } from './sandbox-probes.js';
 
 @Module({
@@ -23,6 +24,7 @@ import { SandboxProbes } from './sandbox-probes.js';
     PythonCompiler,
     NodeCompiler,
     ...provideSeam(Builder, ImageBuilder),
+    Rebuilds,
     ImagesService,
     BuildsService,
     SandboxProbes,

@@ -1,24 +1,30 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { SILENT_JOB } from '../packages/index.js';
-import { BlobLostError, Database, decodeText, sha256, SingleFlight } from '../platform/index.js';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { v7 as uuid } from 'uuid';
+import { PackageSettings } from '../packages/index.js';
+import { BlobLostError, Database, decodeText, DomainError, sha256, SingleFlight } from '../platform/index.js';
+import type { WithoutSlot } from '../platform/queue/index.js';
 import { ENTRYPOINT, REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
 import { Sandbox, type SandboxSpec } from '../sandbox/index.js';
 import { LifecycleService, readContent, type PinnedRequirements, type Version } from '../versions/index.js';
 import { Archives } from './archives.js';
-import type { Source } from './builder.js';
+import type { CheckedVersion } from './builder.js';
 import { ImageBuilder } from './image-builder.js';
 import { parseImageRef } from './image-ref.js';
 import { lockDigestOf } from './layers.js';
+import { Rebuilds } from './rebuilds.js';
 
 /** An image that is unpacked on this machine. */
 export type Image = Pick<SandboxSpec, 'runtime' | 'code' | 'layer'> & { entry: string };
 
-/** Gets images onto this machine. One that is gone, or is for another interpreter, is built again. */
+/** Gets images onto this machine. One that is gone, or is for another interpreter, is built again here. */
 @Injectable()
 export class ImagesService {
   private readonly builtHere = new LRUCache<string, string>({ max: 10_000 });
   private readonly building = new SingleFlight<string>();
+  /** Apart from the deploys' slots, so that no single file waits for a slow deploy. */
+  private readonly limit: LimitFunction;
 
   constructor(
     private readonly database: Database,
@@ -26,33 +32,38 @@ export class ImagesService {
     private readonly lifecycle: LifecycleService,
     private readonly builder: ImageBuilder,
     private readonly archives: Archives,
-  ) {}
+    private readonly rebuilds: Rebuilds,
+    settings: PackageSettings,
+  ) {
+    this.limit = pLimit(settings.buildSlots);
+  }
 
   /** `requirements` are those that the run has pinned, which only a legacy version needs. */
   async open(
     { id, runtime, legacy, imageRef }: Pick<Version, 'id' | 'runtime' | 'legacy' | 'imageRef'>,
     requirements: PinnedRequirements | null,
+    withoutSlot: WithoutSlot,
   ): Promise<Image> {
-    if (legacy) {
-      const files = await this.lifecycle.filesOf(id);
-      return this.openSingleFile(runtime, files.get(ENTRYPOINT[runtime]) ?? Buffer.alloc(0), requirements);
-    }
-    return this.openOrBuild(id, runtime, imageRef, async () => ({
-      runtime,
-      files: await this.lifecycle.filesOf(id),
-      lock: await this.lifecycle.lockOf(id),
-    }));
+    if (!legacy)
+      return this.openOrBuild(id, runtime, imageRef, withoutSlot, () => this.rebuilds.sourceOf(id));
+    const code = (await this.lifecycle.filesOf(id)).get(ENTRYPOINT[runtime]) ?? Buffer.alloc(0);
+    return this.openSingleFile(runtime, code, requirements, withoutSlot);
   }
 
   /** The legacy path: one file, with the requirements that its run has pinned. */
-  openSingleFile(runtime: Runtime, code: Buffer, requirements: PinnedRequirements | null): Promise<Image> {
+  openSingleFile(
+    runtime: Runtime,
+    code: Buffer,
+    requirements: PinnedRequirements | null,
+    withoutSlot: WithoutSlot = (work) => work,
+  ): Promise<Image> {
     const { fileDigest, lock = null } = requirements ?? {};
     const key = [runtime, sha256(code), fileDigest, lock && lockDigestOf(lock)].join(':');
-    return this.openOrBuild(key, runtime, null, async () => {
+    return this.openOrBuild(key, runtime, null, withoutSlot, async () => {
       const entrypoint = ENTRYPOINT[runtime];
       const files = new Map<string, Buffer>([[entrypoint, Buffer.from(decodeText(code, entrypoint))]]);
       if (fileDigest) files.set(REQUIREMENTS_FILE[runtime], await readContent(this.database, fileDigest));
-      return { runtime, files, lock };
+      return { id: uuid(), number: 0, runtime, files, lock };
     });
   }
 
@@ -60,12 +71,22 @@ export class ImagesService {
     key: string,
     runtime: Runtime,
     ref: string | null,
-    source: () => Promise<Source>,
+    withoutSlot: WithoutSlot,
+    source: () => Promise<CheckedVersion>,
   ): Promise<Image> {
     const stored = await this.unpack(runtime, this.builtHere.get(key) ?? ref);
     if (stored) return stored;
-    const rebuilt = await this.building.run(key, async () => this.builder.build(await source(), SILENT_JOB));
-    this.builtHere.set(key, rebuilt);
+    const build = async (): Promise<string> => {
+      const built = await this.rebuilds.build(await source());
+      if (!parseImageRef(built))
+        throw new DomainError(
+          'BUILD_FAILED',
+          `The image "${built}" is not from Pawl's own builder, and cannot run.`,
+        );
+      this.builtHere.set(key, built);
+      return built;
+    };
+    const rebuilt = await withoutSlot(this.building.run(key, () => this.limit(build)));
     const image = await this.unpack(runtime, rebuilt);
     if (!image) throw new Error(`The image ${rebuilt} was lost as soon as it was built.`);
     return image;

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
 import { Gateway, gatewayVariables, type Assignment, type Attempt } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
+import type { WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput } from '../projects/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
@@ -23,10 +24,10 @@ export class CodeAgentRunner {
     private readonly gateway: Gateway,
   ) {}
 
-  async run(assignment: Assignment): Promise<Ending> {
+  async run(assignment: Assignment, withoutSlot: WithoutSlot): Promise<Ending> {
     try {
       return await this.start(
-        await unlessAborted(assignment.signal, this.programOf(assignment.run)),
+        await unlessAborted(assignment.signal, this.programOf(assignment.run, withoutSlot)),
         assignment,
       );
     } catch (error) {
@@ -39,13 +40,16 @@ export class CodeAgentRunner {
   }
 
   /** From the run's own binding. The agent's pointer is never read again. */
-  private async programOf({ id, agent, version, code, requirements }: ClaimedRun): Promise<Program> {
+  private async programOf(
+    { id, agent, version, code, requirements }: ClaimedRun,
+    withoutSlot: WithoutSlot,
+  ): Promise<Program> {
     if (agent && version)
-      return { ...agent, ...(await this.images.open({ ...agent, ...version }, requirements)) };
+      return { ...agent, ...(await this.images.open({ ...agent, ...version }, requirements, withoutSlot)) };
     if (!agent || code === null) throw new DomainError('CODE_LOST', `Run ${id} is bound to no code.`);
     return {
       ...agent,
-      ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code), requirements)),
+      ...(await this.images.openSingleFile(agent.runtime, Buffer.from(code), requirements, withoutSlot)),
     };
   }
 

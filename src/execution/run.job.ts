@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LogBuffer, MIB, outlastOutage, Signals, withAbort } from '../platform/index.js';
-import { HandBack, Queue } from '../platform/queue/index.js';
+import { HandBack, Queue, type WithoutSlot } from '../platform/queue/index.js';
 import {
   AttemptsService,
   ChildRunsService,
@@ -47,8 +47,8 @@ export class RunJob implements OnModuleInit {
       leave: async ({ runId }, jobId) => {
         if (!(await this.attempts.unclaim(runId, jobId))) throw new HandBack('Any worker can end it.');
       },
-      handle: ({ runId }, stopping, jobId) =>
-        withAbort(stopping, (controller) => this.handle(runId, jobId, controller)),
+      handle: ({ runId }, stopping, jobId, withoutSlot) =>
+        withAbort(stopping, (controller) => this.handle(runId, jobId, controller, withoutSlot)),
       giveUp: async ({ runId }, jobId) => {
         const run = await this.attempts.claim(runId, jobId);
         if (run)
@@ -60,7 +60,12 @@ export class RunJob implements OnModuleInit {
     });
   }
 
-  private async handle(runId: string, jobId: string, controller: AbortController): Promise<void> {
+  private async handle(
+    runId: string,
+    jobId: string,
+    controller: AbortController,
+    withoutSlot: WithoutSlot,
+  ): Promise<void> {
     // The watch begins before the claim, so no cancel can fall between them.
     const unwatch = this.signals.watch(stopSignal(runId), () => void stopIfUnwanted().catch(() => undefined));
     const claiming = this.attempts.claim(runId, jobId);
@@ -73,24 +78,26 @@ export class RunJob implements OnModuleInit {
       if (run)
         await (run.cancelRequested
           ? this.attempts.finish(run, CANCELLED)
-          : this.attempt(run, controller.signal));
+          : this.attempt(run, controller.signal, withoutSlot));
     } finally {
       unwatch();
     }
   }
 
-  private async attempt(run: ClaimedRun, signal: AbortSignal): Promise<void> {
+  private async attempt(run: ClaimedRun, signal: AbortSignal, withoutSlot: WithoutSlot): Promise<void> {
     this.needs.assertKey(run);
     const earlier = run.attempt > 1 ? await this.attempts.loggedBytes(run) : 0;
     const room = Math.max(this.settings.maxLogMib * MIB - earlier, LAST_WORDS_BYTES);
     const log = new LogBuffer(room, (text) => this.attempts.log(run, text));
     const runner = run.agentId === null ? this.workflows : this.codeAgents;
-    const ending = await runner.run({ run, signal, log: log.write }).catch(async (error: unknown) => {
-      if (signal.reason === CANCELLED) return CANCELLED;
-      // The queue hands the job to the next worker, which starts the run again.
-      await this.attempts.log(run, await log.close());
-      throw error;
-    });
+    const ending = await runner
+      .run({ run, signal, log: log.write }, withoutSlot)
+      .catch(async (error: unknown) => {
+        if (signal.reason === CANCELLED) return CANCELLED;
+        // The queue hands the job to the next worker, which starts the run again.
+        await this.attempts.log(run, await log.close());
+        throw error;
+      });
     const rest = await log.close();
     // Each of these writes only while the attempt holds the run, so it does no harm to repeat one that went through.
     await outlastOutage(() => {

@@ -1,16 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Builder, sandboxFor } from '../builds/index.js';
+import { Builder, failureOf, PLATFORM_FAILURE, sandboxFor, withinTimeLimit } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
-import {
-  DomainError,
-  IntegerSetting,
-  LogBuffer,
-  MIB,
-  Signals,
-  withAbort,
-  type FileTree,
-} from '../platform/index.js';
+import { DomainError, LogBuffer, MIB, Signals, withAbort, type FileTree } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import {
@@ -26,13 +18,6 @@ import {
   type HeldBuild,
   type Version,
 } from '../versions/index.js';
-import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
-import { withinTimeLimit } from './time-limit.js';
-
-export class DeploySettings {
-  /** How many builds one worker holds at a time. */
-  @IntegerSetting('PAWL_BUILD_SLOTS') slots = 4;
-}
 
 type StagedJob = BuildJob & { at: typeof atStage };
 
@@ -45,9 +30,8 @@ export class DeployJob implements OnModuleInit {
   constructor(
     private readonly queue: Queue,
     private readonly signals: Signals,
-    private readonly settings: DeploySettings,
     private readonly params: ParamsReader,
-    private readonly packageSettings: PackageSettings,
+    private readonly settings: PackageSettings,
     private readonly flags: FlagsService,
     private readonly versions: VersionsService,
     private readonly lifecycle: LifecycleService,
@@ -58,7 +42,7 @@ export class DeployJob implements OnModuleInit {
   onModuleInit(): void {
     this.queue.subscribe(VersionSaved, {
       task: 'deploy',
-      lane: { name: 'builds', slots: this.settings.slots },
+      lane: { name: 'builds', slots: this.settings.buildSlots },
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId }),
       needs: async ({ versionId }) => {
         const version = await this.versions.load(versionId);
@@ -111,7 +95,7 @@ export class DeployJob implements OnModuleInit {
     const log = new LogBuffer(MAX_LOG_BYTES, (text) => this.lifecycle.appendLog(version, text, stage));
     let built: Built;
     try {
-      built = await withinTimeLimit(this.packageSettings.buildTimeoutSeconds, controller, (signal) =>
+      built = await withinTimeLimit(this.settings.buildTimeoutSeconds, controller, (signal) =>
         this.build(version, files, { signal, log: log.write, at }),
       );
     } catch (error) {

@@ -3,7 +3,7 @@ import { AgentsModule } from '../agents/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { FlagsModule } from '../flags/index.js';
 import { PackagesModule } from '../packages/index.js';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, type Feature } from '../platform/index.js';
 import { VersionsModule } from '../versions/index.js';
 import {
   AgentCanaryResolver,
@@ -14,10 +14,9 @@ import { CanaryJudge } from './canaries/judge.js';
 import { CutoverResolver } from './cutover/cutover.resolver.js';
 import { FlagFlipsService } from './cutover/flag-flips.service.js';
 import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
-import { DeployJob, DeploySettings } from './deploy.job.js';
+import { DeployJob } from './deploy.job.js';
 import { DiffsService } from './history/diffs.service.js';
 import { FileDiffResolver, HistoryResolver } from './history/history.resolver.js';
-import { Rebuilds } from './rebuilds.js';
 import { ReleasesResolver } from './releases.resolver.js';
 import { ReleasesService } from './releases.service.js';
 import { RevokedPackages } from './revoked-packages.js';
@@ -33,7 +32,7 @@ const services = [
 
 @Module({
   imports: [PlatformModule, FlagsModule, PackagesModule, AgentsModule, VersionsModule, BuildsModule],
-  providers: [provideSettings(DeploySettings), DeployJob, Rebuilds, ...services],
+  providers: [DeployJob, ...services],
   exports: services,
 })
 export class ReleasesModule {}

@@ -67,6 +67,11 @@ export class VersionsService {
     return this.getOf(await this.agents.get(caller, ref, SEES_CODE), number);
   }
 
+  /** For work that has no caller. No version is ever removed. */
+  getById(id: string): Promise<Version> {
+    return getVersion(this.database, id);
+  }
+
   /** For an agent that the caller has already been checked for. */
   findOf(agent: Pick<Agent, 'id'>, number: number): Promise<Version | null> {
     return this.database.row<Version>(BY_NUMBER, [agent.id, number]);

@@ -4,6 +4,7 @@ import { startServer, type Server, type ServerOptions } from '../../src/server/s
 import { Client } from './client.js';
 import { createDatabase } from './database.js';
 import { folderOf } from './folders.js';
+import { ScriptedBuilder } from './scripted-builder.js';
 
 export const ADMIN_KEY = 'the-admin-key-of-the-tests';
 export const TEST_VARIABLES = { PAWL_ADMIN_KEY: ADMIN_KEY, PAWL_RATE_LIMIT: '0', PAWL_DRAIN_SECONDS: '0' };
@@ -41,6 +42,7 @@ export class TestPawl extends Client {
       port: 0,
       logger: ['error'],
       ...options,
+      builder: options.builder instanceof ScriptedBuilder ? options.builder.around : options.builder,
       database: this.database,
       variables,
     });

@@ -1,4 +1,5 @@
 import { Builder, type CheckedVersion } from '../../src/builds/index.js';
+import type { BuildJob } from '../../src/index.js';
 import { DomainError } from '../../src/platform/index.js';
 
 export const FAILS_TO_BUILD = '# fails to build\n';
@@ -6,6 +7,12 @@ export const FAILS_TO_BUILD = '# fails to build\n';
 /** Builds nothing. It fails an entrypoint that holds `FAILS_TO_BUILD`, and holds a build until the test lets it go. */
 export class ScriptedBuilder extends Builder {
   private readonly holds = new Map<number, { begin: () => void; released: Promise<void> }>();
+
+  /** Its images cannot run, so Pawl's own builder makes those that a run asks for. */
+  readonly around = (standard: Builder): Builder => ({
+    build: (version: CheckedVersion, job: BuildJob) =>
+      (version.rebuild ? standard : this).build(version, job),
+  });
 
   /** Holds the next build of this version number. */
   hold(number: number) {

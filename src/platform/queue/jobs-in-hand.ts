@@ -6,6 +6,9 @@ import type { Tries } from './tries.js';
 interface InHand {
   lane: string;
   controller: AbortController;
+  hasSlot: boolean;
+  /** Set while it waits to have a slot again. */
+  onSlot?: () => void;
   /** Unset while the job is still being taken. */
   ended?: Promise<void>;
 }
@@ -21,23 +24,32 @@ export class JobsInHand {
   ) {}
 
   hasRoom({ name, slots }: Lane): boolean {
-    return [...this.jobs.values()].filter(({ lane }) => lane === name).length < slots;
+    return [...this.jobs.values()].filter(({ lane, hasSlot }) => hasSlot && lane === name).length < slots;
   }
 
   /** Resolves once the job is held, or back in the queue, and so graphile-worker may forget it. The work goes on. */
   async accept(subscriber: Subscriber<object>, job: Job, isWelcome: boolean): Promise<void> {
     if (this.jobs.has(job.id)) throw new Error('This worker still has the job from an earlier delivery.');
-    const inHand: InHand = { lane: subscriber.lane.name, controller: new AbortController() };
+    const inHand: InHand = { lane: subscriber.lane.name, controller: new AbortController(), hasSlot: true };
     this.jobs.set(job.id, inHand);
     try {
       const turn = await this.holds.take(job, subscriber);
       if (!turn) return;
       if (!isWelcome) return await this.holds.putBack(job.id, { runAt: job.run_at });
       inHand.ended = this.tries
-        .make({ job, subscriber, failures: turn.failures, signal: inHand.controller.signal })
-        .finally(() => this.free(job.id, subscriber.lane));
+        .make({
+          job,
+          subscriber,
+          failures: turn.failures,
+          signal: inHand.controller.signal,
+          withoutSlot: (work) => this.withoutSlot(inHand, subscriber.lane, work),
+        })
+        .finally(() => this.free(subscriber.lane, () => this.jobs.delete(job.id)));
     } finally {
-      if (!inHand.ended) this.jobs.delete(job.id);
+      if (!inHand.ended) {
+        this.jobs.delete(job.id);
+        this.offerSlot(subscriber.lane);
+      }
     }
   }
 
@@ -58,9 +70,30 @@ export class JobsInHand {
     await Promise.all([...this.jobs.values()].map(async ({ ended }) => ended));
   }
 
-  private free(jobId: string, lane: Lane): void {
+  private async withoutSlot<T>(inHand: InHand, lane: Lane, work: Promise<T>): Promise<T> {
+    this.free(lane, () => (inHand.hasSlot = false));
+    try {
+      return await work;
+    } finally {
+      await new Promise<void>((resolve) => {
+        inHand.onSlot = resolve;
+        this.offerSlot(lane);
+      });
+    }
+  }
+
+  private free(lane: Lane, leave: () => void): void {
     const wasFull = !this.hasRoom(lane);
-    this.jobs.delete(jobId);
-    if (wasFull) this.onRoom();
+    leave();
+    this.offerSlot(lane);
+    if (wasFull && this.hasRoom(lane)) this.onRoom();
+  }
+
+  /** A job that gave its slot away goes ahead of those in the queue. */
+  private offerSlot(lane: Lane): void {
+    const next = [...this.jobs.values()].find((job) => job.onSlot && job.lane === lane.name);
+    if (!next || !this.hasRoom(lane)) return;
+    next.onSlot?.();
+    Object.assign(next, { hasSlot: true, onSlot: undefined });
   }
 }

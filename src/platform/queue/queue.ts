@@ -30,6 +30,9 @@ export interface Share {
   standing?: 'accepted' | 'resumed';
 }
 
+/** Lets another job have this one's slot while it waits for `work`. It keeps its turn, and gets the next free slot. */
+export type WithoutSlot = <T>(work: Promise<T>) => Promise<T>;
+
 export interface Subscriber<Event> {
   /** Stored with each job, so it has to stay the same across releases. */
   task: string;
@@ -39,7 +42,7 @@ export interface Subscriber<Event> {
   /** Makes the job wait for its turn, and not for `runAt`. It takes a lock, so publish such an event last in its transaction. */
   share?(event: Event): Share;
   /** May run more than once. `stopping` fires when the worker has to hand the job back, or has lost it. */
-  handle(event: Event, stopping: AbortSignal, jobId: string): Promise<void>;
+  handle(event: Event, stopping: AbortSignal, jobId: string, withoutSlot: WithoutSlot): Promise<void>;
   /** Takes the place of `handle` once `maxTries` have failed or died, to leave nothing unfinished. */
   giveUp?(event: Event, jobId: string): Promise<void>;
   maxTries?: number;

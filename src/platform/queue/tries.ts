@@ -8,7 +8,7 @@ import { traced } from '../telemetry/tracing.js';
 import type { Fitness, Lack } from './fitness.js';
 import { HandBack } from './hand-back.js';
 import type { Holds } from './holds.js';
-import type { Subscriber } from './queue.js';
+import type { Subscriber, WithoutSlot } from './queue.js';
 
 const DEFAULT_MAX_TRIES = 4;
 
@@ -20,6 +20,7 @@ export interface Held {
   failures: number;
   /** Fires when the worker has to hand the job back, or has lost it. */
   signal: AbortSignal;
+  withoutSlot: WithoutSlot;
 }
 
 interface Ending {
@@ -89,7 +90,7 @@ export class Tries {
       return { outcome: 'given_up' };
     }
     try {
-      await subscriber.handle(event, signal, job.id);
+      await subscriber.handle(event, signal, job.id, held.withoutSlot);
       return { outcome: 'done' };
     } catch (error) {
       if (error instanceof HandBack || signal.aborted || isOutage(error)) throw error;

@@ -1,20 +1,19 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Builder, sandboxFor } from '../builds/index.js';
 import { PackageSettings, SILENT_JOB } from '../packages/index.js';
 import { withAbort } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import { ImageWanted, LifecycleService, VersionImages, VersionsService } from '../versions/index.js';
 import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
-import { DeploySettings } from './deploy.job.js';
+import { Builder, type CheckedVersion } from './builder.js';
+import { sandboxFor } from './sandbox-probes.js';
 import { withinTimeLimit } from './time-limit.js';
 
-/** Builds an image that retention has collected, from its version's own files and lock. */
+/** Builds the image of code that was accepted earlier: for a run on its own worker, and for a rollback by a job. */
 @Injectable()
 export class Rebuilds implements OnModuleInit {
   constructor(
     private readonly queue: Queue,
-    private readonly settings: DeploySettings,
-    private readonly packageSettings: PackageSettings,
+    private readonly settings: PackageSettings,
     private readonly versions: VersionsService,
     private readonly lifecycle: LifecycleService,
     private readonly images: VersionImages,
@@ -24,15 +23,14 @@ export class Rebuilds implements OnModuleInit {
   onModuleInit(): void {
     this.queue.subscribe(ImageWanted, {
       task: 'rebuild',
-      lane: { name: 'builds', slots: this.settings.slots },
+      lane: { name: 'builds', slots: this.settings.buildSlots },
       // A rollback waits for it, so it goes ahead of the agent's deploys.
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId, standing: 'resumed' }),
-      needs: async ({ versionId }) => {
-        const version = await this.versions.load(versionId);
-        return version ? [sandboxFor(version.runtime)] : [];
-      },
+      needs: async ({ versionId }) => [sandboxFor((await this.versions.getById(versionId)).runtime)],
       handle: async ({ versionId }, stopping, jobId) => {
-        const outcome = await withAbort(stopping, (controller) => this.build(versionId, controller)).catch(
+        const version = await this.sourceOf(versionId);
+        const outcome = await withAbort(stopping, (controller) => this.build(version, controller)).then(
+          (imageRef) => ({ imageRef }),
           (error: unknown) => ({ failure: failureOf(error, stopping) }),
         );
         await this.images.endRebuild(versionId, jobId, outcome);
@@ -42,17 +40,19 @@ export class Rebuilds implements OnModuleInit {
     });
   }
 
-  private async build(id: string, controller: AbortController): Promise<{ imageRef?: string }> {
-    const [version, files, lock] = await Promise.all([
-      this.versions.load(id),
+  /** The version's own files and lock. */
+  async sourceOf(id: string): Promise<CheckedVersion> {
+    const [{ number, runtime }, files, lock] = await Promise.all([
+      this.versions.getById(id),
       this.lifecycle.filesOf(id),
       this.lifecycle.lockOf(id),
     ]);
-    if (!version) return {};
-    const { number, runtime } = version;
-    const imageRef = await withinTimeLimit(this.packageSettings.buildTimeoutSeconds, controller, (signal) =>
-      this.builder.build({ id, number, runtime, files, lock }, { ...SILENT_JOB, signal }),
+    return { id, number, runtime, files, lock };
+  }
+
+  build(version: CheckedVersion, controller = new AbortController()): Promise<string> {
+    return withinTimeLimit(this.settings.buildTimeoutSeconds, controller, (signal) =>
+      this.builder.build({ ...version, rebuild: true }, { ...SILENT_JOB, signal }),
     );
-    return { imageRef };
   }
 }

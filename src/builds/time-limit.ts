@@ -8,6 +8,6 @@ export function withinTimeLimit<T>(
 ): Promise<T> {
   const giveUp = (): void =>
     controller.abort(new DomainError('BUILD_TIMEOUT', `The build ran past its limit of ${seconds} s.`));
-  const deadline = setTimeout(giveUp, seconds * 1000);
+  const deadline = setTimeout(giveUp, seconds * 1000).unref();
   return unlessAborted(controller.signal, build(controller.signal)).finally(() => clearTimeout(deadline));
 }
