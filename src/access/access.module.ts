@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
 import { Change } from './changes/change.entity.js';
 import { ChangesResolver } from './changes/changes.resolver.js';
 import { ChangesService } from './changes/changes.service.js';
@@ -16,6 +16,7 @@ import { SecretsService } from './secrets/secrets.service.js';
 import { Session } from './sessions/session.entity.js';
 import { SessionSettings, SessionsService } from './sessions/sessions.service.js';
 
+const entities = [Environment, ApiKey, Session, Change, SecretRow];
 const services = [
   EnvironmentsService,
   ApiKeysService,
@@ -31,6 +32,7 @@ const services = [
     provideSettings(KeySettings),
     provideSettings(SessionSettings),
     provideSettings(KeyringSettings),
+    ...provideRepositories(...entities),
     ...services,
   ],
   exports: services,
@@ -39,6 +41,6 @@ export class AccessModule {}
 
 export const access: Feature = {
   module: AccessModule,
-  entities: [Environment, ApiKey, Session, Change, SecretRow],
+  entities,
   resolvers: [EnvironmentsResolver, ApiKeysResolver, ChangesResolver, SecretsResolver],
 };

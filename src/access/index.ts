@@ -1,6 +1,7 @@
 export * from './access.module.js';
 export * from './caller.js';
 export * from './changes/change.entity.js';
+export * from './changes/change.store.js';
 export { ChangeConnection, ChangeType, EnvironmentPageArgs } from './changes/changes.resolver.js';
 export * from './changes/changes.service.js';
 export * from './current-caller.js';

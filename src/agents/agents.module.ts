@@ -1,10 +1,14 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, type Feature } from '../platform/index.js';
 import { Agent } from './agent.entity.js';
 import { AgentsResolver } from './agents.resolver.js';
 import { AgentsService } from './agents.service.js';
 
-@Module({ imports: [PlatformModule], providers: [AgentsService], exports: [AgentsService] })
+@Module({
+  imports: [PlatformModule],
+  providers: [...provideRepositories(Agent), AgentsService],
+  exports: [AgentsService],
+})
 export class AgentsModule {}
 
 export const agents: Feature = { module: AgentsModule, entities: [Agent], resolvers: [AgentsResolver] };

@@ -1,5 +1,11 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideSeam, provideSettings, type Feature } from '../platform/index.js';
+import {
+  PlatformModule,
+  provideRepositories,
+  provideSeam,
+  provideSettings,
+  type Feature,
+} from '../platform/index.js';
 import { FlagSource } from './flag-source.js';
 import { StoredFlag } from './flag.entity.js';
 import { FlagsResolver } from './flags.resolver.js';
@@ -8,7 +14,12 @@ import { StoredFlagSource } from './stored-flag-source.js';
 
 @Module({
   imports: [PlatformModule],
-  providers: [provideSettings(FlagVariables), ...provideSeam(FlagSource, StoredFlagSource), FlagsService],
+  providers: [
+    ...provideRepositories(StoredFlag),
+    provideSettings(FlagVariables),
+    ...provideSeam(FlagSource, StoredFlagSource),
+    FlagsService,
+  ],
   exports: [FlagsService],
 })
 export class FlagsModule {}

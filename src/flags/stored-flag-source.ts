@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Database } from '../platform/index.js';
+import { Repository } from 'typeorm';
+import { InjectRepository } from '../platform/index.js';
 import { FLAG_NAMES, FlagSource, type FlagName } from './flag-source.js';
 import { StoredFlag } from './flag.entity.js';
 
@@ -9,20 +10,20 @@ export class StoredFlagSource extends FlagSource {
   // The lifetime is what bounds how long two processes can disagree.
   private readonly reads = new LRUCache<FlagName, Promise<boolean>>({ max: FLAG_NAMES.length, ttl: 500 });
 
-  constructor(private readonly database: Database) {
+  constructor(@InjectRepository(StoredFlag) private readonly flags: Repository<StoredFlag>) {
     super();
   }
 
   isEnabled(name: FlagName): Promise<boolean> {
     const cached = this.reads.get(name);
     if (cached) return cached;
-    const read = this.database.orm.existsBy(StoredFlag, { name, enabled: true });
+    const read = this.flags.existsBy({ name, enabled: true });
     this.reads.set(name, read);
     return read;
   }
 
   async set(name: FlagName, enabled: boolean): Promise<void> {
-    await this.database.orm.upsert(StoredFlag, { name, enabled }, ['name']);
+    await this.flags.upsert({ name, enabled }, ['name']);
     this.reads.delete(name);
   }
 }

@@ -9,7 +9,16 @@ export * from './database/large-column.js';
 export * from './database/migrator.js';
 export * from './database/outage.js';
 export * from './database/page.js';
+export * from './database/repositories.js';
 export * from './database/signals.js';
+export {
+  columnsOf,
+  computed,
+  prepared,
+  statement,
+  type Columns,
+  type Statement,
+} from './database/statement.js';
 export * from './graphql/common.graphql.js';
 export * from './graphql/fields.js';
 export * from './graphql/response-room.js';

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { IsNull, LessThan, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { Database, readPage, type Page, type PageRequest } from '../../platform/index.js';
+import { InjectRepository, readPage, type Page, type PageRequest } from '../../platform/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
-import type { Change } from './change.entity.js';
+import { Change } from './change.entity.js';
 
 export interface ChangeFilter extends PageRequest {
   environment?: string | null;
@@ -11,7 +12,7 @@ export interface ChangeFilter extends PageRequest {
 
 @Injectable()
 export class ChangesService {
-  constructor(private readonly database: Database) {}
+  constructor(@InjectRepository(Change) private readonly changes: Repository<Change>) {}
 
   async list(caller: Caller, filter: ChangeFilter): Promise<Page<Change>> {
     return this.read(authorize(caller, Scope.READ, filter.environment), filter);
@@ -24,14 +25,16 @@ export class ChangesService {
   }
 
   private read(environment: string | null, filter: ChangeFilter): Promise<Page<Change>> {
-    return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
-      this.database.rows<Change>(
-        `select * from pawl.changes
-         where (environment = $1 or $1 is null and environment is null)
-           and ($2::text is null or subject = $2) and ($3::uuid is null or id < $3)
-         order by id desc limit $4`,
-        [environment, filter.subject, after, limit],
-      ),
+    const where = {
+      environment: environment ?? IsNull(),
+      ...(typeof filter.subject === 'string' && { subject: filter.subject }),
+    };
+    return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, take) =>
+      this.changes.find({
+        where: { ...where, ...(after && { id: LessThan(after) }) },
+        order: { id: 'DESC' },
+        take,
+      }),
     );
   }
 }

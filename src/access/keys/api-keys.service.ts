@@ -1,22 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { MinLength } from 'class-validator';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import {
   assertValid,
   Database,
   DomainError,
-  prepared,
+  InjectRepository,
   RequestError,
   sha256,
   Signals,
   TextSetting,
 } from '../../platform/index.js';
 import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
-import { recordChange } from '../changes/change.entity.js';
+import { recordChange } from '../changes/change.store.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
 import { ApiKey } from './api-key.entity.js';
 import { ApiKeyCreateInput, ApiKeyRevokeInput } from './api-key.graphql.js';
+import { FIND_LIVE_KEY, REVOKE_KEY } from './api-key.store.js';
 
 /** Signalled when a key is revoked or a session is closed. */
 export const ACCESS_ENDED = 'access-ended';
@@ -26,10 +28,6 @@ export class KeySettings {
   @MinLength(8, { message: 'PAWL_ADMIN_KEY needs 8 characters or more. Try: openssl rand -hex 32' })
   adminKey?: string;
 }
-
-const FIND_BY_HASH = prepared(
-  'select id, environment, name, scopes from pawl.api_keys where hash = $1 and revoked_at is null',
-);
 
 export function generateKey(): string {
   return `pawl_${randomBytes(32).toString('base64url')}`;
@@ -41,6 +39,7 @@ export class ApiKeysService {
 
   constructor(
     private readonly database: Database,
+    @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
     private readonly signals: Signals,
     { adminKey }: KeySettings,
   ) {
@@ -52,7 +51,7 @@ export class ApiKeysService {
     // Hashes are compared, so the time that it takes says nothing about a key.
     const hash = sha256(key);
     if (hash === this.adminKeyHash) return adminCaller();
-    const found = await this.database.row<ApiKey>(FIND_BY_HASH, [hash]);
+    const found = await this.database.row(FIND_LIVE_KEY, { hash });
     if (!found) throw new RequestError('UNAUTHENTICATED', 'This key is unknown or revoked.');
     return {
       environment: found.environment,
@@ -64,7 +63,7 @@ export class ApiKeysService {
 
   async list(caller: Caller): Promise<ApiKey[]> {
     authorizeAdmin(caller);
-    return this.database.orm.find(ApiKey, { order: { id: 'DESC' } });
+    return this.keys.find({ order: { id: 'DESC' } });
   }
 
   async create(caller: Caller, input: ApiKeyCreateInput): Promise<{ key: string; apiKey: ApiKey }> {
@@ -75,10 +74,15 @@ export class ApiKeysService {
     const key = generateKey();
     return this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
-      const apiKey = await tx.one<ApiKey>(
-        'insert into pawl.api_keys (id, environment, name, hash, scopes) values ($1, $2, $3, $4, $5) returning *',
-        [uuid(), environment, name, sha256(key), scopes],
-      );
+      const apiKey = this.keys.create({
+        id: uuid(),
+        environment,
+        name,
+        hash: sha256(key),
+        scopes,
+        revokedAt: null,
+      });
+      await tx.repository(ApiKey).insert(apiKey);
       await recordChange(tx, caller, {
         environment,
         action: 'key.created',
@@ -93,10 +97,7 @@ export class ApiKeysService {
     authorizeAdmin(caller);
     assertValid(ApiKeyRevokeInput, input);
     return this.database.transaction(async (tx) => {
-      const apiKey = await tx.row<ApiKey>(
-        'update pawl.api_keys set revoked_at = coalesce(revoked_at, now()) where id = $1 returning *',
-        [input.id],
-      );
+      const apiKey = await tx.row(REVOKE_KEY, input);
       if (!apiKey) throw new DomainError('KEY_NOT_FOUND', 'There is no key with this id.', { field: 'id' });
       const { environment, id, name } = apiKey;
       await recordChange(tx, caller, {

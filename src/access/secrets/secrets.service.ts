@@ -1,35 +1,34 @@
 import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { And, Like, MoreThan, Not, Repository } from 'typeorm';
 import {
   assertValid,
   Database,
   DomainError,
   MachineFault,
   messageOf,
-  prepared,
+  InjectRepository,
   readPage,
   type Page,
   type Sql,
 } from '../../platform/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
-import { recordChange } from '../changes/change.entity.js';
+import { recordChange } from '../changes/change.store.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
 import { Keyring } from './keyring.js';
-import {
-  SECRET_NAME,
-  type SealedSecret,
-  type Secret,
-  type SecretKey,
-  type SecretRow,
-} from './secret.entity.js';
+import { SECRET_NAME, SecretRow, type SealedSecret, type Secret, type SecretKey } from './secret.entity.js';
 import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
+import {
+  FIND_MISSING,
+  LIST_KEYS_IN_USE,
+  LOCK_UNDER_OTHER_KEYS,
+  READ_SEALED,
+  RESEAL,
+} from './secret.store.js';
 
 /** A call decrypts every secret that its snapshot names, to mask them in the answer. */
 const MAX_SECRETS = 1000;
-const OF_USERS = `environment = $1 and name not like '%:%'`;
-const REVEAL = prepared(
-  'select environment, name, sealed from pawl.secrets where environment = $1 and name = any($2)',
-);
+const OF_USERS = Not(Like('%:%'));
 
 const contextOf = ({ environment, name }: SecretKey): string => `secret/${environment}/${name}`;
 
@@ -42,6 +41,7 @@ export class SecretsService implements OnApplicationBootstrap {
 
   constructor(
     private readonly database: Database,
+    @InjectRepository(SecretRow) private readonly secrets: Repository<SecretRow>,
     private readonly keyring: Keyring,
   ) {}
 
@@ -55,20 +55,16 @@ export class SecretsService implements OnApplicationBootstrap {
 
   /** The keys that secrets are encrypted with. */
   async keyIds(): Promise<string[]> {
-    const used = await this.database.rows<{ id: string }>(
-      `select distinct split_part(sealed, '.', 1) as id from pawl.secrets`,
-    );
+    const used = await this.database.rows(LIST_KEYS_IN_USE);
     return used.map(({ id }) => id);
   }
 
   async list(caller: Caller, filter: EnvironmentPageArgs = {}): Promise<Page<Secret>> {
     const environment = authorize(caller, [Scope.READ, Scope.APPLY], filter.environment);
     const cursor = { of: ({ name }: Secret) => name, accepts: (name: string) => SECRET_NAME.test(name) };
-    return readPage(filter, cursor, async (after, limit) => {
-      const rows = await this.database.rows<SecretRow>(
-        `select * from pawl.secrets where ${OF_USERS} and name > $2 order by name limit $3`,
-        [environment, after ?? '', limit],
-      );
+    return readPage(filter, cursor, async (after, take) => {
+      const where = { environment, name: And(OF_USERS, MoreThan(after ?? '')) };
+      const rows = await this.secrets.find({ where, order: { name: 'ASC' }, take });
       return rows.map((row) => {
         const { name, updatedBy, updatedAt } = row;
         return { name, updatedBy, updatedAt, readable: typeof this.open(row) === 'string' };
@@ -82,11 +78,7 @@ export class SecretsService implements OnApplicationBootstrap {
     await this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
       await this.put(tx, environment, input.name, input.value, caller.actor);
-      const { count } = await tx.one<{ count: number }>(
-        `select count(*)::int from pawl.secrets where ${OF_USERS}`,
-        [environment],
-      );
-      if (count > MAX_SECRETS)
+      if ((await tx.repository(SecretRow).countBy({ environment, name: OF_USERS })) > MAX_SECRETS)
         throw new DomainError(
           'LIMIT_EXCEEDED',
           `An environment holds ${MAX_SECRETS} secrets at most. Delete one.`,
@@ -117,10 +109,7 @@ export class SecretsService implements OnApplicationBootstrap {
     authorizeAdmin(caller);
     const keyId = this.keyring.currentId;
     return this.database.transaction(async (tx) => {
-      const stale = await tx.rows<SealedSecret>(
-        `select * from pawl.secrets where not starts_with(sealed, $1) order by environment, name for update`,
-        [`${keyId}.`],
-      );
+      const stale = await tx.rows(LOCK_UNDER_OTHER_KEYS, { keyId });
       const unreadable: string[] = [];
       const resealed = stale.flatMap((row) => {
         const value = this.open(row);
@@ -128,12 +117,7 @@ export class SecretsService implements OnApplicationBootstrap {
         unreadable.push(`${row.environment}/${row.name}`);
         return [];
       });
-      const rotated = await tx.execute(
-        `update pawl.secrets set sealed = fresh.sealed
-         from json_to_recordset($1) as fresh (environment text, name text, sealed text)
-         where (secrets.environment, secrets.name) = (fresh.environment, fresh.name)`,
-        [JSON.stringify(resealed)],
-      );
+      const rotated = await tx.execute(RESEAL, { resealed: JSON.stringify(resealed) });
       const change = { environment: null, action: 'secrets.rotated', subject: 'secrets' };
       await recordChange(tx, caller, { ...change, detail: { keyId, rotated } });
       return { rotated, unreadable };
@@ -143,16 +127,13 @@ export class SecretsService implements OnApplicationBootstrap {
   /** The values as they are at this moment. One that cannot be decrypted gives its error, and spoils no other. */
   async reveal(environment: string, names: readonly string[]): Promise<Map<string, string | Error>> {
     if (names.length === 0) return new Map();
-    const rows = await this.database.rows<SealedSecret>(REVEAL, [environment, names]);
+    const rows = await this.database.rows(READ_SEALED, { environment, names });
     return new Map(rows.map((row) => [row.name, this.open(row)]));
   }
 
   /** Which of these names have no secret. */
   async missing(environment: string, names: readonly string[]): Promise<string[]> {
-    const rows = await this.database.rows<{ name: string }>(
-      'select unnest($2::text[]) as name except select name from pawl.secrets where environment = $1 order by name',
-      [environment, names],
-    );
+    const rows = await this.database.rows(FIND_MISSING, { environment, names });
     return rows.map(({ name }) => name);
   }
 
@@ -164,20 +145,14 @@ export class SecretsService implements OnApplicationBootstrap {
 
   /** A feature keeps its own secrets under names with a colon, such as `trigger:<id>`. */
   async put(tx: Sql, environment: string, name: string, value: string, actor = 'pawl'): Promise<void> {
-    await tx.execute(
-      `insert into pawl.secrets (environment, name, sealed, updated_by) values ($1, $2, $3, $4)
-       on conflict (environment, name) do update set sealed = $3, updated_by = $4, updated_at = now()`,
-      [environment, name, this.keyring.seal(contextOf({ environment, name }), value), actor],
-    );
+    const sealed = this.keyring.seal(contextOf({ environment, name }), value);
+    const row = { environment, name, sealed, updatedBy: actor, updatedAt: () => 'now()' };
+    await tx.repository(SecretRow).upsert(row, ['environment', 'name']);
   }
 
   async remove(tx: Sql, environment: string, name: string): Promise<boolean> {
-    return (
-      (await tx.execute('delete from pawl.secrets where environment = $1 and name = $2', [
-        environment,
-        name,
-      ])) > 0
-    );
+    const { affected } = await tx.repository(SecretRow).delete({ environment, name });
+    return Boolean(affected);
   }
 
   private open(row: SealedSecret): string | Error {

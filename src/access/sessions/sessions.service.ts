@@ -1,10 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Database, IntegerSetting, RequestError, sha256, Signals } from '../../platform/index.js';
+import { Raw, Repository } from 'typeorm';
+import {
+  Database,
+  InjectRepository,
+  IntegerSetting,
+  RequestError,
+  sha256,
+  Signals,
+} from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { ACCESS_ENDED, ApiKeysService } from '../keys/api-keys.service.js';
 import { sealKey, unsealKey } from './sealed-key.js';
-import type { Session } from './session.entity.js';
+import { Session } from './session.entity.js';
+import { ISSUE_TICKET, SPEND_LINK } from './session.store.js';
 
 export class SessionSettings {
   @IntegerSetting('PAWL_SESSION_HOURS') sessionHours = 168;
@@ -21,6 +30,7 @@ export interface Ticket {
 export class SessionsService {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Session) private readonly sessions: Repository<Session>,
     private readonly signals: Signals,
     private readonly keys: ApiKeysService,
     private readonly settings: SessionSettings,
@@ -36,10 +46,7 @@ export class SessionsService {
   }
 
   async openByLink(token: string): Promise<Ticket> {
-    const link = await this.database.row<Session>(
-      `delete from pawl.sessions where hash = $1 and kind = 'LINK' and expires_at > now() returning *`,
-      [sha256(token)],
-    );
+    const link = await this.database.row(SPEND_LINK, { hash: sha256(token) });
     if (link) return this.open(unsealKey(link.sealedKey, token));
     throw new RequestError(
       'UNAUTHENTICATED',
@@ -48,28 +55,22 @@ export class SessionsService {
   }
 
   async authenticate(token: string): Promise<Caller> {
-    const session = await this.database.row<Session>(
-      `select * from pawl.sessions where hash = $1 and kind = 'SESSION' and expires_at > now()`,
-      [sha256(token)],
-    );
+    const expiresAt = Raw((time) => `${time} > now()`);
+    const session = await this.sessions.findOneBy({ hash: sha256(token), kind: 'SESSION', expiresAt });
     if (!session) throw new RequestError('UNAUTHENTICATED', 'This session has ended. Sign in again.');
     return this.keys.authenticate(unsealKey(session.sealedKey, token));
   }
 
   async close(token: string): Promise<void> {
-    const closed = await this.database.execute('delete from pawl.sessions where hash = $1', [sha256(token)]);
-    if (closed > 0) await this.signals.send(this.database, ACCESS_ENDED);
+    const { affected } = await this.sessions.delete({ hash: sha256(token) });
+    if (affected) await this.signals.send(this.database, ACCESS_ENDED);
   }
 
   private async issue(kind: Session['kind'], key: string, minutes: number): Promise<Ticket> {
     await this.keys.authenticate(key);
     const token = randomBytes(32).toString('hex');
-    const { expiresAt } = await this.database.one<Session>(
-      `with expired as (delete from pawl.sessions where expires_at < now())
-       insert into pawl.sessions (hash, kind, sealed_key, expires_at)
-       values ($1, $2, $3, now() + make_interval(mins => $4)) returning expires_at`,
-      [sha256(token), kind, sealKey(key, token), minutes],
-    );
+    const ticket = { hash: sha256(token), kind, sealedKey: sealKey(key, token), minutes };
+    const { expiresAt } = await this.database.one(ISSUE_TICKET, ticket);
     return { token, expiresAt };
   }
 }

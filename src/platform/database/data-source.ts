@@ -3,13 +3,14 @@ import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
 import { NOTICE_DEAD_PEERS } from './keep-alive.js';
+import { snakeCase } from './statement.js';
 
 export const SCHEMA = 'pawl';
 export const QUEUE_SCHEMA = 'pawl_queue';
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
   override columnName(propertyName: string, customName: string | undefined): string {
-    return customName ?? propertyName.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    return customName ?? snakeCase(propertyName);
   }
 }
 

@@ -1,12 +1,12 @@
-import type { OnApplicationShutdown } from '@nestjs/common';
+import type { OnApplicationShutdown, Type } from '@nestjs/common';
 import type { Pool, PoolClient, QueryArrayResult } from 'pg';
-import type { DataSource, EntityManager } from 'typeorm';
+import type { DataSource, EntityManager, ObjectLiteral, Repository } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { PlatformOptions } from '../config/options.js';
-import { sha256 } from '../digest.js';
 import { DomainError } from '../errors.js';
 import { openDataSource } from './data-source.js';
 import { Migrator } from './migrator.js';
+import { bind, statement, type Statement } from './statement.js';
 
 const keysByColumn = new Map<string, string>();
 
@@ -17,14 +17,6 @@ function camelCase(column: string): string {
   return key;
 }
 
-export type Statement = string | { name: string; text: string };
-
-/**
- * Has each connection plan a hot statement once. It has to name its columns, so that a migration cannot change
- * its result, and its best plan must not depend on its values.
- */
-export const prepared = (text: string): Statement => ({ name: sha256(text).slice(0, 32), text });
-
 /** Somewhere to run statements: the pool, or one transaction. Rows come back with camelCase keys. */
 export class Sql {
   constructor(
@@ -32,8 +24,12 @@ export class Sql {
     private readonly client: Pool | PoolClient,
   ) {}
 
-  async rows<T>(statement: Statement, values: unknown[] = []): Promise<T[]> {
-    const { fields, rows } = await this.send(statement, values);
+  repository<Entity extends ObjectLiteral>(entity: Type<Entity>): Repository<Entity> {
+    return this.orm.getRepository(entity);
+  }
+
+  async rows<T>(sql: Statement<T>, values?: object): Promise<T[]> {
+    const { fields, rows } = await this.send(sql, values);
     const keys = fields.map(({ name }) => camelCase(name));
     return rows.map((row) => {
       const record: Record<string, unknown> = {};
@@ -42,25 +38,30 @@ export class Sql {
     });
   }
 
-  async row<T>(statement: Statement, values?: unknown[]): Promise<T | null> {
-    return (await this.rows<T>(statement, values))[0] ?? null;
+  async row<T>(sql: Statement<T>, values?: object): Promise<T | null> {
+    return (await this.rows(sql, values))[0] ?? null;
   }
 
   /** For a statement that always yields a row. */
-  async one<T>(statement: Statement, values?: unknown[]): Promise<T> {
-    const row = await this.row<T>(statement, values);
-    if (!row) throw new Error(`Expected a row from: ${JSON.stringify(statement)}`);
+  async one<T>(sql: Statement<T>, values?: object): Promise<T> {
+    const row = await this.row(sql, values);
+    if (!row) throw new Error(`Expected a row from: ${typeof sql === 'string' ? sql : sql.text}`);
     return row;
   }
 
   /** Returns how many rows the statement touched. */
-  async execute(statement: Statement, values: unknown[] = []): Promise<number> {
-    return (await this.send(statement, values)).rowCount ?? 0;
+  async execute(sql: Statement<unknown>, values?: object): Promise<number> {
+    return (await this.send(sql, values)).rowCount ?? 0;
   }
 
-  private send(statement: Statement, values: unknown[]): Promise<QueryArrayResult<unknown[]>> {
-    const query = typeof statement === 'string' ? { text: statement } : statement;
-    return this.client.query<unknown[]>({ ...query, values, rowMode: 'array' });
+  private async send(sql: Statement<unknown>, given: object = {}): Promise<QueryArrayResult<unknown[]>> {
+    const compiled = typeof sql === 'string' ? statement(sql) : sql;
+    const { name, text, yields } = compiled;
+    const values = Array.isArray(given) ? given : bind(compiled, given);
+    const result = await this.client.query<unknown[]>({ name, text, values, rowMode: 'array' });
+    const missing = yields.find((column) => !result.fields.some((field) => field.name === column));
+    if (missing) throw new Error(`Expected the column ${missing} from: ${text}`);
+    return result;
   }
 }
 

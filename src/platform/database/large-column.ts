@@ -10,8 +10,8 @@ export function largeColumn<T>(sql: Sql, table: string, column: string): LargeCo
   const select = <Value>(expression: string) =>
     batchById((ids) =>
       sql.rows<{ id: string; value: Value }>(
-        `select id, ${expression} as value from ${table} where id = any($1)`,
-        [ids],
+        `select id, ${expression} as value from ${table} where id = any(:ids)`,
+        { ids },
       ),
     );
   const loadBytes = select<number | null>(`octet_length(${column}::text)`);

@@ -26,7 +26,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
 
   /** Delivered when the surrounding transaction commits. */
   async send(sql: Sql, key: string): Promise<void> {
-    await sql.execute(`select pg_notify('${SIGNAL_CHANNEL}', $1)`, [key]);
+    await sql.execute(`select pg_notify('${SIGNAL_CHANNEL}', :key)`, { key });
   }
 
   /** Wakes only this process's watchers. It is for news that they would otherwise hear a moment later. */

@@ -4,7 +4,8 @@
  */
 import type { Job } from 'graphile-worker';
 import { QUEUE_SCHEMA } from '../database/data-source.js';
-import { prepared, type Sql } from '../database/database.js';
+import type { Sql } from '../database/database.js';
+import { prepared } from '../database/statement.js';
 import type { Lack } from './fitness.js';
 import type { Subscriber } from './queue.js';
 import type { Turn } from './turn.entity.js';

@@ -1,0 +1,29 @@
+import { v7 as uuid } from 'uuid';
+import type { Sql } from '../../platform/index.js';
+import type { Caller } from '../caller.js';
+import type { Change } from './change.entity.js';
+
+export type NewChange = Pick<Change, 'environment' | 'action' | 'subject'> & { detail?: object };
+
+/** For a statement that logs by itself, and may add `from`. Give it `change: changeBy(...)`. */
+export const INSERT_CHANGE = `insert into pawl.changes (id, environment, actor, action, subject, detail)
+  select :change.id, :change.environment, :change.actor, :change.action, :change.subject, :change.detail`;
+
+export function changeBy({ actor }: Pick<Caller, 'actor'>, change: NewChange): object {
+  return { ...change, id: uuid(), actor, detail: JSON.stringify(change.detail ?? {}) };
+}
+
+/** Call it in the transaction that makes the change. */
+export async function recordChange(tx: Sql, caller: Pick<Caller, 'actor'>, change: NewChange): Promise<void> {
+  await tx.execute(INSERT_CHANGE, { change: changeBy(caller, change) });
+}
+
+/** @deprecated Use `INSERT_CHANGE`. */
+export const insertChange = (first: number): string =>
+  INSERT_CHANGE.replace(/:change\.\w+/g, () => `$${first++}`);
+
+/** @deprecated Use `changeBy`. */
+export function changeValues({ actor }: Pick<Caller, 'actor'>, change: NewChange): unknown[] {
+  const { environment, action, subject, detail = {} } = change;
+  return [uuid(), environment, actor, action, subject, JSON.stringify(detail)];
+}

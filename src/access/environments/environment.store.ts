@@ -1,0 +1,7 @@
+import { columnsOf, statement } from '../../platform/index.js';
+import { Environment } from './environment.entity.js';
+
+export const CREATE_ENVIRONMENT_IF_NEW = statement(
+  'insert into pawl.environments (name) values (:name) on conflict do nothing returning *',
+  columnsOf(Environment),
+);
