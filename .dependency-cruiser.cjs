@@ -50,6 +50,12 @@ module.exports = {
       to: { path: '^src/|node_modules/(@nestjs|typeorm|pg)/', pathNot: '^src/(projects/|[^/]+/pure\\.ts$)' },
     },
     {
+      name: 'drivers-stay-behind-the-seam',
+      severity: 'error',
+      from: { path: '^src/sandbox/', pathNot: '^src/sandbox/(bubblewrap/|sandbox\\.module\\.ts)' },
+      to: { path: '^src/sandbox/bubblewrap/', pathNot: '/diagnosis\\.ts$' },
+    },
+    {
       name: 'no-cycles',
       severity: 'error',
       from: {},

@@ -47,11 +47,21 @@ export {
 } from './runs/index.js';
 export { Runtime } from './runtimes/index.js';
 export {
+  GUEST,
   Sandbox,
+  SandboxUnavailableError,
+  type Archive,
+  type Failure,
   type Launch,
   type Outcome,
   type PreparedSandbox,
+  type Program,
+  type Recorder,
+  type Resources,
+  type RunningGuest,
   type SandboxSpec,
+  type Work,
+  type WorkFolder,
 } from './sandbox/index.js';
 export {
   build,

@@ -83,7 +83,7 @@ it.each([
 ])('tries a build again when its installer %s', async (_, printed, message) => {
   const files = await needingAPackage('PYTHON');
   meddleWithInstaller(async (launch, start) => {
-    await start({ ...launch, args: ['--version'] });
+    await start({ ...launch, args: ['--no-such-option'] });
     launch.onLog(Buffer.from(printed));
     return { failure: { code: 'AGENT_ERROR', message } };
   });

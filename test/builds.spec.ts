@@ -1,7 +1,7 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Archives } from '../src/builds/archives.js';
-import { withEsbuild } from '../src/sandbox/index.js';
+import { packFolder, withEsbuild } from '../src/sandbox/index.js';
 import { codesOf } from './support/client.js';
 import { folderOf, SAVED_AS, type Files } from './support/folders.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
@@ -211,7 +211,7 @@ it('unpacks an archive that ends in large files, whole', async () => {
   const archives = own.get(Archives);
   for (const kib of [1, 63, 64, 200, 256, 1000]) {
     const files = Object.fromEntries([1, 2, 3, 4].map((n) => [`lib/${n}.bin`, Buffer.alloc(kib * 1024, n)]));
-    const folder = await archives.open(await archives.store(folderOf(files)));
+    const folder = await archives.unpack(await archives.store(packFolder(folderOf(files))));
     for (const [path, content] of Object.entries(files))
       expect(content.equals(await readFile(join(folder, path)))).toBe(true);
   }

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { DataFolder, FolderCache, MIB, sha256 } from '../src/platform/index.js';
 import { Runtime } from '../src/runtimes/index.js';
 import { Sandbox } from '../src/sandbox/index.js';
@@ -38,9 +39,12 @@ it('keeps a folder that was just handed out, or that a waiting sandbox has mount
   const { pawl, cache, add } = await cacheOf(1);
   const [mounted, idle, fresh] = [await add('mounted', 50), await add('idle', 40), await add('fresh', 0)];
   const resources = { memoryMib: 256, processes: 16, scratchMib: 8 };
-  const warm = await pawl
-    .get(Sandbox)
-    .prepare({ runtime: Runtime.PYTHON, code: mounted, layer: null, resources });
+  const warm = await pawl.get(Sandbox).prepare({
+    runtime: Runtime.PYTHON,
+    code: { digest: sha256('mounted'), read: () => Readable.from([]) },
+    layer: null,
+    resources,
+  });
   await cache.trim().finally(() => warm.discard());
   expect([mounted, idle, fresh].map(existsSync)).toEqual([true, false, true]);
 });

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
-import { Sandbox, WarmPools } from '../src/sandbox/index.js';
+import { WarmPools } from '../src/sandbox/bubblewrap/warm/warm-pools.js';
+import { Sandbox } from '../src/sandbox/index.js';
 import { PrivatePostgres } from '../src/server/private-postgres.js';
 import type { AgentClient } from './support/client.js';
 import { queryOn } from './support/database.js';

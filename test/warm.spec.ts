@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { Logger } from '@nestjs/common';
-import { WarmPools } from '../src/sandbox/index.js';
+import { WarmPools } from '../src/sandbox/bubblewrap/warm/warm-pools.js';
 import { spawnServer } from './support/cli.js';
 import { Client } from './support/client.js';
 import { createDatabase } from './support/database.js';

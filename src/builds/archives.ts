@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { readdir } from 'node:fs/promises';
-import { join, relative } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { create, extract } from 'tar';
-import { BlobStore, Database, FolderCache } from '../platform/index.js';
+import { BlobLostError, BlobStore, Database, FolderCache } from '../platform/index.js';
+import { HandBack } from '../platform/queue/index.js';
+import { cacheArchive, type Archive } from '../sandbox/index.js';
 import { claimBlob } from './blob-claim.entity.js';
 
-/** Folders as blobs. Equal folders give equal digests, whenever and by whomever they were written. */
+/** Packed folders as blobs. */
 @Injectable()
 export class Archives {
   constructor(
@@ -15,44 +13,29 @@ export class Archives {
     private readonly cache: FolderCache,
   ) {}
 
-  /** `onBytes` sees the archive's size grow, and may throw to refuse the folder. */
-  async store(folder: string, onBytes?: (total: number) => void): Promise<string> {
-    const entries = await readdir(folder, { recursive: true, withFileTypes: true });
-    const paths = entries
-      .map(({ parentPath, name }) => `./${relative(folder, join(parentPath, name))}`)
-      .sort();
-    const archive = create(
-      { cwd: folder, portable: true, noMtime: true, noDirRecurse: true, strict: true },
-      paths,
-    );
-    return this.blobs.put(
-      (async function* () {
-        let total = 0;
-        for await (const chunk of archive) {
-          onBytes?.((total += chunk.length));
-          yield chunk;
-        }
-      })(),
-      (digest) => claimBlob(this.database, digest),
-    );
+  store(packed: AsyncIterable<Buffer>): Promise<string> {
+    return this.blobs.put(packed, (digest) => claimBlob(this.database, digest));
   }
 
-  /** The folder on this machine. It is published only once the blob has matched its digest. */
-  open(digest: string): Promise<string> {
-    return this.cache.ensure(digest, (folder) => unpack(this.blobs.read(digest), folder));
+  /** For a sandbox. Throws `BlobLostError` unless this machine has a copy of it, or can make one. */
+  async open(digest: string): Promise<Archive> {
+    await this.unpack(digest);
+    return { digest, read: () => this.read(digest) };
   }
-}
 
-/** `pipeline` would wait forever when tar finishes at the archive's own end mark, ahead of its input's end. */
-async function unpack(archive: AsyncIterable<Buffer>, cwd: string): Promise<void> {
-  const publicModes = { chmod: true, processUmask: 0o022, umask: 0o022, preserveOwner: false };
-  // Without `strict`, a full disk is only a warning.
-  const unpacker = extract({ cwd, strict: true, ...publicModes }).on('error', () => undefined);
-  const finished = once(unpacker, 'finish');
-  finished.catch(() => undefined);
-  for await (const chunk of archive) {
-    if (!unpacker.write(chunk)) await Promise.race([once(unpacker, 'drain'), finished]);
+  /** This machine's copy, for the server's own reading. */
+  unpack(digest: string): Promise<string> {
+    return cacheArchive(this.cache, { digest, read: () => this.blobs.read(digest) });
   }
-  unpacker.end();
-  await finished;
+
+  private async *read(digest: string): AsyncGenerator<Buffer> {
+    try {
+      yield* this.blobs.read(digest);
+    } catch (error) {
+      if (!(error instanceof BlobLostError)) throw error;
+      // Without the copy, the next try learns of the loss in time to build it again.
+      await this.cache.evict(digest);
+      throw new HandBack(`${error.message} Try again.`);
+    }
+  }
 }

@@ -4,7 +4,6 @@ import { authorizeAdmin, type Caller } from '../access/index.js';
 import { BuildSandbox, SILENT_JOB } from '../packages/index.js';
 import { DomainError, messageOf } from '../platform/index.js';
 import { ENTRYPOINT, Runtime } from '../runtimes/index.js';
-import { Interpreters } from '../sandbox/index.js';
 import { Builder } from './builder.js';
 import { ImagesService } from './images.service.js';
 
@@ -19,7 +18,6 @@ export class BuildsService {
     private readonly builder: Builder,
     private readonly images: ImagesService,
     private readonly sandbox: BuildSandbox,
-    private readonly interpreters: Interpreters,
   ) {}
 
   /** Builds and runs a small agent in each runtime, and throws with the cause if this machine cannot. */
@@ -28,7 +26,7 @@ export class BuildsService {
     for (const runtime of Object.values(Runtime)) {
       try {
         const code = Buffer.from(TRIAL_AGENT[runtime]);
-        await this.interpreters.installer(runtime);
+        await this.sandbox.check(runtime, 'installer');
         const files = new Map([[ENTRYPOINT[runtime], code]]);
         await this.builder.build({ id: uuid(), number: 0, runtime, files, lock: null }, SILENT_JOB);
         await this.sandbox.run(await this.images.openSingleFile(runtime, code, null), SILENT_JOB);

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { BuildJob } from '../packages/index.js';
 import { DataFolder, FolderCache, makePublicFolder, writeTree } from '../platform/index.js';
 import type { Runtime } from '../runtimes/index.js';
-import { Sandbox } from '../sandbox/index.js';
+import { packFolder, Sandbox } from '../sandbox/index.js';
 import { Archives } from './archives.js';
 import { Builder, type Source } from './builder.js';
 import type { Compiler } from './compiler.js';
@@ -34,20 +34,18 @@ export class ImageBuilder extends Builder {
     const layer = await this.layers.ensure(runtime, lock, job);
     job.log(`Compiling ${files.size} ${files.size === 1 ? 'file' : 'files'}\n`);
     const loan = this.cache.lend([layer?.folder]);
-    const compiled = await this.compilers[runtime]
-      .compile(files, layer?.folder ?? null, job)
-      .catch(loan.explain);
+    const compiled = await this.compilers[runtime].compile(files, layer, job).catch(loan.explain);
     await loan.vouchFor({ failed: false });
     const code = await this.data.withScratch(async (scratch) => {
       const folder = await makePublicFolder(join(scratch, 'code'));
       await writeTree(folder, new Map([...files, ...compiled]));
-      const digest = await this.archives.store(folder);
+      const digest = await this.archives.store(packFolder(folder));
       await this.cache.adopt(digest, folder);
       return digest;
     });
     return formatImageRef({
       identity: await this.sandbox.identify(runtime),
-      layer: layer?.digest ?? null,
+      layer: layer?.archive.digest ?? null,
       code,
     });
   }

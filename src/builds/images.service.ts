@@ -15,7 +15,7 @@ import { parseImageRef } from './image-ref.js';
 import { lockDigestOf } from './layers.js';
 import { Rebuilds } from './rebuilds.js';
 
-/** An image that is unpacked on this machine. */
+/** An image that a sandbox can be given. */
 export type Image = Pick<SandboxSpec, 'runtime' | 'code' | 'layer'> & { entry: string };
 
 /** Gets images onto this machine. One that is gone, or is for another interpreter, is built again here. */
@@ -98,7 +98,7 @@ export class ImagesService {
     try {
       const [code, layer] = await Promise.all([
         this.archives.open(parts.code),
-        parts.layer && this.archives.open(parts.layer),
+        parts.layer === null ? null : this.archives.open(parts.layer),
       ]);
       return { runtime, code, layer, entry: this.builder.compilers[runtime].entry };
     } catch (error) {

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { BuildSandbox, LocksService, type BuildJob } from '../packages/index.js';
+import { LocksService, type BuildJob } from '../packages/index.js';
 import { BlobLostError, canonicalJson, Database, sha256 } from '../platform/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
-import { Sandbox } from '../sandbox/index.js';
+import { Sandbox, type Archive } from '../sandbox/index.js';
 import { Archives } from './archives.js';
 import { claimBlob } from './blob-claim.entity.js';
 import { Layer } from './layer.entity.js';
 
 export interface OpenLayer {
-  digest: string;
+  archive: Archive;
+  /** The server's own copy, which no sandbox is told of. */
   folder: string;
 }
 
@@ -21,7 +22,6 @@ export class Layers {
   constructor(
     private readonly database: Database,
     private readonly sandbox: Sandbox,
-    private readonly buildSandbox: BuildSandbox,
     private readonly locks: LocksService,
     private readonly archives: Archives,
   ) {}
@@ -54,15 +54,11 @@ export class Layers {
   }
 
   private async open(digest: string): Promise<OpenLayer> {
-    return { digest, folder: await this.archives.open(digest) };
+    return { archive: await this.archives.open(digest), folder: await this.archives.unpack(digest) };
   }
 
   private install(runtime: Runtime, lock: Lock, job: BuildJob): Promise<string> {
     job.log(`Installing ${lock.packages.map(({ name, version }) => `${name} ${version}`).join(', ')}\n`);
-    return this.buildSandbox.withWorkFolder(async (work) =>
-      this.archives.store(await this.locks.install(runtime, lock, work, job), (bytes) =>
-        this.locks.assertLayerFits(bytes),
-      ),
-    );
+    return this.locks.install(runtime, lock, (layer) => this.archives.store(layer), job);
   }
 }

@@ -3,9 +3,6 @@ import { BuildSandbox } from '../packages/index.js';
 import { Database, FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
 import { Fitness } from '../platform/queue/index.js';
 import { Runtime } from '../runtimes/index.js';
-import { Interpreters, Sandbox } from '../sandbox/index.js';
-
-const RESOURCES = { memoryMib: 256, processes: 64, scratchMib: 16 };
 
 /** What every run and build of an agent needs of its worker. */
 export const sandboxFor = (runtime: Runtime): string => `sandbox:${runtime}`;
@@ -17,15 +14,13 @@ export class SandboxProbes implements OnModuleInit, OnApplicationBootstrap {
     @Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions,
     private readonly database: Database,
     private readonly fitness: Fitness,
-    private readonly sandbox: Sandbox,
-    private readonly builds: BuildSandbox,
-    private readonly interpreters: Interpreters,
+    private readonly sandbox: BuildSandbox,
     private readonly cache: FolderCache,
   ) {}
 
   onModuleInit(): void {
     this.fitness.define('sandbox', (runtime) => this.trySandbox(runtime as Runtime));
-    this.fitness.define('installer', (runtime) => this.interpreters.installer(runtime as Runtime));
+    this.fitness.define('installer', (runtime) => this.sandbox.check(runtime as Runtime, 'installer'));
   }
 
   async onApplicationBootstrap(): Promise<void> {
@@ -36,10 +31,6 @@ export class SandboxProbes implements OnModuleInit, OnApplicationBootstrap {
     if (!(await this.database.execute('select from pawl.agents where runtime = $1 limit 1', [runtime])))
       return;
     await this.cache.check();
-    await this.sandbox.identify(runtime);
-    await this.builds.withWorkFolder(async (code) => {
-      const prepared = await this.sandbox.prepare({ runtime, code, layer: null, resources: RESOURCES });
-      await prepared.discard();
-    });
+    await this.sandbox.check(runtime, null);
   }
 }

@@ -1,7 +1,14 @@
-import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { DataFolder, DomainError, makePublicFolder, MIB, type Json } from '../platform/index.js';
-import { Sandbox, type Failure, type Launch, type SandboxSpec } from '../sandbox/index.js';
+import { DomainError, MIB, sha256, type FileTree, type Json } from '../platform/index.js';
+import type { Runtime } from '../runtimes/index.js';
+import {
+  Sandbox,
+  type Failure,
+  type Launch,
+  type Program,
+  type SandboxSpec,
+  type WorkFolder,
+} from '../sandbox/index.js';
 import type { Mirror } from './mirror.js';
 import { PackageSettings } from './packages.settings.js';
 
@@ -18,6 +25,7 @@ export type Tool = Omit<SandboxSpec, 'resources'> &
 /** The tool ended badly. Its message is the end of what it printed. */
 export class ToolFailedError extends DomainError {}
 
+const NO_CODE: Program = { digest: sha256(''), files: new Map() };
 const QUOTED_LENGTH = 1500;
 /** How pip and npm word a full disk, and a broken connection, which can only be one to the mirror. */
 const MISHAP =
@@ -30,15 +38,28 @@ const KILLED = /^It exited with code (137|143)\./;
 export class BuildSandbox {
   constructor(
     private readonly sandbox: Sandbox,
-    private readonly data: DataFolder,
     private readonly settings: PackageSettings,
   ) {}
 
-  /** Lends a folder that the sandbox's user can write into. Its parent keeps everyone else out. */
-  withWorkFolder<T>(use: (work: string) => Promise<T>): Promise<T> {
-    return this.data.withScratch(async (scratch) =>
-      use(await makePublicFolder(join(scratch, 'work'), 0o777)),
-    );
+  /** Throws with the cause if no sandbox can be made, with the installer in it if that is asked for. */
+  async check(runtime: Runtime, layer: 'installer' | null): Promise<void> {
+    const resources = { memoryMib: 256, processes: 64, scratchMib: 16 };
+    await (await this.sandbox.prepare({ runtime, code: NO_CODE, layer, resources })).discard();
+  }
+
+  /** Runs the tool on these files in its work folder, and gives what `takeOut` makes of what it left there. */
+  async produce<T>(
+    tool: Tool,
+    files: FileTree,
+    takeOut: (folder: WorkFolder) => Promise<T>,
+    job: BuildJob,
+  ): Promise<T> {
+    let product!: T;
+    const take = async (folder: WorkFolder): Promise<void> => {
+      if (!tool.mirror?.damage) product = await takeOut(folder);
+    };
+    await this.run({ ...tool, work: { files, takeOut: take } }, job);
+    return product;
   }
 
   /** A `DomainError` is the input's fault. After any other error, the same work may succeed. */

@@ -29,10 +29,13 @@ export interface Download {
   name: string;
   version: string;
   file: string;
-  path: string;
+  digest: string;
   manifest: object;
   unpackedBytes: number;
 }
+
+/** Stores a file or a packed folder, and gives its digest. */
+export type Keep = (content: AsyncIterable<Buffer>) => Promise<string>;
 
 /** All that differs between pip and npm. */
 export abstract class Installer {
@@ -45,12 +48,12 @@ export abstract class Installer {
   /** Leaves out what does not apply to the sandbox. */
   abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
   /** Fetches the packages and their closure from outside, running none of their code. */
-  abstract download(requirements: Requirement[], folder: string): Promise<Download[]>;
+  abstract download(requirements: Requirement[], keep: Keep): Promise<Download[]>;
   abstract resolve(
     requirements: Requirement[],
     mirror: Mirror,
     job: BuildJob,
   ): Promise<Pick<Lock, 'packages' | 'layout'>>;
-  /** Installs somewhere below `work`, and returns the folder that a sandbox mounts as its layer. */
-  abstract install(lock: Lock, mirror: Mirror, work: string, job: BuildJob): Promise<string>;
+  /** Installs the packages, and gives the digest of the layer that they make. */
+  abstract install(lock: Lock, mirror: Mirror, keep: Keep, job: BuildJob): Promise<string>;
 }

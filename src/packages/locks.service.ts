@@ -14,7 +14,7 @@ import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../ru
 import { Sandbox } from '../sandbox/index.js';
 import { Allowlist } from './allowlist.js';
 import { ToolFailedError, type BuildJob } from './build-sandbox.js';
-import type { Declaration, Read } from './installer.js';
+import type { Declaration, Keep, Read } from './installer.js';
 import { Installers } from './installers.js';
 import { Mirror } from './mirror.js';
 import { Package } from './package.entity.js';
@@ -83,8 +83,8 @@ export class LocksService {
     );
   }
 
-  /** Installs below `work`, and returns the layer's folder. Revoked files are served too: this may be a rebuild. */
-  async install(runtime: Runtime, lock: Lock, work: string, job: BuildJob): Promise<string> {
+  /** Gives the digest of the layer, which it hands to `keep`. Revoked files are served too: this may be a rebuild. */
+  async install(runtime: Runtime, lock: Lock, keep: Keep, job: BuildJob): Promise<string> {
     // Another interpreter needs other wheels of the same releases.
     const sameInterpreter = lock.identity === (await this.sandbox.identify(runtime));
     const files = (await this.filesOf(runtime, lock)).filter((file) =>
@@ -98,10 +98,19 @@ export class LocksService {
         .map(({ unpackedBytes }) => unpackedBytes)
         .sort((a, b) => a - b)[0] ?? 0;
     this.assertLayerFits(lock.packages.reduce((sum, locked) => sum + leastBytesOf(locked), 0));
-    return this.installers.of[runtime].install(lock, new Mirror(files, this.blobs), work, job);
+    const mirror = new Mirror(files, this.blobs);
+    return this.installers.of[runtime].install(lock, mirror, (layer) => keep(this.withinLimit(layer)), job);
   }
 
-  assertLayerFits(bytes: number): void {
+  private async *withinLimit(layer: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    for await (const chunk of layer) {
+      this.assertLayerFits((bytes += chunk.length));
+      yield chunk;
+    }
+  }
+
+  private assertLayerFits(bytes: number): void {
     const { maxLayerMib } = this.settings;
     if (bytes <= maxLayerMib * MIB) return;
     throw new DomainError(

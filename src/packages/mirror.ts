@@ -1,5 +1,5 @@
 import { createServer, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
 import { BlobLostError, BlobStoreError, DomainError, type BlobStore } from '../platform/index.js';
@@ -26,7 +26,7 @@ export class Mirror {
     private readonly blobs: BlobStore,
   ) {}
 
-  readonly accept = (socket: Socket): void => void this.server.emit('connection', socket);
+  readonly accept = (socket: Duplex): void => void this.server.emit('connection', socket);
 
   private answer(url: string, response: ServerResponse): void {
     const [, route, subject = ''] = url.split('/');

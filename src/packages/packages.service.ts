@@ -1,5 +1,3 @@
-import { createReadStream } from 'node:fs';
-import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid, validate as isUuid } from 'uuid';
 import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../access/index.js';
@@ -7,9 +5,7 @@ import {
   assertValid,
   BlobStore,
   Database,
-  DataFolder,
   DomainError,
-  makePublicFolder,
   readPage,
   throwFaults,
   type Fault,
@@ -32,7 +28,6 @@ export class PackagesService {
     private readonly database: Database,
     private readonly installers: Installers,
     private readonly blobs: BlobStore,
-    private readonly data: DataFolder,
   ) {}
 
   async list(caller: Caller, args: PackagesArgs = {}): Promise<Page<Package>> {
@@ -55,13 +50,7 @@ export class PackagesService {
     const { runtime, specs } = input;
     const requirements = await this.readSpecs(runtime, specs);
     const named = new Set(requirements.map(({ name }) => name));
-    const stored = await this.data.withScratch(async (folder) => {
-      const files: (Download & { digest: string })[] = [];
-      for (const download of await this.download(runtime, requirements, folder)) {
-        files.push({ ...download, digest: await this.blobs.put(createReadStream(download.path)) });
-      }
-      return files.sort((a, b) => (a.file < b.file ? -1 : 1));
-    });
+    const stored = (await this.download(runtime, requirements)).sort((a, b) => (a.file < b.file ? -1 : 1));
     return this.database.transaction(async (tx) => {
       const allowed: Package[] = [];
       for (const file of stored) allowed.push(await record(tx, runtime, file, named.has(file.name)));
@@ -129,23 +118,19 @@ export class PackagesService {
   }
 
   /** Specs are resolved together. Two that name one package cannot be, so they go in separate rounds. */
-  private async download(runtime: Runtime, requirements: Requirement[], folder: string): Promise<Download[]> {
+  private async download(runtime: Runtime, requirements: Requirement[]): Promise<Download[]> {
     const isFirst = (each: Requirement): boolean =>
       requirements.find(({ name }) => name === each.name) === each;
     const later = requirements.filter((each) => !isFirst(each));
-    const round = await makePublicFolder(join(folder, `${requirements.length}`));
-    const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), round);
-    return later.length > 0 ? [...downloads, ...(await this.download(runtime, later, folder))] : downloads;
+    const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), (file) =>
+      this.blobs.put(file),
+    );
+    return later.length > 0 ? [...downloads, ...(await this.download(runtime, later))] : downloads;
   }
 }
 
 /** A revoked file comes back only when it is asked for by name, and never as another package's dependency. */
-async function record(
-  tx: Sql,
-  runtime: Runtime,
-  download: Download & { digest: string },
-  named: boolean,
-): Promise<Package> {
+async function record(tx: Sql, runtime: Runtime, download: Download, named: boolean): Promise<Package> {
   const { name, version, file, digest, manifest, unpackedBytes } = download;
   const row = await tx.one<Package>(
     `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest, unpacked_bytes)

@@ -1,77 +1,51 @@
-import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import { promisify } from 'node:util';
-import { Injectable } from '@nestjs/common';
 import { transform } from 'esbuild';
-import { FolderCache, sha256, writeTree, type FileTree } from '../platform/index.js';
+import { sha256 } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
-import { Interpreters } from './bubblewrap/interpreters.js';
-import { preloadFile, type Preload } from './sandbox.js';
+import { preloadFile, type Preload, type Program } from './sandbox.js';
 import { withEsbuild } from './with-esbuild.js';
 
-/** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
-const COMPILE_PYTHON = `
-import compileall, os, py_compile, sys
-os.umask(0o022)
-sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
+const known = new Map<string, Program>();
 
-interface Source {
-  key: string;
-  files: FileTree;
+/** One of Pawl's own programs for a sandbox. `folders` are flat folders of this package, which become one. */
+export async function readProgram(runtime: Runtime, folders: string[], preload?: Preload): Promise<Program> {
+  const program = known.get(folders.join()) ?? (await read(runtime, folders, preload));
+  known.set(folders.join(), program);
+  return program;
 }
 
-/** Pawl's own programs that run inside sandboxes, compiled into folders that a sandbox can mount. */
-@Injectable()
-export class GuestPrograms {
-  private readonly sources = new Map<string, Source>();
-
-  constructor(
-    private readonly cache: FolderCache,
-    private readonly interpreters: Interpreters,
-  ) {}
-
-  /** `folder` is a flat folder of this package, and `mountedAt` is where the guest will see the result. */
-  async compile(runtime: Runtime, folder: string, mountedAt: string, preload?: Preload): Promise<string> {
-    const source = this.sources.get(folder) ?? (await this.read(runtime, folder, mountedAt, preload));
-    this.sources.set(folder, source);
-    // The cache is asked each time, since it may have been emptied.
-    return this.cache.ensure(source.key, async (draft) => {
-      await writeTree(draft, source.files);
-      if (runtime !== Runtime.PYTHON) return;
-      const { executable } = await this.interpreters.get(runtime);
-      await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });
-    });
-  }
-
-  private async read(
-    runtime: Runtime,
-    folder: string,
-    mountedAt: string,
-    preload?: Preload,
-  ): Promise<Source> {
-    const { identity } = await this.interpreters.get(runtime);
-    const files =
-      runtime === Runtime.PYTHON ? await readPython(folder) : await withEsbuild(() => readNode(folder));
-    if (preload) files.set(...preloadFile(preload));
-    return { key: `guest-${sha256([identity, mountedAt, ...[...files].flat()].join('\0'))}`, files };
-  }
+/** The SDK and the guest's end of the protocol, with the scripts by which a driver starts them. */
+export function readKit(runtime: Runtime, driversFolder: string): Promise<Program> {
+  const folders = [import.meta.dirname, driversFolder].map((each) =>
+    join(each, 'guest', runtime.toLowerCase()),
+  );
+  return readProgram(runtime, folders);
 }
 
-async function readPython(source: string): Promise<Map<string, Buffer>> {
-  const names = (await readdir(source)).filter((name) => name.endsWith('.py'));
+async function read(runtime: Runtime, folders: string[], preload?: Preload): Promise<Program> {
+  const paths: string[] = [];
+  for (const folder of folders) paths.push(...(await readdir(folder)).map((name) => join(folder, name)));
+  const files =
+    runtime === Runtime.PYTHON ? await readPython(paths) : await withEsbuild(() => readNode(paths));
+  if (preload) files.set(...preloadFile(preload));
+  return { digest: sha256([...files].flat().join('\0')), files };
+}
+
+async function readPython(paths: string[]): Promise<Map<string, Buffer>> {
+  const sources = paths.filter((path) => path.endsWith('.py'));
   return new Map(
-    await Promise.all(names.map(async (name) => [name, await readFile(join(source, name))] as const)),
+    await Promise.all(sources.map(async (path) => [parse(path).base, await readFile(path)] as const)),
   );
 }
 
 /** The source is TypeScript in a checkout and JavaScript in the built package. */
-async function readNode(source: string): Promise<Map<string, Buffer>> {
+async function readNode(paths: string[]): Promise<Map<string, Buffer>> {
   const files = new Map([['package.json', Buffer.from('{"type":"module"}')]]);
-  for (const name of await readdir(source)) {
-    if (!/^[\w-]+\.[jt]s$/.test(name)) continue;
-    const { code } = await transform(await readFile(join(source, name)), { loader: 'ts' });
-    files.set(`${parse(name).name}.js`, Buffer.from(code));
+  for (const path of paths.filter((each) => /\/[\w-]+\.[jt]s$/.test(each))) {
+    const { code } = await transform(await readFile(path), { loader: 'ts' });
+    // What a file imports from another of the folders will lie beside it.
+    files.set(`${parse(path).name}.js`, Buffer.from(code.replaceAll(/"\.\.\/[\w./]+\//g, '"./')));
   }
   return files;
 }

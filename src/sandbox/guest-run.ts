@@ -1,23 +1,20 @@
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { GuestReport } from './guest-report.js';
-import { discard, type Guest } from './guest.js';
-import type { MemoryCap } from './bubblewrap/memory/memory-cap.js';
-import { isResting } from './bubblewrap/resting.js';
-import type { Launch, Outcome, PreparedSandbox, SandboxSpec } from './sandbox.js';
+import { discard, type Guest, type Watch } from './guest.js';
+import type { Launch, Outcome, PreparedSandbox, Resources } from './sandbox.js';
 
-/** Sees one guest through its one launch. */
+/** Sees one guest through its one launch, in the same way for every driver. */
 export class GuestRun implements PreparedSandbox {
-  private readonly connections = new Set<Socket>();
+  private readonly connections = new Set<Duplex>();
 
   constructor(
     private readonly guest: Guest,
-    private readonly spec: SandboxSpec,
-    private readonly memory: MemoryCap,
+    private readonly resources: Resources,
+    private readonly watch: Watch,
   ) {}
 
   async start(launch: Launch): Promise<Outcome> {
-    const { log, channel, listener, ended, proc } = this.guest;
-    const { resources, runtime, work } = this.spec;
+    const { log, channel, listener, ended } = this.guest;
     const {
       entry,
       args = [],
@@ -30,11 +27,9 @@ export class GuestRun implements PreparedSandbox {
       onConnection,
       recorder,
     } = launch;
-    // A folder that the guest could write to is safe to read only when the guest is gone.
-    const dismiss = work ? this.kill : () => this.guest.dismiss();
-    const report = new GuestReport(launch, resources, { kill: this.kill, dismiss });
-    const release = await this.memory
-      .hold(proc, resources.memoryMib, () => report.runOutOfMemory())
+    const report = new GuestReport(launch, this.resources, this.guest);
+    const release = await this.watch
+      .capMemory(() => report.runOutOfMemory())
       .catch(async (error: unknown) => {
         await this.discard();
         throw error;
@@ -42,7 +37,7 @@ export class GuestRun implements PreparedSandbox {
     const tell = (message: unknown): void => void channel.write(`${JSON.stringify(message)}\n`);
     if (signal?.aborted) this.kill();
     else tell({ entry, args, params, model, maxOutputBytes, tape: recorder?.open() });
-    recorder?.connect({ tell, isResting: () => isResting(proc, runtime) });
+    recorder?.connect({ tell, isResting: () => this.watch.isResting() });
 
     log
       .on('data', (chunk: Buffer) => {
@@ -70,7 +65,7 @@ export class GuestRun implements PreparedSandbox {
     return discard(this.guest);
   }
 
-  private track(socket: Socket): Socket {
+  private track(socket: Duplex): Duplex {
     this.connections.add(socket);
     return socket.once('close', () => this.connections.delete(socket));
   }

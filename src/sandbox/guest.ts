@@ -1,12 +1,11 @@
-import type { Server, Socket } from 'node:net';
+import type { Duplex, Readable } from 'node:stream';
 
-/** The server's hold on one sandbox, cold or warm, whose launcher is waiting for a launch. */
+/** A driver's hold on one sandbox, whose launcher is waiting for a launch. */
 export interface Guest {
-  log: Socket;
-  channel: Socket;
-  listener: Server;
-  /** The sandbox's own /proc, as this process reaches it. */
-  proc: string;
+  log: Readable;
+  channel: Duplex;
+  /** Gives the guest's connections to `GUEST.origin`. */
+  listener: { on(event: 'connection', accept: (connection: Duplex) => void): unknown; close(): unknown };
   /** The exit code, once it has been killed or dismissed, and both streams have been read to their end. */
   ended: Promise<number>;
   kill(): void;
@@ -14,13 +13,12 @@ export interface Guest {
   dismiss(): void;
 }
 
-/** A guest may exit without reading its channel. Its exit code tells the story, so errors are dropped. */
-export const drained = (...sockets: Socket[]): Promise<unknown> =>
-  Promise.all(
-    sockets.map(
-      (socket) => new Promise((resolve) => socket.on('error', () => undefined).once('close', resolve)),
-    ),
-  );
+/** What a driver can tell of a guest from outside it. */
+export interface Watch {
+  isResting(): boolean;
+  /** Returns what to call once the guest has ended. If it went over its memory, `onExceeded` is called before that settles. */
+  capMemory(onExceeded: () => void): Promise<() => Promise<void>>;
+}
 
 export async function discard(guest: Guest): Promise<void> {
   guest.listener.close();

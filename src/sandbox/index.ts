@@ -1,6 +1,7 @@
-export * from './guest-programs.js';
-export { Interpreters } from './bubblewrap/interpreters.js';
+export * from './archive.js';
+export { checkBubblewrap } from './bubblewrap/diagnosis.js';
+export * from './downloader.js';
+export { readProgram } from './guest-programs.js';
 export * from './sandbox.js';
 export * from './sandbox.module.js';
 export * from './with-esbuild.js';
-export { WarmPools } from './bubblewrap/warm/warm-pools.js';

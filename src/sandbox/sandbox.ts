@@ -1,5 +1,5 @@
-import type { Socket } from 'node:net';
-import { MachineFault, type Json } from '../platform/index.js';
+import type { Duplex } from 'node:stream';
+import { MachineFault, type FileTree, type Json } from '../platform/index.js';
 import type { Runtime } from '../runtimes/index.js';
 
 /** Where a guest finds things. Stored images depend on these paths, so they cannot move. */
@@ -10,7 +10,7 @@ export const GUEST = {
   nodeSdk: '/pawl/agent.js',
   nodePackages: '/pawl/packages.js',
   bundle: '/packages',
-  /** The one folder that a sandbox may be given to write into. */
+  /** Where `SandboxSpec.work` lies. */
   work: '/work',
   /** The guest's only way out: a port on its own loopback, whose connections the server accepts. */
   origin: 'http://127.0.0.1:47100',
@@ -40,12 +40,42 @@ export interface Resources {
   scratchMib: number;
 }
 
-/** What a sandbox holds. Folders are paths on this machine. */
+/** A folder that never changes, so that a driver has to read it only once. */
+export interface Archive {
+  digest: string;
+  /** A tar file. It throws at its end if it is not what was stored, so use none of it before then. */
+  read(): AsyncIterable<Buffer>;
+}
+
+/** The source of one of Pawl's own programs, such as its compiler for Python. */
+export interface Program {
+  digest: string;
+  files: FileTree;
+}
+
+/** What a guest left in its work folder. Paths are relative to that. */
+export interface WorkFolder {
+  list(folder: string): Promise<string[]>;
+  read(file: string): AsyncIterable<Buffer>;
+  /** A tar file, which is the same for equal folders. */
+  pack(folder: string): AsyncIterable<Buffer>;
+}
+
+/** A folder that a guest may write into, with room for a layer. */
+export interface Work {
+  /** What is in it at the start. */
+  files: FileTree;
+  /** Called once the guest has ended well and is gone. The folder lasts until this settles, and `start` waits for it. */
+  takeOut(folder: WorkFolder): Promise<void>;
+}
+
+/** What a sandbox holds. Nothing in it is particular to the machine that asks. */
 export interface SandboxSpec {
   runtime: Runtime;
-  code: string;
-  layer: string | null;
-  work?: string;
+  code: Archive | Program;
+  /** Its packages. `installer` stands for the driver's own pip or npm, as the only one. */
+  layer: Archive | 'installer' | null;
+  work?: Work;
   variables?: Record<string, string>;
   resources: Resources;
   /** Whose authority it acts with. A package's code runs in a template, so no template serves two. */
@@ -86,7 +116,7 @@ export interface Launch {
   /** stdout and stderr, as one stream. */
   onLog: (chunk: Buffer) => void;
   /** Without it, connections to `GUEST.origin` are closed. */
-  onConnection?: (socket: Socket) => void;
+  onConnection?: (socket: Duplex) => void;
   /** Without it, the guest's clocks, random values and timers are left as they are. */
   recorder?: Recorder;
 }
@@ -99,15 +129,19 @@ export interface Failure {
 
 export type Outcome = { output: Json; failure?: undefined } | { failure: Failure };
 
-/** A sandbox whose interpreter is up, and which has run none of its code yet. */
+/** A sandbox that has run none of its code yet. */
 export interface PreparedSandbox {
   /** Settles once the guest has ended and all of its log has been delivered. Whatever it left is killed. */
   start(launch: Launch): Promise<Outcome>;
   discard(): Promise<void>;
 }
 
+/** A driver. It owns its toolchain: the interpreters, their installers, and the kit that it puts at `GUEST.kit`. */
 export abstract class Sandbox {
-  /** Names the interpreter's binary interface. An image runs only on the one that it was built for. */
+  /**
+   * Names the interpreter's binary interface. An image runs only on the one that it was built for.
+   * Node's name begins with `node-` and its major version, for which TypeScript is compiled.
+   */
   abstract identify(runtime: Runtime): Promise<string>;
   abstract prepare(spec: SandboxSpec): Promise<PreparedSandbox>;
 }

@@ -1,17 +1,18 @@
-import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { NestFactory } from '@nestjs/core';
 import { adminCaller } from '../access/index.js';
 import { BuildsService } from '../builds/index.js';
 import { PawlModule } from '../pawl.module.js';
-import { hasCode, messageOf } from '../platform/index.js';
+import { hasCode } from '../platform/index.js';
 import { FlagFlipsService } from '../releases/index.js';
+import { checkBubblewrap } from '../sandbox/index.js';
 import { PrivatePostgres } from './private-postgres.js';
 import { withMigrator } from './schema.js';
 import { loadServerSettings } from './server.settings.js';
+
+const NOT_TRIED = 'Not tried, until the above is mended.';
 
 /** Runs one check, which returns what it found or throws with the fix. Gives whether it passed. */
 export type Check = (name: string, work: () => Promise<string>) => Promise<boolean>;
@@ -22,35 +23,25 @@ export async function examineMachine(check: Check): Promise<void> {
   let postgres = null as PrivatePostgres | null;
   let configured = '';
   try {
-    const hasSandbox = await check('sandbox', checkNamespaces);
+    const hasSandbox = await check('sandbox', async () => {
+      await checkBubblewrap();
+      return 'bubblewrap can make namespaces.';
+    });
     const hasDatabase = await check('database', async () => {
       configured = await findDatabase();
       if (configured) return checkDatabase(configured);
+      // A private PostgreSQL starts in bubblewrap too.
+      if (!hasSandbox) throw new Error(NOT_TRIED);
       postgres = await PrivatePostgres.start(join(folder, 'postgres'));
       return 'DATABASE_URL is unset. A private PostgreSQL starts, so `pawl dev` can serve.';
     });
     await check('runtimes', async () => {
-      if (!hasSandbox || !hasDatabase) throw new Error('Not tried, until the above is mended.');
+      if (!hasSandbox || !hasDatabase) throw new Error(NOT_TRIED);
       return tryRuntimes(postgres?.url() ?? configured, folder, postgres !== null);
     });
   } finally {
     await postgres?.stop();
     await rm(folder, { recursive: true, force: true });
-  }
-}
-
-async function checkNamespaces(): Promise<string> {
-  if (process.platform !== 'linux')
-    throw new Error('Serving needs Linux. On Windows use WSL 2, and on macOS a virtual machine.');
-  try {
-    const args = ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', '/bin/true'];
-    await promisify(execFile)('bwrap', args);
-    return 'bubblewrap can make namespaces.';
-  } catch (error) {
-    const problem = hasCode(error, 'ENOENT')
-      ? 'bubblewrap is not installed. Install it: apt-get install bubblewrap'
-      : `${messageOf(error).trim().split('\n').at(-1)}. Allow unprivileged user namespaces: see docs/reference/sandbox.md.`;
-    throw new Error(problem, { cause: error });
   }
 }
 

@@ -1,4 +1,4 @@
-import { WarmPools } from '../../src/sandbox/index.js';
+import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
 import type { AgentClient } from '../support/client.js';
 import { GATED_RUN, grant, journalOf, resume } from '../support/gateway.js';
 import { until } from '../support/until.js';

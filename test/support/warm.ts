@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PRELOAD_FILE, Sandbox, WarmPools, type SandboxSpec } from '../../src/sandbox/index.js';
+import { BubblewrapSandbox } from '../../src/sandbox/bubblewrap/bubblewrap-sandbox.js';
+import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
+import { PRELOAD_FILE, Sandbox, type SandboxSpec } from '../../src/sandbox/index.js';
 import type { TestPawl } from './pawl.js';
 import { until } from './until.js';
 
@@ -9,7 +11,8 @@ export function insistOnWarm(pawl: TestPawl) {
   const sandbox = pawl.get(Sandbox);
   const prepare = sandbox.prepare.bind(sandbox);
   sandbox.prepare = async (spec: SandboxSpec) => {
-    const pool = existsSync(join(spec.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(spec);
+    const contents = await pawl.get(BubblewrapSandbox).contentsOf(spec);
+    const pool = existsSync(join(contents.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(contents);
     // An image is warmed once it has been asked for twice, and there is room.
     while (pool && pool.spareCount === 0) {
       await Promise.all([prepare(spec), prepare(spec)].map(async (unused) => (await unused).discard()));

@@ -1,29 +1,37 @@
 import { Injectable } from '@nestjs/common';
 import { build, transform, type Message } from 'esbuild';
 import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
-import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
-import { GUEST, isBuildFailure, preloadFile, withEsbuild } from '../../sandbox/index.js';
+import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
+import { GUEST, isBuildFailure, preloadFile, Sandbox, withEsbuild } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';
+import type { OpenLayer } from '../layers.js';
 import { agentFiles, loaderOf, NAMESPACE } from './agent-files.plugin.js';
 import { loadedPackages, PACKAGES_IMPORT, packagesOf } from './packages.plugin.js';
 
 const BUNDLE = '__agent__.mjs';
 const SOURCE_MAP = `${BUNDLE}.map`;
-const TARGET = `node${process.versions.node}`;
+const OLDEST_NODE = 20;
 const COMMON_JS_NAMES =
   `var require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url), ` +
   `__dirname = '${GUEST.code}', __filename = globalThis.process.argv[1];`;
 
-/** Bundles the agent's own files into one script. Its packages stay in the layer. */
+/**
+ * Bundles the agent's own files into one script. Its packages stay in the layer.
+ * esbuild only reads, and runs no code, so it works in the server for the Node that the sandbox names.
+ */
 @Injectable()
 export class NodeCompiler implements Compiler {
   readonly entry = BUNDLE;
 
-  compile(files: FileTree, layer: string | null): Promise<FileTree> {
-    return withEsbuild(() => this.attempt(files, layer));
+  constructor(private readonly sandbox: Sandbox) {}
+
+  async compile(files: FileTree, layer: OpenLayer | null): Promise<FileTree> {
+    const [, major = OLDEST_NODE] = /^node-(\d+)/.exec(await this.sandbox.identify(Runtime.NODE)) ?? [];
+    // esbuild would take a bare major for its first release, which lacks import attributes and cannot run the kit.
+    return withEsbuild(() => this.attempt(files, layer?.folder ?? null, `node${major}.99`));
   }
 
-  private async attempt(files: FileTree, layer: string | null): Promise<FileTree> {
+  private async attempt(files: FileTree, layer: string | null, target: string): Promise<FileTree> {
     const loaded = new Set<string>();
     const faults: Fault[] = [];
     const note = (error: unknown): null => {
@@ -31,7 +39,7 @@ export class NodeCompiler implements Compiler {
       faults.push(...error.errors.map(faultOf));
       return null;
     };
-    const bundled = await bundle(files, layer, loaded).catch(note);
+    const bundled = await bundle(files, layer, target, loaded).catch(note);
     const unreached = [...files].filter(
       ([path]) => SOURCE_FILE.NODE.test(path) && !loaded.has(path) && !/\.d\.[cm]?ts$/.test(path),
     );
@@ -45,7 +53,12 @@ export class NodeCompiler implements Compiler {
   }
 }
 
-async function bundle(files: FileTree, layer: string | null, loaded: Set<string>): Promise<FileTree> {
+async function bundle(
+  files: FileTree,
+  layer: string | null,
+  target: string,
+  loaded: Set<string>,
+): Promise<FileTree> {
   const { outputFiles, metafile } = await build({
     entryPoints: [`./${ENTRYPOINT.NODE}`],
     outfile: `/${BUNDLE}`,
@@ -55,7 +68,7 @@ async function bundle(files: FileTree, layer: string | null, loaded: Set<string>
     bundle: true,
     platform: 'node',
     format: 'esm',
-    target: TARGET,
+    target,
     // Packages are found the way that Node itself will load them.
     mainFields: ['main'],
     conditions: [],

@@ -3,8 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { BuildSandbox, type BuildJob } from '../../packages/index.js';
 import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
 import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
-import { GUEST, GuestPrograms, preloadFile, type Preload } from '../../sandbox/index.js';
+import { preloadFile, readProgram, type Preload } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';
+import type { OpenLayer } from '../layers.js';
 
 interface Compiled {
   faults: Fault[];
@@ -21,19 +22,11 @@ const COMPILER: Preload = { entry: '_pawl_compile.py', imports: ['import _ast, b
 export class PythonCompiler implements Compiler {
   readonly entry = ENTRYPOINT.PYTHON;
 
-  constructor(
-    private readonly sandbox: BuildSandbox,
-    private readonly programs: GuestPrograms,
-  ) {}
+  constructor(private readonly sandbox: BuildSandbox) {}
 
-  async compile(files: FileTree, layer: string | null, job: BuildJob): Promise<FileTree> {
+  async compile(files: FileTree, layer: OpenLayer | null, job: BuildJob): Promise<FileTree> {
     const runtime = Runtime.PYTHON;
-    const code = await this.programs.compile(
-      runtime,
-      join(import.meta.dirname, 'guest'),
-      GUEST.code,
-      COMPILER,
-    );
+    const code = await readProgram(runtime, [join(import.meta.dirname, 'guest')], COMPILER);
     const sources = [...files].filter(([path]) => SOURCE_FILE.PYTHON.test(path));
     const params = {
       entry: this.entry,
@@ -41,7 +34,7 @@ export class PythonCompiler implements Compiler {
       sources: Object.fromEntries(sources.map(([path, content]) => [path, content.toString()])),
     };
     const compiled = await this.sandbox.run<Compiled>(
-      { runtime, code, layer, params, entry: COMPILER.entry },
+      { runtime, code, layer: layer?.archive ?? null, params, entry: COMPILER.entry },
       job,
     );
     throwFaults(compiled.faults.slice(0, MAX_FAULTS));

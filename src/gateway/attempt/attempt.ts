@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { isRecord, MIB, type Json } from '../../platform/index.js';
 import { modelOf, type Hydrated } from '../../projects/index.js';
 import { failed, RunStatus, type Ending } from '../../runs/index.js';
@@ -16,7 +16,7 @@ import { Steps } from './steps.js';
 export interface GuestLink {
   /** The id of the agent's model. */
   model: string | null;
-  onConnection: (socket: Socket) => void;
+  onConnection: (socket: Duplex) => void;
   recorder: Recorder;
 }
 

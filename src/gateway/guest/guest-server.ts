@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { Logger } from '@nestjs/common';
 import { isRecord, joinHeaders, MIB } from '../../platform/index.js';
 import {
@@ -48,12 +48,12 @@ export class GuestServer {
     private readonly maxBytes: number,
   ) {}
 
-  accept(socket: Socket): void {
+  accept(socket: Duplex): void {
     if (this.connections >= MAX_CONNECTIONS) return void socket.destroy();
     this.connections += 1;
     this.server.emit(
       'connection',
-      socket.setNoDelay().once('close', () => (this.connections -= 1)),
+      socket.once('close', () => (this.connections -= 1)),
     );
   }
 

@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { WorkFolder } from '../../sandbox/index.js';
 
 export interface Placed {
   name?: string;
@@ -39,6 +39,6 @@ export function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<strin
 }
 
 /** npm's hidden lockfile lists what it really installed, without the optional packages that it passed over. */
-export async function installedIn(folder: string): Promise<(Placed & { name: string })[]> {
-  return placedIn(await readFile(join(folder, 'node_modules', '.package-lock.json'), 'utf8'));
+export async function installedIn(folder: WorkFolder): Promise<(Placed & { name: string })[]> {
+  return placedIn(await text(folder.read('node_modules/.package-lock.json')));
 }

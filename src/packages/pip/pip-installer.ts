@@ -1,26 +1,30 @@
-import { cp, readdir, readFile } from 'node:fs/promises';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { satisfies } from '@renovatebot/pep440';
-import { FolderCache, sha256, writeTree, type FileTree, type Json } from '../../platform/index.js';
+import type { FileTree } from '../../platform/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
-import { GUEST, GuestPrograms, Interpreters } from '../../sandbox/index.js';
+import { Downloader, GUEST, readProgram, type DownloadSpec } from '../../sandbox/index.js';
 import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
-import { Installer, type Declaration, type Download, type Read, type Requirement } from '../installer.js';
+import {
+  Installer,
+  type Declaration,
+  type Download,
+  type Keep,
+  type Read,
+  type Requirement,
+} from '../installer.js';
 import { PYTHON_INDEX, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
-import { askUpstream } from '../upstream.js';
 import { readRequirementsFile } from './requirements-file.js';
 
 type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
 
-// Only wheels, because building anything else runs the package's code.
 const PRINT_UNPACKED_SIZES = `import sys, zipfile
 for wheel in sys.argv[1:]: print(sum(entry.file_size for entry in zipfile.ZipFile(wheel).infolist()))`;
 
 const PIP_OPTIONS = [
+  // Building anything but a wheel runs the package's code.
   '--only-binary=:all:',
   '--disable-pip-version-check',
   '--no-input',
@@ -32,9 +36,7 @@ export class PipInstaller extends Installer {
   constructor(
     private readonly settings: PackageSettings,
     private readonly sandbox: BuildSandbox,
-    private readonly interpreters: Interpreters,
-    private readonly programs: GuestPrograms,
-    private readonly cache: FolderCache,
+    private readonly downloader: Downloader,
   ) {
     super();
   }
@@ -58,7 +60,7 @@ export class PipInstaller extends Installer {
   async requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>> {
     const params = { texts: declarations.map(({ text }) => text) };
     const described = await this.sandbox.run<Description[]>(
-      { ...(await this.tools()), entry: 'describe.py', params },
+      { ...(await tools()), entry: 'describe.py', params },
       job,
     );
     const read: Read<Requirement> = { items: [], faults: [] };
@@ -77,66 +79,58 @@ export class PipInstaller extends Installer {
     return read;
   }
 
-  async download(requirements: Requirement[], folder: string): Promise<Download[]> {
-    const { executable } = await this.interpreters.get(Runtime.PYTHON);
-    const specs = requirements.map(({ spec }) => spec);
-    const env = { ...this.upstreamVariables(), PYTHONPATH: (await this.tools()).layer };
-    await askUpstream(
-      executable,
-      ['-m', 'pip', 'download', ...PIP_OPTIONS, '--dest=.', ...specs],
-      folder,
-      env,
-    );
-    const files = await readdir(folder);
-    const sizes = (
-      await askUpstream(executable, ['-I', '-c', PRINT_UNPACKED_SIZES, ...files], folder, {})
-    ).split('\n');
-    return files.map((file, index) => {
-      const [name = '', version = ''] = file.split('-');
-      const [path, unpackedBytes] = [join(folder, file), Number(sizes[index])];
-      return { name: this.normalizeName(name), version, file, path, manifest: {}, unpackedBytes };
+  download(requirements: Requirement[], keep: Keep): Promise<Download[]> {
+    const spec = { runtime: Runtime.PYTHON, files: new Map(), variables: this.upstreamVariables() };
+    return this.downloader.withFolder(spec, async (folder) => {
+      await folder.installer(['download', ...PIP_OPTIONS, '--dest=.', ...specsOf(requirements)]);
+      const files = await folder.list('.');
+      const sizes = (await folder.interpreter(['-I', '-c', PRINT_UNPACKED_SIZES, ...files])).split('\n');
+      const downloads: Download[] = [];
+      for (const [index, file] of files.entries()) {
+        const [name = '', version = ''] = file.split('-');
+        const [digest, unpackedBytes] = [await keep(folder.read(file)), Number(sizes[index])];
+        downloads.push({
+          name: this.normalizeName(name),
+          version,
+          file,
+          digest,
+          manifest: {},
+          unpackedBytes,
+        });
+      }
+      return downloads;
     });
   }
 
-  resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages'>> {
-    return this.sandbox.withWorkFolder(async (work) => {
-      const specs = requirements.map(({ spec }) => spec);
-      await this.pip(['download', `--dest=${GUEST.work}/wheels`], specs, { work, mirror }, job);
-      const chosen = new Set(await readdir(join(work, 'wheels')));
-      return { packages: mirror.packages.filter(({ file }) => chosen.has(file)) };
-    });
+  async resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages'>> {
+    const pip = await this.pip(['download', `--dest=${GUEST.work}/wheels`], mirror);
+    const wanted = this.wanted(specsOf(requirements));
+    const chosen = new Set(await this.sandbox.produce(pip, wanted, (work) => work.list('wheels'), job));
+    return { packages: mirror.packages.filter(({ file }) => chosen.has(file)) };
   }
 
-  async install(lock: Lock, mirror: Mirror, work: string, job: BuildJob): Promise<string> {
+  async install(lock: Lock, mirror: Mirror, keep: Keep, job: BuildJob): Promise<string> {
     const pins = lock.packages.map(({ name, version }) => {
       const files = mirror.packages.filter((each) => each.name === name);
       return [`${name}==${version}`, ...files.map(({ digest }) => `--hash=sha256:${digest}`)].join(' ');
     });
     const target = `${GUEST.work}/layer`;
-    const args = [
-      'install',
-      '--no-deps',
-      '--require-hashes',
-      '--no-compile',
-      '--ignore-installed',
-      `--target=${target}`,
-    ];
-    await this.pip(
-      args,
-      pins,
-      { work, mirror, params: { compile: target, mountedAt: GUEST.layer.PYTHON } },
+    const options = ['--no-deps', '--require-hashes', '--no-compile', '--ignore-installed'];
+    const pip = await this.pip(['install', ...options, `--target=${target}`], mirror);
+    const params = { compile: target, mountedAt: GUEST.layer.PYTHON };
+    return this.sandbox.produce(
+      { ...pip, params },
+      this.wanted(pins),
+      (work) => keep(work.pack('layer')),
       job,
     );
-    return join(work, 'layer');
   }
 
-  private async pip(
-    command: string[],
-    lines: string[],
-    tool: { work: string; mirror: Mirror; params?: Json },
-    job: BuildJob,
-  ): Promise<void> {
-    await writeTree(tool.work, new Map([['wanted.txt', Buffer.from(this.writeRequirements(lines))]]));
+  private wanted(lines: string[]): FileTree {
+    return new Map([['wanted.txt', Buffer.from(this.writeRequirements(lines))]]);
+  }
+
+  private async pip(command: string[], mirror: Mirror): Promise<Tool> {
     const args = [
       ...command,
       ...PIP_OPTIONS,
@@ -147,30 +141,25 @@ export class PipInstaller extends Installer {
       `--index-url=${PYTHON_INDEX}`,
       `-r${GUEST.work}/wanted.txt`,
     ];
-    await this.sandbox.run(
-      { ...(await this.tools()), ...tool, entry: 'run_pip.py', args, variables: { TMPDIR: GUEST.work } },
-      job,
-    );
-  }
-
-  /** The guest scripts, and a copy of pip alone: its own folder lies among the machine's other packages. */
-  private async tools(): Promise<Pick<Tool, 'runtime' | 'code'> & { layer: string }> {
-    const runtime = Runtime.PYTHON;
-    const pip = await this.interpreters.installer(runtime);
-    const key = `pip-${sha256(pip + (await readFile(join(pip, '__init__.py'), 'utf8')))}`;
-    const options = { recursive: true, dereference: true, preserveTimestamps: true };
-    return {
-      runtime,
-      code: await this.programs.compile(runtime, join(import.meta.dirname, 'guest'), GUEST.code),
-      layer: await this.cache.ensure(key, (folder) => cp(pip, join(folder, 'pip'), options)),
-    };
+    return { ...(await tools()), entry: 'run_pip.py', args, mirror, variables: { TMPDIR: GUEST.work } };
   }
 
   /** A configured index is the only source, so pip's own extra ones are switched off. */
-  private upstreamVariables(): NodeJS.ProcessEnv {
+  private upstreamVariables(): DownloadSpec['variables'] {
     const { pythonIndexUrl } = this.settings;
-    if (!pythonIndexUrl) return process.env;
+    if (!pythonIndexUrl) return {};
     const off = { PIP_EXTRA_INDEX_URL: undefined, PIP_FIND_LINKS: undefined, PIP_NO_INDEX: undefined };
-    return { ...process.env, ...off, PIP_CONFIG_FILE: devNull, PIP_INDEX_URL: pythonIndexUrl };
+    return { ...off, PIP_CONFIG_FILE: '/dev/null', PIP_INDEX_URL: pythonIndexUrl };
   }
+}
+
+const specsOf = (requirements: Requirement[]): string[] => requirements.map(({ spec }) => spec);
+
+async function tools(): Promise<Pick<Tool, 'runtime' | 'code' | 'layer'>> {
+  const runtime = Runtime.PYTHON;
+  return {
+    runtime,
+    code: await readProgram(runtime, [join(import.meta.dirname, 'guest')]),
+    layer: 'installer',
+  };
 }

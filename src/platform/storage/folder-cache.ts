@@ -71,6 +71,11 @@ export class FolderCache implements OnModuleInit {
     return path;
   }
 
+  async evict(key: string): Promise<void> {
+    this.programs.delete(key);
+    await this.evictIfUnusedSince(key, Infinity);
+  }
+
   /** For work that reads these folders, and may run Pawl's programs. Folders outside the cache are left out. */
   lend(folders: (string | null | undefined)[]): CacheLoan {
     const cached = folders.filter((folder): folder is string => dirname(folder ?? '') === this.root);
@@ -119,8 +124,7 @@ export class FolderCache implements OnModuleInit {
       unlessMissing(countEntries(path)),
     ]);
     if (made !== null && left !== null && left >= Number(made)) return false;
-    this.programs.delete(key);
-    await this.evictIfUnusedSince(key, Infinity);
+    await this.evict(key);
     return true;
   }
 

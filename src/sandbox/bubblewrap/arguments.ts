@@ -1,9 +1,15 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { MIB, type FileTree } from '../../platform/index.js';
-import type { Interpreter } from './interpreters.js';
 import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
+import type { Interpreter } from './interpreters.js';
 
-export interface Contents extends SandboxSpec {
+/** A spec whose parts have become folders of this machine. */
+export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
+  code: string;
+  layer: string | null;
+  /** Where the layer goes, when it is the folder of a single package. */
+  layerAt?: string;
+  work?: string;
   /** The folder of a Node image's bundled packages. */
   bundle?: string;
 }
@@ -16,9 +22,9 @@ export interface Kit {
 }
 
 /** What bubblewrap starts. */
-export interface Program {
+export interface Command {
   kits: Kit[];
-  command: string[];
+  words: string[];
   variables: Record<string, string>;
   seccomp: Buffer;
   /** What it finds in /sys/fs/cgroup. */
@@ -45,14 +51,14 @@ const SHARED_MEMORY_SHARE = 8;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
-export function bubblewrapArguments(contents: Contents, program: Program, host: Host): string[] {
+export function bubblewrapArguments(contents: Contents, command: Command, host: Host): string[] {
   return [
-    ...isolation(program, host),
-    ...fileSystem(contents, program.kits, host),
-    ...Object.entries(program.variables).flatMap(([name, value]) => ['--setenv', name, value]),
+    ...isolation(command, host),
+    ...fileSystem(contents, command.kits, host),
+    ...Object.entries(command.variables).flatMap(([name, value]) => ['--setenv', name, value]),
     '--',
-    ...dropRoot(program, host),
-    ...program.command,
+    ...dropRoot(command, host),
+    ...command.words,
   ];
 }
 
@@ -61,7 +67,7 @@ export function scratchFolders({ scratchMib }: Resources): Record<string, number
   return { '/tmp': scratchMib * MIB, '/dev/shm': (scratchMib * MIB) / SHARED_MEMORY_SHARE };
 }
 
-function isolation({ makesNamespaces }: Program, { uid }: Host): string[] {
+function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
   const untilRootIsDropped = ['SETUID', 'SETGID', 'SETPCAP', ...(makesNamespaces ? ['SYS_ADMIN'] : [])];
   return [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
@@ -86,6 +92,7 @@ function fileSystem(
     (path) => shown.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
   );
   const outermost = hidden.filter((path) => !hidden.some((other) => path.startsWith(`${other}/`)));
+  const packages = GUEST.layer[contents.runtime];
   const scratch = ([path, bytes]: [string, number]): string[] => [
     '--perms',
     '1777',
@@ -99,7 +106,7 @@ function fileSystem(
     ...outermost.flatMap((path) => ['--ro-bind', emptyFolder, path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
     ...['--ro-bind', contents.code, GUEST.code, '--chdir', GUEST.code],
-    ...(contents.layer ? ['--ro-bind', contents.layer, GUEST.layer[contents.runtime]] : []),
+    ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),
     ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
     ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),
     ...(cgroupFolder ? ['--dir', '/sys/fs', '--ro-bind', cgroupFolder, '/sys/fs/cgroup'] : []),
@@ -118,7 +125,7 @@ function mirror(path: string): string[] {
 }
 
 /** The process limit does not bind root, even inside a user namespace, so the guest becomes someone else. */
-function dropRoot({ makesNamespaces }: Program, { uid }: Host): string[] {
+function dropRoot({ makesNamespaces }: Command, { uid }: Host): string[] {
   if (uid === null) return [];
   return [
     // For root, bubblewrap covers parts of /proc, and the kernel then lets no other user mount a new one.

@@ -2,15 +2,14 @@ import { spawn } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
 import { constants } from 'node:os';
 import { hasCode } from '../../platform/index.js';
-import { drained, type Guest } from '../guest.js';
-import { SandboxUnavailableError } from '../sandbox.js';
 import { descriptors } from './descriptors.js';
+import { diagnose } from './diagnosis.js';
+import { drained, type LocalGuest } from './local-guest.js';
+import { quote } from './quote.js';
 
 type Streams = [command: Socket, log: Socket, null, channel: Socket, ipc: null, info: Socket];
 
 const QUOTED_LENGTH = 2000;
-
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /**
  * One bubblewrap process, and everything in it. It begins as a shell that waits for its command,
@@ -27,6 +26,7 @@ export class BubblewrapProcess {
   readonly proc: Promise<string>;
   /** The end of what it printed before any launch, which is why a sandbox could not be made. */
   errors = '';
+  private bwrap = '';
   private readonly command: Socket;
   private noteExit!: (exitCode: number) => void;
 
@@ -56,23 +56,20 @@ export class BubblewrapProcess {
 
   /** `filter` is the path of a seccomp program. */
   exec(bwrap: string, filter: string, args: string[]): void {
+    this.bwrap = bwrap;
     const words = [bwrap, '--info-fd', '5', '--seccomp', '6', ...args].map(quote);
     this.command.end(`exec ${words.join(' ')} 2>&1 </dev/null 6<${quote(filter)}\n`);
   }
 
   /** Waits for a cold launcher to hand over the listener that it opened in the sandbox's own network. */
-  async greet(): Promise<Guest> {
+  async greet(): Promise<LocalGuest> {
     const { child, log, channel, ended, kill } = this;
     const greeting = new Promise<Server>((resolve) =>
       child.once('message', (_, listener) => resolve(listener as Server)),
     );
     const listener = await Promise.race([greeting, ended]);
-    if (typeof listener === 'number') {
-      throw new SandboxUnavailableError(
-        `No sandbox could be made: ${this.errors.trim() || `exit code ${listener}`}. ` +
-          'Pawl needs bubblewrap 0.7 or later, util-linux, and leave to create user namespaces.',
-      );
-    }
+    if (typeof listener === 'number')
+      throw diagnose(this.bwrap, this.errors.trim() || `exit code ${listener}`);
     // Node trusts whatever arrives over IPC, so it is closed before any of the guest's code runs.
     if (child.connected) child.disconnect();
     log.off('data', this.noteError).pause();

@@ -1,22 +1,36 @@
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { FolderCache } from '../../platform/index.js';
+import { DataFolder, FolderCache } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
-import { GuestRun } from '../guest-run.js';
-import { Interpreters } from './interpreters.js';
-import { MemoryCap } from './memory/memory-cap.js';
-import { Sandbox, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
-import { WarmPools } from './warm/warm-pools.js';
+import { cacheArchive } from '../archive.js';
+import {
+  GUEST,
+  Sandbox,
+  type Launch,
+  type Outcome,
+  type PreparedSandbox,
+  type SandboxSpec,
+  type Work,
+} from '../sandbox.js';
+import type { Contents } from './arguments.js';
 import { Bubblewrap } from './bubblewrap.js';
+import { Interpreters } from './interpreters.js';
+import { runOf } from './local-guest.js';
+import { MemoryCap } from './memory/memory-cap.js';
+import { Toolchain } from './toolchain.js';
+import { WarmPools } from './warm/warm-pools.js';
+import { withWorkFolder } from './work-folder.js';
 
 @Injectable()
 export class BubblewrapSandbox extends Sandbox {
   constructor(
     private readonly interpreters: Interpreters,
+    private readonly toolchain: Toolchain,
     private readonly bubblewrap: Bubblewrap,
     private readonly pools: WarmPools,
     private readonly memory: MemoryCap,
     private readonly cache: FolderCache,
+    private readonly data: DataFolder,
   ) {
     super();
   }
@@ -25,17 +39,46 @@ export class BubblewrapSandbox extends Sandbox {
     return (await this.interpreters.get(runtime)).identity;
   }
 
-  async prepare(spec: SandboxSpec): Promise<PreparedSandbox> {
-    const kit = await this.bubblewrap.kitOf(spec.runtime);
-    const loan = this.cache.lend([kit.folder, spec.code, spec.layer]);
-    const startCold = () => this.bubblewrap.startCold(spec);
-    const pool = this.pools.for(spec, loan.stamp);
+  async prepare({ work, ...spec }: SandboxSpec): Promise<PreparedSandbox> {
+    const contents = await this.contentsOf(spec);
+    if (!work) return this.take(contents);
+    // Such a sandbox is made only at its launch, so that its folder lasts for one call.
+    return { start: (launch) => this.startWith(work, contents, launch), discard: () => Promise.resolve() };
+  }
+
+  /** An archive is read only if this machine has no copy of it. */
+  async contentsOf({ code, layer, ...rest }: Omit<SandboxSpec, 'work'>): Promise<Contents> {
+    const { runtime } = rest;
+    return {
+      ...rest,
+      code: await ('files' in code
+        ? this.toolchain.compile(runtime, code, GUEST.code)
+        : cacheArchive(this.cache, code)),
+      ...(layer === 'installer'
+        ? await this.toolchain.installer(runtime)
+        : { layer: layer && (await cacheArchive(this.cache, layer)) }),
+    };
+  }
+
+  private startWith(work: Work, contents: Contents, launch: Launch): Promise<Outcome> {
+    return withWorkFolder(this.data, work.files, async (path, folder) => {
+      const outcome = await (await this.take({ ...contents, work: path })).start(launch);
+      if (!outcome.failure) await work.takeOut(folder);
+      return outcome;
+    });
+  }
+
+  private async take(contents: Contents): Promise<PreparedSandbox> {
+    const kit = await this.toolchain.kit(contents.runtime);
+    const loan = this.cache.lend([kit.folder, contents.code, contents.layer]);
+    const startCold = () => this.bubblewrap.startCold(contents);
+    const pool = this.pools.for(contents, loan.stamp);
     const guest = await (pool?.take(startCold) ?? startCold()).catch(loan.explain);
-    const run = new GuestRun(guest, spec, this.memory);
+    const run = runOf(guest, contents, this.memory);
     return {
       start: async (launch) => {
         // A guest that has lost its files is not the agent that was deployed, and must not act for it.
-        const onConnection = (socket: Socket): void => {
+        const onConnection = (socket: Duplex): void => {
           const { isVoid } = loan;
           if (isVoid) guest.kill();
           if (isVoid || !launch.onConnection) socket.destroy();

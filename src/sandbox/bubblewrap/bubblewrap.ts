@@ -1,16 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import which from 'which';
 import { DataFolder, FolderCache, sha256, writeTree, type FileTree } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
-import { GuestPrograms } from '../guest-programs.js';
-import type { Guest } from '../guest.js';
-import { Interpreters } from './interpreters.js';
-import { GUEST, SandboxUnavailableError, type Preload } from '../sandbox.js';
-import { bubblewrapArguments, type Contents, type Kit, type Program } from './arguments.js';
+import type { Preload } from '../sandbox.js';
+import { bubblewrapArguments, type Command, type Contents } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';
-import { coldProgram, templateProgram } from './programs.js';
+import { coldCommand, templateCommand } from './commands.js';
+import { findBubblewrap } from './diagnosis.js';
+import type { LocalGuest } from './local-guest.js';
+import { Toolchain } from './toolchain.js';
 
 /** The user ids that Linux systems set aside for short-lived services. */
 const GUEST_UIDS = { first: 61184, count: 4336 };
@@ -26,20 +25,26 @@ export class Bubblewrap implements OnApplicationShutdown {
   private stopped = false;
 
   constructor(
-    private readonly interpreters: Interpreters,
-    private readonly programs: GuestPrograms,
+    private readonly toolchain: Toolchain,
     private readonly cache: FolderCache,
     private readonly data: DataFolder,
   ) {}
 
-  async startCold(contents: Contents): Promise<Guest> {
-    const program = coldProgram(contents, await this.kitOf(contents.runtime));
-    return (await this.start(contents, program)).greet();
+  async startCold(contents: Contents): Promise<LocalGuest> {
+    const command = coldCommand(contents, await this.toolchain.kit(contents.runtime));
+    return (await this.start(contents, command)).greet().catch((error: unknown) => {
+      // The operator may mend this by installing another.
+      this.bwrap = null;
+      throw error;
+    });
   }
 
   async startTemplate(contents: Contents, preload: Preload): Promise<BubblewrapProcess> {
-    const [own, python] = await Promise.all([this.kitOf(contents.runtime), this.kitOf(Runtime.PYTHON)]);
-    return this.start(contents, templateProgram(contents, preload, own, python));
+    const [own, python] = await Promise.all([
+      this.toolchain.kit(contents.runtime),
+      this.toolchain.kit(Runtime.PYTHON),
+    ]);
+    return this.start(contents, templateCommand(contents, preload, own, python));
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -48,22 +53,18 @@ export class Bubblewrap implements OnApplicationShutdown {
     await this.waiting?.stop();
   }
 
-  private async start(contents: Contents, program: Program): Promise<BubblewrapProcess> {
-    this.bwrap ??= await which('bwrap', { nothrow: true });
-    if (!this.bwrap)
-      throw new SandboxUnavailableError(
-        'Agents run only in a sandbox. Install it: apt-get install bubblewrap',
-      );
-    const args = bubblewrapArguments(contents, program, {
+  private async start(contents: Contents, command: Command): Promise<BubblewrapProcess> {
+    const bwrap = (this.bwrap ??= await findBubblewrap());
+    const args = bubblewrapArguments(contents, command, {
       privateFolders: [this.data.root, process.cwd()],
       emptyFolder: await this.folderOf(new Map()),
-      cgroupFolder: program.cgroupFiles.size > 0 ? await this.folderOf(program.cgroupFiles) : null,
+      cgroupFolder: command.cgroupFiles.size > 0 ? await this.folderOf(command.cgroupFiles) : null,
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
     });
-    const filterFolder = await this.folderOf(new Map([['filter', program.seccomp]]));
+    const filterFolder = await this.folderOf(new Map([['filter', command.seccomp]]));
     const started = this.waiting?.isAlive ? this.waiting : new BubblewrapProcess();
     this.waiting = undefined;
-    started.exec(this.bwrap, join(filterFolder, 'filter'), args);
+    started.exec(bwrap, join(filterFolder, 'filter'), args);
     void started.ended.then(() => this.forkAheadSoon());
     return started;
   }
@@ -85,15 +86,6 @@ export class Bubblewrap implements OnApplicationShutdown {
   private folderOf(files: FileTree): Promise<string> {
     const digest = sha256([...files].map(([path, content]) => `${path}:${content.toString('hex')}`).join());
     return this.cache.ensure(`sandbox-${digest}`, (folder) => writeTree(folder, files));
-  }
-
-  async kitOf(runtime: Runtime): Promise<Kit> {
-    const source = join(import.meta.dirname, '..', 'guest', runtime.toLowerCase());
-    return {
-      interpreter: await this.interpreters.get(runtime),
-      folder: await this.programs.compile(runtime, source, GUEST.kit),
-      mountedAt: GUEST.kit,
-    };
   }
 
   /** The process limit is counted per user, so sandboxes take turns through the range. */

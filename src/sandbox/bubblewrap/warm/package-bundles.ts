@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { FolderCache, MIB, sha256, writeTree } from '../../../platform/index.js';
-import { Bubblewrap } from '../bubblewrap.js';
-import { GuestRun } from '../../guest-run.js';
-import { MemoryCap } from '../memory/memory-cap.js';
-import { GUEST, type Preload, type SandboxSpec } from '../../sandbox.js';
+import { GUEST, type Preload } from '../../sandbox.js';
 import { withEsbuild } from '../../with-esbuild.js';
+import type { Contents } from '../arguments.js';
+import { Bubblewrap } from '../bubblewrap.js';
+import { runOf } from '../local-guest.js';
+import { MemoryCap } from '../memory/memory-cap.js';
 import { bundlePackages } from './bundle-packages.js';
 
 /**
@@ -20,22 +21,22 @@ export class PackageBundles {
   ) {}
 
   /** The folder is empty when the packages have to be loaded from their own files. */
-  async ensure(spec: SandboxSpec, { imports, canBundle }: Preload): Promise<string | undefined> {
-    const { layer, resources } = spec;
+  async ensure(contents: Contents, { imports, canBundle }: Preload): Promise<string | undefined> {
+    const { layer, resources } = contents;
     if (!canBundle || !layer || imports.length === 0) return undefined;
     const key = sha256(JSON.stringify(['bundle', process.version, resources.memoryMib, layer, imports]));
     return this.cache.ensure(key, async (folder) => {
       const source = await withEsbuild(() => bundlePackages(layer, imports));
       if (!source) return;
       await writeTree(folder, new Map([['bundle.js', source]]));
-      await writeTree(folder, new Map([['bundle.cache', await this.compile(spec, folder)]]));
+      await writeTree(folder, new Map([['bundle.cache', await this.compile(contents, folder)]]));
     });
   }
 
   /** In a sandbox, where Node has the flags that it will have in the runs. */
-  private async compile(spec: SandboxSpec, bundle: string): Promise<Buffer> {
-    const guest = await this.bubblewrap.startCold({ ...spec, bundle });
-    const outcome = await new GuestRun(guest, spec, this.memory).start({
+  private async compile(contents: Contents, bundle: string): Promise<Buffer> {
+    const guest = await this.bubblewrap.startCold({ ...contents, bundle });
+    const outcome = await runOf(guest, contents, this.memory).start({
       entry: `..${GUEST.kit}/cache-bundle.js`,
       params: {},
       timeoutMs: 30_000,

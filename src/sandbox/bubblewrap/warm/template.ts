@@ -1,6 +1,7 @@
 import type { Server, Socket } from 'node:net';
+import { discard } from '../../guest.js';
 import type { BubblewrapProcess } from '../bubblewrap-process.js';
-import { discard, drained, type Guest } from '../../guest.js';
+import { drained, type LocalGuest } from '../local-guest.js';
 
 type Sockets = [listener: Server, log: Socket, channel: Socket];
 /** A sandbox's id comes with each of its sockets, and alone when none could be made. */
@@ -13,7 +14,7 @@ const DISMISSAL_MS = 5;
 
 /** The server's end of the processes that make an image's warm sandboxes. Those end when it does. */
 export class Template {
-  private readonly waiting: ((guest: Guest | null) => void)[] = [];
+  private readonly waiting: ((guest: LocalGuest | null) => void)[] = [];
   private readonly living = new Map<number, (exitCode: number) => void>();
   private arrived: (Server | Socket)[] = [];
   private alive = true;
@@ -37,7 +38,7 @@ export class Template {
   }
 
   /** A sandbox that has loaded its packages, and waits for its launch. Throws if there is none in time. */
-  async fork(timeoutMs: number): Promise<Guest> {
+  async fork(timeoutMs: number): Promise<LocalGuest> {
     let giveUp!: () => void;
     const late = new Promise<null>((resolve) => (giveUp = () => resolve(null)));
     const deadline = setTimeout(giveUp, timeoutMs);
@@ -53,7 +54,7 @@ export class Template {
     return this.process.stop();
   }
 
-  private async request(): Promise<Guest | null> {
+  private async request(): Promise<LocalGuest | null> {
     if (!this.alive) return null;
     this.order(NEW_SANDBOX);
     return new Promise((resolve) => this.waiting.push(resolve));
@@ -73,7 +74,7 @@ export class Template {
     else if (guest) void discard(guest);
   }
 
-  private guestOf(id: number, [listener, log, channel]: Sockets): Guest {
+  private guestOf(id: number, [listener, log, channel]: Sockets): LocalGuest {
     const exited = new Promise<number>((resolve) => this.living.set(id, resolve));
     if (!this.alive) this.noteExit(id, KILLED);
     return {
@@ -97,7 +98,7 @@ export class Template {
 }
 
 /** A package that calls the gateway as it loads has to do so in a run, so such a guest never counts as ready. */
-function whenReady(guest: Guest): Promise<Guest | null> {
+function whenReady(guest: LocalGuest): Promise<LocalGuest | null> {
   return new Promise((resolve) => {
     const refuse = (socket: Socket): void => {
       socket.destroy();

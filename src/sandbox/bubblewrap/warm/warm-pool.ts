@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MIB } from '../../../platform/index.js';
-import { discard, type Guest } from '../../guest.js';
+import { discard } from '../../guest.js';
+import type { LocalGuest } from '../local-guest.js';
 import { proportionalBytes } from '../memory/usage.js';
 import type { Template } from './template.js';
 
@@ -24,9 +25,9 @@ export interface PoolOwner {
 
 /** One image's template, and the sandboxes that wait for its next runs. Each of those is used once. */
 export class WarmPool {
-  private readonly spares: Guest[] = [];
+  private readonly spares: LocalGuest[] = [];
   /** Spares that are still starting. */
-  private readonly coming = new Set<Promise<Guest | undefined>>();
+  private readonly coming = new Set<Promise<LocalGuest | undefined>>();
   private template?: Template;
   private warming?: Promise<void>;
   /** A guess, until a template has been measured. */
@@ -57,7 +58,7 @@ export class WarmPool {
   }
 
   /** A waiting sandbox, or else the next fork, or else a cold one. */
-  async take(startCold: () => Promise<Guest>): Promise<Guest> {
+  async take(startCold: () => Promise<LocalGuest>): Promise<LocalGuest> {
     this.peak = Math.max(this.peak, ++this.running);
     this.taken++;
     // A lone run has the processor to itself until it ends.
@@ -149,18 +150,18 @@ export class WarmPool {
     this.refill();
   }
 
-  private next(): Promise<Guest | undefined> {
+  private next(): Promise<LocalGuest | undefined> {
     const [soonest] = this.coming;
     if (soonest) this.coming.delete(soonest);
     return soonest ?? this.fork();
   }
 
-  private async fork(): Promise<Guest | undefined> {
+  private async fork(): Promise<LocalGuest | undefined> {
     if (!this.isWarm) return undefined;
     return this.template?.fork(FORK_TIMEOUT_MS).catch((error: unknown) => void this.fail(error));
   }
 
-  private keep(guest: Guest): void {
+  private keep(guest: LocalGuest): void {
     if (this.closing || guest.channel.destroyed) return void discard(guest);
     this.spares.push(guest);
     guest.channel.once('close', () => {

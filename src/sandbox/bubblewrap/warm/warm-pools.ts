@@ -2,9 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { hasCode, messageOf, MIB } from '../../../platform/index.js';
-import { Bubblewrap } from '../bubblewrap.js';
-import { PRELOAD_FILE, type Preload, type SandboxSpec } from '../../sandbox.js';
+import { PRELOAD_FILE, type Preload } from '../../sandbox.js';
 import { SandboxSettings } from '../../sandbox.settings.js';
+import type { Contents } from '../arguments.js';
+import { Bubblewrap } from '../bubblewrap.js';
 import { PackageBundles } from './package-bundles.js';
 import { Template } from './template.js';
 import { WarmPool } from './warm-pool.js';
@@ -40,15 +41,15 @@ export class WarmPools implements OnApplicationShutdown {
   }
 
   /** Null when such a sandbox is always started cold. `stamp` changes when a folder that it mounts is made again. */
-  for(spec: SandboxSpec, stamp?: string): WarmPool | null {
-    if (spec.work || spec.resumes || this.settings.warmMib === 0 || this.stopped) return null;
-    const { memoryMib, processes, scratchMib } = spec.resources;
-    const { principal, code, layer, variables } = spec;
+  for(contents: Contents, stamp?: string): WarmPool | null {
+    if (contents.work || contents.resumes || this.settings.warmMib === 0 || this.stopped) return null;
+    const { memoryMib, processes, scratchMib } = contents.resources;
+    const { principal, code, layer, variables } = contents;
     const key = JSON.stringify([principal, code, layer, variables, memoryMib, processes, scratchMib]);
     const known = this.pools.get(key);
     // Its template has the old folders mounted, which are empty.
     if (known && stamp && (this.stamps.get(known) ?? stamp) !== stamp) this.close(key, known);
-    const pool = this.pools.get(key) ?? this.create(key, spec);
+    const pool = this.pools.get(key) ?? this.create(key, contents);
     if (stamp) this.stamps.set(pool, stamp);
     this.pools.set(key, pool);
     return pool;
@@ -60,12 +61,12 @@ export class WarmPools implements OnApplicationShutdown {
     await Promise.all([...this.pools.values(), ...this.closing].map((pool) => pool.close({ now: true })));
   }
 
-  private create(key: string, spec: SandboxSpec): WarmPool {
+  private create(key: string, contents: Contents): WarmPool {
     const pool: WarmPool = new WarmPool({
-      startTemplate: () => this.startTemplate(spec),
+      startTemplate: () => this.startTemplate(contents),
       makeRoom: (bytes) => this.makeRoom(bytes, pool),
       onFailure: (error) => {
-        this.logger.warn(`The image in ${spec.code} starts cold for now: ${messageOf(error)}`);
+        this.logger.warn(`The image in ${contents.code} starts cold for now: ${messageOf(error)}`);
         // One that was warm gets a new template at its next run. One that never was stays cold until it is idle.
         if (pool.bytes > 0) this.close(key, pool);
       },
@@ -73,14 +74,14 @@ export class WarmPools implements OnApplicationShutdown {
     return pool;
   }
 
-  private async startTemplate(spec: SandboxSpec): Promise<Template | null> {
-    const text = await readFile(join(spec.code, PRELOAD_FILE), 'utf8').catch((error: unknown) => {
+  private async startTemplate(contents: Contents): Promise<Template | null> {
+    const text = await readFile(join(contents.code, PRELOAD_FILE), 'utf8').catch((error: unknown) => {
       if (!hasCode(error, 'ENOENT')) throw error;
     });
     if (!text) return null;
     const preload = JSON.parse(text) as Preload;
-    const bundle = await this.bundles.ensure(spec, preload);
-    const process = await this.bubblewrap.startTemplate({ ...spec, bundle }, preload);
+    const bundle = await this.bundles.ensure(contents, preload);
+    const process = await this.bubblewrap.startTemplate({ ...contents, bundle }, preload);
     return new Template(process, await process.proc);
   }
 

@@ -10,22 +10,11 @@ import sys
 from _frozen_importlib_external import SourceFileLoader
 
 import _pawl_channel as channel
-import _pawl_handover as handover
 import _pawl_replay as replay
 
 CODE = "/agent"
 LAYER = "/site-packages"
 FIRST_PROCESS = 2
-
-
-def start_cold() -> None:
-    ipc = handover.take_ipc()
-    handover.hand_over(ipc, handover.listen())
-    # The server answers once it holds the listener. Closing before that would reset the connection.
-    ipc.recv(4096)
-    ipc.close()
-    gc.freeze()
-    run()
 
 
 def set_up_interpreter() -> None:

@@ -1,6 +1,6 @@
 // Holds back whatever is imported after it until the launch has come.
-import { awaitLaunch, sayReady } from './channel.js';
-import { beginReplay } from './replay.js';
+import { awaitLaunch, sayReady } from '../../../guest/node/channel.js';
+import { beginReplay } from '../../../guest/node/replay.js';
 
 sayReady();
 const { args, tape } = awaitLaunch();

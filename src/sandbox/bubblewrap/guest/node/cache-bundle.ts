@@ -1,6 +1,6 @@
 // Gives V8's code cache for a new bundle as output, with every function in it compiled.
-import { compileBundle } from './bundle.js';
-import { builtin, send } from './channel.js';
+import { compileBundle } from '../../../guest/node/bundle.js';
+import { builtin, send } from '../../../guest/node/channel.js';
 
 const { setFlagsFromString } = builtin('node:v8');
 

@@ -20,6 +20,15 @@ def take_ipc() -> _socket.socket:
     return _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
 
 
+def greet() -> None:
+    """Hands a cold sandbox's listener to the server."""
+    ipc = take_ipc()
+    hand_over(ipc, listen())
+    # The server answers once it holds the listener. Closing before that would reset the connection.
+    ipc.recv(4096)
+    ipc.close()
+
+
 def send_descriptors(over: _socket.socket, message: bytes, descriptors: list[int]) -> None:
     rights = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
     over.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])

@@ -1,0 +1,32 @@
+import { once } from 'node:events';
+import { readdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { create, extract } from 'tar';
+import type { FolderCache } from '../platform/index.js';
+import type { Archive } from './sandbox.js';
+
+/** Equal folders give equal bytes, whenever and by whomever they were written. */
+export async function* packFolder(folder: string): AsyncGenerator<Buffer> {
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  const paths = entries.map(({ parentPath, name }) => `./${relative(folder, join(parentPath, name))}`).sort();
+  yield* create({ cwd: folder, portable: true, noMtime: true, noDirRecurse: true, strict: true }, paths);
+}
+
+/** This machine's one copy of the folder. It is published only once the archive has been read to its end. */
+export function cacheArchive(cache: FolderCache, archive: Archive): Promise<string> {
+  return cache.ensure(archive.digest, (folder) => unpack(archive.read(), folder));
+}
+
+/** `pipeline` would wait forever when tar finishes at the archive's own end mark, ahead of its input's end. */
+async function unpack(archive: AsyncIterable<Buffer>, cwd: string): Promise<void> {
+  const publicModes = { chmod: true, processUmask: 0o022, umask: 0o022, preserveOwner: false };
+  // Without `strict`, a full disk is only a warning.
+  const unpacker = extract({ cwd, strict: true, ...publicModes }).on('error', () => undefined);
+  const finished = once(unpacker, 'finish');
+  finished.catch(() => undefined);
+  for await (const chunk of archive) {
+    if (!unpacker.write(chunk)) await Promise.race([once(unpacker, 'drain'), finished]);
+  }
+  unpacker.end();
+  await finished;
+}

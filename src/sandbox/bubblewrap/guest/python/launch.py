@@ -1,0 +1,14 @@
+"""A cold sandbox's first script. Its work is in modules, whose bytecode is cached."""
+
+import gc
+import sys
+
+# Python has put this folder first.
+sys.path.append(sys.path.pop(0))
+
+import _pawl_handover as handover  # noqa: E402
+import _pawl_launcher as launcher  # noqa: E402
+
+handover.greet()
+gc.freeze()
+launcher.run()

@@ -1,0 +1,58 @@
+import { execFile, type ExecFileException } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { DataFolder, DomainError, MIB } from '../../platform/index.js';
+import { Runtime } from '../../runtimes/index.js';
+import { Downloader, type DownloadFolder, type DownloadSpec } from '../downloader.js';
+import { Interpreters } from './interpreters.js';
+import { Toolchain } from './toolchain.js';
+import { withWorkFolder } from './work-folder.js';
+
+const TIMEOUT_MS = 15 * 60 * 1000;
+
+/** bubblewrap's toolchain is this machine's, so it downloads here, with the operator's own proxies and credentials. */
+@Injectable()
+export class HostDownloader extends Downloader {
+  constructor(
+    private readonly interpreters: Interpreters,
+    private readonly toolchain: Toolchain,
+    private readonly data: DataFolder,
+  ) {
+    super();
+  }
+
+  async withFolder<T>(
+    { runtime, files, variables }: DownloadSpec,
+    use: (folder: DownloadFolder) => Promise<T>,
+  ): Promise<T> {
+    const { executable } = await this.interpreters.get(runtime);
+    const { layer } = await this.toolchain.installer(runtime);
+    const isPython = runtime === Runtime.PYTHON;
+    const installer = isPython ? ['-m', 'pip'] : [join(layer, 'bin', 'npm-cli.js')];
+    const env = { ...process.env, ...variables, ...(isPython && { PYTHONPATH: layer }) };
+    return withWorkFolder(this.data, files, (cwd, folder) =>
+      use({
+        ...folder,
+        installer: (args) => run(executable, [...installer, ...args], cwd, env),
+        interpreter: (args) => run(executable, args, cwd, {}),
+      }),
+    );
+  }
+}
+
+async function run(program: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+  try {
+    return (await promisify(execFile)(program, args, { cwd, env, timeout: TIMEOUT_MS, maxBuffer: 256 * MIB }))
+      .stdout;
+  } catch (error) {
+    const { stderr = '' } = error as ExecFileException;
+    const said = stderr
+      .replace(/\/\/[^/\s]+@/g, '//***@')
+      .trim()
+      .slice(-1500);
+    throw new DomainError('DOWNLOAD_FAILED', `The packages could not be fetched. ${said}`, {
+      field: 'specs',
+    });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Server, Socket } from 'node:net';
+import { GuestRun } from '../guest-run.js';
+import type { Guest } from '../guest.js';
+import type { Contents } from './arguments.js';
+import type { MemoryCap } from './memory/memory-cap.js';
+import { isResting } from './resting.js';
+
+/** A guest on this machine, cold or warm. */
+export interface LocalGuest extends Guest {
+  listener: Server;
+  /** The sandbox's own /proc, as this process reaches it. */
+  proc: string;
+}
+
+export function runOf(
+  guest: LocalGuest,
+  { runtime, resources, work }: Contents,
+  memory: MemoryCap,
+): GuestRun {
+  guest.listener.on('connection', (socket) => socket.setNoDelay());
+  // A folder that the guest could write to is safe to read only when the guest is gone.
+  return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
+    isResting: () => isResting(guest.proc, runtime),
+    capMemory: (onExceeded) => memory.hold(guest.proc, resources.memoryMib, onExceeded),
+  });
+}
+
+/** A guest may exit without reading its channel. Its exit code tells the story, so errors are dropped. */
+export const drained = (...sockets: Socket[]): Promise<unknown> =>
+  Promise.all(
+    sockets.map(
+      (socket) => new Promise((resolve) => socket.on('error', () => undefined).once('close', resolve)),
+    ),
+  );

@@ -1,0 +1,54 @@
+import { execFile } from 'node:child_process';
+import { cp, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { FolderCache, sha256, writeTree } from '../../platform/index.js';
+import { Runtime } from '../../runtimes/index.js';
+import { readKit } from '../guest-programs.js';
+import { GUEST, type Program } from '../sandbox.js';
+import type { Kit } from './arguments.js';
+import { Interpreters } from './interpreters.js';
+
+/** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
+const COMPILE_PYTHON = `
+import compileall, os, py_compile, sys
+os.umask(0o022)
+sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
+
+/** This machine's installers, and Pawl's own programs for its interpreters, as folders that a sandbox can mount. */
+@Injectable()
+export class Toolchain {
+  constructor(
+    private readonly cache: FolderCache,
+    private readonly interpreters: Interpreters,
+  ) {}
+
+  async kit(runtime: Runtime): Promise<Kit> {
+    return {
+      interpreter: await this.interpreters.get(runtime),
+      folder: await this.compile(runtime, await readKit(runtime, import.meta.dirname), GUEST.kit),
+      mountedAt: GUEST.kit,
+    };
+  }
+
+  /** `mountedAt` is where the guest will see the result. */
+  async compile(runtime: Runtime, { digest, files }: Program, mountedAt: string): Promise<string> {
+    const { identity, executable } = await this.interpreters.get(runtime);
+    return this.cache.ensure(`guest-${identity}-${mountedAt.slice(1)}-${digest}`, async (draft) => {
+      await writeTree(draft, files);
+      if (runtime === Runtime.PYTHON)
+        await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });
+    });
+  }
+
+  /** A layer that holds pip or npm alone. */
+  async installer(runtime: Runtime): Promise<{ layer: string; layerAt?: string }> {
+    const own = await this.interpreters.installer(runtime);
+    if (runtime === Runtime.NODE) return { layer: own, layerAt: `${GUEST.layer.NODE}/npm` };
+    // pip's own folder lies among the machine's other packages.
+    const key = `pip-${sha256(own + (await readFile(join(own, '__init__.py'), 'utf8')))}`;
+    const options = { recursive: true, dereference: true, preserveTimestamps: true };
+    return { layer: await this.cache.ensure(key, (folder) => cp(own, join(folder, 'pip'), options)) };
+  }
+}

@@ -1,0 +1,25 @@
+import type { FileTree } from '../platform/index.js';
+import type { Runtime } from '../runtimes/index.js';
+import type { WorkFolder } from './sandbox.js';
+
+export interface DownloadSpec {
+  runtime: Runtime;
+  /** What is in the working folder at the start. */
+  files: FileTree;
+  /** Laid over the operator's own settings for pip and npm. An undefined one is unset. */
+  variables: Record<string, string | undefined>;
+}
+
+/** A working folder, and the programs that can be run in it. Each of those gives what it printed. */
+export interface DownloadFolder extends WorkFolder {
+  installer(args: string[]): Promise<string>;
+  interpreter(args: string[]): Promise<string>;
+}
+
+/**
+ * A driver's toolchain with a way to the outside index, since pip and npm choose files for the interpreter that runs them.
+ * It is no sandbox, and sees the index's credentials. So it serves only an admin, and must run no package's code.
+ */
+export abstract class Downloader {
+  abstract withFolder<T>(spec: DownloadSpec, use: (folder: DownloadFolder) => Promise<T>): Promise<T>;
+}
