@@ -21,6 +21,17 @@ const specs = () => ({
   agent: { model: 'mock/small' },
 });
 
+it('lists those in force, newest first and by the page', async () => {
+  for (const target of ['a', 'b', 'c']) await pawl.must('toolRevoke', { target, force: true });
+  await pawl.must('toolRestore', { target: 'b' });
+  const pageAfter = (cursor: string) =>
+    pawl.query(`{ revocations(first: 1, after: "${cursor}") { nodes { target } pageInfo { endCursor } } }`);
+  const first = await pageAfter('');
+  const second = await pageAfter(first.pageInfo.endCursor);
+  expect([first.nodes, second.nodes]).toEqual([[{ target: 'c' }], [{ target: 'a' }]]);
+  for (const target of ['a', 'c']) await pawl.must('toolRestore', { target });
+});
+
 it('stops exactly the calls that a name stands for', async () => {
   const agent = await granted(
     pawl,

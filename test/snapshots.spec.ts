@@ -2,11 +2,13 @@ import {
   ArtifactStore,
   build,
   COMPILER_VERSION,
+  hydrateGraph,
   loadProject,
   persist,
   SnapshotsService,
 } from '../src/index.js';
 import { Database } from '../src/platform/index.js';
+import { removeSnapshot } from '../src/snapshots/index.js';
 import { codesOf, succeeded } from './support/client.js';
 import { saying, usePawl, type TestPawl } from './support/pawl.js';
 import { applyProject, PLAN, projectOf, sendProject, setSecret } from './support/project.js';
@@ -76,6 +78,16 @@ describe('an environment', () => {
       risks: [],
     });
     expect(await rowCounts(pawl)).toEqual(before);
+  });
+
+  it('removes a snapshot only once nothing names it, and leaves the artifacts that another shares', async () => {
+    const client = await fresh();
+    const old = await applyProject(client, budgetOf(1));
+    const remove = () => removeSnapshot(pawl.get(Database), old.digest);
+    expect(await remove()).toBe(false);
+    const { digest } = await applyProject(client, budgetOf(2));
+    expect([await remove(), await remove()]).toEqual([true, false]);
+    await expect(hydrateGraph(pawl.get(SnapshotsService).store, digest)).resolves.toHaveProperty('manifest');
   });
 
   it('ends on one whole result after concurrent applies, each judged against the one before it', async () => {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { NIL } from 'uuid';
-import { Database, type Sql } from '../platform/index.js';
-import { SNAPSHOT_SUBJECT } from '../snapshots/index.js';
+import { Database } from '../platform/index.js';
+import { removeSnapshot, SNAPSHOT_SUBJECT } from '../snapshots/index.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';
 import { RetentionSettings } from './retention.settings.js';
@@ -63,27 +63,8 @@ export class HistoryCollector {
     let count = 0;
     for (const { digest } of expired) {
       signal?.throwIfAborted();
-      count += await this.database.transaction((tx) => removeSnapshot(tx, digest));
+      if (await removeSnapshot(this.database, digest)) count++;
     }
     return count;
   }
-}
-
-/** An apply reuses the rows that it finds, so applies wait meanwhile. Dispatches do not. */
-async function removeSnapshot(tx: Sql, digest: string): Promise<number> {
-  await tx.execute('lock table pawl.artifacts in share row exclusive mode');
-  const removed = await tx.row<{ parts: string[] }>(
-    `delete from pawl.snapshots
-     where digest = $1 and not exists (select from pawl.current_snapshots where digest = $1)
-       and not exists (select from pawl.agent_runs where snapshot_digest = $1)
-     returning array[graph_digest, manifest_digest, schema_bundle_digest] as parts`,
-    [digest],
-  );
-  if (!removed) return 0;
-  await tx.execute(
-    `delete from pawl.artifacts part where digest = any($1) and not exists (
-       select from pawl.snapshots where part.digest in (graph_digest, manifest_digest, schema_bundle_digest))`,
-    [removed.parts],
-  );
-  return 1;
 }

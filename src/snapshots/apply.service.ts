@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import {
   assertEnvironmentExists,
   authorize,
+  Environment,
   recordChange,
   Scope,
   SecretsService,
@@ -140,7 +141,9 @@ export class ApplyService {
     if (highRisks > 0 && !consent.acceptRisks) throw new RiskNotAcceptedError(plan);
     const done = await this.database.transaction(async (tx) => {
       const store = new ArtifactStore(tx);
-      await tx.execute('select from pawl.environments where name = $1 for no key update', [environment]);
+      await tx
+        .repository(Environment)
+        .findOne({ where: { name: environment }, lock: { mode: 'for_no_key_update' } });
       if ((await store.currentDigest(environment)) !== previousDigest) return false;
       await persist(store, built);
       // Rows that were there already are kept, so make sure that they are whole.

@@ -1,7 +1,6 @@
 export * from './apply.service.js';
 export * from './artifact-store.js';
 export * from './persistence.js';
-export { isCurrentSnapshot } from './snapshot.entity.js';
 export { SnapshotType } from './snapshot.graphql.js';
 export * from './snapshots.module.js';
 export { SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';

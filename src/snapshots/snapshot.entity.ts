@@ -33,7 +33,3 @@ export class CurrentSnapshot {
 
   @Column('text') @ForeignKey(() => SnapshotRow, { name: 'current_snapshots_digest_fkey' }) digest!: string;
 }
-
-/** SQL that holds while `digest`, which may be null, is the current snapshot of `environment`. */
-export const isCurrentSnapshot = (environment: string, digest: string): string =>
-  `${digest}::text is not distinct from (select digest from pawl.current_snapshots where environment = ${environment})`;

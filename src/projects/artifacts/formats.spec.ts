@@ -8,7 +8,7 @@ import {
   projectOf,
   resourcesOf,
 } from '../../../test/support/project.js';
-import { collectSchemas, hydrateProject, loadProject } from '../index.js';
+import { hydrateProject, loadProject } from '../index.js';
 import { build } from './build.js';
 import {
   marshalGraph,

@@ -15,7 +15,7 @@ export class RevocationRow {
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   /** Infinity until then. It goes on binding the runs that began before, whose authority never grows. */
-  @Column('timestamptz', { default: 'infinity' }) liftedAt!: Date;
+  @Column('timestamptz', { default: 'infinity', select: false }) liftedAt!: Date;
 }
 
 export type Revocation = Omit<RevocationRow, 'liftedAt'>;

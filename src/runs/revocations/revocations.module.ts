@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, type Feature } from '../../platform/index.js';
+import { PlatformModule, provideRepositories, type Feature } from '../../platform/index.js';
 import { SnapshotsModule } from '../../snapshots/index.js';
 import { RevocationRow } from './revocation.entity.js';
 import { RevocationsResolver } from './revocations.resolver.js';
@@ -7,7 +7,7 @@ import { RevocationsService } from './revocations.service.js';
 
 @Module({
   imports: [PlatformModule, SnapshotsModule],
-  providers: [RevocationsService],
+  providers: [...provideRepositories(RevocationRow), RevocationsService],
   exports: [RevocationsService],
 })
 export class RevocationsModule {}

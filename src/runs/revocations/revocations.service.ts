@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LessThan, Raw, Repository } from 'typeorm';
 import { validate as isUuid, v7 as uuid } from 'uuid';
 import {
   assertEnvironmentExists,
@@ -8,14 +9,21 @@ import {
   type Caller,
   type EnvironmentPageArgs,
 } from '../../access/index.js';
-import { assertValid, Database, DomainError, readPage, type Page } from '../../platform/index.js';
+import {
+  assertValid,
+  Database,
+  DomainError,
+  InjectRepository,
+  readPage,
+  type Page,
+} from '../../platform/index.js';
 import { parseGrant } from '../../projects/index.js';
 import { SnapshotsService } from '../../snapshots/index.js';
-import type { Revocation } from './revocation.entity.js';
+import { RevocationRow, type Revocation } from './revocation.entity.js';
 import { ToolRestoreInput, ToolRevokeInput } from './revocation.graphql.js';
+import { LIFT, REVOKE, SNAPSHOTS_IN_USE } from './revocation.store.js';
 import { hintFor, matchesSomething, TARGET } from './targets.js';
 
-const COLUMNS = 'id, environment, target, reason, created_by, created_at';
 const MALFORMED =
   "target must be a tool's name, tool.<name>.<operation>, or a model as <provider>/<id>. A * can only be the last part of an operation, as in tool.shop.get.*.";
 
@@ -23,18 +31,20 @@ const MALFORMED =
 export class RevocationsService {
   constructor(
     private readonly database: Database,
+    @InjectRepository(RevocationRow) private readonly revocations: Repository<RevocationRow>,
     private readonly snapshots: SnapshotsService,
   ) {}
 
   /** Those in force, newest first. */
   async list(caller: Caller, request: EnvironmentPageArgs = {}): Promise<Page<Revocation>> {
     const environment = authorize(caller, Scope.READ, request.environment);
-    return readPage(request, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
-      this.database.rows<Revocation>(
-        `select ${COLUMNS} from pawl.revocations
-         where environment = $1 and lifted_at = 'infinity' and ($2::uuid is null or id < $2) order by id desc limit $3`,
-        [environment, after, limit],
-      ),
+    const inForce = { environment, liftedAt: Raw((liftedAt) => `${liftedAt} = 'infinity'`) };
+    return readPage(request, { of: ({ id }) => id, accepts: isUuid }, (after, take) =>
+      this.revocations.find({
+        where: { ...inForce, ...(after && { id: LessThan(after) }) },
+        order: { id: 'DESC' },
+        take,
+      }),
     );
   }
 
@@ -46,12 +56,13 @@ export class RevocationsService {
     await assertEnvironmentExists(this.database, environment);
     if (!input.force) await this.assertKnown(environment, target);
     return this.database.transaction(async (tx) => {
-      const revocation = await tx.one<Revocation>(
-        `insert into pawl.revocations (id, environment, target, reason, created_by) values ($1, $2, $3, $4, $5)
-         on conflict (environment, lifted_at, target) do update set reason = coalesce($4, revocations.reason)
-         returning ${COLUMNS}`,
-        [uuid(), environment, target, reason, caller.actor],
-      );
+      const revocation = await tx.one(REVOKE, {
+        id: uuid(),
+        environment,
+        target,
+        reason,
+        createdBy: caller.actor,
+      });
       await recordChange(tx, caller, {
         ...subjectOf(environment, target),
         action: 'tool.revoked',
@@ -67,11 +78,7 @@ export class RevocationsService {
     assertValid(ToolRestoreInput, input);
     const { target } = input;
     await this.database.transaction(async (tx) => {
-      const lifted = await tx.execute(
-        `update pawl.revocations set lifted_at = now() where environment = $1 and target = $2 and lifted_at = 'infinity'`,
-        [environment, target],
-      );
-      if (lifted === 0)
+      if ((await tx.execute(LIFT, { environment, target })) === 0)
         throw new DomainError('NOT_REVOKED', `"${target}" is not revoked.`, { field: 'target' });
       await recordChange(tx, caller, {
         ...subjectOf(environment, target),
@@ -85,13 +92,9 @@ export class RevocationsService {
   private async assertKnown(environment: string, target: string): Promise<void> {
     const current = await this.snapshots.current(environment);
     if (current && matchesSomething(target, current.graph)) return;
-    const pinned = await this.database.rows<{ digest: string }>(
-      `select distinct snapshot_digest as digest from pawl.agent_runs
-       where environment = $1 and finished_at is null and snapshot_digest is not null`,
-      [environment],
-    );
-    for (const { digest } of pinned) {
-      if (matchesSomething(target, (await this.snapshots.hydrate(digest)).graph)) return;
+    for (const { snapshotDigest } of await this.database.rows(SNAPSHOTS_IN_USE, { environment })) {
+      if (snapshotDigest && matchesSomething(target, (await this.snapshots.hydrate(snapshotDigest)).graph))
+        return;
     }
     const hint = current ? hintFor(target, current.graph) : 'No project has been applied.';
     throw new DomainError(
