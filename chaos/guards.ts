@@ -28,7 +28,7 @@ export const GUARDS: Record<string, Guard> = {
     shownBy: ['kill a worker', 'kill a worker and wipe its disk'],
   },
   'forward-only': {
-    file: 'versions/activation.js',
+    file: 'versions/activation.store.js',
     text: `'v.version_no > a.high_water_mark'`,
     replacement: `'true'`,
     protects: 'versions were built, and moved back only by a rollback',

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { applyPatch } from 'diff';
+import pg from 'pg';
 import { ImageBuilder } from '../src/builds/image-builder.js';
 import { adminCaller, ReleasesService, type BuildJob, type CheckedVersion } from '../src/index.js';
 import { BuildSandbox } from '../src/packages/index.js';
-import { Sql } from '../src/platform/index.js';
 import { ImagesService } from '../src/builds/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
 import { jobsDone } from './support/jobs.js';
@@ -269,7 +269,7 @@ describe('with real packages', () => {
     expect((await list()).versions.nodes.map((each: any) => each.revokedPackages.length)).toEqual([
       1, 1, 1, 1, 0,
     ]);
-    expect(await statementsOf(list, /pawl\.packages|select id, lock/)).toHaveLength(2);
+    expect(await statementsOf(list, /pawl"?\."?packages|as lock from/)).toHaveLength(2);
 
     await agent.run();
     await until(async () => (await agent.statuses())[2] === 'SUPERSEDED');
@@ -281,7 +281,7 @@ describe('with real packages', () => {
 afterEach(() => jest.restoreAllMocks());
 
 async function statementsOf(work: () => Promise<unknown>, wanted: RegExp) {
-  const sent = jest.spyOn(Sql.prototype as any, 'send');
+  const sent = jest.spyOn(pg.Client.prototype, 'query');
   await work();
   const texts = sent.mock.calls.map(([statement]: any[]) => statement.text ?? statement);
   sent.mockRestore();

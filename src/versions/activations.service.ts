@@ -1,18 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { changeValues, recordChange, type Caller } from '../access/index.js';
+import { changeBy, recordChange, type Caller } from '../access/index.js';
 import { subjectOf, type Agent } from '../agents/index.js';
 import { Database, type Sql, type Statement } from '../platform/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
 import {
   ACTIVATE,
-  lockCanary,
+  LOCK_CANARY,
   PROMOTE_CANARY,
   ROLL_BACK,
-  setArchived,
+  SET_ARCHIVED,
   setCanarySlots,
   START_CANARY,
   WITHDRAW_CANARY,
-} from './activation.js';
+} from './activation.store.js';
 import type { CanaryPlan, CanaryVerdict } from './canary.js';
 import { changeTo, type Version } from './version.entity.js';
 
@@ -64,7 +64,7 @@ export class ActivationsService {
   /** Sets how many more runs may bind a candidate on trial. None can bind it while `count` runs. */
   recountTrial({ id, agentId }: Version, count: (tx: Sql) => Promise<number | null>): Promise<void> {
     return this.database.transaction(async (tx) => {
-      const onTrial = (await lockCanary(tx, agentId, id))?.canarySlots ?? null;
+      const onTrial = (await tx.row(LOCK_CANARY, { agentId, id }))?.canarySlots ?? null;
       if (onTrial !== null) await setCanarySlots(tx, agentId, await count(tx));
     });
   }
@@ -72,7 +72,7 @@ export class ActivationsService {
   /** Asking for the state that it is in changes nothing. */
   setArchived(agent: Agent, archived: boolean, by: Decider): Promise<Agent> {
     return this.database.transaction(async (tx) => {
-      const changed = await setArchived(tx, agent, archived);
+      const changed = await tx.row(SET_ARCHIVED, { id: agent.id, archived });
       if (!changed) return agent;
       const action = archived ? 'agent.archived' : 'agent.restored';
       await recordChange(tx, by, { ...subjectOf(agent), action, detail: { reason: by.reason ?? undefined } });
@@ -83,7 +83,7 @@ export class ActivationsService {
 
 function move(
   sql: Sql,
-  statement: Statement,
+  statement: Statement<Partial<Agent>>,
   version: Version,
   by: Decider,
   action: string,
@@ -91,5 +91,5 @@ function move(
   stamp?: object,
 ): Promise<Moved> {
   const change = changeTo(version, action, { ...detail, reason: by.reason ?? undefined });
-  return sql.row(statement, [version.id, ...changeValues(by, change), ...(stamp ? [stamp] : [])]);
+  return sql.row(statement, { id: version.id, change: changeBy(by, change), stamp });
 }

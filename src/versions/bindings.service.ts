@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { assertNotArchived, type Agent } from '../agents/index.js';
 import { Database, DomainError } from '../platform/index.js';
-import { adopt, lockAgent } from './activation.js';
+import { adopt, lockAgent } from './activation.store.js';
 import type { ParamsSchema } from './params/field.js';
-import { ENTRYPOINT_OF_AGENT, REQUIREMENTS_OF_AGENT } from './version.entity.js';
+import { NEEDS_OTHER_FILES, READ_STRANDED_AGENTS } from './version.store.js';
 
 /** The code that a run is tied to for its whole life: a version, or else a copy of the single file. */
 export interface Binding {
@@ -23,9 +23,6 @@ export const versioningDisabled = (field?: string): DomainError =>
     'AGENT_VERSIONED_DISPATCH_ENABLED is off. An admin can turn it on: pawl flag on',
     { field },
   );
-
-/** Whether version `v` of agent `a` would be half a program on the single-file path, which has its requirements and no other file. */
-const NEEDS_MORE_THAN_ONE_FILE = `v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'`;
 
 @Injectable()
 export class BindingsService {
@@ -48,10 +45,7 @@ export class BindingsService {
 
   /** The agents that cannot run while the flag is off, as `environment/name`. */
   async strandedWithoutVersions(): Promise<string[]> {
-    const agents = await this.database.rows<Agent>(
-      `select a.environment, a.name from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id
-       where a.archived_at is null and ${NEEDS_MORE_THAN_ONE_FILE} order by 1, 2`,
-    );
+    const agents = await this.database.rows(READ_STRANDED_AGENTS);
     return agents.map(({ environment, name }) => `${environment}/${name}`);
   }
 
@@ -63,7 +57,8 @@ export class BindingsService {
   }
 
   private async bindSingleFile(agent: Agent): Promise<Binding> {
-    if (agent.activeVersionId && (await this.needsMoreThanOneFile(agent.activeVersionId))) {
+    const id = agent.activeVersionId;
+    if (id && (await this.database.execute(NEEDS_OTHER_FILES, { id }))) {
       throw new DomainError(
         'VERSIONING_DISABLED',
         `"${agent.name}" needs more than its one file, and versioned dispatch is off. Turn it on, or save a single file.`,
@@ -71,15 +66,6 @@ export class BindingsService {
       );
     }
     return { ...commonTo(agent), versionId: null, code: agent.code };
-  }
-
-  private async needsMoreThanOneFile(versionId: string): Promise<boolean> {
-    const found = await this.database.execute(
-      `select from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id
-       where v.id = $1 and ${NEEDS_MORE_THAN_ONE_FILE}`,
-      [versionId],
-    );
-    return found > 0;
   }
 }
 

@@ -1,7 +1,7 @@
 export * from './activations.service.js';
 export * from './bindings.service.js';
 export * from './canary.js';
-export { readContent, storeFiles } from './file-content.entity.js';
+export { readContent } from './file-content.store.js';
 export * from './lifecycle.service.js';
 export * from './params-reader.js';
 export { predicateSchema } from './params/declaration.js';
@@ -13,7 +13,7 @@ export * from './pinned-requirements.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
 export * from './saves.service.js';
-export { SingleFilePackages } from './single-file-packages.entity.js';
+export * from './single-file-packages.store.js';
 export * from './version-images.js';
 export { cancelSignal, VersionStatus, type DeployIntent, type Version } from './version.entity.js';
 export { VersionType } from './version.graphql.js';

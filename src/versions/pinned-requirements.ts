@@ -1,5 +1,5 @@
 import type { Lock } from '../runtimes/index.js';
-import { REQUIREMENTS_OF_AGENT } from './version.entity.js';
+import { REQUIREMENTS_OF_AGENT } from './version.store.js';
 
 /** What a run that has no image gets besides its one file. */
 export interface PinnedRequirements {

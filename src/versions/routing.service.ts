@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { assertNotArchived, type Agent } from '../agents/index.js';
 import { Database, DomainError, type Sql } from '../platform/index.js';
-import { lockCanary, setCanarySlots } from './activation.js';
+import { LOCK_CANARY, setCanarySlots } from './activation.store.js';
 import { BindingsService, versioningDisabled, type Binding } from './bindings.service.js';
 import { isInShare } from './canary.js';
 import type { Version } from './version.entity.js';
@@ -51,7 +51,7 @@ export class RoutingService {
     if (!create) return null;
     // The run commits under the lock, so the trial's count is exact and none binds a withdrawn candidate.
     return this.database.transaction(async (tx) => {
-      const open = await lockCanary(tx, agent.id, candidate.id);
+      const open = await tx.row(LOCK_CANARY, candidate);
       if (!open || open.canarySlots === 0) return null;
       const run = await create(tx);
       if (run && open.canarySlots !== null) await setCanarySlots(tx, agent.id, open.canarySlots - 1);

@@ -1,17 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { changeValues, insertChange, recordChange, type Caller } from '../access/index.js';
+import { changeBy, recordChange, type Caller } from '../access/index.js';
 import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agents/index.js';
-import { Database, prepared, type FileTree, type Sql, type Upload } from '../platform/index.js';
-import { enqueue, explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
+import { Database, type FileTree, type Sql, type Upload } from '../platform/index.js';
+import { explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
-import { adopt, hasCodeWithoutVersion, lockAgent, writeLegacyCode } from './activation.js';
+import { adopt, hasCodeWithoutVersion, lockAgent, WRITE_LEGACY_CODE } from './activation.store.js';
 import { readAgentFiles } from './agent-files.js';
-import { INSERT_CONTENTS, packFiles, type PackedFiles } from './file-content.entity.js';
+import { packFiles, type PackedFiles } from './file-content.store.js';
 import { ParamsReader } from './params-reader.js';
 import { atStage, DeployStage } from './redeploy-error.js';
-import { assertBaseIsCurrent, assertExpected, KEPT_FILES } from './save-checks.js';
-import { VERSION_COLUMNS, type DeployIntent, type Version } from './version.entity.js';
+import { assertBaseIsCurrent, assertExpected } from './save-checks.js';
+import type { DeployIntent, Version } from './version.entity.js';
+import { CREATE_VERSION } from './version.store.js';
 import { VersionSettings } from './versions.settings.js';
 
 export const VersionSaved = new Topic<{ versionId: string; environment: string; agentId: string }>(
@@ -27,22 +28,6 @@ export interface Save {
 }
 
 type Draft = Save & { files: PackedFiles; keepsOtherFiles: boolean };
-
-/** The version, its files, what to do once it is built, and its job: unless the agent's row has changed. */
-const CREATE = prepared(
-  `with a as (
-     update pawl.agents set last_version_no = last_version_no + 1
-     where id = $9 and archived_at is null and (active_version_id is not null or code is null)
-       and (last_version_no, high_water_mark, active_version_id, canary_version_id)
-           is not distinct from ($10::int, $11::int, $12::uuid, $13::uuid)
-     returning *
-   ), v as (
-     insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
-     select $14, id, last_version_no, 'BUILDING', case when $15 then ${KEPT_FILES} else '{}' end || $16, $17, $18, $19
-     from a returning *
-   ), stored as (${INSERT_CONTENTS}), logged as (${insertChange(3)} from v)
-   select ${VERSION_COLUMNS}, ${enqueue('$20')} as jobs from v, a`,
-);
 
 /** Stores what a user saved. The caller has been checked already. */
 @Injectable()
@@ -70,7 +55,11 @@ export class SavesService {
     await this.readEntrypoint(agent, code);
     const params = await atStage(DeployStage.PARAMS, () => this.params.read(agent.runtime, code));
     return this.database.transaction(async (tx) => {
-      const saved = await writeLegacyCode(tx, agent, code, params);
+      const saved = await tx.row(WRITE_LEGACY_CODE, {
+        id: agent.id,
+        code,
+        paramsSchema: params && JSON.stringify(params),
+      });
       if (!saved) throw archivedError(agent);
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'code.saved' });
       return saved;
@@ -97,30 +86,21 @@ export class SavesService {
   }
 
   private async tryCreate(sql: Sql, draft: Draft): Promise<Version | null> {
-    const { caller, files, note, expectedVersion } = draft;
+    const { caller, note, expectedVersion } = draft;
     assertNotArchived(draft.agent);
     if (typeof expectedVersion === 'number') await assertExpected(sql, draft.agent, expectedVersion);
     const agent = await adopt(sql, draft.agent);
     if (draft.keepsOtherFiles) await assertBaseIsCurrent(sql, agent);
     const versionId = uuid();
     const detail = { version: agent.lastVersionNo + 1, note: note ?? undefined };
+    const change = changeBy(caller, { ...subjectOf(agent), action: 'version.saved', detail });
+    const jobs = this.queue.jobsOf(VersionSaved, {
+      versionId,
+      environment: agent.environment,
+      agentId: agent.id,
+    });
     return sql
-      .row<Version>(CREATE, [
-        ...files.values,
-        ...changeValues(caller, { ...subjectOf(agent), action: 'version.saved', detail }),
-        agent.id,
-        agent.lastVersionNo,
-        agent.highWaterMark,
-        agent.activeVersionId,
-        agent.canaryVersionId,
-        versionId,
-        draft.keepsOtherFiles,
-        JSON.stringify(files.index),
-        draft.intent,
-        note,
-        caller.actor,
-        this.queue.jobsOf(VersionSaved, { versionId, environment: agent.environment, agentId: agent.id }),
-      ])
+      .row(CREATE_VERSION, { ...draft, agent, versionId, note, change, jobs })
       .catch(explainFullBacklog);
   }
 }

@@ -1,8 +1,7 @@
 import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
 import type { NewChange } from '../access/index.js';
 import { Agent, agentSubject } from '../agents/index.js';
-import { prepared, type Sql } from '../platform/index.js';
-import { ENTRYPOINT, REQUIREMENTS_FILE, type Lock, type Runtime } from '../runtimes/index.js';
+import type { Lock, Runtime } from '../runtimes/index.js';
 import type { CanaryPlan, CanaryRecord } from './canary.js';
 import type { ParamsSchema } from './params/field.js';
 import type { DeployFailure, DeployStage } from './redeploy-error.js';
@@ -71,41 +70,17 @@ export enum VersionStatus {
 export type Version = Omit<
   VersionRow,
   'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | `rebuild${string}` | 'servedAt'
-> & {
+> &
+  Derived;
+
+export interface Derived {
   hasPackages: boolean;
   number: number;
   status: VersionStatus;
   environment: string;
   agentName: string;
   runtime: Runtime;
-};
-
-/** The file names of agent `a`'s runtime, as SQL. */
-export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
-export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
-
-/** The lock of version `v` of agent `a`. A legacy version has whatever the single-file packages are. */
-export const LOCK_OF_VERSION = `case when v.legacy
-  then (select lock from pawl.single_file_packages where runtime = a.runtime) else v.lock end`;
-
-/** A `Version`, from version `v` of agent `a`. */
-export const VERSION_COLUMNS = `
-  v.id, v.agent_id, v.version_no as number, v.state, v.legacy, v.intent, v.params_schema, v.image_ref, v.stage,
-  v.canary, v.failure, v.note, v.created_by, v.created_at, v.finished_at, v.activated_at,
-  ${LOCK_OF_VERSION} is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
-  case when v.state <> 'BUILT' then v.state
-       when v.id = a.active_version_id then 'ACTIVE'
-       when v.id = a.canary_version_id then 'CANARY'
-       when v.version_no > a.high_water_mark then 'READY'
-       else 'SUPERSEDED' end as status`;
-
-/** `condition` may name the version as `v` and its agent as `a`, and may end with an order and a limit. */
-export const versionsWhere = (condition: string): string =>
-  `select ${VERSION_COLUMNS} from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id where ${condition}`;
-
-const BY_ID = prepared(versionsWhere('v.id = $1'));
-
-export const getVersion = (sql: Sql, id: string): Promise<Version> => sql.one<Version>(BY_ID, [id]);
+}
 
 export function changeTo(version: Version, action: string, detail: object = {}): NewChange {
   const { environment, agentName, number } = version;

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
 import { ActivationsService } from './activations.service.js';
 import { BindingsService } from './bindings.service.js';
 import { FileContent } from './file-content.entity.js';
@@ -28,7 +28,7 @@ const services = [
 
 @Module({
   imports: [PlatformModule, AgentsModule],
-  providers: [provideSettings(VersionSettings), ...services],
+  providers: [provideSettings(VersionSettings), ...provideRepositories(VersionRow), ...services],
   exports: [VersionSettings, ...services],
 })
 export class VersionsModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { In, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
 import { authorize, canSee, Scope, type Caller } from '../access/index.js';
 import { AgentsService, type Agent, type AgentRef } from '../agents/index.js';
@@ -7,22 +8,28 @@ import {
   batchById,
   Database,
   DomainError,
+  InjectRepository,
   isCounter,
   largeColumn,
-  prepared,
   readPage,
   Signals,
   type FileTree,
   type Page,
   type PageRequest,
 } from '../platform/index.js';
-import { readFiles } from './file-content.entity.js';
-import { getVersion, versionSignal, versionsWhere, type Version, type VersionRow } from './version.entity.js';
+import { readFiles } from './file-content.store.js';
+import { VersionRow, versionSignal, type Version } from './version.entity.js';
+import {
+  FIND_BY_NUMBER,
+  GET_VERSION,
+  READ_LAST_BUILT,
+  READ_LATEST,
+  READ_PAGE,
+  READ_VERSIONS,
+} from './version.store.js';
 
 /** Whoever deploys an agent has to see its code and its builds. */
 export const SEES_CODE = [Scope.READ, Scope.DEPLOY];
-
-const BY_NUMBER = prepared(versionsWhere('v.agent_id = $1 and v.version_no = $2'));
 
 export interface BuildProgress {
   version: Version;
@@ -34,27 +41,25 @@ export interface BuildProgress {
 @Injectable()
 export class VersionsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) => this.database.rows<Version>(versionsWhere('v.id = any($1)'), [ids]));
+  readonly load = batchById((ids) => this.database.rows(READ_VERSIONS, { ids }));
 
   /** The newest version of an agent that the caller has already been allowed to see. */
   readonly loadLatest = batchBy<Version>(
     ({ agentId }) => agentId,
-    (ids) =>
-      this.database.rows<Version>(versionsWhere('a.id = any($1) and v.version_no = a.last_version_no'), [
-        ids,
-      ]),
+    (agentIds) => this.database.rows(READ_LATEST, { agentIds }),
   );
 
   readonly buildLogOf = largeColumn<string>(this.database, 'pawl.agent_versions', 'build_log');
 
   private readonly loadLog = batchById((ids) =>
-    this.database.rows<VersionRow>('select id, build_log from pawl.agent_versions where id = any($1)', [ids]),
+    this.versions.find({ select: { id: true, buildLog: true }, where: { id: In(ids) } }),
   );
 
   constructor(
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly agents: AgentsService,
+    @InjectRepository(VersionRow) private readonly versions: Repository<VersionRow>,
   ) {}
 
   async find(caller: Caller, id: string): Promise<Version | null> {
@@ -69,12 +74,12 @@ export class VersionsService {
 
   /** For work that has no caller. No version is ever removed. */
   getById(id: string): Promise<Version> {
-    return getVersion(this.database, id);
+    return this.database.one(GET_VERSION, { id });
   }
 
   /** For an agent that the caller has already been checked for. */
   findOf(agent: Pick<Agent, 'id'>, number: number): Promise<Version | null> {
-    return this.database.row<Version>(BY_NUMBER, [agent.id, number]);
+    return this.database.row(FIND_BY_NUMBER, { agentId: agent.id, number });
   }
 
   async getOf(agent: Agent, number: number): Promise<Version> {
@@ -90,10 +95,7 @@ export class VersionsService {
   async getBuilt(agent: Agent, number: number, refusal = 'VERSION_NOT_BUILT'): Promise<Version> {
     const version = await this.getOf(agent, number);
     if (version.state === 'BUILT') return version;
-    const built = await this.database.rows<Version>(
-      versionsWhere(`v.agent_id = $1 and v.state = 'BUILT' order by v.version_no desc limit 10`),
-      [agent.id],
-    );
+    const built = await this.database.rows(READ_LAST_BUILT, { agentId: agent.id });
     const usable = built.map((each) => `v${each.number}`).join(', ');
     const advice = usable ? `Pick one of: ${usable}.` : 'No version of this agent has.';
     throw new DomainError(refusal, `v${number} has not built. ${advice}`, { field: 'versionNumber' });
@@ -107,11 +109,7 @@ export class VersionsService {
   ): Promise<Page<Version>> {
     const environment = authorize(caller, SEES_CODE, agent.environment);
     return readPage(page, { of: ({ number }) => `${number}`, accepts: isCounter }, (after, limit) =>
-      this.database.rows<Version>(
-        versionsWhere(`v.agent_id = $1 and a.environment = $2 and ($3::int is null or v.version_no < $3)
-         order by v.version_no desc limit $4`),
-        [agent.id, environment, after, limit],
-      ),
+      this.database.rows(READ_PAGE, { agentId: agent.id, environment, after, limit }),
     );
   }
 
@@ -129,7 +127,7 @@ export class VersionsService {
   /** Only observes: the build goes on if the caller leaves. */
   whenBuilt({ id }: Version, signal?: AbortSignal): Promise<Version> {
     const read = async (): Promise<Version | null> => {
-      const version = await getVersion(this.database, id);
+      const version = await this.getById(id);
       return version.state === 'BUILDING' ? null : version;
     };
     return this.signals.until(versionSignal(id), read, signal);
@@ -140,7 +138,7 @@ export class VersionsService {
     let seen = 0;
     for await (const _ of this.signals.changes([versionSignal(id)], signal)) {
       // The state is read first, so the log of a version that has ended is whole.
-      const version = await getVersion(this.database, id);
+      const version = await this.getById(id);
       const log = await this.buildLog(caller, version);
       yield { version, log: log.slice(seen) };
       if (version.state !== 'BUILDING') return;

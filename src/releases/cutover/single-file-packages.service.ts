@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { authorize, authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
 import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.js';
 import { assertValid, Database, type Fault } from '../../platform/index.js';
-import { REQUIREMENTS_FILE, type Runtime } from '../../runtimes/index.js';
-import { SEES_CODE, SingleFilePackages, storeFiles } from '../../versions/index.js';
+import type { Runtime } from '../../runtimes/index.js';
+import { findSingleFilePackages, SEES_CODE, setSingleFilePackages } from '../../versions/index.js';
 import { SingleFilePackagesSetInput } from './cutover.graphql.js';
 
 /** The allowed packages that every single-file run gets. */
@@ -17,12 +17,12 @@ export class SingleFilePackagesService {
 
   async get(caller: Caller, runtime: Runtime): Promise<string[]> {
     authorize(caller, SEES_CODE);
-    return (await this.database.orm.findOneBy(SingleFilePackages, { runtime }))?.specs ?? [];
+    return (await findSingleFilePackages(this.database, runtime))?.specs ?? [];
   }
 
   /** A fault for each of them that has been revoked. What is serving keeps it, and no new save may get it. */
   async findRevoked(runtime: Runtime): Promise<Fault[]> {
-    const given = await this.database.orm.findOneBy(SingleFilePackages, { runtime });
+    const given = await findSingleFilePackages(this.database, runtime);
     return (await this.locks.revokedIn(runtime, given?.lock ?? null)).map(({ name, version }) => ({
       code: 'REVOKED',
       message:
@@ -39,9 +39,7 @@ export class SingleFilePackagesService {
     const files = this.packages.requirementsFor(runtime, specs);
     const lock = await this.locks.lock(runtime, files, SILENT_JOB);
     await this.database.transaction(async (tx) => {
-      const fileDigest = (await storeFiles(tx, files))[REQUIREMENTS_FILE[runtime]];
-      if (lock) await tx.orm.upsert(SingleFilePackages, { runtime, specs, fileDigest, lock }, ['runtime']);
-      else await tx.orm.delete(SingleFilePackages, { runtime });
+      await setSingleFilePackages(tx, input, files, lock);
       await recordChange(tx, caller, {
         environment: null,
         action: 'packages.givenToSingleFiles',

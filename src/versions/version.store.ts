@@ -1,0 +1,157 @@
+// The statements on versions. Those that also move an agent's pointer are in activation.store.ts.
+import { INSERT_CHANGE } from '../access/index.js';
+import { Agent } from '../agents/index.js';
+import {
+  columnsOf,
+  computed,
+  prepared,
+  SIGNAL_CHANNEL,
+  statement,
+  type Statement,
+} from '../platform/index.js';
+import { enqueue, jobIsHeld } from '../platform/queue/index.js';
+import { ENTRYPOINT, REQUIREMENTS_FILE } from '../runtimes/index.js';
+import { INSERT_CONTENTS } from './file-content.store.js';
+import { VersionRow, type Derived, type Version } from './version.entity.js';
+
+/** The file names of agent `a`'s runtime. */
+export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
+export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
+export const NOTIFY = `pg_notify('${SIGNAL_CHANNEL}', :signal)`;
+
+const WITH_AGENT = 'pawl.agent_versions v join pawl.agents a on a.id = v.agent_id';
+
+/** A legacy version has whatever the single-file packages are. */
+const LOCK = `case when v.legacy
+  then (select lock from pawl.single_file_packages where runtime = a.runtime) else v.lock end`;
+
+const STORED = columnsOf(
+  VersionRow,
+  ...(['id', 'agentId', 'state', 'legacy', 'intent', 'paramsSchema', 'imageRef', 'stage', 'canary'] as const),
+  ...(['failure', 'note', 'createdBy', 'createdAt', 'finishedAt', 'activatedAt'] as const),
+);
+const DERIVED = computed<Derived>('number', 'hasPackages', 'environment', 'agentName', 'runtime', 'status');
+const VERSION = `${STORED.replace(/\w+/g, 'v.$&')},
+  v.version_no as number, ${LOCK} is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
+  case when v.state <> 'BUILT' then v.state
+       when v.id = a.active_version_id then 'ACTIVE'
+       when v.id = a.canary_version_id then 'CANARY'
+       when v.version_no > a.high_water_mark then 'READY'
+       else 'SUPERSEDED' end as status`;
+
+const versionsWhere = (condition: string, compile = statement): Statement<Version> =>
+  compile(`select ${VERSION} from ${WITH_AGENT} where ${condition}`, STORED, DERIVED);
+
+export const GET_VERSION = versionsWhere('v.id = :id', prepared);
+export const FIND_BY_NUMBER = versionsWhere('v.agent_id = :agentId and v.version_no = :number', prepared);
+export const READ_VERSIONS = versionsWhere('v.id = any(:ids)');
+export const READ_LATEST = versionsWhere('a.id = any(:agentIds) and v.version_no = a.last_version_no');
+export const READ_LAST_BUILT = versionsWhere(
+  `v.agent_id = :agentId and v.state = 'BUILT' order by v.version_no desc limit 10`,
+);
+export const READ_PAGE = versionsWhere(
+  `v.agent_id = :agentId and a.environment = :environment and (:after::int is null or v.version_no < :after)
+   order by v.version_no desc limit :limit`,
+);
+
+export const READ_LOCKS = statement(
+  `select v.id, ${LOCK} as lock from ${WITH_AGENT} where v.id = any(:ids)`,
+  columnsOf(VersionRow, 'id', 'lock'),
+);
+
+export const FIND_EARLIER_LOCK = statement(
+  `(select serving.lock from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id,
+      lateral (select ${LOCK} as lock) as serving
+    where a.id = :agentId and serving.lock ->> 'requirementsDigest' = :requirementsDigest)
+   union all
+   (select lock from pawl.agent_versions
+    where agent_id = :agentId and requirements_digest = :requirementsDigest order by version_no desc limit 1)
+   limit 1`,
+  columnsOf(VersionRow, 'lock'),
+);
+
+/** Whether the version would be half a program on the single-file path, which has its requirements and no other file. */
+const HAS_OTHER_FILES = `v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'`;
+
+export const NEEDS_OTHER_FILES = statement(
+  `select from ${WITH_AGENT} where v.id = :id and ${HAS_OTHER_FILES}`,
+);
+
+export const READ_STRANDED_AGENTS = statement(
+  `select a.environment, a.name from pawl.agents a join pawl.agent_versions v on v.id = a.active_version_id
+   where a.archived_at is null and ${HAS_OTHER_FILES} order by 1, 2`,
+  columnsOf(Agent, 'environment', 'name'),
+);
+
+/** What a single-file save starts from: the active version, or what a single-file run gets. */
+const KEPT_FILES = `coalesce(
+  (select files from pawl.agent_versions where id = a.active_version_id and not legacy),
+  (select jsonb_build_object(${REQUIREMENTS_OF_AGENT}, file_digest) from pawl.single_file_packages where runtime = a.runtime),
+  '{}')`;
+
+const newestWhere = (condition: string): Statement<Pick<VersionRow, 'versionNo' | 'createdBy'>> =>
+  statement(
+    `select v.version_no, v.created_by from ${WITH_AGENT}
+     where a.id = :agent.id and ${condition} order by v.version_no desc limit 1`,
+    columnsOf(VersionRow, 'versionNo', 'createdBy'),
+  );
+
+export const FIND_PENDING_CHANGE_OF_OTHER_FILES = newestWhere(
+  `v.version_no >= :agent.highWaterMark
+   and (v.state = 'BUILDING' and v.version_no > a.high_water_mark or v.id = a.canary_version_id)
+   and v.files - ${ENTRYPOINT_OF_AGENT} <> ${KEPT_FILES} - ${ENTRYPOINT_OF_AGENT}`,
+);
+
+export const FIND_NEWER_WORK = newestWhere(
+  `v.version_no > :expected and v.state <> 'FAILED'
+   and (v.version_no > a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))`,
+);
+
+/** The version, its files, what to do once it is built, and its job: unless the agent's row has changed. */
+export const CREATE_VERSION = prepared(
+  `with a as (
+     update pawl.agents set last_version_no = last_version_no + 1
+     where id = :agent.id and archived_at is null and (active_version_id is not null or code is null)
+       and (last_version_no, high_water_mark, active_version_id, canary_version_id) is not distinct from
+           (:agent.lastVersionNo::int, :agent.highWaterMark::int, :agent.activeVersionId::uuid, :agent.canaryVersionId::uuid)
+     returning *
+   ), v as (
+     insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
+     select :versionId, id, last_version_no, 'BUILDING',
+       case when :keepsOtherFiles then ${KEPT_FILES} else '{}' end || :files.index, :intent, :note, :caller.actor
+     from a returning *
+   ), stored as (${INSERT_CONTENTS}), logged as (${INSERT_CHANGE} from v)
+   select ${VERSION}, ${enqueue(':jobs')} as jobs from v, a`,
+  STORED,
+  DERIVED,
+);
+
+export const APPEND_LOG = statement(
+  `update pawl.agent_versions set build_log = build_log || :log, stage = :stage
+   where id = :id and state = 'BUILDING' and ${jobIsHeld(':jobId')} returning ${NOTIFY}`,
+);
+
+/** A build ends once, however many workers tried it. A cancel has no job. */
+export const FAIL_BUILD = statement(
+  `update pawl.agent_versions
+   set state = 'FAILED', failure = :failure, build_log = build_log || :log, stage = null, finished_at = now()
+   where id = :id and state = 'BUILDING' and (:jobId::bigint is null or ${jobIsHeld(':jobId')}) returning ${NOTIFY}`,
+);
+
+export const BEGIN_REBUILD = statement(
+  `update pawl.agent_versions set rebuild_started_at = now(), rebuild_failure = null
+   where id = :id and image_ref is null and rebuild_started_at is null returning ${enqueue(':jobs')}`,
+);
+
+export const END_REBUILD = statement(
+  `update pawl.agent_versions set image_ref = :imageRef, rebuild_failure = :failure, rebuild_started_at = null
+   where id = :id and rebuild_started_at is not null and ${jobIsHeld(':jobId')} returning ${NOTIFY}`,
+);
+
+export const READ_OLDEST_BUILD_START = statement(
+  `select least(
+     now(),
+     (select min(created_at) from pawl.agent_versions where state = 'BUILDING'),
+     (select min(rebuild_started_at) from pawl.agent_versions where rebuild_started_at is not null)) as since`,
+  computed<{ since: Date }>('since'),
+);
