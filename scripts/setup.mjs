@@ -31,6 +31,8 @@ const TO_TEST = [
   need(() => onPath('chromium'), 'chromium'),
   need(() => onPath('git'), 'git'),
   need(() => onPath('curl'), 'curl'),
+  need(() => onPath('openssl'), 'openssl'),
+  need(() => onPath('pgbouncer') || existsSync('/usr/sbin/pgbouncer'), 'pgbouncer'),
   need(() => onPath('pg_dump'), 'postgresql-client', { dnf: 'postgresql', pacman: 'postgresql' }),
 ];
 

@@ -11,7 +11,7 @@ export async function withMigrator<T>(
   process.noDeprecation = true;
   const dataSource = await openDataSource({ databaseUrl, entities: ENTITIES, migrations: MIGRATIONS });
   try {
-    return await work(new Migrator(dataSource, databaseUrl));
+    return await work(new Migrator(dataSource));
   } finally {
     await dataSource.destroy();
   }

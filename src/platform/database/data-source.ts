@@ -2,7 +2,7 @@ import { Logger } from '@nestjs/common';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
-import { NOTICE_DEAD_PEERS } from './keep-alive.js';
+import { negotiate, NOTICE_DEAD_PEERS, withSetting } from './connection.js';
 import { snakeCase } from './statement.js';
 
 export const SCHEMA = 'pawl';
@@ -16,10 +16,13 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
 
 export type SchemaOptions = Pick<PlatformOptions, 'databaseUrl' | 'entities' | 'migrations'>;
 
-export function openDataSource(options: SchemaOptions, poolSize = 2): Promise<DataSource> {
+/** The URL that its connections use, and that any others have to. */
+export const urlOf = ({ options }: DataSource): string => (options as { url: string }).url;
+
+export async function openDataSource(options: SchemaOptions, poolSize = 2): Promise<DataSource> {
   return new DataSource({
     type: 'postgres',
-    url: options.databaseUrl,
+    url: await negotiate(options.databaseUrl),
     applicationName: 'pawl',
     schema: SCHEMA,
     entities: options.entities,
@@ -29,7 +32,7 @@ export function openDataSource(options: SchemaOptions, poolSize = 2): Promise<Da
     installExtensions: false,
     poolSize,
     // A process that freezes inside a transaction must not keep its locks from the one that takes over.
-    extra: { ...NOTICE_DEAD_PEERS, idle_in_transaction_session_timeout: 15_000 },
+    extra: { ...NOTICE_DEAD_PEERS, ...withSetting(`idle_in_transaction_session_timeout = '15s'`) },
     poolErrorHandler: (error) => new Logger('Database').warn(`Lost an idle connection: ${messageOf(error)}`),
   }).initialize();
 }

@@ -4,7 +4,7 @@ import type { DataSource, EntityManager, ObjectLiteral, Repository } from 'typeo
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { PlatformOptions } from '../config/options.js';
 import { DomainError } from '../errors.js';
-import { openDataSource } from './data-source.js';
+import { openDataSource, urlOf } from './data-source.js';
 import { Migrator } from './migrator.js';
 import { bind, statement, type Statement } from './statement.js';
 
@@ -72,7 +72,7 @@ export class Database extends Sql implements OnApplicationShutdown {
 
   static async open(options: PlatformOptions, poolSize: number): Promise<Database> {
     const dataSource = await openDataSource(options, poolSize);
-    const migrator = new Migrator(dataSource, options.databaseUrl);
+    const migrator = new Migrator(dataSource);
     try {
       if (options.migrate) await migrator.migrate();
       else if ((await migrator.pending()).length > 0) {
@@ -86,6 +86,10 @@ export class Database extends Sql implements OnApplicationShutdown {
       throw error;
     }
     return new Database(dataSource);
+  }
+
+  get url(): string {
+    return urlOf(this.dataSource);
   }
 
   /** Commits when `work` resolves, and rolls back when it throws. Inside it, use only `tx`. */

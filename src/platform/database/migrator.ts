@@ -1,19 +1,24 @@
 import { runMigrations } from 'graphile-worker';
 import { MigrationExecutor, type DataSource, type EntitySubscriberInterface } from 'typeorm';
 import { queueLogger } from '../queue/queue-logger.js';
-import { QUEUE_SCHEMA, SCHEMA } from './data-source.js';
+import { QUEUE_SCHEMA, SCHEMA, urlOf } from './data-source.js';
+
+/** graphile-worker's manual has a restricted role make this itself, since the library would begin with `create schema`. */
+const CREATE_QUEUE_MIGRATIONS = `create table if not exists ${QUEUE_SCHEMA}.migrations (
+  id int primary key, ts timestamptz default now() not null, breaking boolean not null default false)`;
 
 /** Moves the schema up and down, one process at a time. */
 export class Migrator {
-  constructor(
-    private readonly dataSource: DataSource,
-    private readonly databaseUrl: string,
-  ) {}
+  constructor(private readonly dataSource: DataSource) {}
 
   /** Returns the names of the migrations that it applied. */
   migrate(): Promise<string[]> {
     return this.exclusively(async (executor) => {
-      await runMigrations({ connectionString: this.databaseUrl, schema: QUEUE_SCHEMA, logger: queueLogger });
+      await runMigrations({
+        connectionString: urlOf(this.dataSource),
+        schema: QUEUE_SCHEMA,
+        logger: queueLogger,
+      });
       return (await executor.executePendingMigrations()).map(({ name }) => name);
     });
   }
@@ -49,7 +54,12 @@ export class Migrator {
     executor.transaction = 'each';
     await runner.query(`select pg_advisory_lock(hashtext('pawl.migrations'))`);
     try {
-      await runner.query(`create schema if not exists ${SCHEMA}`);
+      for (const schema of [SCHEMA, QUEUE_SCHEMA]) {
+        // `if not exists` needs CREATE on the database even when there is nothing to create.
+        const found = await runner.query(`select from pg_namespace where nspname = '${schema}'`, [], true);
+        if (found.records.length === 0) await runner.query(`create schema ${schema}`);
+      }
+      await runner.query(CREATE_QUEUE_MIGRATIONS);
       return await work(executor);
     } finally {
       await runner.query(`select pg_advisory_unlock(hashtext('pawl.migrations'))`);

@@ -1,10 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Inject, Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import pg from 'pg';
-import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
-import type { Sql } from './database.js';
-import { NOTICE_DEAD_PEERS } from './keep-alive.js';
+import { NOTICE_DEAD_PEERS } from './connection.js';
+import { Database, type Sql } from './database.js';
 
 /** For statements that signal by themselves: `pg_notify('${SIGNAL_CHANNEL}', key)`. */
 export const SIGNAL_CHANNEL = 'pawl';
@@ -22,7 +21,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
   private client?: pg.Client;
   isListening = false;
 
-  constructor(@Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions) {}
+  constructor(private readonly database: Database) {}
 
   /** Delivered when the surrounding transaction commits. */
   async send(sql: Sql, key: string): Promise<void> {
@@ -87,9 +86,8 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
   }
 
   private async listen(): Promise<void> {
-    const connectionString = this.options.databaseUrl;
     const client = new pg.Client({
-      connectionString,
+      connectionString: this.database.url,
       application_name: 'pawl-signals',
       ...NOTICE_DEAD_PEERS,
     });

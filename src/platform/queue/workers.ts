@@ -12,7 +12,7 @@ import pg from 'pg';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { PlatformSettings } from '../config/platform.settings.js';
 import { Database, Sql } from '../database/database.js';
-import { NOTICE_DEAD_PEERS } from '../database/keep-alive.js';
+import { NOTICE_DEAD_PEERS, withSetting } from '../database/connection.js';
 import { messageOf } from '../errors.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
@@ -57,7 +57,7 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly lease: Lease,
     private readonly fitness: Fitness,
   ) {
-    this.pool = openPool(options.databaseUrl);
+    this.pool = openPool(database.url);
     this.sql = new Sql(database.orm, this.pool);
     const holds = new Holds(this.sql, this.identity.workerId);
     this.jobs = new JobsInHand(holds, new Tries(holds, fitness, metrics), () => this.intake?.nudge());
@@ -145,8 +145,7 @@ function openPool(connectionString: string): pg.Pool {
     application_name: 'pawl-queue',
     ...NOTICE_DEAD_PEERS,
     // A job's own first commit flushes these too. If a crash loses one, the job is delivered again, or found to be done.
-    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool does wait for it.
-    onConnect: (client) => client.query('set synchronous_commit = off'),
+    ...withSetting('synchronous_commit = off'),
   });
   // Whoever next needs the connection meets the failure, and reports it.
   const ignore = (): void => undefined;
