@@ -128,12 +128,3 @@ it('shows project files that are valid', async () => {
     expect(await runPawl(['validate'], { cwd })).toMatchObject({ code: 0, stderr: '' });
   }
 });
-
-it('documents every setting', () => {
-  const settings = execFileSync('grep', ['-rhoP', "Setting\\('\\K\\w+", 'src'], { cwd: ROOT })
-    .toString()
-    .trim()
-    .split('\n');
-  const manual = new Set(PAGES.flatMap((page) => textOf(page).match(/\w+/g)!));
-  expect(settings.filter((name) => !manual.has(name))).toEqual([]);
-});

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { BooleanSetting, DomainError, suggest } from '../platform/index.js';
-import { FLAG_NAMES, FlagSource, VERSIONED_DISPATCH, type FlagName } from './flag-source.js';
+import { FLAG_NAMES, FlagSource, type FlagName } from './flag-source.js';
 
 export class FlagVariables {
-  @BooleanSetting(VERSIONED_DISPATCH) AGENT_VERSIONED_DISPATCH_ENABLED?: boolean;
+  /** Locks the flag for versioned deploys in this process. If it is unset, `pawl flag` decides. */
+  @BooleanSetting('AGENT_VERSIONED_DISPATCH_ENABLED') AGENT_VERSIONED_DISPATCH_ENABLED?: boolean;
 }
 
 export interface Flag {

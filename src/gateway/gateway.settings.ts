@@ -1,13 +1,15 @@
 import { IntegerSetting } from '../platform/index.js';
 
 export class GatewaySettings {
-  /** Of one run, with its steps and the calls that were denied. */
+  /** How many calls one run may make, with its steps and the calls that were denied. */
   @IntegerSetting('PAWL_MAX_CALLS') maxCalls = 10_000;
+  /** The size of one request, one decompressed answer, or one step's value. */
   @IntegerSetting('PAWL_MAX_CALL_MIB') maxCallMib = 16;
+  /** The size of one run's journal. */
   @IntegerSetting('PAWL_MAX_JOURNAL_MIB') maxJournalMib = 1024;
   /** How many of a run's calls are out at a time. The others wait their turn. */
   @IntegerSetting('PAWL_PARALLEL_CALLS') parallelCalls = 64;
-  /** For each try of a tool call. A model call has the rest of the run's time. */
+  /** The time for each try of a tool call. A model call has the rest of the run's time. */
   @IntegerSetting('PAWL_TOOL_TIMEOUT_SECONDS') toolTimeoutSeconds = 60;
   /** How long a replay may make no progress while it holds back a call that it does not know. */
   @IntegerSetting('PAWL_REPLAY_PATIENCE_SECONDS') replayPatienceSeconds = 5;

@@ -6,7 +6,7 @@ import { Metrics, sha256, TextSetting } from '../platform/index.js';
 import { FleetService } from './fleet.service.js';
 
 export class MetricsSettings {
-  /** Reads metrics and nothing else, so that the scraper needs no admin key. */
+  /** A token that reads `/metrics` and nothing else, so that the scraper needs no admin key. */
   @TextSetting('PAWL_METRICS_TOKEN')
   @MinLength(8, { message: 'PAWL_METRICS_TOKEN needs 8 characters or more. Try: openssl rand -hex 32' })
   token?: string;

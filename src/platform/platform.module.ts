@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { OptionsSlot, PLATFORM_OPTIONS, type PlatformOptions } from './config/options.js';
 import { PlatformSettings } from './config/platform.settings.js';
-import { provideSettings } from './config/settings.js';
+import { configProvider, provideSettings } from './config/settings.js';
 import { Database } from './database/database.js';
 import { Signals } from './database/signals.js';
 import { HttpClient } from './http/http-client.js';
@@ -23,6 +23,7 @@ const shared = [OptionsSlot, Signals, Queue, Lease, Fitness, Metrics, DataFolder
   providers: [
     ...shared,
     Sweeper,
+    configProvider,
     provideSettings(PlatformSettings),
     provideSettings(StorageSettings),
     { provide: BlobStore, inject: [DataFolder, StorageSettings], useFactory: openBlobStore },
@@ -35,6 +36,6 @@ const shared = [OptionsSlot, Signals, Queue, Lease, Fitness, Metrics, DataFolder
         Database.open(options, settings.poolSize),
     },
   ],
-  exports: [...shared, PLATFORM_OPTIONS, PlatformSettings, Database, BlobStore],
+  exports: [...shared, configProvider, PLATFORM_OPTIONS, PlatformSettings, Database, BlobStore],
 })
 export class PlatformModule {}

@@ -24,6 +24,7 @@ import { FIND_LIVE_KEY, REVOKE_KEY } from './api-key.store.js';
 export const ACCESS_ENDED = 'access-ended';
 
 export class KeySettings {
+  /** The key that administers the installation. If it is unset, nobody can. A worker needs none. */
   @TextSetting('PAWL_ADMIN_KEY')
   @MinLength(8, { message: 'PAWL_ADMIN_KEY needs 8 characters or more. Try: openssl rand -hex 32' })
   adminKey?: string;

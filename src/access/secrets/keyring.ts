@@ -11,7 +11,7 @@ const TAG_BYTES = 16;
 const KEY_LIST = /^[^\s,]{32,}([\s,]+[^\s,]{32,})*$/;
 
 export class KeyringSettings {
-  /** The first one encrypts. The others still decrypt. */
+  /** Keys for secrets and journals. The first encrypts, and the others still decrypt. Unset, the data folder keeps one. */
   @TextSetting('PAWL_ENCRYPTION_KEYS')
   @Matches(KEY_LIST, {
     message:

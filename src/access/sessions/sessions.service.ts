@@ -16,7 +16,9 @@ import { Session } from './session.entity.js';
 import { ISSUE_TICKET, SPEND_LINK } from './session.store.js';
 
 export class SessionSettings {
+  /** How long a sign-in to the dashboard lasts. */
   @IntegerSetting('PAWL_SESSION_HOURS') sessionHours = 168;
+  /** How long a link from `pawl dashboard` can be used. */
   @IntegerSetting('PAWL_SIGN_IN_LINK_MINUTES') linkMinutes = 30;
 }
 

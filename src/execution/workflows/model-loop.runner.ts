@@ -9,7 +9,7 @@ import { OpenAiConversation } from './openai-conversation.js';
 import { offersOf } from './tool-offers.js';
 
 export class ModelLoopSettings {
-  /** Anthropic's API needs a bound on each turn. */
+  /** The output tokens of a model loop's turn with Anthropic, whose API needs a bound. */
   @IntegerSetting('PAWL_ANTHROPIC_MAX_TOKENS') anthropicMaxTokens = 8192;
 }
 

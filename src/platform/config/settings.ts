@@ -1,4 +1,5 @@
-import { applyDecorators, type Provider, type Type } from '@nestjs/common';
+import { applyDecorators, type FactoryProvider, type Provider, type Type } from '@nestjs/common';
+import { ConfigService } from '@nestjs/config';
 import { Expose, plainToInstance, Transform } from 'class-transformer';
 import { IsBoolean, IsIn, IsInt, IsOptional, Min, validateSync } from 'class-validator';
 import { DomainError } from '../errors.js';
@@ -35,26 +36,53 @@ export function ChoiceSetting(name: string, choices: string[]): PropertyDecorato
 }
 
 /** Fills a settings class from environment variables. A blank variable counts as unset. */
-export function readSettings<T extends object>(type: Type<T>, variables: Variables): T {
+function fill<T extends object>(type: Type<T>, variables: Variables): T {
   const given = Object.entries(variables).flatMap(([name, value]) =>
     value?.trim() ? [[name, value.trim()]] : [],
   );
-  const settings = plainToInstance(type, Object.fromEntries(given) as object, {
+  return plainToInstance(type, Object.fromEntries(given) as object, {
     excludeExtraneousValues: true,
     exposeDefaultValues: true,
   });
-  const problems = validateSync(settings, { stopAtFirstError: true }).flatMap((error) =>
-    Object.values(error.constraints ?? {}),
-  );
+}
+
+/** Names every bad value at once. */
+function validate(all: object[]): void {
+  const errors = all.flatMap((settings) => validateSync(settings, { stopAtFirstError: true }));
+  const problems = errors.flatMap(({ constraints = {} }) => Object.values(constraints));
   if (problems.length > 0) throw new DomainError('BAD_SETTING', problems.join('\n'));
+}
+
+/** For what has to be known before the application exists. */
+export function readSettings<T extends object>(type: Type<T>, variables: Variables): T {
+  const settings = fill(type, variables);
+  validate([settings]);
   return settings;
 }
 
-/** Each module declares its own settings, which are read once, at boot. */
-export function provideSettings<T extends object>(type: Type<T>): Provider {
+const CONFIG = Symbol('PAWL_CONFIG');
+const declared = new Set<Type<object>>();
+
+/**
+ * One Pawl's validated configuration, with a namespace for each class of settings. It does not come from `ConfigModule`,
+ * which would put Pawl's keys into a host application's configuration, and has no way to be given `variables`.
+ */
+export const configProvider: FactoryProvider<ConfigService> = {
+  provide: CONFIG,
+  inject: [PLATFORM_OPTIONS],
+  useFactory: ({ variables }: PlatformOptions) => {
+    const namespaces = [...declared].map((type) => [type.name, fill(type, variables)] as const);
+    validate(namespaces.map(([, settings]) => settings));
+    return new ConfigService(Object.fromEntries(namespaces));
+  },
+};
+
+/** Declares a module's settings, and has them injected by their class. A property's comment is its line in the manual. */
+export function provideSettings(type: Type<object>): Provider {
+  declared.add(type);
   return {
     provide: type,
-    inject: [PLATFORM_OPTIONS],
-    useFactory: (options: PlatformOptions) => readSettings(type, options.variables),
+    inject: [CONFIG],
+    useFactory: (config: ConfigService) => config.getOrThrow<object>(type.name),
   };
 }

@@ -8,6 +8,7 @@ import { Runtime } from '../../runtimes/index.js';
 import { SandboxUnavailableError } from '../sandbox.js';
 
 export class InterpreterSettings {
+  /** The interpreter that builds and runs Python agents. */
   @TextSetting('PAWL_PYTHON') python = 'python3';
 }
 
