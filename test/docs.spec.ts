@@ -128,3 +128,14 @@ it('shows project files that are valid', async () => {
     expect(await runPawl(['validate'], { cwd })).toMatchObject({ code: 0, stderr: '' });
   }
 });
+
+it('states each limit at the default of its setting', () => {
+  const pairsIn = (page: string, row: RegExp) =>
+    [...textOf(page).matchAll(row)].map(
+      ({ groups }) => `${groups!.name}=${groups!.value!.replaceAll(',', '')}`,
+    );
+  const stated = pairsIn('docs/reference/limits.md', /\| (?<value>[\d,]+)[^|]*\| `(?<name>PAWL_\w+)`/g);
+  const declared = pairsIn('docs/reference/settings.md', /`(?<name>\w+)` +\| `(?<value>\d+)`/g);
+  expect(stated).toContain('PAWL_MAX_CALLS=10000');
+  expect(stated.filter((pair) => !declared.includes(pair))).toEqual([]);
+});
