@@ -59,6 +59,7 @@ async function checkDatabase(database: string): Promise<string> {
     const pending = await migrator.pending();
     return { pending, drift: pending.length > 0 ? [] : await migrator.drift() };
   }).catch((error: NodeJS.ErrnoException) => {
+    if (hasCode(error, 'BAD_SETTING')) throw error;
     throw new Error(`${error.message || error.code}. Start PostgreSQL, or correct DATABASE_URL.`);
   });
   if (pending.length > 0) throw new Error(`${pending.length} migrations are pending. Run: pawl db migrate`);

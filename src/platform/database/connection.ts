@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
-import { DomainError, messageOf } from '../errors.js';
+import { DomainError, hasCode, messageOf } from '../errors.js';
 
 /** Without probes, a connection whose peer vanished would wait two hours to learn of it. */
 export const NOTICE_DEAD_PEERS = { keepAlive: true, keepAliveInitialDelayMillis: 5000 };
@@ -31,7 +31,11 @@ const SSL_MODES = new Map([
 export async function negotiate(databaseUrl: string): Promise<string> {
   const failures: unknown[] = [];
   for (const url of waysToConnect(databaseUrl)) {
-    const client = await connect(url).catch((error: unknown) => void failures.push(error));
+    const client = await connect(url).catch((error: unknown) => {
+      // The choice lasts as long as the process, so a server that is only away or busy must not decide it.
+      if (hasCode(error, 'ECONNREFUSED', 'ECONNRESET', 'ETIMEDOUT', '57P03', '53300')) throw error;
+      failures.push(error);
+    });
     if (!client) continue;
     await assertOwnSession(client, url).finally(() => client.end());
     return url;
