@@ -10,7 +10,7 @@ export {
 export { AgentsService, type Agent } from './agents/index.js';
 export { Builder, BuildsService, type CheckedVersion } from './builds/index.js';
 export { FlagSource, FlagsService, VERSIONED_DISPATCH, type FlagName } from './flags/index.js';
-export { DecisionsService, RepeatsService } from './gateway/index.js';
+export { DecisionsService } from './gateway/index.js';
 export { FleetService, LimitsService } from './operations/index.js';
 export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
@@ -40,6 +40,7 @@ export {
   type AuditEntry,
   RevocationsService,
   RunLogsService,
+  RepeatsService,
   RunsService,
   RunStatus,
   WorkflowsService,

@@ -102,7 +102,7 @@ describe('cancel', () => {
 
 it('holds a log to its limit across attempts', async () => {
   const own = await startPawl({ variables: { PAWL_MAX_LOG_MIB: '1' } });
-  const code = 'import os, pawl\nprint(os.urandom(450_000).hex())\npawl.call("tool.gated.go", {})';
+  const code = 'import ssl, pawl\nprint(ssl.RAND_bytes(450_000).hex())\npawl.call("tool.gated.go", {})';
   const agent = await own.deployed({ 'agent.py': code });
   const tools = { gated: { type: 'mock', safety: { requiresApproval: true } } };
   await applyProject(own, projectOf({ tools, agents: { [agent.name]: { tools: ['gated'] } } }));

@@ -6,6 +6,7 @@ import {
   ChildRunsService,
   failed,
   RUN_LANE,
+  RunLogsService,
   RunQueued,
   RunSettings,
   RunStatus,
@@ -30,6 +31,7 @@ export class RunJob implements OnModuleInit {
     private readonly signals: Signals,
     private readonly settings: RunSettings,
     private readonly attempts: AttemptsService,
+    private readonly logs: RunLogsService,
     private readonly suspensions: Suspensions,
     private readonly codeAgents: CodeAgentRunner,
     private readonly workflows: WorkflowRunner,
@@ -86,7 +88,7 @@ export class RunJob implements OnModuleInit {
 
   private async attempt(run: ClaimedRun, signal: AbortSignal, withoutSlot: WithoutSlot): Promise<void> {
     this.needs.assertKey(run);
-    const earlier = run.attempt > 1 ? await this.attempts.loggedBytes(run) : 0;
+    const earlier = run.attempt > 1 ? await this.logs.bytesOf(run) : 0;
     const room = Math.max(this.settings.maxLogMib * MIB - earlier, LAST_WORDS_BYTES);
     const log = new LogBuffer(room, (text) => this.attempts.log(run, text));
     const runner = run.agentId === null ? this.workflows : this.codeAgents;

@@ -6,13 +6,12 @@ import { ApprovalsModule, JournalModule, RunsModule } from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
 import { DecisionsService } from './decisions/decisions.service.js';
-import { RepeatsService } from './decisions/repeats.service.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { OverviewResolver } from './overview/overview.resolver.js';
 import { Stragglers } from './attempt/stragglers.js';
 
-const services = [Gateway, DecisionsService, RepeatsService];
+const services = [Gateway, DecisionsService];
 
 @Module({
   imports: [

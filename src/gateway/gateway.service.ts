@@ -4,6 +4,7 @@ import { Database, DomainError, HttpClient, outlastOutage } from '../platform/in
 import { Queue } from '../platform/queue/index.js';
 import type { Hydrated } from '../projects/index.js';
 import {
+  AttemptsService,
   failed,
   Journals,
   readStanding,
@@ -33,6 +34,7 @@ export class Gateway {
     private readonly secrets: SecretsService,
     private readonly keyring: Keyring,
     private readonly snapshots: SnapshotsService,
+    private readonly attempts: AttemptsService,
     private readonly journals: Journals,
     private readonly logs: RunLogsService,
     private readonly queue: Queue,
@@ -63,7 +65,7 @@ export class Gateway {
       // A journal entry stores the time too, but a workflow's budget also counts runs that make no call.
       const { usedMs } = state.clock;
       if (run.workflow !== null && !state.lifetime.stalled)
-        await outlastOutage(() => this.storeTime(run, usedMs), signal);
+        await outlastOutage(() => this.attempts.storeTime(run, usedMs), signal);
     }
   }
 
@@ -84,13 +86,7 @@ export class Gateway {
 
   private async pastOf({ run, signal }: Assignment): Promise<Past> {
     const entries = run.attempt === 1 ? [] : await this.stragglers.settledJournal(run.id, signal);
-    const { usedMs, ...relatives } = await this.database.one<{ usedMs: number; usd: number; ms: number }>(
-      `select coalesce(sum(used_ms) filter (where id = $1), 0)::float8 as used_ms,
-         coalesce(sum(cost_usd) filter (where id <> $1), 0) as usd,
-         coalesce(sum(used_ms) filter (where id <> $1), 0)::float8 as ms
-       from pawl.agent_runs where id = $2 or parent_id = $2`,
-      [run.id, run.parentId ?? run.id],
-    );
+    const { usedMs, ...relatives } = await this.attempts.useOf(run);
     if (run.attempt === 1) return { ...NO_PAST, relatives };
     return { entries, log: await this.logs.textOf(run), usedMs, relatives };
   }
@@ -99,13 +95,5 @@ export class Gateway {
   private async credentialsOf({ environment }: ClaimedRun, snapshot: Hydrated | null): Promise<Credentials> {
     const names = snapshot ? secretNamesOf(snapshot.graph) : [];
     return new Credentials(await this.secrets.reveal(environment, names));
-  }
-
-  private async storeTime({ id, attempt }: ClaimedRun, usedMs: number): Promise<void> {
-    await this.database.execute(`update pawl.agent_runs set used_ms = $3 where id = $1 and attempt = $2`, [
-      id,
-      attempt,
-      Math.round(usedMs),
-    ]);
   }
 }

@@ -1,6 +1,5 @@
 export { CallError, parseJson } from './call.js';
 export * from './decisions/decisions.service.js';
-export * from './decisions/repeats.service.js';
 export * from './gateway.module.js';
 export * from './gateway.service.js';
 export * from './guest/variables.js';

@@ -89,26 +89,34 @@ export class RunRow {
 }
 
 /** A run without its bulky columns, as lists give it. */
-export type RunSummary = Omit<
-  RunRow,
-  | 'code'
-  | 'requirements'
-  | 'params'
-  | 'output'
-  | 'idempotencyKey'
-  | 'requestDigest'
-  | 'journalSeal'
-  | 'costUsd'
-  | 'usedMs'
->;
+export const SUMMARY_KEYS = [
+  ...([
+    'id',
+    'environment',
+    'agentId',
+    'versionId',
+    'canary',
+    'snapshotDigest',
+    'workflow',
+    'parentId',
+    'step',
+  ] as const),
+  ...([
+    'status',
+    'attempt',
+    'cancelRequested',
+    'error',
+    'createdBy',
+    'createdAt',
+    'startedAt',
+    'finishedAt',
+  ] as const),
+];
+export type RunSummary = Pick<RunRow, (typeof SUMMARY_KEYS)[number]>;
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
-export const SUMMARY_COLUMNS = `id, environment, agent_id, version_id, canary, status, attempt, cancel_requested, error,
-  snapshot_digest, workflow, parent_id, step, created_by, created_at, started_at, finished_at`;
-export const RUN_COLUMNS = `${SUMMARY_COLUMNS}, params, output`;
-
-/** The key that a run's journal is sealed with. Null for a run that has no snapshot. */
-export const SEAL_KEY_ID = `split_part(journal_seal, ':', 1)`;
+/** What a repository selects for a summary. */
+export const AS_SUMMARY = Object.fromEntries(SUMMARY_KEYS.map((key) => [key, true]));
 
 export const RUN_LANE = 'runs';
 export const RunQueued = new Topic<

@@ -84,3 +84,8 @@ export class RunCancelInput {
 export class RunPayload extends Payload {
   @Field(() => RunType, maybe('The run.')) run?: RunType;
 }
+
+@InputType(doc('The run to start anew.'))
+export class RunRepeatInput {
+  @Field(() => ID, doc('Its id.')) id!: string;
+}

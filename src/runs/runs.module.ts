@@ -1,15 +1,18 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { FlagsModule } from '../flags/index.js';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
-import { AttemptsService } from './attempts.service.js';
-import { DispatchCheck } from './dispatch-check.service.js';
-import { DispatchService } from './dispatch.service.js';
+import { AttemptsService } from './attempts/attempts.service.js';
+import { RunRequirements } from './attempts/run-requirements.js';
+import { DispatchCheck } from './dispatch/dispatch-check.service.js';
+import { DispatchService } from './dispatch/dispatch.service.js';
+import { NewRuns } from './dispatch/new-runs.js';
+import { RepeatsService } from './dispatch/repeats.service.js';
 import { JournalModule } from './journal/journal.module.js';
-import { RunLog } from './run-log.entity.js';
-import { RunLogsService } from './run-logs.service.js';
+import { RunLog } from './logs/run-log.entity.js';
+import { RunLogsService } from './logs/run-logs.service.js';
 import { RunSnapshotResolver } from './run-snapshot.resolver.js';
 import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
@@ -25,14 +28,16 @@ const services = [
   RunLogsService,
   DispatchService,
   DispatchCheck,
+  RepeatsService,
   WorkflowsService,
   ChildRunsService,
   AttemptsService,
+  RunRequirements,
 ];
 
 @Module({
   imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule, JournalModule],
-  providers: [provideSettings(RunSettings), ...services],
+  providers: [provideSettings(RunSettings), ...provideRepositories(RunRow, RunBinding), NewRuns, ...services],
   exports: [RunSettings, ...services],
 })
 export class RunsModule {}

@@ -26,8 +26,9 @@ import {
   type Page,
 } from '../platform/index.js';
 import { VersionsService, VersionType, type Version } from '../versions/index.js';
-import { AttemptsService } from './attempts.service.js';
-import { RunLogsService, type LogChunk } from './run-logs.service.js';
+import { AttemptsService } from './attempts/attempts.service.js';
+import { RepeatsService } from './dispatch/repeats.service.js';
+import { RunLogsService, type LogChunk } from './logs/run-logs.service.js';
 import type { Run, RunSummary } from './run.entity.js';
 import {
   LogChunkType,
@@ -35,6 +36,7 @@ import {
   RunConnection,
   RunDispatchInput,
   RunPayload,
+  RunRepeatInput,
   RunsArgs,
   RunType,
 } from './run.graphql.js';
@@ -44,6 +46,7 @@ import { RunsService } from './runs.service.js';
 export class RunsResolver {
   constructor(
     private readonly service: RunsService,
+    private readonly repeats: RepeatsService,
     private readonly logs: RunLogsService,
     private readonly agents: AgentsService,
     private readonly versions: VersionsService,
@@ -72,6 +75,16 @@ export class RunsResolver {
   @Mutation(() => RunPayload, doc('Ends a run, and every process of it. Needs RUN.'))
   runCancel(@CurrentCaller() caller: Caller, @Args('input') { id }: RunCancelInput): Promise<RunPayload> {
     return toPayload(async () => ({ run: await this.service.cancel(caller, id) }));
+  }
+
+  @Mutation(
+    () => RunPayload,
+    doc(
+      'Starts a new run with the same params, on the current version and snapshot. A suspended one is cancelled. Needs RUN.',
+    ),
+  )
+  runRepeat(@CurrentCaller() caller: Caller, @Args('input') { id }: RunRepeatInput): Promise<RunPayload> {
+    return toPayload(async () => ({ run: await this.repeats.repeat(caller, id) }));
   }
 
   @Subscription(() => RunType, yielded('A run as it stands, and again at each change until it has ended.'))

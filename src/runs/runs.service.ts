@@ -1,61 +1,51 @@
 import { Injectable } from '@nestjs/common';
+import { In, IsNull, LessThan, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
 import { authorize, canSee, Scope, type Caller } from '../access/index.js';
 import {
   batchById,
   Database,
   DomainError,
+  InjectRepository,
   largeColumn,
-  prepared,
   readPage,
   Signals,
   type Json,
   type Page,
 } from '../platform/index.js';
-import { AttemptsService } from './attempts.service.js';
-import { DispatchService } from './dispatch.service.js';
+import { AttemptsService } from './attempts/attempts.service.js';
+import { DispatchService } from './dispatch/dispatch.service.js';
 import {
+  AS_SUMMARY,
   restSignal,
-  RUN_COLUMNS,
+  RunRow,
   runSignal,
   RunStatus,
-  SUMMARY_COLUMNS,
   type Run,
   type RunSummary,
 } from './run.entity.js';
 import type { RunDispatchInput, RunsArgs } from './run.graphql.js';
+import { FIND_AT_REST, FIND_OWNER, READ_RUNS } from './run.store.js';
 
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
 export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
-const FIND_AT_REST = prepared(
-  `select ${RUN_COLUMNS} from pawl.agent_runs where id = $1 and status not in ('QUEUED', 'RUNNING')`,
-);
-/** The id of an agent, or of its version $3. */
-const FIND_OWNER = prepared(
-  `select case when $3::int is null then a.id else v.id end as id
-   from pawl.agents a left join pawl.agent_versions v on v.agent_id = a.id and v.version_no = $3
-   where a.environment = $1 and a.name = $2`,
-);
 const CANCEL_PATIENCE_MS = 5000;
 
 @Injectable()
 export class RunsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) =>
-    this.database.rows<Run>(`select ${RUN_COLUMNS} from pawl.agent_runs where id = any($1)`, [ids]),
-  );
+  readonly load = batchById((ids) => this.database.rows(READ_RUNS, { ids }));
 
   /** The same, without the params and the output. */
-  readonly loadSummary = batchById((ids) =>
-    this.database.rows<RunSummary>(`select ${SUMMARY_COLUMNS} from pawl.agent_runs where id = any($1)`, [
-      ids,
-    ]),
+  readonly loadSummary = batchById<RunSummary>((ids) =>
+    this.runs.find({ select: AS_SUMMARY, where: { id: In(ids) } }),
   );
 
   readonly paramsOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'params');
   readonly outputOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'output');
 
   constructor(
+    @InjectRepository(RunRow) private readonly runs: Repository<RunSummary>,
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly dispatcher: DispatchService,
@@ -89,18 +79,16 @@ export class RunsService {
       throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, async (after, limit) => {
       // As a subquery the id would be hidden from the planner, which then reads every run to find a quiet agent's.
-      const owner = agent
-        ? await this.database.row<{ id: string | null }>(FIND_OWNER, [environment, agent, versionNumber])
-        : null;
-      if (agent && !owner?.id) return [];
-      return this.database.rows<RunSummary>(
-        `select ${SUMMARY_COLUMNS} from pawl.agent_runs
-         where environment = $1 and ($2::uuid is null or ${byVersion ? 'version_id' : 'agent_id'} = $2)
-           and ($3::text is null or status = $3) and ($4::uuid is null or id < $4)
-           and ($6::text is null or workflow = $6 and parent_id is null)
-         order by id desc limit $5`,
-        [environment, owner?.id, status, after, limit, workflow],
-      );
+      const owner = agent && (await this.database.row(FIND_OWNER, { environment, agent, versionNumber }))?.id;
+      if (agent && !owner) return [];
+      const where = {
+        environment,
+        ...(owner && (byVersion ? { versionId: owner } : { agentId: owner })),
+        ...(status && { status }),
+        ...(typeof workflow === 'string' && { workflow, parentId: IsNull() }),
+        ...(after && { id: LessThan(after) }),
+      };
+      return this.runs.find({ select: AS_SUMMARY, where, order: { id: 'DESC' }, take: limit });
     });
   }
 
@@ -129,6 +117,6 @@ export class RunsService {
   }
 
   private whenAtRest({ id }: RunSummary, signal?: AbortSignal): Promise<Run> {
-    return this.signals.until(restSignal(id), () => this.database.row<Run>(FIND_AT_REST, [id]), signal);
+    return this.signals.until(restSignal(id), () => this.database.row(FIND_AT_REST, { id }), signal);
   }
 }

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database, PlatformSettings, SIGNAL_CHANNEL, Signals } from '../../platform/index.js';
+import { Database, PlatformSettings, Signals } from '../../platform/index.js';
 import { HandBack, Queue } from '../../platform/queue/index.js';
-import { EntryType, Journals, type CallFacts, type ChainedEntry } from '../../runs/index.js';
+import { AttemptsService, EntryType, Journals, type CallFacts, type ChainedEntry } from '../../runs/index.js';
 import type { Lifetime } from './lifetime.js';
 
 const POLL_MS = 200;
@@ -13,10 +13,8 @@ const SIGNS_PER_TIMEOUT = 15;
 const signOfLife = (runId: string): string => `straggler:${runId}`;
 
 /** While the server has no connection to give, a worker that is silent may well be alive. */
-const LOOK = `
-  select (select max(position) from pawl.run_journal where run_id = $1) as position,
-    (select sum(numbackends) from pg_stat_database)
-      >= current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int as crowded`;
+const IS_CROWDED = `select from pg_stat_database
+  having sum(numbackends) >= current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int`;
 
 /**
  * Calls that are still out when their attempt has lost the run. The worker that sent them shows life until it has
@@ -30,6 +28,7 @@ export class Stragglers {
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly queue: Queue,
+    private readonly attempts: AttemptsService,
     private readonly journals: Journals,
     settings: PlatformSettings,
   ) {
@@ -62,10 +61,9 @@ export class Stragglers {
         await delay(POLL_MS);
         signal.throwIfAborted();
         if (this.queue.draining) throw new HandBack('The worker is draining.');
-        const { position, crowded } = await this.database.one<{ position: number; crowded: boolean }>(LOOK, [
-          runId,
-        ]);
-        if (position !== entries.length) entries = await this.journals.read(runId);
+        const crowded = await this.database.execute(IS_CROWDED);
+        if ((await this.journals.lengthOf(runId)) !== entries.length)
+          entries = await this.journals.read(runId);
         if (this.signals.isListening && !crowded) silentMs += POLL_MS;
       }
       return entries;
@@ -75,11 +73,8 @@ export class Stragglers {
   }
 
   private async showLife(runId: string, lifetime: Lifetime): Promise<void> {
-    const wanted = await this.database.execute(
-      `select pg_notify('${SIGNAL_CHANNEL}', $2) from pawl.agent_runs where id = $1 and not cancel_requested`,
-      [runId, signOfLife(runId)],
-    );
-    if (!wanted) lifetime.cut();
+    if (await this.attempts.isWanted(runId)) await this.signals.send(this.database, signOfLife(runId));
+    else lifetime.cut();
   }
 }
 

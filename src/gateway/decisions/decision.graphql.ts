@@ -15,8 +15,3 @@ export class ApprovalDecideInput {
   @IsRemark()
   comment?: string | null;
 }
-
-@InputType(doc('The run to start anew.'))
-export class RunRepeatInput {
-  @Field(() => ID, doc('Its id.')) id!: string;
-}

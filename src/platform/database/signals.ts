@@ -5,9 +5,11 @@ import { messageOf } from '../errors.js';
 import { NOTICE_DEAD_PEERS } from './connection.js';
 import { Database, type Sql } from './database.js';
 
-/** For statements that signal by themselves: `pg_notify('${SIGNAL_CHANNEL}', key)`. */
 export const SIGNAL_CHANNEL = 'pawl';
 const RECONNECT_MS = 250;
+
+/** An SQL expression, for a statement that signals by itself. */
+export const notify = (key: string): string => `pg_notify('${SIGNAL_CHANNEL}', ${key})`;
 
 /**
  * Wakes whoever watches a key, in any process. A signal carries no data: the watcher reads the rows.
@@ -25,7 +27,7 @@ export class Signals implements OnModuleInit, OnApplicationShutdown {
 
   /** Delivered when the surrounding transaction commits. */
   async send(sql: Sql, key: string): Promise<void> {
-    await sql.execute(`select pg_notify('${SIGNAL_CHANNEL}', :key)`, { key });
+    await sql.execute(`select ${notify(':key')}`, { key });
   }
 
   /** Wakes only this process's watchers. It is for news that they would otherwise hear a moment later. */

@@ -16,7 +16,8 @@ import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
 import { ApprovalStatus, type Approval } from './approval.entity.js';
 import { ApprovalConnection, ApprovalsArgs, ApprovalType } from './approval.graphql.js';
-import { ApprovalsService, type ApprovalSummary } from './approvals.service.js';
+import type { ApprovalSummary } from './approval.store.js';
+import { ApprovalsService } from './approvals.service.js';
 
 @Resolver(() => ApprovalType)
 export class ApprovalsResolver {

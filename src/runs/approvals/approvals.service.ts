@@ -9,39 +9,31 @@ import {
   Signals,
   type JsonObject,
   type Page,
+  type Statement,
 } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { approvalsSignal, type Approval } from './approval.entity.js';
 import type { ApprovalsArgs } from './approval.graphql.js';
+import {
+  READ_BY_ID,
+  READ_PAGE,
+  READ_PENDING,
+  READ_SUMMARY_PAGE,
+  type ApprovalSummary,
+} from './approval.store.js';
 
 const SEES_APPROVALS = [Scope.READ, Scope.APPROVE];
-
-/** A job marks the approvals of a cancelled run as withdrawn. Readers do not wait for it. */
-const STATUS = `case when approval.status = 'PENDING' and run.finished_at is not null then 'WITHDRAWN' else approval.status end`;
-const APPROVALS = 'pawl.approvals as approval join pawl.agent_runs as run on run.id = approval.run_id';
-const SUMMARY = `approval.id, run_id, approval.environment, call, uses, description, allowed_decisions, ${STATUS} as status,
-  approval.created_at, expires_at, decided_by, decided_at, comment`;
-const WHOLE = `${SUMMARY}, arguments, edited_arguments`;
-
-/** An approval without its arguments, which can be as large as a call. */
-export type ApprovalSummary = Omit<Approval, 'arguments' | 'editedArguments'>;
 
 @Injectable()
 export class ApprovalsService {
   /** For following a link from a record that the caller has already been allowed to see. */
-  readonly load = batchById((ids) =>
-    this.database.rows<Approval>(`select ${WHOLE} from ${APPROVALS} where approval.id = any($1)`, [ids]),
-  );
+  readonly load = batchById((ids) => this.database.rows(READ_BY_ID, { ids }));
 
   readonly argumentsOf = largeColumn<JsonObject>(this.database, 'pawl.approvals', 'arguments');
   readonly editedArgumentsOf = largeColumn<JsonObject>(this.database, 'pawl.approvals', 'edited_arguments');
 
   private readonly loadPending = batchById(async (ids) => {
-    const rows = await this.database.rows<ApprovalSummary & { parentId: string | null }>(
-      `select ${SUMMARY}, parent_id from ${APPROVALS}
-       where (run.id = any($1) or parent_id = any($1)) and ${STATUS} = 'PENDING' order by approval.id`,
-      [ids],
-    );
+    const rows = await this.database.rows(READ_PENDING, { ids });
     return ids.map((id) => ({ id, pending: rows.filter((row) => row.runId === id || row.parentId === id) }));
   });
 
@@ -58,27 +50,21 @@ export class ApprovalsService {
 
   /** Newest first. */
   list(caller: Caller, filter: ApprovalsArgs = {}): Promise<Page<Approval>> {
-    return this.page(caller, filter, WHOLE);
+    return this.page(caller, filter, READ_PAGE);
   }
 
   listSummaries(caller: Caller, filter: ApprovalsArgs = {}): Promise<Page<ApprovalSummary>> {
-    return this.page(caller, filter, SUMMARY);
+    return this.page(caller, filter, READ_SUMMARY_PAGE);
   }
 
   private async page<Row extends ApprovalSummary>(
     caller: Caller,
     filter: ApprovalsArgs,
-    columns: string,
+    reading: Statement<Row>,
   ): Promise<Page<Row>> {
     const environment = authorize(caller, SEES_APPROVALS, filter.environment);
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
-      this.database.rows<Row>(
-        `select ${columns} from ${APPROVALS}
-         where approval.environment = $1 and ($2::text is null or approval.status = $2 and ${STATUS} = $2)
-           and ($3::uuid is null or approval.id < $3)
-         order by approval.id desc limit $4`,
-        [environment, filter.status, after, limit],
-      ),
+      this.database.rows(reading, { environment, status: filter.status, after, limit }),
     );
   }
 

@@ -2,18 +2,19 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { recordChange } from '../../access/index.js';
 import { Database, Signals, type Sql } from '../../platform/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
-import { AttemptsService, type Claim } from '../attempts.service.js';
-import { EntryType, Journals, type Fence } from '../journal/index.js';
-import { appendLog } from '../run-log.entity.js';
+import { AttemptsService, type Claim } from '../attempts/attempts.service.js';
+import { EntryType, Journals } from '../journal/index.js';
+import { appendLog } from '../logs/run-log.store.js';
 import { RunEnded, RunStatus, type RunRow } from '../run.entity.js';
 import {
+  Approval,
   ApprovalDue,
   ApprovalRequested,
   approvalsSignal,
   ApprovalStatus,
-  type Approval,
   type NewApproval,
 } from './approval.entity.js';
+import { LOCK_SUSPENDED_RUN, REQUEST, SETTLE, WITHDRAW } from './approval.store.js';
 
 type Holder = Claim & Pick<RunRow, 'environment'>;
 export type Settlement = Pick<Approval, 'status' | 'decidedBy' | 'editedArguments' | 'comment'>;
@@ -69,19 +70,11 @@ export class Suspensions implements OnModuleInit {
   }
 
   private async settleIn(tx: Sql, approvalId: string, settlement: Settlement): Promise<boolean> {
-    // The run's row puts decisions in order: with each other, and with a cancel.
-    const run = await tx.row<Fence>(
-      `select id, attempt, status from pawl.agent_runs
-       where id = (select run_id from pawl.approvals where id = $1) and status = 'SUSPENDED' for no key update`,
-      [approvalId],
-    );
+    const run = await tx.row(LOCK_SUSPENDED_RUN, { approvalId });
     if (!run) return false;
     const { status, decidedBy, editedArguments, comment } = settlement;
-    const approval = await tx.row<Approval>(
-      `update pawl.approvals set status = $2, decided_by = $3, edited_arguments = $4, comment = $5, decided_at = now()
-       where id = $1 and status = 'PENDING' and ($2 = 'EXPIRED' or coalesce(expires_at > now(), true)) returning *`,
-      [approvalId, status, decidedBy, editedArguments && JSON.stringify(editedArguments), comment],
-    );
+    const edited = editedArguments && JSON.stringify(editedArguments);
+    const approval = await tx.row(SETTLE, { ...settlement, approvalId, editedArguments: edited });
     if (!approval) return false;
     const { call, uses, environment } = approval;
     const journal = await this.journals.writerIn(tx, run);
@@ -89,42 +82,24 @@ export class Suspensions implements OnModuleInit {
       { type: EntryType.DECISION, detail: { call, uses, approvalId, status, decidedBy, comment } },
       Buffer.from(JSON.stringify(editedArguments ?? approval.arguments)),
     );
-    const others = await tx.execute(`select from pawl.approvals where run_id = $1 and status = 'PENDING'`, [
-      run.id,
-    ]);
+    const waitsOn = await tx.repository(Approval).existsBy({ runId: run.id, status: ApprovalStatus.PENDING });
     const change = { environment, action: `approval.${status.toLowerCase()}`, subject: `run:${run.id}` };
     await recordChange(tx, { actor: decidedBy ?? 'pawl' }, { ...change, detail: { approvalId, uses } });
     await this.signals.send(tx, approvalsSignal(environment));
-    if (others === 0) await this.attempts.resume(tx, run.id);
+    if (!waitsOn) await this.attempts.resume(tx, run.id);
     return true;
   }
 
   private async request(tx: Sql, run: Holder, approval: NewApproval): Promise<void> {
-    const { id: approvalId, call, uses, description, allowedDecisions, timeoutSeconds } = approval;
-    const { expiresAt } = await tx.one<Pick<Approval, 'expiresAt'>>(
-      `insert into pawl.approvals (id, run_id, environment, call, uses, arguments, description, allowed_decisions, expires_at)
-       values ($1, $2, $3, $4, $5, $6, $7, $8, now() + make_interval(secs => $9)) returning expires_at`,
-      [
-        approvalId,
-        run.id,
-        run.environment,
-        call,
-        uses,
-        JSON.stringify(approval.arguments),
-        description,
-        allowedDecisions,
-        timeoutSeconds,
-      ],
-    );
+    const { id: approvalId, timeoutSeconds } = approval;
+    const values = { ...approval, run, timeoutSeconds, arguments: JSON.stringify(approval.arguments) };
+    const { expiresAt } = await tx.one(REQUEST, values);
     await this.queue.publish(tx, ApprovalRequested, { approvalId, runId: run.id });
     if (expiresAt) await this.queue.publish(tx, ApprovalDue, { approvalId }, expiresAt);
   }
 
   private async withdraw(runId: string): Promise<void> {
-    const withdrawn = await this.database.row<Pick<Approval, 'environment'>>(
-      `update pawl.approvals set status = 'WITHDRAWN' where run_id = $1 and status = 'PENDING' returning environment`,
-      [runId],
-    );
+    const withdrawn = await this.database.row(WITHDRAW, { runId });
     if (withdrawn) await this.signals.send(this.database, approvalsSignal(withdrawn.environment));
   }
 }

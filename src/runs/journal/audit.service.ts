@@ -11,10 +11,10 @@ import {
   type PageRequest,
 } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
+import { READ_COSTS } from '../run.store.js';
 import type { Entry } from './entry.js';
+import { READ_PREVIEWS } from './journal.store.js';
 import { Journals } from './journals.js';
-
-export const BODY_PREVIEW_BYTES = 64 * 1024;
 
 export type AuditEntry = Entry & { body: string; bodyBytes: number };
 type RunRef = Pick<RunSummary, 'id' | 'environment'>;
@@ -22,13 +22,7 @@ type RunRef = Pick<RunSummary, 'id' | 'environment'>;
 /** A run's journal, as people read it. */
 @Injectable()
 export class AuditService {
-  private readonly loadCost = batchById((ids) =>
-    this.database.rows<{ id: string; costUsd: number }>(
-      `select id, cost_usd + (select coalesce(sum(cost_usd), 0) from pawl.agent_runs where parent_id = run.id) as cost_usd
-       from pawl.agent_runs as run where id = any($1)`,
-      [ids],
-    ),
-  );
+  private readonly loadCost = batchById((ids) => this.database.rows(READ_COSTS, { ids }));
 
   constructor(
     private readonly database: Database,
@@ -42,12 +36,7 @@ export class AuditService {
       page,
       { of: ({ position }) => `${position}`, accepts: isCounter },
       async (after, limit) => {
-        const rows = await this.database.rows<Entry & { body: Buffer; bodyBytes: number }>(
-          `select run_id, position, attempt, type, detail, created_at, length(body) as body_bytes,
-           substring(body for ${BODY_PREVIEW_BYTES}) as body
-         from pawl.run_journal where run_id = $1 and position > $2 order by position limit $3`,
-          [run.id, after ?? 0, limit],
-        );
+        const rows = await this.database.rows(READ_PREVIEWS, { runId: run.id, after: after ?? 0, limit });
         for (const { detail } of rows) delete detail.seen;
         return rows.map((row): AuditEntry => ({ ...row, body: row.body.toString() }));
       },

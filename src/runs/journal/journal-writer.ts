@@ -1,9 +1,10 @@
-import { hasCode, prepared, sha256, type Sql } from '../../platform/index.js';
+import { hasCode, sha256, type Sql } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
-import { STANDING_COLUMNS, type Standing } from '../revocations/standing.js';
+import type { Standing } from '../revocations/standing.js';
 import type { RunRow } from '../run.entity.js';
 import type { Chain, Head } from './chain.js';
 import { EntryType, type Happening } from './entry.js';
+import { appendOf, LOOK_BACK, type Receipt } from './journal.store.js';
 
 /**
  * A journal takes entries only while its run is still at this attempt, with this status. The exception is a call's
@@ -22,32 +23,7 @@ export interface Writing {
 
 const IN_A_TRANSACTION: Writing = { usedMs: () => 0, persist: (write) => write() };
 const UNIQUE_VIOLATION = '23505';
-const HELD = 'attempt = $2 and status = $3';
-const ENTRY_TYPES = ['int', 'text', 'json', 'bytea', 'text'];
 const MAX_BATCH = { entries: 100, bytes: 8 * 1024 * 1024 };
-
-/** Each entry has parameters of its own, since in an array a body would travel as hexadecimal text. */
-function appendOf(count: number): string {
-  const rows = Array.from({ length: count }, (_, row) =>
-    ENTRY_TYPES.map((type, column) => `$${9 + row * ENTRY_TYPES.length + column}::${type}`).join(),
-  );
-  return `with run as (
-     update pawl.agent_runs set journal_seal = $4, cost_usd = cost_usd + $5, used_ms = greatest(used_ms, $6)
-     where id = $1 and (${HELD} or journal_seal = $8)
-     returning id, ${HELD} as held, environment, parent_id, created_at, cancel_requested
-   ), appended as (
-     insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
-     select run.id, $2, $7, entry.* from run, (values (${rows.join('), (')})) as entry)
-   select true as written, held, ${STANDING_COLUMNS} from run`;
-}
-const APPEND_ONE = prepared(appendOf(1));
-
-const LOOK_BACK = `
-  select exists (select from pawl.run_journal where run_id = $1 and position = $4 and mac = $5) as written,
-    ${HELD} as held, ${STANDING_COLUMNS}
-  from pawl.agent_runs as run where id = $1`;
-
-type Receipt = Standing & { written: boolean; held: boolean };
 
 interface Waiting {
   happening: Happening;
@@ -105,7 +81,7 @@ export class JournalWriter {
   }
 
   private async write(batch: Waiting[]): Promise<Standing | null> {
-    const { id: runId, attempt, status } = this.fence;
+    const { id: runId, attempt } = this.fence;
     const createdAt = new Date();
     let { head } = this;
     const entries = batch.map(({ happening, body }) => {
@@ -114,26 +90,20 @@ export class JournalWriter {
       head = { position, mac: this.chain.link(head, entry) };
       return { ...entry, body, mac: head.mac };
     });
-    const values = [
-      runId,
-      attempt,
-      status,
-      this.chain.seal(runId, head),
-      entries.reduce(
+    const values = {
+      ...this.fence,
+      createdAt,
+      seal: this.chain.seal(runId, head),
+      sealIfLate: this.head.position > 0 && batch.every(isResult) ? this.chain.seal(runId, this.head) : null,
+      costUsd: entries.reduce(
         (sum, each) => sum + (each.type === EntryType.RESULT ? (each.detail.costUsd ?? 0) : 0),
         0,
       ),
-      Math.round(this.terms.usedMs()),
-      createdAt,
-      this.head.position > 0 && batch.every(isResult) ? this.chain.seal(runId, this.head) : null,
-      ...entries.flatMap(({ position, type, detail, body, mac }) => [
-        position,
-        type,
-        JSON.stringify(detail),
-        body,
-        mac,
-      ]),
-    ];
+      usedMs: Math.round(this.terms.usedMs()),
+      ...Object.fromEntries(
+        entries.map((entry, row) => [`entry${row}`, { ...entry, detail: JSON.stringify(entry.detail) }]),
+      ),
+    };
     const receipt = await this.terms.persist(() => this.commit(entries.length, values, head));
     if (receipt?.written) {
       this.head = head;
@@ -144,14 +114,11 @@ export class JournalWriter {
   }
 
   /** A position can be taken only once. So a repeat writes nothing, and then finds that the entries are its own. */
-  private async commit(count: number, values: unknown[], end: Head): Promise<Receipt | null> {
-    const { id, attempt, status } = this.fence;
-    const receipt = await this.sql
-      .row<Receipt>(count === 1 ? APPEND_ONE : appendOf(count), values)
-      .catch((error: unknown) => {
-        if (!hasCode(error, UNIQUE_VIOLATION)) throw error;
-      });
-    return receipt ?? this.sql.row<Receipt>(LOOK_BACK, [id, attempt, status, end.position, end.mac]);
+  private async commit(count: number, values: object, end: Head): Promise<Receipt | null> {
+    const receipt = await this.sql.row(appendOf(count), values).catch((error: unknown) => {
+      if (!hasCode(error, UNIQUE_VIOLATION)) throw error;
+    });
+    return receipt ?? this.sql.row(LOOK_BACK, { ...this.fence, end });
   }
 }
 

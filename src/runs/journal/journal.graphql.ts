@@ -1,7 +1,7 @@
 import { ArgsType, Field, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { connectionOf, doc, JsonScalar, orElse } from '../../platform/index.js';
-import { BODY_PREVIEW_BYTES } from './audit.service.js';
 import { EntryType } from './entry.js';
+import { BODY_PREVIEW_BYTES } from './journal.store.js';
 
 registerEnumType(EntryType, {
   name: 'JournalEntryType',

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../../access/index.js';
-import { PlatformModule, type Feature } from '../../platform/index.js';
+import { PlatformModule, provideRepositories, type Feature } from '../../platform/index.js';
 import { AuditService } from './audit.service.js';
 import { Chain } from './chain.js';
 import { JournalRow } from './journal.entity.js';
@@ -9,7 +9,7 @@ import { Journals } from './journals.js';
 
 @Module({
   imports: [PlatformModule, AccessModule],
-  providers: [Chain, Journals, AuditService],
+  providers: [...provideRepositories(JournalRow), Chain, Journals, AuditService],
   exports: [Chain, Journals, AuditService],
 })
 export class JournalModule {}

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Database, DomainError, sha256, type Sql } from '../../platform/index.js';
+import { Repository } from 'typeorm';
+import { Database, DomainError, InjectRepository, sha256, type Sql } from '../../platform/index.js';
 import { Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
 import { JournalWriter, type Fence, type Writing } from './journal-writer.js';
-
-const SMALL_BODY_BYTES = 8192;
+import { JournalRow } from './journal.entity.js';
+import { READ_HEAD, READ_SEALED } from './journal.store.js';
 
 const broken = (fault: string): DomainError =>
   new DomainError('JOURNAL_BROKEN', `The run's journal cannot be trusted. ${fault}`);
@@ -13,23 +14,14 @@ const broken = (fault: string): DomainError =>
 @Injectable()
 export class Journals {
   constructor(
+    @InjectRepository(JournalRow) private readonly entries: Repository<JournalRow>,
     private readonly database: Database,
     private readonly chain: Chain,
   ) {}
 
   /** The whole journal. Throws JOURNAL_BROKEN, or KEY_UNAVAILABLE when it cannot be checked. */
   async read(runId: string): Promise<ChainedEntry[]> {
-    // One statement, so that the seal and the entries are of the same moment.
-    const rows = await this.database.rows<ChainedEntry & { seal: string | null; pinned: boolean }>(
-      `select journal_seal as seal, snapshot_digest is not null as pinned, entry.*
-       from pawl.agent_runs left join lateral (
-         select run_id, position, attempt, type, detail, created_at, mac, length(body) as body_bytes,
-           encode(sha256(body), 'hex') as body_digest,
-           case when length(body) <= ${SMALL_BODY_BYTES} and type <> 'CALL' then body end as body
-         from pawl.run_journal where run_id = $1) as entry on true
-       where id = $1 order by position`,
-      [runId],
-    );
+    const rows = await this.database.rows(READ_SEALED, { runId });
     const entries = rows.filter(({ mac }) => mac !== null);
     const { seal = null, pinned = false } = rows[0] ?? {};
     const fault = (pinned || seal || entries.length > 0) && this.chain.findFault(runId, entries, seal);
@@ -44,11 +36,15 @@ export class Journals {
   }
 
   async findBody(runId: string, position: number): Promise<Buffer | null> {
-    const row = await this.database.row<{ body: Buffer }>(
-      'select body from pawl.run_journal where run_id = $1 and position = $2',
-      [runId, position],
-    );
+    const row = await this.entries.findOne({
+      select: { position: true, body: true },
+      where: { runId, position },
+    });
     return row?.body ?? null;
+  }
+
+  async lengthOf(runId: string): Promise<number> {
+    return (await this.entries.maximum('position', { runId })) ?? 0;
   }
 
   /** Goes on from the entries that `read` gave. */
@@ -58,11 +54,7 @@ export class Journals {
 
   /** For a transaction that has locked the run's row. A new seal must not hide that the old one was broken. */
   async writerIn(tx: Sql, fence: Fence): Promise<JournalWriter> {
-    const head = await tx.row<Head & { seal: string | null }>(
-      `select position, mac, journal_seal as seal from pawl.run_journal join pawl.agent_runs on id = run_id
-       where run_id = $1 order by position desc limit 1`,
-      [fence.id],
-    );
+    const head = await tx.row(READ_HEAD, fence);
     if (!head || head.seal !== this.chain.seal(fence.id, head))
       throw broken('Its end was changed or removed.');
     return new JournalWriter(tx, this.chain, fence, head);

@@ -11,9 +11,11 @@ export interface Standing extends Pick<RunRow, 'cancelRequested'> {
 /** Of the row named `run`. */
 export const STANDING_COLUMNS = `run.cancel_requested, ${REVOKED_TARGETS} as revoked`;
 
+export const STANDING = computed<Standing>('cancelRequested', 'revoked');
+
 const READ = prepared(
   `select ${STANDING_COLUMNS} from pawl.agent_runs as run where id = :id and attempt = :attempt`,
-  computed<Standing>('cancelRequested', 'revoked'),
+  STANDING,
 );
 
 /** Null once a later attempt has begun. */

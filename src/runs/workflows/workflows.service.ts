@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { v7 as uuid } from 'uuid';
 import { authorize, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
@@ -7,19 +6,18 @@ import {
   assertValid,
   Database,
   DomainError,
-  prepared,
   suggest,
   type Json,
   type JsonObject,
 } from '../../platform/index.js';
-import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
+import { Queue } from '../../platform/queue/index.js';
 import { hostedAgentOf, type Hydrated, type Workflow } from '../../projects/index.js';
-import { isCurrentSnapshot, SnapshotsService } from '../../snapshots/index.js';
-import { BindingsService, requirementsToPin, type Binding } from '../../versions/index.js';
-import { Chain } from '../journal/chain.js';
-import { checkInput, checkUndeclared, readParams } from '../run-params.js';
-import { findRepeat, requestOf, type RunRequest } from '../run-request.js';
-import { RUN_COLUMNS, RUN_LANE, RunQueued, shareOf, type Run } from '../run.entity.js';
+import { SnapshotsService } from '../../snapshots/index.js';
+import { BindingsService, type Binding } from '../../versions/index.js';
+import { NewRuns } from '../dispatch/new-runs.js';
+import { checkInput, checkUndeclared, readParams } from '../dispatch/run-params.js';
+import { findRepeat, requestOf } from '../dispatch/run-request.js';
+import { RUN_LANE, shareOf, type Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
 import { RunSettings } from '../runs.settings.js';
 
@@ -38,21 +36,6 @@ interface Bound {
 
 export type NamedWorkflow = Workflow & { name: string; inputSchema: Json };
 
-/** The run, its bindings and its job commit together, and only while its snapshot is the current one. */
-const CREATE = prepared(
-  `with created as (
-     insert into pawl.agent_runs
-       (id, environment, created_by, idempotency_key, request_digest, workflow, params, snapshot_digest, journal_seal)
-     select $1, $3, $4, $5, $6, $7, $8, $9, $14 where ${isCurrentSnapshot('$3', '$9')}
-     on conflict do nothing returning ${RUN_COLUMNS}
-   ), bound as (
-     insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema, requirements)
-     select id, b.agent_id, b.version_id, b.code, b.params_schema, ${requirementsToPin('b.agent_id', 'b.origin_id', 'b.code')}
-     from created, unnest($10::uuid[], $11::uuid[], $12::text[], $13::json[], $15::uuid[])
-       as b (agent_id, version_id, code, params_schema, origin_id))
-   select *, ${enqueue('$2')} as jobs from created`,
-);
-
 /** Lists the current snapshot's workflows, and starts their runs. */
 @Injectable()
 export class WorkflowsService {
@@ -64,7 +47,7 @@ export class WorkflowsService {
     private readonly agents: AgentsService,
     private readonly bindings: BindingsService,
     private readonly snapshots: SnapshotsService,
-    private readonly chain: Chain,
+    private readonly newRuns: NewRuns,
   ) {}
 
   async list(caller: Caller, environment?: string | null): Promise<NamedWorkflow[]> {
@@ -100,7 +83,10 @@ export class WorkflowsService {
           ...shareOf({ environment, agentId }),
         }));
         await this.queue.assertRoom(this.database, lines);
-        return (await this.create(request, bound)) ?? findRepeat(this.database, request);
+        return (
+          (await this.newRuns.create(this.database, { ...request, ...bound })) ??
+          findRepeat(this.database, request)
+        );
       })
     );
   }
@@ -128,32 +114,6 @@ export class WorkflowsService {
       ),
     );
     return { workflow: ref.workflow, snapshotDigest: pinned.snapshot.digest, bindings, params };
-  }
-
-  /** Null when a concurrent request with the same key was first, or the snapshot is no longer current. */
-  private create(request: RunRequest, bound: Bound): Promise<Run | null> {
-    const { environment, createdBy, idempotencyKey, requestDigest } = request;
-    const { workflow, snapshotDigest, bindings, params } = bound;
-    const event = { runId: uuid(), environment, agentId: null, versionId: null, workflow };
-    return this.database
-      .row<Run>(CREATE, [
-        event.runId,
-        this.queue.jobsOf(RunQueued, event),
-        environment,
-        createdBy,
-        idempotencyKey,
-        requestDigest,
-        workflow,
-        JSON.stringify(params),
-        snapshotDigest,
-        bindings.map(({ agentId }) => agentId),
-        bindings.map(({ versionId }) => versionId),
-        bindings.map(({ code }) => code),
-        bindings.map(({ paramsSchema }) => JSON.stringify(paramsSchema)),
-        this.chain.firstSeal(event.runId, snapshotDigest),
-        bindings.map(({ originId }) => originId),
-      ])
-      .catch(explainFullBacklog);
   }
 }
 

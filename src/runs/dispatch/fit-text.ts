@@ -1,4 +1,4 @@
-import type { Fault, Json, JsonObject } from '../platform/index.js';
+import type { Fault, Json, JsonObject } from '../../platform/index.js';
 
 /** Each takes another look at the whole object. */
 const MAX_FIELDS = 200;

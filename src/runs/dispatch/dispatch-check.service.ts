@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { authorize, Scope, type Caller } from '../access/index.js';
-import { AgentsService } from '../agents/index.js';
-import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
-import { SnapshotsService } from '../snapshots/index.js';
-import { BindingsService } from '../versions/index.js';
+import { authorize, Scope, type Caller } from '../../access/index.js';
+import { AgentsService } from '../../agents/index.js';
+import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
+import { SnapshotsService } from '../../snapshots/index.js';
+import { BindingsService } from '../../versions/index.js';
 import { paramsFor, readParams } from './run-params.js';
 import { workflowIn } from './run-request.js';
-import type { RunDispatchInput } from './run.graphql.js';
-import { RunSettings } from './runs.settings.js';
-import { WorkflowsService } from './workflows/workflows.service.js';
+import type { RunDispatchInput } from '../run.graphql.js';
+import { RunSettings } from '../runs.settings.js';
+import { WorkflowsService } from '../workflows/workflows.service.js';
 
 /** For what stores a request now, and dispatches it later. */
 @Injectable()

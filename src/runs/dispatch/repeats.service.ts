@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { recordChange, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
 import { Database, DomainError } from '../../platform/index.js';
-import { RunsService, RunStatus, type Run } from '../../runs/index.js';
+import { RunStatus, type Run } from '../run.entity.js';
+import { RunsService } from '../runs.service.js';
 
 /** The other way on from a suspension, or from a failure: a new run, on what is current now. */
 @Injectable()

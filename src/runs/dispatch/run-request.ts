@@ -1,7 +1,8 @@
-import type { Caller } from '../access/index.js';
-import { canonicalJson, DomainError, sha256, type JsonObject, type Sql } from '../platform/index.js';
-import { RUN_COLUMNS, type Run, type RunRow } from './run.entity.js';
-import type { RunDispatchInput } from './run.graphql.js';
+import type { Caller } from '../../access/index.js';
+import { canonicalJson, DomainError, sha256, type JsonObject, type Sql } from '../../platform/index.js';
+import type { Run, RunRow } from '../run.entity.js';
+import type { RunDispatchInput } from '../run.graphql.js';
+import { FIND_BY_KEY } from '../run.store.js';
 
 /** Who asked for a run, and what tells a repeat of the request from a new one. */
 export type RunRequest = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
@@ -23,10 +24,7 @@ export function requestOf(
 
 export async function findRepeat(sql: Sql, request: RunRequest): Promise<Run | null> {
   if (!request.idempotencyKey) return null;
-  const run = await sql.row<Run & Pick<RunRow, 'requestDigest'>>(
-    `select ${RUN_COLUMNS}, request_digest from pawl.agent_runs where environment = $1 and idempotency_key = $2`,
-    [request.environment, request.idempotencyKey],
-  );
+  const run = await sql.row(FIND_BY_KEY, request);
   if (!run || run.requestDigest === request.requestDigest) return run;
   throw new DomainError(
     'IDEMPOTENCY_CONFLICT',

@@ -5,9 +5,9 @@ import {
   MIB,
   throwFaults,
   type JsonObject,
-} from '../platform/index.js';
-import { hostedAgentOf, type Hydrated, type SchemaRef } from '../projects/index.js';
-import { readingsOf, resolveAgentParams, type Binding } from '../versions/index.js';
+} from '../../platform/index.js';
+import { hostedAgentOf, type Hydrated, type SchemaRef } from '../../projects/index.js';
+import { readingsOf, resolveAgentParams, type Binding } from '../../versions/index.js';
 import { fitText } from './fit-text.js';
 
 /** Refuses what no run could take, whichever version it binds. */

@@ -1,5 +1,5 @@
-import { DomainError, MIB, type Json } from '../platform/index.js';
-import { interpolate, referencesIn, valueAt } from '../projects/index.js';
+import { DomainError, MIB, type Json } from '../../platform/index.js';
+import { interpolate, referencesIn, valueAt } from '../../projects/index.js';
 
 /** Replaces references. A few of them can stand for gigabytes, so their values are measured first. */
 export function fillReferences(template: Json, scope: Json, maxMib: number): Json {

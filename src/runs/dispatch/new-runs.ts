@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { v7 as uuid } from 'uuid';
+import { prepared, type JsonObject, type Sql } from '../../platform/index.js';
+import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
+import { isCurrentSnapshot } from '../../snapshots/index.js';
+import { requirementsToPin, type Binding } from '../../versions/index.js';
+import { Chain } from '../journal/chain.js';
+import { RunQueued, type Run, type RunRow } from '../run.entity.js';
+import { RUN } from '../run.store.js';
+import type { RunRequest } from './run-request.js';
+
+export interface NewRun
+  extends
+    Pick<RunRequest, 'environment' | 'createdBy'>,
+    Partial<Pick<RunRequest, 'idempotencyKey' | 'requestDigest'>> {
+  id?: string;
+  snapshotDigest: string | null;
+  params: JsonObject | null;
+  workflow?: string | null;
+  /** An agent's run is bound to its code, and a workflow's to the code of all its agents. */
+  binding?: Pick<Binding, 'agentId' | 'versionId' | 'code'> & Partial<Binding>;
+  bindings?: Binding[];
+  /** The attempt that starts it, and the step that it carries out. */
+  parent?: Pick<RunRow, 'id' | 'attempt' | 'step'>;
+}
+
+/**
+ * The run, its bindings and its job commit together. A caller's run needs its snapshot to be the current one. A step's
+ * needs its parent, whose lock makes a cancel either stop the child from being made, or see it.
+ */
+const CREATE = prepared(
+  `with created as (
+     insert into pawl.agent_runs (id, environment, created_by, idempotency_key, request_digest, workflow, parent_id, step,
+       agent_id, version_id, code, canary, params, snapshot_digest, journal_seal, requirements)
+     select :id, :environment, :createdBy, :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
+       :agentId, :versionId, :code, :canary, :params, :snapshotDigest, :seal,
+       case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
+         else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:parentId, :agentId)) end
+     where case when :parentId is null then ${isCurrentSnapshot(':environment', ':snapshotDigest')}
+       else exists (select from pawl.agent_runs
+         where id = :parentId and attempt = :parentAttempt and status = 'RUNNING' and not cancel_requested for share) end
+     on conflict do nothing returning ${RUN}
+   ), bound as (
+     insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema, requirements)
+     select id, b.agent_id, b.version_id, b.code, b.params_schema, ${requirementsToPin('b.agent_id', 'b.origin_id', 'b.code')}
+     from created, unnest((select :agentIds::uuid[]), (select :versionIds::uuid[]), (select :codes::text[]),
+       (select :schemas::json[]), (select :originIds::uuid[])) as b (agent_id, version_id, code, params_schema, origin_id))
+   select *, ${enqueue(':jobs')} as jobs from created`,
+  RUN,
+);
+
+/** The one place where a run comes into being. */
+@Injectable()
+export class NewRuns {
+  constructor(
+    private readonly queue: Queue,
+    private readonly chain: Chain,
+  ) {}
+
+  /** Null when the same request or step was first, the snapshot is no longer current, or the parent has been stopped. */
+  create(
+    sql: Sql,
+    { id = uuid(), workflow = null, binding, bindings = [], parent, ...run }: NewRun,
+  ): Promise<Run | null> {
+    const { agentId = null, versionId = null, code, originId, canary = false } = binding ?? {};
+    const { environment, snapshotDigest, idempotencyKey, requestDigest } = run;
+    const standing = parent && 'accepted';
+    return sql
+      .row(CREATE, {
+        ...run,
+        ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
+        ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
+        params: JSON.stringify(run.params),
+        seal: this.chain.firstSeal(id, snapshotDigest),
+        agentIds: bindings.map((each) => each.agentId),
+        versionIds: bindings.map((each) => each.versionId),
+        codes: bindings.map((each) => each.code),
+        schemas: bindings.map((each) => JSON.stringify(each.paramsSchema)),
+        originIds: bindings.map((each) => each.originId),
+        jobs: this.queue.jobsOf(RunQueued, {
+          runId: id,
+          environment,
+          agentId,
+          versionId,
+          workflow,
+          standing,
+        }),
+      })
+      .catch(explainFullBacklog);
+  }
+}
