@@ -10,10 +10,11 @@ const desk = useRefundDesk();
 const HABITS = {
   'habits.py': `coroutines_as_completed wait_for_all first_answer_wins equal_prompts queue_of_work own_timeout
     merged_streams jittered_calls langchain_abatch futures_as_completed equal_prompts_in_threads client_timeout
-    client_retry abandoned_stream deadline_loop langchain_parallel langgraph_tasks langchain_ids drawn_values`,
+    client_retry abandoned_stream deadline_loop langchain_parallel langgraph_tasks langchain_ids drawn_values
+    rate_limited_branch`,
   'habits.ts': `firstAnswerWins equalPrompts queueOfWork ownTimeout raceWithTimer clientRetry jitteredCalls
     mergedStreams abandonedStream deadlineLoop langchainBatch langgraphTasks agentsInParallel drawnValues
-    sdkTimeout`,
+    sdkTimeout rateLimitedBranch filesThenQuestions`,
 };
 
 // The model never says the same thing twice. It is late to a "slow" prompt, and refuses a "busy" or "throttled" one at first.

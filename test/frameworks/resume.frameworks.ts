@@ -54,8 +54,6 @@ describe.each(CLERKS)('$file', ({ file, reports }) => {
     expectExact(await approveToTheEnd(await firstAttempt(clerk.agent, first), later));
   });
 
-  // In TypeScript a stream that is cut still costs the other branches their order.
-  if (file.endsWith('.ts')) return;
   it('loses an answer with its worker, and asks for that one alone again', async () => {
     desk.toLose.add('triage A-1');
     const { id } = await onDoomedWorker(async () => {

@@ -259,6 +259,21 @@ pawl.output([order, gate(order)])`),
     expect(run.output).toEqual(Array(2).fill(['fast', 'slow']));
   });
 
+  it('is kept between branches that wait for a subprocess or a file', async () => {
+    const run = await resumed(
+      ts(`
+const { readFile } = await import('node:fs/promises');
+const run = (await import('node:util')).promisify((await import('node:child_process')).execFile);
+const ids = await Promise.all([0, 1, 2, 3, 4, 5].map(async () => {
+  await run('sh', ['-c', 'sleep 0.0$(od -An -N1 -tu1 /dev/urandom | tr -d " ")']);
+  await readFile('/agent/agent.ts');
+  return crypto.randomUUID();
+}));
+pawl.output((await gate(ids)).join() === ids.join());`),
+    );
+    expect(run).toMatchObject({ error: null, output: true });
+  });
+
   it('is kept when a call was made in the middle of a stream', async () => {
     vendor.handle = async (_, response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse({ part: 1 }));

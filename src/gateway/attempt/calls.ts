@@ -66,7 +66,7 @@ export class Calls {
 
   /** Only when the recorded order is over is it clear that no other caller has a better claim to a recorded call. */
   private async recallLate(probe: Probe): Promise<RecordedCall | undefined> {
-    await this.state.turns.awaitPlayback();
+    await this.state.turns.awaitPlayback(probe.facts.uses);
     return this.state.replay.takeFromAnyStrand(probe);
   }
 

@@ -23,6 +23,8 @@ export interface RecordedCall {
   outcome?: EntryOf<EntryType.RESULT | EntryType.DENIAL>;
 }
 
+export type RecordedCue = Cue & { attempt: number };
+
 /** Whether a replay will make the call again. A finished step answers for the calls inside it. */
 export type Prospect = 'expected' | 'possible' | 'covered';
 
@@ -32,10 +34,18 @@ export class Recording {
   readonly calls = new Map<number, RecordedCall>();
   readonly steps = new Map<string, EntryOf<EntryType.STEP>>();
   readonly seen: (Seen & { attempt: number })[] = [];
-  readonly order: Cue[] = [];
+  readonly order: RecordedCue[] = [];
+  private readonly callsByKey = new Map<string, number>();
 
   constructor(readonly entries: readonly ChainedEntry[]) {
     for (const entry of entries) this.add(entry);
+    for (const { facts } of this.calls.values())
+      this.callsByKey.set(facts.key, (this.callsByKey.get(facts.key) ?? 0) + 1);
+  }
+
+  /** Whether several calls were equal to each other. */
+  isRepeated(key: string): boolean {
+    return (this.callsByKey.get(key) ?? 0) > 1;
   }
 
   prospectOf({ facts, outcome }: RecordedCall): Prospect {
@@ -50,12 +60,13 @@ export class Recording {
    * A call that was made while a step ran is `likely` when its strand was outside the step. A stream that was cut off is
    * `lost`: what the run did on hearing a part of it cannot be brought about again.
    */
-  prospectOfCue({ kind, who, step }: Cue): Prospect | 'likely' | 'lost' {
+  prospectOfCue({ kind, who, step, attempt }: RecordedCue): Prospect | 'likely' | 'lost' {
     if (typeof who === 'string') return step !== undefined && this.isFinished(step) ? 'covered' : 'expected';
     const call = this.calls.get(who);
     if (!call) return 'covered';
     const prospect = this.prospectOf(call);
-    if (prospect === 'expected') return kind === 'part' && !call.outcome ? 'lost' : 'expected';
+    if (prospect === 'expected')
+      return kind === 'part' && (call.outcome?.attempt ?? Infinity) > attempt ? 'lost' : 'expected';
     const { strand, step: named } = call.facts;
     if (named !== undefined) return 'covered';
     if (strand === undefined) return 'possible';
@@ -70,7 +81,7 @@ export class Recording {
     this.seen.push({ ...seen, attempt });
     const [from, cues] = seen.order ?? [Infinity, []];
     this.order.length = Math.min(this.order.length, from);
-    for (const cue of cues) this.order.push(cue);
+    for (const cue of cues) this.order.push({ ...cue, attempt });
   }
 
   private add(entry: ChainedEntry): void {

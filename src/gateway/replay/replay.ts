@@ -18,22 +18,19 @@ export class Replay {
   private readonly expected = new Set<RecordedCall>();
   private readonly owed = new Set<RecordedCall>();
   private readonly possiblyOwed = new Set<RecordedCall>();
-  /** The keys of calls that were made more than once. */
-  private readonly repeated = new Set<string>();
   private taken = 0;
   private hasEnded = false;
   /** The first call that matched nothing, which is where a run that never gets to a side effect went astray. */
   private stranger?: Divergence['mismatch'];
 
   constructor(
-    recording: Recording,
+    private readonly recording: Recording,
     private readonly room: WaitingRoom,
     private readonly patienceMs: number,
   ) {
     for (const call of recording.calls.values()) {
       const { key, step, binding, prompt } = call.facts;
       const prospect = recording.prospectOf(call);
-      if (this.byKey.has(key) || this.doubtful.has(key)) this.repeated.add(key);
       file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);
       if (prospect !== 'expected') continue;
@@ -57,7 +54,7 @@ export class Replay {
     const { key, strand } = probe.facts;
     return this.takeEqual(
       probe,
-      ({ facts }) => !this.repeated.has(key) || (facts.strand ?? strand) === strand,
+      ({ facts }) => !this.recording.isRepeated(key) || (facts.strand ?? strand) === strand,
     );
   }
 

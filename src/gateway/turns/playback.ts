@@ -1,5 +1,5 @@
 import type { Cue } from '../../runs/index.js';
-import type { Recording } from '../replay/recording.js';
+import type { RecordedCue, Recording } from '../replay/recording.js';
 import type { WaitingRoom } from '../attempt/waiting-room.js';
 import type { Pacer } from './pacer.js';
 import type { Seat } from './seat.js';
@@ -7,6 +7,8 @@ import type { Seat } from './seat.js';
 const TICK_MS = 20;
 /** A guest that is at work is waited for so many times as long as one that lies still. */
 const BUSY_ALLOWANCE = 20;
+/** Clients wait up to a minute before they try a request again. */
+const MAX_LAG_MS = 70_000;
 /** Shares of the replay's patience: before a cue that can be missed is passed over, and before the whole order is. */
 const PATIENCE = { cue: 1 / 5, order: 1 / 2 };
 
@@ -18,6 +20,8 @@ export interface Stage {
   pacer: Pacer;
   /** How many calls have arrived and not been heard. */
   openCalls(): number;
+  /** The names of the calls that are held because they match nothing. */
+  strangers: readonly string[];
   give(seat: Seat): void;
 }
 
@@ -27,6 +31,9 @@ export class Playback {
   private readonly positionOf = new Map<Cue['who'], number>();
   /** The guest has been found lying still without the cue before, so the next ones are not waited for either. */
   private isMissing = false;
+  private hasLostStream = false;
+  /** When the current cue would be due, if the replay went at the run's own pace. */
+  private dueAt = performance.now();
 
   constructor(
     private readonly recording: Recording,
@@ -44,17 +51,18 @@ export class Playback {
   /** Gives how much of the order the run has kept to. */
   async play(): Promise<number> {
     for (const cue of this.recording.order) {
+      if (cue.kind !== 'left') this.dueAt += cue.ms;
       if (!(await this.follow(cue))) break;
       this.position++;
     }
     return this.position;
   }
 
-  private async follow(cue: Cue): Promise<boolean> {
+  private async follow(cue: RecordedCue): Promise<boolean> {
     const { seats, pacer } = this.stage;
     const isTimer = typeof cue.who === 'string';
     const prospect = this.recording.prospectOfCue(cue);
-    if (prospect === 'lost') return false;
+    if (prospect === 'lost') return (this.hasLostStream = true);
     const canBeMissed = isTimer || prospect !== 'expected';
     if (!seats.has(cue.who) && (prospect === 'covered' || (canBeMissed && this.isMissing))) return true;
     if (!seats.has(cue.who) && prospect === 'possible' && !(await this.turnsUp(cue)))
@@ -87,18 +95,34 @@ export class Playback {
     return this.stage.room.until(() => this.stage.seats.has(who), TICK_MS);
   }
 
+  /**
+   * A library's sleep, as before a retry, takes as long as it did, while the other answers now come at once. Unless the
+   * call seems to have been replaced, it gets the time that the replay has saved.
+   */
+  private maySleepBefore({ who }: Cue): boolean {
+    const facts = typeof who === 'number' ? this.recording.calls.get(who)?.facts : undefined;
+    if (!facts) return false;
+    return (
+      this.recording.isRepeated(facts.key) ||
+      !(this.hasLostStream || this.stage.strangers.includes(facts.uses))
+    );
+  }
+
   /** False once the guest has waited for something else for too long. */
-  private async waitFor({ kind, who, ms }: Cue, canBeMissed: boolean): Promise<boolean> {
+  private async waitFor(cue: Cue, canBeMissed: boolean): Promise<boolean> {
+    const { kind, who } = cue;
     const { seats, ready, room, pacer } = this.stage;
     const hasCome = (): boolean => {
       const seat = seats.get(who);
       if (!seat || kind === 'asked' || seat.from.timer) return seat !== undefined;
       return seat.hasLeft || (kind !== 'left' && ready.has(seat));
     };
-    for (let stillMs = -2 * ms; !hasCome();) {
+    const lagMs = canBeMissed ? 0 : Math.min(this.dueAt - performance.now(), MAX_LAG_MS);
+    for (let waitedMs = 0; !hasCome();) {
       if (await room.until(hasCome, TICK_MS)) break;
       if (ready.size === 0 && this.stage.openCalls() === 0) continue;
-      stillMs += pacer.isResting() ? TICK_MS : TICK_MS / BUSY_ALLOWANCE;
+      waitedMs += pacer.isResting() ? TICK_MS : TICK_MS / BUSY_ALLOWANCE;
+      const stillMs = waitedMs - Math.max(2 * cue.ms, this.maySleepBefore(cue) ? lagMs : 0);
       if (stillMs < this.patienceMs * PATIENCE.cue) continue;
       if (canBeMissed || stillMs >= this.patienceMs * PATIENCE.order) return false;
       // A loop that polls something in the sandbox may need more rounds than it did.

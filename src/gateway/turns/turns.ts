@@ -23,7 +23,7 @@ export class Turns {
   private readonly streaming = new Set<Seat>();
   private playback?: Playback;
   private afterPlayback = Promise.resolve();
-  private awaitingPlayback = 0;
+  private readonly strangers: string[] = [];
   private savedCues = 0;
   private unsaved: Cue[] = [];
   private notedAt = performance.now();
@@ -48,11 +48,10 @@ export class Turns {
     for (const seat of this.seats.values()) this.release(seat);
   }
 
-  /** Resolves when the recorded order is over, or the run has left it. */
-  async awaitPlayback(): Promise<void> {
-    this.awaitingPlayback++;
+  /** Resolves when the recorded order is over, or the run has left it. `stranger` names a call that matches nothing. */
+  async awaitPlayback(stranger?: string): Promise<void> {
+    if (stranger !== undefined && this.playback) this.strangers.push(stranger);
     await this.afterPlayback;
-    this.awaitingPlayback--;
     this.closing.signal.throwIfAborted();
   }
 
@@ -110,12 +109,12 @@ export class Turns {
   }
 
   private async play(): Promise<void> {
-    const { seats, ready, room, pacer } = this;
+    const { seats, ready, room, pacer, strangers } = this;
     const give = (seat: Seat): void => this.give(seat);
-    const openCalls = (): number => this.open.size + this.awaitingPlayback;
+    const openCalls = (): number => this.open.size + strangers.length;
     this.playback = new Playback(
       this.recording,
-      { seats, ready, room, pacer, openCalls, give },
+      { seats, ready, room, pacer, strangers, openCalls, give },
       this.patienceMs,
     );
     this.savedCues = await this.playback.play().catch(() => 0);

@@ -12,15 +12,11 @@ export interface LocalGuest extends Guest {
   proc: string;
 }
 
-export function runOf(
-  guest: LocalGuest,
-  { runtime, resources, work }: Contents,
-  memory: MemoryCap,
-): GuestRun {
+export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: MemoryCap): GuestRun {
   guest.listener.on('connection', (socket) => socket.setNoDelay());
   // A folder that the guest could write to is safe to read only when the guest is gone.
   return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
-    isResting: () => isResting(guest.proc, runtime),
+    isResting: () => isResting(guest.proc),
     capMemory: (onExceeded) => memory.hold(guest.proc, resources.memoryMib, onExceeded),
   });
 }

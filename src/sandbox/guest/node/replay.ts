@@ -3,6 +3,7 @@ import { builtin, type Opening } from './channel.js';
 import { patchClocks, resumeClocks } from './clocks.js';
 import { patchEntropy } from './entropy.js';
 import { nameFetches } from './gateway.js';
+import { patchLocalWork } from './local-work.js';
 import { beginTape, watchSockets } from './tape.js';
 import { patchTimers } from './timers.js';
 
@@ -12,6 +13,7 @@ nameFetches();
 patchClocks();
 patchEntropy();
 patchTimers();
+patchLocalWork();
 builtin('node:module').syncBuiltinESMExports();
 
 export function beginReplay(opening: Opening): void {

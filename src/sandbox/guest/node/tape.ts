@@ -35,6 +35,11 @@ class Track {
     this.past = past.toReversed();
   }
 
+  /** What `next` will give, if an earlier attempt has decided that. */
+  get ahead(): number | undefined {
+    return this.past.at(-1);
+  }
+
   next(fresh: () => number): number {
     const { past } = this;
     const value = past.at(-1) ?? this.note(fresh());
