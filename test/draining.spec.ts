@@ -1,4 +1,6 @@
 import type { ServerResponse } from 'node:http';
+import { join } from 'node:path';
+import { SideProcess } from '../src/platform/aside/side-process.js';
 import { Queue } from '../src/platform/queue/index.js';
 import {
   granted,
@@ -11,6 +13,7 @@ import {
 } from './support/gateway.js';
 import { answerAsVendor, replyTo, sse, useModelServer } from './support/model-server.js';
 import { startPawl, usePawl, type TestPawl } from './support/pawl.js';
+import { descendantsOf, isAlive, nameOf } from './support/processes.js';
 import { until } from './support/until.js';
 
 const pawl = usePawl({ worker: false, ...LOOPBACK });
@@ -113,4 +116,26 @@ it('stops waiting for a side effect once its run is cancelled', async () => {
   await startWorker();
   expect(await pawl.waitForRun(id)).toMatchObject({ status: 'CANCELLED' });
   expect((await journalOf(pawl, id)).at(-1).detail).toMatchObject({ interrupted: true });
+});
+
+it('hands over a run whose sandbox was told to stop together with its worker, as systemd does', async () => {
+  const worker = await startWorker(300);
+  const { id, response } = await holdFirstCall(TWO_NOTES);
+  const { stopped } = await beginToStop(worker);
+  const sandboxes = descendantsOf(process.pid).filter((pid) => nameOf(pid) === 'bwrap');
+  for (const pid of sandboxes.toReversed()) process.kill(pid, 'SIGTERM');
+  await until(() => !sandboxes.some(isAlive));
+  sendJson(response, 'late');
+  await stopped;
+
+  await startWorker();
+  expect(await pawl.waitForRun(id)).toMatchObject({ output: ['late', 'ok'], logText: 'begun\n' });
+  expect(shop.seen).toHaveLength(2);
+});
+
+it.each(['SIGINT', 'SIGTERM'] as const)('keeps a side process serving through %s', async (signal) => {
+  const side = new SideProcess(join(__dirname, '../src/projects/side-main.ts'));
+  (await side.ready()).kill(signal);
+  const answer = await side.ask({ task: 'none', args: [], timeoutMs: 10_000 }).finally(() => side.stop());
+  expect(answer).not.toBeNull();
 });

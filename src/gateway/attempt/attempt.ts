@@ -102,6 +102,9 @@ export class Attempt {
     const [outcome] = await Promise.allSettled([work(this)]);
     const debt =
       outcome.status === 'fulfilled' && hasEnded(outcome.value, RunStatus.SUCCEEDED) && replay.findDebt();
+    // A supervisor may signal the sandboxes together with their worker. A failure of the agent's own will recur.
+    if (outcome.status === 'fulfilled' && hasCrashed(outcome.value) && this.state.services.isDraining())
+      lifetime.handOver();
     turns.close(new Stopped('The agent has ended.'));
     await lifetime.close();
     clock.stop();
@@ -152,3 +155,6 @@ const hasEnded = <Status extends RunStatus>(
   value: unknown,
   status: Status,
 ): value is Ending & { status: Status } => isRecord(value) && value.status === status;
+
+const hasCrashed = (value: unknown): boolean =>
+  hasEnded(value, RunStatus.FAILED) && value.error.code === 'AGENT_ERROR';

@@ -22,6 +22,8 @@ export function serveTasks(tasks: Tasks): void {
       return error instanceof DomainError ? { faults: error.faults } : { error };
     }
   };
+  // Ctrl-C and systemd signal this process too. It has to serve while its parent drains, and ends when that does.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
   process.on('message', (request: TaskRequest) => process.send?.(answer(request)));
   process.send?.('ready');
 }
