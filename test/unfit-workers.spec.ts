@@ -9,6 +9,7 @@ import { folderOf } from './support/folders.js';
 import { granted, LOOPBACK, python, sendJson, shopAt, useRecordingServer } from './support/gateway.js';
 import { saying, startPawl, TEST_VARIABLES, type TestPawl } from './support/pawl.js';
 import { setSecret } from './support/project.js';
+import { makeDue } from './support/triggers.js';
 import { until } from './support/until.js';
 
 const shop = useRecordingServer();
@@ -119,6 +120,23 @@ it.each([
     output: 'noted',
     journalFault: null,
   });
+});
+
+it('leaves a schedule to the others, rather than start a run that only its own key could sign', async () => {
+  const pawl = await startPawl(withKeys('a'));
+  await setSecret(pawl, 'TOKEN', 'a-long-enough-value');
+  const tool = shopAt('', { http: { baseUrl: `${shop.url}?key=env:TOKEN` } });
+  const agent = await granted(pawl, NOTING, { tools: { shop: tool } });
+  await pawl.must('scheduleSet', { name: 'leap', agent: agent.name, cron: '0 0 29 2 *' });
+  await pawl.restart({ worker: false });
+  await pawl.sibling({ worker: true, ...withKeys('b') });
+  await makeDue(pawl, 'leap');
+  await until(async () => (await pawl.sql(`select from pawl.turns where needs <> '{}'`)).length);
+  expect(await pawl.sql('select from pawl.agent_runs')).toEqual([]);
+
+  await pawl.sibling({ worker: true });
+  const { id } = await until(async () => (await pawl.sql('select id from pawl.agent_runs'))[0]);
+  expect(await pawl.waitForRun(id)).toMatchObject({ output: 'noted' });
 });
 
 it('leaves a call to a worker that can decrypt its secret, which then sends it once', async () => {

@@ -59,6 +59,12 @@ export class SecretsService implements OnApplicationBootstrap {
     return used.map(({ id }) => id);
   }
 
+  /** The same, if this process has none of them, and so has not been given the installation's key. */
+  async keyIdsIfStranger(): Promise<string[]> {
+    const ids = await this.keyIds();
+    return ids.some((id) => this.keyring.has(id)) ? [] : ids;
+  }
+
   async list(caller: Caller, filter: EnvironmentPageArgs = {}): Promise<Page<Secret>> {
     const environment = authorize(caller, [Scope.READ, Scope.APPLY], filter.environment);
     const cursor = { of: ({ name }: Secret) => name, accepts: (name: string) => SECRET_NAME.test(name) };

@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { keyNeed, SecretsService } from '../../access/index.js';
 import { Database, DomainError, type Sql } from '../../platform/index.js';
 import { CHORES, Queue, Topic } from '../../platform/queue/index.js';
 import type { RunError } from '../../runs/index.js';
@@ -29,12 +30,15 @@ export class ScheduleJob implements OnModuleInit {
     private readonly database: Database,
     private readonly queue: Queue,
     private readonly firings: FiringsService,
+    private readonly secrets: SecretsService,
   ) {}
 
   onModuleInit(): void {
     this.queue.subscribe(ScheduleDue, {
       task: 'schedule',
       lane: CHORES,
+      // A dispatch signs its run. Under a stranger's key, no worker could both go on with that run and read its secrets.
+      needs: async () => (await this.secrets.keyIdsIfStranger()).map(keyNeed),
       handle: ({ scheduleId }) => this.tick(scheduleId, (schedule) => this.start(schedule)),
       giveUp: ({ scheduleId }) => this.tick(scheduleId, () => failedWith(GAVE_UP)),
     });
