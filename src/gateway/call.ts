@@ -42,6 +42,8 @@ export interface ModelRequest extends Request {
   kind: 'model';
   /** Below `/v1/`, such as `chat/completions`. */
   endpoint: string;
+  /** The body as the guest wrote it, if `args` has rounded an integer of it. */
+  exactJson?: string;
   /** For a caller that does not try again by itself, as a vendor's SDK does. */
   retried?: boolean;
 }

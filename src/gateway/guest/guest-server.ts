@@ -14,6 +14,7 @@ import {
 } from '../call.js';
 import { isDenseBody, TOO_DENSE } from '../density.js';
 import type { Relay } from '../exchange.js';
+import { findRoundingFault } from '../json-text.js';
 import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
@@ -162,10 +163,12 @@ export class GuestServer {
       response.write(chunk);
       relayed += chunk.length;
     };
+    const json = body.toString();
     const request = {
       endpoint: method === 'POST' ? path.slice(1) : `${path.slice(1)} by ${method}`,
       headers: pick(headers, ['anthropic-version', 'anthropic-beta']),
-      ...argumentsOf(parseJson(body.toString())),
+      ...argumentsOf(parseJson(json)),
+      ...(findRoundingFault(json) && { exactJson: json }),
     };
     const answer = await make({ kind: 'model', ...request }, relay);
     if (response.headersSent) response.end(answer.body.subarray(relayed));

@@ -2,6 +2,7 @@ import { HttpError, isRecord, type HttpResponse, type Json } from '../../platfor
 import { textOf, valueAt, type RemoteProvider, type Table, type Template } from '../../projects/index.js';
 import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
+import { withMembers } from '../json-text.js';
 import type { ModelPermit } from '../policy/evaluate.js';
 import type { Masker } from '../secrets/masker.js';
 import { urlBelow } from '../tools/http-tool.js';
@@ -33,7 +34,7 @@ export function askRemote(
 async function askOnce(
   provider: RemoteProvider,
   permit: ModelPermit,
-  { args, headers }: ModelRequest,
+  { args, headers, exactJson }: ModelRequest,
   exchange: Exchange,
 ): Promise<Answer> {
   const { http, credentials, intake, signal, maxBytes, bill } = exchange;
@@ -42,11 +43,8 @@ async function askOnce(
   const options = isRecord(args.stream_options) ? args.stream_options : {};
   const hideUsage =
     endpoint.name === 'chat/completions' && isStreamed(args) && options.include_usage !== true;
-  const body = JSON.stringify({
-    ...args,
-    model: model.id,
-    ...(hideUsage && { stream_options: { ...options, include_usage: true } }),
-  });
+  const own = { model: model.id, ...(hideUsage && { stream_options: { ...options, include_usage: true } }) };
+  const body = exactJson ? withMembers(exactJson, own) : JSON.stringify({ ...args, ...own });
   const charge = (answer: Json, received: number): void => {
     const { costUsd = 0, ...counts } = billOf(permit, args, answer, { sent: body.length, received });
     // An earlier try that was cut off has cost something too.
