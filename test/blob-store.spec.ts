@@ -184,9 +184,9 @@ describe.each([
     expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
   });
 
-  it('is named when the store has lost it', async () => {
-    const { agent, file } = await allowed();
-    renameSync(file, `${file}-away`);
+  it('is named when the store has lost it, and the index now serves other bytes', async () => {
+    const { pawl, agent } = await allowed();
+    await pawl.sql(`update pawl.packages set digest = repeat('0', 64)`);
     expect((await agent.deploy(files)).userErrors).toMatchObject([{ code: 'MIRROR_DAMAGED' }]);
   });
 });

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { Sandbox, type Launch, type Outcome } from '../src/sandbox/index.js';
-import { codesOf } from './support/client.js';
 import { usePackageIndex } from './support/package-index.js';
 import { usePawl } from './support/pawl.js';
 import { hurry } from './support/triggers.js';
@@ -90,13 +89,37 @@ it.each([
   expect(await deploy('PYTHON', files)).toMatchObject({ status: 'ACTIVE' });
 });
 
-it('makes no layer without an optional package that the mirror could not deliver', async () => {
+it('makes no layer without an optional package that the mirror has lost', async () => {
   index.tarball('native-part', '1.0.0');
   const files = await needingAPackage('NODE', { optionalDependencies: { 'native-part': '1' } });
   const [{ digest }] = await pawl.sql(`select digest from pawl.packages where name = 'native-part'`);
   const file = join(pawl.dataDir, 'blobs', digest);
-  renameSync(file, `${file}-away`);
-  expect(codesOf(await (await pawl.createAgent('NODE')).deploy(files))).toEqual(['MIRROR_DAMAGED']);
+  rmSync(file);
+  const agent = await pawl.deployed({ ...files, 'agent.ts': "import 'native-part';" });
+  expect(await agent.run()).toMatchObject({ status: 'SUCCEEDED' });
+});
+
+it.each(['PYTHON', 'NODE'] as const)(
+  'runs and builds with %s packages once every blob is lost',
+  async (runtime) => {
+    const files = await needingAPackage(runtime);
+    const agent = await pawl.deployed(files);
+    const loseAll = () => {
+      for (const part of ['blobs', 'cache']) rmSync(join(pawl.dataDir, part), { recursive: true });
+    };
+    loseAll();
+    expect(await agent.run()).toMatchObject({ status: 'SUCCEEDED' });
+    loseAll();
+    expect(await deploy(runtime, files)).toMatchObject({ status: 'ACTIVE' });
+  },
+);
+
+it('refuses a deploy whose optional package has been revoked, and names it', async () => {
+  index.tarball('withdrawn', '1.0.0');
+  const files = await needingAPackage('NODE', { optionalDependencies: { withdrawn: '1' } });
+  await pawl.must('packageRevoke', { runtime: 'NODE', name: 'withdrawn' });
+  const { userErrors } = await (await pawl.createAgent('NODE')).deploy(files);
+  expect(userErrors).toMatchObject([{ code: 'REVOKED', field: 'withdrawn' }]);
 });
 
 it('takes neither an alias nor an optional package for one that was dropped', async () => {

@@ -8,6 +8,7 @@ import {
   MIB,
   sha256,
   throwFaults,
+  unlessAborted,
   type FileTree,
 } from '../platform/index.js';
 import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../runtimes/index.js';
@@ -18,6 +19,7 @@ import type { Declaration, Keep, Read } from './installer.js';
 import { Installers } from './installers.js';
 import { Mirror } from './mirror.js';
 import { Package } from './package.entity.js';
+import { PackagesService } from './packages.service.js';
 import { PackageSettings } from './packages.settings.js';
 import { RequirementLimits } from './requirement-limits.js';
 
@@ -43,6 +45,7 @@ export class LocksService {
     private readonly installers: Installers,
     private readonly sandbox: Sandbox,
     private readonly blobs: BlobStore,
+    private readonly packages: PackagesService,
   ) {}
 
   /** Null when the files ask for no package. */
@@ -99,7 +102,35 @@ export class LocksService {
         .sort((a, b) => a - b)[0] ?? 0;
     this.assertLayerFits(lock.packages.reduce((sum, locked) => sum + leastBytesOf(locked), 0));
     const mirror = new Mirror(files, this.blobs);
-    return this.installers.of[runtime].install(lock, mirror, (layer) => keep(this.withinLimit(layer)), job);
+    return this.mendingMirror(runtime, mirror, job, () =>
+      this.installers.of[runtime].install(lock, mirror, (layer) => keep(this.withinLimit(layer)), job),
+    );
+  }
+
+  /** Does the work again for as long as it fails over lost files that have not been fetched again yet. */
+  private async mendingMirror<T>(
+    runtime: Runtime,
+    mirror: Mirror,
+    job: BuildJob,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    for (;;) {
+      const known = mirror.lost.size;
+      try {
+        return await work();
+      } catch (error) {
+        const lost = [...mirror.lost].slice(known);
+        if (lost.length === 0) throw error;
+        job.log(`Fetching ${lost.map(({ file }) => file).join(', ')} again, which the mirror has lost.\n`);
+        const fetching = this.packages.fetchAgain(runtime, lost).catch((cause: unknown) => {
+          if (!(cause instanceof DomainError)) throw cause;
+          job.log(`${cause.message}\n`);
+          throw error;
+        });
+        await (job.signal ? unlessAborted(job.signal, fetching) : fetching);
+        mirror.damage = undefined;
+      }
+    }
   }
 
   private async *withinLimit(layer: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -133,7 +164,9 @@ export class LocksService {
 
     const mirror = new Mirror(allowlist.choices(requirements), this.blobs);
     try {
-      const { packages, layout } = await installer.resolve(requirements, mirror, job);
+      const { packages, layout } = await this.mendingMirror(runtime, mirror, job, () =>
+        installer.resolve(requirements, mirror, job),
+      );
       const locked = packages.map(({ name, version, digest }) => ({ name, version, digest }));
       return { layout, packages: locked.sort((a, b) => (a.name + a.version < b.name + b.version ? -1 : 1)) };
     } catch (error) {

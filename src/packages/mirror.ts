@@ -13,6 +13,8 @@ export const NPM_REGISTRY = `${GUEST.origin}/npm/`;
 export class Mirror {
   /** The names that the installer asked for in vain, which often explain its failure. */
   readonly missed = new Set<string>();
+  /** The files that it was asked for, and that are gone from the blob store. */
+  readonly lost = new Set<Package>();
   /** Why a file could not be delivered. */
   damage?: DomainError | BlobStoreError;
 
@@ -52,9 +54,10 @@ export class Mirror {
     pipeline(this.blobs.read(digest), response).catch((error: unknown) => {
       if (error instanceof BlobStoreError) this.damage = error;
       if (!(error instanceof BlobLostError)) return;
+      this.lost.add(found);
       this.damage = new DomainError(
         'MIRROR_DAMAGED',
-        `The mirror has lost ${found.file}. Allow ${found.name} again.`,
+        `The mirror has lost ${found.file}, and could not fetch it from the index. Allow ${found.name} again.`,
       );
     });
   }

@@ -13,7 +13,7 @@ import {
   type Page,
   type Sql,
 } from '../platform/index.js';
-import { REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
+import { REQUIREMENTS_FILE, Runtime } from '../runtimes/index.js';
 import { SILENT_JOB } from './build-sandbox.js';
 import type { Download, Requirement } from './installer.js';
 import { Installers } from './installers.js';
@@ -90,6 +90,14 @@ export class PackagesService {
       });
       return revoked;
     });
+  }
+
+  /** Puts lost files back into the blob store. A blob is named by its digest, so other bytes cannot take their place. */
+  async fetchAgain(runtime: Runtime, files: Package[]): Promise<void> {
+    const specs = files.map(
+      ({ name, version }) => `${name}${runtime === Runtime.NODE ? '@' : '=='}${version}`,
+    );
+    await this.download(runtime, await this.readSpecs(runtime, specs));
   }
 
   /** A requirements file that asks for these specs. */

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import semver from 'semver';
 import type { WorkFolder } from '../../sandbox/index.js';
 
 export interface Placed {
@@ -23,6 +24,20 @@ export function placedIn(lockfile: string): (Placed & { name: string })[] {
   return Object.entries((JSON.parse(lockfile) as Lockfile).packages)
     .filter(([path, { inBundle }]) => path !== '' && !inBundle)
     .map(([path, placed]) => ({ ...placed, name: placed.name ?? path.replace(/^.*node_modules\//, '') }));
+}
+
+/** The optional dependencies that nothing in the lockfile meets. npm writes such a file, and then refuses to install it. */
+export function unmetIn(lockfile: string): string[] {
+  const placed = placedIn(lockfile);
+  const isMet = (name: string, range: string): boolean =>
+    !semver.validRange(range) ||
+    placed.some(
+      (each) => each.name === name && semver.satisfies(each.version, range, { includePrerelease: true }),
+    );
+  return placed
+    .flatMap(({ optionalDependencies = {} }) => Object.entries(optionalDependencies))
+    .filter(([name, range]) => !isMet(name, range))
+    .map(([name, version]) => idOf({ name, version }));
 }
 
 /** Optional packages that this machine did not take are left out, since the mirror will not have them. */

@@ -5,7 +5,7 @@ import semver from 'semver';
 import type { FileTree } from '../../platform/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadFolder, type WorkFolder } from '../../sandbox/index.js';
-import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
+import { BuildSandbox, ToolFailedError, type BuildJob, type Tool } from '../build-sandbox.js';
 import {
   Installer,
   type Declaration,
@@ -17,7 +17,7 @@ import {
 import { NPM_REGISTRY, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
-import { idOf, installedIn, manifestOf, placedIn, type Lockfile, type Placed } from './lockfile.js';
+import { idOf, installedIn, manifestOf, placedIn, unmetIn, type Lockfile, type Placed } from './lockfile.js';
 import { readDependency, readPackageFile, splitSpec } from './package-file.js';
 
 // Without git, a dependency on a repository fails rather than running its prepare script.
@@ -82,6 +82,9 @@ export class NpmInstaller extends Installer {
     );
     const takeOut = (work: WorkFolder): Promise<string> => readText(work.read('package-lock.json'));
     const layout = await this.sandbox.produce(npm, this.project(requirements), takeOut, job);
+    const unmet = unmetIn(layout);
+    if (unmet.length > 0)
+      throw new ToolFailedError('BUILD_FAILED', `No allowed version fits ${unmet.join(', ')}.`);
     const chosen = new Set(placedIn(layout).map(idOf));
     return { layout, packages: mirror.packages.filter((each) => chosen.has(idOf(each))) };
   }
