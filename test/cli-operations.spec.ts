@@ -180,3 +180,14 @@ it('uses colour only on a terminal or when forced, and never under NO_COLOR', as
   expect(await isColoured({ NO_COLOR: '', FORCE_COLOR: '1' })).toBe(true);
   expect(await isColoured({ NO_COLOR: '1', FORCE_COLOR: '1' })).toBe(false);
 });
+
+it('shows why a run waits for a worker', async () => {
+  const alone = await startPawl();
+  const agent = await alone.deployed(saying('one'));
+  await alone.restart({ variables: { PAWL_PYTHON: '/missing/python' } });
+  const { run } = await agent.dispatch();
+  await until(async () => (await alone.run(run.id, 'waitingFor')).waitingFor);
+  expect((await cliOf(alone).run(['runs', 'show', run.id])).stdout).toMatch(
+    /Waits for a worker .*\/missing\/python/,
+  );
+});

@@ -30,6 +30,7 @@ const RUN = graphql(
         params
         output
         superseded
+        waitingFor
         snapshot {
           digest
         }
@@ -117,6 +118,11 @@ function RunDetail({ run }: { run: Run }): ReactElement {
           <Text size="sm" style={{ whiteSpace: 'pre-wrap' }}>
             {error.message}
           </Text>
+        </Alert>
+      )}
+      {run.waitingFor && (
+        <Alert color="yellow" title="Waiting for a worker that can run this">
+          {run.waitingFor}
         </Alert>
       )}
       {run.pendingApprovals.map((approval) => (

@@ -14,7 +14,7 @@ const RUNS = graphql(
   [LISTED_RUN],
 );
 const WHOLE_RUN = graphql(
-  `query WholeRun($id: ID!) { run(id: $id) { ...Run ...ListedRun params costUsd superseded snapshot { digest }
+  `query WholeRun($id: ID!) { run(id: $id) { ...Run ...ListedRun params costUsd superseded waitingFor snapshot { digest }
     pendingApprovals { id uses } children { id step status } } }`,
   [RUN, LISTED_RUN],
 );
@@ -75,6 +75,7 @@ export function addRunRecordCommands(program: Program): void {
           Snapshot:
             run.snapshot && `${run.snapshot.digest.slice(0, 12)}${run.superseded ? ', superseded' : ''}`,
           'Waits for': run.pendingApprovals.map(({ id, uses }) => `${uses} (${id})`).join(', '),
+          'Waits for a worker': run.waitingFor,
           ...Object.fromEntries(
             run.children.map(({ id, step, status }) => [`Step ${step}`, `${status} (${id})`]),
           ),
