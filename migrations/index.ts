@@ -15,6 +15,7 @@ import turns from './60-turns.js';
 import heldTurns from './70-held-turns.js';
 import pinnedRequirements from './72-pinned-requirements.js';
 import journalCompression from './74-journal-compression.js';
+import blobRecords from './76-blob-records.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -35,4 +36,5 @@ export const MIGRATIONS = [
   heldTurns,
   pinnedRequirements,
   journalCompression,
+  blobRecords,
 ];

@@ -80,15 +80,12 @@ function contract(
     expect(await list()).toEqual([]);
   });
 
-  it('lists only blobs, renews one that is put again, and removes one any number of times', async () => {
+  it('lists only blobs, and removes one any number of times', async () => {
     const [kept, removed] = [await put('kept'), await put('removed')];
     writeFileSync(join(place.blobs, 'notes.txt'), 'not a blob');
     await store.remove(removed);
     await store.remove(removed);
-    utimesSync(join(place.blobs, kept), 1000, 1000);
-    expect(await list()).toEqual([{ digest: kept, bytes: 4, modifiedAt: new Date(1_000_000) }]);
-    await put('kept');
-    expect((await list())[0].modifiedAt.getTime()).toBeGreaterThan(1_000_000);
+    expect(await list()).toEqual([{ digest: kept, bytes: 4 }]);
   });
 
   it('lists more blobs than fit on a page', async () => {

@@ -78,7 +78,7 @@ it("does not charge an outage to the run's time", async () => {
 it('builds a version again that lost its line halfway', async () => {
   const line = await DatabaseLine.to(pawl.database);
   await startWorker(line.url);
-  const cut = line.cutAt('into pawl.blob_claims', 'before');
+  const cut = line.cutAt('into pawl.blobs', 'before');
   const { version } = await (await pawl.createAgent()).deploy(TWO_NOTES, { wait: false });
   await cut;
   line.mend();

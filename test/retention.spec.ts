@@ -1,10 +1,10 @@
-import { readdirSync, rmSync, utimesSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { ImageBuilder } from '../src/builds/image-builder.js';
-import type { BuildJob, CheckedVersion } from '../src/index.js';
-import { BlobStore, Database } from '../src/platform/index.js';
+import { adminCaller, RetentionService, type BuildJob, type CheckedVersion } from '../src/index.js';
+import { BlobStore, claimBlob, Database } from '../src/platform/index.js';
 import { VersionImages } from '../src/versions/index.js';
 import { codesOf, succeeded, type AgentClient } from './support/client.js';
 import { GATED_RUN, granted, node, resume } from './support/gateway.js';
@@ -25,7 +25,7 @@ const collect = async (pawl: TestPawl, dryRun = false) =>
     .report;
 const blobsOf = (pawl: TestPawl) => readdirSync(join(pawl.dataDir, 'blobs')).sort();
 const ageBlobs = (pawl: TestPawl) =>
-  blobsOf(pawl).forEach((name) => utimesSync(join(pawl.dataDir, 'blobs', name), 0, 0));
+  pawl.sql(`update pawl.blobs set claimed_at = claimed_at - interval '2 days'`);
 const allowLib = (pawl: TestPawl, version: string) =>
   pawl.must('packageAllow', { runtime: 'PYTHON', specs: [`lib==${version}`] });
 const using = (version: string) => ({
@@ -170,7 +170,7 @@ it("keeps shared blobs, package files and single-file packages, and removes old 
   const pawl = await start();
   await allowLib(pawl, '1.0');
   await allowLib(pawl, '2.0');
-  await pawl.get(BlobStore).put(Readable.from([Buffer.from('A package file whose row is yet to come.')]));
+  await pawl.get(BlobStore).put(Readable.from([Buffer.from('A blob of no known kind.')]));
   const [first, twin] = [await pawl.deployed(using('1.0')), await pawl.deployed(using('1.0'))];
   await first.deploy(saying('two'));
   await pawl.must('singleFilePackagesSet', { runtime: 'PYTHON', specs: ['lib==2.0'] });
@@ -179,10 +179,22 @@ it("keeps shared blobs, package files and single-file packages, and removes old 
   expect(await legacy.run()).toMatchObject({ status: 'SUCCEEDED' });
 
   expect(await collect(pawl)).toMatchObject({ images: 1, blobs: 0 });
-  ageBlobs(pawl);
+  await ageBlobs(pawl);
   expect(await collect(pawl)).toMatchObject({ images: 0, blobs: 1 });
   expect(await imagesOf(twin)).toEqual([1]);
   expect(await legacy.run()).toMatchObject({ status: 'SUCCEEDED' });
+});
+
+it('keeps a part of an image that is also stored as another kind, and comes back to one that it could not remove', async () => {
+  const pawl = await start();
+  const agent = await pawl.deployed(saying('one'));
+  await claimBlob(pawl.get(Database), 'ANOTHER', blobsOf(pawl)[0]!);
+  for (const word of ['one', 'two', 'three']) await agent.deploy(saying(word));
+  jest.spyOn(pawl.get(BlobStore), 'remove').mockRejectedValueOnce(new Error('The store is down.'));
+  await expect(pawl.get(RetentionService).collect(adminCaller())).rejects.toThrow('The store is down.');
+  await ageBlobs(pawl);
+  expect(await collect(pawl)).toMatchObject({ blobs: 1 });
+  expect(blobsOf(pawl)).toHaveLength(2);
 });
 
 describe('in a race', () => {
@@ -222,7 +234,6 @@ describe('in a race', () => {
     await agent.deploy(saying('two'));
     const deploying = agent.deploy(using('1.0'));
     await built.opened;
-    ageBlobs(pawl);
     expect(await collect(pawl)).toMatchObject({ images: 1, blobs: 0, deferred: true });
     finish.open();
     succeeded(await deploying);

@@ -1,5 +1,3 @@
-import { readdirSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { codesOf, succeeded } from './support/client.js';
 import { GATED_RUN, grant, resume } from './support/gateway.js';
 import { usePackageIndex } from './support/package-index.js';
@@ -90,8 +88,7 @@ describe('a run keeps the single-file packages that it was dispatched with', () 
 
   it('and retention keeps their layer until the last such run has ended', async () => {
     const layersLeft = async () => {
-      const blobs = join(pawl.dataDir, 'blobs');
-      for (const name of readdirSync(blobs)) utimesSync(join(blobs, name), 0, 0);
+      await pawl.sql(`update pawl.blobs set claimed_at = claimed_at - interval '2 days'`);
       await pawl.must('garbageCollect', {});
       return (await pawl.sql('select from pawl.layers')).length;
     };

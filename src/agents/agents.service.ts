@@ -46,6 +46,11 @@ export class AgentsService {
     return this.database.row(FIND_AGENT, { environment, name: ref.agent });
   }
 
+  /** In any environment. */
+  anyUses(runtime: Agent['runtime']): Promise<boolean> {
+    return this.agents.existsBy({ runtime });
+  }
+
   /** Checks the caller for what it is about to do, and returns the agent. */
   async get(caller: Caller, ref: AgentRef, scope: Scope | Scope[] = Scope.READ): Promise<Agent> {
     const agent = await this.find(caller, ref, scope);

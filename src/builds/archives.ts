@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { BlobLostError, BlobStore, Database, FolderCache } from '../platform/index.js';
+import { BlobLostError, BlobStore, claimBlob, Database, FolderCache } from '../platform/index.js';
 import { HandBack } from '../platform/queue/index.js';
 import { cacheArchive, type Archive } from '../sandbox/index.js';
-import { claimBlob } from './blob-claim.entity.js';
+
+/** The kind of blob that is a layer or compiled code. */
+export const IMAGE_PART = 'IMAGE_PART';
 
 /** Packed folders as blobs. */
 @Injectable()
@@ -14,7 +16,7 @@ export class Archives {
   ) {}
 
   store(packed: AsyncIterable<Buffer>): Promise<string> {
-    return this.blobs.put(packed, (digest) => claimBlob(this.database, digest));
+    return this.blobs.put(packed, (digest) => claimBlob(this.database, IMAGE_PART, digest));
   }
 
   /** For a sandbox. Throws `BlobLostError` unless this machine has a copy of it, or can make one. */

@@ -1,10 +1,16 @@
 import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/index.js';
 import { PackagesModule } from '../packages/index.js';
-import { PlatformModule, provideSeam, type Feature } from '../platform/index.js';
+import {
+  BlobRecord,
+  PlatformModule,
+  provideRepositories,
+  provideSeam,
+  type Feature,
+} from '../platform/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Archives } from './archives.js';
-import { BlobClaim } from './blob-claim.entity.js';
 import { Builder } from './builder.js';
 import { BuildsService } from './builds.service.js';
 import { ImageBuilder } from './image-builder.js';
@@ -17,8 +23,9 @@ import { Rebuilds } from './rebuilds.js';
 import { SandboxProbes } from './sandbox-probes.js';
 
 @Module({
-  imports: [PlatformModule, SandboxModule, PackagesModule, VersionsModule],
+  imports: [PlatformModule, SandboxModule, PackagesModule, AgentsModule, VersionsModule],
   providers: [
+    ...provideRepositories(Layer),
     Archives,
     Layers,
     PythonCompiler,
@@ -33,4 +40,4 @@ import { SandboxProbes } from './sandbox-probes.js';
 })
 export class BuildsModule {}
 
-export const builds: Feature = { module: BuildsModule, entities: [Layer, BlobClaim], resolvers: [] };
+export const builds: Feature = { module: BuildsModule, entities: [Layer, BlobRecord], resolvers: [] };

@@ -1,10 +1,18 @@
 import { Injectable } from '@nestjs/common';
+import { Any, Repository } from 'typeorm';
 import { LocksService, type BuildJob } from '../packages/index.js';
-import { BlobLostError, canonicalJson, Database, sha256 } from '../platform/index.js';
+import {
+  BlobLostError,
+  canonicalJson,
+  claimBlob,
+  Database,
+  InjectRepository,
+  sha256,
+  type Sql,
+} from '../platform/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 import { Sandbox, type Archive } from '../sandbox/index.js';
-import { Archives } from './archives.js';
-import { claimBlob } from './blob-claim.entity.js';
+import { Archives, IMAGE_PART } from './archives.js';
 import { Layer } from './layer.entity.js';
 
 export interface OpenLayer {
@@ -16,6 +24,10 @@ export interface OpenLayer {
 export const lockDigestOf = ({ packages, layout }: Lock): string =>
   sha256(canonicalJson({ packages, layout }));
 
+export async function forgetLayers(tx: Sql, digests: string[]): Promise<void> {
+  await tx.repository(Layer).delete({ digest: Any(digests) });
+}
+
 /** Installs each lock once per interpreter, so that an edit to the code installs nothing. */
 @Injectable()
 export class Layers {
@@ -24,6 +36,7 @@ export class Layers {
     private readonly sandbox: Sandbox,
     private readonly locks: LocksService,
     private readonly archives: Archives,
+    @InjectRepository(Layer) private readonly layers: Repository<Layer>,
   ) {}
 
   async ensure(runtime: Runtime, lock: Lock | null, job: BuildJob): Promise<OpenLayer | null> {
@@ -36,21 +49,16 @@ export class Layers {
       if (!(error instanceof BlobLostError)) throw error;
     }
     const digest = await this.install(runtime, lock, job);
-    await this.database.orm.upsert(Layer, { ...key, digest }, ['lockDigest', 'identity']);
+    await this.layers.upsert({ ...key, digest }, ['lockDigest', 'identity']);
     return this.open(digest);
   }
 
   /** Retention may have been removing it, so it counts only if it is still there once it is claimed. */
   private async claim(key: Pick<Layer, 'lockDigest' | 'identity'>): Promise<string | null> {
-    const find = (digest?: string): Promise<Layer | null> =>
-      this.database.row(
-        'select digest from pawl.layers where (lock_digest, identity, digest) = ($1, $2, coalesce($3, digest))',
-        [key.lockDigest, key.identity, digest],
-      );
-    const known = await find();
-    if (!known) return null;
-    await claimBlob(this.database, known.digest);
-    return (await find(known.digest))?.digest ?? null;
+    const digest = (await this.layers.findOneBy(key))?.digest;
+    if (!digest) return null;
+    await claimBlob(this.database, IMAGE_PART, digest);
+    return (await this.layers.existsBy({ ...key, digest })) ? digest : null;
   }
 
   private async open(digest: string): Promise<OpenLayer> {

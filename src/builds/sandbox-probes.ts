@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
+import { AgentsService } from '../agents/index.js';
 import { BuildSandbox } from '../packages/index.js';
-import { Database, FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
 import { Fitness } from '../platform/queue/index.js';
 import { Runtime } from '../runtimes/index.js';
 
@@ -12,7 +13,7 @@ export const sandboxFor = (runtime: Runtime): string => `sandbox:${runtime}`;
 export class SandboxProbes implements OnModuleInit, OnApplicationBootstrap {
   constructor(
     @Inject(PLATFORM_OPTIONS) private readonly options: PlatformOptions,
-    private readonly database: Database,
+    private readonly agents: AgentsService,
     private readonly fitness: Fitness,
     private readonly sandbox: BuildSandbox,
     private readonly cache: FolderCache,
@@ -28,8 +29,7 @@ export class SandboxProbes implements OnModuleInit, OnApplicationBootstrap {
   }
 
   private async trySandbox(runtime: Runtime): Promise<void> {
-    if (!(await this.database.execute('select from pawl.agents where runtime = $1 limit 1', [runtime])))
-      return;
+    if (!(await this.agents.anyUses(runtime))) return;
     await this.cache.check();
     await this.sandbox.check(runtime, null);
   }

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, IsNull, Not, Repository } from 'typeorm';
 import {
-  batchBy,
+  batchById,
   BlobStore,
-  Database,
   DomainError,
+  InjectRepository,
   MIB,
   sha256,
   throwFaults,
@@ -29,18 +29,19 @@ export type EarlierLock = (requirementsDigest: string) => Promise<Lock | null>;
 /** Turns requirements into a lock, and a lock into installed files. */
 @Injectable()
 export class LocksService {
-  private readonly loadRevoked = batchBy<{ runtime: Runtime; files: LockedPackage[] }>(
-    ({ runtime }) => runtime,
-    (runtimes) =>
-      this.database.rows(
-        `select runtime, json_agg(json_build_object('name', name, 'version', version, 'digest', digest)) as files
-         from pawl.packages where revoked_at is not null and runtime = any($1) group by runtime`,
-        [runtimes],
-      ),
-  );
+  private readonly loadRevoked = batchById(async (runtimes) => {
+    const revoked = await this.packages.find({
+      select: { id: true, runtime: true, name: true, version: true },
+      where: { revokedAt: Not(IsNull()) },
+    });
+    return (runtimes as Runtime[]).map((id) => ({
+      id,
+      files: revoked.filter(({ runtime }) => runtime === id),
+    }));
+  });
 
   constructor(
-    private readonly database: Database,
+    @InjectRepository(Package) private readonly packages: Repository<Package>,
     private readonly settings: PackageSettings,
     private readonly installers: Installers,
     private readonly sandbox: Sandbox,
@@ -157,7 +158,7 @@ export class LocksService {
   ): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
     const installer = this.installers.of[runtime];
     const { items: requirements, faults } = await installer.requirements(declared.items, job);
-    const allowlist = new Allowlist(runtime, installer, await this.database.orm.findBy(Package, { runtime }));
+    const allowlist = new Allowlist(runtime, installer, await this.packages.findBy({ runtime }));
     const refused = requirements.flatMap((requirement) => allowlist.faultOf(requirement) ?? []);
     throwFaults([...declared.faults, ...faults, ...refused].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
     if (requirements.length === 0) return null;
@@ -187,7 +188,7 @@ export class LocksService {
 
   private async filesOf(runtime: Runtime, lock: Lock | null): Promise<Package[]> {
     if (!lock) return [];
-    return this.database.orm.findBy(Package, { runtime, name: In(lock.packages.map(({ name }) => name)) });
+    return this.packages.findBy({ runtime, name: In(lock.packages.map(({ name }) => name)) });
   }
 }
 

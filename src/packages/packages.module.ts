@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { BuildSandbox } from './build-sandbox.js';
 import { Installers } from './installers.js';
@@ -15,6 +15,7 @@ import { PipInstaller } from './pip/pip-installer.js';
   imports: [PlatformModule, SandboxModule],
   providers: [
     provideSettings(PackageSettings),
+    ...provideRepositories(Package),
     BuildSandbox,
     PipInstaller,
     NpmInstaller,

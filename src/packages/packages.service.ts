@@ -4,6 +4,7 @@ import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../
 import {
   assertValid,
   BlobStore,
+  claimBlob,
   Database,
   DomainError,
   readPage,
@@ -19,7 +20,11 @@ import type { Download, Requirement } from './installer.js';
 import { Installers } from './installers.js';
 import type { Package } from './package.entity.js';
 import { PackageAllowInput, PackageRevokeInput, type PackagesArgs } from './package.graphql.js';
+import { ALLOW, READ_PAGE, REVOKE } from './package.store.js';
 import { RequirementLimits } from './requirement-limits.js';
+
+/** The kind of blob that the mirror serves. */
+const PACKAGE_FILE = 'PACKAGE_FILE';
 
 /** The allowlist, which is one for the whole installation. */
 @Injectable()
@@ -33,13 +38,7 @@ export class PackagesService {
   async list(caller: Caller, args: PackagesArgs = {}): Promise<Page<Package>> {
     authorize(caller, [Scope.READ, Scope.DEPLOY]);
     return readPage(args, { of: ({ id }) => id, accepts: isUuid }, (after, limit) =>
-      this.database.rows<Package>(
-        `select * from pawl.packages
-         where ($1::text is null or runtime = $1) and strpos(name, lower($2)) > 0
-           and ($3::uuid is null or (name, id) > (select name, id from pawl.packages where id = $3))
-         order by name, id limit $4`,
-        [args.runtime, args.search ?? '', after, limit],
-      ),
+      this.database.rows(READ_PAGE, { runtime: args.runtime, search: args.search ?? '', after, limit }),
     );
   }
 
@@ -70,11 +69,7 @@ export class PackagesService {
     const { runtime, version } = input;
     const name = this.installers.of[runtime].normalizeName(input.name);
     return this.database.transaction(async (tx) => {
-      const revoked = await tx.rows<Package>(
-        `update pawl.packages set revoked_at = coalesce(revoked_at, now())
-         where runtime = $1 and name = $2 and ($3::text is null or version = $3) returning *`,
-        [runtime, name, version],
-      );
+      const revoked = await tx.rows(REVOKE, { runtime, name, version });
       if (revoked.length === 0) {
         throw new DomainError(
           'PACKAGE_NOT_FOUND',
@@ -131,22 +126,15 @@ export class PackagesService {
       requirements.find(({ name }) => name === each.name) === each;
     const later = requirements.filter((each) => !isFirst(each));
     const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), (file) =>
-      this.blobs.put(file),
+      this.blobs.put(file, (digest) => claimBlob(this.database, PACKAGE_FILE, digest)),
     );
     return later.length > 0 ? [...downloads, ...(await this.download(runtime, later))] : downloads;
   }
 }
 
-/** A revoked file comes back only when it is asked for by name, and never as another package's dependency. */
 async function record(tx: Sql, runtime: Runtime, download: Download, named: boolean): Promise<Package> {
-  const { name, version, file, digest, manifest, unpackedBytes } = download;
-  const row = await tx.one<Package>(
-    `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest, unpacked_bytes)
-     values ($1, $2, $3, $4, $5, $6, $7, $9)
-     on conflict on constraint packages_file_key do update set revoked_at = case when $8 then null else known.revoked_at end
-     returning *`,
-    [uuid(), runtime, name, version, file, digest, JSON.stringify(manifest), named, unpackedBytes],
-  );
+  const { name, version, file, digest } = download;
+  const row = await tx.one(ALLOW, { ...download, id: uuid(), runtime, named });
   if (row.digest !== digest) {
     throw new DomainError(
       'HASH_MISMATCH',

@@ -30,6 +30,8 @@ export * from './feature.js';
 export * from './platform.module.js';
 export * from './pure.js';
 export * from './repeat.js';
+export * from './storage/blob-record.entity.js';
+export * from './storage/blob-record.store.js';
 export * from './storage/blob-store.js';
 export * from './storage/cache-loan.js';
 export * from './storage/data-folder.js';

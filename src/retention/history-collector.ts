@@ -1,27 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { NIL } from 'uuid';
 import { Database } from '../platform/index.js';
-import { removeSnapshot, SNAPSHOT_SUBJECT } from '../snapshots/index.js';
+import { READ_EXPIRED_RUNS, removeRuns } from '../runs/index.js';
+import { removeSnapshot } from '../snapshots/index.js';
+import { READ_EXPIRED_SNAPSHOTS } from './needed.store.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';
 import { RetentionSettings } from './retention.settings.js';
 
 const RUNS_PER_BATCH = 1000;
-
-/** The runs that ended more than $1 days ago. The steps of a workflow go with it, and never before it. */
-const EXPIRED_RUNS = `
-  select id from pawl.agent_runs
-  where $1 > 0 and parent_id is null and finished_at < now() - make_interval(days => $1)`;
-
-/** The snapshots that no kept run names, and that no apply has made current or replaced in the last $2 days. */
-const EXPIRED_SNAPSHOTS = `
-  select digest from pawl.snapshots s where not exists (
-    select from pawl.changes
-    where environment = s.environment and subject = '${SNAPSHOT_SUBJECT}'
-      and created_at > now() - make_interval(days => $2) and strpos(detail::text, s.digest) > 0)
-  except select digest from pawl.current_snapshots
-  except select distinct snapshot_digest from pawl.agent_runs run
-         where not exists (select from (${EXPIRED_RUNS}) expired where expired.id = coalesce(run.parent_id, run.id))`;
 
 /** Removes old runs and snapshots, if an operator has set a period for them. */
 @Injectable()
@@ -43,22 +30,17 @@ export class HistoryCollector {
     let count = 0;
     for (let after: string | undefined = NIL; after;) {
       signal?.throwIfAborted();
-      const expired: { id: string }[] = await this.database.rows(
-        `${EXPIRED_RUNS} and id > $2 order by id limit ${RUNS_PER_BATCH}`,
-        [this.settings.keepRunDays, after],
-      );
+      const batch: object = { keepRunDays: this.settings.keepRunDays, after, limit: RUNS_PER_BATCH };
+      const expired = await this.database.rows(READ_EXPIRED_RUNS, batch);
       const ids = expired.map(({ id }) => id);
-      count += dryRun
-        ? ids.length
-        : await this.database.execute('delete from pawl.agent_runs where id = any($1)', [ids]);
+      count += dryRun ? ids.length : await removeRuns(this.database, ids);
       after = ids[RUNS_PER_BATCH - 1];
     }
     return count;
   }
 
   private async collectSnapshots({ dryRun, signal }: Pass): Promise<number> {
-    const periods = [this.settings.keepRunDays, this.settings.keepSnapshotDays];
-    const expired = await this.database.rows<{ digest: string }>(EXPIRED_SNAPSHOTS, periods);
+    const expired = await this.database.rows(READ_EXPIRED_SNAPSHOTS, this.settings);
     if (dryRun) return expired.length;
     let count = 0;
     for (const { digest } of expired) {

@@ -5,7 +5,6 @@ export * from './dispatch/dispatch-check.service.js';
 export * from './dispatch/fill-references.js';
 export * from './dispatch/fit-text.js';
 export * from './dispatch/repeats.service.js';
-export * from './in-use.js';
 export * from './journal/index.js';
 export * from './logs/run-logs.service.js';
 export * from './remark.js';
@@ -15,5 +14,6 @@ export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graph
 export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';
+export * from './survey.store.js';
 export * from './workflows/child-runs.service.js';
 export { WorkflowsService } from './workflows/workflows.service.js';

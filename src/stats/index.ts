@@ -1,4 +1,5 @@
 export type { EndedRuns } from './counts.js';
-export { Interval, RollupsService } from './rollups.service.js';
+export { Interval } from './rollup.store.js';
+export { RollupsService } from './rollups.service.js';
 export * from './stats.module.js';
 export * from './stats.service.js';

@@ -3,7 +3,7 @@ import { IsEnum, IsInt, IsOptional, Max, Min } from 'class-validator';
 import { InEnvironment } from '../access/index.js';
 import { doc, maybe, orElse } from '../platform/index.js';
 import type { EndedRuns } from './counts.js';
-import { Interval, MAX_PERIODS } from './rollups.service.js';
+import { Interval, MAX_PERIODS } from './rollup.store.js';
 
 registerEnumType(Interval, { name: 'Interval', description: 'The length of a period. Days are in UTC.' });
 

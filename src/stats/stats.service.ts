@@ -2,11 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../access/index.js';
 import { AgentsService, type Agent } from '../agents/index.js';
 import { assertValid, batchById, Database } from '../platform/index.js';
+import { COUNT_UNFINISHED, READ_VERSIONS_IN_USE } from '../runs/index.js';
 import { SEES_CODE, type Version } from '../versions/index.js';
-import { IN_USE } from '../runs/index.js';
 import { summarize, type Counts } from './counts.js';
 import type { RunRollup } from './rollup.entity.js';
-import { Interval, RollupsService, type Series } from './rollups.service.js';
+import { Interval, type Series } from './rollup.store.js';
+import { RollupsService } from './rollups.service.js';
 import { RunSeriesArgs, type RunPeriod, type RunStats } from './stats.graphql.js';
 
 const LENGTH_MS: Record<Interval, number> = { MINUTE: 60_000, HOUR: 3_600_000, DAY: 86_400_000 };
@@ -21,12 +22,7 @@ export class StatsService {
     this.read({ of: 'agent', span: Interval.HOUR }, ids, lastPeriods(Interval.HOUR, 24)[0]),
   );
 
-  private readonly loadIfInUse = batchById((ids) =>
-    this.database.rows<{ id: string }>(
-      `select v.id from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id where v.id = any($1) and ${IN_USE}`,
-      [ids],
-    ),
-  );
+  private readonly loadIfInUse = batchById((ids) => this.database.rows(READ_VERSIONS_IN_USE, { ids }));
 
   constructor(
     private readonly database: Database,
@@ -66,17 +62,9 @@ export class StatsService {
   }
 
   private async read(series: Series, ids: string[], since?: Date): Promise<(RunStats & { id: string })[]> {
-    const ofAgents =
-      series.of === 'agent' ? '$1' : 'array(select agent_id from pawl.agent_versions where id = any($1))';
     const [rollups, unfinished] = await Promise.all([
       this.rollups.read(series, ids, since),
-      this.database.rows<typeof IDLE & { id: string }>(
-        `select ${series.of}_id as id, count(*) filter (where status = 'QUEUED')::int as queued,
-                count(*) filter (where status = 'RUNNING')::int as running,
-                count(*) filter (where status = 'SUSPENDED')::int as suspended
-         from pawl.agent_runs where finished_at is null and agent_id = any(${ofAgents}) group by 1`,
-        [ids],
-      ),
+      this.database.rows(COUNT_UNFINISHED[series.of === 'agent' ? 'agent' : 'version'], { ids }),
     ]);
     const counts = countsBy(rollups, ({ subject }) => subject);
     const live = new Map(unfinished.map((row) => [row.id, row]));

@@ -1,5 +1,7 @@
 // What the first release stored, opened by today's code. No change may make these tests ask for less.
 import { createHmac } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { Sandbox } from '../../src/sandbox/index.js';
 import { AgentClient, Client } from '../support/client.js';
@@ -71,6 +73,20 @@ describe('what was stored', () => {
       { uses: 'tool.shop.order', effects: ['shop.read'], needsApproval: false, denial: null },
       { uses: 'tool.shop.refund', effects: ['shop.money'], needsApproval: true, denial: null },
     ]);
+  });
+
+  it('knows what each of its blobs is', async () => {
+    const folder = join(__dirname, 'format-1', 'blobs');
+    const isTar = (digest: string) =>
+      readFileSync(join(folder, digest)).toString('latin1', 257, 262) === 'ustar';
+    expect(await pawl.sql('select digest, kinds from pawl.blobs')).toEqual(
+      expect.arrayContaining(
+        readdirSync(folder).map((digest) => ({
+          digest,
+          kinds: [isTar(digest) ? 'IMAGE_PART' : 'PACKAGE_FILE'],
+        })),
+      ),
+    );
   });
 
   it('keeps its finished runs', async () => {

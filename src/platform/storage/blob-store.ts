@@ -22,8 +22,6 @@ function storeFailed(cause: unknown): never {
 export interface StoredBlob {
   digest: string;
   bytes: number;
-  /** When it was last put. */
-  modifiedAt: Date;
 }
 
 /** Immutable files, each named by the SHA-256 of its content. Every process of an installation shares them. */

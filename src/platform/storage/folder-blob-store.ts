@@ -50,7 +50,7 @@ export class FolderBlobStore extends BlobStore {
       if (!stats) continue;
       // What a process left when it was killed while saving. Whoever lists the store is tidying it anyway.
       if (name.startsWith(DRAFT) && stats.mtimeMs < Date.now() - ABANDONED_AFTER_MS) await this.remove(name);
-      else yield { digest: name, bytes: stats.size, modifiedAt: stats.mtime };
+      else yield { digest: name, bytes: stats.size };
     }
   }
 }

@@ -62,8 +62,8 @@ export class S3BlobStore extends BlobStore implements OnApplicationShutdown {
       { Bucket: this.bucket, Prefix: this.prefix },
     );
     for await (const { Contents = [] } of pages) {
-      for (const { Key = '', Size = 0, LastModified = new Date() } of Contents)
-        yield { digest: Key.slice(this.prefix.length), bytes: Size, modifiedAt: LastModified };
+      for (const { Key = '', Size = 0 } of Contents)
+        yield { digest: Key.slice(this.prefix.length), bytes: Size };
     }
   }
 

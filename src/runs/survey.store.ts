@@ -1,0 +1,82 @@
+// What statistics, canaries and retention ask about many runs at once.
+import { Any } from 'typeorm';
+import { columnsOf, computed, statement, type Sql, type Statement } from '../platform/index.js';
+import { RunRow } from './run.entity.js';
+
+/** Whether version `v` of agent `a` gets new runs, or an unfinished run or workflow is bound to it. */
+export const IN_USE = `(
+  (v.id in (a.active_version_id, a.canary_version_id)) is true
+  or v.id in (select version_id from pawl.agent_runs where finished_at is null and version_id is not null)
+  or v.id in (select version_id from pawl.run_bindings where version_id is not null))`;
+
+export const READ_VERSIONS_IN_USE = statement(
+  `select v.id from pawl.agent_versions v join pawl.agents a on a.id = v.agent_id where v.id = any(:ids) and ${IN_USE}`,
+  computed<{ id: string }>('id'),
+);
+
+/** The locks that unfinished runs and workflows have pinned. */
+export const PINNED_LOCKS = `
+  select requirements -> 'lock' from pawl.agent_runs where finished_at is null
+  union select requirements -> 'lock' from pawl.run_bindings`;
+
+type Unfinished = Record<'queued' | 'running' | 'suspended', number> & { id: string };
+
+const countUnfinished = (subject: string, agentIds: string): Statement<Unfinished> =>
+  statement(
+    `select ${subject} as id, count(*) filter (where status = 'QUEUED')::int as queued,
+            count(*) filter (where status = 'RUNNING')::int as running,
+            count(*) filter (where status = 'SUSPENDED')::int as suspended
+     from pawl.agent_runs where finished_at is null and agent_id = any(${agentIds}) group by 1`,
+    computed<Unfinished>('id', 'queued', 'running', 'suspended'),
+  );
+
+export const COUNT_UNFINISHED = {
+  agent: countUnfinished('agent_id', ':ids'),
+  version: countUnfinished(
+    'version_id',
+    'array(select agent_id from pawl.agent_versions where id = any(:ids))',
+  ),
+};
+
+/** Not the platform's faults, and not a person's rejection. */
+const FAULTS_OF_THE_AGENT =
+  'AGENT_ERROR|TIMEOUT|OUT_OF_MEMORY|OUTPUT_INVALID|BUDGET_EXCEEDED|REPLAY_DIVERGED';
+
+// Matched as text, because PostgreSQL's JSON operators refuse an error whose message holds a NUL.
+const TELLS_OF_THE_CODE = `(status = 'SUCCEEDED' or status = 'FAILED' and error::text ~ '"code": ?"(${FAULTS_OF_THE_AGENT})"')`;
+
+/** How the first runs went that a canary sent to a version. */
+export const READ_CANARY_OUTCOMES = statement(
+  `select array(
+     select case when finished_at is null then 'PENDING' else status end from pawl.agent_runs
+     where version_id = :versionId and canary and (finished_at is null or ${TELLS_OF_THE_CODE})
+     order by id limit :limit) as outcomes`,
+  computed<{ outcomes: ('SUCCEEDED' | 'FAILED' | 'PENDING')[] }>('outcomes'),
+);
+
+export const TALLY_LATEST_RUNS = statement(
+  `select count(*)::int as runs, count(*) filter (where status = 'FAILED')::int as failures
+   from (select status from pawl.agent_runs where version_id = :versionId and ${TELLS_OF_THE_CODE}
+         order by version_id desc, id desc limit :limit) as latest`,
+  computed<{ runs: number; failures: number }>('runs', 'failures'),
+);
+
+/** The steps of a workflow go with it, and never before it. */
+const EXPIRED = `
+  select id from pawl.agent_runs
+  where :keepRunDays > 0 and parent_id is null and finished_at < now() - make_interval(days => :keepRunDays)`;
+
+export const READ_EXPIRED_RUNS = statement(
+  `${EXPIRED} and id > :after order by id limit :limit`,
+  columnsOf(RunRow, 'id'),
+);
+
+/** The snapshots of the runs that are kept, given `:keepRunDays`. */
+export const SNAPSHOTS_OF_KEPT_RUNS = `
+  select distinct snapshot_digest from pawl.agent_runs run
+  where not exists (select from (${EXPIRED}) expired where expired.id = coalesce(run.parent_id, run.id))`;
+
+/** With their steps, logs and journals. Returns how many there were. */
+export async function removeRuns(sql: Sql, ids: string[]): Promise<number> {
+  return (await sql.repository(RunRow).delete({ id: Any(ids) })).affected ?? 0;
+}
