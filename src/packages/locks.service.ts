@@ -30,7 +30,7 @@ export type EarlierLock = (requirementsDigest: string) => Promise<Lock | null>;
 @Injectable()
 export class LocksService {
   private readonly loadRevoked = batchById(async (runtimes) => {
-    const revoked = await this.packages.find({
+    const revoked = await this.files.find({
       select: { id: true, runtime: true, name: true, version: true },
       where: { revokedAt: Not(IsNull()) },
     });
@@ -41,7 +41,7 @@ export class LocksService {
   });
 
   constructor(
-    @InjectRepository(Package) private readonly packages: Repository<Package>,
+    @InjectRepository(Package) private readonly files: Repository<Package>,
     private readonly settings: PackageSettings,
     private readonly installers: Installers,
     private readonly sandbox: Sandbox,
@@ -158,7 +158,7 @@ export class LocksService {
   ): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
     const installer = this.installers.of[runtime];
     const { items: requirements, faults } = await installer.requirements(declared.items, job);
-    const allowlist = new Allowlist(runtime, installer, await this.packages.findBy({ runtime }));
+    const allowlist = new Allowlist(runtime, installer, await this.files.findBy({ runtime }));
     const refused = requirements.flatMap((requirement) => allowlist.faultOf(requirement) ?? []);
     throwFaults([...declared.faults, ...faults, ...refused].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
     if (requirements.length === 0) return null;
@@ -188,7 +188,7 @@ export class LocksService {
 
   private async filesOf(runtime: Runtime, lock: Lock | null): Promise<Package[]> {
     if (!lock) return [];
-    return this.packages.findBy({ runtime, name: In(lock.packages.map(({ name }) => name)) });
+    return this.files.findBy({ runtime, name: In(lock.packages.map(({ name }) => name)) });
   }
 }
 
