@@ -11,6 +11,7 @@ const waiting = new Map<string, Turn>();
 const keepingAlive = new Set<Turn>();
 const { setImmediate } = globalThis;
 let line: Socket | undefined;
+let coming = 0;
 
 export class Turn {
   private isWithdrawn = false;
@@ -36,10 +37,15 @@ export class Turn {
     if (this.leave()) tell({ withdraw: this.name });
   }
 
-  /** As between real timers, promises settle before the next one runs. */
+  /** It runs ahead of any answer that came after it. As between real timers, promises settle before the next one does. */
   come(): void {
     this.leave();
-    setImmediate(() => this.isWithdrawn || this.take());
+    const isFirst = coming++ === 0;
+    if (isFirst) queueMicrotask(this.take);
+    setImmediate(() => {
+      coming--;
+      if (!isFirst && !this.isWithdrawn) this.take();
+    });
   }
 
   private leave(): boolean {
