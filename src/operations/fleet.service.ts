@@ -1,13 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { authorizeAdmin, type Caller } from '../access/index.js';
-import { Database, PlatformSettings, QUEUE_SCHEMA } from '../platform/index.js';
+import { Database, PlatformSettings } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { Lane, Worker } from './fleet.graphql.js';
-
-const LIVE_LANES = `
-  select worker_id, host, pid, started_at, seen_at, draining, lacks::jsonb, key as lane, value::int as slots,
-    (select count(*) from pawl.turns where worker_id = heartbeats.worker_id and lane = key) as busy
-  from pawl.heartbeats, json_each_text(slots) where seen_at > now() - make_interval(secs => $1)`;
+import { LIST_LANES, LIST_WORKERS } from './fleet.store.js';
 
 /** What the workers of the whole installation are doing. */
 @Injectable()
@@ -20,29 +16,13 @@ export class FleetService {
 
   async workers(caller: Caller): Promise<Worker[]> {
     authorizeAdmin(caller);
-    return this.database.rows<Worker>(
-      `select worker_id as id, host, pid, started_at, seen_at, draining, lacks,
-         json_agg(json_build_object('name', lane, 'slots', slots, 'busy', busy) order by lane) as lanes
-       from (${LIVE_LANES}) as live group by 1, 2, 3, 4, 5, 6, 7 order by started_at`,
-      [this.settings.workerTimeoutSeconds],
-    );
+    return this.database.rows(LIST_WORKERS, { timeoutSeconds: this.settings.workerTimeoutSeconds });
   }
 
   async queues(caller: Caller): Promise<Lane[]> {
     authorizeAdmin(caller);
     const tasks = this.queue.subscribers.map(({ task, lane }) => ({ task, name: lane.name }));
-    return this.database.rows<Lane>(
-      `with live as (${LIVE_LANES})
-       select name,
-         (select coalesce(sum(slots), 0)::int from live where lane = name) as slots,
-         (select coalesce(sum(busy), 0)::int from live where lane = name) as busy,
-         (select count(*)::int from pawl.backlog where lane = name) + (
-           select count(*)::int from ${QUEUE_SCHEMA}.jobs
-           where task_identifier = any(tasks) and locked_at is null and run_at <= now()) as waiting
-       from (select name, array_agg(task) as tasks from json_to_recordset($2) as each (task text, name text)
-             group by name) as lanes
-       order by name`,
-      [this.settings.workerTimeoutSeconds, JSON.stringify(tasks)],
-    );
+    const timeoutSeconds = this.settings.workerTimeoutSeconds;
+    return this.database.rows(LIST_LANES, { timeoutSeconds, tasks: JSON.stringify(tasks) });
   }
 }

@@ -10,12 +10,10 @@ import {
 } from '../access/index.js';
 import { AgentsService, subjectOf } from '../agents/index.js';
 import { assertValid, Database, NAME, readPage, type Page, type PageRequest } from '../platform/index.js';
-import { advanceBacklog, TurnLimit, WHOLE_TENANT } from '../platform/queue/index.js';
+import { advanceBacklog, setLimit, WHOLE_TENANT } from '../platform/queue/index.js';
 import { RUN_LANE } from '../runs/index.js';
 import { ConcurrencyLimitSetInput, type ConcurrencyLimit } from './limit.graphql.js';
-
-/** Sorts before every name. */
-const ENVIRONMENT_CURSOR = '*';
+import { ENVIRONMENT_CURSOR, LIST_LIMITS } from './limit.store.js';
 
 @Injectable()
 export class LimitsService {
@@ -31,13 +29,7 @@ export class LimitsService {
       accepts: (cursor: string) => cursor === ENVIRONMENT_CURSOR || NAME.test(cursor),
     };
     return readPage(request, cursors, (after, limit) =>
-      this.database.rows<ConcurrencyLimit>(
-        `select name as agent, max as max_runs
-         from pawl.concurrency_limits left join pawl.agents on id = nullif(owner, $3)::uuid
-         where lane = $1 and tenant = $2 and (owner = $3 or name is not null) and coalesce(name, $4) collate "C" > $5
-         order by name collate "C" nulls first limit $6`,
-        [RUN_LANE, environment, WHOLE_TENANT, ENVIRONMENT_CURSOR, after ?? '', limit],
-      ),
+      this.database.rows(LIST_LIMITS, { lane: RUN_LANE, environment, after: after ?? '', limit }),
     );
   }
 
@@ -49,10 +41,9 @@ export class LimitsService {
     await assertEnvironmentExists(this.database, environment);
     const { agent: name = null, maxRuns = null } = input;
     const agent = name === null ? null : await this.agents.get(caller, { environment, agent: name });
-    const key = { lane: RUN_LANE, tenant: environment, owner: agent?.id ?? WHOLE_TENANT };
+    const line = { lane: RUN_LANE, tenant: environment, owner: agent?.id ?? WHOLE_TENANT };
     await this.database.transaction(async (tx) => {
-      if (maxRuns === null) await tx.orm.delete(TurnLimit, key);
-      else await tx.orm.upsert(TurnLimit, { ...key, max: maxRuns }, ['lane', 'tenant', 'owner']);
+      await setLimit(tx, line, maxRuns);
       const subject = agent ? subjectOf(agent) : { environment, subject: `environment:${environment}` };
       await recordChange(tx, caller, { ...subject, action: 'concurrencyLimit.set', detail: { maxRuns } });
     });

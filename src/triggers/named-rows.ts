@@ -1,21 +1,20 @@
+import { And, Equal, MoreThan, type FindOptionsWhere, type Repository } from 'typeorm';
 import { authorize, Scope, type Caller, type InEnvironment } from '../access/index.js';
-import { NAME, readPage, type Page, type PageRequest, type Sql } from '../platform/index.js';
+import { NAME, readPage, type Page, type PageRequest } from '../platform/index.js';
 
 export type ListRequest = InEnvironment & PageRequest & { name?: string | null };
 
-/** One page of an environment's rows, by name. `source` is a table or a subquery. */
+/** One page of an environment's rows, by name. */
 export async function listByName<Row extends { name: string }>(
-  sql: Sql,
-  source: string,
+  rows: Repository<Row>,
   caller: Caller,
   request: ListRequest,
+  filter: FindOptionsWhere<Row> = {},
 ): Promise<Page<Row>> {
   const environment = authorize(caller, Scope.READ, request.environment);
-  return readPage(request, { of: ({ name }) => name, accepts: (text) => NAME.test(text) }, (after, limit) =>
-    sql.rows<Row>(
-      `select * from ${source} as listed
-       where environment = $1 and name > $2 and ($3::text is null or name = $3) order by name limit $4`,
-      [environment, after ?? '', request.name, limit],
-    ),
-  );
+  const only = typeof request.name === 'string' ? [Equal(request.name)] : [];
+  return readPage(request, { of: ({ name }) => name, accepts: (text) => NAME.test(text) }, (after, limit) => {
+    const where = { ...filter, environment, name: And(MoreThan(after ?? ''), ...only) };
+    return rows.createQueryBuilder('row').where(where).orderBy('row.name').limit(limit).getMany();
+  });
 }

@@ -1,38 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../access/index.js';
 import { batchById, Database, DomainError } from '../platform/index.js';
+import { LABELS_BY_KEY, REVOKED_KEYS } from './trigger.store.js';
 
 /** A trigger or a notifier acts for the keys that set it, and only while none of them is revoked. */
 export interface Sponsored {
   keyIds: string[];
 }
 
-/** Empty for the admin and for an embedding application, which have no key to revoke. */
-export const keyIdsOf = ({ keyId }: Caller): string[] => (keyId ? [keyId] : []);
-
-/** SQL. A change may leave part of what earlier keys set, such as a URL that they know, so they stay. */
-export const withKeys = (column: string, parameter: string): string =>
-  `array(select unnest(${column}) union select unnest(${parameter}::uuid[]))`;
+/** There is no key for the admin or for an embedding application, which cannot be revoked. */
+export const sponsorOf = ({ actor, keyId }: Caller): Sponsored & Pick<Caller, 'actor'> => ({
+  actor,
+  keyIds: keyId ? [keyId] : [],
+});
 
 /** Nothing is stored at a revocation, so it holds at once, also for a save that was under way. */
 @Injectable()
 export class Sponsors {
-  private readonly loadRevoked = batchById((ids) =>
-    this.database.rows<{ id: string }>(
-      'select id from pawl.api_keys where id = any($1) and revoked_at is not null',
-      [ids],
-    ),
-  );
-
-  private readonly loadLabels = batchById((ids) =>
-    this.database.rows<{ id: string; labels: string[] }>(
-      `select id, array_agg(label order by label) as labels from (
-         select unnest(key_ids) as id, kind || ':' || name as label from pawl.triggers
-         union all select unnest(key_ids), 'notifier:' || name from pawl.notifiers) as sponsored
-       where id = any($1) group by id`,
-      [ids],
-    ),
-  );
+  private readonly loadRevoked = batchById((ids) => this.database.rows(REVOKED_KEYS, { ids }));
+  private readonly loadLabels = batchById((ids) => this.database.rows(LABELS_BY_KEY, { ids }));
 
   constructor(private readonly database: Database) {}
 

@@ -8,7 +8,7 @@ export enum SignatureScheme {
   STANDARD = 'STANDARD',
 }
 
-interface Configs {
+export interface Configs {
   schedule: { cron: string; timeZone: string; params: JsonObject };
   webhook: {
     signature: SignatureScheme | null;

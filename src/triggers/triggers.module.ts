@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
-import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
+import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
 import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Firing } from './firing.entity.js';
@@ -26,6 +26,7 @@ import { WebhooksController } from './webhooks/webhooks.controller.js';
 import { WebhooksResolver } from './webhooks/webhooks.resolver.js';
 import { WebhooksService } from './webhooks/webhooks.service.js';
 
+const entities = [Trigger, Firing, Notifier, Notification];
 const services = [
   TriggersService,
   FiringsService,
@@ -38,14 +39,22 @@ const services = [
 
 @Module({
   imports: [PlatformModule, AccessModule, AgentsModule, VersionsModule, RunsModule, ApprovalsModule],
-  providers: [provideSettings(TriggerSettings), ...services, ScheduleJob, Courier, Outbox, Newsdesk],
+  providers: [
+    provideSettings(TriggerSettings),
+    ...provideRepositories(...entities),
+    ...services,
+    ScheduleJob,
+    Courier,
+    Outbox,
+    Newsdesk,
+  ],
   exports: [TriggerSettings, ...services],
 })
 export class TriggersModule {}
 
 export const triggers: Feature = {
   module: TriggersModule,
-  entities: [Trigger, Firing, Notifier, Notification],
+  entities,
   resolvers: [
     TriggersResolver,
     FiringsResolver,

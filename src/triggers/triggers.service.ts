@@ -1,12 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { authorize, recordChange, Scope, SecretsService, type Caller } from '../access/index.js';
-import { assertValid, Database, DomainError, type Page, type Sql } from '../platform/index.js';
+import {
+  assertValid,
+  Database,
+  DomainError,
+  InjectRepository,
+  type Page,
+  type Sql,
+  type Statement,
+} from '../platform/index.js';
 import { listByName, type ListRequest } from './named-rows.js';
-import { keyIdsOf, withKeys } from './sponsors.js';
-import { labelOf, secretNameOf, type Kind, type Trigger } from './trigger.entity.js';
+import { sponsorOf } from './sponsors.js';
+import { labelOf, secretNameOf, Trigger, type Kind } from './trigger.entity.js';
 import { Named, type TriggerInput, type TriggerPauseInput } from './trigger.graphql.js';
+import { DELETE_TRIGGER, PAUSE_TRIGGER, SAVE_TRIGGER } from './trigger.store.js';
 
 /** The trigger that a save is about: one that exists, or else the start of a new one. */
 export interface Draft<K extends Kind> {
@@ -20,8 +30,6 @@ type Changes<K extends Kind> = Pick<Trigger<K>, 'config'> & Partial<Pick<Trigger
 /** Another save or a deletion came between a draft and its save. */
 class StaleDraft extends Error {}
 
-const FIND = 'select * from pawl.triggers where environment = $1 and name = $2';
-
 /** All that an edit is worked out from. */
 const settingsOf = (trigger: Trigger | null): unknown =>
   trigger && [trigger.id, trigger.agent, trigger.workflow, trigger.config];
@@ -31,11 +39,12 @@ const settingsOf = (trigger: Trigger | null): unknown =>
 export class TriggersService {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Trigger) private readonly triggers: Repository<Trigger>,
     private readonly secrets: SecretsService,
   ) {}
 
   list<K extends Kind>(caller: Caller, kind: K, request: ListRequest): Promise<Page<Trigger<K>>> {
-    return listByName(this.database, `(select * from pawl.triggers where kind = '${kind}')`, caller, request);
+    return listByName(this.triggers, caller, request, { kind }) as Promise<Page<Trigger<K>>>;
   }
 
   /**
@@ -61,7 +70,7 @@ export class TriggersService {
     const environment = authorize(caller, Scope.RUN, input.environment);
     assertValid(Named, input);
     const { name } = input;
-    const earlier = await this.database.row<Trigger<K>>(FIND, [environment, name]);
+    const earlier = (await this.triggers.findOneBy({ environment, name })) as Trigger<K> | null;
     if (earlier && earlier.kind !== kind)
       throw new DomainError('NAME_TAKEN', `"${name}" is a ${earlier.kind}. Pick another name.`, {
         field: 'name',
@@ -76,48 +85,22 @@ export class TriggersService {
     { base, earlier }: Draft<K>,
     { config, dueAt, tokenHash }: Changes<K>,
   ): Promise<Trigger<K>> {
-    const { id, environment, name, kind, agent, workflow } = base;
-    const current = await tx.row<Trigger>(`${FIND} for no key update`, [environment, name]);
+    const { environment, name, agent, workflow } = base;
+    const current = await tx
+      .repository(Trigger)
+      .findOne({ where: { environment, name }, lock: { mode: 'for_no_key_update' } });
     if (!isDeepStrictEqual(settingsOf(current), settingsOf(earlier))) throw new StaleDraft();
-    const saved = await tx.row<Trigger<K>>(
-      `insert into pawl.triggers as t
-         (id, environment, name, kind, agent, workflow, config, due_at, token_hash, created_by, key_ids)
-       values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-       on conflict on constraint triggers_name_key do update
-         set agent = $5, workflow = $6, config = $7, key_ids = ${withKeys('t.key_ids', '$11')},
-             due_at = coalesce($8, t.due_at), token_hash = coalesce($9, t.token_hash)
-         where t.id = $1
-       returning *`,
-      [
-        id,
-        environment,
-        name,
-        kind,
-        agent,
-        workflow,
-        JSON.stringify(config),
-        dueAt,
-        tokenHash,
-        caller.actor,
-        keyIdsOf(caller),
-      ],
-    );
+    const values = { ...base, config: JSON.stringify(config), dueAt, tokenHash, ...sponsorOf(caller) };
+    const saved = (await tx.row(SAVE_TRIGGER, values)) as Trigger<K> | null;
     if (!saved) throw new StaleDraft();
     await this.log(tx, caller, saved, earlier ? 'changed' : 'created', { agent, workflow, ...config });
     return saved;
   }
 
-  /** Whoever resumes a trigger takes it over from the keys that set it. */
   pause(caller: Caller, input: TriggerPauseInput): Promise<Trigger> {
     const paused = input.paused ?? true;
     return this.database.transaction(async (tx) => {
-      const trigger = await this.change(
-        tx,
-        caller,
-        input,
-        'update pawl.triggers set paused = $3, key_ids = coalesce($4, key_ids)',
-        [paused, paused ? null : keyIdsOf(caller)],
-      );
+      const trigger = await this.change(tx, caller, input, PAUSE_TRIGGER, { paused, ...sponsorOf(caller) });
       await this.log(tx, caller, trigger, paused ? 'paused' : 'resumed');
       return trigger;
     });
@@ -125,7 +108,7 @@ export class TriggersService {
 
   delete(caller: Caller, input: Named): Promise<Trigger> {
     return this.database.transaction(async (tx) => {
-      const trigger = await this.change(tx, caller, input, 'delete from pawl.triggers');
+      const trigger = await this.change(tx, caller, input, DELETE_TRIGGER);
       await this.secrets.remove(tx, trigger.environment, secretNameOf(trigger));
       await this.log(tx, caller, trigger, 'deleted');
       return trigger;
@@ -136,14 +119,11 @@ export class TriggersService {
     tx: Sql,
     caller: Caller,
     ref: Named,
-    statement: string,
-    values: unknown[] = [],
+    statement: Statement<Trigger>,
+    values: object = {},
   ): Promise<Trigger> {
-    const trigger = await tx.row<Trigger>(`${statement} where environment = $1 and name = $2 returning *`, [
-      authorize(caller, Scope.RUN, ref.environment),
-      ref.name,
-      ...values,
-    ]);
+    const environment = authorize(caller, Scope.RUN, ref.environment);
+    const trigger = await tx.row(statement, { ...values, environment, name: ref.name });
     if (trigger) return trigger;
     throw new DomainError('TRIGGER_NOT_FOUND', `There is no schedule or webhook "${ref.name}".`, {
       field: 'name',

@@ -1,9 +1,11 @@
-export { advanceBacklog, enqueue, explainFullBacklog, withdraw } from './admission.js';
+export * from './backlog.entity.js';
+export { advanceBacklog, enqueue, explainFullBacklog, setLimit, withdraw } from './backlog.store.js';
 export * from './fitness.js';
 export * from './hand-back.js';
 export { Heartbeat } from './heartbeat.entity.js';
-export { causesOfWaiting, jobIsHeld } from './holds.js';
 export * from './lease.js';
 export * from './queue.js';
+export * from './subscriber.js';
 export * from './turn.entity.js';
+export { causesOfWaiting, jobIsHeld } from './turn.store.js';
 export * from './workers.js';

@@ -1,7 +1,7 @@
 import type { Job } from 'graphile-worker';
-import type { Holds } from './holds.js';
-import type { Lane, Subscriber } from './queue.js';
+import type { Lane, Subscriber } from './subscriber.js';
 import type { Tries } from './tries.js';
+import type { Holds } from './turn.store.js';
 
 interface InHand {
   lane: string;

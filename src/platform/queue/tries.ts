@@ -7,8 +7,8 @@ import type { Metrics } from '../telemetry/metrics.js';
 import { traced } from '../telemetry/tracing.js';
 import type { Fitness, Lack } from './fitness.js';
 import { HandBack } from './hand-back.js';
-import type { Holds } from './holds.js';
-import type { Subscriber, WithoutSlot } from './queue.js';
+import type { Subscriber, WithoutSlot } from './subscriber.js';
+import type { Holds } from './turn.store.js';
 
 const DEFAULT_MAX_TRIES = 4;
 

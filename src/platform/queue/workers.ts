@@ -16,15 +16,16 @@ import { NOTICE_DEAD_PEERS, withSetting } from '../database/connection.js';
 import { messageOf } from '../errors.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
-import { advanceBacklog } from './admission.js';
+import { advanceBacklog } from './backlog.store.js';
 import { Fitness } from './fitness.js';
-import { beat, forgetSilent, signOff } from './heartbeat.entity.js';
-import { Holds, takeOver, unlockUndelivered } from './holds.js';
+import { BEAT, FORGET_SILENT, SIGN_OFF } from './heartbeat.store.js';
 import { Intake } from './intake.js';
 import { JobsInHand } from './jobs-in-hand.js';
 import { Lease } from './lease.js';
-import { Queue, type Lane } from './queue.js';
+import { Queue } from './queue.js';
+import type { Lane } from './subscriber.js';
 import { Tries } from './tries.js';
+import { Holds, TAKE_OVER, UNLOCK_UNDELIVERED } from './turn.store.js';
 
 const CONNECTIONS = 4;
 const BEATS_PER_TIMEOUT = 5;
@@ -87,9 +88,9 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     await this.jobs.whenEmpty();
     clearTimeout(deadline);
     await this.stopPulse?.();
-    await signOff(this.sql, this.identity.workerId).catch((error: unknown) =>
-      this.logger.warn(`Could not sign off: ${messageOf(error)}`),
-    );
+    await this.sql
+      .execute(SIGN_OFF, this.identity)
+      .catch((error: unknown) => this.logger.warn(`Could not sign off: ${messageOf(error)}`));
     await this.pool.end();
   }
 
@@ -121,23 +122,24 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
 
   private showLife(): Promise<void> {
     const { draining, lanes } = this.queue;
-    const slots = Object.fromEntries(lanes.map(({ name, slots }) => [name, slots]));
+    const slots = JSON.stringify(Object.fromEntries(lanes.map(({ name, slots }) => [name, slots])));
+    const lacks = JSON.stringify(this.fitness.lacks);
     return this.lease.renew(this.settings.workerTimeoutSeconds * 1000, async () => {
-      await beat(this.sql, { ...this.identity, slots, draining, lacks: this.fitness.lacks });
+      await this.sql.execute(BEAT, { ...this.identity, slots, draining, lacks });
       await this.jobs.reconcile();
     });
   }
 
   private async recoverLostJobs(): Promise<void> {
-    await forgetSilent(this.sql, this.settings.workerTimeoutSeconds);
-    const count = await takeOver(this.sql);
+    await this.sql.execute(FORGET_SILENT, { timeoutSeconds: this.settings.workerTimeoutSeconds });
+    const count = await this.sql.execute(TAKE_OVER);
     this.metrics.takeovers.inc(count);
     if (count > 0) this.logger.warn(`Took over ${count} jobs from workers that fell silent.`);
-    await unlockUndelivered(this.sql, this.beatSeconds);
+    await this.sql.execute(UNLOCK_UNDELIVERED, { afterSeconds: this.beatSeconds });
   }
 }
 
-/** The queue's own connections, so that a busy API cannot starve a heartbeat. */
+/** The queue's own connections, so that a busy API cannot starve a heartbeat. A repository would not use them. */
 function openPool(connectionString: string): pg.Pool {
   const pool = new pg.Pool({
     connectionString,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import {
   assertEnvironmentExists,
@@ -12,6 +13,7 @@ import {
   assertValid,
   Database,
   DomainError,
+  InjectRepository,
   type Page,
   type PageRequest,
   type Sql,
@@ -19,12 +21,13 @@ import {
 import { readHistory } from '../history.js';
 import { listByName, type ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';
-import { keyIdsOf, withKeys } from '../sponsors.js';
+import { sponsorOf } from '../sponsors.js';
 import type { Named } from '../trigger.graphql.js';
 import { bodyOf, Courier } from './courier.js';
-import type { Notification } from './notification.entity.js';
-import { NotificationEvent, secretNamesOf, type Notifier } from './notifier.entity.js';
+import { Notification } from './notification.entity.js';
+import { NotificationEvent, Notifier, secretNamesOf } from './notifier.entity.js';
 import { NotifierSetInput } from './notifier.graphql.js';
+import { SAVE_NOTIFIER } from './notifier.store.js';
 
 const MAX_URL_LENGTH = 2000;
 
@@ -32,12 +35,14 @@ const MAX_URL_LENGTH = 2000;
 export class NotifiersService {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Notifier) private readonly notifiers: Repository<Notifier>,
+    @InjectRepository(Notification) private readonly notifications: Repository<Notification>,
     private readonly secrets: SecretsService,
     private readonly courier: Courier,
   ) {}
 
   list(caller: Caller, request: ListRequest = {}): Promise<Page<Notifier>> {
-    return listByName(this.database, 'pawl.notifiers', caller, request);
+    return listByName(this.notifiers, caller, request);
   }
 
   /** Newest first. */
@@ -47,7 +52,7 @@ export class NotifiersService {
     page: PageRequest = {},
   ): Promise<Page<Notification>> {
     authorize(caller, Scope.READ, notifier.environment);
-    return readHistory(this.database, 'pawl.notifications where notifier_id = $1', notifier.id, page);
+    return readHistory(this.notifications, { notifierId: notifier.id }, page);
   }
 
   /** It sends what READ shows to a place outside, which is what APPLY decides. Whoever sets the URL takes it over. */
@@ -60,24 +65,15 @@ export class NotifiersService {
     const id = uuid();
     return this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
-      const notifier = await tx.one<Notifier>(
-        `insert into pawl.notifiers as n (id, environment, name, origin, events, created_by, key_ids)
-         values ($1, $2, $3, coalesce($4, ''), coalesce($5::text[], $6), $7, $8)
-         on conflict on constraint notifiers_name_key do update
-           set origin = coalesce($4, n.origin), events = coalesce($5, n.events),
-               key_ids = case when $4 is null then ${withKeys('n.key_ids', '$8')} else $8 end
-         returning *`,
-        [
-          id,
-          environment,
-          input.name,
-          url?.origin,
-          events,
-          Object.values(NotificationEvent),
-          caller.actor,
-          keyIdsOf(caller),
-        ],
-      );
+      const notifier = await tx.one(SAVE_NOTIFIER, {
+        id,
+        environment,
+        name: input.name,
+        origin: url?.origin,
+        events,
+        allEvents: Object.values(NotificationEvent),
+        ...sponsorOf(caller),
+      });
       const isNew = notifier.id === id;
       if (isNew && !url)
         throw new DomainError('INVALID_INPUT', 'A new notifier needs a URL.', { field: 'url' });
@@ -105,7 +101,7 @@ export class NotifiersService {
   async delete(caller: Caller, ref: Named): Promise<Notifier> {
     const notifier = await this.get(caller, ref);
     return this.database.transaction(async (tx) => {
-      await tx.execute('delete from pawl.notifiers where id = $1', [notifier.id]);
+      await tx.repository(Notifier).delete({ id: notifier.id });
       for (const name of Object.values(secretNamesOf(notifier)))
         await this.secrets.remove(tx, notifier.environment, name);
       await log(tx, caller, notifier, 'deleted');
@@ -113,11 +109,9 @@ export class NotifiersService {
     });
   }
 
-  private async get(caller: Caller, { environment, name }: Named): Promise<Notifier> {
-    const notifier = await this.database.row<Notifier>(
-      'select * from pawl.notifiers where environment = $1 and name = $2',
-      [authorize(caller, Scope.APPLY, environment), name],
-    );
+  private async get(caller: Caller, { name, ...ref }: Named): Promise<Notifier> {
+    const environment = authorize(caller, Scope.APPLY, ref.environment);
+    const notifier = await this.notifiers.findOneBy({ environment, name });
     if (notifier) return notifier;
     throw new DomainError('NOTIFIER_NOT_FOUND', `There is no notifier "${name}".`, { field: 'name' });
   }

@@ -1,12 +1,14 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ArrayContains, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { Database, DomainError } from '../../platform/index.js';
+import { Database, DomainError, InjectRepository } from '../../platform/index.js';
 import { Queue, Topic, type Lane } from '../../platform/queue/index.js';
 import { idOfDaysAgo } from '../history.js';
 import { TriggerSettings } from '../triggers.settings.js';
 import { bodyOf, Courier } from './courier.js';
-import { NotificationStatus, type Notification } from './notification.entity.js';
-import type { NotificationEvent, Notifier } from './notifier.entity.js';
+import { Notification, NotificationStatus } from './notification.entity.js';
+import { POST_NOTIFICATION, SETTLE_ATTEMPT } from './notification.store.js';
+import { Notifier, type NotificationEvent } from './notifier.entity.js';
 
 /** Something that happened, as notifiers are told it. */
 export interface News {
@@ -30,6 +32,8 @@ const RETRY_SECONDS = [5, 60, 300, 1800, 7200, 18_000, 36_000, 36_000];
 export class Outbox implements OnModuleInit {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Notifier) private readonly notifiers: Repository<Notifier>,
+    @InjectRepository(Notification) private readonly notifications: Repository<Notification>,
     private readonly queue: Queue,
     private readonly settings: TriggerSettings,
     private readonly courier: Courier,
@@ -44,33 +48,23 @@ export class Outbox implements OnModuleInit {
   }
 
   async post(event: NotificationEvent, { environment, subject, text, data }: News): Promise<void> {
-    const notifiers = await this.database.rows<Pick<Notifier, 'id'>>(
-      'select id from pawl.notifiers where environment = $1 and $2 = any(events)',
-      [environment, event],
-    );
+    const notifiers = await this.notifiers.findBy({ environment, events: ArrayContains([event]) });
     const body = bodyOf(event.toLowerCase().replace('_', '.'), text, { environment, ...data });
+    const news = { event, subject, body, oldestId: idOfDaysAgo(this.settings.historyDays) };
     for (const notifier of notifiers) {
       await this.database.transaction(async (tx) => {
-        const sending = await tx.row<Sending>(
-          `with dropped as (delete from pawl.notifications where notifier_id = $2 and id < $6 and status <> 'PENDING')
-           insert into pawl.notifications (id, notifier_id, event, subject, body) values ($1, $2, $3, $4, $5)
-           on conflict do nothing returning id, attempts`,
-          [uuid(), notifier.id, event, subject, body, idOfDaysAgo(this.settings.historyDays)],
-        );
+        const sending = await tx.row(POST_NOTIFICATION, { ...news, id: uuid(), notifier });
         if (sending) await this.queue.publish(tx, NotificationDue, sending);
       });
     }
   }
 
   private async attempt({ id, attempts }: Sending, stopping: AbortSignal): Promise<void> {
-    const due = await this.database.row<Notifier & Pick<Notification, 'body'>>(
-      `select notifier.*, body from pawl.notifications n join pawl.notifiers notifier on notifier.id = notifier_id
-       where n.id = $1 and attempts = $2`,
-      [id, attempts],
-    );
-    if (!due) return;
+    const due = await this.notifications.findOneBy({ id, attempts });
+    const notifier = due && (await this.notifiers.findOneBy({ id: due.notifierId }));
+    if (!notifier) return;
     try {
-      await this.courier.send(due, id, due.body, stopping);
+      await this.courier.send(notifier, id, due.body, stopping);
       await this.settle({ id, attempts }, NotificationStatus.DELIVERED, null);
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
@@ -81,11 +75,7 @@ export class Outbox implements OnModuleInit {
 
   private settle({ id, attempts }: Sending, status: NotificationStatus, error: string | null): Promise<void> {
     return this.database.transaction(async (tx) => {
-      const next = await tx.row<Sending>(
-        `update pawl.notifications set status = $3, last_error = $4, attempts = attempts + 1
-         where id = $1 and attempts = $2 returning id, attempts`,
-        [id, attempts, status, error],
-      );
+      const next = await tx.row(SETTLE_ATTEMPT, { id, attempts, status, error });
       if (!next || status !== NotificationStatus.PENDING) return;
       await this.queue.publish(
         tx,

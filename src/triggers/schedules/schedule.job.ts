@@ -1,11 +1,13 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Raw, Repository } from 'typeorm';
 import { keyNeed, SecretsService } from '../../access/index.js';
-import { Database, DomainError, type Sql } from '../../platform/index.js';
+import { Database, DomainError, InjectRepository, type Sql } from '../../platform/index.js';
 import { CHORES, Queue, Topic } from '../../platform/queue/index.js';
 import type { RunError } from '../../runs/index.js';
 import { failedWith, type NewFiring } from '../firing.entity.js';
 import { FiringsService } from '../firings.service.js';
-import type { Schedule } from '../trigger.entity.js';
+import { Trigger, type Schedule } from '../trigger.entity.js';
+import { MOVE_ON } from '../trigger.store.js';
 import { timesAfter, type Timetable } from './cron.js';
 
 export const ScheduleDue = new Topic<{ scheduleId: string }>('schedule.due');
@@ -28,6 +30,7 @@ const GAVE_UP = {
 export class ScheduleJob implements OnModuleInit {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Trigger) private readonly schedules: Repository<Due>,
     private readonly queue: Queue,
     private readonly firings: FiringsService,
     private readonly secrets: SecretsService,
@@ -46,10 +49,7 @@ export class ScheduleJob implements OnModuleInit {
 
   private async tick(id: string, fire: (schedule: Due) => NewFiring | Promise<NewFiring>): Promise<void> {
     // The database's clock decides, as it does for the queue. A job from before an edit finds nothing due.
-    const schedule = await this.database.row<Due>(
-      'select * from pawl.triggers where id = $1 and due_at <= now()',
-      [id],
-    );
+    const schedule = await this.schedules.findOneBy({ id, dueAt: Raw((dueAt) => `${dueAt} <= now()`) });
     if (!schedule) return;
     const { config, dueAt, paused } = schedule;
     const now = new Date(Math.max(Date.now(), dueAt.getTime()));
@@ -58,11 +58,7 @@ export class ScheduleJob implements OnModuleInit {
       ? null
       : { ...(await fire(schedule)), dueAt, missed: countTimes(config, dueAt, now) };
     await this.database.transaction(async (tx) => {
-      const moved = await tx.execute('update pawl.triggers set due_at = $3 where id = $1 and due_at = $2', [
-        id,
-        dueAt,
-        next,
-      ]);
+      const moved = await tx.execute(MOVE_ON, { id, dueAt, next });
       if (moved && next) await this.queue.publish(tx, ScheduleDue, { scheduleId: id }, next);
       if (firing) await this.record(tx, schedule, firing);
     });

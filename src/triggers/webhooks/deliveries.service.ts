@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { Repository } from 'typeorm';
 import { SecretsService } from '../../access/index.js';
-import { Database, DomainError, sha256 } from '../../platform/index.js';
+import { Database, DomainError, InjectRepository, sha256 } from '../../platform/index.js';
 import { RunSettings } from '../../runs/index.js';
 import { failedWith, FiringOutcome, type NewFiring } from '../firing.entity.js';
 import { FiringsService } from '../firings.service.js';
-import { secretNameOf, type Webhook } from '../trigger.entity.js';
+import { secretNameOf, Trigger, type Webhook } from '../trigger.entity.js';
 import { readBody, type Delivery } from './delivery.js';
 import { deliveryIdOf, isWanted, paramsOf, type WebhookEvent } from './rules.js';
 import { verifySignature } from './signatures.js';
@@ -14,13 +15,14 @@ import { verifySignature } from './signatures.js';
 export class DeliveriesService {
   constructor(
     private readonly database: Database,
+    @InjectRepository(Trigger) private readonly webhooks: Repository<Webhook>,
     private readonly settings: RunSettings,
     private readonly secrets: SecretsService,
     private readonly firings: FiringsService,
   ) {}
 
   findWebhook(token: string): Promise<Webhook | null> {
-    return this.database.row<Webhook>('select * from pawl.triggers where token_hash = $1', [sha256(token)]);
+    return this.webhooks.findOneBy({ tokenHash: sha256(token) });
   }
 
   /** Whatever comes of it goes into the webhook's history, a refusal too. */

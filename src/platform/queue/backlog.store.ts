@@ -8,8 +8,9 @@
 import type { DatabaseError } from 'pg';
 import { QUEUE_SCHEMA } from '../database/data-source.js';
 import type { Sql } from '../database/database.js';
+import { columnsOf, statement } from '../database/statement.js';
 import { DomainError, hasCode } from '../errors.js';
-import type { WaitingWork } from './turn.entity.js';
+import { TurnLimit, WaitingWork } from './backlog.entity.js';
 
 /** One owner's work in one lane. */
 export type Line = Pick<WaitingWork, 'lane' | 'tenant' | 'owner'>;
@@ -22,6 +23,29 @@ export const enqueue = (parameter: string): string =>
     from json_to_recordset(${parameter}) as job (
       task text, payload json, run_at timestamptz, lane text, tenant text, owner text, fresh boolean, max_backlog int))`;
 
+export const ENQUEUE = statement(`select ${enqueue(':jobs')}`);
+
+export const ASSERT_ROOM = statement(
+  `select pawl.assert_room(lane, tenant, owner, :maxBacklog)
+   from json_to_recordset(:lines) as line (lane text, tenant text, owner text)`,
+);
+
+const WAITING = statement(
+  'select distinct lane, tenant from pawl.backlog',
+  columnsOf(WaitingWork, 'lane', 'tenant'),
+);
+const ADVANCE = statement(`select pawl.advance(:lane, :tenant, '')`);
+
+const WANTED = '(lane, tenant, owner) = (:lane, :tenant, :owner) and payload ->> :key = :value';
+const LEAVE_BACKLOG = statement(
+  `delete from pawl.backlog where ${WANTED}
+     and (fresh, position) = (select fresh, position from pawl.backlog where ${WANTED} order by 1, 2 limit 1)`,
+);
+const GIVE_UP_TURN = statement(
+  `select pawl.pass_turn(job_id, null), ${QUEUE_SCHEMA}.complete_jobs(array[job_id])
+   from pawl.turns where ${WANTED} and worker_id is null`,
+);
+
 /** For the `catch` of a statement that enqueues work which may be refused. */
 export function explainFullBacklog(error: unknown): never {
   if (!hasCode(error, 'PWL01')) throw error;
@@ -33,9 +57,13 @@ export function explainFullBacklog(error: unknown): never {
 
 /** Admits the work that fits since a limit was raised or a worker arrived. */
 export async function advanceBacklog(sql: Sql): Promise<void> {
-  const waiting = await sql.rows<Line>('select distinct lane, tenant from pawl.backlog');
-  for (const { lane, tenant } of waiting)
-    await sql.execute(`select pawl.advance($1, $2, '')`, [lane, tenant]);
+  for (const tenant of await sql.rows(WAITING)) await sql.execute(ADVANCE, tenant);
+}
+
+/** Null removes the limit. Call `advanceBacklog` once it has committed. */
+export async function setLimit(tx: Sql, line: Line, max: number | null): Promise<void> {
+  if (max === null) await tx.repository(TurnLimit).delete(line);
+  else await tx.repository(TurnLimit).upsert({ ...line, max }, ['lane', 'tenant', 'owner']);
 }
 
 /**
@@ -43,17 +71,6 @@ export async function advanceBacklog(sql: Sql): Promise<void> {
  * fit for it. In a transaction, it could deadlock with a turn that is passed on.
  */
 export async function withdraw(sql: Sql, line: Line, key: string, value: string): Promise<void> {
-  const wanted = '(lane, tenant, owner) = ($1, $2, $3) and payload ->> $4 = $5';
-  const values = [line.lane, line.tenant, line.owner, key, value];
-  const withdrawn = await sql.execute(
-    `delete from pawl.backlog where ${wanted}
-       and (fresh, position) = (select fresh, position from pawl.backlog where ${wanted} order by 1, 2 limit 1)`,
-    values,
-  );
-  if (withdrawn > 0) return;
-  await sql.execute(
-    `select pawl.pass_turn(job_id, null), ${QUEUE_SCHEMA}.complete_jobs(array[job_id])
-     from pawl.turns where ${wanted} and worker_id is null`,
-    values,
-  );
+  const wanted = { ...line, key, value };
+  if ((await sql.execute(LEAVE_BACKLOG, wanted)) === 0) await sql.execute(GIVE_UP_TURN, wanted);
 }
