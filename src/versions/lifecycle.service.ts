@@ -5,9 +5,9 @@ import { Queue, Topic } from '../platform/queue/index.js';
 import type { Lock } from '../runtimes/index.js';
 import { COMPLETE } from './activation.store.js';
 import { ActivationsService } from './activations.service.js';
+import { DeployStage, type DeployFailure } from './deploy-failure.js';
 import { readFiles } from './file-content.store.js';
 import type { ParamsSchema } from './params/field.js';
-import { DeployStage, type DeployFailure } from './redeploy-error.js';
 import { cancelSignal, changeTo, versionSignal, type Version } from './version.entity.js';
 import { APPEND_LOG, FAIL_BUILD, FIND_EARLIER_LOCK, READ_LOCKS } from './version.store.js';
 

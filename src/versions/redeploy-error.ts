@@ -1,17 +1,6 @@
-import { DomainError, type Fault } from '../platform/index.js';
+import { DomainError } from '../platform/index.js';
+import { DeployStage, type DeployFailure } from './deploy-failure.js';
 import type { Version } from './version.entity.js';
-
-export enum DeployStage {
-  FILES = 'FILES',
-  PARAMS = 'PARAMS',
-  REQUIREMENTS = 'REQUIREMENTS',
-  BUILD = 'BUILD',
-}
-
-export interface DeployFailure {
-  stage: DeployStage;
-  faults: readonly Fault[];
-}
 
 /** A save that did not go live. What was serving still is. */
 export class RedeployError extends DomainError {

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Any, IsNull, Repository } from 'typeorm';
 import { Database, InjectRepository, Signals, type Sql } from '../platform/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
-import { RedeployError, type DeployFailure } from './redeploy-error.js';
+import type { DeployFailure } from './deploy-failure.js';
+import { RedeployError } from './redeploy-error.js';
 import { versionSignal, VersionRow, type Version } from './version.entity.js';
 import { BEGIN_REBUILD, END_REBUILD, READ_OLDEST_BUILD_START } from './version.store.js';
 

@@ -3,8 +3,8 @@ import type { NewChange } from '../access/index.js';
 import { Agent, agentSubject } from '../agents/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 import type { CanaryPlan, CanaryRecord } from './canary.js';
+import type { DeployFailure, DeployStage } from './deploy-failure.js';
 import type { ParamsSchema } from './params/field.js';
-import type { DeployFailure, DeployStage } from './redeploy-error.js';
 
 /** Each path of a version, and the digest of its content. */
 export type FileIndex = Record<string, string>;

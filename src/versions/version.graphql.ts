@@ -1,6 +1,6 @@
 import { Field, ID, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { connectionOf, doc, JsonScalar, maybe } from '../platform/index.js';
-import { DeployStage } from './redeploy-error.js';
+import { DeployStage } from './deploy-failure.js';
 import { VersionStatus } from './version.entity.js';
 
 registerEnumType(DeployStage, { name: 'DeployStage', description: 'The steps of a deploy, in order.' });

@@ -17,7 +17,8 @@ import {
   type Fault,
   type Page,
 } from '../platform/index.js';
-import { DeployStage, RedeployError } from './redeploy-error.js';
+import { DeployStage } from './deploy-failure.js';
+import { RedeployError } from './redeploy-error.js';
 import type { Version } from './version.entity.js';
 import { BuildProgressType, VersionConnection, VersionFile, VersionType } from './version.graphql.js';
 import { SEES_CODE, VersionsService, type BuildProgress } from './versions.service.js';

@@ -1,8 +1,7 @@
 import { modals } from '@mantine/modals';
 import { reportFailure } from '../ui/action';
+import type { RunTarget } from './run-form';
 import type { FormField } from './schema-fields';
-
-export type RunTarget = { agent: string; workflow?: undefined } | { workflow: string; agent?: undefined };
 
 /** Without fields, the form takes JSON. It is fetched first, so that the dialog opens on its first field. */
 export function openRunForm(target: RunTarget, fields: FormField[] | null): void {

@@ -13,9 +13,10 @@ import { pretty } from '../ui/format';
 import { JsonField, parseJson } from '../ui/json-field';
 import { Problem } from '../ui/states';
 import { Dim } from '../ui/text';
-import type { RunTarget } from './open-run-form';
 import { ParamInput } from './param-input';
 import type { FormField } from './schema-fields';
+
+export type RunTarget = { agent: string; workflow?: undefined } | { workflow: string; agent?: undefined };
 
 const DISPATCH = graphql(`
   mutation Dispatch($input: RunDispatchInput!) {

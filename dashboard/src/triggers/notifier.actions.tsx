@@ -3,7 +3,7 @@ import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
 import { sentence } from '../ui/format';
 import { changed } from './changed';
-import type { Notifier } from './notifiers';
+import type { Notifier } from './notifier';
 import { NameField } from './trigger';
 
 const SET = graphql(`

@@ -2,7 +2,7 @@ import { Badge } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { Bell, Pencil, Send, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { graphql, type ResultOf } from '../api/graphql';
+import { graphql } from '../api/graphql';
 import { useData, usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
@@ -13,26 +13,10 @@ import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
 import { Cluster, RowButton } from '../ui/text';
+import { NOTIFIERS, type Notifier } from './notifier';
 import { openDelete, openNotifier, openTest } from './notifier.actions';
 import { Outcomes } from './outcomes';
 
-const NOTIFIERS = graphql(`
-  query Notifiers($environment: String, $after: String) {
-    notifiers(environment: $environment, after: $after) {
-      nodes {
-        id
-        name
-        origin
-        events
-        paused
-      }
-      pageInfo {
-        hasNextPage
-        endCursor
-      }
-    }
-  }
-`);
 const DELIVERIES = graphql(`
   query Deliveries($environment: String, $name: String) {
     notifiers(environment: $environment, name: $name, first: 1) {
@@ -50,7 +34,6 @@ const DELIVERIES = graphql(`
     }
   }
 `);
-export type Notifier = ResultOf<typeof NOTIFIERS>['notifiers']['nodes'][number];
 
 export function Notifiers(): ReactElement {
   const { environment, can } = useViewer();

@@ -12,7 +12,8 @@ import {
 import { CallError, type Answer, type CallRequest } from '../call.js';
 import type { Relay } from '../exchange.js';
 import { forecastUsd } from '../models/usage.js';
-import { evaluate, type Permit, type Verdict } from '../policy/evaluate.js';
+import { evaluate, type Verdict } from '../policy/evaluate.js';
+import type { Permit } from '../policy/permit.js';
 import { probeOf, type Probe } from '../replay/probe.js';
 import type { RecordedCall } from '../replay/recording.js';
 import type { Caller, Seat } from '../turns/seat.js';

@@ -6,7 +6,7 @@ import type { Exchange, Relay } from '../exchange.js';
 import { askMock } from '../models/mock-model.js';
 import { askRemote } from '../models/remote-model.js';
 import type { Authority } from '../policy/authority.js';
-import type { Permit } from '../policy/evaluate.js';
+import type { Permit } from '../policy/permit.js';
 import type { Credentials } from '../secrets/credentials.js';
 import { Intake, Line } from '../tools/intake.js';
 import { Toolbox } from '../tools/toolbox.js';

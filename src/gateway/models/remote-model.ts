@@ -3,7 +3,7 @@ import { textOf, valueAt, type RemoteProvider, type Table, type Template } from 
 import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { withMembers } from '../json-text.js';
-import type { ModelPermit } from '../policy/evaluate.js';
+import type { ModelPermit } from '../policy/permit.js';
 import type { Masker } from '../secrets/masker.js';
 import { urlBelow } from '../tools/http-tool.js';
 import { withRetries, type RetryTerms } from '../tools/retry.js';

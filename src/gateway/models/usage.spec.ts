@@ -1,5 +1,5 @@
 import { roundUsd } from '../../runs/index.js';
-import type { ModelPermit } from '../policy/evaluate.js';
+import type { ModelPermit } from '../policy/permit.js';
 import { ENDPOINTS } from './endpoints.js';
 import { billOf, forecastUsd } from './usage.js';
 

@@ -2,7 +2,7 @@ import { extractUsage, findProvider, type Usage } from '@pydantic/genai-prices';
 import type { Json, JsonObject } from '../../platform/index.js';
 import { priceOf, valueAt, type Model, type Price, type Service } from '../../projects/index.js';
 import type { Bill } from '../exchange.js';
-import type { ModelPermit } from '../policy/evaluate.js';
+import type { ModelPermit } from '../policy/permit.js';
 
 const BYTES_PER_TOKEN = 4;
 const USUAL_OUTPUT_TOKENS = 4096;

@@ -7,27 +7,18 @@ import {
   modelsOf,
   parseCall,
   parseGrant,
-  type CallName,
   type Hydrated,
-  type Model,
   type Operation,
-  type Tool,
 } from '../../projects/index.js';
-import {
-  coversCall,
-  coversListing,
-  coversModel,
-  roundUsd,
-  type Gate,
-  type RunError,
-} from '../../runs/index.js';
+import { coversCall, coversListing, coversModel, roundUsd, type RunError } from '../../runs/index.js';
 import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
-import { ENDPOINTS, type Endpoint } from '../models/endpoints.js';
+import { ENDPOINTS } from '../models/endpoints.js';
 import { findVendorPower } from '../models/vendor-powers.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';
 import { gateOf } from './gate.js';
+import type { Permit, ToolPermit } from './permit.js';
 
 /** In US dollars. */
 export type Spent = Record<Rulebook['over'], number>;
@@ -39,21 +30,6 @@ export interface Circumstances {
   spent: Spent;
 }
 
-export interface ToolPermit {
-  kind: 'tool';
-  name: CallName;
-  tool: Tool;
-  operation: Operation;
-  gate: Gate | null;
-}
-
-export interface ModelPermit {
-  kind: 'model';
-  model: Model;
-  endpoint: Endpoint;
-}
-
-export type Permit = ToolPermit | ModelPermit | { kind: 'listing'; name: string; tool: Tool };
 export type Denial = RunError & { kind: 'denial' };
 export type Verdict = Permit | Denial;
 

@@ -10,7 +10,7 @@ import {
   type TemplateField,
 } from '../../projects/index.js';
 import { callError, type Answer } from '../call.js';
-import type { Permit } from '../policy/evaluate.js';
+import type { Permit } from '../policy/permit.js';
 import { isLong, Masker } from './masker.js';
 
 /** They describe the connection to the tool or hold its session, and mean nothing to the guest. */

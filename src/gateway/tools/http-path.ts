@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../platform/index.js';
 import { routeOf, type Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
-import type { ToolPermit } from '../policy/evaluate.js';
+import type { ToolPermit } from '../policy/permit.js';
 
 const PART = /\{([^{}]+)\}/g;
 /** A dot segment, a slash or a control character, also where a server would see it only after decoding again. */

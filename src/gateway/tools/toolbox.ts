@@ -1,7 +1,7 @@
 import type { Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
-import type { ToolPermit } from '../policy/evaluate.js';
+import type { ToolPermit } from '../policy/permit.js';
 import { sendHttp } from './http-tool.js';
 import type { Arrival } from './intake.js';
 import type { McpConnection } from './mcp-connection.js';

@@ -1,0 +1,20 @@
+import { graphql, type ResultOf } from '../api/graphql';
+
+export const NOTIFIERS = graphql(`
+  query Notifiers($environment: String, $after: String) {
+    notifiers(environment: $environment, after: $after) {
+      nodes {
+        id
+        name
+        origin
+        events
+        paused
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+export type Notifier = ResultOf<typeof NOTIFIERS>['notifiers']['nodes'][number];
