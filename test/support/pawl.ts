@@ -70,8 +70,9 @@ export class TestPawl extends Client {
     return this.server!.app.get(provider as Type<T>, { strict: false });
   }
 
-  sql(text: string, values?: unknown[]) {
-    return this.get(Database).rows<any>(text, values);
+  sql(text: string, values: unknown[] = []) {
+    const named = Object.fromEntries(values.map((value, index) => [`p${index + 1}`, value]));
+    return this.get(Database).rows<any>(text.replace(/\$(\d+)/g, ' :p$1'), named);
   }
 }
 

@@ -17,13 +17,3 @@ export function changeBy({ actor }: Pick<Caller, 'actor'>, change: NewChange): o
 export async function recordChange(tx: Sql, caller: Pick<Caller, 'actor'>, change: NewChange): Promise<void> {
   await tx.execute(INSERT_CHANGE, { change: changeBy(caller, change) });
 }
-
-/** @deprecated Use `INSERT_CHANGE`. */
-export const insertChange = (first: number): string =>
-  INSERT_CHANGE.replace(/:change\.\w+/g, () => `$${first++}`);
-
-/** @deprecated Use `changeBy`. */
-export function changeValues({ actor }: Pick<Caller, 'actor'>, change: NewChange): unknown[] {
-  const { environment, action, subject, detail = {} } = change;
-  return [uuid(), environment, actor, action, subject, JSON.stringify(detail)];
-}

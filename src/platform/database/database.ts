@@ -57,7 +57,7 @@ export class Sql {
   private async send(sql: Statement<unknown>, given: object = {}): Promise<QueryArrayResult<unknown[]>> {
     const compiled = typeof sql === 'string' ? statement(sql) : sql;
     const { name, text, yields } = compiled;
-    const values = Array.isArray(given) ? given : bind(compiled, given);
+    const values = bind(compiled, given);
     const result = await this.client.query<unknown[]>({ name, text, values, rowMode: 'array' });
     const missing = yields.find((column) => !result.fields.some((field) => field.name === column));
     if (missing) throw new Error(`Expected the column ${missing} from: ${text}`);
