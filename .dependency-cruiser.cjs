@@ -40,7 +40,7 @@ module.exports = {
       from: { path: '^src/([^/]+)', pathNot: '^src/(cli|versions/params)/' },
       to: {
         path: `^src/(${names})/`,
-        pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$', '^src/platform/queue/index\\.ts$'],
+        pathNot: ['^src/$1/', '^src/[^/]+/(index|pure)\\.ts$', '^src/platform/[^/]+/index\\.ts$'],
       },
     },
     {

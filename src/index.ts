@@ -14,14 +14,8 @@ export { DecisionsService } from './gateway/index.js';
 export { FleetService, LimitsService } from './operations/index.js';
 export { PackagesService, type BuildJob } from './packages/index.js';
 export * from './pawl.module.js';
-export {
-  DomainError,
-  MachineFault,
-  RequestError,
-  type Fault,
-  type Json,
-  type Page,
-} from './platform/index.js';
+export type { Page } from './platform/database/index.js';
+export { DomainError, MachineFault, RequestError, type Fault, type Json } from './platform/index.js';
 export {
   DiffsService,
   FlagFlipsService,

@@ -4,16 +4,8 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, utimesSync, writeFileSyn
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import {
-  BlobLostError,
-  BlobStoreError,
-  DataFolder,
-  MIB,
-  PlatformSettings,
-  readSettings,
-  sha256,
-  type BlobStore,
-} from '../src/platform/index.js';
+import { MIB, PlatformSettings, readSettings, sha256 } from '../src/platform/index.js';
+import { BlobLostError, BlobStoreError, DataFolder, type BlobStore } from '../src/platform/storage/index.js';
 import { openBlobStore } from '../src/platform/storage/open-blob-store.js';
 import { StorageSettings } from '../src/platform/storage/storage.settings.js';
 import { folderOf } from './support/folders.js';

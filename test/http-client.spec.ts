@@ -1,5 +1,6 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
-import { HttpClient, MIB } from '../src/platform/index.js';
+import { HttpClient } from '../src/platform/http/index.js';
+import { MIB } from '../src/platform/index.js';
 import { Lease } from '../src/platform/queue/index.js';
 import { useHttpServer } from './support/http.js';
 import { until } from './support/until.js';

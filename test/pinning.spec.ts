@@ -1,5 +1,5 @@
 import { ArtifactStore, hydrateGraph, UnsupportedFormatError } from '../src/index.js';
-import { Database } from '../src/platform/index.js';
+import { Database } from '../src/platform/database/index.js';
 import { codesOf, succeeded } from './support/client.js';
 import { saying, startPawl, type TestPawl } from './support/pawl.js';
 import { applyProject, projectOf, sendProject } from './support/project.js';

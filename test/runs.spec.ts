@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { Database } from '../src/platform/index.js';
+import { Database } from '../src/platform/database/index.js';
 import { codesOf } from './support/client.js';
 import { jobsDone } from './support/jobs.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';

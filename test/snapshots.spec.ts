@@ -7,7 +7,7 @@ import {
   persist,
   SnapshotsService,
 } from '../src/index.js';
-import { Database } from '../src/platform/index.js';
+import { Database } from '../src/platform/database/index.js';
 import { removeSnapshot } from '../src/snapshots/index.js';
 import { codesOf, succeeded } from './support/client.js';
 import { saying, usePawl, type TestPawl } from './support/pawl.js';

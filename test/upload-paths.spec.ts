@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
-import { DomainError, readUploads, writeTree } from '../src/platform/index.js';
+import { DomainError } from '../src/platform/index.js';
+import { readUploads, writeTree } from '../src/platform/storage/index.js';
 import { folderOf } from './support/folders.js';
 
 const LIMITS = { maxFiles: 10, maxMib: 1 };

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Database } from '../src/platform/index.js';
+import { Database } from '../src/platform/database/index.js';
 import { AttemptsService } from '../src/runs/index.js';
 import { PrivatePostgres } from '../src/server/private-postgres.js';
 import { LifecycleService } from '../src/versions/index.js';

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { Change } from './changes/change.entity.js';
 import { ChangesResolver } from './changes/changes.resolver.js';
 import { ChangesService } from './changes/changes.service.js';

@@ -1,4 +1,4 @@
-import { columnsOf, prepared, statement } from '../platform/index.js';
+import { columnsOf, prepared, statement } from '../platform/database/index.js';
 import { Agent } from './agent.entity.js';
 
 export const AGENT = columnsOf(Agent);

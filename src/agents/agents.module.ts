@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideRepositories, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, type Feature } from '../platform/index.js';
 import { Agent } from './agent.entity.js';
 import { AgentsResolver } from './agents.resolver.js';
 import { AgentsService } from './agents.service.js';

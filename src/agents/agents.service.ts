@@ -2,16 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { And, In, IsNull, MoreThan, Not, Raw, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { assertEnvironmentExists, authorize, recordChange, Scope, type Caller } from '../access/index.js';
-import {
-  assertValid,
-  batchById,
-  Database,
-  DomainError,
-  InjectRepository,
-  NAME,
-  readPage,
-  type Page,
-} from '../platform/index.js';
+import { batchById, Database, InjectRepository, readPage, type Page } from '../platform/database/index.js';
+import { assertValid, DomainError, NAME } from '../platform/index.js';
 import { Agent, subjectOf } from './agent.entity.js';
 import { AgentCreateInput, type AgentRef, type AgentsArgs } from './agent.graphql.js';
 import { CREATE_AGENT_IF_NEW, FIND_AGENT } from './agent.store.js';

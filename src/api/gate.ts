@@ -3,7 +3,8 @@ import type { ExecutionArgs } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, type ComplexityEstimator } from 'graphql-query-complexity';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { ACCESS_ENDED, ApiKeysService, SessionsService, type Caller } from '../access/index.js';
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, RequestError, Signals } from '../platform/index.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Signals } from '../platform/database/index.js';
+import { RequestError } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
 import type { Credentials } from './credentials.js';
 

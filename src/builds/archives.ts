@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { BlobLostError, BlobStore, claimBlob, Database, FolderCache } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
 import { HandBack } from '../platform/queue/index.js';
+import { BlobLostError, BlobStore, claimBlob, FolderCache } from '../platform/storage/index.js';
 import { cacheArchive, type Archive } from '../sandbox/index.js';
 
 /** The kind of blob that is a layer or compiled code. */

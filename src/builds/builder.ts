@@ -1,5 +1,5 @@
 import type { BuildJob } from '../packages/index.js';
-import type { FileTree } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 
 /** All that an image is made from. */

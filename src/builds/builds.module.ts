@@ -1,13 +1,9 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { PackagesModule } from '../packages/index.js';
-import {
-  BlobRecord,
-  PlatformModule,
-  provideRepositories,
-  provideSeam,
-  type Feature,
-} from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSeam, type Feature } from '../platform/index.js';
+import { BlobRecord } from '../platform/storage/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Archives } from './archives.js';

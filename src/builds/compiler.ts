@@ -1,5 +1,5 @@
 import type { BuildJob } from '../packages/index.js';
-import type { FileTree } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { OpenLayer } from './layers.js';
 
 /** Readies an agent's files for the sandbox, and finds what would break at start. It never runs them. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { BuildJob } from '../packages/index.js';
-import { DataFolder, FolderCache, makePublicFolder, writeTree } from '../platform/index.js';
+import { DataFolder, FolderCache, makePublicFolder, writeTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 import { packFolder, Sandbox } from '../sandbox/index.js';
 import { Archives } from './archives.js';

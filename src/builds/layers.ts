@@ -1,15 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Any, Repository } from 'typeorm';
 import { LocksService, type BuildJob } from '../packages/index.js';
-import {
-  BlobLostError,
-  canonicalJson,
-  claimBlob,
-  Database,
-  InjectRepository,
-  sha256,
-  type Sql,
-} from '../platform/index.js';
+import { Database, InjectRepository, type Sql } from '../platform/database/index.js';
+import { canonicalJson, sha256 } from '../platform/index.js';
+import { BlobLostError, claimBlob } from '../platform/storage/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 import { Sandbox, type Archive } from '../sandbox/index.js';
 import { Archives, IMAGE_PART } from './archives.js';

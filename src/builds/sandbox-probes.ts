@@ -1,8 +1,9 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { AgentsService } from '../agents/index.js';
 import { BuildSandbox } from '../packages/index.js';
-import { FolderCache, PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
+import { PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
 import { Fitness } from '../platform/queue/index.js';
+import { FolderCache } from '../platform/storage/index.js';
 import { Runtime } from '../runtimes/index.js';
 
 /** What every run and build of an agent needs of its worker. */

@@ -1,4 +1,4 @@
-import type { Page } from '../platform/index.js';
+import type { Page } from '../platform/database/index.js';
 import { CliError } from './cli-error.js';
 
 const PAGE_SIZE = 200;

@@ -1,5 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
-import type { Page } from '../platform/index.js';
+import type { Page } from '../platform/database/index.js';
 import { Api } from './api.js';
 import type { CliError } from './cli-error.js';
 import { findCredentials } from './credentials.js';

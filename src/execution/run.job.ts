@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LogBuffer, MIB, outlastOutage, Signals, withAbort } from '../platform/index.js';
+import { outlastOutage, Signals } from '../platform/database/index.js';
+import { LogBuffer, MIB, withAbort } from '../platform/index.js';
 import { HandBack, Queue, type WithoutSlot } from '../platform/queue/index.js';
 import {
   AttemptsService,

@@ -1,11 +1,6 @@
 import { Module } from '@nestjs/common';
-import {
-  PlatformModule,
-  provideRepositories,
-  provideSeam,
-  provideSettings,
-  type Feature,
-} from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSeam, provideSettings, type Feature } from '../platform/index.js';
 import { FlagSource } from './flag-source.js';
 import { StoredFlag } from './flag.entity.js';
 import { FlagsResolver } from './flags.resolver.js';

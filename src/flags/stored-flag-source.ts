@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Repository } from 'typeorm';
-import { InjectRepository } from '../platform/index.js';
+import { InjectRepository } from '../platform/database/index.js';
 import { FLAG_NAMES, FlagSource, type FlagName } from './flag-source.js';
 import { StoredFlag } from './flag.entity.js';
 

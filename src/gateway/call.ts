@@ -1,11 +1,5 @@
-import {
-  DomainError,
-  findLossyJson,
-  isRecord,
-  type HttpHeaders,
-  type HttpResponse,
-  type JsonObject,
-} from '../platform/index.js';
+import type { HttpHeaders, HttpResponse } from '../platform/http/index.js';
+import { DomainError, findLossyJson, isRecord, type JsonObject } from '../platform/index.js';
 import type { RunError } from '../runs/index.js';
 import { isDenseJson } from './density.js';
 

@@ -1,4 +1,4 @@
-import type { HttpClient, HttpHeaders } from '../platform/index.js';
+import type { HttpClient, HttpHeaders } from '../platform/http/index.js';
 import type { ResultFacts } from '../runs/index.js';
 import type { Credentials } from './secrets/credentials.js';
 import type { Intake } from './tools/intake.js';

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Keyring, SecretsService } from '../access/index.js';
-import { Database, DomainError, HttpClient, outlastOutage } from '../platform/index.js';
+import { Database, outlastOutage } from '../platform/database/index.js';
+import { HttpClient } from '../platform/http/index.js';
+import { DomainError } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { Hydrated } from '../projects/index.js';
 import {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { authorizeAdmin, type Caller } from '../access/index.js';
-import { Database, PlatformSettings } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
+import { PlatformSettings } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { Lane, Worker } from './fleet.graphql.js';
 import { LIST_LANES, LIST_WORKERS } from './fleet.store.js';

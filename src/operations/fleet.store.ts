@@ -1,4 +1,4 @@
-import { computed, QUEUE_SCHEMA, statement } from '../platform/index.js';
+import { computed, QUEUE_SCHEMA, statement } from '../platform/database/index.js';
 import type { Lane, Worker } from './fleet.graphql.js';
 
 const LIVE_LANES = `

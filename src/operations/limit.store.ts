@@ -1,4 +1,4 @@
-import { computed, statement } from '../platform/index.js';
+import { computed, statement } from '../platform/database/index.js';
 import { WHOLE_TENANT } from '../platform/queue/index.js';
 import type { ConcurrencyLimit } from './limit.graphql.js';
 

@@ -9,7 +9,8 @@ import {
   type InEnvironment,
 } from '../access/index.js';
 import { AgentsService, subjectOf } from '../agents/index.js';
-import { assertValid, Database, NAME, readPage, type Page, type PageRequest } from '../platform/index.js';
+import { Database, readPage, type Page, type PageRequest } from '../platform/database/index.js';
+import { assertValid, NAME } from '../platform/index.js';
 import { advanceBacklog, setLimit, WHOLE_TENANT } from '../platform/queue/index.js';
 import { RUN_LANE } from '../runs/index.js';
 import { ConcurrencyLimitSetInput, type ConcurrencyLimit } from './limit.graphql.js';

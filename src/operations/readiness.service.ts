@@ -1,14 +1,8 @@
 import { Injectable, Logger } from '@nestjs/common';
-import {
-  BlobStore,
-  Database,
-  FolderCache,
-  messageOf,
-  Signals,
-  SingleFlight,
-  unlessAborted,
-} from '../platform/index.js';
+import { Database, Signals } from '../platform/database/index.js';
+import { messageOf, unlessAborted } from '../platform/index.js';
 import { Fitness, Queue } from '../platform/queue/index.js';
+import { BlobStore, FolderCache, SingleFlight } from '../platform/storage/index.js';
 
 const PATIENCE_MS = 3000;
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DomainError, MIB, sha256, type FileTree, type Json } from '../platform/index.js';
+import { DomainError, MIB, sha256, type Json } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 import {
   Sandbox,

@@ -1,4 +1,5 @@
-import type { Fault, FileTree, Place } from '../platform/index.js';
+import type { Fault, Place } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Lock } from '../runtimes/index.js';
 import type { BuildJob } from './build-sandbox.js';
 import type { Mirror } from './mirror.js';

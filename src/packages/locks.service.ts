@@ -1,16 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { In, IsNull, Not, Repository } from 'typeorm';
-import {
-  batchById,
-  BlobStore,
-  DomainError,
-  InjectRepository,
-  MIB,
-  sha256,
-  throwFaults,
-  unlessAborted,
-  type FileTree,
-} from '../platform/index.js';
+import { batchById, InjectRepository } from '../platform/database/index.js';
+import { DomainError, MIB, sha256, throwFaults, unlessAborted } from '../platform/index.js';
+import { BlobStore, type FileTree } from '../platform/storage/index.js';
 import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../runtimes/index.js';
 import { Sandbox } from '../sandbox/index.js';
 import { Allowlist } from './allowlist.js';

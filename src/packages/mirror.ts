@@ -2,7 +2,8 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import semver from 'semver';
-import { BlobLostError, BlobStoreError, DomainError, type BlobStore } from '../platform/index.js';
+import { DomainError } from '../platform/index.js';
+import { BlobLostError, BlobStoreError, type BlobStore } from '../platform/storage/index.js';
 import { GUEST } from '../sandbox/index.js';
 import type { Package } from './package.entity.js';
 

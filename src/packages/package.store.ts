@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../platform/index.js';
+import { columnsOf, statement } from '../platform/database/index.js';
 import { Package } from './package.entity.js';
 
 const PACKAGE = columnsOf(Package);

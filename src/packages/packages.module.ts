@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { BuildSandbox } from './build-sandbox.js';
 import { Installers } from './installers.js';

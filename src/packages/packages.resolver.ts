@@ -1,6 +1,7 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../access/index.js';
-import { doc, toPayload, type Page } from '../platform/index.js';
+import type { Page } from '../platform/database/index.js';
+import { doc, toPayload } from '../platform/index.js';
 import {
   PackageAllowInput,
   PackageConnection,

@@ -1,19 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid, validate as isUuid } from 'uuid';
 import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../access/index.js';
-import {
-  assertValid,
-  BlobStore,
-  claimBlob,
-  Database,
-  DomainError,
-  readPage,
-  throwFaults,
-  type Fault,
-  type FileTree,
-  type Page,
-  type Sql,
-} from '../platform/index.js';
+import { Database, readPage, type Page, type Sql } from '../platform/database/index.js';
+import { assertValid, DomainError, throwFaults, type Fault } from '../platform/index.js';
+import { BlobStore, claimBlob, type FileTree } from '../platform/storage/index.js';
 import { REQUIREMENTS_FILE, Runtime } from '../runtimes/index.js';
 import { SILENT_JOB } from './build-sandbox.js';
 import type { Download, Requirement } from './installer.js';

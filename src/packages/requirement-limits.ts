@@ -1,4 +1,5 @@
-import { decodeText, DomainError, type FileTree } from '../platform/index.js';
+import { decodeText, DomainError } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 
 /** Of one requirement, without its hashes. */
 export const MAX_SPEC_LENGTH = 500;

@@ -2,8 +2,10 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Builder, failureOf, PLATFORM_FAILURE, sandboxFor, withinTimeLimit } from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
-import { DomainError, LogBuffer, MIB, Signals, withAbort, type FileTree } from '../platform/index.js';
+import { Signals } from '../platform/database/index.js';
+import { DomainError, LogBuffer, MIB, withAbort } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import {
   atStage,

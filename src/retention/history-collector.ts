@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { NIL } from 'uuid';
-import { Database } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
 import { READ_EXPIRED_RUNS, removeRuns } from '../runs/index.js';
 import { removeSnapshot } from '../snapshots/index.js';
 import { READ_EXPIRED_SNAPSHOTS } from './needed.store.js';

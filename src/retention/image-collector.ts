@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { forgetLayers, IMAGE_PART } from '../builds/index.js';
-import { BlobStore, Database, forgetBlobs, LOCK_BLOBS, READ_BLOBS, type Sql } from '../platform/index.js';
+import { Database, type Sql } from '../platform/database/index.js';
+import { BlobStore, forgetBlobs, LOCK_BLOBS, READ_BLOBS } from '../platform/storage/index.js';
 import { VersionImages } from '../versions/index.js';
 import { findSpareBlobs, READ_SPARE_IMAGES, type SpareImage } from './needed.store.js';
 import type { Pass } from './pass.js';

@@ -1,6 +1,6 @@
 // What retention has to keep. Each question spans several modules' tables, and needs one reading of them all.
 import { lockDigestOf } from '../builds/index.js';
-import { computed, statement, type Sql } from '../platform/index.js';
+import { computed, statement, type Sql } from '../platform/database/index.js';
 import { IN_USE, PINNED_LOCKS, SNAPSHOTS_OF_KEPT_RUNS } from '../runs/index.js';
 import type { Lock } from '../runtimes/index.js';
 import { SNAPSHOT_SUBJECT } from '../snapshots/index.js';

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { adminCaller, authorizeAdmin, recordChange, type Caller } from '../access/index.js';
-import { Database } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
 import { Queue } from '../platform/queue/index.js';
 import { HistoryCollector } from './history-collector.js';
 import { ImageCollector } from './image-collector.js';

@@ -1,4 +1,5 @@
-import { columnsOf, computed, prepared, statement, type Json } from '../platform/index.js';
+import { columnsOf, computed, prepared, statement } from '../platform/database/index.js';
+import type { Json } from '../platform/index.js';
 import { RunRow, SUMMARY_KEYS } from './run.entity.js';
 
 export const SUMMARY = columnsOf(RunRow, ...SUMMARY_KEYS);

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
 import { FlagsModule } from '../flags/index.js';
-import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { AttemptsService } from './attempts/attempts.service.js';

@@ -11,6 +11,7 @@ import {
 } from '@nestjs/graphql';
 import { authorize, CurrentCaller, Disconnected, Scope, type Caller } from '../access/index.js';
 import { AgentsService, AgentType, type Agent } from '../agents/index.js';
+import type { Page } from '../platform/database/index.js';
 import {
   abortable,
   bulky,
@@ -23,7 +24,6 @@ import {
   toPayload,
   yielded,
   type Json,
-  type Page,
 } from '../platform/index.js';
 import { VersionsService, VersionType, type Version } from '../versions/index.js';
 import { AttemptsService } from './attempts/attempts.service.js';

@@ -5,14 +5,13 @@ import { authorize, canSee, Scope, type Caller } from '../access/index.js';
 import {
   batchById,
   Database,
-  DomainError,
   InjectRepository,
   largeColumn,
   readPage,
   Signals,
-  type Json,
   type Page,
-} from '../platform/index.js';
+} from '../platform/database/index.js';
+import { DomainError, type Json } from '../platform/index.js';
 import { AttemptsService } from './attempts/attempts.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import {

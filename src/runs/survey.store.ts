@@ -1,6 +1,6 @@
 // What statistics, canaries and retention ask about many runs at once.
 import { Any } from 'typeorm';
-import { columnsOf, computed, statement, type Sql, type Statement } from '../platform/index.js';
+import { columnsOf, computed, statement, type Sql, type Statement } from '../platform/database/index.js';
 import { RunRow } from './run.entity.js';
 
 /** Whether version `v` of agent `a` gets new runs, or an unfinished run or workflow is bound to it. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { create, extract } from 'tar';
-import type { FolderCache } from '../platform/index.js';
+import type { FolderCache } from '../platform/storage/index.js';
 import type { Archive } from './sandbox.js';
 
 /** Equal folders give equal bytes, whenever and by whomever they were written. */

@@ -1,4 +1,4 @@
-import type { FileTree } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 import type { WorkFolder } from './sandbox.js';
 

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
-import { MachineFault, type FileTree, type Json } from '../platform/index.js';
+import { MachineFault, type Json } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 
 /** Where a guest finds things. Stored images depend on these paths, so they cannot move. */

@@ -1,6 +1,6 @@
 import { MIGRATIONS } from '../../migrations/index.js';
 import { ENTITIES } from '../features.js';
-import { Migrator, openDataSource } from '../platform/index.js';
+import { Migrator, openDataSource } from '../platform/database/index.js';
 
 /** Lends a migrator for a database, without starting Pawl on it. */
 export async function withMigrator<T>(

@@ -8,7 +8,9 @@ import {
   SecretsService,
   type Caller,
 } from '../access/index.js';
-import { Database, DomainError, readUploads } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
+import { readUploads } from '../platform/storage/index.js';
 import {
   compareAside,
   compileAside,

@@ -1,5 +1,5 @@
 import { In, Like } from 'typeorm';
-import { statement, type Database, type Sql } from '../platform/index.js';
+import { statement, type Database, type Sql } from '../platform/database/index.js';
 import type { Artifact, Snapshot } from '../projects/index.js';
 import { ArtifactRow, CurrentSnapshot, SnapshotRow } from './snapshot.entity.js';
 

@@ -1,15 +1,7 @@
 import { ArgsType, Field, ID, InputType, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { InEnvironment } from '../access/index.js';
-import {
-  connectionOf,
-  doc,
-  FileInput,
-  JsonScalar,
-  maybe,
-  orElse,
-  Payload,
-  type Upload,
-} from '../platform/index.js';
+import { connectionOf, doc, FileInput, JsonScalar, maybe, orElse, Payload } from '../platform/index.js';
+import type { Upload } from '../platform/storage/index.js';
 import { Severity } from '../projects/index.js';
 
 registerEnumType(Severity, {

@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, InEnvironment, type Caller } from '../access/index.js';
-import { bulky, doc, InTurn, JsonScalar, maybe, toPayload, type Page } from '../platform/index.js';
+import type { Page } from '../platform/database/index.js';
+import { bulky, doc, InTurn, JsonScalar, maybe, toPayload } from '../platform/index.js';
 import type { Manifest, ProjectGraph, Risk, SchemaBundle, Snapshot } from '../projects/index.js';
 import { ApplyService, RiskNotAcceptedError, type Plan } from './apply.service.js';
 import {

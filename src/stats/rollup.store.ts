@@ -1,4 +1,4 @@
-import { columnsOf, computed, statement, type Statement } from '../platform/index.js';
+import { columnsOf, computed, statement, type Statement } from '../platform/database/index.js';
 import { COUNTS_OF_ENDING } from './counts.js';
 import { RunRollup } from './rollup.entity.js';
 

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Database } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { RunRollup } from './rollup.entity.js';
 import {

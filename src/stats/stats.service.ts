@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../access/index.js';
 import { AgentsService, type Agent } from '../agents/index.js';
-import { assertValid, batchById, Database } from '../platform/index.js';
+import { batchById, Database } from '../platform/database/index.js';
+import { assertValid } from '../platform/index.js';
 import { COUNT_UNFINISHED, READ_VERSIONS_IN_USE } from '../runs/index.js';
 import { SEES_CODE, type Version } from '../versions/index.js';
 import { summarize, type Counts } from './counts.js';

@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../platform/index.js';
+import { columnsOf, statement } from '../platform/database/index.js';
 import { Firing } from './firing.entity.js';
 
 export const LAST_FIRINGS = statement(

@@ -9,7 +9,7 @@ import {
   type Page,
   type PageRequest,
   type Sql,
-} from '../platform/index.js';
+} from '../platform/database/index.js';
 import { RunsService } from '../runs/index.js';
 import { Firing, FiringOutcome, type NewFiring } from './firing.entity.js';
 import { LAST_FIRINGS, RECORD_FIRING } from './firing.store.js';

@@ -1,6 +1,6 @@
 import { LessThan, type FindOptionsWhere, type Repository } from 'typeorm';
 import { validate as isUuid, v7 as uuid } from 'uuid';
-import { readPage, type Page, type PageRequest } from '../platform/index.js';
+import { readPage, type Page, type PageRequest } from '../platform/database/index.js';
 
 const DAY_MS = 86_400_000;
 

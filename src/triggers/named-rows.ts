@@ -1,6 +1,7 @@
 import { And, Equal, MoreThan, type FindOptionsWhere, type Repository } from 'typeorm';
 import { authorize, Scope, type Caller, type InEnvironment } from '../access/index.js';
-import { NAME, readPage, type Page, type PageRequest } from '../platform/index.js';
+import { readPage, type Page, type PageRequest } from '../platform/database/index.js';
+import { NAME } from '../platform/index.js';
 
 export type ListRequest = InEnvironment & PageRequest & { name?: string | null };
 

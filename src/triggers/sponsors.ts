@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../access/index.js';
-import { batchById, Database, DomainError } from '../platform/index.js';
+import { batchById, Database } from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
 import { LABELS_BY_KEY, REVOKED_KEYS } from './trigger.store.js';
 
 /** A trigger or a notifier acts for the keys that set it, and only while none of them is revoked. */

@@ -1,4 +1,4 @@
-import { columnsOf, computed, statement } from '../platform/index.js';
+import { columnsOf, computed, statement } from '../platform/database/index.js';
 import { Trigger } from './trigger.entity.js';
 
 const TRIGGER = columnsOf(Trigger);

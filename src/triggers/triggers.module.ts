@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
-import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApprovalsModule, RunsModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Firing } from './firing.entity.js';

@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { ApiKeyType, CurrentCaller, type Caller } from '../access/index.js';
-import { doc, maybe, PageArgs, toPayload, type Page } from '../platform/index.js';
+import type { Page } from '../platform/database/index.js';
+import { doc, maybe, PageArgs, toPayload } from '../platform/index.js';
 import { RunsService, RunType, type RunSummary } from '../runs/index.js';
 import type { Firing } from './firing.entity.js';
 import { FiringsService } from './firings.service.js';

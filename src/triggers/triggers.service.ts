@@ -4,14 +4,13 @@ import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { authorize, recordChange, Scope, SecretsService, type Caller } from '../access/index.js';
 import {
-  assertValid,
   Database,
-  DomainError,
   InjectRepository,
   type Page,
   type Sql,
   type Statement,
-} from '../platform/index.js';
+} from '../platform/database/index.js';
+import { assertValid, DomainError } from '../platform/index.js';
 import { listByName, type ListRequest } from './named-rows.js';
 import { sponsorOf } from './sponsors.js';
 import { labelOf, secretNameOf, Trigger, type Kind } from './trigger.entity.js';

@@ -2,7 +2,7 @@
 import { v7 as uuid } from 'uuid';
 import { INSERT_CHANGE } from '../access/index.js';
 import { AGENT, Agent } from '../agents/index.js';
-import { columnsOf, prepared, statement, type Sql, type Statement } from '../platform/index.js';
+import { columnsOf, prepared, statement, type Sql, type Statement } from '../platform/database/index.js';
 import { jobIsHeld } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { TRIAL_RUNS } from './canary.js';

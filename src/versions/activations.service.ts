@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { changeBy, recordChange, type Caller } from '../access/index.js';
 import { subjectOf, type Agent } from '../agents/index.js';
-import { Database, type Sql, type Statement } from '../platform/index.js';
+import { Database, type Sql, type Statement } from '../platform/database/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
 import {
   ACTIVATE,

@@ -1,11 +1,5 @@
-import {
-  decodeText,
-  DomainError,
-  readUploads,
-  type FileTree,
-  type Upload,
-  type UploadLimits,
-} from '../platform/index.js';
+import { decodeText, DomainError } from '../platform/index.js';
+import { readUploads, type FileTree, type Upload, type UploadLimits } from '../platform/storage/index.js';
 import { ENTRYPOINT, REQUIREMENTS_FILE, SOURCE_FILE, type Runtime } from '../runtimes/index.js';
 
 /** An upload as a version stores it: source files become plain UTF-8, and data stays as it came. */

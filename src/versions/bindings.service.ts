@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { assertNotArchived, type Agent } from '../agents/index.js';
-import { Database, DomainError } from '../platform/index.js';
+import { Database } from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
 import { adopt, lockAgent } from './activation.store.js';
 import type { ParamsSchema } from './params/field.js';
 import { NEEDS_OTHER_FILES, READ_STRANDED_AGENTS } from './version.store.js';

@@ -1,4 +1,6 @@
-import { columnsOf, computed, prepared, sha256, type FileTree, type Sql } from '../platform/index.js';
+import { columnsOf, computed, prepared, type Sql } from '../platform/database/index.js';
+import { sha256 } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import { FileContent } from './file-content.entity.js';
 import type { FileIndex } from './version.entity.js';
 

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { changeBy, recordChange, type Caller } from '../access/index.js';
-import { batchById, Database, Signals, type FileTree, type Sql } from '../platform/index.js';
+import { batchById, Database, Signals, type Sql } from '../platform/database/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import type { Lock } from '../runtimes/index.js';
 import { COMPLETE } from './activation.store.js';
 import { ActivationsService } from './activations.service.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { assertNotArchived, type Agent } from '../agents/index.js';
-import { Database, DomainError, type Sql } from '../platform/index.js';
+import { Database, type Sql } from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
 import { LOCK_CANARY, setCanarySlots } from './activation.store.js';
 import { BindingsService, versioningDisabled, type Binding } from './bindings.service.js';
 import { isInShare } from './canary.js';

@@ -1,6 +1,7 @@
 // Both checks read only when the agent's row says that another version could be in the way.
 import type { Agent } from '../agents/index.js';
-import { DomainError, type Sql } from '../platform/index.js';
+import type { Sql } from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
 import { hasCodeWithoutVersion } from './activation.store.js';
 import { FIND_NEWER_WORK, FIND_PENDING_CHANGE_OF_OTHER_FILES } from './version.store.js';
 

@@ -1,4 +1,5 @@
-import type { FileTree, Sql } from '../platform/index.js';
+import type { Sql } from '../platform/database/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import { REQUIREMENTS_FILE, type Lock, type Runtime } from '../runtimes/index.js';
 import { storeFiles } from './file-content.store.js';
 import { SingleFilePackages } from './single-file-packages.entity.js';

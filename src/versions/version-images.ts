@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Any, IsNull, Repository } from 'typeorm';
-import { Database, InjectRepository, Signals, type Sql } from '../platform/index.js';
+import { Database, InjectRepository, Signals, type Sql } from '../platform/database/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
 import type { DeployFailure } from './deploy-failure.js';
 import { RedeployError } from './redeploy-error.js';

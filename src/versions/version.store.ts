@@ -8,7 +8,7 @@ import {
   SIGNAL_CHANNEL,
   statement,
   type Statement,
-} from '../platform/index.js';
+} from '../platform/database/index.js';
 import { enqueue, jobIsHeld } from '../platform/queue/index.js';
 import { ENTRYPOINT, REQUIREMENTS_FILE } from '../runtimes/index.js';
 import { INSERT_CONTENTS } from './file-content.store.js';

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/index.js';
-import { PlatformModule, provideRepositories, provideSettings, type Feature } from '../platform/index.js';
+import { provideRepositories } from '../platform/database/index.js';
+import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ActivationsService } from './activations.service.js';
 import { BindingsService } from './bindings.service.js';
 import { FileContent } from './file-content.entity.js';

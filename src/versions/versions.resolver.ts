@@ -1,6 +1,7 @@
 import { Args, ID, Int, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
 import { authorize, CurrentCaller, type Caller } from '../access/index.js';
 import { AgentsService, AgentType, type Agent } from '../agents/index.js';
+import type { Page } from '../platform/database/index.js';
 import {
   abortable,
   bulky,
@@ -11,12 +12,11 @@ import {
   PageArgs,
   ResponseRoom,
   Room,
-  toUpload,
   UserError,
   yielded,
   type Fault,
-  type Page,
 } from '../platform/index.js';
+import { toUpload } from '../platform/storage/index.js';
 import { DeployStage } from './deploy-failure.js';
 import { RedeployError } from './redeploy-error.js';
 import type { Version } from './version.entity.js';

@@ -7,16 +7,16 @@ import {
   batchBy,
   batchById,
   Database,
-  DomainError,
   InjectRepository,
   isCounter,
   largeColumn,
   readPage,
   Signals,
-  type FileTree,
   type Page,
   type PageRequest,
-} from '../platform/index.js';
+} from '../platform/database/index.js';
+import { DomainError } from '../platform/index.js';
+import type { FileTree } from '../platform/storage/index.js';
 import { readFiles } from './file-content.store.js';
 import { VersionRow, versionSignal, type Version } from './version.entity.js';
 import {

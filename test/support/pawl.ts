@@ -1,5 +1,5 @@
 import type { Abstract, Type } from '@nestjs/common';
-import { Database } from '../../src/platform/index.js';
+import { Database } from '../../src/platform/database/index.js';
 import { startServer, type Server, type ServerOptions } from '../../src/server/server.js';
 import { Client } from './client.js';
 import { createDatabase } from './database.js';

@@ -1,5 +1,5 @@
 import { v7 as uuid } from 'uuid';
-import type { Sql } from '../../platform/index.js';
+import type { Sql } from '../../platform/database/index.js';
 import type { Caller } from '../caller.js';
 import type { Change } from './change.entity.js';
 

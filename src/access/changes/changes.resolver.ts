@@ -1,5 +1,6 @@
 import { Args, ArgsType, Field, ID, IntersectionType, ObjectType, Query, Resolver } from '@nestjs/graphql';
-import { connectionOf, doc, JsonScalar, maybe, PageArgs, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { connectionOf, doc, JsonScalar, maybe, PageArgs } from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { CurrentCaller } from '../current-caller.js';
 import { InEnvironment } from '../environments/environment.graphql.js';

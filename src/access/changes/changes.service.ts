@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThan, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { InjectRepository, readPage, type Page, type PageRequest } from '../../platform/index.js';
+import { InjectRepository, readPage, type Page, type PageRequest } from '../../platform/database/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { Change } from './change.entity.js';
 

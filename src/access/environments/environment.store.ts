@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../../platform/index.js';
+import { columnsOf, statement } from '../../platform/database/index.js';
 import { Environment } from './environment.entity.js';
 
 export const CREATE_ENVIRONMENT_IF_NEW = statement(

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
-import { assertValid, Database, DomainError, InjectRepository, type Sql } from '../../platform/index.js';
+import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
+import { assertValid, DomainError } from '../../platform/index.js';
 import { authorizeAdmin, environmentOf, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import { Environment } from './environment.entity.js';

@@ -1,4 +1,4 @@
-import { columnsOf, prepared, statement } from '../../platform/index.js';
+import { columnsOf, prepared, statement } from '../../platform/database/index.js';
 import { ApiKey } from './api-key.entity.js';
 
 const HOLDER = columnsOf(ApiKey, 'id', 'environment', 'name', 'scopes');

@@ -3,16 +3,8 @@ import { Injectable } from '@nestjs/common';
 import { MinLength } from 'class-validator';
 import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import {
-  assertValid,
-  Database,
-  DomainError,
-  InjectRepository,
-  RequestError,
-  sha256,
-  Signals,
-  TextSetting,
-} from '../../platform/index.js';
+import { Database, InjectRepository, Signals } from '../../platform/database/index.js';
+import { assertValid, DomainError, RequestError, sha256, TextSetting } from '../../platform/index.js';
 import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';

@@ -3,7 +3,8 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { Injectable, Logger } from '@nestjs/common';
 import { Matches } from 'class-validator';
-import { DataFolder, DomainError, hasCode, MachineFault, TextSetting } from '../../platform/index.js';
+import { DomainError, hasCode, MachineFault, TextSetting } from '../../platform/index.js';
+import { DataFolder } from '../../platform/storage/index.js';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;

@@ -1,4 +1,4 @@
-import { columnsOf, computed, prepared, statement } from '../../platform/index.js';
+import { columnsOf, computed, prepared, statement } from '../../platform/database/index.js';
 import { SecretRow } from './secret.entity.js';
 
 const SEALED = columnsOf(SecretRow, 'environment', 'name', 'sealed');

@@ -1,5 +1,6 @@
 import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { doc, toPayload, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { doc, toPayload } from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { EnvironmentPageArgs } from '../changes/changes.resolver.js';
 import { CurrentCaller } from '../current-caller.js';

@@ -1,16 +1,7 @@
 import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { And, Like, MoreThan, Not, Repository } from 'typeorm';
-import {
-  assertValid,
-  Database,
-  DomainError,
-  MachineFault,
-  messageOf,
-  InjectRepository,
-  readPage,
-  type Page,
-  type Sql,
-} from '../../platform/index.js';
+import { Database, InjectRepository, readPage, type Page, type Sql } from '../../platform/database/index.js';
+import { assertValid, DomainError, MachineFault, messageOf } from '../../platform/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';

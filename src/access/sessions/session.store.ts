@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../../platform/index.js';
+import { columnsOf, statement } from '../../platform/database/index.js';
 import { Session } from './session.entity.js';
 
 export const ISSUE_TICKET = statement(

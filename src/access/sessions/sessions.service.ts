@@ -1,14 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Raw, Repository } from 'typeorm';
-import {
-  Database,
-  InjectRepository,
-  IntegerSetting,
-  RequestError,
-  sha256,
-  Signals,
-} from '../../platform/index.js';
+import { Database, InjectRepository, Signals } from '../../platform/database/index.js';
+import { IntegerSetting, RequestError, sha256 } from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { ACCESS_ENDED, ApiKeysService } from '../keys/api-keys.service.js';
 import { sealKey, unsealKey } from './sealed-key.js';

@@ -9,7 +9,7 @@ import {
   type Plugin,
   type PluginBuild,
 } from 'esbuild';
-import type { FileTree } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import { loadedPackage } from './packages.plugin.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { build, transform, type Message } from 'esbuild';
-import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
+import { throwFaults, type Fault } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
 import { GUEST, isBuildFailure, preloadFile, Sandbox, withEsbuild } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { BuildSandbox, type BuildJob } from '../../packages/index.js';
-import { throwFaults, type Fault, type FileTree } from '../../platform/index.js';
+import { throwFaults, type Fault } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { ENTRYPOINT, Runtime, SOURCE_FILE } from '../../runtimes/index.js';
 import { preloadFile, readProgram, type Preload } from '../../sandbox/index.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';

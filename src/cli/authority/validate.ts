@@ -1,11 +1,5 @@
-import {
-  DomainError,
-  readSettings,
-  readUploads,
-  throwFaults,
-  type Fault,
-  type Upload,
-} from '../../platform/index.js';
+import { DomainError, readSettings, throwFaults, type Fault } from '../../platform/index.js';
+import { readUploads, type Upload } from '../../platform/storage/index.js';
 import { loadProject } from '../../projects/compiler/compile.js';
 import { SnapshotSettings } from '../../snapshots/snapshots.settings.js';
 

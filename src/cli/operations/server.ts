@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defaultDataDir } from '../../platform/config/data-dir.js';
-import type { Migrator } from '../../platform/index.js';
+import type { Migrator } from '../../platform/database/index.js';
 import type { DevServer } from '../../server/index.js';
 import { Api } from '../api.js';
 import { examples, port } from '../arguments.js';

@@ -1,5 +1,6 @@
 import type { Keyring } from '../../access/index.js';
-import { DomainError, type HttpClient } from '../../platform/index.js';
+import type { HttpClient } from '../../platform/http/index.js';
+import { DomainError } from '../../platform/index.js';
 import type { Hydrated } from '../../projects/index.js';
 import {
   EntryType,

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { isLostStatement, outlastOutage } from '../../platform/index.js';
+import { isLostStatement, outlastOutage } from '../../platform/database/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import { failed, RunStatus, type Ending, type NewApproval } from '../../runs/index.js';
 

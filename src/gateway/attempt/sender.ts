@@ -1,4 +1,5 @@
-import { DomainError, HttpError, MIB, traced } from '../../platform/index.js';
+import { HttpError } from '../../platform/http/index.js';
+import { DomainError, MIB, traced } from '../../platform/index.js';
 import { MOCK_TURN_USD } from '../../projects/index.js';
 import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database, PlatformSettings, Signals } from '../../platform/index.js';
+import { Database, Signals } from '../../platform/database/index.js';
+import { PlatformSettings } from '../../platform/index.js';
 import { HandBack, Queue } from '../../platform/queue/index.js';
 import { AttemptsService, EntryType, Journals, type CallFacts, type ChainedEntry } from '../../runs/index.js';
 import type { Lifetime } from './lifetime.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Scope, type Caller } from '../../access/index.js';
-import { assertValid, Database, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
+import { Database } from '../../platform/database/index.js';
+import { assertValid, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
 import {
   ApprovalsService,
   ApprovalStatus,

@@ -1,7 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Logger } from '@nestjs/common';
-import { isRecord, joinHeaders, MIB } from '../../platform/index.js';
+import { joinHeaders } from '../../platform/http/index.js';
+import { isRecord, MIB } from '../../platform/index.js';
 import {
   argumentsOf,
   CallError,

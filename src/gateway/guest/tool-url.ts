@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { isRecord, type HttpHeaders, type Json, type JsonObject } from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
+import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
 import { callName, nameOfRoute, operationOf, type Hydrated, type SchemaRef } from '../../projects/index.js';
 import { fitText, type Readings } from '../../runs/index.js';
 import { argumentsOf, parseJson, pick, type ToolRequest, type Wire } from '../call.js';

@@ -1,4 +1,5 @@
-import { HttpError, isRecord, type HttpResponse, type Json } from '../../platform/index.js';
+import { HttpError, type HttpResponse } from '../../platform/http/index.js';
+import { isRecord, type Json } from '../../platform/index.js';
 import { textOf, valueAt, type RemoteProvider, type Table, type Template } from '../../projects/index.js';
 import { parseJson, type Answer, type ModelRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';

@@ -1,6 +1,7 @@
 import { Args, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { doc, PageArgs, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { doc, PageArgs } from '../../platform/index.js';
 import type { Snapshot } from '../../projects/index.js';
 import { SnapshotsService, SnapshotType } from '../../snapshots/index.js';
 import { HolderConnection, type Holder } from './overview.graphql.js';

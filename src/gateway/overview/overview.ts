@@ -1,4 +1,4 @@
-import { readPage, type Page, type PageRequest } from '../../platform/index.js';
+import { readPage, type Page, type PageRequest } from '../../platform/database/index.js';
 import {
   callName,
   isModelLoop,

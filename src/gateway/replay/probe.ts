@@ -1,5 +1,6 @@
 import { MIMEType } from 'node:util';
-import { canonicalJson, type HttpHeaders, type JsonObject } from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
+import { canonicalJson, type JsonObject } from '../../platform/index.js';
 import type { CallFacts, CallPlace } from '../../runs/index.js';
 import type { CallRequest } from '../call.js';
 import { keyOf, withoutTimes } from './call-key.js';

@@ -1,4 +1,5 @@
-import { MachineFault, type HttpHeaders } from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
+import { MachineFault } from '../../platform/index.js';
 import {
   fillSecrets,
   secretNamesIn,

@@ -1,4 +1,5 @@
-import type { HttpHeaders, Json } from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
+import type { Json } from '../../platform/index.js';
 import type { Operation, Route, Tool } from '../../projects/index.js';
 import { callError, type ToolRequest, type Wire } from '../call.js';
 import type { Exchange } from '../exchange.js';

@@ -1,4 +1,4 @@
-import type { HttpResponse } from '../../platform/index.js';
+import type { HttpResponse } from '../../platform/http/index.js';
 import type { Answer } from '../call.js';
 import { Spool } from './spool.js';
 

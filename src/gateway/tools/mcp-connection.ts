@@ -11,7 +11,8 @@ import {
   McpError,
   type Tool as McpTool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { DomainError, HttpError, messageOf, unlessAborted, type JsonObject } from '../../platform/index.js';
+import { HttpError } from '../../platform/http/index.js';
+import { DomainError, messageOf, unlessAborted, type JsonObject } from '../../platform/index.js';
 import { textOf, type Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer } from '../call.js';
 import type { Exchange } from '../exchange.js';

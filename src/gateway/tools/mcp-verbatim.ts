@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import { readAll, type HttpResponse } from '../../platform/index.js';
+import { readAll, type HttpResponse } from '../../platform/http/index.js';
 import type { Answer } from '../call.js';
 import { edited, membersOf } from '../json-text.js';
 import { formatEvent, isEventStream } from '../models/event-stream.js';

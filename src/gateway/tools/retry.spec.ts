@@ -1,4 +1,4 @@
-import { HttpError } from '../../platform/index.js';
+import { HttpError } from '../../platform/http/index.js';
 import { pauseAfter } from './retry.js';
 
 const terms = (idempotent: boolean) => ({

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { HttpError, withAbort, type HttpResponse } from '../../platform/index.js';
+import { HttpError, type HttpResponse } from '../../platform/http/index.js';
+import { withAbort } from '../../platform/index.js';
 import type { Tool } from '../../projects/index.js';
 import { callError } from '../call.js';
 import type { Exchange } from '../exchange.js';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
-import type { FileTree } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadFolder, type WorkFolder } from '../../sandbox/index.js';
 import { BuildSandbox, ToolFailedError, type BuildJob, type Tool } from '../build-sandbox.js';

@@ -1,5 +1,6 @@
 import npa from 'npm-package-arg';
-import { isRecord, lineAt, messageOf, type Fault, type FileTree } from '../../platform/index.js';
+import { isRecord, lineAt, messageOf, type Fault } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
 import type { Declaration, Read, Requirement } from '../installer.js';
 import { MAX_SPEC_LENGTH, type RequirementLimits } from '../requirement-limits.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { satisfies } from '@renovatebot/pep440';
-import type { FileTree } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadSpec } from '../../sandbox/index.js';
 import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { FileTree, Place } from '../../platform/index.js';
+import type { Place } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
 import type { Declaration, Read } from '../installer.js';
 import { MAX_SPEC_LENGTH, type RequirementLimits } from '../requirement-limits.js';

@@ -1,4 +1,4 @@
-import type { Sql } from '../../platform/index.js';
+import type { Sql } from '../../platform/database/index.js';
 import { READ_CANARY_OUTCOMES, TALLY_LATEST_RUNS } from '../../runs/index.js';
 import type { Tally } from './fisher.js';
 import type { Outcome } from './rule.js';

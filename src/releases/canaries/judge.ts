@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
-import { Database, type Sql } from '../../platform/index.js';
+import { Database, type Sql } from '../../platform/database/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
 import { RunEnded } from '../../runs/index.js';
 import {

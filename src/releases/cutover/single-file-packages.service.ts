@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { authorize, authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
 import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.js';
-import { assertValid, Database, type Fault } from '../../platform/index.js';
+import { Database } from '../../platform/database/index.js';
+import { assertValid, type Fault } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { findSingleFilePackages, SEES_CODE, setSingleFilePackages } from '../../versions/index.js';
 import { SingleFilePackagesSetInput } from './cutover.graphql.js';

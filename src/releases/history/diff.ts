@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { FileTree } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import type { Lock } from '../../runtimes/index.js';
 import type { ParamField, ParamsSchema } from '../../versions/index.js';
 

@@ -7,7 +7,8 @@ import {
   type Change,
 } from '../../access/index.js';
 import { AgentType, subjectOf, type Agent } from '../../agents/index.js';
-import { doc, InTurn, maybe, PageArgs, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { doc, InTurn, maybe, PageArgs } from '../../platform/index.js';
 import { DiffArgs, FileDiff, VersionDiff } from './diff.graphql.js';
 import { patchOf, type FileDifference } from './diff.js';
 import { DiffsService } from './diffs.service.js';

@@ -1,4 +1,4 @@
-import { columnsOf, computed, statement } from '../../platform/index.js';
+import { columnsOf, computed, statement } from '../../platform/database/index.js';
 import { RunRow } from '../run.entity.js';
 import { Approval } from './approval.entity.js';
 

@@ -1,5 +1,6 @@
 import { Args, ID, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../../access/index.js';
+import type { Page } from '../../platform/database/index.js';
 import {
   abortable,
   doc,
@@ -9,7 +10,6 @@ import {
   Room,
   yielded,
   type JsonObject,
-  type Page,
 } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';

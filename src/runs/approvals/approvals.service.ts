@@ -7,10 +7,10 @@ import {
   largeColumn,
   readPage,
   Signals,
-  type JsonObject,
   type Page,
   type Statement,
-} from '../../platform/index.js';
+} from '../../platform/database/index.js';
+import type { JsonObject } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { approvalsSignal, type Approval } from './approval.entity.js';
 import type { ApprovalsArgs } from './approval.graphql.js';

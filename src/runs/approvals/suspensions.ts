@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { recordChange } from '../../access/index.js';
-import { Database, Signals, type Sql } from '../../platform/index.js';
+import { Database, Signals, type Sql } from '../../platform/database/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
 import { AttemptsService, type Claim } from '../attempts/attempts.service.js';
 import { EntryType, Journals } from '../journal/index.js';

@@ -1,6 +1,6 @@
 // The changes of a run's status. Each is one conditional update, which also sends the signals that it causes.
 import type { Agent } from '../../agents/index.js';
-import { columnsOf, computed, notify, prepared, statement } from '../../platform/index.js';
+import { columnsOf, computed, notify, prepared, statement } from '../../platform/database/index.js';
 import { enqueue, jobIsHeld } from '../../platform/queue/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import type { Version } from '../../versions/index.js';

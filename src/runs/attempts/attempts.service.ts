@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
-import {
-  batchById,
-  Database,
-  InjectRepository,
-  Metrics,
-  Signals,
-  type Json,
-  type Sql,
-} from '../../platform/index.js';
+import { batchById, Database, InjectRepository, Signals, type Sql } from '../../platform/database/index.js';
+import { Metrics, type Json } from '../../platform/index.js';
 import { causesOfWaiting, Queue, withdraw } from '../../platform/queue/index.js';
 import type { NewApproval } from '../approvals/approval.entity.js';
 import { appendLog } from '../logs/run-log.store.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/index.js';
+import { Database } from '../../platform/database/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { FIND_SIGNED_WITH, READ_NEEDS, READ_SEAL_KEYS } from './attempt.store.js';
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { prepared, type JsonObject, type Sql } from '../../platform/index.js';
+import { prepared, type Sql } from '../../platform/database/index.js';
+import type { JsonObject } from '../../platform/index.js';
 import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
 import { isCurrentSnapshot } from '../../snapshots/index.js';
 import { requirementsToPin, type Binding } from '../../versions/index.js';

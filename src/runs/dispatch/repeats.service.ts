@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { recordChange, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
-import { Database, DomainError } from '../../platform/index.js';
+import { Database } from '../../platform/database/index.js';
+import { DomainError } from '../../platform/index.js';
 import { RunStatus, type Run } from '../run.entity.js';
 import { RunsService } from '../runs.service.js';
 

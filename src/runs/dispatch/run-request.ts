@@ -1,5 +1,6 @@
 import type { Caller } from '../../access/index.js';
-import { canonicalJson, DomainError, sha256, type JsonObject, type Sql } from '../../platform/index.js';
+import type { Sql } from '../../platform/database/index.js';
+import { canonicalJson, DomainError, sha256, type JsonObject } from '../../platform/index.js';
 import type { Run, RunRow } from '../run.entity.js';
 import type { RunDispatchInput } from '../run.graphql.js';
 import { FIND_BY_KEY } from '../run.store.js';

@@ -3,13 +3,12 @@ import { authorize, Scope, type Caller } from '../../access/index.js';
 import {
   batchById,
   Database,
-  DomainError,
   isCounter,
-  MachineFault,
   readPage,
   type Page,
   type PageRequest,
-} from '../../platform/index.js';
+} from '../../platform/database/index.js';
+import { DomainError, MachineFault } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { READ_COSTS } from '../run.store.js';
 import type { Entry } from './entry.js';

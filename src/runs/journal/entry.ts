@@ -1,4 +1,4 @@
-import type { HttpHeaders } from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
 import type { ApprovalStatus } from '../approvals/approval.entity.js';
 import type { RunError } from '../run.entity.js';
 import type { Seen } from './seen.js';

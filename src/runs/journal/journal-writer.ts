@@ -1,4 +1,5 @@
-import { hasCode, sha256, type Sql } from '../../platform/index.js';
+import type { Sql } from '../../platform/database/index.js';
+import { hasCode, sha256 } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import type { Standing } from '../revocations/standing.js';
 import type { RunRow } from '../run.entity.js';

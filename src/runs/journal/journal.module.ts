@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../../access/index.js';
-import { PlatformModule, provideRepositories, type Feature } from '../../platform/index.js';
+import { provideRepositories } from '../../platform/database/index.js';
+import { PlatformModule, type Feature } from '../../platform/index.js';
 import { AuditService } from './audit.service.js';
 import { Chain } from './chain.js';
 import { JournalRow } from './journal.entity.js';

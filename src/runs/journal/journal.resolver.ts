@@ -1,6 +1,7 @@
 import { Args, Float, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { bulky, doc, InTurn, maybe, PageArgs, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { bulky, doc, InTurn, maybe, PageArgs } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { AuditService, type AuditEntry } from './audit.service.js';

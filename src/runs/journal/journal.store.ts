@@ -1,4 +1,4 @@
-import { columnsOf, computed, prepared, statement, type Statement } from '../../platform/index.js';
+import { columnsOf, computed, prepared, statement, type Statement } from '../../platform/database/index.js';
 import { STANDING, STANDING_COLUMNS, type Standing } from '../revocations/standing.js';
 import type { ChainedEntry, Entry } from './entry.js';
 import { JournalRow } from './journal.entity.js';

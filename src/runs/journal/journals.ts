@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
-import { Database, DomainError, InjectRepository, sha256, type Sql } from '../../platform/index.js';
+import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
+import { DomainError, sha256 } from '../../platform/index.js';
 import { Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
 import { JournalWriter, type Fence, type Writing } from './journal-writer.js';

@@ -1,4 +1,5 @@
-import { computed, MIB, notify, prepared, statement, type Sql } from '../../platform/index.js';
+import { computed, notify, prepared, statement, type Sql } from '../../platform/database/index.js';
+import { MIB } from '../../platform/index.js';
 import { logSignal, type RunRow } from '../run.entity.js';
 
 /** For a statement whose `:id` is the run's. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../access/index.js';
-import { batchById, Database, MIB, Signals } from '../../platform/index.js';
+import { batchById, Database, Signals } from '../../platform/database/index.js';
+import { MIB } from '../../platform/index.js';
 import { logSignal, runSignal, type RunSummary } from '../run.entity.js';
 import { RunsService } from '../runs.service.js';
 import { READ_PIECE, READ_SIZES, READ_WHOLE, type Piece } from './run-log.store.js';

@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../../platform/index.js';
+import { columnsOf, statement } from '../../platform/database/index.js';
 import { RunRow } from '../run.entity.js';
 import { RevocationRow } from './revocation.entity.js';
 

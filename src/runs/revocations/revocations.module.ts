@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideRepositories, type Feature } from '../../platform/index.js';
+import { provideRepositories } from '../../platform/database/index.js';
+import { PlatformModule, type Feature } from '../../platform/index.js';
 import { SnapshotsModule } from '../../snapshots/index.js';
 import { RevocationRow } from './revocation.entity.js';
 import { RevocationsResolver } from './revocations.resolver.js';

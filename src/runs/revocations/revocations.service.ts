@@ -9,14 +9,8 @@ import {
   type Caller,
   type EnvironmentPageArgs,
 } from '../../access/index.js';
-import {
-  assertValid,
-  Database,
-  DomainError,
-  InjectRepository,
-  readPage,
-  type Page,
-} from '../../platform/index.js';
+import { Database, InjectRepository, readPage, type Page } from '../../platform/database/index.js';
+import { assertValid, DomainError } from '../../platform/index.js';
 import { parseGrant } from '../../projects/index.js';
 import { SnapshotsService } from '../../snapshots/index.js';
 import { RevocationRow, type Revocation } from './revocation.entity.js';

@@ -1,4 +1,4 @@
-import { computed, prepared, type Sql } from '../../platform/index.js';
+import { computed, prepared, type Sql } from '../../platform/database/index.js';
 import type { RunRow } from '../run.entity.js';
 import { REVOKED_TARGETS } from './revocation.store.js';
 

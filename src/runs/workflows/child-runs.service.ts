@@ -2,14 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { In, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { Agent } from '../../agents/index.js';
-import {
-  batchById,
-  Database,
-  DomainError,
-  InjectRepository,
-  type Json,
-  type JsonObject,
-} from '../../platform/index.js';
+import { batchById, Database, InjectRepository } from '../../platform/database/index.js';
+import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
 import type { Hydrated } from '../../projects/index.js';
 import { AttemptsService } from '../attempts/attempts.service.js';
 import { NewRuns } from '../dispatch/new-runs.js';

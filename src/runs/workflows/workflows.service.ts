@@ -2,14 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
-import {
-  assertValid,
-  Database,
-  DomainError,
-  suggest,
-  type Json,
-  type JsonObject,
-} from '../../platform/index.js';
+import { Database } from '../../platform/database/index.js';
+import { assertValid, DomainError, suggest, type Json, type JsonObject } from '../../platform/index.js';
 import { Queue } from '../../platform/queue/index.js';
 import { hostedAgentOf, type Hydrated, type Workflow } from '../../projects/index.js';
 import { SnapshotsService } from '../../snapshots/index.js';

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { MIB, type FileTree } from '../../platform/index.js';
+import { MIB } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
 import type { Interpreter } from './interpreters.js';
 

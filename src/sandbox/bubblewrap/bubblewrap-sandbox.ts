@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { DataFolder, FolderCache } from '../../platform/index.js';
+import { DataFolder, FolderCache } from '../../platform/storage/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { cacheArchive } from '../archive.js';
 import {

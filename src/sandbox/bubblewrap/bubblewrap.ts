@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { DataFolder, FolderCache, sha256, writeTree, type FileTree } from '../../platform/index.js';
+import { sha256 } from '../../platform/index.js';
+import { DataFolder, FolderCache, writeTree, type FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import type { Preload } from '../sandbox.js';
 import { bubblewrapArguments, type Command, type Contents } from './arguments.js';

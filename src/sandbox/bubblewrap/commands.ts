@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
-import { MIB, type FileTree } from '../../platform/index.js';
+import { MIB } from '../../platform/index.js';
+import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type Preload, type Resources } from '../sandbox.js';
 import { scratchFolders, type Command, type Contents, type Kit } from './arguments.js';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makePublicFolder, writeTree, type DataFolder, type FileTree } from '../../platform/index.js';
+import { makePublicFolder, writeTree, type DataFolder, type FileTree } from '../../platform/storage/index.js';
 import { packFolder } from '../archive.js';
 import type { WorkFolder } from '../sandbox.js';
 

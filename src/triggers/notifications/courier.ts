@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Webhook as StandardWebhook } from 'standardwebhooks';
 import { SecretsService } from '../../access/index.js';
-import { DomainError, HttpClient, withAbort } from '../../platform/index.js';
+import { HttpClient } from '../../platform/http/index.js';
+import { DomainError, withAbort } from '../../platform/index.js';
 import { Sponsors } from '../sponsors.js';
 import { TriggerSettings } from '../triggers.settings.js';
 import { secretNamesOf, type Notifier } from './notifier.entity.js';

@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../../platform/index.js';
+import { columnsOf, statement } from '../../platform/database/index.js';
 import { Notification } from './notification.entity.js';
 
 const SENDING = columnsOf(Notification, 'id', 'attempts');

@@ -1,4 +1,4 @@
-import { columnsOf, statement } from '../../platform/index.js';
+import { columnsOf, statement } from '../../platform/database/index.js';
 import { ALL_KEY_IDS } from '../trigger.store.js';
 import { Notifier } from './notifier.entity.js';
 

@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { doc, PageArgs, toPayload, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { doc, PageArgs, toPayload } from '../../platform/index.js';
 import { Sponsors } from '../sponsors.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import type { Notification } from './notification.entity.js';

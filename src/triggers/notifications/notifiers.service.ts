@@ -10,14 +10,13 @@ import {
   type Caller,
 } from '../../access/index.js';
 import {
-  assertValid,
   Database,
-  DomainError,
   InjectRepository,
   type Page,
   type PageRequest,
   type Sql,
-} from '../../platform/index.js';
+} from '../../platform/database/index.js';
+import { assertValid, DomainError } from '../../platform/index.js';
 import { readHistory } from '../history.js';
 import { listByName, type ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';

@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ArrayContains, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { Database, DomainError, InjectRepository } from '../../platform/index.js';
+import { Database, InjectRepository } from '../../platform/database/index.js';
+import { DomainError } from '../../platform/index.js';
 import { Queue, Topic, type Lane } from '../../platform/queue/index.js';
 import { idOfDaysAgo } from '../history.js';
 import { TriggerSettings } from '../triggers.settings.js';

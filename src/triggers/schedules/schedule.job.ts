@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Raw, Repository } from 'typeorm';
 import { keyNeed, SecretsService } from '../../access/index.js';
-import { Database, DomainError, InjectRepository, type Sql } from '../../platform/index.js';
+import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
+import { DomainError } from '../../platform/index.js';
 import { CHORES, Queue, Topic } from '../../platform/queue/index.js';
 import type { RunError } from '../../runs/index.js';
 import { failedWith, type NewFiring } from '../firing.entity.js';

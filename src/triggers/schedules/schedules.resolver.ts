@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { bulky, doc, JsonScalar, toPayload, type JsonObject, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { bulky, doc, JsonScalar, toPayload, type JsonObject } from '../../platform/index.js';
 import { Sponsors } from '../sponsors.js';
 import type { Schedule } from '../trigger.entity.js';
 import { NamedPageArgs } from '../trigger.graphql.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../access/index.js';
-import { Database, DomainError, type JsonObject, type Page } from '../../platform/index.js';
+import { Database, type Page } from '../../platform/database/index.js';
+import { DomainError, type JsonObject } from '../../platform/index.js';
 import { Queue } from '../../platform/queue/index.js';
 import { DispatchCheck } from '../../runs/index.js';
 import type { ListRequest } from '../named-rows.js';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { SecretsService } from '../../access/index.js';
-import { Database, DomainError, InjectRepository, sha256 } from '../../platform/index.js';
+import { Database, InjectRepository } from '../../platform/database/index.js';
+import { DomainError, sha256 } from '../../platform/index.js';
 import { RunSettings } from '../../runs/index.js';
 import { failedWith, FiringOutcome, type NewFiring } from '../firing.entity.js';
 import { FiringsService } from '../firings.service.js';

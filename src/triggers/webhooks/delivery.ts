@@ -1,11 +1,5 @@
-import {
-  decodeText,
-  DomainError,
-  messageOf,
-  type HttpHeaders,
-  type Json,
-  type JsonObject,
-} from '../../platform/index.js';
+import type { HttpHeaders } from '../../platform/http/index.js';
+import { decodeText, DomainError, messageOf, type Json, type JsonObject } from '../../platform/index.js';
 
 /** One request to a webhook, with its body byte for byte. */
 export interface Delivery {

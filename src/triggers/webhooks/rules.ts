@@ -1,10 +1,10 @@
+import type { HttpHeaders } from '../../platform/http/index.js';
 import {
   DomainError,
   findLossyJson,
   isRecord,
   throwFaults,
   type Fault,
-  type HttpHeaders,
   type Json,
 } from '../../platform/index.js';
 import { referencesIn, valueAt, type Reference } from '../../projects/index.js';

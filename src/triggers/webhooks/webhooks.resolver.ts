@@ -1,6 +1,7 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
-import { doc, JsonScalar, maybe, toPayload, type Page } from '../../platform/index.js';
+import type { Page } from '../../platform/database/index.js';
+import { doc, JsonScalar, maybe, toPayload } from '../../platform/index.js';
 import { SignatureScheme, type Webhook } from '../trigger.entity.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import { WebhookConnection, WebhookPayload, WebhookSetInput, WebhookType } from './webhook.graphql.js';

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { SecretsService, type Caller } from '../../access/index.js';
-import { Database, DomainError, sha256, type Page } from '../../platform/index.js';
+import { Database, type Page } from '../../platform/database/index.js';
+import { DomainError, sha256 } from '../../platform/index.js';
 import { DispatchCheck } from '../../runs/index.js';
 import type { ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';

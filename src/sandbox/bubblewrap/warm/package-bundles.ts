@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { FolderCache, MIB, sha256, writeTree } from '../../../platform/index.js';
+import { MIB, sha256 } from '../../../platform/index.js';
+import { FolderCache, writeTree } from '../../../platform/storage/index.js';
 import { GUEST, type Preload } from '../../sandbox.js';
 import { withEsbuild } from '../../with-esbuild.js';
 import type { Contents } from '../arguments.js';

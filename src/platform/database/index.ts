@@ -1,0 +1,10 @@
+export * from './batch.js';
+export * from './data-source.js';
+export * from './database.js';
+export * from './large-column.js';
+export * from './migrator.js';
+export * from './outage.js';
+export * from './page.js';
+export * from './repositories.js';
+export * from './signals.js';
+export { columnsOf, computed, prepared, statement, type Columns, type Statement } from './statement.js';
