@@ -161,7 +161,9 @@ it('goes on serving when that rebuild fails', async () => {
   await agent.deploy(saying('two'));
   await collect(pawl);
   await pawl.get(BlobStore).remove(wheels[0]!);
-  expect((await agent.rollBack(1)).userErrors).toMatchObject([{ stage: 'BUILD' }]);
+  index.state.down = true;
+  const refused = await agent.rollBack(1).finally(() => (index.state.down = false));
+  expect(refused.userErrors).toMatchObject([{ stage: 'BUILD' }]);
   expect(await agent.run()).toMatchObject({ output: 'two' });
   await agent.deploy(saying('three'));
   expect(await collect(pawl)).toMatchObject({ images: 1, deferred: false });
