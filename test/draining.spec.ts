@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { SideProcess } from '../src/platform/aside/side-process.js';
 import { Queue } from '../src/platform/queue/index.js';
+import { WarmPools } from '../src/sandbox/bubblewrap/warm/warm-pools.js';
 import {
   granted,
   journalOf,
@@ -13,7 +14,7 @@ import {
 } from './support/gateway.js';
 import { answerAsVendor, replyTo, sse, useModelServer } from './support/model-server.js';
 import { startPawl, usePawl, type TestPawl } from './support/pawl.js';
-import { descendantsOf, isAlive, nameOf } from './support/processes.js';
+import { descendantsOf, isAlive, nameOf, parentOf } from './support/processes.js';
 import { until } from './support/until.js';
 
 const pawl = usePawl({ worker: false, ...LOOPBACK });
@@ -138,4 +139,24 @@ it.each(['SIGINT', 'SIGTERM'] as const)('keeps a side process serving through %s
   (await side.ready()).kill(signal);
   const answer = await side.ask({ task: 'none', args: [], timeoutMs: 10_000 }).finally(() => side.stop());
   expect(answer).not.toBeNull();
+});
+
+it.each(['cold', 'warm'])('resumes a run whose %s sandbox is killed from outside', async (kind) => {
+  const worker = await startWorker();
+  const agent = await granted(pawl, python(TWO_NOTES), { tools: { shop: shopAt(shop.url) } });
+  if (kind === 'warm') await until(async () => (await agent.run()) && worker.get(WarmPools).usage.sandboxes);
+  shop.seen = [];
+  const usual = shop.handle;
+  shop.handle = (request, response) => {
+    shop.handle = usual;
+    const killed = descendantsOf(process.pid).filter(
+      (pid) => parentOf(pid) === process.pid && nameOf(pid) === 'bwrap',
+    );
+    for (const pid of killed) process.kill(pid, 'SIGKILL');
+    const gone = until(() => !killed.some(isAlive));
+    void gone.then(() => usual(request, response));
+  };
+  const run = await agent.run();
+  expect(run).toMatchObject({ output: ['ok', 'ok'], attempt: 2, logText: 'begun\n' });
+  expect(shop.seen).toHaveLength(2);
 });

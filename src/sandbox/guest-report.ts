@@ -1,5 +1,5 @@
 import { findLossyJson, isRecord, MIB, type Json } from '../platform/index.js';
-import type { Guest } from './guest.js';
+import { LOST, type Guest } from './guest.js';
 import type { Failure, Launch, Outcome, Resources } from './sandbox.js';
 
 const NEWLINE = 0x0a;
@@ -72,6 +72,7 @@ export class GuestReport {
     const crashedForMemory = exitCode > 128 && NATIVE_OUT_OF_MEMORY.test(this.lastWords.toString());
     if (crashedForMemory || (exitCode !== 0 && this.claimed?.code === 'OUT_OF_MEMORY')) this.runOutOfMemory();
     if (this.verdict) return { failure: this.verdict };
+    if (exitCode === LOST) throw new Error('A sandbox was killed from outside.');
     if (exitCode === 0) {
       const lossy = findLossyJson(this.output, 'output', { largeNumbers: true });
       return lossy

@@ -1,5 +1,8 @@
 import type { Duplex, Readable } from 'node:stream';
 
+/** In place of an exit code, for a sandbox that was killed from outside, as by the kernel when the machine lacks memory. */
+export const LOST = -1;
+
 /** A driver's hold on one sandbox, whose launcher is waiting for a launch. */
 export interface Guest {
   log: Readable;

@@ -12,6 +12,7 @@ function statusOf(pid: number) {
 
 export const isAlive = (pid: number) => !['Z', undefined].includes(statusOf(pid)?.state);
 
+export const parentOf = (pid: number) => statusOf(pid)?.parent;
 export const nameOf = (pid: number) => statusOf(pid)?.name;
 
 /** Parents come before their children. */

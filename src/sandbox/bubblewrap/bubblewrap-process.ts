@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
-import { constants } from 'node:os';
 import { hasCode } from '../../platform/index.js';
+import { LOST } from '../guest.js';
 import { descriptors } from './descriptors.js';
 import { diagnose } from './diagnosis.js';
 import { drained, type LocalGuest } from './local-guest.js';
@@ -9,6 +9,7 @@ import { quote } from './quote.js';
 
 type Streams = [command: Socket, log: Socket, null, channel: Socket, ipc: null, info: Socket];
 
+const KILLED = 137;
 const QUOTED_LENGTH = 2000;
 
 /**
@@ -27,13 +28,14 @@ export class BubblewrapProcess {
   /** The end of what it printed before any launch, which is why a sandbox could not be made. */
   errors = '';
   private bwrap = '';
+  private killed = false;
   private readonly command: Socket;
   private noteExit!: (exitCode: number) => void;
 
   constructor() {
     const exited = new Promise<number>((resolve) => {
       this.noteExit = resolve;
-      this.child.on('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
+      this.child.on('exit', (code) => resolve(code ?? (this.killed ? KILLED : LOST)));
       this.child.on('error', (error) => {
         this.noteError(error.message);
         if (this.child.pid === undefined) resolve(127);
@@ -82,6 +84,7 @@ export class BubblewrapProcess {
 
   /** The group holds the sandbox's first process, and the kernel ends the others when that one dies. */
   readonly kill = (): void => {
+    this.killed ||= this.isAlive;
     try {
       if (this.isAlive) process.kill(-Number(this.child.pid), 'SIGKILL');
     } catch (error) {

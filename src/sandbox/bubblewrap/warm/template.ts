@@ -1,5 +1,5 @@
 import type { Server, Socket } from 'node:net';
-import { discard } from '../../guest.js';
+import { discard, LOST } from '../../guest.js';
 import type { BubblewrapProcess } from '../bubblewrap-process.js';
 import { drained, type LocalGuest } from '../local-guest.js';
 
@@ -7,7 +7,6 @@ type Sockets = [listener: Server, log: Socket, channel: Socket];
 /** A sandbox's id comes with each of its sockets, and alone when none could be made. */
 type News = number | [id: number, exitCode: number];
 
-const KILLED = 137;
 const NEW_SANDBOX = 0;
 /** Freeing a guest's memory would take the processor from storing its result. Until then it lies stopped. */
 const DISMISSAL_MS = 5;
@@ -33,7 +32,7 @@ export class Template {
     void process.ended.then(() => {
       this.alive = false;
       for (const answer of this.waiting.splice(0)) answer(null);
-      for (const id of this.living.keys()) this.noteExit(id, KILLED);
+      for (const id of this.living.keys()) this.noteExit(id, LOST);
     });
   }
 
@@ -76,7 +75,7 @@ export class Template {
 
   private guestOf(id: number, [listener, log, channel]: Sockets): LocalGuest {
     const exited = new Promise<number>((resolve) => this.living.set(id, resolve));
-    if (!this.alive) this.noteExit(id, KILLED);
+    if (!this.alive) this.noteExit(id, LOST);
     return {
       listener,
       log,
