@@ -1,3 +1,4 @@
+import type { MockInstance } from 'vitest';
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -10,7 +11,6 @@ import { until } from './support/until.js';
 
 const index = usePackageIndex();
 const pawl = usePawl(() => ({ variables: index.variables(), logger: false }));
-afterEach(() => jest.restoreAllMocks());
 
 type Runtime = 'PYTHON' | 'NODE';
 type Start = (launch: Launch) => Promise<Outcome>;
@@ -30,7 +30,7 @@ async function needingAPackage(runtime: Runtime, fields: object = {}): Promise<R
 function meddleWithInstaller(meddle: (launch: Launch, start: Start) => Promise<Outcome>) {
   const sandbox = pawl.get(Sandbox);
   const prepare = sandbox.prepare.bind(sandbox);
-  const spy = jest.spyOn(sandbox, 'prepare').mockImplementation(async (spec) => {
+  const spy = vi.spyOn(sandbox, 'prepare').mockImplementation(async (spec) => {
     const prepared = await prepare(spec);
     if (!spec.work) return prepared;
     spy.mockRestore();
@@ -52,10 +52,10 @@ async function deploy(runtime: Runtime, files: Record<string, string>) {
 describe.each(['PYTHON', 'NODE'] as const)('a %s build', (runtime) => {
   it('has no connection to the mirror timed out, since a busy server would then drop a waiting request', async () => {
     const files = await needingAPackage(runtime);
-    const timers: jest.SpyInstance[] = [];
+    const timers: MockInstance[] = [];
     meddleWithInstaller((launch, start) => {
       const onConnection = (socket: Socket) => {
-        timers.push(jest.spyOn(socket, 'setTimeout'));
+        timers.push(vi.spyOn(socket, 'setTimeout'));
         launch.onConnection!(socket);
       };
       return start({ ...launch, onConnection });

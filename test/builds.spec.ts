@@ -61,7 +61,7 @@ describe('a build refuses what would break at start', () => {
     ],
     [
       "an import of a server's file",
-      { 'agent.ts': `import a from '${join(__dirname, '..', 'package.json')}'; a;` },
+      { 'agent.ts': `import a from '${join(import.meta.dirname, '..', 'package.json')}'; a;` },
       { code: 'IMPORT_NOT_FOUND' },
     ],
     [

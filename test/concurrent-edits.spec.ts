@@ -7,11 +7,10 @@ const pawl = usePawl();
 beforeAll(async () => {
   for (const name of ['echo', 'other']) await pawl.deployed({ 'agent.py': ECHO }, name);
 });
-afterEach(() => jest.restoreAllMocks());
 
 /** Has the next edit of a trigger wait for this, between reading the trigger and saving it. */
 const meanwhile = (work: () => Promise<unknown>) =>
-  jest.spyOn(pawl.get(DispatchCheck), 'check').mockImplementationOnce(async () => void (await work()));
+  vi.spyOn(pawl.get(DispatchCheck), 'check').mockImplementationOnce(async () => void (await work()));
 
 const read = async (list: string, name: string, fields: string) =>
   (await pawl.query(`{ ${list}(name: "${name}") { nodes { ${fields} } } }`)).nodes;

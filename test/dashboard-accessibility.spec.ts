@@ -9,7 +9,7 @@ import { saying, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
 
-jest.setTimeout(600_000);
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 const pawl = usePawl();
 const browser = useBrowser();
 

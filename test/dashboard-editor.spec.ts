@@ -4,7 +4,7 @@ import { succeeded, type AgentClient } from './support/client.js';
 import { saying, usePawl } from './support/pawl.js';
 import { until } from './support/until.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const pawl = usePawl();
 const browser = useBrowser();
 

@@ -4,7 +4,7 @@ import { usePackageIndex } from './support/package-index.js';
 import { saying, startPawl, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const index = usePackageIndex();
 const pawl = usePawl(() => ({ variables: index.variables() }));
 const browser = useBrowser();

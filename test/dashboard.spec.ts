@@ -5,7 +5,7 @@ import { saying, startPawl, usePawl } from './support/pawl.js';
 import { applyProject, projectOf } from './support/project.js';
 import { until } from './support/until.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const pawl = usePawl();
 const browser = useBrowser();
 

@@ -135,7 +135,7 @@ it('hands over a run whose sandbox was told to stop together with its worker, as
 });
 
 it.each(['SIGINT', 'SIGTERM'] as const)('keeps a side process serving through %s', async (signal) => {
-  const side = new SideProcess(join(__dirname, '../src/projects/side-main.ts'));
+  const side = new SideProcess(join(import.meta.dirname, '../src/projects/side-main.ts'));
   (await side.ready()).kill(signal);
   const answer = await side.ask({ task: 'none', args: [], timeoutMs: 10_000 }).finally(() => side.stop());
   expect(answer).not.toBeNull();

@@ -78,7 +78,7 @@ fetch(pawl.tool_url("shop") + "/notes", {"sees": os.path.exists(__file__)})`;
 
 it('builds a version again that lost its files halfway', async () => {
   const sandbox = pawl.get(Sandbox);
-  jest.spyOn(sandbox, 'prepare').mockImplementationOnce(async (spec) => {
+  vi.spyOn(sandbox, 'prepare').mockImplementationOnce(async (spec) => {
     const prepared = await sandbox.prepare(spec);
     lose('emptied');
     return prepared;

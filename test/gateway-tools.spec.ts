@@ -1,3 +1,4 @@
+import type { MockInstance } from 'vitest';
 import { gzipSync } from 'node:zlib';
 import { Logger } from '@nestjs/common';
 import { JournalWriter } from '../src/runs/index.js';
@@ -196,14 +197,10 @@ describe('a secret', () => {
   const ORDER = 'attempt("tool.shop.order", {"id": 1})';
 
   it("never comes from the server's own environment", async () => {
-    const env = jest.replaceProperty(process, 'env', {
-      ...process.env,
-      DATABASE_URL: 'postgres://of-the-server',
-    });
+    vi.stubEnv('DATABASE_URL', 'postgres://of-the-server');
     expect(await outputOf(ORDER, { tools: withHeaders({ 'x-leak': 'env:DATABASE_URL' }) })).toBe(
       'SECRET_MISSING',
     );
-    env.restore();
     expect(shop.seen).toEqual([]);
   });
 
@@ -271,13 +268,13 @@ pawl.call("tool.shop.order", {"id": 2})`);
 
 it('does not send a call that is revoked after its verdict, as its intent is committed', async () => {
   const { append } = JournalWriter.prototype;
-  const spy = jest.spyOn(JournalWriter.prototype, 'append').mockImplementation(async function (
+  const spy = vi.spyOn(JournalWriter.prototype, 'append').mockImplementation(async function (
     this: JournalWriter,
     ...args
   ) {
     if (spy.mock.calls.length === 3) await pawl.must('toolRevoke', { target: 'shop' });
     return append.apply(this, args);
-  }) as jest.SpyInstance;
+  }) as MockInstance;
   const output = await outputOf('[attempt("tool.shop.note") for _ in range(3)]', { tools: tools() });
   spy.mockRestore();
   await pawl.must('toolRestore', { target: 'shop' });

@@ -61,7 +61,7 @@ describe.each(['before it connects', 'while it connects'])('a request whose leas
   ])('%s', async (_, lost) => {
     const [lease, job, before] = [new Lease(), new AbortController(), requests];
     const client = new HttpClient({ egressAllow: '127.0.0.1' }, lease);
-    const waits = jest.spyOn(lease, 'whenHeld');
+    const waits = vi.spyOn(lease, 'whenHeld');
     const lapse = () => lease.renew(0, async () => undefined);
     if (when.startsWith('before')) await lapse();
     const outcome = client

@@ -123,7 +123,7 @@ describe('a layer', () => {
   ] as const)('is refused past its limit, %s', async (_, runtime, name, installed) => {
     const pawl = await startPawl({ variables: { ...index.variables(), PAWL_MAX_LAYER_MIB: '1' } });
     await pawl.must('packageAllow', { runtime, specs: [name] });
-    const install = jest.spyOn(pawl.get(Installers).of[runtime], 'install');
+    const install = vi.spyOn(pawl.get(Installers).of[runtime], 'install');
     const files: Files =
       runtime === 'PYTHON'
         ? { 'agent.py': '', 'requirements.txt': name }

@@ -95,7 +95,7 @@ it('has one worker at a time do a recurring chore, and does it again', async () 
       signal!.addEventListener('abort', resolve as () => void);
     });
   for (const each of [pawl, other])
-    jest.spyOn(each.get(RetentionService), 'collect').mockImplementation(hold);
+    vi.spyOn(each.get(RetentionService), 'collect').mockImplementation(hold);
   await until(() => begun.length);
   const [{ now }] = await pawl.sql('select now()');
   const beaten = `select from pawl.heartbeats where seen_at > $1::timestamptz + interval '2 seconds'`;

@@ -186,7 +186,7 @@ describe('saves that race', () => {
   });
 
   it("masks a builder's unexpected error, and fails the version as the platform's fault after four tries", async () => {
-    const build = jest.fn().mockRejectedValue(new Error('secret detail'));
+    const build = vi.fn().mockRejectedValue(new Error('secret detail'));
     const crashing = await startPawl({ logger: false, builder: { build } });
     const deploying = (await crashing.createAgent()).deploy(saying('one'));
     const payload = await until(() => Promise.race([deploying, hurry(crashing, 'deploy').then(() => null)]));

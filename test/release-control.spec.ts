@@ -248,7 +248,7 @@ describe('with real packages', () => {
     const agent = await real.deployed(using('1.0'));
     await agent.deploy(using('2.0'));
     await agent.deploy(using('2.0', '# edited\n'), { canary: { percent: 100 } });
-    const builds = jest.spyOn(ImageBuilder.prototype, 'build');
+    const builds = vi.spyOn(ImageBuilder.prototype, 'build');
     index.state.down = true;
     expect(await agent.rollBack(1)).toMatchObject({ activated: true });
     expect(await agent.run()).toMatchObject({ output: '1.0' });
@@ -278,10 +278,9 @@ describe('with real packages', () => {
   });
 });
 
-afterEach(() => jest.restoreAllMocks());
 
 async function statementsOf(work: () => Promise<unknown>, wanted: RegExp) {
-  const sent = jest.spyOn(pg.Client.prototype, 'query');
+  const sent = vi.spyOn(pg.Client.prototype, 'query');
   await work();
   const texts = sent.mock.calls.map(([statement]: any[]) => statement.text ?? statement);
   sent.mockRestore();

@@ -32,14 +32,13 @@ beforeAll(async () => {
   }
   await pawl.restart({ worker: false });
 });
-afterEach(() => jest.restoreAllMocks());
 
 const aliases = (count: number, field: string) =>
   Array.from({ length: count }, (_, n) => `a${n}: ${field}`).join(' ');
 
 /** Asks for too much, and gives how many large values the server read from its database for that. */
 async function refuse(query: string) {
-  const sent = jest.spyOn(pg.Pool.prototype, 'query');
+  const sent = vi.spyOn(pg.Pool.prototype, 'query');
   const { data, errors } = await pawl.request(query);
   expect(data).toBeNull();
   expect(errors!.map(({ extensions, message }) => `${extensions.code}: ${message}`)).toEqual([

@@ -83,7 +83,7 @@ it('resumes a suspended run from a backup, in an empty database and store', asyn
     migrate: false,
     variables: { ...variables, ...after },
   });
-  const build = jest.spyOn(restored.get(ImageBuilder), 'build');
+  const build = vi.spyOn(restored.get(ImageBuilder), 'build');
   await expectToResume(restored, run);
   expect(build).not.toHaveBeenCalled();
 });
@@ -92,8 +92,8 @@ it("builds a suspended run's version again for a worker whose Python was upgrade
   const pawl = await startPawl({ variables });
   const run = await suspend(pawl);
   await pawl.restart();
-  jest.spyOn(pawl.get(Sandbox), 'identify').mockResolvedValue('upgraded');
-  const build = jest.spyOn(pawl.get(ImageBuilder), 'build');
+  vi.spyOn(pawl.get(Sandbox), 'identify').mockResolvedValue('upgraded');
+  const build = vi.spyOn(pawl.get(ImageBuilder), 'build');
   await expectToResume(pawl, run);
   expect(build).toHaveBeenCalledTimes(1);
   expect(await build.mock.results[0]!.value).toMatch(/^upgraded:/);

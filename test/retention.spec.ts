@@ -17,7 +17,6 @@ import { until } from './support/until.js';
 
 const index = usePackageIndex();
 beforeAll(() => ['1.0', '2.0'].forEach((version) => index.wheel('lib', version)));
-afterEach(() => jest.restoreAllMocks());
 
 const start = (variables: object = {}, options: TestOptions = {}) =>
   startPawl({ ...options, variables: { ...index.variables(), PAWL_KEEP_VERSIONS: '0', ...variables } });
@@ -108,7 +107,7 @@ it("after 250 saves removes old images, keeps a suspended run's image and snapsh
   expect(await collect(pawl)).toMatchObject({ images: 240, blobs: 240, runs: 0, snapshots: 0 });
   expect(await imagesOf(agent)).toEqual([1, ...Array.from({ length: 10 }, (_, index) => 242 + index)]);
   await restartWithNoCache(pawl);
-  const builds = jest.spyOn(ImageBuilder.prototype, 'build');
+  const builds = vi.spyOn(ImageBuilder.prototype, 'build');
   expect(await resume(pawl, run)).toMatchObject({ status: 'SUCCEEDED', output: 'v1', superseded: true });
   expect(builds).not.toHaveBeenCalled();
 
@@ -141,7 +140,7 @@ it('leaves that rebuild to a worker, which does it once for two rollbacks', asyn
   await agent.deploy(saying('two'));
   await collect(pawl);
   await pawl.restart({ worker: false });
-  const builds = jest.spyOn(ImageBuilder.prototype, 'build');
+  const builds = vi.spyOn(ImageBuilder.prototype, 'build');
   const rollbacks = Promise.all([agent.rollBack(1), agent.rollBack(1)]);
   await until(
     async () =>
@@ -193,7 +192,7 @@ it('keeps a part of an image that is also stored as another kind, and comes back
   const agent = await pawl.deployed(saying('one'));
   await claimBlob(pawl.get(Database), 'ANOTHER', blobsOf(pawl)[0]!);
   for (const word of ['one', 'two', 'three']) await agent.deploy(saying(word));
-  jest.spyOn(pawl.get(BlobStore), 'remove').mockRejectedValueOnce(new Error('The store is down.'));
+  vi.spyOn(pawl.get(BlobStore), 'remove').mockRejectedValueOnce(new Error('The store is down.'));
   await expect(pawl.get(RetentionService).collect(adminCaller())).rejects.toThrow('The store is down.');
   await ageBlobs(pawl);
   expect(await collect(pawl)).toMatchObject({ blobs: 1 });
@@ -268,7 +267,7 @@ describe('in a race', () => {
     await agent.deploy(saying('two'));
     const store = pawl.get(BlobStore);
     const [remove, begun, finish] = [store.remove.bind(store), gate(), gate()];
-    jest
+    vi
       .spyOn(store, 'remove')
       .mockImplementation((digest) => (begun.open(), finish.opened.then(() => remove(digest))));
     const collecting = collect(pawl);
@@ -307,7 +306,7 @@ describe('in a race', () => {
     await agent.deploy(saying('two'));
     const images = pawl.get(VersionImages);
     const lockIdle = images.lockIdle.bind(images);
-    jest
+    vi
       .spyOn(images, 'lockIdle')
       .mockImplementation(async (...args) => (await agent.rollBack(1), lockIdle(...args)));
     expect(await collect(pawl)).toMatchObject({ images: 0 });

@@ -64,7 +64,7 @@ it('streams a log while the run is alive, from another server too, and ends with
 it('waits on an event, and does not poll', async () => {
   const quiet = await startPawl();
   const agent = await quiet.deployed({ 'agent.py': 'import time\ntime.sleep(1.5)' });
-  const reads = jest.spyOn(quiet.get(Database), 'rows');
+  const reads = vi.spyOn(quiet.get(Database), 'rows');
   expect(await agent.run({}, 'status')).toEqual({ status: 'SUCCEEDED' });
   const ofRuns = reads.mock.calls.filter(([statement]) =>
     /"select.*agent_runs/.test(JSON.stringify(statement)),

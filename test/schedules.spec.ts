@@ -12,7 +12,6 @@ const fired = (name: string, count = 1, server: TestPawl = pawl) =>
     return firings.length >= count ? firings : null;
   });
 
-afterEach(() => jest.restoreAllMocks());
 
 describe('saving a schedule', () => {
   beforeAll(() =>
@@ -180,11 +179,11 @@ describe('firing', () => {
       // With the servers' clock in the past, each next time is due at once by the database's.
       const start = new Date(`${times[0]}Z`);
       const [realNow, behindMs] = [Date.now.bind(Date), Date.now() - start.getTime()];
-      jest.spyOn(Date, 'now').mockImplementation(() => realNow() - behindMs);
+      vi.spyOn(Date, 'now').mockImplementation(() => realNow() - behindMs);
       await makeDue(server, 'nightly', start, 8);
       await until(async () => (await server.sql('select from pawl.firings')).length >= times.length);
       await server.must('triggerPause', { name: 'nightly' });
-      jest.restoreAllMocks();
+      vi.restoreAllMocks();
       await until(async () => (await server.sql('select 1 from pawl.triggers where due_at > now()'))[0]);
 
       const firings = await server.sql('select due_at, outcome from pawl.firings order by due_at');

@@ -304,7 +304,7 @@ describe('an environment', () => {
       (await client.query('{ runs { nodes { superseded } } }')).nodes.map(
         ({ superseded }: any) => superseded,
       );
-    const lookUp = jest.spyOn(pawl.get(SnapshotsService).store, 'currentDigest');
+    const lookUp = vi.spyOn(pawl.get(SnapshotsService).store, 'currentDigest');
     expect(await page()).toEqual([true, true, true]);
     expect(lookUp).toHaveBeenCalledTimes(1);
     lookUp.mockRejectedValueOnce(new Error('The connection was lost.'));

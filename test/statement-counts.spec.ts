@@ -59,7 +59,7 @@ it.each([
   const connection = getNamedType(type.getFields()[name!]!.type) as GraphQLObjectType;
   const selection = everythingOf(getNamedType(connection.getFields().nodes!.type) as GraphQLObjectType, 1);
   const list = `list: ${name}(first: ${ITEMS}) { nodes { ${selection} } }`;
-  const sent = jest.spyOn(pg.Client.prototype, 'query');
+  const sent = vi.spyOn(pg.Client.prototype, 'query');
   const answer = await pawl.query(
     parent === 'Query' ? `{ ${list} }` : `{ agent(name: "item-0") { ${list} } }`,
   );

@@ -14,7 +14,6 @@ import { until } from './support/until.js';
 
 const shop = useRecordingServer();
 beforeEach(() => void (shop.handle = (_, response) => sendJson(response, 'noted')));
-afterEach(() => jest.restoreAllMocks());
 
 const NOTING = python('pawl.output(pawl.call("tool.shop.note", {"n": 1}))');
 const withKeys = (...keys: string[]) => ({
@@ -167,14 +166,14 @@ it.each(["a call's input", 'the output'])(
       tools: { shop: shopAt(shop.url, { operations: { note } }) },
       agent: ofOutput ? { output: { schema: { type: 'string' } } } : {},
     });
-    jest.spyOn(LoopShare.prototype, 'run').mockImplementation((_, __, aside) => aside());
+    vi.spyOn(LoopShare.prototype, 'run').mockImplementation((_, __, aside) => aside());
     // One that an earlier test left running would not have to start.
     const { ready } = SideProcess.prototype;
-    jest.spyOn(SideProcess.prototype, 'ready').mockImplementation(function (this: SideProcess) {
+    vi.spyOn(SideProcess.prototype, 'ready').mockImplementation(function (this: SideProcess) {
       this.stop();
       return ready.call(this);
     });
-    const start = jest
+    const start = vi
       .spyOn(SideProcess.prototype as any, 'start')
       .mockRejectedValue(new Error('spawn EAGAIN'));
     const { run } = await agent.dispatch();

@@ -178,7 +178,7 @@ describe("a Node image's packages", () => {
   it('that cannot load fail each run as they do cold', async () => {
     const plain = await startPawl({ variables: index.variables() });
     await plain.must('packageAllow', { runtime: 'NODE', specs: ['lib'] });
-    const failure = jest.spyOn(Logger.prototype, 'warn');
+    const failure = vi.spyOn(Logger.prototype, 'warn');
     const agent = await deployed("import 'lib/broken.js';", {}, plain);
     const { error } = await agent.run();
     expect(error).toEqual({ code: 'AGENT_ERROR', message: 'RangeError: no' });
@@ -203,7 +203,7 @@ describe('warm capacity', () => {
     for (const agent of [python, node]) {
       await agent.run();
       const pools = pawl.get(WarmPools);
-      const spy = jest.spyOn(pools, 'for');
+      const spy = vi.spyOn(pools, 'for');
       await agent.run();
       const pool = spy.mock.results.at(-1)!.value;
       spy.mockRestore();

@@ -119,7 +119,7 @@ it.each(['', FAILS_TO_BUILD])('lets a worker that lost its build not end it (%j)
   await agent.deploy({ 'agent.py': code }, { wait: false });
   await begun;
   await takeJobsAway(pawl, 'builds', 'infinity');
-  const ending = jest.spyOn(pawl.get(LifecycleService), code ? 'fail' : 'complete');
+  const ending = vi.spyOn(pawl.get(LifecycleService), code ? 'fail' : 'complete');
   release();
   await until(() => ending.mock.results.length);
   await ending.mock.results[0]!.value;

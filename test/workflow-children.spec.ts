@@ -40,7 +40,7 @@ it('takes 1,000 steps at most', async () => {
 
 describe('a child', () => {
   it('has its output read once, and again only for a step that refers to it', async () => {
-    const read = jest.spyOn(pawl.get(ChildRunsService), 'outputsOf');
+    const read = vi.spyOn(pawl.get(ChildRunsService), 'outputsOf');
     await define([
       { id: 'a', code: echo, with: { n: 1 } },
       { id: 'b', code: echo, with: { n: 2 } },

@@ -12,7 +12,7 @@ it('only warns of a literal secret or a missing schema when it builds from a fol
     schemas: { 'order.json': text },
     warnings: [],
   });
-  const save = jest.fn();
+  const save = vi.fn();
   const { digest, warnings } = await buildAndPersist({ save } as any, graph, 'default', 'v', folderOf());
   expect(warnings).toEqual([
     expect.stringContaining('missing'),
@@ -26,7 +26,7 @@ it('only warns of a literal secret or a missing schema when it builds from a fol
 });
 
 it('marks superseded runs with one look-up per environment, and leaves alone those that it cannot judge', async () => {
-  const currentDigest = jest.fn(async (environment: string) =>
+  const currentDigest = vi.fn(async (environment: string) =>
     environment === 'down' ? Promise.reject(new Error('down')) : 'new',
   );
   const runs = [

@@ -9,7 +9,7 @@ import { createDatabase, queryOn } from '../support/database.js';
 import { blocksOf } from '../support/docs.js';
 import { folderOf } from '../support/folders.js';
 
-jest.setTimeout(900_000);
+vi.setConfig({ testTimeout: 900_000, hookTimeout: 900_000 });
 
 /** Runs a program as in a user's shell, without the settings that `npm run` passes down for this checkout. */
 async function shell(cwd: string, program: string, ...args: string[]) {

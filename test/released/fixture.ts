@@ -4,7 +4,7 @@ import { createDatabase, withClient } from '../support/database.js';
 import { folderOf } from '../support/folders.js';
 import { FIXTURE_VARIABLES } from './world.js';
 
-const pathOf = (format: number, name: string) => join(__dirname, `format-${format}`, name);
+const pathOf = (format: number, name: string) => join(import.meta.dirname, `format-${format}`, name);
 
 /** The keys that the release gave out, and what it said of its runs, versions and snapshot. */
 export const factsOf = (format: number) => JSON.parse(readFileSync(pathOf(format, 'facts.json'), 'utf8'));

@@ -20,7 +20,6 @@ beforeAll(async () => {
   await pawl.start(await restore(1));
 }, 240_000);
 afterAll(() => pawl.stop().finally(() => world.close()));
-afterEach(() => jest.restoreAllMocks());
 
 const REFUNDED = ['1.0.0', 'POST /refunds'];
 const JOURNAL = 'journalFault journal(first: 200) { nodes { position type call uses body } }';
@@ -76,7 +75,7 @@ describe('what was stored', () => {
   });
 
   it('knows what each of its blobs is', async () => {
-    const folder = join(__dirname, 'format-1', 'blobs');
+    const folder = join(import.meta.dirname, 'format-1', 'blobs');
     const isTar = (digest: string) =>
       readFileSync(join(folder, digest)).toString('latin1', 257, 262) === 'ustar';
     expect(await pawl.sql('select digest, kinds from pawl.blobs')).toEqual(
@@ -200,7 +199,7 @@ describe('a suspended run', () => {
   });
 
   it.each(['elsewhere-py', 'elsewhere-ts'])('%s resumes on another interpreter', async (who) => {
-    jest.spyOn(pawl.get(Sandbox), 'identify').mockImplementation(async (runtime) => `upgraded-${runtime}`);
+    vi.spyOn(pawl.get(Sandbox), 'identify').mockImplementation(async (runtime) => `upgraded-${runtime}`);
     expect(await decided(who)).toMatchObject({ error: null, output: REFUNDED });
     expect(linesOf(who)).toEqual(['POST /refunds']);
   });

@@ -169,7 +169,7 @@ it('writes a fixture', async () => {
   const facts = { writtenAt: new Date(), keys, ...triggers, ...(await readBack()) };
   await pawl.stop();
 
-  const folder = join(__dirname, `format-${process.env.FORMAT}`);
+  const folder = join(import.meta.dirname, `format-${process.env.FORMAT}`);
   mkdirSync(folder);
   writeFileSync(join(folder, 'database.sql'), dump(pawl.database));
   writeFileSync(join(folder, 'facts.json'), `${JSON.stringify(facts, null, 1)}\n`);

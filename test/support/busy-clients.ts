@@ -21,6 +21,4 @@ pg.Client.prototype.query = function (this: pg.Client, ...args: any[]) {
   );
 } as typeof query;
 
-const assertNone = () => expect(overlaps.splice(0)).toEqual([]);
-afterEach(assertNone);
-afterAll(assertNone);
+export const takeOverlaps = () => overlaps.splice(0);

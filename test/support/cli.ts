@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { folderOf } from './folders.js';
+import { leftovers } from './leftovers.js';
 import { until } from './until.js';
 
-export const ROOT = join(__dirname, '..', '..');
+export const ROOT = join(import.meta.dirname, '..', '..');
 const MAIN = join(ROOT, 'dist', 'src', 'cli', 'main.js');
 const ON_A_TERMINAL = [
   'python3',
@@ -22,9 +23,6 @@ export interface CliOptions {
   terminal?: boolean;
 }
 
-const running = new Set<ReturnType<typeof spawnPawl>>();
-afterAll(() => Promise.all([...running].map((each) => each.stop('SIGKILL'))));
-
 /** Starts the built `pawl` command, with none of this machine's stored keys. */
 export function spawnPawl(args: string[], options: CliOptions = {}) {
   const { cwd = folderOf(), env, input, main = MAIN, terminal } = options;
@@ -39,9 +37,8 @@ export function spawnPawl(args: string[], options: CliOptions = {}) {
   if (!terminal) child.stdin.end(input);
   const ended = once(child, 'close').then(([code]) => ({ code: code as number | null, ...printed }));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), ended);
-  const started = { child, printed, ended, stop };
-  running.add(started);
-  return started;
+  leftovers.file.push(() => stop('SIGKILL'));
+  return { child, printed, ended, stop };
 }
 
 export const runPawl = (args: string[], options?: CliOptions) => spawnPawl(args, options).ended;

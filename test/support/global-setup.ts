@@ -1,8 +1,7 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-// Jest does not map `.js` to `.ts` here.
-import { PrivatePostgres } from '../../src/server/private-postgres.ts';
+import { PrivatePostgres } from '../../src/server/private-postgres.js';
 
 /** One cluster and one scratch folder serve the whole test run. */
 export default async function setUp() {
@@ -11,7 +10,10 @@ export default async function setUp() {
     fsync: 'off',
     max_connections: '400',
   });
-  Object.assign(globalThis, { postgres });
   process.env.TEST_FOLDER = folder;
   process.env.TEST_DATABASE_URL = postgres.url();
+  return async () => {
+    await postgres.stop();
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
 }

@@ -4,6 +4,7 @@ import { startServer, type Server, type ServerOptions } from '../../src/server/s
 import { Client } from './client.js';
 import { createDatabase } from './database.js';
 import { folderOf } from './folders.js';
+import { leftovers } from './leftovers.js';
 import { ScriptedBuilder } from './scripted-builder.js';
 
 export const ADMIN_KEY = 'the-admin-key-of-the-tests';
@@ -84,13 +85,10 @@ export function usePawl(options: TestOptions | (() => TestOptions) = {}) {
   return pawl;
 }
 
-const started: TestPawl[] = [];
-afterEach(() => Promise.all(started.splice(0).map((pawl) => pawl.stop())));
-
 /** A server for one test. It stops when the test ends. */
 export function startPawl(options: TestOptions = {}) {
   const pawl = new TestPawl();
-  started.push(pawl);
+  leftovers.test.push(() => pawl.stop());
   return pawl.start(options);
 }
 

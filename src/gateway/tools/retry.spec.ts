@@ -19,7 +19,7 @@ it('backs off until the last try', () => {
 });
 
 it('waits as long as Retry-After says, or gives up if that is too long', () => {
-  const now = jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2027-01-02T00:00:00Z'));
+  const now = vi.spyOn(Date, 'now').mockReturnValue(Date.parse('2027-01-02T00:00:00Z'));
   const pauses = ['7', 'Sat, 02 Jan 2027 00:00:30 GMT', 'Fri, 01 Jan 2027 00:00:00 GMT', '3600', 'soon'].map(
     (value) => pauseAfter(answer(429, { 'retry-after': value }), 1, terms(true)),
   );

@@ -184,7 +184,7 @@ describe('a check that is slow', () => {
 
   it('gives the same faults from a side process', async () => {
     const snapshot = pinned({ ...SLOW, $schema: 'http://json-schema.org/draft-04/schema#' });
-    const aside = jest
+    const aside = vi
       .spyOn(LoopShare.prototype, 'run')
       .mockImplementation((_owner, _here, aside) => aside());
     expect(await problems(snapshot, nested(3))).toEqual([]);
