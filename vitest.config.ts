@@ -25,7 +25,11 @@ export default defineConfig({
     projects: [
       suite('main', ['{src,test}/**/*.spec.ts'], { exclude: [EMBEDDING] }),
       suite('main-embedding', [EMBEDDING], { isolate: true }),
-      suite('frameworks', ['test/**/*.frameworks.ts'], { maxWorkers: 1, testTimeout: 600_000, hookTimeout: 600_000 }),
+      suite('frameworks', ['test/**/*.frameworks.ts'], {
+        maxWorkers: 1,
+        testTimeout: 600_000,
+        hookTimeout: 600_000,
+      }),
       suite('installed', ['test/**/*.installed.ts']),
       suite('fixture', ['test/released/write-fixture.ts']),
     ],

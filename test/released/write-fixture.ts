@@ -1,6 +1,6 @@
 // Has a release write what it stores into test/released/format-<n>/. Run it once, in a checkout of that release:
 //
-//   FORMAT=2 npx jest --testRegex 'released/write-fixture\.ts$'
+//   FORMAT=2 npx vitest run --project fixture
 //
 // A fixture is never written again or edited. Each gets a spec of its own, which every later commit has to pass.
 import { execFileSync } from 'node:child_process';

@@ -184,9 +184,7 @@ describe('a check that is slow', () => {
 
   it('gives the same faults from a side process', async () => {
     const snapshot = pinned({ ...SLOW, $schema: 'http://json-schema.org/draft-04/schema#' });
-    const aside = vi
-      .spyOn(LoopShare.prototype, 'run')
-      .mockImplementation((_owner, _here, aside) => aside());
+    const aside = vi.spyOn(LoopShare.prototype, 'run').mockImplementation((_owner, _here, aside) => aside());
     expect(await problems(snapshot, nested(3))).toEqual([]);
     expect(await problems(snapshot, [1, 2])).toEqual(['value must NOT have more than 1 items.']);
     aside.mockRestore();

@@ -94,7 +94,7 @@ function warmInTurn(worker: TestPawl) {
   sandbox.prepare = (spec) => (last = Promise.allSettled([last]).then(() => prepare(spec)));
 }
 
-/** Jest gives each file its own modules, so what they share is kept in the test run's folder. */
+/** What the files share is kept in the test run's folder. */
 async function once<T>(name: string, make: () => Promise<T>): Promise<T> {
   const path = join(process.env.TEST_FOLDER!, `frameworks-${name}.json`);
   if (!existsSync(path)) writeFileSync(path, JSON.stringify(await make()));

@@ -1,0 +1,136 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readFolder, writeFolder } from '../../src/cli/folder.js';
+import { TEMPLATES } from '../../src/runtimes/templates.js';
+import { cliOf } from '../support/cli.js';
+import { AgentClient } from '../support/client.js';
+import { folderOf, SAVED_AS } from '../support/folders.js';
+import { saying, startPawl, usePawl } from '../support/pawl.js';
+import { until } from '../support/until.js';
+
+const pawl = usePawl();
+const cli = cliOf(pawl);
+const pathsIn = async (folder: string) => (await readFolder(folder)).map(({ path }) => path);
+
+describe('init', () => {
+  it.each(['python', 'typescript'])('writes a %s agent that deploys and runs as it is', async (runtime) => {
+    const cwd = folderOf();
+    expect(await cli.run(['init', runtime, '--runtime', runtime], { cwd })).toMatchObject({ code: 0 });
+    expect(await cli.run(['deploy', runtime], { cwd })).toMatchObject({ code: 0 });
+    expect(await cli.json('run', runtime, '-p', 'name=Pawl')).toMatchObject({
+      output: { greeting: 'Hello, Pawl!' },
+    });
+  });
+
+  it('overwrites nothing', async () => {
+    const cwd = folderOf({ 'requirements.txt': 'httpx' });
+    expect(await cli.run(['init'], { cwd })).toMatchObject({ code: 0 });
+    expect(readFileSync(join(cwd, 'requirements.txt'), 'utf8')).toBe('httpx');
+    expect(await cli.run(['init', '-r', 'ts'], { cwd })).toMatchObject({ code: 1 });
+    expect(readdirSync(cwd)).toEqual(['agent.py', 'requirements.txt']);
+  });
+});
+
+describe('what is uploaded', () => {
+  it("follows the repository's .gitignore from above the agent's folder", async () => {
+    const repository = folderOf({
+      '.git/HEAD': '',
+      '.gitignore': SAVED_AS['UTF-8 with a BOM']('secrets.json\r/agents/a/notes/\n/out\n'),
+      'agents/a/agent.py': '',
+      'agents/a/secrets.json': '',
+      'agents/a/notes/x': '',
+      'out/agent.py': '',
+    });
+    expect(await pathsIn(join(repository, 'agents/a'))).toEqual(['agent.py']);
+    expect(await pathsIn(join(repository, 'out'))).toEqual(['agent.py']);
+  });
+
+  it("leaves out tokens, editors' files and a virtual environment of any name", async () => {
+    const files = [
+      'agent.py',
+      '.npmrc',
+      '.ENV',
+      '.agent.py.swp',
+      'agent.py~',
+      'py3/pyvenv.cfg',
+      'py3/lib/x.py',
+    ];
+    expect(await pathsIn(folderOf(Object.fromEntries(files.map((path) => [path, '']))))).toEqual([
+      'agent.py',
+    ]);
+  });
+
+  it('is nothing, from a folder with no entrypoint', async () => {
+    const { code, stderr } = await cli.run([
+      'deploy',
+      folderOf({ 'diary.txt': '' }),
+      '--url',
+      'http://127.0.0.1:1',
+    ]);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('NO_ENTRYPOINT') });
+  });
+
+  it('is refused by the name of the limit when the request is too large', async () => {
+    const cwd = folderOf({ ...saying('x'), 'data.txt': 'x'.repeat(40 * 2 ** 20) });
+    expect(await cli.run(['deploy', '-a', 'large'], { cwd })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('LIMIT_EXCEEDED'),
+    });
+  });
+});
+
+describe('pull', () => {
+  it('gives back each byte of a version, and keeps local edits unless forced', async () => {
+    const image = Buffer.from([0xff, 0, 0xd8]);
+    const agent = await pawl.deployed({ ...saying('one'), 'data/a.jpg': image }, 'pulled');
+    await agent.deploy(saying('two'));
+    const cwd = folderOf();
+    const code = () => readFileSync(join(cwd, 'pulled/agent.py'), 'utf8');
+    await cli.run(['pull', 'pulled', '--from', 'v1'], { cwd });
+    expect(readFileSync(join(cwd, 'pulled/data/a.jpg'))).toEqual(image);
+
+    expect((await cli.run(['pull', 'pulled'], { cwd })).stderr).toMatch(/FILES_DIFFER.*agent\.py/);
+    expect(code()).toContain('one');
+    expect((await cli.run(['pull', 'pulled', '--force'], { cwd })).stderr).toMatch(/Also here.*data\/a\.jpg/);
+    expect(code()).toContain('two');
+  });
+
+  it('writes nothing outside its folder, through a link, or into .git', async () => {
+    const [folder, outside] = [folderOf(), folderOf()];
+    symlinkSync(outside, join(folder, 'link'));
+    const write = (path: string) => writeFolder(folder, [{ path, content: 'x', base64: false }], true);
+    await expect(write('../escaped')).rejects.toThrow('outside');
+    await expect(write('link/x')).rejects.toThrow('through a link');
+    expect(await write('.git/config')).toEqual(['.git/config']);
+    expect(readdirSync(outside)).toEqual([]);
+    expect(existsSync(join(folder, '.git'))).toBe(false);
+  });
+
+  it('round-trips a single file with the flag off', async () => {
+    const legacy = cliOf(await startPawl({ flag: false }));
+    const cwd = folderOf({ 'mine.ts': TEMPLATES.NODE['agent.ts']! });
+    await legacy.json('agents', 'create', 'old', 'typescript');
+    expect((await legacy.run(['agents', 'save', 'old', 'mine.ts'], { cwd })).stdout).toContain('single file');
+    expect(await legacy.json('run', 'old')).toMatchObject({ output: { greeting: 'Hello, world!' } });
+    await legacy.run(['pull', 'old'], { cwd });
+    expect(readFileSync(join(cwd, 'old/agent.ts'), 'utf8')).toBe(TEMPLATES.NODE['agent.ts']);
+  });
+});
+
+it('deploys each change under --watch, and outlives a bad one', async () => {
+  const cwd = folderOf({ ...saying('one'), '.gitignore': '*.log' });
+  const { printed, stop } = cli.spawn(['deploy', '--watch', '-a', 'watched'], { cwd });
+  await until(() => printed.stdout.includes('v1 is live'));
+  writeFileSync(join(cwd, 'ignored.log'), '');
+  writeFileSync(join(cwd, 'agent.py'), 'def (');
+  await until(() => printed.stderr.includes('SYNTAX_ERROR'));
+  writeFileSync(join(cwd, 'agent.py'), saying('three')['agent.py']);
+  await until(() => printed.stdout.match(/is live/g)!.length === 2);
+  await stop();
+  expect(await new AgentClient(pawl, 'watched').run()).toMatchObject({ output: 'three' });
+});
+
+it("gives an error's line even when its message names the file", async () => {
+  const cwd = folderOf({ 'agent.ts': '', 'package.json': '{\n"a": 1,\n}' });
+  expect((await cli.run(['deploy', '-a', 'lined'], { cwd })).stderr).toContain('package.json, line 3');
+});

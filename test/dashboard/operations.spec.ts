@@ -1,0 +1,260 @@
+import { confirm, pane, press, see, useBrowser } from '../support/browser.js';
+import { Client, succeeded } from '../support/client.js';
+import { usePackageIndex } from '../support/package-index.js';
+import { saying, startPawl, usePawl } from '../support/pawl.js';
+import { applyProject, projectOf } from '../support/project.js';
+
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
+const index = usePackageIndex();
+const pawl = usePawl(() => ({ variables: index.variables() }));
+const browser = useBrowser();
+
+it('allows a package, picks it in the editor, and marks the version once it is revoked', async () => {
+  index.wheel('tiny', '1.2.0');
+  const agent = await pawl.deployed(saying('one'));
+  const page = await browser.open(pawl, 'packages');
+  await press(page, 'Allow packages');
+  await page.getByRole('dialog').getByRole('textbox').fill('tiny');
+  await confirm(page, 'Allow');
+
+  await page.goto(`${pawl.url}/dashboard/default/agents/${agent.name}/code`);
+  await press(page, 'Add a package');
+  await confirm(page, 'tiny 1.2.0');
+  await press(page, 'Deploy');
+  await see(page, 'v2 is live.');
+  await see(page.getByLabel('Build log'), 'tiny');
+
+  await page.getByRole('link', { name: 'Packages' }).click();
+  await press(page, 'Revoke');
+  await confirm(page, 'Revoke');
+  await page.goBack();
+  await page.getByRole('tab', { name: 'Versions' }).click();
+  await see(page.getByRole('row', { name: /^v2/ }), '1 revoked package');
+});
+
+it('starts a canary, shows its progress, promotes it, and counts the runs that drain', async () => {
+  const agent = await pawl.deployed({ 'agent.py': 'import time\ntime.sleep(200)\n' });
+  const { id } = (await agent.dispatch()).run;
+  succeeded(await agent.deploy(saying('two'), { activate: false }));
+  const page = await browser.open(pawl, `agents/${agent.name}/versions`);
+  await press(page, 'Canary');
+  await confirm(page, 'Start');
+  await see(pane(page, 'Canary: v2 on 10% of runs'), '0 of 20');
+  await press(page, 'Promote now');
+  await confirm(page, 'Promote');
+  await see(page.getByRole('row', { name: /^v1/ }), '1 run draining');
+  await pawl.must('runCancel', { id });
+});
+
+it('filters runs, and charts what ended', async () => {
+  const agent = await pawl.deployed({ 'agent.py': 'import pawl\nassert pawl.params["ok"]\n' });
+  for (const ok of [true, true, true, false]) await agent.run({ ok });
+  const page = await browser.open(pawl, `runs?agent=${agent.name}`);
+  await see(pane(page, 'Failure rate').getByRole('paragraph'), '25%');
+  await page.getByPlaceholder('Any status').click();
+  await page.getByRole('option', { name: 'Failed' }).click();
+  await page
+    .getByRole('row', { name: /Succeeded/ })
+    .first()
+    .waitFor({ state: 'detached' });
+  expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(1);
+
+  succeeded(await agent.deploy(saying('two')));
+  await agent.run();
+  await page.goto(`${pawl.url}/dashboard/default/agents/${agent.name}/versions/2`);
+  await page.getByRole('link', { name: '1', exact: true }).click();
+  await see(pane(page, 'Recent runs'), 'Succeeded');
+  expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(1);
+  await page.getByLabel('Version', { exact: true }).fill('1');
+  await see(pane(page, 'Recent runs'), 'Failed');
+  expect(await pane(page, 'Recent runs').getByRole('link').count()).toBe(4);
+});
+
+it("starts a workflow from a form of its input schema, or from JSON, and shows the server's refusal", async () => {
+  const properties = {
+    ticket: { type: 'string', title: 'Ticket', minLength: 3 },
+    hours: { type: 'integer', default: 4 },
+    level: { enum: [1, 2] },
+    tags: { type: 'array' },
+  };
+  const input = { schema: { type: 'object', required: ['ticket'], properties } };
+  const tools = { pager: { type: 'mock', safety: { sideEffects: false } } };
+  const workflows = { triage: { input, steps: [{ id: 'page', uses: 'tool.pager.send' }] } };
+  await applyProject(pawl, projectOf({ tools, workflows }));
+  const page = await browser.open(pawl, 'workflows');
+  const dialog = page.getByRole('dialog');
+  const started = async () => {
+    await confirm(page, 'Start the run');
+    return JSON.parse(await pane(page, 'Params').getByRole('textbox').innerText());
+  };
+  await press(page, 'Run');
+  await press(page, 'Start the run');
+  await see(dialog, 'Ticket is required.');
+  await dialog.getByLabel('Ticket').fill('no');
+  await dialog.getByLabel('level').selectOption({ label: '2' });
+  await dialog.getByLabel('tags').fill('\ufeff["a",\r\n"b"]');
+  await press(page, 'Start the run');
+  await see(dialog.getByRole('alert'), 'ticket');
+  await dialog.getByLabel('Ticket').fill('Charged twice');
+  expect(await started()).toEqual({ ticket: 'Charged twice', hours: 4, level: 2, tags: ['a', 'b'] });
+
+  await page.goBack();
+  await press(page, 'Run');
+  await dialog.getByLabel('Write them as JSON').check();
+  expect(JSON.parse(await dialog.getByLabel('Params').inputValue())).toEqual({ hours: 4 });
+  await dialog.getByLabel('Params').fill('{"ticket": "Other", "more": null}');
+  expect(await started()).toEqual({ ticket: 'Other', more: null });
+});
+
+it('keeps the lines of a pasted secret', async () => {
+  const page = await browser.open(pawl, 'secrets');
+  await press(page, 'New secret');
+  await page.getByLabel('Name').fill('PEM');
+  await page.getByLabel('Value').fill('\ufeff-----BEGIN-----\r\nabc\r\n-----END-----\r\n');
+  const sent = page.waitForRequest((request) => /SecretSet/.test(request.postData() ?? ''));
+  await confirm(page, 'Save');
+  expect((await sent).postDataJSON().variables.input.value).toBe('-----BEGIN-----\nabc\n-----END-----');
+});
+
+it('shows who may call what and the risks of an apply, and cuts a tool off', async () => {
+  const operations = { look: { safety: { sideEffects: false } }, refund: {} };
+  await applyProject(
+    pawl,
+    projectOf({
+      agents: { clerk: { tools: ['tool.shop.look'] } },
+      tools: { shop: { type: 'mock', operations } },
+    }),
+  );
+  await applyProject(
+    pawl,
+    projectOf({ agents: { clerk: { tools: ['shop'] } }, tools: { shop: { type: 'mock', operations } } }),
+  );
+  const page = await browser.open(pawl, 'authority');
+  await see(
+    page.getByRole('row', { name: /^clerk/ }),
+    /tool\.shop\.look\s*Allowed\s*tool\.shop\.refund\s*Needs approval/,
+  );
+  await page.getByRole('button', { name: 'Applied' }).first().click();
+  await see(page.getByRole('dialog'), 'High');
+  await confirm(page, 'Close');
+  await press(page, 'Cut a tool off');
+  await page.getByLabel('Tool or call').fill('shop');
+  await confirm(page, 'Cut it off');
+  await see(pane(page, 'Cut off from every run'), 'shop');
+});
+
+it('sets a schedule after a refusal, and shows a webhook URL that works', async () => {
+  const agent = await pawl.deployed(saying('one'));
+  const page = await browser.open(pawl, 'triggers');
+  const dialog = page.getByRole('dialog');
+  const begin = async (kind: string) => {
+    await press(page, `New ${kind}`);
+    await dialog.getByLabel('Name').fill(`my-${kind}`);
+    await dialog.getByPlaceholder('Its name').fill(agent.name);
+  };
+  await begin('schedule');
+  await dialog.getByLabel('Cron line').fill('often');
+  await press(dialog, 'Save');
+  await dialog.getByRole('alert').waitFor();
+  await dialog.getByLabel('Cron line').fill('0 9 1 1 *');
+  await confirm(page, 'Save');
+  await see(pane(page, 'Schedules'), '0 9 1 1 *');
+
+  await begin('webhook');
+  await press(dialog, 'Save');
+  const url = await dialog.getByText('/hooks/').innerText();
+  await confirm(page, 'Done');
+  await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' });
+  await press(page, 'my-webhook');
+  await see(dialog, 'Started');
+});
+
+it('names what a key has set before revoking it, and then shows that as paused', async () => {
+  const owner = await pawl.withScopes(['READ', 'APPLY']);
+  await owner.must('notifierSet', { name: 'pager', url: `${pawl.url}/unused`, events: ['DEPLOY_WITHDRAWN'] });
+  const page = await browser.open(pawl, 'keys');
+  await press(page.getByRole('row', { name: /APPLY/ }), 'Revoke');
+  await see(page.getByRole('dialog'), 'notifier:pager');
+  await confirm(page, 'Revoke');
+  await page.getByRole('link', { name: 'Triggers' }).click();
+  await see(pane(page, 'Notifiers'), 'Paused');
+});
+
+it('makes an environment, and a secret and a key in it', async () => {
+  const page = await browser.open(pawl, 'environments');
+  const dialog = page.getByRole('dialog');
+  await press(page, 'New environment');
+  await dialog.getByLabel('Name').fill('staging');
+  await confirm(page, 'Create');
+  await page.getByRole('link', { name: 'staging' }).click();
+
+  await page.getByRole('link', { name: 'Secrets' }).click();
+  await press(page, 'New secret');
+  await dialog.getByLabel('Name').fill('TOKEN');
+  await dialog.getByLabel('Value').fill('hunter2-hunter2');
+  await confirm(page, 'Save');
+
+  await page.getByRole('link', { name: 'API keys' }).click();
+  await press(page, 'New key');
+  await dialog.getByLabel('Name').fill('ci');
+  await press(dialog, 'Create');
+  const client = new Client(pawl.url, await dialog.getByText('pawl_').innerText());
+  expect(await client.query('{ viewer { environment scopes } }')).toEqual({
+    environment: 'staging',
+    scopes: ['READ'],
+  });
+  expect(await client.query('{ secrets { nodes { name } } }')).toEqual({ nodes: [{ name: 'TOKEN' }] });
+});
+
+it('points the menu at another environment while its page is still loading', async () => {
+  await pawl.must('environmentCreate', { name: 'slow' });
+  const page = await browser.open(pawl, 'environments');
+  // It is never answered.
+  await page.route('**/agents.page-*.js', () => undefined);
+  const asked = page.waitForRequest('**/agents.page-*.js');
+  await page.getByRole('link', { name: 'slow' }).click();
+  await asked;
+  await page.getByRole('link', { name: 'Secrets' }).click();
+  await page.waitForURL('**/secrets');
+  expect(new URL(page.url()).pathname).toBe('/dashboard/slow/secrets');
+});
+
+it('keeps a signature check that a webhook got while its form was open', async () => {
+  const { name: agent } = await pawl.deployed({ 'agent.py': '' });
+  await pawl.must('webhookSet', { name: 'contested', agent });
+  const page = await browser.open(pawl, 'triggers');
+  await press(page, 'Edit contested');
+  await pawl.must('webhookSet', { name: 'contested', signature: 'GITHUB' });
+  await page.getByRole('dialog').getByLabel('Params').fill('{"n": 1}');
+  await confirm(page, 'Save');
+  expect(await pawl.query('{ webhooks(name: "contested") { nodes { signature mapping } } }')).toEqual({
+    nodes: [{ signature: 'GITHUB', mapping: { n: 1 } }],
+  });
+});
+
+it('says when the server is gone, and follows a log again once it is back', async () => {
+  const server = await pawl.sibling({ worker: false });
+  const agent = await pawl.deployed({
+    'agent.py': 'import time\nprint("started", flush=True)\ntime.sleep(200)\n',
+  });
+  const { id } = (await agent.dispatch()).run;
+  const page = await browser.open(server, `runs/${id}`);
+  await see(pane(page, 'Log'), 'started');
+  await server.stop();
+  await see(page, 'The server cannot be reached');
+  await pawl.sql(`insert into pawl.run_logs (run_id, position, chunk) values ($1, 1000, 'meanwhile')`, [id]);
+  await server.start({ port: Number(new URL(server.url).port) });
+  await see(pane(page, 'Log'), 'meanwhile');
+  expect(await pane(page, 'Log').locator('.cm-line').allTextContents()).toEqual(['started', 'meanwhile']);
+  await pawl.must('runCancel', { id });
+});
+
+it('shows approvals one by one when a page of them is too large for a response', async () => {
+  const server = await startPawl({ variables: { PAWL_MAX_RESPONSE_MIB: '1' } });
+  const gated = { type: 'mock', safety: { requiresApproval: true } };
+  await applyProject(server, projectOf({ tools: { gated }, agents: { big: { tools: ['gated'] } } }));
+  const code = 'import pawl\npawl.call("tool.gated." + pawl.params["op"], {"text": "x" * 600_000})';
+  const agent = await server.deployed({ 'agent.py': code }, 'big');
+  for (const op of ['older', 'newer']) await agent.run({ op });
+  await see(await browser.open(server, 'approvals'), 'tool.gated.newer');
+});

@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Module } from '@nestjs/common';
+import { ConfigModule, ConfigService } from '@nestjs/config';
+import { NestFactory } from '@nestjs/core';
+import { PawlModule } from '../../src/pawl.module.js';
+import { RunSettings } from '../../src/runs/index.js';
+import { ROOT } from '../support/cli.js';
+import { createDatabase } from '../support/database.js';
+import { textOf } from '../support/docs.js';
+import { folderOf } from '../support/folders.js';
+import { startPawl } from '../support/pawl.js';
+
+it('names every bad setting at once, whichever module it belongs to', async () => {
+  const variables = { PAWL_RUN_SLOTS: 'many', PAWL_ADMIN_KEY: 'short' };
+  const message = await startPawl({ variables, logger: false }).catch(String);
+  expect(message).toContain('PAWL_RUN_SLOTS must be a whole number');
+  expect(message).toContain('PAWL_ADMIN_KEY needs 8 characters');
+});
+
+it("keeps its configuration apart from a host application's", async () => {
+  const variables = { PAWL_DATA_DIR: folderOf(), PAWL_RUN_SLOTS: '3' };
+  const config = ConfigModule.forRoot({ isGlobal: true, ignoreEnvFile: true, load: [() => ({ own: 1 })] });
+  const pawl = PawlModule.forRoot({ database: await createDatabase(), worker: false, variables });
+  @Module({ imports: [config, pawl] })
+  class Host {}
+  const app = await NestFactory.createApplicationContext(Host, { logger: false, abortOnError: false });
+  const hosts = ['own', 'RunSettings', 'PAWL_RUN_SLOTS'].map((key) => app.get(ConfigService).get(key));
+  const { slots } = app.get(RunSettings);
+  await app.close();
+  expect({ hosts, slots }).toEqual({ hosts: [1, undefined, undefined], slots: 3 });
+});
+
+it('has an index that `npm run docs:settings` would leave as it is', () => {
+  const printed = execFileSync(process.execPath, [join(ROOT, 'scripts/print-settings.mjs')]).toString();
+  expect(textOf('docs/reference/settings.md')).toBe(printed);
+});
