@@ -27,8 +27,8 @@ print(f"Found order {order_id}.")
 
 reply = ask(f"Draft a short reply to this complaint: {pawl.params['complaint']}\nThe order: {json.dumps(order)}")
 
-# The run starts again from the top after the decision. A step keeps the time from changing when it does.
-requested_at = pawl.step("now", lambda: datetime.now(timezone.utc).isoformat(timespec="seconds"))
+# The run starts again from the top after the decision, and reads the same time here as it did before.
+requested_at = datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 print(f"Asking to refund ${amount}.")
 try:
