@@ -1,10 +1,14 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import { transform } from 'esbuild';
+import { build } from 'esbuild';
 import { sha256 } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 import { preloadFile, type Preload, type Program } from './sandbox.js';
 import { withEsbuild } from './with-esbuild.js';
+
+const NODE_SCRIPT = /\/[\w-]+\.[jt]s$/;
+/** Of the kit that every driver shares, only the SDK and the packages are imported by name. */
+const NODE_PART = /\/sandbox\/guest\/node\/(?!agent\.|packages\.)/;
 
 const known = new Map<string, Program>();
 
@@ -39,13 +43,26 @@ async function readPython(paths: string[]): Promise<Map<string, Buffer>> {
   );
 }
 
-/** The source is TypeScript in a checkout and JavaScript in the built package. */
+/**
+ * Each module that Node loads costs a start half a millisecond, so they are joined into the scripts that are started or
+ * imported by name, and the chunks that those share. The source is TypeScript in a checkout and JavaScript once built.
+ */
 async function readNode(paths: string[]): Promise<Map<string, Buffer>> {
-  const files = new Map([['package.json', Buffer.from('{"type":"module"}')]]);
-  for (const path of paths.filter((each) => /\/[\w-]+\.[jt]s$/.test(each))) {
-    const { code } = await transform(await readFile(path), { loader: 'ts' });
-    // What a file imports from another of the folders will lie beside it.
-    files.set(`${parse(path).name}.js`, Buffer.from(code.replaceAll(/"\.\.\/[\w./]+\//g, '"./')));
-  }
-  return files;
+  const { outputFiles } = await build({
+    entryPoints: paths.filter((path) => NODE_SCRIPT.test(path) && !NODE_PART.test(path)),
+    entryNames: '[name]',
+    outdir: '/',
+    write: false,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    // A journal names random streams after the functions that draw from them.
+    keepNames: true,
+    // It also drops the comments that hold this machine's paths.
+    minifyWhitespace: true,
+    lineLimit: 120,
+  });
+  const scripts = outputFiles.map(({ path, contents }) => [parse(path).base, Buffer.from(contents)] as const);
+  return new Map([['package.json', Buffer.from('{"type":"module"}')], ...scripts]);
 }

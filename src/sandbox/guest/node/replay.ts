@@ -7,14 +7,16 @@ import { patchLocalWork } from './local-work.js';
 import { beginTape, watchSockets } from './tape.js';
 import { patchTimers } from './timers.js';
 
-// This has to come before any package, since those keep the functions that they find.
-watchSockets();
-nameFetches();
-patchClocks();
-patchEntropy();
-patchTimers();
-patchLocalWork();
-builtin('node:module').syncBuiltinESMExports();
+/** This has to come before any package, since those keep the functions that they find. */
+export function patchProcess(): void {
+  watchSockets();
+  nameFetches();
+  patchClocks();
+  patchEntropy();
+  patchTimers();
+  patchLocalWork();
+  builtin('node:module').syncBuiltinESMExports();
+}
 
 export function beginReplay(opening: Opening): void {
   resumeClocks(opening.tracks);

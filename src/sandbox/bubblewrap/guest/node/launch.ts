@@ -1,6 +1,7 @@
 // A cold sandbox's first script: greets the server, waits for a launch, and runs its entrypoint.
 import { awaitLaunch, builtin } from '../../../guest/node/channel.js';
 import { CODE, setUpProcess } from '../../../guest/node/process.js';
+import { beginReplay, patchProcess } from '../../../guest/node/replay.js';
 
 const GATEWAY_PORT = 47100;
 
@@ -17,5 +18,8 @@ async function handOverListener(): Promise<void> {
 await handOverListener();
 const { entry, args, tape } = awaitLaunch();
 setUpProcess(entry, args);
-if (tape) (await import('../../../guest/node/replay.js')).beginReplay(tape);
+if (tape) {
+  patchProcess();
+  beginReplay(tape);
+}
 await import(`${CODE}/${entry}`);

@@ -1,10 +1,11 @@
 // A warm sandbox's first script: does all that it can before the launch, short of running the agent's code.
 import { CODE, setUpProcess, warmUpConsole } from '../../../guest/node/process.js';
-import '../../../guest/node/replay.js';
+import { patchProcess } from '../../../guest/node/replay.js';
 
 const [entry = '', ...imports] = process.argv.slice(2);
 
 setUpProcess(entry, []);
+patchProcess();
 warmUpConsole();
 if (imports.length > 0) await import('../../../guest/node/packages.js');
 // Node loads and compiles a whole graph before it runs any of it, and then runs it in order.
