@@ -62,6 +62,12 @@ export const READ_SEALED = statement(
   ),
 );
 
+/** A replay asks for one of these at each large answer. */
+export const READ_BODY = prepared(
+  'select body from pawl.run_journal where run_id = :runId and position = :position',
+  columnsOf(JournalRow, 'body'),
+);
+
 export const READ_HEAD = statement(
   `select position, mac, journal_seal as seal from pawl.run_journal join pawl.agent_runs on id = run_id
    where run_id = :id order by position desc limit 1`,

@@ -6,7 +6,7 @@ import { Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
 import { JournalWriter, type Fence, type Writing } from './journal-writer.js';
 import { JournalRow } from './journal.entity.js';
-import { READ_HEAD, READ_SEALED } from './journal.store.js';
+import { READ_BODY, READ_HEAD, READ_SEALED } from './journal.store.js';
 
 const broken = (fault: string): DomainError =>
   new DomainError('JOURNAL_BROKEN', `The run's journal cannot be trusted. ${fault}`);
@@ -37,10 +37,7 @@ export class Journals {
   }
 
   async findBody(runId: string, position: number): Promise<Buffer | null> {
-    const row = await this.entries.findOne({
-      select: { position: true, body: true },
-      where: { runId, position },
-    });
+    const row = await this.database.row(READ_BODY, { runId, position });
     return row?.body ?? null;
   }
 
