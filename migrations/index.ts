@@ -16,6 +16,7 @@ import heldTurns from './70-held-turns.js';
 import pinnedRequirements from './72-pinned-requirements.js';
 import journalCompression from './74-journal-compression.js';
 import blobRecords from './76-blob-records.js';
+import installationKeys from './77-installation-keys.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -37,4 +38,5 @@ export const MIGRATIONS = [
   pinnedRequirements,
   journalCompression,
   blobRecords,
+  installationKeys,
 ];

@@ -10,6 +10,8 @@ import { EnvironmentsService } from './environments/environments.service.js';
 import { ApiKey } from './keys/api-key.entity.js';
 import { ApiKeysResolver } from './keys/api-keys.resolver.js';
 import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
+import { InstallationKey } from './secrets/installation-key.entity.js';
+import { InstallationKeys } from './secrets/installation-keys.js';
 import { Keyring, KeyringSettings } from './secrets/keyring.js';
 import { SecretRow } from './secrets/secret.entity.js';
 import { SecretsResolver } from './secrets/secrets.resolver.js';
@@ -17,7 +19,7 @@ import { SecretsService } from './secrets/secrets.service.js';
 import { Session } from './sessions/session.entity.js';
 import { SessionSettings, SessionsService } from './sessions/sessions.service.js';
 
-const entities = [Environment, ApiKey, Session, Change, SecretRow];
+const entities = [Environment, ApiKey, Session, Change, SecretRow, InstallationKey];
 const services = [
   EnvironmentsService,
   ApiKeysService,
@@ -35,6 +37,7 @@ const services = [
     provideSettings(KeyringSettings),
     ...provideRepositories(...entities),
     ...services,
+    InstallationKeys,
   ],
   exports: services,
 })

@@ -10,6 +10,7 @@ export { InEnvironment } from './environments/environment.graphql.js';
 export * from './environments/environments.service.js';
 export { ApiKeyType } from './keys/api-key.graphql.js';
 export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
+export { INSTALLATION_KEY } from './secrets/installation-keys.js';
 export { keyNeed, Keyring, type DerivedKey } from './secrets/keyring.js';
 export { SecretsService } from './secrets/secrets.service.js';
 export { SessionsService, type Ticket } from './sessions/sessions.service.js';

@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
-import { keyNeed, Keyring, SecretsService } from '../access/index.js';
+import { INSTALLATION_KEY, keyNeed, Keyring, SecretsService } from '../access/index.js';
 import { sandboxFor } from '../builds/index.js';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
 import { Fitness } from '../platform/queue/index.js';
@@ -31,7 +31,8 @@ export class RunNeeds implements OnModuleInit, OnApplicationBootstrap {
   /** Any worker can end a run that was cancelled. */
   async of(runId: string): Promise<string[]> {
     const run = await this.runs.of(runId);
-    return [run?.runtime && sandboxFor(run.runtime), run?.keyId && keyNeed(run.keyId)].filter(
+    if (!run) return [];
+    return [INSTALLATION_KEY, run.runtime && sandboxFor(run.runtime), run.keyId && keyNeed(run.keyId)].filter(
       (need) => typeof need === 'string',
     );
   }

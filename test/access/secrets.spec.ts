@@ -101,7 +101,7 @@ it('moves every secret to a new key, after which the old one can go', async () =
   await pawl.restart(withKeys(NEW));
   expect(await listed(pawl)).toEqual([{ name: 'TOKEN', readable: false }]);
   expect(await revealed(pawl)).toMatchObject({ TOKEN: { code: 'KEY_UNAVAILABLE' } });
-  expect(await rotate(pawl)).toEqual({ rotated: 0, unreadable: ['default/TOKEN', 'default/trigger:1'] });
+  await expect(rotate(pawl)).rejects.toThrow('KEY_UNAVAILABLE');
 
   await pawl.restart(withKeys(`${NEW}, ${OLD}`));
   expect(pawl.get(Keyring).derive('journal', signing.id)).toEqual(signing);
@@ -111,6 +111,33 @@ it('moves every secret to a new key, after which the old one can go', async () =
   await pawl.restart(withKeys(NEW));
   expect(await revealed(pawl)).toEqual({ TOKEN: 'value' });
   expect(await pawl.get(SecretsService).read('default', 'trigger:1')).toBe('hidden');
+
+  await pawl.restart(withKeys(OLD));
+  await expect(setSecret(pawl, 'TOKEN', 'stale')).rejects.toThrow('KEY_UNAVAILABLE');
+});
+
+it('goes on under a new key once it is told that the old one is lost', async () => {
+  const pawl = await startPawl(withKeys(OLD));
+  await setSecret(pawl, 'TOKEN', 'value');
+  const { currentId } = pawl.get(Keyring);
+  await pawl.restart(withKeys(NEW));
+  await expect(setSecret(pawl, 'OTHER', 'fresh')).rejects.toThrow(`PAWL_LOST_KEY_IDS=${currentId}.`);
+
+  await pawl.restart({ variables: { PAWL_ENCRYPTION_KEYS: NEW, PAWL_LOST_KEY_IDS: currentId } });
+  await pawl.restart(withKeys(NEW));
+  await setSecret(pawl, 'OTHER', 'fresh');
+  expect(await rotate(pawl)).toEqual({ rotated: 0, unreadable: ['default/TOKEN'] });
+});
+
+it('knows the key of a database from before keys were recorded, whoever starts on it first', async () => {
+  const pawl = await startPawl({ variables: { PAWL_ENCRYPTION_KEYS: OLD } });
+  await runGranted(pawl, python('pawl.output(1)'), {});
+  await pawl.sql('drop table pawl.installation_keys');
+  await pawl.sql(`delete from pawl.migrations where name like 'InstallationKeys%'`);
+  await pawl.restart(withKeys(NEW));
+  await expect(setSecret(pawl, 'TOKEN', 'value')).rejects.toThrow('KEY_UNAVAILABLE');
+  await pawl.restart(withKeys(OLD));
+  await setSecret(pawl, 'TOKEN', 'value');
 });
 
 it('keeps a key of its own when it is given none, and goes on reading with it once it is given one', async () => {

@@ -99,19 +99,19 @@ it.each([
   expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
 });
 
-it.each([
-  ['knows from a secret', true],
-  ['learns from the run', false],
-])('signs nothing with another key, which it %s', async (_, hasSecret) => {
+it('neither accepts nor takes a run with another key, though nothing is encrypted yet', async () => {
   const pawl = await startPawl(withKeys('a'));
   const agent = await granted(pawl, NOTING, { tools: { shop: shopAt(shop.url) } });
-  if (hasSecret) await setSecret(pawl, 'TOKEN', 'a long enough value');
   await pawl.restart({ worker: false });
-  await pawl.sibling({ worker: true, ...withKeys('b') });
+  const stranger = await pawl.sibling({ worker: true, ...withKeys('b') });
+  expect((await agent.via(stranger).dispatch()).userErrors).toMatchObject([
+    { code: 'KEY_UNAVAILABLE', message: expect.stringContaining("none of the installation's") },
+  ]);
+  expect(await pawl.sql('select from pawl.agent_runs')).toEqual([]);
   const { run } = await agent.dispatch();
   expect(await waiting(pawl, run.id)).toEqual({
     status: 'QUEUED',
-    attempt: hasSecret ? 0 : 1,
+    attempt: 0,
     waitingFor: expect.stringContaining('PAWL_ENCRYPTION_KEYS'),
   });
   await pawl.sibling({ worker: true });
@@ -143,6 +143,7 @@ it('leaves a call to a worker that can decrypt its secret, which then sends it o
   await setSecret(pawl, 'TOKEN', 'a-long-enough-value');
   const tool = shopAt('', { http: { baseUrl: `${shop.url}?key=env:TOKEN` } });
   const agent = await granted(pawl, NOTING, { tools: { shop: tool } });
+  await pawl.restart(withKeys('b', 'a'));
   await pawl.restart(withKeys('b'));
   const { run } = await agent.dispatch();
   expect(await waiting(pawl, run.id)).toMatchObject({ status: 'QUEUED' });

@@ -15,7 +15,7 @@ import { openBlobStore } from '../../src/platform/storage/open-blob-store.js';
 import { StorageSettings } from '../../src/platform/storage/storage.settings.js';
 import { folderOf } from '../support/folders.js';
 import { usePackageIndex } from '../support/package-index.js';
-import { saying, startPawl } from '../support/pawl.js';
+import { elsewhere, saying, startPawl } from '../support/pawl.js';
 import { startS3 } from '../support/s3.js';
 import { until } from '../support/until.js';
 
@@ -103,7 +103,7 @@ function contract(
     const agent = await first.deployed(saying('far'));
     const { activeVersion } = await agent.read('activeVersion { imageRef }');
     const stored = await list();
-    const second = await first.sibling({ variables: { PAWL_DATA_DIR: folderOf() } });
+    const second = await first.sibling({ variables: elsewhere(first) });
     await first.stop();
     expect(await agent.via(second).run()).toMatchObject({ output: 'far' });
     expect(readdirSync(join(second.dataDir, 'cache'))).toContain(activeVersion.imageRef.slice(-64));

@@ -1,8 +1,7 @@
 import { adminCaller } from '../../src/access/index.js';
 import { RunsService } from '../../src/runs/index.js';
 import { codesOf, type AgentClient } from '../support/client.js';
-import { folderOf } from '../support/folders.js';
-import { saying, startPawl, type TestPawl } from '../support/pawl.js';
+import { elsewhere, saying, startPawl, type TestPawl } from '../support/pawl.js';
 import { ScriptedBuilder } from '../support/scripted-builder.js';
 import { until } from '../support/until.js';
 
@@ -30,7 +29,7 @@ async function running(pawl: TestPawl) {
 it("holds an agent's limit across workers and servers, and starts its runs in order", async () => {
   const pawl = await startPawl();
   const other = await pawl.sibling({
-    variables: { PAWL_DATA_DIR: folderOf(), PAWL_BLOB_STORE: `${pawl.dataDir}/blobs` },
+    variables: { ...elsewhere(pawl), PAWL_BLOB_STORE: `${pawl.dataDir}/blobs` },
   });
   const agent = await pawl.deployed(SLEEPER);
   await setLimit(pawl, { agent: agent.name, maxRuns: 2 });

@@ -1,7 +1,7 @@
 import { adminCaller, DeployStage, RedeployError, ReleasesService } from '../../src/index.js';
 import { codesOf, type AgentClient } from '../support/client.js';
 import { uploadsOf } from '../support/folders.js';
-import { saying, startPawl, TestPawl, usePawl } from '../support/pawl.js';
+import { elsewhere, saying, startPawl, TestPawl, usePawl } from '../support/pawl.js';
 import { FAILS_TO_BUILD, ScriptedBuilder } from '../support/scripted-builder.js';
 import { hurry } from '../support/triggers.js';
 import { until } from '../support/until.js';
@@ -22,7 +22,7 @@ describe.each(['an injected builder', 'the real builder and sandbox'])(
         return worker.get(ImageBuilder).build(version, rest[0]);
       };
     }
-    beforeAll(() => worker.start({ builder, database: pawl.database }));
+    beforeAll(() => worker.start({ builder, database: pawl.database, variables: elsewhere(pawl) }));
     afterAll(() => worker.stop());
 
     describe('A. build failure leaves prior active version serving', () => {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Abstract, Type } from '@nestjs/common';
 import { Database } from '../../src/platform/database/index.js';
 import { startServer, type Server, type ServerOptions } from '../../src/server/server.js';
@@ -91,6 +93,12 @@ export function startPawl(options: TestOptions = {}) {
   leftovers.test.push(() => pawl.stop());
   return pawl.start(options);
 }
+
+/** The variables of a server on another machine, which has been given this one's key. */
+export const elsewhere = ({ dataDir }: TestPawl) => ({
+  PAWL_DATA_DIR: folderOf(),
+  PAWL_ENCRYPTION_KEYS: readFileSync(join(dataDir, 'keys', 'encryption-key'), 'utf8'),
+});
 
 /** An agent whose whole result is this text. */
 export const saying = (text: string) => ({

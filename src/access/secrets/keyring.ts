@@ -19,6 +19,9 @@ export class KeyringSettings {
       'PAWL_ENCRYPTION_KEYS takes keys of 32 characters or more, with commas between. Try: openssl rand -hex 32',
   })
   encryptionKeys?: string;
+
+  /** The ids of encryption keys that are lost for good, with commas between. The installation forgets them. */
+  @TextSetting('PAWL_LOST_KEY_IDS') lostKeyIds?: string;
 }
 
 export interface DerivedKey {
@@ -39,6 +42,9 @@ const expand = (root: string, purpose: string): Buffer =>
  */
 @Injectable()
 export class Keyring {
+  /** Why it may not encrypt or sign, as `InstallationKeys` has found. */
+  refusal: MachineFault | null = null;
+
   private readonly logger = new Logger(Keyring.name);
   private readonly derived = new Map<string, Buffer>();
   private roots?: Map<string, string>;
@@ -50,6 +56,11 @@ export class Keyring {
 
   /** The id of the key that encrypts and signs. */
   get currentId(): string {
+    if (this.refusal) throw this.refusal;
+    return this.firstId;
+  }
+
+  get firstId(): string {
     const [id = ''] = this.keys().keys();
     return id;
   }

@@ -6,6 +6,7 @@ import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
+import { InstallationKeys } from './installation-keys.js';
 import { Keyring } from './keyring.js';
 import { SECRET_NAME, SecretRow, type SealedSecret, type Secret, type SecretKey } from './secret.entity.js';
 import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
@@ -34,6 +35,7 @@ export class SecretsService implements OnApplicationBootstrap {
     private readonly database: Database,
     @InjectRepository(SecretRow) private readonly secrets: Repository<SecretRow>,
     private readonly keyring: Keyring,
+    private readonly installationKeys: InstallationKeys,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
@@ -48,12 +50,6 @@ export class SecretsService implements OnApplicationBootstrap {
   async keyIds(): Promise<string[]> {
     const used = await this.database.rows(LIST_KEYS_IN_USE);
     return used.map(({ id }) => id);
-  }
-
-  /** The same, if this process has none of them, and so has not been given the installation's key. */
-  async keyIdsIfStranger(): Promise<string[]> {
-    const ids = await this.keyIds();
-    return ids.some((id) => this.keyring.has(id)) ? [] : ids;
   }
 
   async list(caller: Caller, filter: EnvironmentPageArgs = {}): Promise<Page<Secret>> {
@@ -115,6 +111,7 @@ export class SecretsService implements OnApplicationBootstrap {
         return [];
       });
       const rotated = await tx.execute(RESEAL, { resealed: JSON.stringify(resealed) });
+      await this.installationKeys.retireAllBut(tx, keyId);
       const change = { environment: null, action: 'secrets.rotated', subject: 'secrets' };
       await recordChange(tx, caller, { ...change, detail: { keyId, rotated } });
       return { rotated, unreadable };

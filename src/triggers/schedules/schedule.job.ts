@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Raw, Repository } from 'typeorm';
-import { keyNeed, SecretsService } from '../../access/index.js';
+import { INSTALLATION_KEY } from '../../access/index.js';
 import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
 import { DomainError } from '../../platform/index.js';
 import { CHORES, Queue, Topic } from '../../platform/queue/index.js';
@@ -34,15 +34,14 @@ export class ScheduleJob implements OnModuleInit {
     @InjectRepository(Trigger) private readonly schedules: Repository<Due>,
     private readonly queue: Queue,
     private readonly firings: FiringsService,
-    private readonly secrets: SecretsService,
   ) {}
 
   onModuleInit(): void {
     this.queue.subscribe(ScheduleDue, {
       task: 'schedule',
       lane: CHORES,
-      // A dispatch signs its run. Under a stranger's key, no worker could both go on with that run and read its secrets.
-      needs: async () => (await this.secrets.keyIdsIfStranger()).map(keyNeed),
+      // A dispatch signs its run.
+      needs: () => Promise.resolve([INSTALLATION_KEY]),
       handle: ({ scheduleId }) => this.tick(scheduleId, (schedule) => this.start(schedule)),
       giveUp: ({ scheduleId }) => this.tick(scheduleId, () => failedWith(GAVE_UP)),
     });
