@@ -36,6 +36,24 @@ export class Agent {
   @Column('timestamptz', { nullable: true }) archivedAt!: Date | null;
 }
 
+/** What a list holds of an agent: all but its code and its PARAMS, which can be large. */
+export type AgentSummary = Omit<Agent, 'code' | 'paramsSchema'>;
+
+/** What a repository selects for a summary. */
+export const AS_AGENT_SUMMARY: Record<keyof AgentSummary, true> = {
+  id: true,
+  environment: true,
+  name: true,
+  runtime: true,
+  createdAt: true,
+  activeVersionId: true,
+  lastVersionNo: true,
+  highWaterMark: true,
+  canaryVersionId: true,
+  canarySlots: true,
+  archivedAt: true,
+};
+
 export const archivedError = ({ name }: Agent): DomainError =>
   new DomainError('AGENT_ARCHIVED', `"${name}" is archived. Bring it back first: pawl restore ${name}`, {
     field: 'agent',

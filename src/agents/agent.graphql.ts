@@ -1,7 +1,7 @@
 import { ArgsType, Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { IsEnum, Matches } from 'class-validator';
 import { EnvironmentPageArgs, InEnvironment } from '../access/index.js';
-import { connectionOf, doc, JsonScalar, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
+import { connectionOf, doc, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 
 @ObjectType('Agent', doc('A hosted program, and the versions of it.'))
@@ -10,8 +10,6 @@ export class AgentType {
   @Field(() => String, doc('The environment that owns it.')) environment!: string;
   @Field(() => String, doc('Unique in its environment.')) name!: string;
   @Field(() => Runtime, doc('Its language.')) runtime!: Runtime;
-  @Field(() => String, maybe("Its single file, or the active version's entrypoint.")) code!: string | null;
-  @Field(() => JsonScalar, maybe('The PARAMS of the code that is serving.')) paramsSchema!: unknown;
   @Field(() => Date, doc('When it was created.')) createdAt!: Date;
   @Field(() => Date, maybe('Set while it is archived, and takes no save and no new run.'))
   archivedAt!: Date | null;

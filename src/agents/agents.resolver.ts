@@ -1,7 +1,8 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../access/index.js';
 import type { Page } from '../platform/database/index.js';
-import { doc, maybe, toPayload } from '../platform/index.js';
+import { doc, JsonScalar, maybe, Room, toPayload, type ResponseRoom } from '../platform/index.js';
+import type { Agent, AgentSummary } from './agent.entity.js';
 import {
   AgentArgs,
   AgentConnection,
@@ -11,6 +12,9 @@ import {
   AgentType,
 } from './agent.graphql.js';
 import { AgentsService } from './agents.service.js';
+
+/** An agent from a list lacks its large columns. */
+type Listed = AgentSummary & Partial<Agent>;
 
 @Resolver(() => AgentType)
 export class AgentsResolver {
@@ -30,8 +34,18 @@ export class AgentsResolver {
   }
 
   @ResolveField(() => Boolean, doc('Whether it has anything to run.'))
-  hasCode(@Parent() { code }: AgentType): boolean {
-    return code !== null;
+  async hasCode(@Parent() { id, code }: Listed): Promise<boolean> {
+    return code === undefined ? this.service.hasCode(id) : code !== null;
+  }
+
+  @ResolveField(() => String, maybe("Its single file, or the active version's entrypoint."))
+  async code(@Parent() { id, code }: Listed, @Room() room: ResponseRoom): Promise<string | null> {
+    return code === undefined ? this.service.codeOf(room, id) : code;
+  }
+
+  @ResolveField(() => JsonScalar, maybe('The PARAMS of the code that is serving.'))
+  async paramsSchema(@Parent() { id, paramsSchema }: Listed, @Room() room: ResponseRoom): Promise<unknown> {
+    return paramsSchema === undefined ? this.service.paramsSchemaOf(room, id) : paramsSchema;
   }
 
   @Mutation(() => AgentPayload, doc('Creates an agent. Needs DEPLOY.'))

@@ -2,9 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { And, In, IsNull, MoreThan, Not, Raw, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { assertEnvironmentExists, authorize, recordChange, Scope, type Caller } from '../access/index.js';
-import { batchById, Database, InjectRepository, readPage, type Page } from '../platform/database/index.js';
+import {
+  batchById,
+  Database,
+  InjectRepository,
+  largeColumn,
+  readPage,
+  type Page,
+} from '../platform/database/index.js';
 import { assertValid, DomainError, NAME } from '../platform/index.js';
-import { Agent, subjectOf } from './agent.entity.js';
+import { Agent, AS_AGENT_SUMMARY, subjectOf, type AgentSummary } from './agent.entity.js';
 import { AgentCreateInput, type AgentRef, type AgentsArgs } from './agent.graphql.js';
 import { CREATE_AGENT_IF_NEW, FIND_AGENT } from './agent.store.js';
 
@@ -12,6 +19,14 @@ import { CREATE_AGENT_IF_NEW, FIND_AGENT } from './agent.store.js';
 export class AgentsService {
   /** For following a link from a record that the caller has already been allowed to see. */
   readonly load = batchById((ids) => this.agents.findBy({ id: In(ids) }));
+  readonly loadSummary = batchById<AgentSummary>((ids) =>
+    this.agents.find({ select: AS_AGENT_SUMMARY, where: { id: In(ids) } }),
+  );
+  readonly codeOf = largeColumn<string>(this.database, 'pawl.agents', 'code');
+  readonly paramsSchemaOf = largeColumn<unknown>(this.database, 'pawl.agents', 'params_schema');
+  private readonly loadIfCoded = batchById((ids) =>
+    this.agents.find({ select: { id: true }, where: { id: In(ids), code: Not(IsNull()) } }),
+  );
 
   constructor(
     private readonly database: Database,
@@ -38,6 +53,10 @@ export class AgentsService {
     return this.database.row(FIND_AGENT, { environment, name: ref.agent });
   }
 
+  async hasCode(id: string): Promise<boolean> {
+    return (await this.loadIfCoded(id)) !== null;
+  }
+
   /** In any environment. */
   anyUses(runtime: Agent['runtime']): Promise<boolean> {
     return this.agents.existsBy({ runtime });
@@ -56,7 +75,7 @@ export class AgentsService {
     );
   }
 
-  async list(caller: Caller, request: AgentsArgs = {}): Promise<Page<Agent>> {
+  async list(caller: Caller, request: AgentsArgs = {}): Promise<Page<AgentSummary>> {
     const environment = authorize(caller, Scope.READ, request.environment);
     // PostgreSQL's text cannot hold a NUL, and no name holds a space.
     const search = request.search?.trim().replaceAll('\0', ' ') ?? '';
@@ -67,6 +86,7 @@ export class AgentsService {
       { of: ({ name }) => name, accepts: (cursor) => NAME.test(cursor) },
       (after, take) =>
         this.agents.find({
+          select: AS_AGENT_SUMMARY,
           where: { environment, archivedAt, name: And(MoreThan(after ?? ''), matching) },
           order: { name: 'ASC' },
           take,

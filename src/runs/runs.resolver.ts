@@ -110,9 +110,9 @@ export class RunsResolver {
   }
 
   @ResolveField(() => AgentType, maybe('The agent that it runs. Needs READ.'))
-  async agent(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<Agent | null> {
+  async agent(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<AgentType | null> {
     authorize(caller, Scope.READ, run.environment);
-    return run.agentId === null ? null : this.agents.load(run.agentId);
+    return run.agentId === null ? null : this.agents.loadSummary(run.agentId);
   }
 
   @ResolveField(() => VersionType, maybe('The version that it is bound to. Null on the legacy path.'))

@@ -46,6 +46,8 @@ export class Trigger<K extends Kind = Kind> {
 }
 
 export type Schedule = Trigger<'schedule'>;
+/** What a list holds of a schedule: its params can be large. */
+export type ScheduleSummary = Omit<Schedule, 'config'> & { config: Omit<Configs['schedule'], 'params'> };
 export type Webhook = Trigger<'webhook'>;
 
 /** How the change log names it, and who its runs were created by. */

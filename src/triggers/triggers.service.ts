@@ -42,8 +42,13 @@ export class TriggersService {
     private readonly secrets: SecretsService,
   ) {}
 
-  list<K extends Kind>(caller: Caller, kind: K, request: ListRequest): Promise<Page<Trigger<K>>> {
-    return listByName(this.triggers, caller, request, { kind }) as Promise<Page<Trigger<K>>>;
+  list<K extends Kind>(
+    caller: Caller,
+    kind: K,
+    request: ListRequest,
+    trim?: (row: Trigger) => Trigger,
+  ): Promise<Page<Trigger<K>>> {
+    return listByName(this.triggers, caller, request, { kind }, trim) as Promise<Page<Trigger<K>>>;
   }
 
   /**

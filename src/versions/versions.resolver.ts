@@ -49,9 +49,9 @@ export class VersionsResolver {
   }
 
   @ResolveField(() => AgentType, doc('The agent that it is a version of.'))
-  agent(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<Agent | null> {
+  agent(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<AgentType | null> {
     authorize(caller, SEES_CODE, version.environment);
-    return this.agents.load(version.agentId);
+    return this.agents.loadSummary(version.agentId);
   }
 
   @ResolveField(() => [UserError], doc('Why it failed. Empty for any other version.'))

@@ -1,5 +1,7 @@
 import pg from 'pg';
+import { adminCaller } from '../../src/access/index.js';
 import { MIB } from '../../src/platform/index.js';
+import { SchedulesService } from '../../src/triggers/schedules/schedules.service.js';
 import { cliOf } from '../support/cli.js';
 import type { AgentClient } from '../support/client.js';
 import { usePawl } from '../support/pawl.js';
@@ -125,4 +127,30 @@ it('has the command read a list that is over the limit in smaller pages', async 
   await expect(pawl.query('{ schedules { nodes { params } } }')).rejects.toThrow(TOO_LARGE);
   const schedules = await cliOf(pawl).json('schedules', 'list');
   expect(schedules.map(({ name }: any) => name)).toEqual(['s0', 's1', 's2']);
+});
+
+it('leaves the code of agents, the detail of changes and the params of schedules out of their pages', async () => {
+  const names = Array.from({ length: 30 }, (_, n) => `t${10 + n}`);
+  for (const [n, name] of names.entries()) {
+    const params = { text: n < 3 ? LARGE : '\0' };
+    await pawl.must('scheduleSet', { name, agent: 'big', cron: '0 0 29 2 *', params });
+  }
+  for (const name of names.slice(0, 3)) await pawl.must('agentCreate', { name, runtime: 'PYTHON' });
+  await pawl.sql(`update pawl.agents set code = $1 where name like 't%'`, [LARGE]);
+
+  expect(await refuse('{ agents { nodes { code } } }')).toBe(0);
+  vi.restoreAllMocks();
+  expect(await refuse('{ changes { nodes { detail } } }')).toBe(0);
+  expect((await pawl.query('{ agents(first: 1) { nodes { hasCode code } } }')).nodes).toEqual([
+    { hasCode: true, code: AGENT },
+  ]);
+
+  const schedules = pawl.get(SchedulesService);
+  const listed = (await schedules.list(adminCaller(), { first: 200 })).nodes.slice(-30);
+  expect(listed.map(({ name }) => name)).toEqual(names);
+  expect(listed[0]!.config).toEqual({ cron: '0 0 29 2 *', timeZone: 'UTC' });
+  expect((await schedules.find(adminCaller(), { name: 't39' }))!.config.params).toEqual({ text: '\0' });
+  expect((await pawl.query('{ schedules(name: "t39") { nodes { params } } }')).nodes).toEqual([
+    { params: { text: '\0' } },
+  ]);
 });

@@ -16,3 +16,6 @@ export class Change {
   @Column('json') detail!: object;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
 }
+
+/** A change without its detail, which can hold a schedule's params. */
+export type ChangeSummary = Omit<Change, 'detail'>;

@@ -1,21 +1,39 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, LessThan, Repository } from 'typeorm';
+import { IsNull, LessThan, Repository, type FindOptionsSelect } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { InjectRepository, readPage, type Page, type PageRequest } from '../../platform/database/index.js';
+import {
+  Database,
+  InjectRepository,
+  largeColumn,
+  readPage,
+  type Page,
+  type PageRequest,
+} from '../../platform/database/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
-import { Change } from './change.entity.js';
+import { Change, type ChangeSummary } from './change.entity.js';
 
 export interface ChangeFilter extends PageRequest {
   environment?: string | null;
   subject?: string | null;
 }
 
+const AS_SUMMARY = { id: true, environment: true, actor: true, action: true, subject: true, createdAt: true };
+
 @Injectable()
 export class ChangesService {
-  constructor(@InjectRepository(Change) private readonly changes: Repository<Change>) {}
+  readonly detailOf = largeColumn<object>(this.database, 'pawl.changes', 'detail');
+
+  constructor(
+    private readonly database: Database,
+    @InjectRepository(Change) private readonly changes: Repository<Change>,
+  ) {}
 
   async list(caller: Caller, filter: ChangeFilter): Promise<Page<Change>> {
     return this.read(authorize(caller, Scope.READ, filter.environment), filter);
+  }
+
+  async listSummaries(caller: Caller, filter: ChangeFilter): Promise<Page<ChangeSummary>> {
+    return this.read(authorize(caller, Scope.READ, filter.environment), filter, AS_SUMMARY);
   }
 
   /** Changes to flags and packages, which belong to no environment. */
@@ -24,13 +42,18 @@ export class ChangesService {
     return this.read(null, page);
   }
 
-  private read(environment: string | null, filter: ChangeFilter): Promise<Page<Change>> {
+  private read(
+    environment: string | null,
+    filter: ChangeFilter,
+    select?: FindOptionsSelect<Change>,
+  ): Promise<Page<Change>> {
     const where = {
       environment: environment ?? IsNull(),
       ...(typeof filter.subject === 'string' && { subject: filter.subject }),
     };
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, take) =>
       this.changes.find({
+        select,
         where: { ...where, ...(after && { id: LessThan(after) }) },
         order: { id: 'DESC' },
         take,

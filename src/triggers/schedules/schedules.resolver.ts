@@ -1,9 +1,18 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
 import type { Page } from '../../platform/database/index.js';
-import { bulky, doc, JsonScalar, toPayload, type JsonObject } from '../../platform/index.js';
+import {
+  bulky,
+  doc,
+  DomainError,
+  JsonScalar,
+  Room,
+  toPayload,
+  type JsonObject,
+  type ResponseRoom,
+} from '../../platform/index.js';
 import { Sponsors } from '../sponsors.js';
-import type { Schedule } from '../trigger.entity.js';
+import type { Schedule, ScheduleSummary } from '../trigger.entity.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import { readTimetable, timesAfter } from './cron.js';
 import {
@@ -25,7 +34,7 @@ export class SchedulesResolver {
   ) {}
 
   @Query(() => ScheduleConnection, doc("An environment's schedules, by name."))
-  schedules(@CurrentCaller() caller: Caller, @Args() args: NamedPageArgs): Promise<Page<Schedule>> {
+  schedules(@CurrentCaller() caller: Caller, @Args() args: NamedPageArgs): Promise<Page<ScheduleSummary>> {
     return this.service.list(caller, args);
   }
 
@@ -53,8 +62,14 @@ export class SchedulesResolver {
   }
 
   @ResolveField(() => JsonScalar, bulky('What each run is dispatched with.'))
-  params(@Parent() { config }: Schedule): JsonObject {
-    return config.params;
+  async params(
+    @Parent() { id, config }: Schedule | ScheduleSummary,
+    @Room() room: ResponseRoom,
+  ): Promise<JsonObject> {
+    if ('params' in config) return config.params;
+    const stored = await this.service.configOf(room, id);
+    if (!stored) throw new DomainError('TRIGGER_NOT_FOUND', 'A schedule was deleted meanwhile. Ask again.');
+    return stored.params;
   }
 
   @ResolveField(() => [Date], bulky('Its next five times. None while it is paused.'))

@@ -1,18 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../access/index.js';
-import { Database, type Page } from '../../platform/database/index.js';
+import { Database, largeColumn, type Page } from '../../platform/database/index.js';
 import { DomainError, type JsonObject } from '../../platform/index.js';
 import { Queue } from '../../platform/queue/index.js';
 import { DispatchCheck } from '../../runs/index.js';
 import type { ListRequest } from '../named-rows.js';
-import type { Schedule } from '../trigger.entity.js';
+import type { Schedule, ScheduleSummary, Trigger } from '../trigger.entity.js';
+import type { Named } from '../trigger.graphql.js';
 import { TriggersService, type Draft } from '../triggers.service.js';
 import { readTimetable, timesAfter } from './cron.js';
 import type { ScheduleSetInput } from './schedule.graphql.js';
 import { ScheduleDue } from './schedule.job.js';
 
+// PostgreSQL cannot take apart JSON that holds a NUL, as params may, so they are dropped here.
+function withoutParams(row: Trigger): Trigger {
+  const { cron, timeZone } = (row as Schedule).config;
+  return { ...row, config: { cron, timeZone } } as Trigger;
+}
+
 @Injectable()
 export class SchedulesService {
+  readonly configOf = largeColumn<Schedule['config']>(this.database, 'pawl.triggers', 'config');
+
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
@@ -20,8 +29,12 @@ export class SchedulesService {
     private readonly dispatches: DispatchCheck,
   ) {}
 
-  list(caller: Caller, request: ListRequest = {}): Promise<Page<Schedule>> {
-    return this.triggers.list(caller, 'schedule', request);
+  list(caller: Caller, request: ListRequest = {}): Promise<Page<ScheduleSummary>> {
+    return this.triggers.list(caller, 'schedule', request, withoutParams);
+  }
+
+  async find(caller: Caller, { environment, name }: Named): Promise<Schedule | null> {
+    return (await this.triggers.list(caller, 'schedule', { environment, name })).nodes[0] ?? null;
   }
 
   set(caller: Caller, input: ScheduleSetInput): Promise<Schedule> {
