@@ -19,6 +19,8 @@ export interface Exchange {
   idempotencyKey: string;
   /** Throws if the call may no longer be sent. It is asked before each retry. */
   confirm(): Promise<void>;
+  /** Within a try that has a time limit, for a wait that is Pawl's own and no part of the tool's time. */
+  offTheClock?<T>(wait: Promise<T>): Promise<T>;
   relay?: Relay;
   /** A model fills it in, also when the call fails half way. */
   bill: Bill;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
+import { McpConnection } from '../../src/gateway/tools/mcp-connection.js';
 import { bundleOf } from '../support/bundle.js';
 import {
   LOOPBACK,
@@ -177,5 +178,49 @@ pawl.output([repr(found), repr(post({})["result"]["structuredContent"]), attempt
     await applyProject(pawl, projectOf({ tools: tools(), workflows: { flow } }));
     expect((await runWorkflow(pawl, 'flow')).output).toBe(ID);
     expect(exact.seen.at(-1)!.json.params.arguments).toEqual({ id: ID });
+  });
+});
+
+describe.each(['application/json', 'text/event-stream'])('large answers that come at once as %s', (type) => {
+  const CALLS = 6;
+  const SIZE = 1_000_000;
+  const held: (() => void)[] = [];
+  /** It answers nobody until all have asked. */
+  const bulk = useRecordingServer(({ json }, response) => {
+    if (json?.id === undefined) return response.writeHead(202).end();
+    const { id, method, params } = json;
+    if (method === 'initialize') {
+      const result = { ...params, capabilities: { tools: {} }, serverInfo: { name: 'bulk', version: '1' } };
+      return sendJson(response, { jsonrpc: '2.0', id, result });
+    }
+    held.push(() => {
+      const result = { content: [{ type: 'text', text: 'x'.repeat(SIZE + params.arguments.n) }] };
+      const message = JSON.stringify({ jsonrpc: '2.0', id, result });
+      response.writeHead(200, { 'content-type': type });
+      response.end(type.endsWith('json') ? message : `data: ${message}\r\n\r\n`);
+    });
+    if (held.length === CALLS) for (const answer of held.splice(0)) answer();
+  });
+
+  it('are in memory one at a time, though the calls are out together', async () => {
+    let [inMemory, most] = [0, 0];
+    const { call } = McpConnection.prototype;
+    vi.spyOn(McpConnection.prototype, 'call').mockImplementation(async function (
+      this: McpConnection,
+      ...args
+    ) {
+      const answer = await call.apply(this, args);
+      most = Math.max(most, ++inMemory);
+      const { intake } = args[2];
+      const close = intake.close.bind(intake);
+      intake.close = () => (inMemory--, close());
+      return answer;
+    });
+    const files = python(`from concurrent.futures import ThreadPoolExecutor
+read = lambda n: len(pawl.call("tool.bulk.read", {"n": n})) - ${SIZE}
+pawl.output(list(ThreadPoolExecutor(${CALLS}).map(read, range(${CALLS}))))`);
+    const tools = { bulk: { type: 'mcp', mcp: { url: bulk.url }, operations: { read: READS } } };
+    expect((await runGranted(pawl, files, { tools })).output).toEqual([...Array(CALLS).keys()]);
+    expect(most).toBe(1);
   });
 });

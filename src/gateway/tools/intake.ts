@@ -23,7 +23,8 @@ export class Line {
  */
 export class Intake {
   private readonly spools: Spool[] = [];
-  private leave?: () => void;
+  private turn?: Promise<() => void>;
+  private closed = false;
 
   constructor(private readonly line: Line) {}
 
@@ -35,17 +36,32 @@ export class Intake {
   }
 
   async load({ body, ...head }: Arrival, signal: AbortSignal): Promise<Answer> {
-    if (!(body instanceof Spool)) return { ...head, body };
-    if (body.isLarge) {
-      this.leave ??= await this.line.join();
-      signal.throwIfAborted();
+    return { ...head, body: body instanceof Spool ? await this.read(body, signal) : body };
+  }
+
+  async read(spool: Spool, signal: AbortSignal): Promise<Buffer> {
+    try {
+      if (spool.isLarge) {
+        await (this.turn ??= this.line.join());
+        signal.throwIfAborted();
+      }
+      return await spool.read();
+    } finally {
+      // An MCP server may answer a call that has been given up.
+      if (this.closed) this.giveWay();
     }
-    return { ...head, body: await body.read() };
+  }
+
+  /** Lets the next large answer in. */
+  giveWay(): void {
+    void this.turn?.then((leave) => leave());
+    this.turn = undefined;
   }
 
   /** Once the call's result is journaled. */
   async close(): Promise<void> {
-    this.leave?.();
+    this.closed = true;
+    this.giveWay();
     await Promise.all(this.spools.map((spool) => spool.close()));
   }
 }

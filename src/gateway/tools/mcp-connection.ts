@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Readable } from 'node:stream';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import {
@@ -11,12 +12,13 @@ import {
   McpError,
   type Tool as McpTool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { HttpError } from '../../platform/http/index.js';
+import { HttpError, type HttpResponse } from '../../platform/http/index.js';
 import { DomainError, messageOf, unlessAborted, type JsonObject } from '../../platform/index.js';
 import { textOf, type Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import { MCP_RESULT } from './answer-value.js';
+import { spooledMessages } from './mcp-messages.js';
 import { sealedBody, unsealed } from './mcp-verbatim.js';
 
 type McpSettings = Extract<Tool, { type: 'mcp' }>['mcp'];
@@ -25,6 +27,9 @@ const MAX_LIST_PAGES = 50;
 const GOODBYE_MS = 1000;
 /** The gateway keeps the time, so the SDK's own limit is put out of the way. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** The call that the SDK is working for, which it does not tell its `fetch`. */
+const asking = new AsyncLocalStorage<Exchange>();
 
 /** One attempt's session with an MCP server. Its requests go through the guarded client like any other. */
 export class McpConnection {
@@ -43,6 +48,10 @@ export class McpConnection {
     this.transport = new StreamableHTTPClientTransport(new URL(textOf(settings.url)), {
       fetch: (_url, init) => this.fetch(init ?? {}),
     });
+    // A large notification is no answer. Its call may go on for long, and must not keep the others waiting.
+    this.transport.onmessage = (message) => {
+      if ('method' in message) asking.getStore()?.intake.giveWay();
+    };
   }
 
   call(name: string, args: JsonObject, exchange: Exchange): Promise<Answer> {
@@ -87,7 +96,7 @@ export class McpConnection {
     try {
       await unlessAborted(signal, (this.connecting ??= this.client.connect(this.transport)));
       sent = true;
-      return await work({ signal, timeout: NO_TIMEOUT_MS });
+      return await asking.run(exchange, work, { signal, timeout: NO_TIMEOUT_MS });
     } catch (thrown) {
       const error: unknown = signal.aborted ? signal.reason : thrown;
       if (sent && error instanceof McpError && error.code !== Number(ErrorCode.ConnectionClosed)) {
@@ -122,10 +131,20 @@ export class McpConnection {
     const { location: _, ...kept } = answer.headers;
     const content = [204, 205, 304].includes(answer.status)
       ? null
-      : Readable.from(this.watch(sealedBody(answer)));
+      : Readable.from(this.watch(sealedBody({ ...answer, body: this.inTurn(answer) })));
     return new Response(content && (Readable.toWeb(content) as ReadableStream), {
       status: answer.status,
       headers: kept,
+    });
+  }
+
+  /** The SDK holds all that it reads, so a large message is kept from it until the journal can take it. */
+  private inTurn(answer: HttpResponse<AsyncIterable<Buffer>>): AsyncIterable<Buffer> {
+    const exchange = asking.getStore();
+    if (!exchange) return answer.body;
+    return spooledMessages(answer, (spool) => {
+      const reading = exchange.intake.read(spool, this.closing.signal);
+      return (spool.isLarge && exchange.offTheClock?.(reading)) || reading;
     });
   }
 

@@ -1,5 +1,5 @@
 import { HttpError } from '../../platform/http/index.js';
-import { pauseAfter } from './retry.js';
+import { pauseAfter, withRetries } from './retry.js';
 
 const terms = (idempotent: boolean) => ({
   retry: { maxAttempts: 4, backoff: 'exponential' as const },
@@ -35,4 +35,23 @@ it('tries a side effect again only if it never left', () => {
     answer(429),
   ];
   expect(outcomes.map((outcome) => pauseAfter(outcome, 1, terms(false)))).toEqual([250, null, null, null]);
+});
+
+it("does not count a wait of Pawl's own against the tool's time", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const exchange: any = { signal: new AbortController().signal };
+  const cut: boolean[] = [];
+  await withRetries(terms(true), exchange, async (each) => {
+    vi.advanceTimersByTime(600);
+    const waiting = each.offTheClock!(Promise.resolve());
+    vi.advanceTimersByTime(5000);
+    await waiting;
+    for (const ms of [300, 200]) {
+      vi.advanceTimersByTime(ms);
+      cut.push(each.signal.aborted);
+    }
+    return answer(200);
+  });
+  expect(cut).toEqual([false, true]);
 });

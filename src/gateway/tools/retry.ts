@@ -80,14 +80,25 @@ function tryOnce<Reply extends Head>(
   return withAbort(exchange.signal, async (controller) => {
     const message = `The tool gave no answer in ${timeoutSeconds} s (PAWL_TOOL_TIMEOUT_SECONDS).`;
     const cut = (): void => controller.abort(new HttpError('CONNECTION_LOST', message));
-    const timer = timeoutSeconds && setTimeout(cut, timeoutSeconds * 1000);
+    let endsAt = performance.now() + (timeoutSeconds ?? 0) * 1000;
+    let timer = timeoutSeconds ? setTimeout(cut, timeoutSeconds * 1000) : undefined;
+    const offTheClock = <T>(wait: Promise<T>): Promise<T> => {
+      const leftMs = Math.max(0, endsAt - performance.now());
+      clearTimeout(timer);
+      return wait.finally(() => {
+        endsAt = performance.now() + leftMs;
+        clearTimeout(timer);
+        timer &&= setTimeout(cut, leftMs);
+      });
+    };
     try {
-      return await send({ ...exchange, signal: controller.signal });
+      return await send({ ...exchange, signal: controller.signal, offTheClock });
     } catch (error) {
       if (error instanceof HttpError) return error;
       throw error;
     } finally {
       clearTimeout(timer);
+      timer = undefined;
     }
   });
 }

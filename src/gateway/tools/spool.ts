@@ -18,7 +18,7 @@ export class Spool {
     return this.size > HELD_BYTES;
   }
 
-  async fill(body: AsyncIterable<Buffer>): Promise<void> {
+  async fill(body: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
     for await (const chunk of body) {
       this.held.push(chunk);
       this.size += chunk.length;
