@@ -40,14 +40,15 @@ const aliases = (count: number, field: string) =>
 
 /** Asks for too much, and gives how many large values the server read from its database for that. */
 async function refuse(query: string) {
-  const sent = vi.spyOn(pg.Pool.prototype, 'query');
+  // Statements go through the pool, and repositories through a client.
+  const spies = [vi.spyOn(pg.Pool.prototype, 'query'), vi.spyOn(pg.Client.prototype, 'query')];
   const { data, errors } = await pawl.request(query);
   expect(data).toBeNull();
   expect(errors!.map(({ extensions, message }) => `${extensions.code}: ${message}`)).toEqual([
     expect.stringMatching(TOO_LARGE),
   ]);
-  const results = await Promise.all(sent.mock.results.map(({ value }) => value));
-  const cells = results.flatMap(({ rows }) => rows.flat());
+  const results = await Promise.all(spies.flatMap(({ mock }) => mock.results.map(({ value }) => value)));
+  const cells = results.flatMap((result) => result?.rows?.flatMap(Object.values) ?? []);
   return cells.filter((cell) => (Buffer.isBuffer(cell) ? cell : JSON.stringify(cell)).length >= LARGE.length)
     .length;
 }
