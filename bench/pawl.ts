@@ -8,6 +8,8 @@ import { folderOf } from '../test/support/folders.js';
 import { assertPrinted, filesOf, type Workload } from './workloads.js';
 
 const ADMIN_KEY = 'the-admin-key-of-the-benchmark';
+/** Each process has a data folder of its own, and they may share a database. */
+export const PAWL_ENCRYPTION_KEYS = 'the-encryption-key-of-the-benchmark';
 
 /** `pawl serve` in a process of its own, and a client with an ordinary API key. */
 export class Pawl extends Client {
@@ -32,6 +34,7 @@ export class Pawl extends Client {
         DATABASE_URL: database,
         AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
         PAWL_ADMIN_KEY: ADMIN_KEY,
+        PAWL_ENCRYPTION_KEYS,
         PAWL_DATA_DIR: folderOf(),
         PAWL_EGRESS_ALLOW: '127.0.0.1',
       },

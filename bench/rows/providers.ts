@@ -6,7 +6,7 @@ import { folderOf, uploadsOf, type Files } from '../../test/support/folders.js';
 import { sendProject } from '../../test/support/project.js';
 import { LOG_LINES, modules, printing, project } from '../inputs.js';
 import { alternate, time } from '../measure.js';
-import type { Pawl } from '../pawl.js';
+import { PAWL_ENCRYPTION_KEYS, type Pawl } from '../pawl.js';
 import { compareTimes, type Row } from '../report.js';
 
 /** The same few actions, by either way in. Each way has one agent. */
@@ -65,7 +65,12 @@ async function throughApi(pawl: Pawl): Promise<Way> {
 async function throughProviders(database: string): Promise<Way & { close(): Promise<void> }> {
   // The built package, since its decorators need the compiler's metadata.
   const pawl = (await import(resolve('dist/src/library.js'))) as typeof Library;
-  const variables = { ...process.env, PAWL_DATA_DIR: folderOf(), AGENT_VERSIONED_DISPATCH_ENABLED: 'true' };
+  const variables = {
+    ...process.env,
+    PAWL_ENCRYPTION_KEYS,
+    PAWL_DATA_DIR: folderOf(),
+    AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
+  };
   const module = pawl.PawlModule.forRoot({ database, variables });
   const app = await NestFactory.createApplicationContext(module, { logger: ['error'] });
   const [releases, runs, logs, applies] = [

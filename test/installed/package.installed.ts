@@ -100,6 +100,7 @@ describe('the example application', () => {
       const env = {
         DATABASE_URL: await createDatabase({ migrated: false }),
         PAWL_DATA_DIR: folderOf(),
+        PAWL_ENCRYPTION_KEYS: 'the-encryption-key-of-the-embedding-host',
         PORT: '0',
       };
       const server = await spawnServer([host], { cwd, env, main: 'dist/main.js' });
