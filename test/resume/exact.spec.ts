@@ -242,6 +242,21 @@ pawl.output([winner, await gate(winner)]);`),
     expect((await resumed({ [path]: `${code}\n${rest}` })).output).toEqual([late, late]);
   });
 
+  it('is kept when a timeout came while a thread was computing', async () => {
+    const run = await resumed(
+      py(`
+pawl.call("tool.shop.order", {"id": 1})
+end = time.clock_gettime(time.CLOCK_MONOTONIC) + 6
+def compute():
+    while time.clock_gettime(time.CLOCK_MONOTONIC) < end: pass
+try: outcome = ThreadPoolExecutor().submit(compute).result(timeout=0.1)
+except TimeoutError: outcome = "late"
+end = 0
+pawl.output(gate(outcome))`),
+    );
+    expect(run).toMatchObject({ error: null, output: 'late' });
+  });
+
   it('is kept between steps that run at the same time', async () => {
     const run = await resumed(
       py(`

@@ -11,9 +11,10 @@ const RESTLESS_WAIT_MS = 5;
 export class Pacer {
   guest?: RunningGuest;
   given = 0;
+  /** The guest was still at work when it was last waited for. */
+  isRestless = false;
   private latest?: Seat;
   private isSettled = false;
-  private isRestless = false;
 
   constructor(private readonly signal: AbortSignal) {}
 

@@ -133,7 +133,8 @@ export class Turns {
         const { timer } = seat.from;
         if (joined ? !timer : seat !== next) break;
         this.onNews();
-        this.note({ kind: 'heard', who: seat.who, step: timer?.step, ...(joined && { ms: 0 }) });
+        const how = { ...(joined && { ms: 0 }), ...(timer && this.pacer.isRestless && { busy: true }) };
+        this.note({ kind: 'heard', who: seat.who, step: timer?.step, ...how });
         this.give(seat);
         if (!(joined = timer !== undefined)) break;
       }
