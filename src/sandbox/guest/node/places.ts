@@ -52,7 +52,9 @@ export const ownerOfCallTo = (callee: Callee): Place['owner'] => ownerOf(callers
 export function placeOfCallTo(callee: Callee): Place {
   const callers = callersOf(callee, FRAMES);
   const lines = callers.filter((site) => isAgents(site.getFileName()) && !site.isAsync());
-  const name = [currentScope().name, ...lines.map((site) => site.getPosition())].join();
+  // As a set, they give a recursion few places, and not one for each path.
+  const positions = [...new Set(lines.map((site) => site.getPosition()))].sort((a, b) => a - b);
+  const name = [currentScope().name, ...positions].join();
   return { name: shorten(name), owner: ownerOf(callers) };
 }
 

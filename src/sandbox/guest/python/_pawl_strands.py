@@ -42,21 +42,21 @@ class Place:
     def __init__(self) -> None:
         self.strand = strand = current()
         self.module = ""
-        lines: list[object] = []
+        lines: list[tuple[str, int]] = []
         frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
         while frame and not self.module:
             code = frame.f_code
             file = code.co_filename
             if file.startswith(SOURCES):
-                lines += (file, frame.f_lineno or 0)
+                lines.append((file, frame.f_lineno or 0))
             if code.co_name == "<module>" and file[:1] == "/":
                 self.module = file
             frame = frame.f_back
-        self.is_agents = bool(lines) and str(lines[0]).startswith(CODE)
+        self.is_agents = bool(lines) and lines[0][0].startswith(CODE)
         # An import is the same wherever it happens to come first.
         root = strand.name if self.module in ("", strand.module) else self.module
-        # Every attempt has the same hash seed.
-        self.name = f"{hash((root, *lines)) % 2**64:x}"
+        # Every attempt has the same hash seed. As a set, the lines give a recursion few places, and not one for each path.
+        self.name = f"{hash((root, frozenset(lines))) % 2**64:x}"
 
     def count(self, kind: str) -> int:
         """How many things of this kind it has started, with the one that it is starting."""
