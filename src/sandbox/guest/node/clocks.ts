@@ -112,12 +112,13 @@ function patchDate(): void {
   };
   function construct(_: DateConstructor, given: unknown[], target: DateConstructor): object {
     const args = given.length > 0 ? given : [wall.read(placeOfCallTo(construct))];
-    return Reflect.construct(RealDate, args, target === globalThis.Date ? RealDate : target) as object;
+    return Reflect.construct(RealDate, args, target === RecordedDate ? RealDate : target) as object;
   }
   function apply(): string {
     return new RealDate(wall.read(placeOfCallTo(apply))).toString();
   }
-  RealDate.prototype.constructor = globalThis.Date = new Proxy(RealDate, { construct, apply });
+  const RecordedDate: DateConstructor = new Proxy(RealDate, { construct, apply });
+  RealDate.prototype.constructor = globalThis.Date = RecordedDate;
 }
 
 /** Given no date, these read the clock by themselves. */

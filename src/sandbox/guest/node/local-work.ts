@@ -56,7 +56,7 @@ function ordered(start: Work): Work {
     // The promise of a subprocess also holds the process.
     return Object.assign(byPlace.get(name)!.inOrder(result), 'child' in result && { child: result.child });
   }
-  return Object.defineProperty(work, 'name', { value: start.name });
+  return Object.defineProperties(work, Object.getOwnPropertyDescriptors(start));
 }
 
 export function patchLocalWork(): void {

@@ -116,7 +116,11 @@ function sleep(
 ): Promise<unknown> {
   const name = nameOfTimerSetBy(sleep);
   const signal = options?.signal;
-  if (!name || signal?.aborted) return real.sleep(delay, value, options);
+  const isValid =
+    typeof (delay ?? 0) === 'number' &&
+    typeof (options ?? {}) === 'object' &&
+    (signal === undefined || signal instanceof AbortSignal);
+  if (!name || !isValid || signal?.aborted) return real.sleep(delay, value, options);
   return new Promise((resolve) => {
     const abort = (): void => {
       clear(timer);
@@ -136,7 +140,7 @@ function sleep(
 function patchAbortSignal(): void {
   const realTimeout = AbortSignal.timeout.bind(AbortSignal);
   AbortSignal.timeout = function timeout(ms: number): AbortSignal {
-    const name = Number.isInteger(ms) && ms >= 0 && nameOfTimerSetBy(timeout);
+    const name = Number.isInteger(ms) && ms >= 0 && ms <= MAX_DELAY_MS && nameOfTimerSetBy(timeout);
     if (!name) return realTimeout(ms);
     const controller = new AbortController();
     const abort = (): void =>

@@ -41,7 +41,7 @@ export class Turn {
   come(): void {
     this.leave();
     const isFirst = coming++ === 0;
-    if (isFirst) queueMicrotask(this.take);
+    if (isFirst) process.nextTick(this.take);
     setImmediate(() => {
       coming--;
       if (!isFirst && !this.isWithdrawn) this.take();

@@ -25,7 +25,9 @@ class _Builtin(staticmethod):  # pyright: ignore[reportMissingTypeArgument]
 
 def replace(module: Any, name: str, function: Function) -> None:
     function.__module__, function.__name__, function.__qualname__ = module.__name__, name, name
-    function.__doc__ = getattr(module, name).__doc__
+    original = getattr(module, name)
+    # By this `inspect` finds the signature.
+    function.__doc__, function.__dict__["__wrapped__"] = original.__doc__, original
     setattr(module, name, _Builtin(function))
 
 

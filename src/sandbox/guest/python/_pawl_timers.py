@@ -85,9 +85,16 @@ def _patch_futures(futures: Any) -> None:
     real_result = futures.Future.result
 
     def result(self: Any, timeout: float | None = None) -> Any:
-        if not timeout or self.cancelled() or not caller_is_agent(*THREADING):
+        def is_done_within(seconds: float) -> bool:
+            try:
+                self.exception(seconds)
+            except futures.TimeoutError:
+                return False
+            return True
+
+        if not timeout or timeout < 0 or self.done() or not caller_is_agent(*THREADING):
             return real_result(self, timeout)
-        if not futures.wait([self], timeout).done and not self.cancelled():
+        if not _wait_in_turn(is_done_within, timeout):
             raise futures.TimeoutError
         return real_result(self, 0)
 
@@ -120,7 +127,7 @@ def _patch_asyncio(asyncio: Any) -> None:
         from _contextvars import copy_context
 
         timer = Timer(monotonic.for_libraries(when) if caller_is_agent() else when, callback, args, loop, context)
-        timer.start(turn, loop, lambda: callback(*args), context or copy_context())
+        timer.start(turn, loop, lambda: callback(*args), copy_context() if context is None else context)
         return timer
 
     asyncio.BaseEventLoop.call_at = call_at
