@@ -257,6 +257,19 @@ pawl.output(gate(outcome))`),
     expect(run).toMatchObject({ error: null, output: 'late' });
   });
 
+  it('holds no timeout back for a thread that computes', async () => {
+    const run = await resumed(
+      py(`
+import hashlib
+pawl.call("tool.shop.note")
+computing = ThreadPoolExecutor().submit(hashlib.pbkdf2_hmac, "sha256", b"a", b"b", 3_000_000)
+try: outcome = computing.result(timeout=0.05).hex()
+except TimeoutError: outcome = "timeout"
+pawl.output([outcome, gate(outcome)])`),
+    );
+    expect(run.output).toEqual(['timeout', 'timeout']);
+  });
+
   it('is kept between steps that run at the same time', async () => {
     const run = await resumed(
       py(`

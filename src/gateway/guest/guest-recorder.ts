@@ -22,6 +22,7 @@ const TurnMessage = z.union([
       .number()
       .min(0)
       .max(2 ** 31 - 1),
+    ageMs: z.number().default(0),
     exact: z.boolean().default(false),
   }),
   z.object({ withdraw: Name }),
@@ -84,12 +85,12 @@ export class GuestRecorder implements Recorder {
       const message = TurnMessage.safeParse(parseJson(line)).data;
       if (!message) return void request.destroy();
       if ('withdraw' in message) return withdraw(message.withdraw);
-      const { ask: name, ms, exact } = message;
+      const { ask: name, ms, ageMs, exact } = message;
       if (++this.timers > MAX_TIMERS)
         return void lifetime.fail('BUDGET_EXCEEDED', `It is past the limit of ${MAX_TIMERS} timers.`);
       const { step } = steps.placeOf(Number(message.step));
       let hasCome = false;
-      const leave = turns.seatTimer({ name, ms, exact, step }, () => {
+      const leave = turns.seatTimer({ name, ms, ageMs, exact, step }, () => {
         hasCome = true;
         waiting.delete(name);
         if (!lifetime.stopSignal.aborted) response.write(`>${name}\n`);

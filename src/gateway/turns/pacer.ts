@@ -3,7 +3,7 @@ import type { RunningGuest } from '../../sandbox/index.js';
 import type { Seat } from './seat.js';
 
 /** How long a guest may work on one answer before it gets the next all the same. */
-const MAX_WAIT_MS = { live: 2000, replay: 10_000 };
+const MAX_WAIT_MS = { brief: 20, live: 2000, replay: 10_000 };
 /** The same for a guest that has not rested since, such as one with a thread that computes. */
 const RESTLESS_WAIT_MS = 5;
 
@@ -11,16 +11,18 @@ const RESTLESS_WAIT_MS = 5;
 export class Pacer {
   guest?: RunningGuest;
   given = 0;
-  /** The guest was still at work when it was last waited for. */
-  isRestless = false;
   private latest?: Seat;
   private isSettled = false;
+  private isRestless = false;
+  /** When the guest got an answer that it may still be working on. */
+  private answeredAt = -Infinity;
 
   constructor(private readonly signal: AbortSignal) {}
 
   noteGiven(seat: Seat): void {
     this.given++;
     this.latest = seat;
+    if (!seat.from.timer) this.answeredAt = performance.now();
     this.isSettled = false;
   }
 
@@ -29,16 +31,25 @@ export class Pacer {
     return !this.isSettled && this.given > (from.timer ? 0 : arrivedAfter);
   }
 
-  async settle(phase: keyof typeof MAX_WAIT_MS): Promise<void> {
-    if (this.isSettled) return;
-    const deadline = performance.now() + (this.isRestless ? RESTLESS_WAIT_MS : MAX_WAIT_MS[phase]);
+  /** Only a timer that races an answer is held for long. Any other is on time, even while a thread computes. */
+  waitFor({ arrivedAt, from: { timer } }: Seat): 'brief' | 'live' {
+    return timer && arrivedAt - timer.ageMs > this.answeredAt ? 'brief' : 'live';
+  }
+
+  /** False if the guest was still at work when the time was up. */
+  async settle(wait: keyof typeof MAX_WAIT_MS): Promise<boolean> {
+    if (this.isSettled) return !this.isRestless;
+    const deadline = performance.now() + (this.isRestless ? RESTLESS_WAIT_MS : MAX_WAIT_MS[wait]);
     await nextTick();
-    while ((this.isRestless = !this.isResting()) && performance.now() < deadline && !this.signal.aborted)
+    let hasRested: boolean;
+    while (!(hasRested = this.isResting()) && performance.now() < deadline && !this.signal.aborted)
       await delay(1);
+    if (hasRested || wait !== 'brief') [this.isRestless, this.answeredAt] = [!hasRested, -Infinity];
     // What it sent before it came to rest is read now.
     await nextTick();
     await nextTick();
     this.isSettled = true;
+    return hasRested;
   }
 
   isResting(): boolean {

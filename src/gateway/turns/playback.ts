@@ -74,8 +74,7 @@ export class Playback {
     if (isTimer) await this.waitUntilDue(seat, cue);
     const answer = await seat.load();
     // Given longer than it had, a thread that computes would beat the timeout that it missed.
-    const isHurried = cue.busy && seat.from.timer?.exact && seat.from.timer.ms > 0;
-    if (cue.ms > 0 && pacer.mustWait(seat)) await pacer.settle(isHurried ? 'live' : 'replay');
+    if (cue.ms > 0 && pacer.mustWait(seat)) await pacer.settle(cue.outwaited ?? 'replay');
     if (cue.kind === 'heard') this.stage.give(seat);
     else if (answer) {
       seat.recorded?.relay(answer.subarray(seat.sentBytes, cue.bytes));

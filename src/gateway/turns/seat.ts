@@ -13,6 +13,8 @@ export interface Timer {
   name: string;
   step?: string;
   ms: number;
+  /** How long ago it was set. */
+  ageMs: number;
   /** It cannot be brought forward. */
   exact: boolean;
 }

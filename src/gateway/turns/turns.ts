@@ -126,14 +126,15 @@ export class Turns {
       await this.room.until(() => this.ready.size > 0);
       const [next] = this.ready;
       await next?.load();
-      if (next && this.pacer.mustWait(next)) await this.pacer.settle('live');
+      const wait = next && this.pacer.mustWait(next) ? this.pacer.waitFor(next) : undefined;
+      const outwaited = wait && !(await this.pacer.settle(wait)) ? wait : undefined;
       let joined = false;
       // Timers that are due together go together, as they would in the guest's own loop.
       for (const seat of this.ready) {
         const { timer } = seat.from;
         if (joined ? !timer : seat !== next) break;
         this.onNews();
-        const how = { ...(joined && { ms: 0 }), ...(timer && this.pacer.isRestless && { busy: true }) };
+        const how = { ...(joined && { ms: 0 }), ...(timer && { outwaited }) };
         this.note({ kind: 'heard', who: seat.who, step: timer?.step, ...how });
         this.give(seat);
         if (!(joined = timer !== undefined)) break;

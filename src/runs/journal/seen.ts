@@ -14,8 +14,8 @@ export interface Cue {
   bytes?: number;
   /** The step that a timer was set in. */
   step?: string;
-  /** A timer that came while the guest was still at work. */
-  busy?: boolean;
+  /** For a timer that came while the guest was still at work: how long that was waited for. */
+  outwaited?: 'brief' | 'live';
 }
 
 /** What a run learned besides answers, since the entry before. It can hold random values, so no API shows it. */

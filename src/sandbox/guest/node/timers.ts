@@ -42,7 +42,8 @@ function setInTurn(name: string, repeats: boolean, callback: Callback, delay?: n
     isSpent = !repeats;
     callback.call(timer);
   });
-  const ask = (inMs: number): Turn => (turn ??= new Turn(`${name}.${round}`, { ms: inMs, step }, fire));
+  const ask = (inMs: number): Turn =>
+    (turn ??= new Turn(`${name}.${round}`, { ms: inMs, ageMs: ms - inMs, step }, fire));
   const arm = (): void => void (tape.isReplaying && round < TURNS_PER_PLACE && ask(ms));
   const withdraw = (): void => {
     turn?.withdraw();

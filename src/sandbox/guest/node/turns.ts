@@ -19,7 +19,7 @@ export class Turn {
   /** In a replay it may come sooner than `ms`, unless it is `exact`. */
   constructor(
     private readonly name: string,
-    when: { ms: number; exact?: boolean; step?: string },
+    when: { ms: number; ageMs?: number; exact?: boolean; step?: string },
     private readonly take: () => void,
   ) {
     waiting.set(name, this);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _socket
 import _thread
+from time import monotonic
 
 import _pawl_channel as channel
 import _pawl_gateway as gateway
@@ -59,6 +60,7 @@ class Line:
 class Turn:
     def __init__(self, name: str) -> None:
         self.name, self.step = name, current_step.get()
+        self.set_at = monotonic()
         self.has_come = False
         self.line: Line | None = None
 
@@ -72,7 +74,8 @@ class Turn:
             then()
 
         line.waiting[self.name] = take
-        line.send({"ask": self.name, "step": self.step, "ms": min(in_seconds * 1000, 2**31 - 1), "exact": exact})
+        when = {"ms": min(in_seconds * 1000, 2**31 - 1), "ageMs": (monotonic() - self.set_at) * 1000, "exact": exact}
+        line.send({"ask": self.name, "step": self.step, **when})
         return line
 
     def ask_in(self, loop: Any, in_seconds: float, exact: bool, then: Callable[[], object]) -> None:
