@@ -9,13 +9,12 @@ import {
   callError,
   jsonAnswer,
   parseJson,
-  pick,
   type Answer,
   type CallRequest,
 } from '../call.js';
 import { isDenseBody, TOO_DENSE } from '../density.js';
 import type { Relay } from '../exchange.js';
-import { findRoundingFault } from '../json-text.js';
+import { serveModel } from '../models/serve-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
@@ -119,7 +118,7 @@ export class GuestServer {
     if (route === 'call') return reply(response, await this.call(raw, make));
     if (route === 'step') return reply(response, await this.step(raw, handle));
     if (route === 'tools') return reply(response, await this.toolUrl(raw, make));
-    if (route === 'v1') return this.model(raw, make, response);
+    if (route === 'v1') return serveModel(raw, make, response);
     throw callError('NOT_IN_MANIFEST', 'The gateway serves tools at tool_url(name), and models below /v1.');
   }
 
@@ -151,28 +150,5 @@ export class GuestServer {
       return make(await readToolRequest(snapshot, name, { ...raw, path }));
     const { serveMcp } = await import('./mcp-server.js');
     return serveMcp(this.authority, name, raw, make);
-  }
-
-  private async model(
-    { method, path, headers, body }: RawRequest,
-    make: Make,
-    response: ServerResponse,
-  ): Promise<void> {
-    let relayed = 0;
-    const relay: Relay = (answerHeaders, chunk) => {
-      if (!response.headersSent) response.writeHead(200, answerHeaders).flushHeaders();
-      response.write(chunk);
-      relayed += chunk.length;
-    };
-    const json = body.toString();
-    const request = {
-      endpoint: method === 'POST' ? path.slice(1) : `${path.slice(1)} by ${method}`,
-      headers: pick(headers, ['anthropic-version', 'anthropic-beta']),
-      ...argumentsOf(parseJson(json)),
-      ...(findRoundingFault(json) && { exactJson: json }),
-    };
-    const answer = await make({ kind: 'model', ...request }, relay);
-    if (response.headersSent) response.end(answer.body.subarray(relayed));
-    else reply(response, answer);
   }
 }

@@ -3,20 +3,18 @@ import {
   callableOperation,
   coversEffect,
   grantsCover,
-  modelOf,
-  modelsOf,
   parseCall,
   parseGrant,
   type Hydrated,
   type Operation,
 } from '../../projects/index.js';
-import { coversCall, coversListing, coversModel, roundUsd, type RunError } from '../../runs/index.js';
-import type { CallRequest, ListingRequest, ModelRequest, ToolRequest } from '../call.js';
-import { ENDPOINTS } from '../models/endpoints.js';
-import { findVendorPower } from '../models/vendor-powers.js';
+import { coversCall, coversListing, roundUsd } from '../../runs/index.js';
+import type { CallRequest, ListingRequest, ToolRequest } from '../call.js';
+import { evaluateModel } from '../models/evaluate-model.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';
+import { deny, notGranted, revocationOf, type Denial } from './denial.js';
 import { gateOf } from './gate.js';
 import type { Permit, ToolPermit } from './permit.js';
 
@@ -30,10 +28,7 @@ export interface Circumstances {
   spent: Spent;
 }
 
-export type Denial = RunError & { kind: 'denial' };
 export type Verdict = Permit | Denial;
-
-const deny = (code: string, message: string): Denial => ({ kind: 'denial', code, message });
 
 /** Decides a new call, by whichever route it came. */
 export async function evaluate(
@@ -101,8 +96,6 @@ export function evaluateName(
   );
 }
 
-export const revocationOf = (uses: string): Denial => deny('REVOKED', `An operator has revoked ${uses}.`);
-
 async function evaluateTool(
   authority: Authority,
   request: ToolRequest,
@@ -157,58 +150,4 @@ function evaluateListing(
   return authority.snapshot?.boundary.has(name)
     ? { kind: 'listing', name, tool }
     : deny('NOT_IN_MANIFEST', `The manifest has no tool "${name}".`);
-}
-
-function evaluateModel(authority: Authority, request: ModelRequest, revoked: readonly string[]): Verdict {
-  const endpoint = ENDPOINTS.get(request.endpoint);
-  if (!endpoint) {
-    const served = [...ENDPOINTS.keys()].join(', ');
-    return deny(
-      'NOT_IN_MANIFEST',
-      `The gateway does not serve /v1/${request.endpoint}. It serves POST to ${served}.`,
-    );
-  }
-  if (request.fault) return deny('ARGUMENTS_INVALID', request.fault);
-  const { snapshot, agent } = authority;
-  const asked = request.args.model;
-  const names = agent ? modelsOf(agent) : [];
-  const fitting = names.flatMap((name) => {
-    const model = snapshot && modelOf(snapshot.graph, name);
-    return model && (name === asked || model.id === asked) ? [{ name, model }] : [];
-  });
-  const found = fitting.find(
-    ({ model: { provider } }) => provider.type === endpoint.vendor || provider.type === 'mock',
-  );
-  if (!found) {
-    const wanted = `the model ${JSON.stringify(asked ?? null).slice(0, 200)}`;
-    return notGranted(
-      authority,
-      fitting.length > 0 ? `${wanted} through the ${endpoint.vendor} API` : wanted,
-      names,
-    );
-  }
-  const { name, model } = found;
-  if (revoked.some((target) => coversModel(target, name, model.id))) return revocationOf(name);
-  const power = findVendorPower(request.args);
-  return power
-    ? deny(
-        'NOT_IN_MANIFEST',
-        `The request has ${power}, which would act at the vendor, outside the manifest.`,
-      )
-    : { kind: 'model', model, endpoint };
-}
-
-function notGranted(
-  { snapshot, holder, agent }: Authority,
-  wanted: string,
-  granted: readonly string[],
-): Denial {
-  const mend = !snapshot
-    ? 'No snapshot was current when this run started. Apply a project with `pawl apply`.'
-    : granted.length > 0
-      ? `It has: ${granted.slice(0, 20).join(', ')}.`
-      : agent
-        ? "Add it to the Agent's spec, and apply the project."
-        : "The run's snapshot has no Agent of that name without instructions.";
-  return deny('NOT_GRANTED', `${holder} is not granted ${wanted}. ${mend}`);
 }
