@@ -1,6 +1,6 @@
 import type { MockInstance } from 'vitest';
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { Sandbox, type Launch, type Outcome } from '../../src/sandbox/index.js';
@@ -126,4 +126,25 @@ it('takes neither an alias nor an optional package for one that was dropped', as
   for (const name of ['real', 'extra']) index.tarball(name, '1.0.0');
   const fields = { dependencies: { alias: 'npm:real@1' }, optionalDependencies: { extra: '1' } };
   expect(await deploy('NODE', await needingAPackage('NODE', fields))).toMatchObject({ status: 'ACTIVE' });
+});
+
+it('has a run and a build wait for a blob store that fails more often than a job has tries', async () => {
+  const agent = await pawl.deployed({ 'agent.py': `print("${randomUUID()}")` });
+  const folder = join(pawl.dataDir, 'blobs');
+  rmSync(join(pawl.dataDir, 'cache'), { recursive: true });
+  renameSync(folder, `${folder}-away`);
+  writeFileSync(folder, 'not a folder');
+  const { run } = await agent.dispatch();
+  const { version } = await agent.deploy({ 'agent.py': `print("${randomUUID()}")` }, { wait: false });
+  const waits = async () =>
+    (await pawl.query(`{ version(id: "${version.id}") { buildLog } }`)).buildLog.split('blob store failed');
+  const hurryBoth = () => Promise.all([hurry(pawl, 'run'), hurry(pawl, 'deploy')]);
+  await until(async () => (await hurryBoth(), (await waits()).length > 6));
+  expect((await pawl.run(run.id)).status).not.toBe('FAILED');
+
+  rmSync(folder);
+  renameSync(`${folder}-away`, folder);
+  await hurryBoth();
+  expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'SUCCEEDED' });
+  expect(await pawl.waitForBuild(version.id)).toMatchObject({ status: 'ACTIVE' });
 });

@@ -2,14 +2,18 @@ import { execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_pr
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { negotiate } from '../../src/platform/database/connection.js';
+import { isOutage, openDataSource } from '../../src/platform/database/index.js';
+import { hasCode } from '../../src/platform/index.js';
 import { withMigrator } from '../../src/server/schema.js';
+import { DatabaseLine } from '../support/database-line.js';
 import { createDatabase, queryOn, withClient } from '../support/database.js';
 import { folderOf } from '../support/folders.js';
 import { saying, startPawl } from '../support/pawl.js';
+import { until } from '../support/until.js';
 
 const folder = folderOf();
 const poolers: ChildProcess[] = [];
@@ -106,4 +110,23 @@ it('migrates as a role that owns the two schemas, and may create no other', asyn
     await migrator.migrate();
     expect([await migrator.pending(), await migrator.drift()]).toEqual([[], []]);
   });
+});
+
+it("takes a broken socket for an outage only when it is the database's", async () => {
+  const line = await DatabaseLine.to(await createDatabase());
+  const source = await openDataSource({ databaseUrl: line.url, entities: [], migrations: [] });
+  onTestFinished(() => source.destroy());
+  const failureOf = (work: Promise<unknown>) => work.then(undefined, (error: unknown) => error);
+  line.reset();
+  const error = await until(async () => {
+    const failure = await failureOf(source.query('select'));
+    return hasCode(failure, 'ECONNRESET') && failure;
+  });
+  expect(isOutage(error)).toBe(true);
+
+  const other = connect(Number(new URL(line.url).port), '127.0.0.1');
+  other.write('hello');
+  const [foreign] = await once(other, 'error');
+  expect(foreign).toMatchObject({ code: 'ECONNRESET' });
+  expect(isOutage(foreign)).toBe(false);
 });

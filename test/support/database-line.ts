@@ -7,6 +7,7 @@ export class DatabaseLine {
   /** How many connections it has turned away. */
   refused = 0;
   private down = false;
+  private abrupt = false;
   private trap?: { text: string; passes: boolean; sprung: () => void };
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer((client) => this.join(client));
@@ -32,11 +33,18 @@ export class DatabaseLine {
     return new Promise<void>((sprung) => (this.trap = { text, passes: when === 'after', sprung }));
   }
 
+  /** Like a server with no connection to spare, it hangs up so abruptly that the client's socket fails. */
+  reset() {
+    this.down = this.abrupt = true;
+    for (const socket of this.sockets) socket.destroy();
+  }
+
   mend() {
-    this.down = false;
+    this.down = this.abrupt = false;
   }
 
   private join(client: Socket) {
+    if (this.abrupt) return void (this.refused++, client.once('data', () => client.resetAndDestroy()));
     if (this.down) return void (this.refused++, client.destroy());
     const { hostname, port, searchParams } = this.target;
     const folder = searchParams.get('host');

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { isLostStatement, outlastOutage } from '../../platform/database/index.js';
+import { isOutage, outlastOutage } from '../../platform/database/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import { failed, RunStatus, type Ending, type NewApproval } from '../../runs/index.js';
 
@@ -78,7 +78,7 @@ export class Lifetime {
   readonly persist = <T>(write: () => Promise<T>): Promise<T> =>
     outlastOutage(() =>
       write().catch((error: unknown) => {
-        if (isLostStatement(error)) this.outage ??= setTimeout(this.stall, STALL_MS);
+        if (isOutage(error)) this.outage ??= setTimeout(this.stall, STALL_MS);
         throw error;
       }),
     ).finally(() => {

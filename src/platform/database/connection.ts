@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { DomainError, hasCode, messageOf } from '../errors.js';
+import { WatchedClient } from './outage.js';
 
 /** Without probes, a connection whose peer vanished would wait two hours to learn of it. */
 export const NOTICE_DEAD_PEERS = { keepAlive: true, keepAliveInitialDelayMillis: 5000 };
@@ -10,10 +11,12 @@ export const NOTICE_DEAD_PEERS = { keepAlive: true, keepAliveInitialDelayMillis:
 /** Whoever next needs the connection meets the failure, and reports it. */
 const ignore = (): void => undefined;
 
-/** Has a pool set a parameter in each connection. A pooler would refuse it as a part of the greeting. */
-export const withSetting = (assignment: string): pg.PoolConfig => ({
+/** What every pool has. It sets its parameter in each connection, as a pooler would refuse that in the greeting. */
+export const poolWith = (assignment: string): pg.PoolConfig => ({
+  ...NOTICE_DEAD_PEERS,
+  Client: WatchedClient,
   // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool does wait for it.
-  onConnect: (client) => client.on('error', ignore).query(`set ${assignment}`),
+  onConnect: (client) => client.query(`set ${assignment}`),
 });
 
 /** What each `sslmode` tries, in order. `pg` itself never tries a second way. */

@@ -2,7 +2,7 @@ import { Logger } from '@nestjs/common';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PlatformOptions } from '../config/options.js';
 import { messageOf } from '../errors.js';
-import { negotiate, NOTICE_DEAD_PEERS, withSetting } from './connection.js';
+import { negotiate, poolWith } from './connection.js';
 import { snakeCase } from './statement.js';
 
 export const SCHEMA = 'pawl';
@@ -32,7 +32,7 @@ export async function openDataSource(options: SchemaOptions, poolSize = 2): Prom
     installExtensions: false,
     poolSize,
     // A process that freezes inside a transaction must not keep its locks from the one that takes over.
-    extra: { ...NOTICE_DEAD_PEERS, ...withSetting(`idle_in_transaction_session_timeout = '15s'`) },
+    extra: poolWith(`idle_in_transaction_session_timeout = '15s'`),
     poolErrorHandler: (error) => new Logger('Database').warn(`Lost an idle connection: ${messageOf(error)}`),
   }).initialize();
 }

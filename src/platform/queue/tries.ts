@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import type { Job } from 'graphile-worker';
 import { isOutage, outlastOutage } from '../database/outage.js';
 import { MachineFault, messageOf } from '../errors.js';
+import { BlobStoreError } from '../storage/blob-store.js';
 import { logAbout } from '../telemetry/json-logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { traced } from '../telemetry/tracing.js';
@@ -11,6 +12,7 @@ import type { Subscriber, WithoutSlot } from './subscriber.js';
 import type { Holds } from './turn.store.js';
 
 const DEFAULT_MAX_TRIES = 4;
+const STORE_RETRY_MS = 5000;
 
 /** A job that this worker holds. */
 export interface Held {
@@ -26,6 +28,7 @@ export interface Held {
 interface Ending {
   outcome: 'done' | 'given_up' | 'failed' | 'handed_back';
   cause?: string;
+  retryAt?: Date;
 }
 
 /** Makes one try at a job, and then ends its turn or puts it back. */
@@ -72,7 +75,7 @@ export class Tries {
     try {
       signal.throwIfAborted();
       // An outage of the database is no fault of the job's, so it uses up no try.
-      return await outlastOutage(() => this.handleIfFit(held, event), signal, isOutage);
+      return await outlastOutage(() => this.handleIfFit(held, event), signal);
     } catch (error) {
       if (error instanceof HandBack || signal.aborted) return { outcome: 'handed_back' };
       throw error;
@@ -94,6 +97,7 @@ export class Tries {
       return { outcome: 'done' };
     } catch (error) {
       if (error instanceof HandBack || signal.aborted || isOutage(error)) throw error;
+      if (error instanceof BlobStoreError) return this.awaitStore(held, event, error);
       // A fault is the worker's only if a probe agrees. Otherwise a job that causes one would be tried for ever.
       const need = error instanceof MachineFault ? error.need : undefined;
       const found = await this.fitness.examine(need ? [need] : await needs());
@@ -108,9 +112,16 @@ export class Tries {
     return { outcome: 'handed_back' };
   }
 
-  private record({ id, run_at: runAt }: Job, { outcome, cause }: Ending): Promise<void> {
+  /** Nor is an outage of the store the job's fault. No probe would find a full one, so the job itself tries again. */
+  private async awaitStore(held: Held, event: object, { message }: BlobStoreError): Promise<Ending> {
+    this.logger.warn(`The job waits. ${message}`);
+    const ending = await this.leave(held, event, { need: 'blob-store', cause: message });
+    return { ...ending, retryAt: new Date(Date.now() + STORE_RETRY_MS) };
+  }
+
+  private record({ id, run_at: runAt }: Job, { outcome, cause, retryAt }: Ending): Promise<void> {
     if (outcome === 'done' || outcome === 'given_up') return this.holds.finish(id);
-    return this.holds.putBack(id, { runAt, failed: outcome === 'failed', cause });
+    return this.holds.putBack(id, { runAt: retryAt ?? runAt, failed: outcome === 'failed', cause });
   }
 }
 

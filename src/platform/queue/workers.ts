@@ -12,7 +12,7 @@ import pg from 'pg';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../config/options.js';
 import { PlatformSettings } from '../config/platform.settings.js';
 import { Database, Sql } from '../database/database.js';
-import { NOTICE_DEAD_PEERS, withSetting } from '../database/connection.js';
+import { poolWith } from '../database/connection.js';
 import { messageOf } from '../errors.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
@@ -145,9 +145,8 @@ function openPool(connectionString: string): pg.Pool {
     connectionString,
     max: CONNECTIONS,
     application_name: 'pawl-queue',
-    ...NOTICE_DEAD_PEERS,
     // A job's own first commit flushes these too. If a crash loses one, the job is delivered again, or found to be done.
-    ...withSetting('synchronous_commit = off'),
+    ...poolWith('synchronous_commit = off'),
   });
   // Whoever next needs the connection meets the failure, and reports it.
   const ignore = (): void => undefined;
