@@ -10,7 +10,7 @@ export type Relay = (headers: HttpHeaders, chunk: Buffer) => void;
 
 /** What a tool or a model needs to carry out one permitted call. */
 export interface Exchange {
-  http: Pick<HttpClient, 'open'>;
+  http: Pick<HttpClient, 'open' | 'dial'>;
   credentials: Credentials;
   intake: Intake;
   signal: AbortSignal;

@@ -7,5 +7,6 @@ export * from './digest.js';
 export * from './errors.js';
 export { matchesHost } from './http/egress.js';
 export * from './json.js';
+export * from './sql-parameters.js';
 export * from './text.js';
 export * from './validation.js';

@@ -8,6 +8,7 @@ export { scanLiteralSecrets } from './graph/literal-secrets.js';
 export * from './graph/manifest.js';
 export * from './graph/models.js';
 export * from './graph/operations.js';
+export * from './graph/postgres.js';
 export * from './graph/prices.js';
 export * from './graph/references.js';
 export * from './graph/routes.js';

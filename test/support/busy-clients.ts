@@ -9,6 +9,8 @@ const { query } = pg.Client.prototype;
 pg.Client.prototype.query = function (this: pg.Client, ...args: any[]) {
   if (running.has(this))
     overlaps.push(new Error(`Sent on a busy connection: ${args[0].text ?? args[0]}`).stack!);
+  // A query that submits itself gives no promise, and reports its end in its own way.
+  if (args[0].submit) return Reflect.apply(query, this, args);
   running.set(this, args);
   const done = () => void (running.get(this) === args && running.delete(this));
   const callback = args.at(-1);

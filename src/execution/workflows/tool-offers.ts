@@ -1,5 +1,5 @@
 import { partsOf } from '../../gateway/index.js';
-import type { JsonObject } from '../../platform/index.js';
+import { numberParameters, type JsonObject } from '../../platform/index.js';
 import {
   callName,
   operationNames,
@@ -55,7 +55,12 @@ function offerOf(name: string, description: string, schema: JsonObject): ToolOff
 }
 
 /** What an operation with no schema still has to be given. */
-function impliedSchema(tool: Tool, { route }: Operation): JsonObject {
+function impliedSchema(tool: Tool, { route, statement }: Operation): JsonObject {
+  if (statement !== undefined) {
+    const { names } = numberParameters(statement);
+    const properties = Object.fromEntries(names.map((name) => [name, {}]));
+    return { properties, required: names, additionalProperties: false };
+  }
   const required = tool.type === 'web' ? ['url'] : [...new Set(partsOf(route?.path ?? ''))];
   const properties = Object.fromEntries(required.map((name) => [name, { type: 'string' }]));
   return { properties, required, additionalProperties: true };

@@ -52,7 +52,10 @@ export class Sender {
     };
     const withdrawn = lifetime.leaveSignal;
     const exchange: Exchange = {
-      http: { open: (each) => services.http.open({ ...each, withdrawn }) },
+      http: {
+        open: (each) => services.http.open({ ...each, withdrawn }),
+        dial: (...to) => services.http.dial(...to),
+      },
       credentials,
       intake: new Intake(this.line),
       signal: facts.idempotent && permit.kind !== 'model' ? withdrawn : lifetime.cutSignal,

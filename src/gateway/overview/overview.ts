@@ -88,7 +88,7 @@ function samplesOf({ graph }: Hydrated, { agent, rulebooks }: Authority, grant: 
   if (tool.operations || (agent && isModelLoop(agent))) return operationNames(tool).map(call).map(exactly);
   // An open tool has no end of operations. One that no rule names stands for all but those that one does.
   const named = rulebooks
-    .flatMap(({ policy }) => policy.approvals.requiredFor)
+    .flatMap(({ policy }) => [...policy.approvals.requiredFor, ...Object.keys(policy.hitl.interruptOn)])
     .filter((entry) => entry.startsWith(call('')));
   const families: [string, string][] =
     tool.type === 'http'

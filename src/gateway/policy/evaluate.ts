@@ -11,6 +11,7 @@ import {
 import { coversCall, coversListing, roundUsd } from '../../runs/index.js';
 import type { CallRequest, ListingRequest, ToolRequest } from '../call.js';
 import { evaluateModel } from '../models/evaluate-model.js';
+import { findStatementFault } from '../postgres/arguments.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';
@@ -123,7 +124,8 @@ async function findSchemaFault(
     code: 'ARGUMENTS_INVALID',
     name: 'arguments',
   });
-  return faults.map(({ message }) => message).join(' ');
+  const unfit = operation.statement && findStatementFault(operation.statement, request.args);
+  return faults.map(({ message }) => message).join(' ') || (unfit ?? '');
 }
 
 function findForbiddenEffect(rulebooks: Rulebook[], uses: string, { effects }: Operation): Denial | null {

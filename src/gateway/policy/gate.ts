@@ -14,7 +14,7 @@ const BY_DEFAULT = [Decision.APPROVE, Decision.REJECT];
 export function gateOf(policies: readonly Policy[], call: CallName, operation: Operation): Gate | null {
   if (!operation.requiresApproval && !policies.some((policy) => asksApproval(policy, call, operation)))
     return null;
-  const interrupts = policies.flatMap(({ hitl }) => hitl.interruptOn[call.tool] ?? []);
+  const interrupts = policies.flatMap((policy) => interruptOf(policy, call) ?? []);
   const allowed = Object.values(Decision).filter((decision) =>
     interrupts.every(({ allowedDecisions }) =>
       allowedDecisions.some((each) => each === decision.toLowerCase()),
@@ -31,11 +31,17 @@ export function gateOf(policies: readonly Policy[], call: CallName, operation: O
   };
 }
 
-function asksApproval({ approvals, effects, hitl }: Policy, call: CallName, operation: Operation): boolean {
+/** Within one policy, an operation's own entry takes the place of its tool's. */
+function interruptOf({ hitl }: Policy, call: CallName): Policy['hitl']['interruptOn'][string] | undefined {
+  return hitl.interruptOn[callName(call)] ?? hitl.interruptOn[call.tool];
+}
+
+function asksApproval(policy: Policy, call: CallName, operation: Operation): boolean {
+  const { approvals, effects } = policy;
   return (
     approvals.requireAllTools ||
     grantsCover(approvals.requiredFor, call) ||
-    call.tool in hitl.interruptOn ||
+    interruptOf(policy, call) !== undefined ||
     operation.effects.some((effect) => coversEffect(effects?.permitWithApproval ?? [], effect))
   );
 }

@@ -66,6 +66,11 @@ export class Credentials {
     return new URL(fillSecrets(template, (name) => encodeURIComponent(this.valueOf(name))));
   }
 
+  /** With its secrets as they are stored. */
+  text(template: Template): string {
+    return fillSecrets(template, (name) => this.valueOf(name));
+  }
+
   headers(templates: Table<Template>): HttpHeaders {
     const inHeader = (name: string): string => {
       const value = this.valueOf(name).trim();

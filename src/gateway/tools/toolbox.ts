@@ -2,6 +2,7 @@ import type { Tool } from '../../projects/index.js';
 import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ToolPermit } from '../policy/permit.js';
+import { runStatement } from '../postgres/postgres-tool.js';
 import { sendHttp } from './http-tool.js';
 import type { Arrival } from './intake.js';
 import type { McpConnection } from './mcp-connection.js';
@@ -48,6 +49,10 @@ export class Toolbox {
       return sendHttp(tool, operation.route, operation, request, exchange);
     if (tool.type === 'web') return readPage(tool, args.url as string, exchange);
     if (tool.type === 'mcp') return (await this.connect(tool, exchange)).call(name.operation, args, exchange);
+    if (tool.type === 'postgres') {
+      const { timeoutSeconds } = this;
+      return runStatement({ settings: tool.postgres, operation, args, timeoutSeconds }, exchange);
+    }
     return jsonAnswer({ uses, arguments: args });
   }
 

@@ -1,6 +1,7 @@
 import type { Type } from '@nestjs/common';
 import { getMetadataArgsStorage } from 'typeorm';
 import { sha256 } from '../digest.js';
+import { numberParameters } from '../sql-parameters.js';
 
 declare const ROW: unique symbol;
 
@@ -28,19 +29,6 @@ export interface Compiled<Row> {
 /** SQL whose parameters have names: `:id`, or `:change.id` for a value inside another. */
 export type Statement<Row = never> = string | Compiled<Row>;
 
-/** Whatever may hold a colon that is no parameter comes first, and is passed over. */
-const TOKEN = new RegExp(
-  [
-    /\bE'(?:\\.|''|[^'\\])*'|'[^']*'|"[^"]*"/, // strings and quoted names
-    /\$(?<tag>[a-z_]\w*|)\$.*?\$\k<tag>\$/, // dollar quotes
-    /--[^\n]*|\/\*.*?\*\//, // comments
-    /(?<![\w:)\]]):(?<name>[a-z_]\w*(?:\.[a-z_]\w*)*)/, // not in a cast or a slice
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'gis',
-);
-
 export const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (upper) => `_${upper.toLowerCase()}`);
 
 /** The columns behind these properties of an entity, or all of them if none is given. */
@@ -63,13 +51,8 @@ export function statement<Lists extends Columns<unknown>[]>(
   sql: string,
   ...yields: Lists
 ): Compiled<RowOf<Lists>> {
-  const numbers = new Map<string, number>();
-  const text = sql.replace(TOKEN, (token, _tag, name?: string) => {
-    if (!name) return token;
-    if (!numbers.has(name)) numbers.set(name, numbers.size + 1);
-    return `$${numbers.get(name)}`;
-  });
-  const paths = [...numbers.keys()].map((name) => name.split('.'));
+  const { text, names } = numberParameters(sql);
+  const paths = names.map((name) => name.split('.'));
   return { text, paths, yields: yields.flatMap((columns) => columns.split(', ')) };
 }
 

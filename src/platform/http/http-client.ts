@@ -1,7 +1,8 @@
-import { pipeline, type Readable, type Transform } from 'node:stream';
+import type { Socket } from 'node:net';
+import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Agent, type Dispatcher } from 'undici';
+import { Agent, type buildConnector, type Dispatcher } from 'undici';
 import { messageOf } from '../errors.js';
 import { Lease } from '../queue/lease.js';
 import { MIB } from '../text.js';
@@ -46,12 +47,14 @@ const DECODERS = new Map<string, () => Transform>([
 @Injectable()
 export class HttpClient implements OnApplicationShutdown {
   private readonly agent: Agent;
+  private readonly connect: buildConnector.connector;
 
   constructor(
     settings: HttpSettings,
     private readonly lease: Lease,
   ) {
     const connect = guardedConnector(new EgressRule(settings.egressAllow), lease);
+    this.connect = connect;
     this.agent = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
   }
 
@@ -87,6 +90,15 @@ export class HttpClient implements OnApplicationShutdown {
     // An abort may come before anybody reads.
     response.body.on('error', () => undefined);
     return { status: response.statusCode, headers, body: decode(response.body, encoding, request) };
+  }
+
+  /** A bare connection under the same rule, for another protocol. The signal ends it. */
+  dial(hostname: string, port: number, signal: AbortSignal): Promise<Socket> {
+    return new Promise((resolve, reject) =>
+      this.connect({ hostname, port: `${port}`, protocol: 'http:' }, (error, socket) =>
+        error ? reject(error) : resolve(addAbortSignal(signal, socket)),
+      ),
+    );
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -6,6 +6,7 @@ import { operationOf } from '../graph/operations.js';
 import { referencesIn } from '../graph/references.js';
 import type { Kind, Site } from '../graph/sites.js';
 import { soundOnes, type Resources } from './load.js';
+import { idleOverrides } from './overlay-urls.js';
 import type { Report } from './report.js';
 import type { Specs } from './specs.js';
 
@@ -29,13 +30,13 @@ export class NameCheck {
       approvals.requiredFor.forEach((entry, index) =>
         this.call(entry, at('approvals', 'requiredFor', index)),
       );
-      for (const tool of Object.keys(hitl.interruptOn))
-        this.exists('Tool', tool, at('hitl', 'interruptOn', tool));
+      for (const entry of Object.keys(hitl.interruptOn)) this.call(entry, at('hitl', 'interruptOn', entry));
     });
     this.each('Workflow', (workflow, at) => this.workflow(workflow, at));
-    this.each('Environment', ({ overrides }, at) =>
-      this.overrides(overrides, (...path) => at('overrides', ...path)),
-    );
+    this.each('Environment', ({ overrides }, at) => {
+      this.overrides(overrides, (...path) => at('overrides', ...path));
+      this.moves(overrides, (...path) => at('overrides', ...path));
+    });
   }
 
   private each<K extends Kind>(kind: K, check: (spec: Specs[K], at: At) => void): void {
@@ -123,6 +124,21 @@ export class NameCheck {
       approvals.requiredFor.forEach((entry, index) =>
         this.call(entry, at('policies', name, 'approvals', 'requiredFor', index)),
       );
+    }
+  }
+
+  private moves({ tools, providers }: Specs['Environment']['overrides'], at: At): void {
+    for (const [name, override] of Object.entries(tools)) {
+      this.exists('Tool', name, at('tools', name));
+      const tool = this.graph.tools[name];
+      for (const [path, message] of tool ? idleOverrides(tool, override) : [])
+        this.report.fault(at('tools', name, ...path), 'INVALID_FIELD', message);
+    }
+    for (const namespace of Object.keys(providers.models)) {
+      const site = at('providers', 'models', namespace);
+      this.model(`${namespace}/any`, site);
+      if (this.graph.providers[namespace]?.type === 'mock')
+        this.report.fault(site, 'INVALID_FIELD', 'This does nothing for a mock provider. Remove it.');
     }
   }
 

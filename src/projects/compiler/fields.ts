@@ -74,7 +74,10 @@ const template = z.union(
   'This must be text, or { literal: text }.',
 );
 
-function withProblem<T>(schema: z.ZodType<T>, problemOf: (value: T) => string | undefined): z.ZodType<T> {
+export function withProblem<T>(
+  schema: z.ZodType<T>,
+  problemOf: (value: T) => string | undefined,
+): z.ZodType<T> {
   return schema.superRefine((value, context) => {
     const message = problemOf(value);
     if (message) context.addIssue({ code: 'custom', message });
@@ -103,6 +106,16 @@ export const apiKey = headerValue.refine(
   {
     message:
       'This must be env:NAME. Store the key with `pawl secrets set NAME`. If it is no secret, write it as { literal: ... }.',
+    params: { code: 'LITERAL_SECRET' },
+  },
+);
+
+/** A password or a key. Unlike a header, it may hold any text. */
+export const secret = template.refine(
+  (value) => typeof value !== 'string' || /^env:[A-Za-z_]\w*$/.test(value),
+  {
+    message:
+      'This must be env:NAME. Store the value with `pawl secrets set NAME`. If it is no secret, write it as { literal: ... }.',
     params: { code: 'LITERAL_SECRET' },
   },
 );

@@ -4,6 +4,7 @@ import { tableOf } from '../graph/graph.js';
 import type { AgentSpec, OperationSpec, Policy, ProjectGraph, Step, Table, Tool } from '../graph/graph.js';
 import type { Kind } from '../graph/sites.js';
 import { soundOnes, type Resources } from './load.js';
+import { movedProvider, movedTool } from './overlay-urls.js';
 import type { Report } from './report.js';
 import type { Specs } from './specs.js';
 
@@ -25,9 +26,14 @@ export function resolveGraph(resources: Resources, environment: string, report: 
     tableOf([...soundOnes(resources, kind)].map(([name, spec]) => [name, resolve(spec, name)]));
   return {
     name,
-    providers: project?.providers.models ?? tableOf([]),
+    providers: tableOf(
+      Object.entries(project?.providers.models ?? {}).map(([namespace, provider]) => [
+        namespace,
+        movedProvider(provider, overrides?.providers.models[namespace]),
+      ]),
+    ),
     agents: all('Agent', (spec, name) => resolveAgent(spec, defaults, overrides?.agents[name])),
-    tools: all('Tool', resolveTool),
+    tools: all('Tool', (spec, name) => movedTool(resolveTool(spec), overrides?.tools[name])),
     policies: all('Policy', (spec, name) => resolvePolicy(spec, overrides?.policies[name])),
     workflows: all('Workflow', (spec) => ({
       ...spec,

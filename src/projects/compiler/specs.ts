@@ -3,6 +3,8 @@ import { closedObject } from '../../platform/pure.js';
 import { DECISIONS, HTTP_METHODS } from '../graph/graph.js';
 import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';
+import { providerOverride, toolOverride } from './overlay-urls.js';
+import { postgres, statement } from './postgres-fields.js';
 
 const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
 
@@ -133,6 +135,14 @@ const Tool = z.discriminatedUnion('type', [
     retry,
   }),
   closedObject({
+    type: z.literal('postgres'),
+    postgres,
+    // It is never open: an agent chooses among statements, and writes none.
+    operations: tableBy(field.operationName, closedObject({ ...operation, statement })),
+    safety,
+    retry,
+  }),
+  closedObject({
     type: z.literal('mock'),
     operations: operationsOf(field.operationName, unrouted),
     safety,
@@ -162,7 +172,7 @@ const Policy = section({
   execution,
   approvals,
   effects: section({ permit: effects, permitWithApproval: effects }).optional(),
-  hitl: section({ descriptionPrefix: description, interruptOn: tableBy(field.part, interrupt) }),
+  hitl: section({ descriptionPrefix: description, interruptOn: tableBy(field.grant, interrupt) }),
 });
 
 const step = closedObject({
@@ -190,6 +200,8 @@ const Environment = section({
   overrides: section({
     agents: tableBy(field.name, section({ model: field.model.optional(), constraints })),
     policies: tableBy(field.name, section({ execution, approvals })),
+    tools: tableBy(field.part, toolOverride),
+    providers: section({ models: tableBy(field.part, providerOverride) }),
   }),
 });
 

@@ -82,14 +82,25 @@ export interface OperationSpec {
   schema?: SchemaRef;
   method?: HttpMethod;
   path?: string;
+  /** The SQL of a postgres tool's operation, with `:name` for each argument. */
+  statement?: string;
   idempotent?: boolean;
   safety: Partial<Safety>;
+}
+
+export interface PostgresSettings {
+  /** Such as `postgres://reader@db.example.com/shop`. It holds no secret, so a plan shows where calls go. */
+  url: string;
+  password?: Template;
+  /** The certificates to trust, in PEM, in place of the usual authorities. */
+  ca?: string;
 }
 
 export type Transport =
   | { type: 'http'; http: { baseUrl: Template; headers: Table<Template> } }
   | { type: 'web'; web: { hosts: string[] } }
   | { type: 'mcp'; mcp: { transport: 'http'; url: Template; headers: Table<Template> } }
+  | { type: 'postgres'; postgres: PostgresSettings }
   | { type: 'mock' };
 
 export type Tool = Transport & {
@@ -110,7 +121,7 @@ export interface Policy {
   effects?: { permit: string[]; permitWithApproval: string[] };
   hitl: {
     descriptionPrefix?: string;
-    /** By tool name. */
+    /** By a tool's name, or by `tool.<name>.<operation>`, which goes before it. */
     interruptOn: Table<{ description?: string; allowedDecisions: AllowedDecision[] }>;
   };
 }

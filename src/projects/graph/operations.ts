@@ -10,6 +10,8 @@ export interface Operation extends Safety {
   idempotent: boolean;
   /** Of an http tool only. */
   route?: Route;
+  /** Of a postgres tool only. */
+  statement?: string;
 }
 
 const UNDECLARED: OperationSpec = { effects: [], safety: {} };
@@ -24,8 +26,18 @@ export function operationOf(tool: Tool, name: string): Operation | null {
   const isGet = tool.type === 'web' || route?.method === 'GET';
   const safety = { ...tool.safety, ...declared.safety };
   const { trusted = false, sideEffects = !isGet, requiresApproval = sideEffects && !trusted } = safety;
-  const { description, effects, schema, idempotent = !sideEffects } = declared;
-  return { description, effects, schema, route, idempotent, trusted, sideEffects, requiresApproval };
+  const { description, effects, schema, statement, idempotent = !sideEffects } = declared;
+  return {
+    description,
+    effects,
+    schema,
+    route,
+    statement,
+    idempotent,
+    trusted,
+    sideEffects,
+    requiresApproval,
+  };
 }
 
 /** The operations that a tool offers to a model loop. */

@@ -16,7 +16,7 @@ export function describeSite({ kind, name, path }: Site): string {
 export interface TemplateField {
   /** The keys that lead to it from its tool or provider. */
   path: string[];
-  role: 'url' | 'header' | 'apiKey';
+  role: 'url' | 'header' | 'credential';
   template: Template;
 }
 
@@ -24,9 +24,11 @@ export interface TemplateField {
 export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> {
   if ('baseUrl' in callee) {
     yield { path: ['baseUrl'], role: 'url', template: callee.baseUrl };
-    if (callee.apiKeyFrom) yield { path: ['apiKeyFrom'], role: 'apiKey', template: callee.apiKeyFrom };
+    if (callee.apiKeyFrom) yield { path: ['apiKeyFrom'], role: 'credential', template: callee.apiKeyFrom };
     return;
   }
+  if (callee.type === 'postgres' && callee.postgres.password)
+    yield { path: ['postgres', 'password'], role: 'credential', template: callee.postgres.password };
   if (callee.type === 'http') yield { path: ['http', 'baseUrl'], role: 'url', template: callee.http.baseUrl };
   else if (callee.type === 'mcp') yield { path: ['mcp', 'url'], role: 'url', template: callee.mcp.url };
   else return;

@@ -1,12 +1,11 @@
 import { coversEffect, parseGrant } from '../graph/grants.js';
-import type { Policy } from '../graph/graph.js';
+import { tableOf, type Policy, type Table } from '../graph/graph.js';
 import { Severity } from './risk.js';
 import {
   always,
   below,
   ceiling,
   describes,
-  entries,
   fields,
   members,
   never,
@@ -24,7 +23,7 @@ type Interrupt = Policy['hitl']['interruptOn'][string];
 export const NO_POLICY: Policy = {
   execution: { requireStructuredOutput: false },
   approvals: { requiredFor: [], requireAllTools: false },
-  hitl: { interruptOn: {} },
+  hitl: { interruptOn: tableOf([]) },
 };
 
 /** Tells whether a list that is written like grants already names all that an entry does. */
@@ -61,14 +60,16 @@ const changedInterrupt = fields<Interrupt>({
   allowedDecisions: (before, after) => members('approval', before, after, { toGain: never, toLose: always }),
 });
 
-/** A new gate only narrows, unless it lets the approver write the arguments. */
-const interrupt: Rule<Interrupt | undefined> = (before, after) =>
-  optional(
-    'approval',
-    after?.allowedDecisions.includes('edit') ? HIGH : LOW,
-    HIGH,
-    changedInterrupt,
-  )(before, after);
+/** A new gate only narrows, unless it allows an edit, or a decision that its tool's own gate did not. */
+const interrupts: Rule<Table<Interrupt>> = (before, after) =>
+  Object.keys({ ...before, ...after })
+    .sort()
+    .flatMap((entry) => {
+      const allowed = before[parseGrant(entry).tool]?.allowedDecisions ?? ['approve', 'reject'];
+      const widens = after[entry]?.allowedDecisions.some((decision) => !allowed.includes(decision));
+      const rule = optional('approval', widens ? HIGH : LOW, HIGH, changedInterrupt);
+      return below(entry, rule(before[entry], after[entry]));
+    });
 
 export const policyRule = fields<Policy>({
   execution: fields<Policy['execution']>({
@@ -83,5 +84,5 @@ export const policyRule = fields<Policy>({
     timeoutSeconds: ceiling('approval'),
   }),
   effects: optional('effect', LOW, HIGH, effects),
-  hitl: fields<Policy['hitl']>({ descriptionPrefix: describes, interruptOn: entries(interrupt) }),
+  hitl: fields<Policy['hitl']>({ descriptionPrefix: describes, interruptOn: interrupts }),
 });

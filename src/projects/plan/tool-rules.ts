@@ -75,6 +75,7 @@ export function toolRule(schema: Rule<SchemaRef | undefined>): Rule<Tool> {
     effects: (before, after) => members('effect', before, after, { toGain: never, toLose: never }),
     schema,
     route: endpoint,
+    statement: endpoint,
     idempotent: safestWhen(false, 'safety'),
     trusted: safestWhen(false, 'safety'),
     sideEffects: safestWhen(true, 'safety'),
@@ -120,6 +121,10 @@ function transport(before: Tool, after: Tool): Finding[] {
       'mcp',
       fields<typeof before.mcp>({ transport: endpoint, url: endpoint, headers })(before.mcp, after.mcp),
     );
+  }
+  if (before.type === 'postgres' && after.type === 'postgres') {
+    const database = fields<typeof before.postgres>({ url: endpoint, password: endpoint, ca: endpoint });
+    return below('postgres', database(before.postgres, after.postgres));
   }
   if (before.type !== 'web' || after.type !== 'web') return [];
   // An old pattern that matches the text of a new one matches every host that the new one does.
