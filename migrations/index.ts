@@ -17,6 +17,7 @@ import pinnedRequirements from './72-pinned-requirements.js';
 import journalCompression from './74-journal-compression.js';
 import blobRecords from './76-blob-records.js';
 import installationKeys from './77-installation-keys.js';
+import runEvents from './86-run-events.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -39,4 +40,5 @@ export const MIGRATIONS = [
   journalCompression,
   blobRecords,
   installationKeys,
+  runEvents,
 ];

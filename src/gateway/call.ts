@@ -49,8 +49,20 @@ export interface OversizedRequest extends Request {
   fault: string;
 }
 
+/** A member is known to the journal as `sdk.<name>`. */
+export const MEMBER_PREFIX = 'sdk.';
+
+/** To one of the SDK's own members, such as `emit`. Pawl itself answers it. */
+export interface MemberRequest extends Request {
+  kind: 'member';
+  member: string;
+}
+
+/** What an agent asks of the outside, which the evaluator decides. */
+export type OutwardRequest = ToolRequest | ListingRequest | ModelRequest | OversizedRequest;
+
 /** What an agent asks of the gateway, by whichever route it came. */
-export type CallRequest = ToolRequest | ListingRequest | ModelRequest | OversizedRequest;
+export type CallRequest = OutwardRequest | MemberRequest;
 
 /** What a tool or a model said, with secrets masked. */
 export type Answer = HttpResponse;

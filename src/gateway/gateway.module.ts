@@ -8,6 +8,8 @@ import { DecisionsResolver } from './decisions/decisions.resolver.js';
 import { DecisionsService } from './decisions/decisions.service.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
+import { LiveMembers } from './members/live-members.js';
+import { Members } from './members/member.js';
 import { OverviewResolver } from './overview/overview.resolver.js';
 import { Stragglers } from './attempt/stragglers.js';
 
@@ -23,7 +25,12 @@ const services = [Gateway, DecisionsService];
     JournalModule,
     ApprovalsModule,
   ],
-  providers: [provideSettings(GatewaySettings), Stragglers, ...services],
+  providers: [
+    provideSettings(GatewaySettings),
+    Stragglers,
+    { provide: Members, useClass: LiveMembers },
+    ...services,
+  ],
   exports: services,
 })
 export class GatewayModule {}

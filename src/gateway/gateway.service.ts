@@ -17,6 +17,7 @@ import {
 } from '../runs/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 import { GatewaySettings } from './gateway.settings.js';
+import { Members } from './members/member.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
 import { AttemptState, type Assignment, type Past } from './attempt/attempt-state.js';
 import { Attempt } from './attempt/attempt.js';
@@ -41,6 +42,7 @@ export class Gateway {
     private readonly logs: RunLogsService,
     private readonly queue: Queue,
     private readonly stragglers: Stragglers,
+    private readonly members: Members,
   ) {}
 
   /** Gives what the work gives, unless the gateway ended the attempt: to suspend the run, or to fail it. */
@@ -80,6 +82,7 @@ export class Gateway {
       http: this.http,
       journals: this.journals,
       keyring: this.keyring,
+      members: this.members,
       isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),
       credentials: () => this.credentialsOf(run, snapshot),

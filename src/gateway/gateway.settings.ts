@@ -3,6 +3,8 @@ import { IntegerSetting } from '../platform/index.js';
 export class GatewaySettings {
   /** How many calls one run may make, with its steps and the calls that were denied. */
   @IntegerSetting('PAWL_MAX_CALLS') maxCalls = 10_000;
+  /** How many calls one run may make to the SDK's own members, such as `emit` and `state`. */
+  @IntegerSetting('PAWL_MAX_SDK_CALLS') maxSdkCalls = 100_000;
   /** The size of one request, one decompressed answer, or one step's value. */
   @IntegerSetting('PAWL_MAX_CALL_MIB') maxCallMib = 16;
   /** The size of one run's journal. */

@@ -5,6 +5,7 @@ export * from './dispatch/dispatch-check.service.js';
 export * from './dispatch/fill-references.js';
 export * from './dispatch/fit-text.js';
 export * from './dispatch/repeats.service.js';
+export * from './events/index.js';
 export * from './journal/index.js';
 export * from './logs/run-logs.service.js';
 export * from './remark.js';

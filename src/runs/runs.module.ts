@@ -11,6 +11,7 @@ import { DispatchCheck } from './dispatch/dispatch-check.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import { NewRuns } from './dispatch/new-runs.js';
 import { RepeatsService } from './dispatch/repeats.service.js';
+import { RunEventRow } from './events/run-event.entity.js';
 import { JournalModule } from './journal/journal.module.js';
 import { RunLog } from './logs/run-log.entity.js';
 import { RunLogsService } from './logs/run-logs.service.js';
@@ -45,6 +46,6 @@ export class RunsModule {}
 
 export const runs: Feature = {
   module: RunsModule,
-  entities: [RunRow, RunLog, RunBinding],
+  entities: [RunRow, RunLog, RunEventRow, RunBinding],
   resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver, WorkflowsResolver],
 };

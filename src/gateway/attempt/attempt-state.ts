@@ -8,6 +8,8 @@ import {
   RunStatus,
   type ChainedEntry,
   type ClaimedRun,
+  type Draft,
+  type Effect,
   type Happening,
   type Journals,
   type JournalWriter,
@@ -15,6 +17,7 @@ import {
 } from '../../runs/index.js';
 import { CallError } from '../call.js';
 import type { GatewaySettings } from '../gateway.settings.js';
+import type { Members } from '../members/member.js';
 import { Divergence, explainDivergence } from '../replay/divergence.js';
 import { Recording } from '../replay/recording.js';
 import { Replay } from '../replay/replay.js';
@@ -48,6 +51,7 @@ export interface Services {
   http: HttpClient;
   journals: Journals;
   keyring: Keyring;
+  members: Members;
   isDraining(): boolean;
   standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;
@@ -98,10 +102,24 @@ export class AttemptState {
 
   /** Commits an entry, if this attempt still holds the run. */
   async record(given: Happening, body: Buffer): Promise<void> {
+    this.learn(await this.journal.append(this.draft(given, body).happening, body));
+  }
+
+  /** Commits an effect and its entries together, if this attempt still holds the run. */
+  async commit(effect: Effect): Promise<void> {
+    this.learn(await this.journal.commit(effect));
+  }
+
+  isLastEffect(effect: Effect): boolean {
+    return this.journal.isLast(effect);
+  }
+
+  /** An entry for `commit`. Any but a result takes what the guest has seen, so hand it in before the next is made. */
+  draft(given: Happening, body: Buffer): Draft {
     const happening = given.type === EntryType.RESULT ? given : this.withSeen(given);
     this.clock.goLive();
     this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
-    this.learn(await this.journal.append(happening, body));
+    return { happening, body };
   }
 
   /** Reads what is revoked by now. */
@@ -136,6 +154,11 @@ export class AttemptState {
       // An attempt that was stopped meanwhile must not act on the answer.
       lifetime.stopSignal.throwIfAborted();
     }
+  }
+
+  /** For work that no call waits for. The attempt does, and a fault ends it. */
+  watchOver(work: Promise<void>): Promise<unknown> {
+    return this.lifetime.track(work.catch((error: unknown) => this.explain(error)));
   }
 
   /** Whatever the guest does may rest on anything that it has seen, so that is journaled with it. */

@@ -9,7 +9,7 @@ import {
   type Gate,
   type RunError,
 } from '../../runs/index.js';
-import { CallError, type Answer, type CallRequest } from '../call.js';
+import { CallError, type Answer, type CallRequest, type OutwardRequest } from '../call.js';
 import type { Relay } from '../exchange.js';
 import { forecastUsd } from '../models/usage.js';
 import { evaluate, type Verdict } from '../policy/evaluate.js';
@@ -19,14 +19,15 @@ import type { RecordedCall } from '../replay/recording.js';
 import type { Caller, Seat } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
 import type { Principal } from './ledger.js';
+import { MemberCalls } from './member-calls.js';
 import { Sender } from './sender.js';
 
 /** How long an agent that is past a budget has to say its last words. */
 const LAST_WORDS_MS = 1000;
 
-export interface Call {
+export interface Call<Request = CallRequest> {
   principal: Principal;
-  request: CallRequest;
+  request: Request;
   place: CallPlace;
   relay?: Relay;
   caller?: Caller;
@@ -35,9 +36,11 @@ export interface Call {
 /** The one path of every call: the journal, then the evaluator, then approval, and then out. */
 export class Calls {
   private readonly sender: Sender;
+  private readonly members: MemberCalls;
 
   constructor(private readonly state: AttemptState) {
     this.sender = new Sender(state);
+    this.members = new MemberCalls(state);
   }
 
   /** Gives an answer of any status. Throws `CallError` when there is none, and `Stopped` when the attempt is over. */
@@ -113,12 +116,16 @@ export class Calls {
       anew,
     } = recorded?.facts ?? { anew: replay.noteStranger(probe) };
     const facts: CallFacts = { ...probe.facts, call: number, key, binding, prompt, anew };
-    const call = await this.asDecided(asked, recorded);
-    const pastLimit = recorded ? null : ledger.countCall();
+    const decided = await this.asDecided(asked, recorded);
+    const { request, principal } = decided;
+    const pastLimit = recorded ? null : ledger.countCall(request.kind === 'member' ? 'members' : 'calls');
     const refusal = pastLimit
       ? { code: 'BUDGET_EXCEEDED', message: pastLimit }
       : rejectionIn(recorded?.decision?.detail);
-    if (refusal) return this.deny(call, facts, refusal);
+    if (refusal) return this.deny(decided, facts, refusal);
+    if (request.kind === 'member')
+      return this.members.make(request, probe, { authority: principal.authority, facts, recorded });
+    const call = { ...decided, request };
     if (recorded?.sent && !recorded.facts.idempotent) throw this.outcomeUnknown(facts);
 
     const check = (): Promise<Permit> => this.check(call, facts);
@@ -163,7 +170,7 @@ export class Calls {
   }
 
   /** A call that may simply go out needs no fresh revocations yet: the commit of its intent brings them. */
-  private async check(call: Call, facts: CallFacts): Promise<Permit> {
+  private async check(call: Call<OutwardRequest>, facts: CallFacts): Promise<Permit> {
     const { revoked } = this.state;
     const hoped = revoked && (await this.judge(call, revoked));
     if (hoped && hoped.kind !== 'denial' && !(hoped.kind === 'tool' && hoped.gate)) return hoped;
@@ -171,7 +178,7 @@ export class Calls {
     return verdict.kind === 'denial' ? this.deny(call, facts, verdict) : verdict;
   }
 
-  private judge({ principal, request }: Call, revoked: readonly string[]): Promise<Verdict> {
+  private judge({ principal, request }: Call<OutwardRequest>, revoked: readonly string[]): Promise<Verdict> {
     return evaluate(principal.authority, request, { revoked, spent: this.state.ledger.spentBy(principal) });
   }
 

@@ -1,5 +1,6 @@
 import { MIB } from '../../platform/index.js';
 import { EntryType, type CallPlace, type ResultFacts } from '../../runs/index.js';
+import { MEMBER_PREFIX } from '../call.js';
 import type { Bill } from '../exchange.js';
 import type { GatewaySettings } from '../gateway.settings.js';
 import type { Authority } from '../policy/authority.js';
@@ -29,7 +30,7 @@ export class Ledger {
   private totalUsd = 0;
   private dearestUsd = 0;
   private lastCall = 0;
-  private count: number;
+  private readonly counts: Record<'calls' | 'members', number>;
   private journalBytes = 0;
 
   constructor(
@@ -38,7 +39,8 @@ export class Ledger {
     readonly relatives: Use,
     private readonly settings: GatewaySettings,
   ) {
-    this.count = calls.size + steps.size;
+    const members = [...calls.values()].filter(({ facts }) => facts.uses.startsWith(MEMBER_PREFIX)).length;
+    this.counts = { members, calls: calls.size - members + steps.size };
     for (const number of calls.keys()) this.lastCall = Math.max(this.lastCall, number);
     for (const entry of entries) {
       this.journalBytes += entry.bodyBytes + JSON.stringify(entry.detail).length;
@@ -81,9 +83,12 @@ export class Ledger {
   }
 
   /** Counts a new call or step, and names the server's limit that it is past, if any. */
-  countCall(): string | null {
-    const { maxCalls, maxJournalMib } = this.settings;
-    if (++this.count > maxCalls)
+  countCall(kind: 'calls' | 'members' = 'calls'): string | null {
+    const { maxCalls, maxSdkCalls, maxJournalMib } = this.settings;
+    const count = ++this.counts[kind];
+    if (kind === 'members' && count > maxSdkCalls)
+      return `It is past the limit of ${maxSdkCalls} calls to the SDK's own members (PAWL_MAX_SDK_CALLS).`;
+    if (kind === 'calls' && count > maxCalls)
       return `It is past the limit of ${maxCalls} calls and steps (PAWL_MAX_CALLS).`;
     return this.journalBytes > maxJournalMib * MIB
       ? `Its journal is past the limit of ${maxJournalMib} MiB (PAWL_MAX_JOURNAL_MIB).`

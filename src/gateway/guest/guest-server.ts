@@ -20,6 +20,7 @@ import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
 import type { Steps } from '../attempt/steps.js';
 import type { GuestRecorder } from './guest-recorder.js';
+import { memberRequest } from './member-request.js';
 import { forSdk, reply, replyWithError } from './replies.js';
 import { readToolRequest, type RawRequest } from './tool-url.js';
 
@@ -116,6 +117,7 @@ export class GuestServer {
     if (!body) return reply(response, await make(this.oversized(`/${route}${head.path}`)));
     const raw = { ...head, body };
     if (route === 'call') return reply(response, await this.call(raw, make));
+    if (route === 'sdk') return reply(response, await make(memberRequest(raw)));
     if (route === 'step') return reply(response, await this.step(raw, handle));
     if (route === 'tools') return reply(response, await this.toolUrl(raw, make));
     if (route === 'v1') return serveModel(raw, make, response);

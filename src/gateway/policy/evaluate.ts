@@ -9,7 +9,7 @@ import {
   type Operation,
 } from '../../projects/index.js';
 import { coversCall, coversListing, roundUsd } from '../../runs/index.js';
-import type { CallRequest, ListingRequest, ToolRequest } from '../call.js';
+import type { ListingRequest, OutwardRequest, ToolRequest } from '../call.js';
 import { evaluateModel } from '../models/evaluate-model.js';
 import { findStatementFault } from '../postgres/arguments.js';
 import { findPathFault } from '../tools/http-path.js';
@@ -34,7 +34,7 @@ export type Verdict = Permit | Denial;
 /** Decides a new call, by whichever route it came. */
 export async function evaluate(
   authority: Authority,
-  request: CallRequest,
+  request: OutwardRequest,
   { revoked, spent }: Circumstances,
 ): Promise<Verdict> {
   if (request.kind === 'oversized') return deny('LIMIT_EXCEEDED', request.fault);

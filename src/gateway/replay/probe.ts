@@ -2,7 +2,7 @@ import { MIMEType } from 'node:util';
 import type { HttpHeaders } from '../../platform/http/index.js';
 import { canonicalJson, type JsonObject } from '../../platform/index.js';
 import type { CallFacts, CallPlace } from '../../runs/index.js';
-import type { CallRequest } from '../call.js';
+import { MEMBER_PREFIX, type CallRequest } from '../call.js';
 import { keyOf, withoutTimes } from './call-key.js';
 
 const MAX_NAME_LENGTH = 500;
@@ -45,6 +45,7 @@ export function meaningOf(headers: HttpHeaders): string {
 
 function nameOf(request: CallRequest): string {
   if (request.kind === 'tool') return request.uses;
+  if (request.kind === 'member') return MEMBER_PREFIX + request.member;
   if (request.kind === 'oversized') return request.path;
   if (request.kind === 'listing') return `list.${request.tool}`;
   return typeof request.args.model === 'string' ? `model.${request.args.model}` : 'model';

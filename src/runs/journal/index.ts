@@ -1,4 +1,5 @@
 export * from './audit.service.js';
+export type { Draft, Fence } from './batch.js';
 export * from './entry.js';
 export * from './journal-writer.js';
 export * from './journal.module.js';

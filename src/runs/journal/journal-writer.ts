@@ -1,17 +1,11 @@
 import type { Sql } from '../../platform/database/index.js';
-import { hasCode, sha256 } from '../../platform/index.js';
+import { hasCode } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import type { Standing } from '../revocations/standing.js';
-import type { RunRow } from '../run.entity.js';
+import { batchOf, isResult, type Batch, type Draft, type Fence } from './batch.js';
 import type { Chain, Head } from './chain.js';
-import { EntryType, type Happening } from './entry.js';
-import { appendOf, LOOK_BACK, type Receipt } from './journal.store.js';
-
-/**
- * A journal takes entries only while its run is still at this attempt, with this status. The exception is a call's
- * result, which nobody else can know: it is taken for as long as nobody else has written.
- */
-export type Fence = Pick<RunRow, 'id' | 'attempt' | 'status'>;
+import type { Happening } from './entry.js';
+import { appendOf, HOLD, LOOK_BACK, type Receipt } from './journal.store.js';
 
 /** The run has gone on without this writer. */
 export class OvertakenError extends Error {}
@@ -22,13 +16,21 @@ export interface Writing {
   persist<T>(write: () => Promise<T>): Promise<T>;
 }
 
+/** Where a writer's statements run. */
+export interface Desk {
+  sql: Sql;
+  transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T>;
+}
+
+/** Work in the database, which gives the entries that tell of it. After a lost connection it may be done again. */
+export type Effect = (tx: Sql) => Promise<Draft[]>;
+
 const IN_A_TRANSACTION: Writing = { usedMs: () => 0, persist: (write) => write() };
 const UNIQUE_VIOLATION = '23505';
 const MAX_BATCH = { entries: 100, bytes: 8 * 1024 * 1024 };
 
 interface Waiting {
-  happening: Happening;
-  body: Buffer;
+  content: Draft | Effect;
   resolve: (standing: Standing | null) => void;
   reject: (error: unknown) => void;
 }
@@ -37,9 +39,11 @@ interface Waiting {
 export class JournalWriter {
   private readonly waiting: Waiting[] = [];
   private writing = false;
+  /** Once an entry has failed only results are taken, lest the journal hold what came after it. */
+  private failure?: { error: unknown };
 
   constructor(
-    private readonly sql: Sql,
+    private readonly desk: Desk,
     private readonly chain: Chain,
     private readonly fence: Fence,
     private head: Head,
@@ -51,76 +55,111 @@ export class JournalWriter {
    * That is null if the run has gone on without this writer.
    */
   append(happening: Happening, body: Buffer): Promise<Standing | null> {
+    return this.enqueue({ happening, body });
+  }
+
+  /** The same for an effect and its entries: both commit, or neither does. The run's row is locked meanwhile. */
+  commit(effect: Effect): Promise<Standing | null> {
+    return this.enqueue(effect);
+  }
+
+  /** Whether the effect has not begun and nothing waits behind it, so that it can still take on more. */
+  isLast(effect: Effect): boolean {
+    return this.waiting.at(-1)?.content === effect;
+  }
+
+  private enqueue(content: Waiting['content']): Promise<Standing | null> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ happening, body, resolve, reject });
+      this.waiting.push({ content, resolve, reject });
       if (!this.writing) void this.writeAll();
     });
   }
 
   private async writeAll(): Promise<void> {
     this.writing = true;
-    while (this.waiting.length > 0) await this.settle(this.nextBatch());
+    while (this.waiting.length > 0) await this.settle(this.takeNext());
     this.writing = false;
   }
 
-  private nextBatch(): Waiting[] {
-    let bytes = 0;
-    const last = this.waiting.findIndex(({ body }) => (bytes += body.length) > MAX_BATCH.bytes);
-    return this.waiting.splice(0, Math.min(last === -1 ? Infinity : last + 1, MAX_BATCH.entries));
+  /** An effect goes alone. Two in one transaction could deadlock with another run's. */
+  private takeNext(): Waiting[] {
+    let [count, bytes] = [0, 0];
+    for (const { content } of this.waiting) {
+      if (isEffect(content) || count >= MAX_BATCH.entries || bytes > MAX_BATCH.bytes) break;
+      [count, bytes] = [count + 1, bytes + content.body.length];
+    }
+    return this.waiting.splice(0, Math.max(1, count));
   }
 
-  private async settle(batch: Waiting[]): Promise<void> {
+  private async settle(group: Waiting[]): Promise<void> {
+    const results = group.filter(({ content }) => !isEffect(content) && isResult(content));
     try {
-      const standing = await this.write(batch);
-      for (const { resolve } of batch) resolve(standing);
+      if (this.failure && results.length < group.length) throw this.failure.error;
+      const contents = group.map(({ content }) => content);
+      const effect = contents.find(isEffect);
+      const standing = await (effect ? this.perform(effect) : this.write(contents as Draft[]));
+      for (const { resolve } of group) resolve(standing);
     } catch (error) {
+      this.failure ??= { error };
       // Results must not share the fate of the entries that came with them.
-      const spared = batch.every(isResult) ? [] : batch.filter(isResult);
+      const spared = results.length < group.length ? results : [];
       this.waiting.unshift(...spared);
-      for (const each of batch) if (!spared.includes(each)) each.reject(error);
+      for (const each of group) if (!spared.includes(each)) each.reject(error);
     }
-  }
-
-  private async write(batch: Waiting[]): Promise<Standing | null> {
-    const { id: runId, attempt } = this.fence;
-    const createdAt = new Date();
-    let { head } = this;
-    const entries = batch.map(({ happening, body }) => {
-      const position = head.position + 1;
-      const entry = { ...happening, runId, position, attempt, createdAt, bodyDigest: sha256(body) };
-      head = { position, mac: this.chain.link(head, entry) };
-      return { ...entry, body, mac: head.mac };
-    });
-    const values = {
-      ...this.fence,
-      createdAt,
-      seal: this.chain.seal(runId, head),
-      sealIfLate: this.head.position > 0 && batch.every(isResult) ? this.chain.seal(runId, this.head) : null,
-      costUsd: entries.reduce(
-        (sum, each) => sum + (each.type === EntryType.RESULT ? (each.detail.costUsd ?? 0) : 0),
-        0,
-      ),
-      usedMs: Math.round(this.terms.usedMs()),
-      ...Object.fromEntries(
-        entries.map((entry, row) => [`entry${row}`, { ...entry, detail: JSON.stringify(entry.detail) }]),
-      ),
-    };
-    const receipt = await this.terms.persist(() => this.commit(entries.length, values, head));
-    if (receipt?.written) {
-      this.head = head;
-      return receipt.held ? receipt : null;
-    }
-    if (receipt?.held) throw new HandBack('An earlier attempt has added to the journal since it was read.');
-    throw new OvertakenError(`Attempt ${attempt} no longer holds run ${runId}.`);
   }
 
   /** A position can be taken only once. So a repeat writes nothing, and then finds that the entries are its own. */
-  private async commit(count: number, values: object, end: Head): Promise<Receipt | null> {
-    const receipt = await this.sql.row(appendOf(count), values).catch((error: unknown) => {
-      if (!hasCode(error, UNIQUE_VIOLATION)) throw error;
-    });
-    return receipt ?? this.sql.row(LOOK_BACK, { ...this.fence, end });
+  private async write(drafts: Draft[]): Promise<Standing | null> {
+    const { sql } = this.desk;
+    const batch = this.batchOf(drafts);
+    const receipt = await this.terms.persist(
+      async () => (await insert(sql, batch)) ?? this.lookBack(sql, batch),
+    );
+    if (!receipt?.written) throw this.refusal(receipt?.held);
+    return this.advance(batch, receipt);
+  }
+
+  /** The lock makes a repeat wait for the try before it, and then see whether that went through. */
+  private async perform(effect: Effect): Promise<Standing | null> {
+    let tried: Batch | undefined;
+    const tryOnce = async (tx: Sql): Promise<[Batch, Receipt]> => {
+      const isHeld = (await tx.execute(HOLD, this.fence)) > 0;
+      const earlier = tried && (await this.lookBack(tx, tried));
+      if (tried && earlier?.written) return [tried, earlier];
+      if (!isHeld) throw this.refusal(false);
+      tried = this.batchOf(await effect(tx));
+      const receipt = await insert(tx, tried);
+      if (!receipt) throw this.refusal(true);
+      return [tried, receipt];
+    };
+    return this.advance(...(await this.terms.persist(() => this.desk.transaction(tryOnce))));
+  }
+
+  private batchOf(drafts: Draft[]): Batch {
+    return batchOf(drafts, this.chain, this.fence, this.head, this.terms.usedMs());
+  }
+
+  private lookBack(sql: Sql, { end }: Batch): Promise<Receipt | null> {
+    return sql.row(LOOK_BACK, { ...this.fence, end });
+  }
+
+  private advance({ end }: Batch, receipt: Receipt): Standing | null {
+    this.head = end;
+    return receipt.held ? receipt : null;
+  }
+
+  private refusal(isHeld = false): Error {
+    return isHeld
+      ? new HandBack('An earlier attempt has added to the journal since it was read.')
+      : new OvertakenError(`Attempt ${this.fence.attempt} no longer holds run ${this.fence.id}.`);
   }
 }
 
-const isResult = ({ happening }: Waiting): boolean => happening.type === EntryType.RESULT;
+const isEffect = (content: Draft | Effect): content is Effect => typeof content === 'function';
+
+function insert(sql: Sql, { count, values }: Batch): Promise<Receipt | null> {
+  return sql.row(appendOf(count), values).catch((error: unknown) => {
+    if (hasCode(error, UNIQUE_VIOLATION)) return null;
+    throw error;
+  });
+}

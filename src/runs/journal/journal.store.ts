@@ -30,10 +30,13 @@ function appendText(count: number): string {
      select run.id, :attempt, :createdAt, entry.* from run, (values (${rows.join('), (')})) as entry)
    select true as written, held, ${STANDING_COLUMNS} from run`;
 }
-const APPEND_ONE = prepared(appendText(1), RECEIPT, STANDING);
+/** One entry, or a call with its result. */
+const USUAL_APPENDS = [1, 2].map((count) => prepared(appendText(count), RECEIPT, STANDING));
 
 export const appendOf = (count: number): Statement<Receipt> =>
-  count === 1 ? APPEND_ONE : statement(appendText(count), RECEIPT, STANDING);
+  USUAL_APPENDS[count - 1] ?? statement(appendText(count), RECEIPT, STANDING);
+
+export const HOLD = prepared(`select from pawl.agent_runs where id = :id and ${HELD} for no key update`);
 
 export const LOOK_BACK = statement(
   `select exists (select from pawl.run_journal where run_id = :id and position = :end.position and mac = :end.mac) as written,

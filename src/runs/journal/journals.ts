@@ -2,9 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
 import { DomainError, sha256 } from '../../platform/index.js';
+import type { Fence } from './batch.js';
 import { Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
-import { JournalWriter, type Fence, type Writing } from './journal-writer.js';
+import { JournalWriter, type Desk, type Writing } from './journal-writer.js';
 import { JournalRow } from './journal.entity.js';
 import { READ_BODY, READ_HEAD, READ_SEALED } from './journal.store.js';
 
@@ -47,7 +48,8 @@ export class Journals {
 
   /** Goes on from the entries that `read` gave. */
   writerAfter(entries: readonly Head[], fence: Fence, writing: Writing): JournalWriter {
-    return new JournalWriter(this.database, this.chain, fence, entries.at(-1) ?? EMPTY, writing);
+    const desk: Desk = { sql: this.database, transaction: (work) => this.database.transaction(work) };
+    return new JournalWriter(desk, this.chain, fence, entries.at(-1) ?? EMPTY, writing);
   }
 
   /** For a transaction that has locked the run's row. A new seal must not hide that the old one was broken. */
@@ -55,6 +57,6 @@ export class Journals {
     const head = await tx.row(READ_HEAD, fence);
     if (!head || head.seal !== this.chain.seal(fence.id, head))
       throw broken('Its end was changed or removed.');
-    return new JournalWriter(tx, this.chain, fence, head);
+    return new JournalWriter({ sql: tx, transaction: (work) => work(tx) }, this.chain, fence, head);
   }
 }

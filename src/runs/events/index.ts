@@ -1,0 +1,2 @@
+export * from './run-event.entity.js';
+export { appendEvents, type NewEvent } from './run-event.store.js';

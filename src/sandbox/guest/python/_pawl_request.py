@@ -1,0 +1,28 @@
+"""How the SDK's members ask the gateway. A refusal is raised as `CallError`."""
+
+from __future__ import annotations
+
+import _pawl_channel as channel
+import _pawl_gateway as gateway
+from _pawl_errors import CallError
+from _pawl_json import find_loss
+from _pawl_steps import current
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def post(path: str, body: bytes) -> tuple[int, dict[str, str], str]:
+    status, headers, text = gateway.post(path, current.get(), body)
+    if code := headers.get("pawl-error"):
+        raise CallError(code, channel.decode(text)["error"]["message"][len(code) + 2 :])
+    return status, headers, text
+
+
+def call_member(member: str, /, **args: object) -> Any:
+    """A journaled call that Pawl itself answers."""
+    for name, value in args.items():
+        if loss := find_loss(value, f"{member}: {name}"):
+            raise CallError("NOT_JSON", loss)
+    return channel.decode(post(f"/sdk/{member}", channel.encode(args))[2])
