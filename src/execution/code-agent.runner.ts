@@ -3,9 +3,10 @@ import { ImagesService, type Image } from '../builds/index.js';
 import { Gateway, gatewayVariables, type Assignment, type Attempt } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
-import { checkAgentOutput } from '../projects/index.js';
+import { checkAgentOutput, hostedAgentOf, type Hydrated } from '../projects/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
+import { SnapshotsService } from '../snapshots/index.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
@@ -22,6 +23,7 @@ export class CodeAgentRunner {
     private readonly sandbox: Sandbox,
     private readonly images: ImagesService,
     private readonly gateway: Gateway,
+    private readonly snapshots: SnapshotsService,
   ) {}
 
   async run(assignment: Assignment, withoutSlot: WithoutSlot): Promise<Ending> {
@@ -56,19 +58,26 @@ export class CodeAgentRunner {
   private async start({ name, entry, ...image }: Program, assignment: Assignment): Promise<Ending> {
     const { params, agentId, snapshotDigest, workflow } = assignment.run;
     const principal = [agentId, snapshotDigest, workflow].join();
-    const prepare = (forReplay: Record<string, string> | null): Promise<PreparedSandbox> =>
+    const prepare = (
+      snapshot: Hydrated | null,
+      forReplay: Record<string, string> | null,
+    ): Promise<PreparedSandbox> =>
       this.sandbox.prepare({
         ...image,
         principal,
-        variables: { ...VARIABLES, ...forReplay },
+        variables: { ...(snapshot && hostedAgentOf(snapshot.graph, name)?.env), ...VARIABLES, ...forReplay },
         resources: this.settings,
         resumes: forReplay !== null,
       });
+    // If the snapshot cannot be read, the gateway says why.
+    const pinned =
+      snapshotDigest === null ? null : await this.snapshots.hydrate(snapshotDigest).catch(() => undefined);
     // The sandbox comes first, since the gateway starts the run's clock. For a resume the journal says what it needs.
-    let waiting = assignment.run.attempt === 1 ? await prepare(null) : undefined;
+    let waiting =
+      assignment.run.attempt === 1 && pinned !== undefined ? await prepare(pinned, null) : undefined;
     try {
       return await this.gateway.attend(assignment, async (attempt) => {
-        const sandbox = waiting ?? (await prepare(attempt.replayVariables));
+        const sandbox = waiting ?? (await prepare(attempt.snapshot, attempt.replayVariables));
         waiting = undefined;
         return this.launch(sandbox, attempt, name, { entry, params });
       });

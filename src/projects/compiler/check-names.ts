@@ -55,6 +55,7 @@ export class NameCheck {
       if (missing && this.report.takesWarnings)
         this.report.warn(at('tools', index), `This grants nothing. ${missing()}`);
     });
+    this.variables(agent, agent.env, at('env'));
     this.iterations(agent, agent.constraints, at('constraints', 'maxIterations'));
     if (agent.instructions !== undefined && agent.models.length > 0) {
       this.report.fault(
@@ -63,6 +64,11 @@ export class NameCheck {
         'This does nothing for a model loop, which calls only its "model".',
       );
     }
+  }
+
+  private variables({ instructions }: Specs['Agent'], env: object, site: Site): void {
+    if (instructions !== undefined && Object.keys(env).length > 0)
+      this.report.fault(site, 'INVALID_FIELD', 'This does nothing for a model loop, which runs no code.');
   }
 
   private iterations(
@@ -113,10 +119,11 @@ export class NameCheck {
   }
 
   private overrides({ agents, policies }: Specs['Environment']['overrides'], at: At): void {
-    for (const [name, { model, constraints }] of Object.entries(agents)) {
+    for (const [name, { model, env, constraints }] of Object.entries(agents)) {
       this.exists('Agent', name, at('agents', name));
       this.model(model, at('agents', name, 'model'));
       const agent = this.resources.Agent.get(name);
+      if (agent) this.variables(agent, env, at('agents', name, 'env'));
       if (agent) this.iterations(agent, constraints, at('agents', name, 'constraints', 'maxIterations'));
     }
     for (const [name, { approvals }] of Object.entries(policies)) {

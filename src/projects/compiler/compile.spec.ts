@@ -109,7 +109,7 @@ it.each<[string, ProjectSpecs]>([
   ],
   ['Give a host alone', { tools: { t: { type: 'web', web: { hosts: ['https://example.com'] } } } }],
   ['has no dot', { tools: { 'a.b': { type: 'mock' } } }],
-  ['must be a number', { policies: { p: { execution: { maxTotalCostUsd: '5' } } } }],
+  ['must be a number', { policies: { p: { execution: { maxTotalCostUsd: '5s' } } } }],
   ['must be 0 or more', { policies: { p: { execution: { maxTotalCostUsd: -1 } } } }],
   ['must be true or false', { policies: { p: { approvals: { requireAllTools: 'yes' } } } }],
   ['never in its host', http({ baseUrl: 'https://env:HOST/api' })],

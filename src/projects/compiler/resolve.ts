@@ -71,8 +71,10 @@ function resolveAgent(
   defaults: Defaults,
   override?: Overrides['agents'][string],
 ): AgentSpec {
+  const env = { ...spec.env, ...override?.env };
   return {
     ...spec,
+    env: Object.keys(env).length > 0 ? env : undefined,
     model: override?.model ?? spec.model ?? defaults.model,
     models: setOf(spec.models),
     policy: spec.policy ?? defaults.policy,

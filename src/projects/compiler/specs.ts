@@ -5,6 +5,7 @@ import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';
 import { providerOverride, toolOverride } from './overlay-urls.js';
 import { postgres, statement } from './postgres-fields.js';
+import { variables } from './variables.js';
 
 const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
 
@@ -64,6 +65,7 @@ const Agent = section({
   input: withSchema,
   output: withSchema,
   instructions: field.text.optional(),
+  env: variables,
   constraints,
 });
 
@@ -198,7 +200,7 @@ const Workflow = closedObject({
 
 const Environment = section({
   overrides: section({
-    agents: tableBy(field.name, section({ model: field.model.optional(), constraints })),
+    agents: tableBy(field.name, section({ model: field.model.optional(), env: variables, constraints })),
     policies: tableBy(field.name, section({ execution, approvals })),
     tools: tableBy(field.part, toolOverride),
     providers: section({ models: tableBy(field.part, providerOverride) }),

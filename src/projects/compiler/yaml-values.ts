@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import {
   findLossyJson,
   isRecord,
@@ -35,9 +35,26 @@ export function offsetOf({ offset, members }: Position, [key, ...rest]: readonly
   return member ? offsetOf(member, rest) : offset;
 }
 
+/** A key that is the author's own, as in a Compose file. It is there to hold anchors. */
+export const isExtension = (key: string): boolean => /^x-/i.test(key);
+
+/** Where a value is its text, so that `1.10` does not become `1.1`: in headers, and in an agent's variables. */
+function isText(path: readonly string[]): boolean {
+  const [section, key] = path.slice(path[1] === 'overrides' ? 4 : 1);
+  return section === 'env' || ((section === 'http' || section === 'mcp') && key === 'headers');
+}
+
+interface Anchor {
+  value: Value;
+  /** Set under an `x-` key, where nothing says yet whether a value is text. It is read again at each use. */
+  node?: ParsedNode;
+}
+
 /** Turns the nodes of one document into JSON, and refuses whatever JSON would change. */
 export class Values {
-  private readonly anchors = new Map<string, Value>();
+  private readonly anchors = new Map<string, Anchor>();
+  private readonly followed = new Map<Alias, Anchor>();
+  private readonly read = new Set<ParsedNode>();
 
   constructor(
     private readonly refusal: Refusal,
@@ -47,25 +64,34 @@ export class Values {
   of(node: ParsedNode | null, path: readonly string[] = []): Value {
     if (!node) return { value: null, offset: 0, weight: NODE_WEIGHT, height: 0 };
     const [offset] = node.range;
-    if (isAlias(node)) return { ...this.ofAlias(node.source, offset), offset };
-    if (node.anchor) this.anchors.delete(node.anchor);
+    if (isAlias(node)) return { ...this.ofAlias(node, path), offset };
+    const anchor = this.read.has(node) ? undefined : node.anchor;
+    if (anchor) this.anchors.delete(anchor);
     let value: Value;
     if (isScalar(node)) value = this.ofScalar(node, path);
     else value = { offset, ...(isMap(node) ? this.ofMap(node, path) : this.ofList(node.items, path)) };
     if (value.height > MAX_DEPTH) throw this.refusal(offset, TOO_DEEP, 'LIMIT_EXCEEDED');
-    if (node.anchor) this.anchors.set(node.anchor, value);
+    if (!anchor) return value;
+    this.read.add(node);
+    this.anchors.set(anchor, { value, node: path.some(isExtension) && !isText(path) ? node : undefined });
     return value;
   }
 
-  private ofAlias(name: string, offset: number): Value {
-    const value = this.anchors.get(name);
-    if (!value)
+  private ofAlias(alias: Alias.Parsed, path: readonly string[]): Value {
+    const anchor = this.followed.get(alias) ?? this.follow(alias.source, alias.range[0]);
+    this.followed.set(alias, anchor);
+    return anchor.node ? this.of(anchor.node, path) : anchor.value;
+  }
+
+  private follow(name: string, offset: number): Anchor {
+    const anchor = this.anchors.get(name);
+    if (!anchor)
       throw this.refusal(
         offset,
-        'This alias has no finished anchor before it. To start text with "*", quote it.',
+        'This alias has no finished anchor before it in its own document. To start text with "*", quote it.',
       );
-    this.aliased.weight += value.weight;
-    if (this.aliased.weight <= MAX_ALIASED_MIB * MIB) return value;
+    this.aliased.weight += anchor.value.weight;
+    if (this.aliased.weight <= MAX_ALIASED_MIB * MIB) return anchor;
     throw this.refusal(
       offset,
       `Aliases add more than the limit of ${MAX_ALIASED_MIB} MiB.`,
@@ -73,12 +99,11 @@ export class Values {
     );
   }
 
-  private ofScalar(node: Scalar.Parsed, [, section = '', key]: readonly string[]): Value {
+  private ofScalar(node: Scalar.Parsed, path: readonly string[]): Value {
     const [offset] = node.range;
-    // A header's value is its text, so `1.10` does not become `1.1`.
-    const isHeader = ['http', 'mcp'].includes(section) && key === 'headers' && node.value !== null;
     const text = this.textOf(node);
-    const value = isHeader ? text : (node.value as Json);
+    const isTyped = typeof node.value !== 'string' && node.value !== null;
+    const value = isTyped && isText(path) ? text : (node.value as Json);
     if (findLossyJson(value, ''))
       throw this.refusal(offset, 'JSON cannot hold this number exactly. Put it in quotes.');
     return { value, offset, weight: NODE_WEIGHT + text.length, height: 0 };

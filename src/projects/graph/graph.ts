@@ -58,6 +58,8 @@ export interface AgentSpec {
   output?: { schema: SchemaRef };
   /** With them it is a model loop. Without them it is the grant of the hosted agent of its name. */
   instructions?: string;
+  /** The variables that its code starts with. Absent when there are none. */
+  env?: Record<string, string>;
   constraints: {
     timeoutSeconds?: number;
     /** A model loop always has it. */

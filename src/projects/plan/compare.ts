@@ -132,6 +132,8 @@ function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | u
     output: withSchema,
     // Without them the grants go to hosted code, and with them that code loses its grants.
     instructions: optional<string>('instructions', HIGH, HIGH, anyChange(MEDIUM, 'instructions')),
+    // They change what the code does, and nothing of what it may do.
+    env: (had = {}, has = {}) => entries<string>(anyChange(MEDIUM, 'variable'))(had, has),
     constraints: fields<AgentSpec['constraints']>({
       timeoutSeconds: ceiling('budget'),
       maxIterations: ceiling('budget'),

@@ -3,7 +3,7 @@ import type { Json } from '../../platform/pure.js';
 export enum Severity {
   /** It provably only narrows, or only describes. */
   LOW = 'LOW',
-  /** Another model, or reworded instructions. */
+  /** Another model, reworded instructions, or a variable. */
   MEDIUM = 'MEDIUM',
   /** Everything else. */
   HIGH = 'HIGH',
@@ -22,6 +22,7 @@ export type Category =
   | 'resource'
   | 'safety'
   | 'schema'
+  | 'variable'
   | 'workflow';
 
 /** One change between two snapshots, and how much care it needs. */
