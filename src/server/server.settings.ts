@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { ConfigModule } from '@nestjs/config';
 import { IsOptional, Matches } from 'class-validator';
 import { parse } from 'dotenv';
@@ -44,8 +45,10 @@ export class ServerSettings {
 
 /** Reads the environment. A `.env` file in the working folder fills in what is unset. */
 export async function loadServerSettings(): Promise<ServerSettings> {
+  // A folder of that name is a Python virtual environment.
+  const ignoreEnvFile = statSync('.env', { throwIfNoEntry: false })?.isDirectory();
   // Not Node's own parseEnv, which in version 20 loses the variable after a line of spaces.
-  await ConfigModule.forRoot({ parser: (bytes) => parse(decodeText(bytes, '.env')) });
+  await ConfigModule.forRoot({ ignoreEnvFile, parser: (bytes) => parse(decodeText(bytes, '.env')) });
   const settings = readSettings(ServerSettings, process.env);
   if (settings.database) return settings;
   throw new DomainError('BAD_SETTING', 'Set DATABASE_URL, or use `pawl dev` for a private database.');

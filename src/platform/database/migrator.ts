@@ -1,5 +1,5 @@
-import { runMigrations } from 'graphile-worker';
 import { MigrationExecutor, type DataSource, type EntitySubscriberInterface } from 'typeorm';
+import { runMigrations } from '../queue/graphile-worker.js';
 import { queueLogger } from '../queue/queue-logger.js';
 import { QUEUE_SCHEMA, SCHEMA, urlOf } from './data-source.js';
 

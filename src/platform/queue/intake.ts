@@ -1,10 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
-import { run, type RunnerOptions, type WorkerEvents, type WorkerPool } from 'graphile-worker';
+import type { RunnerOptions, WorkerEvents, WorkerPool } from 'graphile-worker';
 import { unlessAborted } from '../abort.js';
 import { QUEUE_SCHEMA } from '../database/data-source.js';
 import { messageOf } from '../errors.js';
+import { run } from './graphile-worker.js';
 import { queueLogger } from './queue-logger.js';
 
 const RETRY_MS = 500;

@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import { Logger as GraphileLogger } from 'graphile-worker';
+import { GraphileLogger } from './graphile-worker.js';
 
 const logger = new Logger('Queue');
 
