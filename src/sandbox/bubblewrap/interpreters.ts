@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import semver from 'semver';
 import { messageOf, TextSetting } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { SandboxUnavailableError } from '../sandbox.js';
@@ -10,10 +11,14 @@ import { SandboxUnavailableError } from '../sandbox.js';
 export class InterpreterSettings {
   /** The interpreter that builds and runs Python agents. */
   @TextSetting('PAWL_PYTHON') python = 'python3';
+  /** The Node.js that builds and runs TypeScript agents, with its npm beside it. Without it, the server's own does. */
+  @TextSetting('PAWL_NODE') node?: string;
 }
 
 export interface Interpreter {
   identity: string;
+  /** Its exact release, such as `24.1.0`. */
+  version: string;
   executable: string;
   /** The folder of its standard and shared libraries. */
   libraries: string;
@@ -30,22 +35,30 @@ assert sys.version_info >= (3, 10), "Python 3.10 or later is needed"
 pip = importlib.util.find_spec("pip")
 print(json.dumps({
     "identity": f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}",
+    "version": ".".join(map(str, sys.version_info[:3])),
     "executable": os.path.realpath(sys._base_executable),
     "libraries": os.path.realpath(os.path.dirname(sysconfig.get_path("stdlib"))),
     "hostPackages": [os.path.realpath(path) for path in site.getsitepackages([sys.base_prefix])],
     "installer": pip and os.path.realpath(os.path.dirname(pip.origin)),
 }))`;
 
-/** The Python and the Node.js of this machine. */
+// As with Python, the name may lead to a version manager's shim.
+const DESCRIBE_NODE = 'JSON.stringify({ execPath: process.execPath, version: process.versions.node })';
+/** The first releases that have `process.getBuiltinModule`, which the guest's kit needs. */
+const USABLE_NODE = '^20.16 || >=22.3';
+
+/** The Python and the Node.js that agents get on this machine. */
 @Injectable()
 export class Interpreters {
   private python?: Promise<Interpreter>;
-  private readonly node = describeNode();
+  private node?: Promise<Interpreter>;
 
   constructor(private readonly settings: InterpreterSettings) {}
 
   async get(runtime: Runtime): Promise<Interpreter> {
-    const interpreter = runtime === Runtime.NODE ? this.node : await (this.python ??= this.describePython());
+    const interpreter = await (runtime === Runtime.NODE
+      ? (this.node ??= this.findNode())
+      : (this.python ??= this.describePython()));
     if (!interpreter.executable.startsWith('/tmp/')) return interpreter;
     throw new SandboxUnavailableError(
       `${interpreter.executable} is under /tmp, which each sandbox replaces with its own. Install it elsewhere.`,
@@ -53,14 +66,33 @@ export class Interpreters {
   }
 
   async installer(runtime: Runtime): Promise<string> {
-    const { installer } = await this.get(runtime);
+    const { installer, executable } = await this.get(runtime);
     if (installer) return installer;
     throw new SandboxUnavailableError(
       runtime === Runtime.PYTHON
         ? `${this.settings.python} has no pip. Install it (apt-get install python3-pip), and restart Pawl.`
-        : `There is no npm beside ${process.execPath}. Install it, and restart Pawl.`,
+        : `There is no npm beside ${executable}. Install it, and restart Pawl.`,
       `installer:${runtime}`,
     );
+  }
+
+  private async findNode(): Promise<Interpreter> {
+    const { node } = this.settings;
+    if (!node) return describeNode(process.execPath, process.versions.node);
+    try {
+      // The server's own options may be unknown to another release.
+      const env = { ...process.env, NODE_OPTIONS: undefined };
+      const { stdout } = await promisify(execFile)(node, ['-p', DESCRIBE_NODE], { cwd: '/', env });
+      const { execPath, version } = JSON.parse(stdout) as Record<'execPath' | 'version', string>;
+      if (!semver.satisfies(version, USABLE_NODE)) throw new Error(`it is ${version}`);
+      return describeNode(execPath, version);
+    } catch (error) {
+      this.node = undefined;
+      const cause = messageOf(error).trim().split('\n').at(-1);
+      throw new SandboxUnavailableError(
+        `Cannot use ${node} (${cause}). Set PAWL_NODE to the program of Node.js 20.16, 22.3 or later.`,
+      );
+    }
   }
 
   private async describePython(): Promise<Interpreter> {
@@ -79,12 +111,13 @@ export class Interpreters {
   }
 }
 
-function describeNode(): Interpreter {
-  const executable = realpathSync(process.execPath);
+function describeNode(execPath: string, version: string): Interpreter {
+  const executable = realpathSync(execPath);
   const npm = join(dirname(executable), 'npm');
   const libraries = join(executable, '..', '..', 'lib');
   return {
-    identity: `node-${process.versions.node.split('.')[0]}-${process.platform}-${process.arch}`,
+    identity: `node-${semver.major(version)}-${process.platform}-${process.arch}`,
+    version,
     executable,
     libraries,
     hostPackages: [join(libraries, 'node_modules')],

@@ -13,7 +13,11 @@ const STRICT = /^\s*(['"])use strict\1/m;
  * One function that loads these files of a layer, in order. `imports` are their paths in a sandbox.
  * Null unless the bundle is sure to behave as the files do.
  */
-export async function bundlePackages(folder: string, imports: string[]): Promise<Buffer | null> {
+export async function bundlePackages(
+  folder: string,
+  imports: string[],
+  nodeVersion: string,
+): Promise<Buffer | null> {
   const layer = await realpath(folder);
   const paths = imports.map((path) => JSON.stringify(layer + path.slice(GUEST.layer.NODE.length)));
   const strict = new Set<string>();
@@ -30,7 +34,7 @@ export async function bundlePackages(folder: string, imports: string[]): Promise
     bundle: true,
     platform: 'node',
     format: 'cjs',
-    target: `node${process.versions.node}`,
+    target: `node${nodeVersion}`,
     // A script cannot call `import()`.
     supported: { 'dynamic-import': false },
     mainFields: ['main'],

@@ -5,6 +5,7 @@ import { GUEST, type Preload } from '../../sandbox.js';
 import { withEsbuild } from '../../with-esbuild.js';
 import type { Contents } from '../arguments.js';
 import { Bubblewrap } from '../bubblewrap.js';
+import { Interpreters } from '../interpreters.js';
 import { runOf } from '../local-guest.js';
 import { MemoryCap } from '../memory/memory-cap.js';
 import { bundlePackages } from './bundle-packages.js';
@@ -19,15 +20,17 @@ export class PackageBundles {
     private readonly cache: FolderCache,
     private readonly bubblewrap: Bubblewrap,
     private readonly memory: MemoryCap,
+    private readonly interpreters: Interpreters,
   ) {}
 
   /** The folder is empty when the packages have to be loaded from their own files. */
   async ensure(contents: Contents, { imports, canBundle }: Preload): Promise<string | undefined> {
     const { layer, resources } = contents;
     if (!canBundle || !layer || imports.length === 0) return undefined;
-    const key = sha256(JSON.stringify(['bundle', process.version, resources.memoryMib, layer, imports]));
+    const { version, executable } = await this.interpreters.get(contents.runtime);
+    const key = sha256(JSON.stringify(['bundle', executable, version, resources.memoryMib, layer, imports]));
     return this.cache.ensure(key, async (folder) => {
-      const source = await withEsbuild(() => bundlePackages(layer, imports));
+      const source = await withEsbuild(() => bundlePackages(layer, imports, version));
       if (!source) return;
       await writeTree(folder, new Map([['bundle.js', source]]));
       await writeTree(folder, new Map([['bundle.cache', await this.compile(contents, folder)]]));
