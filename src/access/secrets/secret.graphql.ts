@@ -1,10 +1,13 @@
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { Matches, MaxLength } from 'class-validator';
-import { connectionOf, doc, Payload } from '../../platform/index.js';
+import { connectionOf, doc, orElse, Payload } from '../../platform/index.js';
 import { InEnvironment } from '../environments/environment.graphql.js';
 import { SECRET_NAME } from './secret.entity.js';
 
 const MAX_VALUE_LENGTH = 65_536;
+const MAX_FILE_LENGTH = 2 ** 20;
+/** A shorter value would match all over ordinary text, and masking it would garble every answer. */
+export const MASKABLE = /\S.{2,}\S/su;
 
 @ObjectType('Secret', doc('A value that the gateway puts in place of `env:NAME`. It cannot be read back.'))
 export class SecretType {
@@ -29,13 +32,34 @@ export class SecretDeleteInput extends InEnvironment {
 export class SecretSetInput extends SecretDeleteInput {
   @Field(() => String, doc('Its value.'))
   @MaxLength(MAX_VALUE_LENGTH, { message: `value must have ${MAX_VALUE_LENGTH} characters at most.` })
-  // A shorter one would match all over ordinary text, and masking it would garble every answer.
-  @Matches(/\S.{2,}\S/su, {
+  @Matches(MASKABLE, {
     message:
       'value needs 4 characters or more, so that it can be masked. Write a shorter one in the project.',
   })
   @Matches(/^\P{Surrogate}*$/u, { message: 'value holds half of a surrogate pair.' })
   value!: string;
+
+  @Field(
+    () => Boolean,
+    orElse(false, 'Needed for a value that looks like a NAME=value line, or is in quotes.'),
+  )
+  verbatim?: boolean | null;
+}
+
+@InputType(doc('Secrets to store or replace, all of them or none.'))
+export class SecretsImportInput extends InEnvironment {
+  @Field(() => String, doc('The text of a `.env` file.'))
+  @MaxLength(MAX_FILE_LENGTH, { message: `text must have ${MAX_FILE_LENGTH} characters at most.` })
+  text!: string;
+}
+
+@ObjectType(doc('The result of an import, by name.'))
+export class SecretsImportPayload extends Payload {
+  @Field(() => [String], doc('The secrets that are new.')) added!: string[];
+  @Field(() => [String], doc('The secrets that existed, and now have the value from the file.'))
+  replaced!: string[];
+  @Field(() => [String], doc('Not stored, because a value under 4 characters cannot be masked.'))
+  skipped!: string[];
 }
 
 @ObjectType(doc('The result of a change to a secret.'))

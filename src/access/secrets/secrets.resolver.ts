@@ -10,6 +10,8 @@ import {
   SecretDeleteInput,
   SecretPayload,
   SecretSetInput,
+  SecretsImportInput,
+  SecretsImportPayload,
   SecretsRotatePayload,
 } from './secret.graphql.js';
 import { SecretsService } from './secrets.service.js';
@@ -26,6 +28,19 @@ export class SecretsResolver {
   @Mutation(() => SecretPayload, doc('Stores a secret. The next call that names it uses it. Needs APPLY.'))
   secretSet(@CurrentCaller() caller: Caller, @Args('input') input: SecretSetInput): Promise<SecretPayload> {
     return toPayload(() => this.service.set(caller, input).then(() => ({})));
+  }
+
+  @Mutation(() => SecretsImportPayload, doc('Stores the values of a `.env` file as secrets. Needs APPLY.'))
+  async secretsImport(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: SecretsImportInput,
+  ): Promise<SecretsImportPayload> {
+    return {
+      added: [],
+      replaced: [],
+      skipped: [],
+      ...(await toPayload(() => this.service.import(caller, input))),
+    };
   }
 
   @Mutation(() => SecretPayload, doc('Deletes a secret. Needs APPLY.'))

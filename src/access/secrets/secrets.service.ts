@@ -6,10 +6,11 @@ import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
+import { readEnvFile, wrappingOf } from './env-file.js';
 import { InstallationKeys } from './installation-keys.js';
 import { Keyring } from './keyring.js';
 import { SECRET_NAME, SecretRow, type SealedSecret, type Secret, type SecretKey } from './secret.entity.js';
-import { SecretDeleteInput, SecretSetInput } from './secret.graphql.js';
+import { MASKABLE, SecretDeleteInput, SecretSetInput, SecretsImportInput } from './secret.graphql.js';
 import {
   FIND_MISSING,
   LIST_KEYS_IN_USE,
@@ -21,6 +22,9 @@ import {
 /** A call decrypts every secret that its snapshot names, to mask them in the answer. */
 const MAX_SECRETS = 1000;
 const OF_USERS = Not(Like('%:%'));
+
+const tooMany = (): DomainError =>
+  new DomainError('LIMIT_EXCEEDED', `An environment holds ${MAX_SECRETS} secrets at most. Delete one.`);
 
 const contextOf = ({ environment, name }: SecretKey): string => `secret/${environment}/${name}`;
 
@@ -68,16 +72,41 @@ export class SecretsService implements OnApplicationBootstrap {
   async set(caller: Caller, input: SecretSetInput): Promise<void> {
     const environment = authorize(caller, Scope.APPLY, input.environment);
     assertValid(SecretSetInput, input);
-    await this.database.transaction(async (tx) => {
-      await assertEnvironmentExists(tx, environment);
-      await this.put(tx, environment, input.name, input.value, caller.actor);
-      if ((await tx.repository(SecretRow).countBy({ environment, name: OF_USERS })) > MAX_SECRETS)
-        throw new DomainError(
-          'LIMIT_EXCEEDED',
-          `An environment holds ${MAX_SECRETS} secrets at most. Delete one.`,
-        );
-      await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${input.name}` });
-    });
+    const wrapping = input.verbatim ? null : wrappingOf(input.name, input.value);
+    if (wrapping) {
+      const message = `${wrapping} To store it as it is, pass --verbatim.`;
+      throw new DomainError('INVALID_INPUT', message, { field: 'value' });
+    }
+    await this.store(caller, environment, [input]);
+  }
+
+  /** Stores every value of a `.env` file that can be a secret, or nothing if any line is at fault. */
+  async import(
+    caller: Caller,
+    input: SecretsImportInput,
+  ): Promise<Record<'added' | 'replaced' | 'skipped', string[]>> {
+    const environment = authorize(caller, Scope.APPLY, input.environment);
+    assertValid(SecretsImportInput, input);
+    const entries = readEnvFile(input.text);
+    if (entries.length === 0)
+      throw new DomainError('INVALID_INPUT', 'This holds no NAME=value line.', { field: 'text' });
+    if (entries.length > MAX_SECRETS) throw tooMany();
+    const kept = entries.filter(({ value }) => MASKABLE.test(value));
+    for (const { line, ...secret } of kept) {
+      try {
+        assertValid(SecretSetInput, secret);
+      } catch (error) {
+        throw new DomainError('INVALID_INPUT', `Line ${line}: ${messageOf(error)}`, { field: 'text', line });
+      }
+    }
+    const names = kept.map(({ name }) => name);
+    const missing = new Set(await this.missing(environment, names));
+    await this.store(caller, environment, kept);
+    return {
+      added: names.filter((name) => missing.has(name)),
+      replaced: names.filter((name) => !missing.has(name)),
+      skipped: entries.filter((entry) => !kept.includes(entry)).map(({ name }) => name),
+    };
   }
 
   async delete(caller: Caller, input: SecretDeleteInput): Promise<void> {
@@ -147,6 +176,23 @@ export class SecretsService implements OnApplicationBootstrap {
   async remove(tx: Sql, environment: string, name: string): Promise<boolean> {
     const { affected } = await tx.repository(SecretRow).delete({ environment, name });
     return Boolean(affected);
+  }
+
+  private store(
+    caller: Caller,
+    environment: string,
+    secrets: { name: string; value: string }[],
+  ): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      await assertEnvironmentExists(tx, environment);
+      // In one order, so that two imports cannot deadlock.
+      for (const { name, value } of secrets.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+        await this.put(tx, environment, name, value, caller.actor);
+        await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${name}` });
+      }
+      if ((await tx.repository(SecretRow).countBy({ environment, name: OF_USERS })) > MAX_SECRETS)
+        throw tooMany();
+    });
   }
 
   private open(row: SealedSecret): string | Error {

@@ -1,7 +1,7 @@
 import { examples } from '../arguments.js';
 import { CliError } from '../cli-error.js';
 import { graphql } from '../graphql.js';
-import { confirm, readSecret } from '../input.js';
+import { confirm, readSecret, readText } from '../input.js';
 import { Session, type Program } from '../session.js';
 import { timeOf } from '../terminal.js';
 
@@ -10,6 +10,8 @@ const SECRETS = graphql(`query Secrets($environment: String, $first: Int, $after
     nodes { name updatedBy updatedAt readable } pageInfo { hasNextPage endCursor } } }`);
 const SET = graphql(`mutation SecretSet($input: SecretSetInput!) { secretSet(input: $input) {
   userErrors { code message field stage file line } } }`);
+const IMPORT = graphql(`mutation SecretsImport($input: SecretsImportInput!) { secretsImport(input: $input) {
+  added replaced skipped userErrors { code message field stage file line } } }`);
 const DELETE = graphql(`mutation SecretDelete($input: SecretDeleteInput!) { secretDelete(input: $input) {
   userErrors { code message field stage file line } } }`);
 const ROTATE = graphql(`mutation SecretsRotate { secretsRotate { rotated unreadable } }`);
@@ -21,11 +23,12 @@ export function addSecretCommands(program: Program): void {
     .command('set')
     .description('store a secret, from a hidden prompt or from stdin')
     .argument('<name>', 'as in env:NAME')
+    .option('--verbatim', 'store it even if it looks like a NAME=value line, or is in quotes')
     .addHelpText(
       'after',
       examples('pawl secrets set OPENAI_API_KEY', 'pawl secrets set GITHUB_TOKEN -e prod'),
     )
-    .action(async (name) => {
+    .action(async (name, { verbatim }) => {
       const session = new Session(program.opts());
       if (name.includes('='))
         throw CliError.of(
@@ -36,8 +39,29 @@ export function addSecretCommands(program: Program): void {
         environment: session.environment,
         name,
         value: await readSecret(name),
+        verbatim,
       });
       session.answer({ name }, `Stored ${name}. The next call that names it uses it.`);
+    });
+
+  secrets
+    .command('import')
+    .description('store the values of a .env file as secrets')
+    .argument('[file]', 'the file, or - for stdin', '.env')
+    .addHelpText(
+      'after',
+      examples('pawl secrets import', 'pawl secrets import .env.production -e production'),
+    )
+    .action(async (file) => {
+      const session = new Session(program.opts());
+      const input = { environment: session.environment, text: await readText(file) };
+      const result = await session.api.mutate(IMPORT, input);
+      const lines = Object.entries({
+        Added: result.added,
+        Replaced: result.replaced,
+        "Skipped, as too short for a secret (an Agent's env takes plain values)": result.skipped,
+      }).flatMap(([what, names]) => (names.length > 0 ? `${what}: ${names.join(', ')}` : []));
+      session.answer(result, lines.join('\n'));
     });
 
   secrets
