@@ -1,7 +1,7 @@
 import type { Command, CommandUnknownOpts } from '@commander-js/extra-typings';
 import { examples } from './arguments.js';
 import type { Program } from './session.js';
-import { color } from './terminal.js';
+import { color, plain } from './terminal.js';
 
 /** The sections of `pawl --help`, in the order in which a newcomer needs them. */
 const SECTIONS = {
@@ -22,10 +22,50 @@ export function arrangeHelp(program: Program): void {
     places.findIndex(({ name }) => name === command.name());
   for (const command of (program.commands as Command[]).sort((a, b) => placeOf(a) - placeOf(b)))
     command.helpGroup(places[placeOf(command)]?.section ?? 'Commands:');
+  for (const group of program.commands) (group as Command).hook('preSubcommand', refuseStrayWord);
   program
-    .commandsGroup('Help:')
-    .helpCommand('help [command]', "show a command's options and examples")
-    .addHelpText('after', examples('pawl init hello', 'pawl deploy hello', 'pawl run hello -p name=you'));
+    .helpCommand(false)
+    .addHelpText('after', examples('pawl init hello', 'pawl deploy hello', 'pawl run hello -p name=you'))
+    .command('help')
+    .helpGroup('Help:')
+    .description("show a command's options and examples")
+    .argument('[command...]', 'as you would type it')
+    .addHelpText('after', examples('pawl help keys create'))
+    .action((words) => showHelp(program, words));
+}
+
+/** What follows a command that has no subcommands is its arguments. */
+async function showHelp(command: CommandUnknownOpts, [word, ...rest]: string[]): Promise<void> {
+  if (word === undefined || command.commands.length === 0) return command.help();
+  const named = command.commands.find((each) => each.name() === word);
+  return named ? showHelp(named, rest) : refuseUnknown(command, word);
+}
+
+/** A group hands any word that it does not know to its default command, which would complain of its arguments. */
+function refuseStrayWord(group: CommandUnknownOpts, chosen: CommandUnknownOpts): Promise<void> | void {
+  const end = group.args.findIndex((word) => word.startsWith('-'));
+  const words = group.args.slice(0, end === -1 ? undefined : end);
+  const [first] = words;
+  if (first !== undefined && first !== chosen.name() && !takes(chosen, words))
+    return refuseUnknown(group, first);
+}
+
+function takes({ registeredArguments }: CommandUnknownOpts, words: string[]): boolean {
+  try {
+    words.forEach((word, index) => void registeredArguments[index]?.parseArg?.(word, undefined));
+    return words.length <= registeredArguments.length;
+  } catch {
+    return false;
+  }
+}
+
+async function refuseUnknown(group: CommandUnknownOpts, word: string): Promise<void> {
+  const { suggest } = await import('../platform/pure.js');
+  const advice = suggest(
+    word,
+    group.commands.map((each) => each.name()),
+  );
+  group.error(`error: unknown command '${plain(word)}'. ${advice}`);
 }
 
 export const HELP_STYLE = {
