@@ -18,6 +18,7 @@ import journalCompression from './74-journal-compression.js';
 import blobRecords from './76-blob-records.js';
 import installationKeys from './77-installation-keys.js';
 import runEvents from './86-run-events.js';
+import agentDeletion from './89-agent-deletion.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -41,4 +42,5 @@ export const MIGRATIONS = [
   blobRecords,
   installationKeys,
   runEvents,
+  agentDeletion,
 ];

@@ -19,11 +19,12 @@ export { DomainError, MachineFault, RequestError, type Fault, type Json } from '
 export {
   DiffsService,
   FlagFlipsService,
+  PromotionsService,
   ReleasesService,
   SingleFilePackagesService,
   type Deployment,
 } from './releases/index.js';
-export { RetentionService } from './retention/index.js';
+export { AgentDeletionsService, RetentionService } from './retention/index.js';
 export {
   ApprovalsService,
   ApprovalStatus,

@@ -9,6 +9,7 @@ import {
   largeColumn,
   readPage,
   type Page,
+  type Sql,
 } from '../platform/database/index.js';
 import { assertValid, DomainError, NAME } from '../platform/index.js';
 import { Agent, AS_AGENT_SUMMARY, subjectOf, type AgentSummary } from './agent.entity.js';
@@ -41,7 +42,11 @@ export class AgentsService {
       await assertEnvironmentExists(tx, environment);
       const agent = await tx.row(CREATE_AGENT_IF_NEW, { id: uuid(), environment, name, runtime });
       if (!agent)
-        throw new DomainError('NAME_TAKEN', `The agent "${name}" exists already.`, { field: 'name' });
+        throw new DomainError(
+          'NAME_TAKEN',
+          `The agent "${name}" exists already. If it is archived, restore it or delete it.`,
+          { field: 'name' },
+        );
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'agent.created', detail: { runtime } });
       return agent;
     });
@@ -73,6 +78,18 @@ export class AgentsService {
         field: 'agent',
       },
     );
+  }
+
+  /** Until the transaction ends, nothing can change the agent or come to refer to it. */
+  async lock(tx: Sql, id: string): Promise<Agent> {
+    const agent = await tx.repository(Agent).findOne({ where: { id }, lock: { mode: 'pessimistic_write' } });
+    if (agent) return agent;
+    throw new DomainError('AGENT_NOT_FOUND', 'This agent has just been deleted.', { field: 'agent' });
+  }
+
+  /** With all that belongs to it. Call it under `lock`. */
+  async remove(tx: Sql, id: string): Promise<void> {
+    await tx.repository(Agent).delete({ id });
   }
 
   async list(caller: Caller, request: AgentsArgs = {}): Promise<Page<AgentSummary>> {

@@ -27,6 +27,7 @@ import { addWebhookCommands } from './triggers/webhooks.js';
 import { addCanaryCommand } from './versions/canary.js';
 import { addDiffCommand } from './versions/diff.js';
 import { addHistoryCommands } from './versions/history.js';
+import { addPromoteCommand } from './versions/promote.js';
 import { addReleaseCommands } from './versions/releases.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
@@ -42,6 +43,7 @@ const COMMANDS = [
   addRevocationCommands,
   addHistoryCommands,
   addDiffCommand,
+  addPromoteCommand,
   addReleaseCommands,
   addCanaryCommand,
   addProjectCommands,

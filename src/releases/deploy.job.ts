@@ -98,7 +98,9 @@ export class DeployJob implements OnModuleInit {
     let built: Built;
     try {
       built = await withinTimeLimit(this.settings.buildTimeoutSeconds, controller, (signal) =>
-        this.build(version, files, { signal, log: log.write, at }),
+        version.intent.copyOf
+          ? this.copy(version, version.intent.copyOf, files, { signal, log: log.write, at })
+          : this.build(version, files, { signal, log: log.write, at }),
       );
     } catch (error) {
       const rest = await log.close();
@@ -109,6 +111,28 @@ export class DeployJob implements OnModuleInit {
     // A build that ends after the flag went off stays READY.
     const release = version.intent.activate !== false && (await this.flags.isEnabled(VERSIONED_DISPATCH));
     await this.lifecycle.complete(version, built, rest, release);
+  }
+
+  /** Nothing is resolved again. Only an image that retention has collected is built, from the same lock. */
+  private async copy(
+    version: Version,
+    sourceId: string,
+    files: FileTree,
+    { at, ...job }: StagedJob,
+  ): Promise<Built> {
+    const { id, number, runtime } = version;
+    const [lock, source] = await at(DeployStage.REQUIREMENTS, async () => {
+      // The lock is read first: if its version is still there afterwards, a null means that it has none.
+      const [lock, source] = [await this.lifecycle.lockOf(sourceId), await this.versions.load(sourceId)];
+      if (!source) throw new DomainError('VERSION_NOT_FOUND', 'The version to promote has been deleted.');
+      await this.locks.assertNoneRevoked(runtime, lock);
+      return [lock, source] as const;
+    });
+    job.log(`Taking the files, the lock and the image of v${source.number} in ${source.environment}\n`);
+    const imageRef =
+      source.imageRef ??
+      (await at(DeployStage.BUILD, () => this.builder.build({ id, number, runtime, files, lock }, job)));
+    return { paramsSchema: source.paramsSchema, lock, imageRef };
   }
 
   private async build(version: Version, files: FileTree, { at, ...job }: StagedJob): Promise<Built> {

@@ -2,7 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { IsInt, IsOptional, Matches, MaxLength, Min } from 'class-validator';
 import { AgentRef, AgentType } from '../agents/index.js';
-import { doc, FileInput, maybe, orElse, Payload } from '../platform/index.js';
+import { doc, FileInput, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
 import { VersionType } from '../versions/index.js';
 import { CanaryInput } from './canaries/canary.graphql.js';
 
@@ -57,16 +57,36 @@ export class DecisionInput extends AgentRef {
   @Remark("Why, for the agent's history.") reason?: string | null;
 }
 
-@InputType(doc('The version to serve again.'))
-export class AgentRollbackInput extends DecisionInput {
-  @Field(() => Int, doc('Its number.')) versionNumber!: number;
+@InputType({ isAbstract: true })
+export class ServeInput extends DecisionInput {
   @Field(() => Boolean, orElse(false, 'Needed for a version that holds a revoked package.')) force?:
     boolean | null;
 }
 
+@InputType(doc('The version to serve again.'))
+export class AgentRollbackInput extends ServeInput {
+  @Field(() => Int, maybe('Its number. Without it, the older version that served last.')) versionNumber?:
+    number | null;
+}
+
 @InputType(doc('The READY or CANARY version to serve.'))
-export class AgentPromoteInput extends AgentRollbackInput {
+export class AgentPromoteInput extends ServeInput {
+  @Field(() => Int, doc('Its number.')) versionNumber!: number;
   @Field(() => CanaryInput, maybe('Starts a canary of a READY version, in place of activating it.'))
+  canary?: CanaryInput | null;
+}
+
+@InputType(doc("Another environment's version of an agent, to serve in this one."))
+export class AgentPromoteFromInput extends DecisionInput {
+  @Field(() => String, doc('The environment that has it.')) @Matches(NAME, NAME_RULE) from!: string;
+  @Field(() => String, maybe('A key of that environment, with READ or DEPLOY. The admin needs none.'))
+  fromKey?: string | null;
+  @Field(() => Int, maybe('Its number there. Without it, the one that is serving there.')) versionNumber?:
+    number | null;
+  @Field(() => Boolean, orElse(true, 'False answers at once with the BUILDING version.')) wait?:
+    boolean | null;
+  @Field(() => Boolean, orElse(true, 'False stops at READY.')) activate?: boolean | null;
+  @Field(() => CanaryInput, maybe('Starts a canary of it, in place of activating it.'))
   canary?: CanaryInput | null;
 }
 

@@ -17,12 +17,14 @@ import { SingleFilePackagesService } from './cutover/single-file-packages.servic
 import { DeployJob } from './deploy.job.js';
 import { DiffsService } from './history/diffs.service.js';
 import { FileDiffResolver, HistoryResolver } from './history/history.resolver.js';
+import { PromotionsService } from './promotions.service.js';
 import { ReleasesResolver } from './releases.resolver.js';
 import { ReleasesService } from './releases.service.js';
 import { RevokedPackages } from './revoked-packages.js';
 
 const services = [
   ReleasesService,
+  PromotionsService,
   FlagFlipsService,
   SingleFilePackagesService,
   RevokedPackages,

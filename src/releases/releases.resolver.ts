@@ -1,12 +1,22 @@
 import { Args, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, Disconnected, type Caller } from '../access/index.js';
+import {
+  ApiKeysService,
+  authorize,
+  canSee,
+  CurrentCaller,
+  Disconnected,
+  Scope,
+  type Caller,
+} from '../access/index.js';
 import { AgentPayload, AgentsService } from '../agents/index.js';
-import { doc, toPayload } from '../platform/index.js';
+import { doc, hasCode, RequestError, toPayload } from '../platform/index.js';
 import type { LockedPackage } from '../runtimes/index.js';
 import { LifecycleService, RedeployError, VersionType, type Version } from '../versions/index.js';
+import { PromotionsService } from './promotions.service.js';
 import {
   AgentArchiveInput,
   AgentDeployInput,
+  AgentPromoteFromInput,
   AgentPromoteInput,
   AgentRestoreInput,
   AgentRollbackInput,
@@ -26,6 +36,8 @@ export class ReleasesResolver {
     private readonly agents: AgentsService,
     private readonly lifecycle: LifecycleService,
     private readonly revoked: RevokedPackages,
+    private readonly promotions: PromotionsService,
+    private readonly keys: ApiKeysService,
   ) {}
 
   @Mutation(() => DeployPayload, doc('The single-file save. The flag chooses its path. Needs DEPLOY.'))
@@ -67,6 +79,22 @@ export class ReleasesResolver {
     @Args('input') input: AgentPromoteInput,
   ): Promise<DeployPayload> {
     return this.report(this.service.promote(caller, input));
+  }
+
+  @Mutation(
+    () => DeployPayload,
+    doc(
+      "Serves the files, lock and image of another environment's version, as a new version here. Needs DEPLOY here, and READ or DEPLOY there.",
+    ),
+  )
+  async agentPromoteFrom(
+    @CurrentCaller() caller: Caller,
+    @Args('input') { fromKey, ...input }: AgentPromoteFromInput,
+    @Disconnected() signal?: AbortSignal,
+  ): Promise<DeployPayload> {
+    authorize(caller, Scope.DEPLOY, input.environment);
+    const reader = await this.readerOf(input.from, fromKey, caller);
+    return this.report(this.promotions.promoteFrom(caller, input, { reader, signal }));
   }
 
   @Mutation(
@@ -118,6 +146,20 @@ export class ReleasesResolver {
   @ResolveField(() => [LockedPackageType], doc('Those of its packages that have since been revoked.'))
   revokedPackages(@Parent() version: Version): Promise<LockedPackage[]> {
     return this.revoked.heldBy(version);
+  }
+
+  /** A bad second key is not UNAUTHENTICATED, which would tell a client that its own key is bad. */
+  private async readerOf(from: string, key: string | null | undefined, caller: Caller): Promise<Caller> {
+    try {
+      const reader = key ? await this.keys.authenticate(key) : caller;
+      if (canSee(reader, from)) return reader;
+    } catch (error) {
+      if (!hasCode(error, 'UNAUTHENTICATED')) throw error;
+    }
+    throw new RequestError(
+      'FORBIDDEN',
+      `This also needs a live key of "${from}". Give it as fromKey, or to the pawl command as PAWL_FROM_KEY.`,
+    );
   }
 
   /** A failed deploy still shows its version, and the agent that goes on serving. */

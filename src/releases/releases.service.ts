@@ -15,6 +15,7 @@ import {
   VersionStatus,
   type CanaryVerdict,
   type Decider,
+  type DeployIntent,
   type Moved,
   type Version,
 } from '../versions/index.js';
@@ -77,16 +78,7 @@ export class ReleasesService {
     const agent = await this.versionedAgent(caller, input);
     assertValid(AgentDeployInput, input);
     const { files, note, expectedVersion } = input;
-    const intent = {
-      activate: input.activate ?? true,
-      upgrade: input.upgrade ?? false,
-      canary: planOf(input.canary),
-    };
-    if (intent.canary && !intent.activate) {
-      const message =
-        'A staged version gets no runs. Leave out "activate", or start its canary when you promote it.';
-      throw new DomainError('INVALID_INPUT', message, { field: 'canary' });
-    }
+    const intent = intentOf(input);
     const version = await this.saves.saveFiles({ caller, agent, intent, note, expectedVersion }, files);
     return this.outcomeOf(
       agent,
@@ -186,9 +178,21 @@ export class ReleasesService {
   ): Promise<[Agent, Version]> {
     const agent = await this.versionedAgent(caller, input);
     assertValid(DecisionInput, input);
-    const version = await this.versions.getBuilt(agent, input.versionNumber, refusal);
+    const version =
+      typeof input.versionNumber === 'number'
+        ? await this.versions.getBuilt(agent, input.versionNumber, refusal)
+        : await this.previousOf(agent);
     if (!input.force) await this.revoked.assertNone(version);
     return [agent, version];
+  }
+
+  private previousOf(agent: Agent): Promise<Version> {
+    if (agent.canaryVersionId === null) return this.versions.getPrevious(agent);
+    throw new DomainError(
+      'ROLLBACK_REJECTED',
+      `"${agent.name}" has a canary running. Name a version, or end the canary alone: pawl withdraw ${agent.name}`,
+      { field: 'versionNumber' },
+    );
   }
 
   private async versionedAgent(caller: Caller, input: AgentRef): Promise<Agent> {
@@ -198,7 +202,8 @@ export class ReleasesService {
     return agent;
   }
 
-  private async outcomeOf(agent: Agent, version: Version): Promise<Deployment> {
+  /** Throws if the version has failed. */
+  async outcomeOf(agent: Agent, version: Version): Promise<Deployment> {
     if (version.failure) throw new RedeployError(version.failure, version);
     return {
       agent: (await this.agents.load(agent.id)) ?? agent,
@@ -206,4 +211,19 @@ export class ReleasesService {
       activated: version.activatedAt !== null,
     };
   }
+}
+
+/** What a deploy asks for, besides its files. */
+export function intentOf(input: Omit<AgentDeployInput, 'files'>): DeployIntent {
+  const intent = {
+    activate: input.activate ?? true,
+    upgrade: input.upgrade ?? false,
+    canary: planOf(input.canary),
+  };
+  if (intent.canary && !intent.activate) {
+    const message =
+      'A staged version gets no runs. Leave out "activate", or start its canary when you promote it.';
+    throw new DomainError('INVALID_INPUT', message, { field: 'canary' });
+  }
+  return intent;
 }

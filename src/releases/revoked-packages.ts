@@ -23,9 +23,8 @@ export class RevokedPackages {
     return names.length > 0 ? `v${version.number} holds revoked packages: ${names.join(', ')}.` : null;
   }
 
-  async assertNone(version: Version): Promise<void> {
+  async assertNone(version: Version, remedy = 'Use force to serve it anyway.'): Promise<void> {
     const revoked = await this.describe(version);
-    if (revoked)
-      throw new DomainError('REVOKED', `${revoked} Use force to serve it anyway.`, { field: 'force' });
+    if (revoked) throw new DomainError('REVOKED', `${revoked} ${remedy}`, { field: 'force' });
   }
 }

@@ -1,2 +1,3 @@
+export * from './agent-deletions.service.js';
 export * from './retention.module.js';
 export * from './retention.service.js';

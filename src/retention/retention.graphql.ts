@@ -1,5 +1,8 @@
 import { Field, Float, InputType, Int, ObjectType } from '@nestjs/graphql';
+import { IsOptional } from 'class-validator';
+import { AgentRef } from '../agents/index.js';
 import { doc, maybe, orElse, Payload } from '../platform/index.js';
+import { IsRemark } from '../runs/index.js';
 
 @InputType(doc('How to collect.'))
 export class GarbageCollectInput {
@@ -25,3 +28,11 @@ export class GarbageReport {
 export class GarbageCollectPayload extends Payload {
   @Field(() => GarbageReport, maybe('What was removed.')) report?: GarbageReport;
 }
+
+@InputType(doc('The archived agent to delete.'))
+export class AgentDeleteInput extends AgentRef {
+  @Field(() => String, maybe('Why, for the change log.')) @IsOptional() @IsRemark() reason?: string | null;
+}
+
+@ObjectType(doc('The result of deleting an agent.'))
+export class AgentDeletePayload extends Payload {}

@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { VersionsModule } from '../versions/index.js';
+import { AgentDeletionsService } from './agent-deletions.service.js';
 import { HistoryCollector } from './history-collector.js';
 import { ImageCollector } from './image-collector.js';
 import { RetentionResolver } from './retention.resolver.js';
@@ -8,9 +10,15 @@ import { RetentionService } from './retention.service.js';
 import { RetentionSettings } from './retention.settings.js';
 
 @Module({
-  imports: [PlatformModule, VersionsModule],
-  providers: [provideSettings(RetentionSettings), ImageCollector, HistoryCollector, RetentionService],
-  exports: [RetentionService],
+  imports: [PlatformModule, AgentsModule, VersionsModule],
+  providers: [
+    provideSettings(RetentionSettings),
+    ImageCollector,
+    HistoryCollector,
+    RetentionService,
+    AgentDeletionsService,
+  ],
+  exports: [RetentionService, AgentDeletionsService],
 })
 export class RetentionModule {}
 

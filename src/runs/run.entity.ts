@@ -38,8 +38,9 @@ export class RunRow {
   @Column('text')
   @ForeignKey(() => Environment, { name: 'agent_runs_environment_fkey' })
   environment!: string;
-  @Column('uuid', { nullable: true }) @ForeignKey(() => Agent, { name: 'agent_runs_agent_fkey' }) agentId!:
-    string | null;
+  @Column('uuid', { nullable: true })
+  @ForeignKey(() => Agent, { name: 'agent_runs_agent_fkey', onDelete: 'CASCADE' })
+  agentId!: string | null;
   /** Set at dispatch, and never again. Null on the legacy path. */
   @Column('uuid', { nullable: true })
   @ForeignKey('agent_versions', { name: 'agent_runs_version_fkey' })

@@ -1,5 +1,5 @@
 // What statistics, canaries and retention ask about many runs at once.
-import { Any } from 'typeorm';
+import { Any, IsNull, Not } from 'typeorm';
 import { columnsOf, computed, statement, type Sql, type Statement } from '../platform/database/index.js';
 import { RunRow } from './run.entity.js';
 
@@ -79,4 +79,11 @@ export const SNAPSHOTS_OF_KEPT_RUNS = `
 /** With their steps, logs and journals. Returns how many there were. */
 export async function removeRuns(sql: Sql, ids: string[]): Promise<number> {
   return (await sql.repository(RunRow).delete({ id: Any(ids) })).affected ?? 0;
+}
+
+/** Lets the runs that an agent made for another run outlive it, so that their parents' records stay whole. */
+export async function detachSteps(tx: Sql, agentId: string): Promise<void> {
+  await tx
+    .repository(RunRow)
+    .update({ agentId, parentId: Not(IsNull()) }, { agentId: null, versionId: null });
 }

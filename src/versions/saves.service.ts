@@ -9,7 +9,7 @@ import { ENTRYPOINT } from '../runtimes/index.js';
 import { adopt, hasCodeWithoutVersion, lockAgent, WRITE_LEGACY_CODE } from './activation.store.js';
 import { readAgentFiles } from './agent-files.js';
 import { DeployStage } from './deploy-failure.js';
-import { packFiles, type PackedFiles } from './file-content.store.js';
+import { packFiles, readFiles, type PackedFiles } from './file-content.store.js';
 import { ParamsReader } from './params-reader.js';
 import { atStage } from './redeploy-error.js';
 import { assertBaseIsCurrent, assertExpected } from './save-checks.js';
@@ -43,6 +43,12 @@ export class SavesService {
 
   async saveFiles(save: Save, uploads: readonly Upload[]): Promise<Version> {
     const files = packFiles(await this.read(save.agent, uploads));
+    return this.create({ ...save, files, keepsOtherFiles: false });
+  }
+
+  /** Another version's files, byte for byte. */
+  async saveCopy(save: Save, source: Version): Promise<Version> {
+    const files = packFiles(await readFiles(this.database, source.id));
     return this.create({ ...save, files, keepsOtherFiles: false });
   }
 

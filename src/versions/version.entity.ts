@@ -19,7 +19,9 @@ export type FileIndex = Record<string, string>;
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
-  @Column('uuid') @ForeignKey(() => Agent, { name: 'agent_versions_agent_fkey' }) agentId!: string;
+  @Column('uuid')
+  @ForeignKey(() => Agent, { name: 'agent_versions_agent_fkey', onDelete: 'CASCADE' })
+  agentId!: string;
   @Column('int') versionNo!: number;
   /** Whether a built version is ready, active or superseded follows from its agent, and is not stored. */
   @Column('text') state!: 'BUILDING' | 'BUILT' | 'FAILED';
@@ -55,6 +57,8 @@ export interface DeployIntent {
   activate?: boolean;
   upgrade?: boolean;
   canary?: CanaryPlan;
+  /** The id of another environment's version, whose lock and image it takes in place of a build. */
+  copyOf?: string;
 }
 
 export enum VersionStatus {

@@ -49,6 +49,12 @@ export const READ_LATEST = versionsWhere('a.id = any(:agentIds) and v.version_no
 export const READ_LAST_BUILT = versionsWhere(
   `v.agent_id = :agentId and v.state = 'BUILT' order by v.version_no desc limit 10`,
 );
+/** Only an older one, so that a second rollback goes further back, and never to what the first one left. */
+export const FIND_PREVIOUS = versionsWhere(
+  `a.id = :agentId and v.activated_at is not null
+   and v.version_no < all(select version_no from pawl.agent_versions where id = a.active_version_id)
+   order by coalesce(v.served_at, v.activated_at) desc, v.version_no desc limit 1`,
+);
 export const READ_PAGE = versionsWhere(
   `v.agent_id = :agentId and a.environment = :environment and (:after::int is null or v.version_no < :after)
    order by v.version_no desc limit :limit`,

@@ -54,6 +54,11 @@ export class VersionsResolver {
     return this.agents.loadSummary(version.agentId);
   }
 
+  @ResolveField(() => Boolean, doc('Whether it is BUILDING, and no worker has had a free slot for it yet.'))
+  waitsForSlot(@Parent() version: Version): Promise<boolean> {
+    return this.service.waitsForSlot(version);
+  }
+
   @ResolveField(() => [UserError], doc('Why it failed. Empty for any other version.'))
   errors(@Parent() { failure }: Version): readonly Fault[] {
     return failure ? new RedeployError(failure).faults : [];

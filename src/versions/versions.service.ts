@@ -16,11 +16,13 @@ import {
   type PageRequest,
 } from '../platform/database/index.js';
 import { DomainError } from '../platform/index.js';
+import { heldAmong } from '../platform/queue/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import { readFiles } from './file-content.store.js';
 import { VersionRow, versionSignal, type Version } from './version.entity.js';
 import {
   FIND_BY_NUMBER,
+  FIND_PREVIOUS,
   GET_VERSION,
   READ_LAST_BUILT,
   READ_LATEST,
@@ -55,6 +57,8 @@ export class VersionsService {
     this.versions.find({ select: { id: true, buildLog: true }, where: { id: In(ids) } }),
   );
 
+  private readonly loadIfHeld = batchById((ids) => heldAmong(this.database, 'versionId', ids));
+
   constructor(
     private readonly database: Database,
     private readonly signals: Signals,
@@ -72,7 +76,7 @@ export class VersionsService {
     return this.getOf(await this.agents.get(caller, ref, SEES_CODE), number);
   }
 
-  /** For work that has no caller. No version is ever removed. */
+  /** For work that has no caller. A version is removed only with its agent, once no work needs that. */
   getById(id: string): Promise<Version> {
     return this.database.one(GET_VERSION, { id });
   }
@@ -99,6 +103,18 @@ export class VersionsService {
     const usable = built.map((each) => `v${each.number}`).join(', ');
     const advice = usable ? `Pick one of: ${usable}.` : 'No version of this agent has.';
     throw new DomainError(refusal, `v${number} has not built. ${advice}`, { field: 'versionNumber' });
+  }
+
+  /** The version that served before the active one. */
+  async getPrevious({ id, name }: Agent): Promise<Version> {
+    const version = await this.database.row(FIND_PREVIOUS, { agentId: id });
+    if (version) return version;
+    const message = `No older version of "${name}" has served. Name one of those that this lists: pawl versions ${name}`;
+    throw new DomainError('ROLLBACK_REJECTED', message, { field: 'versionNumber' });
+  }
+
+  async waitsForSlot({ id, state }: Version): Promise<boolean> {
+    return state === 'BUILDING' && !(await this.loadIfHeld(id));
   }
 
   /** Newest first. */

@@ -75,6 +75,7 @@ beforeAll(async () => {
     ...idOf(run.version.id, 'version'),
     ...idOf(apiKey.id, 'apiKeyRevoke'),
     'snapshotPlan.files': uploadsOf(projectOf({})),
+    'agentPromoteFrom.from': 'default',
     'secretSet.name': 'HOME',
     'secretDelete.name': 'HOME',
     versionId: run.version.id,

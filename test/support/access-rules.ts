@@ -12,9 +12,10 @@ const FIELDS_BY_RULE = {
   'READ|APPLY': 'currentSnapshot snapshot secrets snapshotPlan',
   RUN: 'runDispatch runCancel runRepeat scheduleSet webhookSet triggerPause triggerDelete',
   DEPLOY: `agentCreate agentSave agentDeploy agentPromote agentRollback agentArchive agentRestore buildCancel
-    canaryWithdraw`,
+    canaryWithdraw agentPromoteFrom`,
   APPLY:
-    'snapshotApply snapshotRestore secretSet secretDelete toolRevoke toolRestore notifierDelete notifierTest',
+    'snapshotApply snapshotRestore secretSet secretsImport secretDelete toolRevoke toolRestore notifierDelete notifierTest',
+  'APPLY+DEPLOY': 'agentDelete',
   'APPLY+READ': 'notifierSet',
   APPROVE: 'approvalDecide',
 };

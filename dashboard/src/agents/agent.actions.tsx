@@ -37,6 +37,16 @@ const RESTORE = graphql(`
     }
   }
 `);
+const DELETE = graphql(`
+  mutation AgentDelete($input: AgentDeleteInput!) {
+    agentDelete(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
 
 export function openNewAgent(environment: string, created: (name: string) => unknown): void {
   openAction({
@@ -78,5 +88,19 @@ export function openRestore(ref: AgentRef): void {
     confirm: 'Restore',
     mutation: RESTORE,
     input: () => ref,
+  });
+}
+
+export function openDelete(ref: AgentRef, deleted: () => unknown): void {
+  openAction({
+    title: `Delete ${ref.agent}`,
+    about: 'Its versions, its runs and their journals are deleted for good, and its name becomes free.',
+    fields: <TextInput name="reason" label="Reason" data-autofocus />,
+    confirm: 'Delete',
+    danger: true,
+    mutation: DELETE,
+    input: (answers) => ({ ...ref, reason: answers.optional('reason') }),
+    done: `Deleted ${ref.agent}.`,
+    after: deleted,
   });
 }

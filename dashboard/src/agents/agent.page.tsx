@@ -10,7 +10,7 @@ import { ScopedButton } from '../ui/action';
 import { Page } from '../ui/layout';
 import { RUNTIME_NAMES } from '../ui/runtime';
 import { Loaded, NotFound } from '../ui/states';
-import { openArchive, openRestore } from './agent.actions';
+import { openArchive, openDelete, openRestore } from './agent.actions';
 import { AGENT, refOf, type Agent } from './current-agent';
 import { Serving } from './serving';
 
@@ -33,14 +33,23 @@ export default function AgentPage(): ReactElement {
 }
 
 function AgentTabs({ agent }: { agent: Agent }): ReactElement {
-  const { to } = useViewer();
+  const { to, can } = useViewer();
   const navigate = useNavigate();
   const tab = useLocation().pathname.split('/')[4] || 'overview';
   const ref = refOf(agent);
   const actions = agent.archivedAt ? (
-    <ScopedButton needs="DEPLOY" onClick={() => openRestore(ref)}>
-      Restore
-    </ScopedButton>
+    <>
+      <ScopedButton
+        needs={can('DEPLOY') ? 'APPLY' : 'DEPLOY'}
+        variant="default"
+        onClick={() => openDelete(ref, () => navigate(to('agents')))}
+      >
+        Delete
+      </ScopedButton>
+      <ScopedButton needs="DEPLOY" onClick={() => openRestore(ref)}>
+        Restore
+      </ScopedButton>
+    </>
   ) : (
     <>
       <ScopedButton needs="DEPLOY" variant="default" onClick={() => openArchive(ref)}>

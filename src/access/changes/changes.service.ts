@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, LessThan, Repository, type FindOptionsSelect } from 'typeorm';
+import { IsNull, LessThan, MoreThanOrEqual, Repository, type FindOptionsSelect } from 'typeorm';
 import { validate as isUuid } from 'uuid';
 import {
   Database,
@@ -15,6 +15,7 @@ import { Change, type ChangeSummary } from './change.entity.js';
 export interface ChangeFilter extends PageRequest {
   environment?: string | null;
   subject?: string | null;
+  since?: Date;
 }
 
 const AS_SUMMARY = { id: true, environment: true, actor: true, action: true, subject: true, createdAt: true };
@@ -50,6 +51,7 @@ export class ChangesService {
     const where = {
       environment: environment ?? IsNull(),
       ...(typeof filter.subject === 'string' && { subject: filter.subject }),
+      ...(filter.since && { createdAt: MoreThanOrEqual(filter.since) }),
     };
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, (after, take) =>
       this.changes.find({

@@ -1,7 +1,7 @@
 import { examples, runtime } from '../arguments.js';
 import { CliError } from '../cli-error.js';
 import { graphql, type Operation, type ResultOf } from '../graphql.js';
-import { readText } from '../input.js';
+import { confirm, readText } from '../input.js';
 import { Session, type Program } from '../session.js';
 import { color, details, during, timeOf } from '../terminal.js';
 
@@ -23,6 +23,8 @@ export const CREATE_AGENT = graphql(
     agent { ...Agent } userErrors { code message field stage file line } } }`,
   [AGENT],
 );
+const DELETE = graphql(`mutation AgentDelete($input: AgentDeleteInput!) { agentDelete(input: $input) {
+  userErrors { code message field stage file line } } }`);
 const SAVE = graphql(`mutation AgentSave($input: AgentSaveInput!) { agentSave(input: $input) {
   version { number status } userErrors { code message field stage file line } } }`);
 
@@ -41,7 +43,7 @@ export async function readAgent<Agent, Variables extends { name: string }>(
 }
 
 export function addAgentCommands(program: Program): void {
-  const agents = program.command('agents').description('list, show and create agents');
+  const agents = program.command('agents').description('list, show, create and delete agents');
 
   agents
     .command('list', { isDefault: true })
@@ -84,6 +86,22 @@ export function addAgentCommands(program: Program): void {
       const input = { environment: session.environment, name, runtime };
       const { agent } = await session.api.mutate(CREATE_AGENT, input);
       session.answer(agent, `Created ${agent.name}.`);
+    });
+
+  agents
+    .command('delete')
+    .description('delete an archived agent with its versions and runs, which frees its name')
+    .argument('<agent>')
+    .option('-m, --reason <text>', 'why, for the change log')
+    .option('-y, --yes', 'do not ask')
+    .addHelpText('after', examples('pawl agents delete triage --yes'))
+    .action(async (agent, { reason, yes }) => {
+      const session = new Session(program.opts());
+      if (!yes) await confirm(`Delete ${agent} for good, with its versions, its runs and their journals?`);
+      await during(`Deleting ${agent}`, () =>
+        session.api.mutate(DELETE, { environment: session.environment, agent, reason }),
+      );
+      session.answer({ agent }, `Deleted ${agent}. Its name is free.`);
     });
 
   agents

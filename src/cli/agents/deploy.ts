@@ -8,6 +8,7 @@ import { Session, type Program } from '../session.js';
 import { color, during, plain } from '../terminal.js';
 import { CANARY, canaryInput, describeRelease, MIN_RUNS } from '../versions/releases.js';
 import { CREATE_AGENT } from './agents.js';
+import { noticeWaitForSlot } from './build-slot.js';
 
 const DEPLOY = graphql(`mutation AgentDeploy($input: AgentDeployInput!) { agentDeploy(input: $input) {
   version { id number } userErrors { code message field stage file line } } }`);
@@ -59,9 +60,22 @@ export async function deploy(
   files: Upload[],
   options: DeployOptions = {},
 ): Promise<void> {
-  const { id, number } = await during(`Uploading ${agent}`, () => save(session, agent, files, options));
+  await followBuild(
+    session,
+    agent,
+    await during(`Uploading ${agent}`, () => save(session, agent, files, options)),
+  );
+}
+
+/** Shows the build of a version that has just been saved, and answers with what came of it. */
+export async function followBuild(
+  session: Session,
+  agent: string,
+  { id, number }: { id: string; number: number },
+): Promise<void> {
   const place = session.environment ? `${session.api.url}, in ${session.environment}` : session.api.url;
   session.progress(color.dim(`Saved ${agent} v${number} on ${place}\n`));
+  noticeWaitForSlot(session, id);
   let version;
   for await (const news of session.api.subscribe(BUILD_PROGRESS, () => ({ id }))) {
     if (news.log) session.progress(color.dim(plain(news.log)));

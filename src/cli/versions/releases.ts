@@ -5,8 +5,6 @@ import { Session, type Program } from '../session.js';
 import { color, during } from '../terminal.js';
 import { onAgent } from './on-agent.js';
 
-const PROMOTE = graphql(`mutation AgentPromote($input: AgentPromoteInput!) { agentPromote(input: $input) {
-  version { number status } userErrors { code message field stage file line } } }`);
 const WITHDRAW = graphql(`mutation CanaryWithdraw($input: CanaryWithdrawInput!) {
   canaryWithdraw(input: $input) {
     version { number status } userErrors { code message field stage file line } } }`);
@@ -26,8 +24,8 @@ export const MIN_RUNS = [
   'the runs that a canary needs to be promoted (default: 20)',
   wholeNumber,
 ] as const;
-const REASON = ['-m, --reason <text>', "why, for the agent's history"] as const;
-const FORCE = ['--force', 'even if it holds a revoked package'] as const;
+export const REASON = ['-m, --reason <text>', "why, for the agent's history"] as const;
+export const FORCE = ['--force', 'even if it holds a revoked package'] as const;
 
 interface Standing {
   number: number;
@@ -41,28 +39,6 @@ function percentage(text: string): number {
 
 export function addReleaseCommands(program: Program): void {
   const session = (): Session => new Session(program.opts());
-
-  onAgent(
-    program,
-    'promote',
-    'serve a staged version or a candidate, or start a canary',
-    'pawl promote triage v5',
-    'pawl promote triage v5 --canary 10',
-  )
-    .argument('<version>', 'its number', versionNumber)
-    .option(...CANARY)
-    .option(...MIN_RUNS)
-    .option(...REASON)
-    .option(...FORCE)
-    .action((agent, versionNumber, { canary, minRuns, ...options }) => {
-      const input = { ...options, agent, versionNumber, canary: canaryInput(canary, minRuns) };
-      return changeVersion(
-        session(),
-        PROMOTE,
-        input,
-        (version) => describeRelease(agent, version) ?? `${agent} v${versionNumber} is ${version.status}.`,
-      );
-    });
 
   onAgent(
     program,
@@ -84,9 +60,10 @@ export function addReleaseCommands(program: Program): void {
     program,
     'rollback',
     'serve an earlier version again',
+    'pawl rollback triage',
     'pawl rollback triage v4 -m "v5 loops on empty tickets"',
   )
-    .argument('<version>', 'its number', versionNumber)
+    .argument('[version]', 'its number (default: the one that served before)', versionNumber)
     .option(...REASON)
     .option(...FORCE)
     .action((agent, version, options) => rollBack(session(), agent, version, options));
@@ -128,7 +105,7 @@ export function canaryInput(
 }
 
 /** Runs a mutation that answers with a version, and says what became of that. */
-async function changeVersion<Input extends { agent: string }>(
+export async function changeVersion<Input extends { agent: string }>(
   session: Session,
   mutation: Operation<Record<string, { version: Standing | null } & UserErrors>, { input: Input }>,
   input: NoInfer<Input>,
@@ -143,11 +120,12 @@ async function changeVersion<Input extends { agent: string }>(
 export function rollBack(
   session: Session,
   agent: string,
-  versionNumber: number,
+  versionNumber: number | undefined,
   options: { force?: boolean; reason?: string } = {},
 ): Promise<void> {
-  const said = color.green(`${agent} is back on v${versionNumber}.`);
-  return changeVersion(session, ROLL_BACK, { ...options, agent, versionNumber }, () => said);
+  return changeVersion(session, ROLL_BACK, { ...options, agent, versionNumber }, ({ number }) =>
+    color.green(`${agent} is back on v${number}.`),
+  );
 }
 
 /** Null for a version that gets no runs. */

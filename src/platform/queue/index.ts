@@ -7,5 +7,5 @@ export * from './lease.js';
 export * from './queue.js';
 export * from './subscriber.js';
 export * from './turn.entity.js';
-export { causesOfWaiting, jobIsHeld } from './turn.store.js';
+export { causesOfWaiting, heldAmong, jobIsHeld } from './turn.store.js';
 export * from './workers.js';

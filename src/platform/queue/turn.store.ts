@@ -53,6 +53,10 @@ const CAUSES = statement(
   `select payload ->> :key as id, cause from pawl.turns where needs <> '{}' and payload ->> :key = any(:values)`,
   computed<Waiting>('id', 'cause'),
 );
+const HELD_AMONG = statement(
+  'select payload ->> :key as id from pawl.turns where worker_id is not null and payload ->> :key = any(:values)',
+  computed<{ id: string }>('id'),
+);
 
 /** The rows are locked first, so that a job is added only for a turn that is then changed. */
 const requeue = (condition: string, runAt: string, changes: string): Statement =>
@@ -131,3 +135,7 @@ export class Holds {
 /** Why work was handed back by a worker that was not fit for it, by the value that its event has under `key`. */
 export const causesOfWaiting = (sql: Sql, key: string, values: string[]): Promise<Waiting[]> =>
   sql.rows(CAUSES, { key, values });
+
+/** Those of the values that the event of a job in a worker's hands has under `key`. */
+export const heldAmong = (sql: Sql, key: string, values: string[]): Promise<{ id: string }[]> =>
+  sql.rows(HELD_AMONG, { key, values });

@@ -29,7 +29,8 @@ export class HistoryResolver {
     @Parent() agent: Agent,
     @Args() page: PageArgs,
   ): Promise<Page<Change>> {
-    return this.changes.list(caller, { ...page, ...subjectOf(agent) });
+    // An agent that has been deleted may have had the name before.
+    return this.changes.list(caller, { ...page, ...subjectOf(agent), since: agent.createdAt });
   }
 
   @ResolveField(() => VersionDiff, { ...doc('What differs between two of its versions.'), complexity: 1000 })
