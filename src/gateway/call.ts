@@ -2,19 +2,11 @@ import type { HttpHeaders, HttpResponse } from '../platform/http/index.js';
 import { DomainError, findLossyJson, isRecord, type JsonObject } from '../platform/index.js';
 import type { RunError } from '../runs/index.js';
 import { isDenseJson } from './density.js';
-
-/** How a request to `tool_url` was written, which its arguments alone do not say. */
-export interface Wire {
-  /** The arguments that were in the query. */
-  query: string[];
-  /** `opaque` is a body that is neither a JSON object nor a form. It is the argument `body` or `bodyBase64`. */
-  encoding: 'none' | 'json' | 'form' | 'opaque';
-  trailingSlash: boolean;
-}
+import type { Written } from './requests/message.js';
 
 interface Request {
   args: JsonObject;
-  /** Those of the guest's own headers that may be passed on. */
+  /** Those of the guest's own headers that have a meaning. */
   headers?: HttpHeaders;
   /** Why the request could not be read. It is denied, and journaled, like any other. */
   fault?: string;
@@ -23,7 +15,10 @@ interface Request {
 export interface ToolRequest extends Request {
   kind: 'tool';
   uses: string;
-  wire?: Wire;
+  /** The HTTP request that `args` were read out of. Without one, they spell the request. */
+  written?: Written;
+  /** The one that the agent had written, once an approver has given other `args`. */
+  edited?: Written;
 }
 
 /** Asks an MCP server what it offers. */
@@ -42,11 +37,14 @@ export interface ModelRequest extends Request {
   retried?: boolean;
 }
 
-/** One that was too large to be read. All that is known of it is where it was sent. */
-export interface OversizedRequest extends Request {
-  kind: 'oversized';
-  path: string;
+/** One that is for no tool or model, or too large to be read. All that is known of it is where it was sent. */
+export interface RefusedRequest extends Request {
+  kind: 'refused';
+  name: string;
+  code: string;
   fault: string;
+  /** Set when its only fault is that no tool has this address. */
+  unrouted?: { origin: string; method: string; path: string };
 }
 
 /** A member is known to the journal as `sdk.<name>`. */
@@ -59,7 +57,7 @@ export interface MemberRequest extends Request {
 }
 
 /** What an agent asks of the outside, which the evaluator decides. */
-export type OutwardRequest = ToolRequest | ListingRequest | ModelRequest | OversizedRequest;
+export type OutwardRequest = ToolRequest | ListingRequest | ModelRequest | RefusedRequest;
 
 /** What an agent asks of the gateway, by whichever route it came. */
 export type CallRequest = OutwardRequest | MemberRequest;

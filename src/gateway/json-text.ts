@@ -98,3 +98,21 @@ export function findRoundingFault(json: string): string | undefined {
     ? undefined
     : 'The body has an integer that JSON does not hold exactly. Send it as a string.';
 }
+
+/** The first key that one object has twice, however it is escaped. For JSON that is valid. */
+export function findRepeatedKey(json: string): string | undefined {
+  const open: (Set<string> | undefined)[] = [];
+  const colon = /\s*:/y;
+  for (const { kind, start, end } of tokensOf(json)) {
+    if (kind === 'open') open.push(undefined);
+    else if (kind === 'close') open.pop();
+    colon.lastIndex = end;
+    if (kind !== 'string' || !colon.test(json)) continue;
+    const written = json.slice(start, end);
+    const key = written.includes('\\') ? JSON.stringify(JSON.parse(written)) : written;
+    const keys = (open[open.length - 1] ??= new Set());
+    if (keys.has(key)) return key;
+    keys.add(key);
+  }
+  return undefined;
+}

@@ -144,15 +144,14 @@ describe('tool_url', () => {
 
   it('suspends for approval, and sends only what was approved', async () => {
     const files = python(`
-body = b'{"amount": 500, "amount": 5}'
-pawl.output(fetch(pawl.tool_url("shop") + "/refunds?why=late", body, headers={"x-http-method-override": "DELETE"}))`);
+url = pawl.tool_url("shop") + "/refunds?why=late"
+pawl.output([fetch(url, b'{"amount": 500, "amount": 5}'), fetch(url, {"amount": 5}, headers={"x-http-method-override": "DELETE"}), fetch(url, b'{"amount": 5.0}')])`);
     const run = await runGranted(pawl, files, { tools: tools() });
     expect(run.pendingApprovals).toMatchObject([
       { uses: 'tool.shop.refund', arguments: { why: 'late', amount: 5 } },
     ]);
-    await resume(pawl, run);
-    expect(shop.seen).toMatchObject([{ url: '/api/refunds?why=late', body: '{"amount":5}' }]);
-    expect(shop.seen[0]!.headers).not.toHaveProperty('x-http-method-override');
+    expect((await resume(pawl, run)).output).toMatchObject(['ARGUMENTS_INVALID', 'HEADER_NOT_ALLOWED', {}]);
+    expect(shop.seen).toMatchObject([{ url: '/api/refunds?why=late', body: '{"amount": 5.0}' }]);
   });
 
   it('carries forms and other bodies to an open tool', async () => {
@@ -174,7 +173,7 @@ it('lets no path leave the base URL, or pass as another operation', async () => 
   const output = await outputOf(
     `[*(attempt("tool.shop.order", {"id": id}) for id in ("..", ".", "", "../refunds", "a/b", "a%2Fb", "a\\\\b", "%2e%2e", "..;", "export", None)),
       *(fetch(url + path) for path in ("/orders/..", "/orders/%2e%2e", "/orders/..%2Fexport", "/orders/7/../export", "//orders/7", "/orders/%65xport")),
-      *(fetch(pawl.tool_url("api") + path) for path in ("/../x", "/%2E%2E/x", "/a%2fb", "/a%252fb", "//x", "/..;/x", "/%zz")),
+      *(fetch(pawl.tool_url("api") + path) for path in ("/../x", "/%2E%2E/x", "/a%2f..%2fb", "/a%252fb", "//x", "/..;/x", "/%zz")),
       attempt("tool.api.get.%2E%2E.x"), attempt("tool.api.get.a/b")]`,
     { tools: { ...tools({ operations }), ...open() }, agent: { tools: ['tool.shop.order', 'api'] } },
   );

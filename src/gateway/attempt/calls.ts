@@ -16,6 +16,8 @@ import { evaluate, type Verdict } from '../policy/evaluate.js';
 import type { Permit } from '../policy/permit.js';
 import { probeOf, type Probe } from '../replay/probe.js';
 import type { RecordedCall } from '../replay/recording.js';
+import { describeHeaders, journaledArguments } from '../requests/shown.js';
+import { editedRequest } from '../requests/write-request.js';
 import type { Caller, Seat } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
 import type { Principal } from './ledger.js';
@@ -115,7 +117,9 @@ export class Calls {
       prompt,
       anew,
     } = recorded?.facts ?? { anew: replay.noteStranger(probe) };
-    const facts: CallFacts = { ...probe.facts, call: number, key, binding, prompt, anew };
+    const facts: CallFacts = { ...probe.facts, call: number, binding, prompt, anew };
+    // A prompt that matched but for its clock times keeps the key that it was recorded under.
+    if (prompt) facts.key = key;
     const decided = await this.asDecided(asked, recorded);
     const { request, principal } = decided;
     const pastLimit = recorded ? null : ledger.countCall(request.kind === 'member' ? 'members' : 'calls');
@@ -163,10 +167,13 @@ export class Calls {
   /** What is sent is what the person saw, or wrote. */
   private async asDecided(call: Call, recorded?: RecordedCall): Promise<Call> {
     if (!recorded?.decision) return call;
-    const { decision, facts } = recorded;
+    const { decision, firstEntry } = recorded;
     const args = JSON.parse((await this.state.services.journals.bodyOf(decision)).toString()) as JsonObject;
-    // The headers of a multipart body name its boundary.
-    return { ...call, request: { ...call.request, args, headers: facts.headers ?? call.request.headers } };
+    const { request } = call;
+    if (request.kind !== 'tool' || !request.written) return { ...call, request: { ...request, args } };
+    // It has matched the recorded request, so it is the one that was approved.
+    if (decision.detail.status !== ApprovalStatus.EDITED) return call;
+    return { ...call, request: editedRequest(request, args, (firstEntry.detail as CallFacts).headers) };
   }
 
   /** A call that may simply go out needs no fresh revocations yet: the commit of its intent brings them. */
@@ -184,7 +191,10 @@ export class Calls {
 
   private async deny({ request }: Call, facts: CallFacts, { code, message }: RunError): Promise<never> {
     const error = { code, message };
-    await this.state.record({ type: EntryType.DENIAL, detail: { ...facts, error } }, bodyOf(request));
+    await this.state.record(
+      { type: EntryType.DENIAL, detail: { ...facts, error } },
+      journaledArguments(request),
+    );
     throw this.refusal(error);
   }
 
@@ -215,15 +225,21 @@ export class Calls {
     if (!known)
       await this.state.record(
         { type: EntryType.APPROVAL, detail: { ...facts, approvalId: id } },
-        bodyOf(request),
+        journaledArguments(request),
       );
-    lifetime.suspendFor({ ...gate, id, call: facts.call, uses: facts.uses, arguments: request.args });
+    const description = gate.description + describeHeaders(request);
+    lifetime.suspendFor({
+      ...gate,
+      description,
+      id,
+      call: facts.call,
+      uses: facts.uses,
+      arguments: request.args,
+    });
     await room.until(() => false);
     throw lifetime.stop();
   }
 }
-
-const bodyOf = ({ args }: CallRequest): Buffer => Buffer.from(JSON.stringify(args));
 
 function rejectionIn(decision: DecisionFacts | undefined): RunError | null {
   if (decision?.status !== ApprovalStatus.REJECTED && decision?.status !== ApprovalStatus.EXPIRED)

@@ -8,6 +8,7 @@ import { askMock } from '../models/mock-model.js';
 import { askRemote } from '../models/remote-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Permit } from '../policy/permit.js';
+import { journaledArguments } from '../requests/shown.js';
 import type { Credentials } from '../secrets/credentials.js';
 import { Intake, Line } from '../tools/intake.js';
 import { Toolbox } from '../tools/toolbox.js';
@@ -116,10 +117,7 @@ export class Sender {
   private async declare({ request, facts, recheck }: Cleared): Promise<Credentials> {
     const { state } = this;
     state.lifetime.stopSignal.throwIfAborted();
-    const intent = state.record(
-      { type: EntryType.CALL, detail: facts },
-      Buffer.from(JSON.stringify(request.args)),
-    );
+    const intent = state.record({ type: EntryType.CALL, detail: facts }, journaledArguments(request));
     try {
       const [credentials] = await Promise.all([state.services.credentials(), intent]);
       // The commit has told what is revoked by now.

@@ -19,16 +19,19 @@ import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
 import type { Steps } from '../attempt/steps.js';
+import { withLinksBack } from '../requests/links.js';
+import type { Message } from '../requests/message.js';
+import { readPageRequest, readToolRequest } from '../requests/read-request.js';
+import { destinationOf, type Destination } from './destination.js';
 import type { GuestRecorder } from './guest-recorder.js';
 import { memberRequest } from './member-request.js';
 import { forSdk, reply, replyWithError } from './replies.js';
-import { readToolRequest, type RawRequest } from './tool-url.js';
 
-const ROUTE = /^\/(?<route>[^/?]*)(?<path>[^?]*)\??(?<query>.*)$/;
 const MAX_CONNECTIONS = 1024;
 /** How many requests of the largest size a guest may have waiting in the server's memory. */
 const MAX_FULL_REQUESTS = 8;
 
+type RawRequest = Message<Buffer>;
 type Received = Omit<RawRequest, 'body'> & { body: Buffer | null };
 type Make = (request: CallRequest, relay?: Relay) => Promise<Answer>;
 
@@ -60,13 +63,15 @@ export class GuestServer {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (request.url === '/turns') return this.recorder.serveTurns(request, response, this.steps);
+    const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
+    const destination = destinationOf(request, path, this.authority);
+    if (destination.kind === 'gateway' && path === '/turns')
+      return this.recorder.serveTurns(request, response, this.steps);
     const held = { bytes: 0 };
     try {
-      const { route = '', path = '', query = '' } = ROUTE.exec(request.url ?? '')?.groups ?? {};
       const body = await this.readBody(request, held);
       const raw = { method: request.method ?? '', path, query, headers: joinHeaders(request.headers), body };
-      await this.route(route, raw, response);
+      await this.route(destination, raw, response);
     } catch (error) {
       if (error instanceof CallError) return replyWithError(response, error);
       // The sandbox is being stopped, and an error would only set the agent's handlers going.
@@ -100,10 +105,14 @@ export class GuestServer {
   private oversized(path: string): CallRequest {
     const limit = `${this.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
     const fault = `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that. It cannot have ${TOO_DENSE}.`;
-    return { kind: 'oversized', path, args: {}, fault };
+    return { kind: 'refused', code: 'LIMIT_EXCEEDED', name: path, args: {}, fault };
   }
 
-  private async route(route: string, { body, ...head }: Received, response: ServerResponse): Promise<void> {
+  private async route(
+    destination: Destination,
+    { body, ...head }: Received,
+    response: ServerResponse,
+  ): Promise<void> {
     const caller = await this.recorder.callerOf(response);
     const handle = Number(head.headers['pawl-step']) || undefined;
     const make: Make = (request, relay) =>
@@ -114,8 +123,16 @@ export class GuestServer {
         relay,
         caller,
       });
-    if (!body) return reply(response, await make(this.oversized(`/${route}${head.path}`)));
-    const raw = { ...head, body };
+    if (destination.kind === 'refused') return reply(response, await make(destination));
+    if (!body) return reply(response, await make(this.oversized(head.path)));
+    const raw = { ...head, body, path: destination.below };
+    if (destination.kind !== 'gateway') {
+      const { kind, name, origin } = destination;
+      if (kind === 'provider') return serveModel({ ...raw, provider: name }, make, response);
+      const base = origin.origin + head.path.slice(0, head.path.length - raw.path.length);
+      return reply(response, await this.tool(name, base, raw, make));
+    }
+    const { route } = destination;
     if (route === 'call') return reply(response, await this.call(raw, make));
     if (route === 'sdk') return reply(response, await make(memberRequest(raw)));
     if (route === 'step') return reply(response, await this.step(raw, handle));
@@ -149,8 +166,19 @@ export class GuestServer {
     const [, name = '', path = ''] = /^\/([^/]*)(.*)$/.exec(raw.path) ?? [];
     const { snapshot } = this.authority;
     if (snapshot?.graph.tools[name]?.type !== 'mcp')
-      return make(await readToolRequest(snapshot, name, { ...raw, path }));
+      return this.tool(name, `http://${raw.headers.host}/tools/${name}`, { ...raw, path }, make);
     const { serveMcp } = await import('./mcp-server.js');
     return serveMcp(this.authority, name, raw, make);
+  }
+
+  private async tool(name: string, base: string, raw: RawRequest, make: Make): Promise<Answer> {
+    const { snapshot } = this.authority;
+    const tool = snapshot?.graph.tools[name];
+    const answer = await make(
+      tool?.type === 'web' && new URL(base).pathname === '/'
+        ? readPageRequest(name, new URL(base), raw)
+        : await readToolRequest(snapshot, name, raw),
+    );
+    return { ...answer, headers: withLinksBack(answer.headers, tool, { base, path: raw.path }) };
   }
 }

@@ -13,15 +13,15 @@ import { findRoundingFault, membersOf } from '../json-text.js';
 import type { Authority } from '../policy/authority.js';
 import { evaluateName } from '../policy/evaluate.js';
 import { Stopped } from '../attempt/lifetime.js';
+import type { Message } from '../requests/message.js';
 import { MCP_RESULT } from '../tools/answer-value.js';
 import { sealed, unsealed } from '../tools/mcp-verbatim.js';
-import type { RawRequest } from './tool-url.js';
 
 /** An MCP tool's `tool_url`: a server with no session, whose every request is an ordinary call. */
 export async function serveMcp(
   authority: Authority,
   tool: string,
-  { method, headers, body }: RawRequest,
+  { method, headers, body }: Message<Buffer>,
   make: (request: CallRequest) => Promise<Answer>,
 ): Promise<Answer> {
   if (method !== 'POST') return jsonAnswer({ message: 'This MCP server takes only POST.' }, 405);

@@ -12,13 +12,16 @@ const STATUS_BY_CODE: Record<string, number> = {
   APPROVAL_REJECTED: 403,
   EGRESS_DENIED: 403,
   BUDGET_EXCEEDED: 403,
+  HEADER_NOT_ALLOWED: 403,
+  ADDRESS_AMBIGUOUS: 403,
   ARGUMENTS_INVALID: 400,
   LIMIT_EXCEEDED: 413,
 };
 const WORTH_RETRYING = ['UNREACHABLE', 'CONNECTION_LOST'];
 
 export function reply(response: ServerResponse, { status, headers, body }: Answer): void {
-  response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
+  const hasNoBody = response.req.method === 'HEAD' || status === 204 || status === 304;
+  response.writeHead(status, hasNoBody ? headers : { ...headers, 'content-length': body.length }).end(body);
 }
 
 /** In a shape that both vendors' SDKs read. `pawl-error` tells it from a tool's own answer. */

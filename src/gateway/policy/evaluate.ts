@@ -12,6 +12,7 @@ import { coversCall, coversListing, roundUsd } from '../../runs/index.js';
 import type { ListingRequest, OutwardRequest, ToolRequest } from '../call.js';
 import { evaluateModel } from '../models/evaluate-model.js';
 import { findStatementFault } from '../postgres/arguments.js';
+import { findHeaderFault } from '../requests/headers.js';
 import { findPathFault } from '../tools/http-path.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority, Rulebook } from './authority.js';
@@ -37,7 +38,7 @@ export async function evaluate(
   request: OutwardRequest,
   { revoked, spent }: Circumstances,
 ): Promise<Verdict> {
-  if (request.kind === 'oversized') return deny('LIMIT_EXCEEDED', request.fault);
+  if (request.kind === 'refused') return deny(request.code, request.fault);
   const verdict =
     request.kind === 'tool'
       ? await evaluateTool(authority, request, revoked)
@@ -105,11 +106,32 @@ async function evaluateTool(
   const verdict = evaluateName(authority, request.uses, revoked);
   if (verdict.kind === 'denial' || !authority.snapshot) return verdict;
   const { tool } = verdict;
-  const fault = request.fault ?? (await findSchemaFault(authority.snapshot, verdict, request));
+  const fault =
+    request.fault ??
+    findReadingFault(authority, verdict, request) ??
+    (await findSchemaFault(authority.snapshot, verdict, request));
   if (fault) return deny('ARGUMENTS_INVALID', `${request.uses}: ${fault}`);
   const stray =
-    tool.type === 'web' ? findPageFault(tool, request.args.url) : findPathFault(verdict, request.args);
+    (tool.type === 'web' ? findPageFault(tool, request.args.url) : findPathFault(verdict, request)) ??
+    findHeaderFault(tool, request.headers);
   return stray ? deny(stray.code, `${request.uses}: ${stray.message}`) : verdict;
+}
+
+/** A request is sent as it was written, so whoever checks its arguments has to read them as the tool will. */
+function findReadingFault(
+  { grants }: Authority,
+  { tool, name, operation: { schema, route }, gate }: ToolPermit,
+  { written }: ToolRequest,
+): string | undefined {
+  if (!written) return undefined;
+  const { encoding, path, doubt } = written;
+  if (!tool.operations && /%2f/i.test(path) && !grants.includes(name.tool))
+    return 'With an encoded slash it may be another request than the one granted. Grant the whole tool.';
+  if (route?.body && encoding !== 'none' && encoding !== route.body)
+    return `Its body must be ${route.body === 'json' ? 'a JSON object' : 'a form'}.`;
+  if (schema !== undefined && encoding === 'opaque')
+    return 'It has a schema, so its body must be a JSON object or a form.';
+  return schema !== undefined || gate ? doubt : undefined;
 }
 
 async function findSchemaFault(
@@ -117,9 +139,6 @@ async function findSchemaFault(
   { operation }: ToolPermit,
   request: ToolRequest,
 ): Promise<string> {
-  if (operation.schema !== undefined && request.wire?.encoding === 'opaque') {
-    return 'It has a schema, so its body must be a JSON object or a form.';
-  }
   const faults = await validator.check(operation.schema, request.args, {
     code: 'ARGUMENTS_INVALID',
     name: 'arguments',

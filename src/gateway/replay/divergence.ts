@@ -54,8 +54,14 @@ async function describeNearest(
   return `The nearest is call ${call.facts.call} in its journal, to ${call.facts.uses}: ${differences.slice(0, MAX_FIELDS).join('; ')}${more}.`;
 }
 
-function fieldsOf({ uses, step, headers }: Probe['facts'], args: JsonObject): JsonObject {
-  return { operation: uses, step: step ?? null, arguments: args, headers: headers ?? {} };
+function fieldsOf({ uses, step, headers, line }: Probe['facts'], args: JsonObject): JsonObject {
+  return {
+    operation: uses,
+    step: step ?? null,
+    arguments: args,
+    headers: headers ?? {},
+    request: line ?? null,
+  };
 }
 
 function differencesOf(before: Json | undefined, now: Json | undefined, path: string): string[] {

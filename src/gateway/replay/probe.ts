@@ -1,68 +1,62 @@
-import { MIMEType } from 'node:util';
 import type { HttpHeaders } from '../../platform/http/index.js';
 import { canonicalJson, type JsonObject } from '../../platform/index.js';
+import { callName, parseCall } from '../../projects/index.js';
 import type { CallFacts, CallPlace } from '../../runs/index.js';
 import { MEMBER_PREFIX, type CallRequest } from '../call.js';
+import { boundaryIn } from '../requests/fingerprint.js';
+import { targetOf } from '../requests/message.js';
 import { keyOf, withoutTimes } from './call-key.js';
 
 const MAX_NAME_LENGTH = 500;
-const BOUNDARY = 'boundary';
+const MAX_LINE_LENGTH = 8000;
 
 /** A call that has just been made, before it has a number. */
 export interface Probe {
   facts: Omit<CallFacts, 'call'>;
   args: JsonObject;
-  /** Its key with a multipart boundary left in, as the first release wrote it. */
-  literalKey: string;
+  /** For a request that the agent wrote: the keys that the first release, which kept only its arguments, may have given it. */
+  releasedKeys?: () => string[];
   /** For a model call: its key with clock times left out. */
   timelessKey?: () => string;
 }
 
 /** What a replay will know this request by. */
 export function probeOf(request: CallRequest, place: CallPlace, strand?: string): Probe {
-  const { args, headers } = request;
+  const { args, fault } = request;
   const endpoint = request.kind === 'model' ? request.endpoint : null;
   const name = nameOf(request);
-  const textOf = (given: JsonObject): string =>
-    canonicalJson([place.step ?? null, name, endpoint, given, request.fault ?? null]);
-  const literalKey = keyOf(textOf(args));
-  const boundary = boundaryIn(headers);
-  const key = boundary ? keyOf(textOf(withoutBoundary(args, boundary))) : literalKey;
+  const textOf = (what: unknown, uses = name, why = fault): string =>
+    canonicalJson([place.step ?? null, uses, endpoint, what, why ?? null]);
+  const written = request.kind === 'tool' ? request.written : undefined;
+  // Only the first release recorded a tool's call without them.
+  const headers = request.kind === 'tool' ? (request.headers ?? {}) : request.headers;
+  const facts = { ...place, uses: name.slice(0, MAX_NAME_LENGTH), headers, strand };
+  if (!written) {
+    const timelessKey = endpoint === null ? undefined : () => keyOf(withoutTimes(textOf(args)));
+    return { facts: { ...facts, key: keyOf(textOf(args)) }, args, timelessKey };
+  }
+  const { method, path, doubt, fingerprint } = written;
+  const line = `${method} ${targetOf(written)}`;
+  const unnamed = callName({ tool: parseCall(name)?.tool ?? '', operation: `${method} ${path}` });
   return {
-    facts: { ...place, uses: name.slice(0, MAX_NAME_LENGTH), key, headers, strand },
+    facts: { ...facts, key: keyOf(textOf([line, fingerprint])), line: line.slice(0, MAX_LINE_LENGTH) },
     args,
-    literalKey,
-    timelessKey: endpoint === null ? undefined : () => keyOf(withoutTimes(textOf(args))),
+    releasedKeys: () =>
+      [name, unnamed].flatMap((uses) => [textOf(args, uses), textOf(args, uses, doubt)]).map(keyOf),
   };
 }
 
-/** The headers but for what only the transport chose: their order, and a multipart boundary. */
-export function meaningOf(headers: HttpHeaders): string {
+/** The headers but for what only the transport chose: their order, its own name, and a multipart boundary. */
+export function meaningOf({ 'user-agent': _, ...headers }: HttpHeaders): string {
   const boundary = boundaryIn(headers);
-  const type = boundary && headers['content-type']?.replace(boundary, BOUNDARY);
+  const type = boundary && headers['content-type']?.replace(boundary, 'boundary');
   return canonicalJson(type ? { ...headers, 'content-type': type } : headers);
 }
 
 function nameOf(request: CallRequest): string {
   if (request.kind === 'tool') return request.uses;
   if (request.kind === 'member') return MEMBER_PREFIX + request.member;
-  if (request.kind === 'oversized') return request.path;
+  if (request.kind === 'refused') return request.name;
   if (request.kind === 'listing') return `list.${request.tool}`;
   return typeof request.args.model === 'string' ? `model.${request.args.model}` : 'model';
-}
-
-function boundaryIn(headers: HttpHeaders = {}): string | null {
-  const type = headers['content-type'] ?? '';
-  return /^multipart\/[\w-]+ *;/i.test(type) ? new MIMEType(type).params.get(BOUNDARY) : null;
-}
-
-/** The parts as a list, so that no text can pass for a boundary. */
-function withoutBoundary({ body, bodyBase64, ...rest }: JsonObject, boundary: string): JsonObject {
-  const text = typeof bodyBase64 === 'string' ? Buffer.from(bodyBase64, 'base64').toString('latin1') : body;
-  const parts = typeof text === 'string' ? `\r\n${text}`.split(`\r\n--${boundary}`) : (text ?? null);
-  return {
-    ...rest,
-    body: body === undefined ? null : parts,
-    bodyBase64: bodyBase64 === undefined ? null : parts,
-  };
 }

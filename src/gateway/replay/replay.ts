@@ -18,6 +18,7 @@ export class Replay {
   private readonly expected = new Set<RecordedCall>();
   private readonly owed = new Set<RecordedCall>();
   private readonly possiblyOwed = new Set<RecordedCall>();
+  private hasReleasedCalls = false;
   private taken = 0;
   private hasEnded = false;
   /** The first call that matched nothing, which is where a run that never gets to a side effect went astray. */
@@ -29,7 +30,8 @@ export class Replay {
     private readonly patienceMs: number,
   ) {
     for (const call of recording.calls.values()) {
-      const { key, step, binding, prompt } = call.facts;
+      const { key, step, binding, prompt, uses, headers } = call.facts;
+      this.hasReleasedCalls ||= !headers && uses.startsWith('tool.');
       const prospect = recording.prospectOf(call);
       file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);
@@ -109,15 +111,19 @@ export class Replay {
   }
 
   private takeEqual(
-    { facts, literalKey }: Probe,
+    { facts, releasedKeys }: Probe,
     isFit: (call: RecordedCall) => boolean,
   ): RecordedCall | undefined {
+    const former = (this.hasReleasedCalls && releasedKeys?.()) || [];
     // Ahead of calls that are still expected, it cannot be a new call that comes after those steps.
     for (const index of this.caughtUp ? [this.byKey] : [this.byKey, this.doubtful]) {
-      for (const call of index.get(facts.key) ?? index.get(literalKey) ?? []) {
-        const { headers } = call.facts;
-        if (isFit(call) && (!headers || meaningOf(headers) === meaningOf(facts.headers ?? {})))
-          return this.mark(call);
+      for (const key of [facts.key, ...former]) {
+        for (const call of index.get(key) ?? []) {
+          const { headers } = call.facts;
+          const isEqual =
+            !headers || (key === facts.key && meaningOf(headers) === meaningOf(facts.headers ?? {}));
+          if (isEqual && isFit(call)) return this.mark(call);
+        }
       }
     }
     return undefined;

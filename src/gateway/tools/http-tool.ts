@@ -1,79 +1,78 @@
-import type { HttpHeaders } from '../../platform/http/index.js';
-import type { Json } from '../../platform/index.js';
-import type { Operation, Route, Tool } from '../../projects/index.js';
-import { callError, type ToolRequest, type Wire } from '../call.js';
+import type { HttpHeaders, HttpResponse } from '../../platform/http/index.js';
+import { addressOf, ANY_SECRET, type Operation, type Route, type Tool } from '../../projects/index.js';
+import { callError, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
-import { fillPath, partsOf } from './http-path.js';
-import type { Arrival } from './intake.js';
+import { targetOf, type Content } from '../requests/message.js';
+import { messageOf } from '../requests/write-request.js';
 
-type Pairs = [string, Json][];
+type HttpTool = Extract<Tool, { type: 'http' }>;
 
-const WITHOUT_BODY = ['GET', 'HEAD', 'DELETE', 'OPTIONS'];
+/** A request as it leaves. */
+export interface Outgoing {
+  method: string;
+  url: URL;
+  /** The path and the query, byte for byte. `url` may spell them otherwise. */
+  target: string;
+  headers: HttpHeaders;
+  /** `digestOf` gives its SHA-256, also when it is on disk. */
+  body: Content;
+}
 
-/** Builds the request anew from the arguments that were checked, so that the tool reads nothing else. */
-export async function sendHttp(
-  { http: settings }: Extract<Tool, { type: 'http' }>,
-  { method, path }: Route,
+export function sendHttp(
+  tool: HttpTool,
+  route: Route,
+  operation: Operation,
+  request: ToolRequest,
+  exchange: Exchange,
+): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+  const { http, signal, maxBytes } = exchange;
+  const outgoing = outgoingOf(tool, route, operation, request, exchange);
+  return http.open({ ...outgoing, signal, maxBytes });
+}
+
+/** The request that was checked, below the tool's base URL and with its headers. */
+function outgoingOf(
+  { http: settings }: HttpTool,
+  route: Route,
   { sideEffects }: Operation,
-  { args, wire, headers: own }: ToolRequest,
-  { http, credentials, intake, signal, maxBytes, idempotencyKey }: Exchange,
-): Promise<Arrival> {
-  const parts = partsOf(path);
-  const rest = Object.entries(args).filter(([name]) => !parts.includes(name));
-  const bodyless = WITHOUT_BODY.includes(method);
-  const encoding = wire?.encoding ?? (bodyless ? 'none' : 'json');
-  const inQuery = (name: string): boolean => wire?.query.includes(name) || (encoding === 'none' && bodyless);
-
-  const url = urlBelow(credentials.url(settings.baseUrl), fillPath(path, args), wire?.trailingSlash);
-  addQuery(
-    url,
-    rest.filter(([name]) => inQuery(name)),
-  );
-  const { body, type } = encodeBody(
-    rest.filter(([name]) => !inQuery(name)),
-    encoding,
-  );
-  const headers: HttpHeaders = {
-    ...own,
-    ...(type && { 'content-type': type }),
-    ...(sideEffects && { 'idempotency-key': idempotencyKey }),
-    ...credentials.headers(settings.headers),
+  request: ToolRequest,
+  { credentials, idempotencyKey }: Exchange,
+): Outgoing {
+  const { method, path, query, headers, body } = messageOf(route, request);
+  const base = credentials.url(settings.baseUrl);
+  const target = targetOf({
+    path: path ? base.pathname.replace(/\/$/, '') + path : base.pathname,
+    query: [base.search.slice(1), besidesFixed(query, addressOf(settings.baseUrl))].filter(Boolean).join('&'),
+  });
+  return {
+    method,
+    url: new URL(base.origin + target),
+    target,
+    headers: {
+      ...(sideEffects && { 'idempotency-key': idempotencyKey }),
+      ...headers,
+      ...credentials.headers(settings.headers),
+    },
+    body,
   };
-  return intake.receive(await http.open({ method, url, headers, body, signal, maxBytes }));
+}
+
+/** A field of the base URL's query is sent once. An agent may repeat it, as a link does, or stand in for its secret. */
+function besidesFixed(query: string, { searchParams: fixed }: URL): string {
+  if (fixed.size === 0) return query;
+  const isOwn = (field: string): boolean => {
+    const [[name, value] = ['', '']] = new URLSearchParams(field);
+    const values = fixed.getAll(name);
+    if (values.length === 0) return true;
+    if (values.some((each) => each === value || each.includes(ANY_SECRET))) return false;
+    throw callError('ARGUMENTS_INVALID', `arguments.${name} is set by the tool's base URL.`);
+  };
+  return query.split('&').filter(isOwn).join('&');
 }
 
 /** Keeps the base URL's own path and query. */
-export function urlBelow(base: URL, path: string, trailingSlash = false): URL {
+export function urlBelow(base: URL, path: string): URL {
   const url = new URL(base);
   if (path !== '/') url.pathname = base.pathname.replace(/\/$/, '') + path;
-  if (trailingSlash && !url.pathname.endsWith('/')) url.pathname += '/';
   return url;
-}
-
-function addQuery(url: URL, pairs: Pairs): void {
-  const fixed = pairs.find(([name]) => url.searchParams.has(name));
-  if (fixed) throw callError('ARGUMENTS_INVALID', `arguments.${fixed[0]} is set by the tool's base URL.`);
-  url.search = [url.search, formOf(pairs).replaceAll('+', '%20')].filter(Boolean).join('&');
-}
-
-/** A list repeats its name, null is left out, and an object is its JSON. */
-function formOf(pairs: Pairs): string {
-  const fields = pairs.flatMap(([name, value]) =>
-    [value]
-      .flat()
-      .filter((item) => item !== null)
-      .map((item): [string, string] => [name, typeof item === 'string' ? item : JSON.stringify(item)]),
-  );
-  return new URLSearchParams(fields).toString();
-}
-
-function encodeBody(pairs: Pairs, encoding: Wire['encoding']): { body?: string | Buffer; type?: string } {
-  const fields = Object.fromEntries(pairs);
-  if (encoding === 'none' && pairs.length === 0) return {};
-  if (encoding === 'form') return { body: formOf(pairs), type: 'application/x-www-form-urlencoded' };
-  if (encoding === 'opaque' && typeof fields.body === 'string') return { body: fields.body };
-  if (encoding === 'opaque' && typeof fields.bodyBase64 === 'string') {
-    return { body: Buffer.from(fields.bodyBase64, 'base64') };
-  }
-  return { body: JSON.stringify(fields), type: 'application/json' };
 }

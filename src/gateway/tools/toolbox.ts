@@ -7,7 +7,7 @@ import { sendHttp } from './http-tool.js';
 import type { Arrival } from './intake.js';
 import type { McpConnection } from './mcp-connection.js';
 import { withRetries } from './retry.js';
-import { readPage } from './web-page.js';
+import { openPage, readPage } from './web-page.js';
 
 /** Carries out one attempt's tool calls, once they are permitted. */
 export class Toolbox {
@@ -46,7 +46,9 @@ export class Toolbox {
   ): Promise<Arrival> {
     const { uses, args } = request;
     if (tool.type === 'http' && operation.route)
-      return sendHttp(tool, operation.route, operation, request, exchange);
+      return exchange.intake.receive(await sendHttp(tool, operation.route, operation, request, exchange));
+    if (tool.type === 'web' && request.written)
+      return exchange.intake.receive(await openPage(request, exchange));
     if (tool.type === 'web') return readPage(tool, args.url as string, exchange);
     if (tool.type === 'mcp') return (await this.connect(tool, exchange)).call(name.operation, args, exchange);
     if (tool.type === 'postgres') {

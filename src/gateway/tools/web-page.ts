@@ -1,7 +1,8 @@
+import type { HttpResponse } from '../../platform/http/index.js';
 import { matchesHost, type Json } from '../../platform/index.js';
 import type { Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
-import { callError } from '../call.js';
+import { callError, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { Arrival } from './intake.js';
 
@@ -23,6 +24,16 @@ export function findPageFault({ web }: WebTool, given: Json | undefined): RunErr
     code: 'NOT_IN_MANIFEST',
     message: `${url.hostname} is not among web.hosts: ${web.hosts.join(', ')}.`,
   };
+}
+
+/** For a request that the agent wrote. Its client follows a redirect itself, which is then checked as any request is. */
+export function openPage(
+  { args, headers }: ToolRequest,
+  { http, signal, maxBytes }: Exchange,
+): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+  const url = new URL(args.url as string);
+  const target = (args.url as string).slice(url.origin.length);
+  return http.open({ method: 'GET', url, target, headers, signal, maxBytes });
 }
 
 /** Reads a page, with no secret. Each redirect is checked as the first URL was. */

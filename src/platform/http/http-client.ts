@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:stream';
+import { addAbortSignal, pipeline, Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent, type buildConnector, type Dispatcher } from 'undici';
@@ -18,8 +18,10 @@ export type HttpHeaders = Record<string, string>;
 export interface HttpRequest {
   method: string;
   url: URL;
+  /** The path and the query as they are to be written, where `url` would spell them otherwise. */
+  target?: string;
   headers?: HttpHeaders;
-  body?: string | Buffer;
+  body?: string | Buffer | (AsyncIterable<Buffer> & { length: number });
   /** The only time limit once a connection is made. It ends the exchange with its own reason. */
   signal: AbortSignal;
   /** Keeps a request that has not left from leaving, as `UNREACHABLE`. One that has left is answered. */
@@ -70,13 +72,20 @@ export class HttpClient implements OnApplicationShutdown {
     // A worker that was frozen sends nothing until it knows which of its jobs it still has.
     if (!this.lease.isHeld) await this.lease.whenHeld(signal).catch(() => signal.throwIfAborted());
     const agent: Dispatcher = withdrawn ? this.agent.compose(unlessWithdrawn(withdrawn)) : this.agent;
+    const isStream = typeof body === 'object' && !Buffer.isBuffer(body);
     const response = await agent
       .request({
         origin: url.origin,
-        path: url.pathname + url.search,
+        path: request.target ?? url.pathname + url.search,
         method,
-        headers: { 'user-agent': 'pawl', ...request.headers, 'accept-encoding': 'gzip, br' },
-        body,
+        headers: {
+          'user-agent': 'pawl',
+          ...request.headers,
+          // A range of compressed bytes could not be decompressed.
+          'accept-encoding': method === 'HEAD' || request.headers?.range ? 'identity' : 'gzip, br',
+          ...(isStream && { 'content-length': `${body.length}` }),
+        },
+        body: isStream ? Readable.from(body, { objectMode: false }) : body,
         signal,
       })
       .catch((error: unknown) => {
@@ -84,9 +93,10 @@ export class HttpClient implements OnApplicationShutdown {
       });
     const {
       'content-encoding': encoding = '',
-      'content-length': _,
+      'content-length': length,
       ...headers
     } = joinHeaders(response.headers);
+    if (method === 'HEAD' && length && !encoding) headers['content-length'] = length;
     // An abort may come before anybody reads.
     response.body.on('error', () => undefined);
     return { status: response.statusCode, headers, body: decode(response.body, encoding, request) };

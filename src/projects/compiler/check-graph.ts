@@ -31,14 +31,16 @@ function checkRoutes(name: string, { type, operations = {} }: Tool, report: Repo
   const taken = new Map<string, string>();
   for (const [operation, declared] of Object.entries(operations)) {
     const site: Site = { kind: 'Tool', name, path: ['operations', operation] };
-    const { method, path } = routeOf(operation, declared);
-    const shape = `${method} ${path.replace(/\{[^}]*\}/g, '{}').replace(/\/$/, '')}`;
+    const { method, path, body } = routeOf(operation, declared);
+    const shape = `${method} ${path.replace(/\{[\w-]*/g, '{').replace(/\/$/, '')}`;
     const twin = taken.get(shape);
     taken.set(shape, operation);
     if (twin)
       report.fault(site, 'INVALID_FIELD', `${method} ${path} is the operation "${twin}" too. Keep one.`);
     if (!routePath.safeParse(path).success)
       report.fault(site, 'INVALID_FIELD', 'Its name makes no path. Give it a "path".');
+    if (body && (method === 'GET' || method === 'HEAD'))
+      report.fault(site, 'INVALID_FIELD', `A ${method} has no body. Remove "body".`);
     if (!declared.method && !methodInName(operation))
       report.warn(site, `It names no method, so it is POST ${path}.`);
   }

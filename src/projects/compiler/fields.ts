@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { closedObject, isRecord, NAME, type Json, type JsonObject } from '../../platform/pure.js';
 import { tableOf, type SchemaRef, type Table, type Template } from '../graph/graph.js';
+import { kindOfHeader } from '../graph/headers.js';
 import { secretNamesIn, textOf } from '../graph/templates.js';
 import { projectPath } from './project-files.js';
 
@@ -96,6 +97,12 @@ export const url = withProblem<Template>(template, (given) => {
   return undefined;
 });
 
+export const alias = withProblem(z.string(), (address) =>
+  url.safeParse(address).success && !/[?@]|env:/.test(address)
+    ? undefined
+    : 'This must be an http or https URL, with no query, no credentials and no env: reference.',
+);
+
 const headerValue = template.refine(
   (value) => /^[\t\x20-\x7e\xa0-\xff]*$/.test(textOf(value)),
   'A header holds one line of Latin-1 text.',
@@ -136,12 +143,28 @@ export const headers = withProblem(
   },
 );
 
+/** Sorted, and absent when empty, as its digest needs. */
+export const passHeaders = listOf(
+  withProblem(z.string().toLowerCase(), (header) => {
+    if (!/^[\w.-]+$/.test(header)) return 'This is not the name of a header.';
+    const kind = kindOfHeader(header);
+    if (kind === 'forbidden') return 'This header could make a request another one than was checked.';
+    return kind === 'dropped'
+      ? "An agent's credentials, and the headers of its connection, never pass. Give the tool its own."
+      : undefined;
+  }),
+  MAX_PATTERNS,
+).transform((names) => (names.length > 0 ? [...new Set(names)].sort() : undefined));
+
 export const routePath = withProblem(z.string().max(2000), (path) => {
   if (!path.startsWith('/')) return 'A path starts with "/".';
   if (/[?#]|env:/.test(path)) return 'A fixed query or an env: reference belongs in baseUrl.';
   if (/[\s\\\p{Cc}]|\/\/|%2f|%5c|\/(\.|%2e){1,2}(\/|$)/iu.test(path))
     return 'A path has no space, "\\", "//", "." or ".." part.';
-  return /[{}]/.test(path.replace(/\{[\w-]+\}/g, '')) ? 'A part to fill in is written {name}.' : undefined;
+  const fixed = path.replace(/\/\{[\w-]+\.\.\.\}(?=\/|$)/, '').replace(/\{[\w-]+\}/g, '');
+  return /[{}]/.test(fixed)
+    ? 'A part to fill in is written {name}. One {name...}, between slashes, may stand for several.'
+    : undefined;
 });
 
 export const hostPattern = z

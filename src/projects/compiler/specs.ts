@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { closedObject } from '../../platform/pure.js';
-import { DECISIONS, HTTP_METHODS } from '../graph/graph.js';
+import { VENDOR_URLS } from '../graph/addresses.js';
+import { BODY_FORMATS, DECISIONS, HTTP_METHODS } from '../graph/graph.js';
 import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';
 import { providerOverride, toolOverride } from './overlay-urls.js';
 import { postgres, statement } from './postgres-fields.js';
 import { variables } from './variables.js';
-
-const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
 
 const usd = z.number().min(0);
 const flag = z.boolean().optional();
@@ -23,6 +22,7 @@ const provider = z
       type: remoteProvider,
       apiKeyFrom: field.apiKey.optional(),
       baseUrl: field.url.optional(),
+      alias: field.alias.optional(),
       pricing: tableBy(
         z.string(),
         closedObject({
@@ -85,11 +85,13 @@ const routed = section({
   ...operation,
   method: z.string().toUpperCase().pipe(z.enum(HTTP_METHODS)).optional(),
   path: field.routePath.optional(),
+  body: z.enum(BODY_FORMATS).optional(),
 });
 const unrouted = section({
   ...operation,
   method: unused('outside an http tool'),
   path: unused('outside an http tool'),
+  body: unused('outside an http tool'),
 });
 
 /** Left empty, it could mean open or closed, and the two are opposites. */
@@ -110,7 +112,12 @@ function operationsOf<T>(
 const Tool = z.discriminatedUnion('type', [
   closedObject({
     type: z.literal('http'),
-    http: closedObject({ baseUrl: field.url, headers: field.headers }),
+    http: closedObject({
+      baseUrl: field.url,
+      alias: field.alias.optional(),
+      headers: field.headers,
+      passHeaders: field.passHeaders.optional(),
+    }),
     operations: operationsOf(field.operationName, routed),
     safety,
     retry,

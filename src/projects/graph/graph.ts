@@ -38,6 +38,8 @@ export interface RemoteProvider {
   type: 'openai' | 'anthropic';
   /** As the vendor's SDK takes it: with `/v1` for OpenAI, and without for Anthropic. */
   baseUrl: Template;
+  /** A second URL under which agents reach it. */
+  alias?: string;
   /** `env:NAME` and nothing else, or a literal. */
   apiKeyFrom?: Template;
   /** By model id. */
@@ -77,6 +79,9 @@ export interface Safety {
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
 export type HttpMethod = (typeof HTTP_METHODS)[number];
 
+export const BODY_FORMATS = ['form', 'json'] as const;
+export type BodyFormat = (typeof BODY_FORMATS)[number];
+
 /** An operation as it was declared. `operationOf` gives what holds for a call. */
 export interface OperationSpec {
   description?: string;
@@ -84,6 +89,7 @@ export interface OperationSpec {
   schema?: SchemaRef;
   method?: HttpMethod;
   path?: string;
+  body?: BodyFormat;
   /** The SQL of a postgres tool's operation, with `:name` for each argument. */
   statement?: string;
   idempotent?: boolean;
@@ -98,8 +104,17 @@ export interface PostgresSettings {
   ca?: string;
 }
 
+export interface HttpEndpoint {
+  baseUrl: Template;
+  /** A second URL under which agents reach it. */
+  alias?: string;
+  headers: Table<Template>;
+  /** Those of an agent's headers that pass besides the usual ones, in lower case. */
+  passHeaders?: string[];
+}
+
 export type Transport =
-  | { type: 'http'; http: { baseUrl: Template; headers: Table<Template> } }
+  | { type: 'http'; http: HttpEndpoint }
   | { type: 'web'; web: { hosts: string[] } }
   | { type: 'mcp'; mcp: { transport: 'http'; url: Template; headers: Table<Template> } }
   | { type: 'postgres'; postgres: PostgresSettings }

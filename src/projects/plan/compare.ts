@@ -7,6 +7,7 @@ import { textOf, type Linked } from '../schemas/link.js';
 import { narrows } from '../schemas/narrows.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
 import { impliedBy, NO_POLICY, policyRule } from './policy-rules.js';
+import { reroutingRule } from './rerouting.js';
 import { RiskList } from './risk-list.js';
 import { Severity, type Risk } from './risk.js';
 import {
@@ -52,6 +53,8 @@ export function compareSnapshots(current: Side | null, next: Side): Risk[] {
     ...below('providers.models', entries(providerRule)(was.providers, is.providers)),
   ]);
   each('Agent', was.agents, is.agents, optional('resource', HIGH, HIGH, agentRule(withSchema, policy)));
+  const rerouted = reroutingRule(was, is);
+  for (const name of Object.keys(is.agents).sort()) list.add(`Agent "${name}"`, rerouted(name));
   each('Tool', was.tools, is.tools, optional('resource', HIGH, LOW, toolRule(schema)));
   // A policy has force only where it is named, and it is judged there when that changes.
   each('Policy', was.policies, is.policies, optional('resource', LOW, LOW, policyRule));

@@ -26,6 +26,8 @@ const { LOW, HIGH } = Severity;
 
 const endpoint = anyChange(HIGH, 'endpoint');
 const headers = entries<Template>(endpoint);
+const passHeaders: Rule<string[] | undefined> = (before = [], after = []) =>
+  members('endpoint', before, after, { toGain: never, toLose: always });
 const retry = fields<Tool['retry']>({ maxAttempts: ceiling('budget'), backoff: anyChange(HIGH, 'budget') });
 
 /** A lower price lets the same budget buy more. */
@@ -53,6 +55,7 @@ const prices = fields<Pricing>({
 const remoteProvider = fields<RemoteProvider>({
   type: endpoint,
   baseUrl: endpoint,
+  alias: endpoint,
   apiKeyFrom: endpoint,
   pricing: entries(
     optional<Pricing>('budget', HIGH, HIGH, (before, after) =>
@@ -114,7 +117,13 @@ const toolSafety: Rule<Tool['safety']> = ({ trusted: before = false }, { trusted
 
 function transport(before: Tool, after: Tool): Finding[] {
   if (before.type === 'http' && after.type === 'http') {
-    return below('http', fields<typeof before.http>({ baseUrl: endpoint, headers })(before.http, after.http));
+    return below(
+      'http',
+      fields<typeof before.http>({ baseUrl: endpoint, alias: endpoint, passHeaders, headers })(
+        before.http,
+        after.http,
+      ),
+    );
   }
   if (before.type === 'mcp' && after.type === 'mcp') {
     return below(

@@ -28,8 +28,10 @@ export interface CallPlace {
 
 /** What a replay knows a call by. */
 export interface CallFacts extends CallRef, CallPlace {
-  /** A digest of the step, the operation and the arguments as the agent gave them. */
+  /** A digest of the step, the operation, and the arguments or the HTTP request as the agent gave them. */
   key: string;
+  /** Of a request that the agent wrote itself: its method, and its path and query below the tool's address. */
+  line?: string;
   /** It has a side effect or needs approval, so a replay has to ask for it again. */
   binding?: boolean;
   /** It may be sent again when its outcome is unknown. */

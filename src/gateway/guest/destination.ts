@@ -1,0 +1,58 @@
+import type { IncomingMessage } from 'node:http';
+import type { TLSSocket } from 'node:tls';
+import { breakTie, contendersFor, type Callee } from '../../projects/index.js';
+import { GUEST } from '../../sandbox/index.js';
+import type { RefusedRequest } from '../call.js';
+import type { Authority } from '../policy/authority.js';
+
+/** `pawl` is what the guests' SDKs write. */
+const OWN_HOSTS = ['pawl', new URL(GUEST.origin).host, `localhost:${new URL(GUEST.origin).port}`];
+const HOST = /^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i;
+
+/** Whom a request is for: one of the gateway's own routes, or a service at its address, or nobody. */
+export type Destination =
+  { kind: 'gateway'; route: string; below: string } | (Callee & { origin: URL }) | RefusedRequest;
+
+export function destinationOf(request: IncomingMessage, path: string, authority: Authority): Destination {
+  const { host = 'pawl' } = request.headers;
+  const { encrypted = false, servername } = request.socket as Partial<TLSSocket>;
+  const address = `${encrypted ? 'https' : 'http'}://${host}`;
+  if (!encrypted && OWN_HOSTS.includes(host)) {
+    const [, route = '', below = ''] = /^\/([^/]*)(.*)$/.exec(path) ?? [];
+    return { kind: 'gateway', route, below };
+  }
+  const refused = (code: string, fault: string, origin?: string): RefusedRequest => ({
+    kind: 'refused',
+    name: `${request.method} ${address}${path}`,
+    args: {},
+    code,
+    fault,
+    unrouted: origin === undefined ? undefined : { origin, method: request.method ?? '', path },
+  });
+  const origin = HOST.test(host) && path.startsWith('/') ? URL.parse(address) : null;
+  if (!origin) return refused('ARGUMENTS_INVALID', 'A request has a host, and a path that starts with "/".');
+  if (servername && bare(servername) !== bare(origin.hostname))
+    return refused(
+      'HEADER_NOT_ALLOWED',
+      `The connection is to ${servername}, and the Host header says ${host}.`,
+    );
+
+  const { snapshot, agent, holder } = authority;
+  const callees = snapshot ? breakTie(contendersFor(snapshot.graph, origin, path), agent) : [];
+  const [callee, another] = callees;
+  const place = origin.origin + path.slice(0, 200);
+  if (!callee)
+    return refused(
+      'NOT_GRANTED',
+      `${holder} is not granted ${place}. No tool has that address.`,
+      origin.origin,
+    );
+  if (!another) return { ...callee, origin };
+  const names = callees.map(({ name }) => `"${name}"`).join(' and ');
+  return refused(
+    'ADDRESS_AMBIGUOUS',
+    `${holder} holds ${names}, which share ${place}. Name one by call or tool_url.`,
+  );
+}
+
+const bare = (name: string): string => name.toLowerCase().replace(/\.$/, '');

@@ -1,0 +1,47 @@
+import { callName, nameOfRoute, operationOf, type Hydrated } from '../../projects/index.js';
+import type { ToolRequest } from '../call.js';
+import { matchRoute } from '../tools/http-path.js';
+import { fingerprintOf } from './fingerprint.js';
+import { meaningfulHeaders } from './headers.js';
+import { targetOf, type Message } from './message.js';
+import { readArguments, typed } from './read-arguments.js';
+
+/** Reads a request to a tool as the call that it stands for, so that every route to the tool gets one verdict. */
+export async function readToolRequest(
+  snapshot: Hydrated | null,
+  name: string,
+  given: Message,
+): Promise<ToolRequest> {
+  const tool = snapshot?.graph.tools[name];
+  const { method, path, query, body } = given;
+  const match = tool?.operations ? matchRoute(tool, method, path || '/') : null;
+  // No operation's name has a space, so the manifest refuses this one.
+  const operation =
+    (tool?.operations ? match?.operation : nameOfRoute(method, path || '/')) ?? `${method} ${path || '/'}`;
+  const parts = match?.parts ?? {};
+  const headers = meaningfulHeaders(tool, given.headers);
+  const reading = readArguments(given, parts);
+  const { encoding, doubt } = reading;
+  const schema = tool && operationOf(tool, operation)?.schema;
+  const fingerprint = await fingerprintOf(body, headers);
+  return {
+    kind: 'tool',
+    uses: callName({ tool: name, operation }),
+    args: snapshot && schema !== undefined ? await typed(snapshot, schema, reading) : reading.args,
+    headers,
+    written: { method, path, query, body, parts, encoding, doubt, fingerprint },
+  };
+}
+
+/** A request to one of a web tool's hosts. Its one argument is the whole URL. */
+export function readPageRequest(name: string, origin: URL, given: Message): ToolRequest {
+  const { method, path, query, body } = given;
+  return {
+    kind: 'tool',
+    uses: callName({ tool: name, operation: method === 'GET' ? 'get' : `${method} ${path}` }),
+    args: { url: origin.origin + targetOf(given) },
+    headers: meaningfulHeaders(undefined, given.headers),
+    written: { method, path, query, body, parts: {}, encoding: 'none', fingerprint: origin.origin },
+    fault: body.length > 0 ? 'A request for a page has no body.' : undefined,
+  };
+}
