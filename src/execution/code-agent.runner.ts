@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
-import { Gateway, gatewayVariables, type Assignment, type Attempt } from '../gateway/index.js';
+import { Gateway, gatewayVariables, networkOf, type Assignment, type Attempt } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput, hostedAgentOf, type Hydrated } from '../projects/index.js';
@@ -65,6 +65,7 @@ export class CodeAgentRunner {
       this.sandbox.prepare({
         ...image,
         principal,
+        network: networkOf(snapshot),
         variables: { ...(snapshot && hostedAgentOf(snapshot.graph, name)?.env), ...VARIABLES, ...forReplay },
         resources: this.settings,
         resumes: forReplay !== null,

@@ -7,7 +7,7 @@ export const LOST = -1;
 export interface Guest {
   log: Readable;
   channel: Duplex;
-  /** Gives the guest's connections to `GUEST.origin`. */
+  /** Gives the guest's connections to `GUEST.origin`, and to the ports of its network. */
   listener: { on(event: 'connection', accept: (connection: Duplex) => void): unknown; close(): unknown };
   /** The exit code, once it has been killed or dismissed, and both streams have been read to their end. */
   ended: Promise<number>;

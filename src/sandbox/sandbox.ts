@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { MachineFault, type Json } from '../platform/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
+import type { Network } from './network.js';
 
 /** Where a guest finds things. Stored images depend on these paths, so they cannot move. */
 export const GUEST = {
@@ -13,7 +14,7 @@ export const GUEST = {
   bundle: '/packages',
   /** Where `SandboxSpec.work` lies. */
   work: '/work',
-  /** The guest's only way out: a port on its own loopback, whose connections the server accepts. */
+  /** A port on the guest's own loopback, whose connections the server accepts. `Network` adds others. */
   origin: 'http://127.0.0.1:47100',
 } as const;
 
@@ -78,6 +79,8 @@ export interface SandboxSpec {
   layer: Archive | 'installer' | null;
   work?: Work;
   variables?: Record<string, string>;
+  /** Without it, no name but `localhost` resolves, and `GUEST.origin` is the only way out. */
+  network?: Network;
   resources: Resources;
   /** Whose authority it acts with. A package's code runs in a template, so no template serves two. */
   principal?: string;
@@ -116,7 +119,7 @@ export interface Launch {
   signal?: AbortSignal;
   /** stdout and stderr, as one stream. */
   onLog: (chunk: Buffer) => void;
-  /** Without it, connections to `GUEST.origin` are closed. */
+  /** Gets the connections to `GUEST.origin` and the network's ports, with any TLS still on. Without it they are closed. */
   onConnection?: (socket: Duplex) => void;
   /** Without it, the guest's clocks, random values and timers are left as they are. */
   recorder?: Recorder;

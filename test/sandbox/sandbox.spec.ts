@@ -67,7 +67,7 @@ pawl.output([dict(os.environ), [environment(name) for name in os.listdir("/proc"
     it("see the server's files or its data folder", async () => {
       const planted = join(pawl.dataDir, 'planted');
       writeFileSync(planted, '');
-      const paths = [planted, join(ROOT, 'package.json'), '/etc/passwd', '/agent/agent.py'];
+      const paths = [planted, join(ROOT, 'package.json'), '/etc/shadow', '/agent/agent.py'];
       expect(
         await python('pawl.output([os.path.exists(path) for path in pawl.params["paths"]])', { paths }),
       ).toMatchObject({ output: [false, false, false, true] });

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { MIB, type Json } from '../../platform/index.js';
 import type { Recorder, RunningGuest } from '../../sandbox/index.js';
@@ -13,7 +14,8 @@ const MAX_LINE_LENGTH = 1000;
 const MAX_TIMERS = 1_000_000;
 
 const Name = z.string().regex(/^[\w.]{1,100}$/);
-const Sender = z.tuple([z.int().min(0).max(65535), Name]);
+/** A connection's two ports, the guest's first, and the strand that is using it. */
+const Sender = z.tuple([z.string().regex(/^\d{1,5}\.\d{1,5}$/), Name]);
 const TurnMessage = z.union([
   z.object({
     ask: Name,
@@ -30,7 +32,10 @@ const TurnMessage = z.union([
 
 /** Reads what a guest says besides its calls: what it has learned, which strand is calling, and its timers. */
 export class GuestRecorder implements Recorder {
-  private readonly strandAtPort = new Map<number | undefined, string>();
+  private readonly strandAtPorts = new LRUCache<string, string>({
+    maxSize: 65_536,
+    sizeCalculation: () => 1,
+  });
   private timers = 0;
 
   constructor(
@@ -49,7 +54,7 @@ export class GuestRecorder implements Recorder {
 
   take({ notes, sender }: Record<string, unknown>, bytes: number): void {
     const named = sender !== undefined && Sender.safeParse(sender).data;
-    if (named) this.strandAtPort.set(...named);
+    if (named) this.strandAtPorts.set(...named);
     if (!Array.isArray(notes) || this.state.tape.add(notes, bytes) <= this.maxBytes) return;
     this.state.lifetime.fail(
       'BUDGET_EXCEEDED',
@@ -60,11 +65,11 @@ export class GuestRecorder implements Recorder {
   /** For a request that has been read. Whatever the guest wrote to its channel before it is taken in first. */
   async callerOf(response: ServerResponse): Promise<Caller> {
     const { headers, socket } = response.req;
-    const port = socket.remotePort;
+    const ports = `${socket.remotePort}.${socket.localPort}`;
     await nextTick();
     const hasHungUp = (): boolean => response.closed && !response.writableEnded;
     return {
-      strand: Name.safeParse(headers['pawl-strand'] ?? this.strandAtPort.get(port)).data,
+      strand: Name.safeParse(headers['pawl-strand'] ?? this.strandAtPorts.get(ports)).data,
       isReceiving: () => response.writableLength > 0 && !response.closed,
       onHangUp(listener) {
         if (hasHungUp()) listener();

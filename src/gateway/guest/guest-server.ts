@@ -25,6 +25,7 @@ import { readPageRequest, readToolRequest } from '../requests/read-request.js';
 import { destinationOf, type Destination } from './destination.js';
 import type { GuestRecorder } from './guest-recorder.js';
 import { memberRequest } from './member-request.js';
+import { GuestTls } from './guest-tls.js';
 import { forSdk, reply, replyWithError } from './replies.js';
 
 const MAX_CONNECTIONS = 1024;
@@ -42,6 +43,7 @@ export class GuestServer {
     { keepAliveTimeout: 0, requestTimeout: 0 },
     (request, response) => void this.serve(request, response),
   );
+  private readonly tls = new GuestTls((socket) => this.server.emit('connection', socket));
   private connections = 0;
   private heldBytes = 0;
 
@@ -56,10 +58,7 @@ export class GuestServer {
   accept(socket: Duplex): void {
     if (this.connections >= MAX_CONNECTIONS) return void socket.destroy();
     this.connections += 1;
-    this.server.emit(
-      'connection',
-      socket.once('close', () => (this.connections -= 1)),
-    );
+    this.tls.accept(socket.once('close', () => (this.connections -= 1)));
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
 import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
+import { accountFiles, HOST_NAME } from './etc.js';
 import type { Interpreter } from './interpreters.js';
 
 /** A spec whose parts have become folders of this machine. */
@@ -37,6 +38,7 @@ export interface Host {
   /** The server's own folders, hidden wherever a system mount would show them. */
   privateFolders: string[];
   emptyFolder: string;
+  etcFolder: string;
   cgroupFolder: string | null;
   /** The user to become, when the server is root. */
   uid: number | null;
@@ -45,10 +47,12 @@ export interface Host {
 // Not the whole of /usr: servers are often installed under /usr/src or /usr/local, with their secrets.
 const SYSTEM_PATHS = [
   ...['/usr/bin', '/usr/lib', '/usr/lib64', '/bin', '/lib', '/lib64'],
-  ...['/usr/share/zoneinfo', '/usr/share/nodejs', '/etc/ssl/certs/ca-certificates.crt', '/etc/ld.so.cache'],
+  ...['/usr/share/zoneinfo', '/usr/share/nodejs', '/etc/alternatives', '/etc/ld.so.cache'],
 ].filter((path) => existsSync(path));
 
 const SHARED_MEMORY_SHARE = 8;
+/** After those that `BubblewrapProcess` uses itself. A shell can name none above 9. */
+export const FIRST_TEXT_DESCRIPTOR = 7;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
@@ -56,11 +60,26 @@ export function bubblewrapArguments(contents: Contents, command: Command, host: 
   return [
     ...isolation(command, host),
     ...fileSystem(contents, command.kits, host),
+    ...Object.keys(textFiles(host)).flatMap((path, index) => [
+      '--file',
+      `${FIRST_TEXT_DESCRIPTOR + index}`,
+      path,
+    ]),
+    ...['--remount-ro', '/dev', '--remount-ro', '/'],
     ...Object.entries(command.variables).flatMap(([name, value]) => ['--setenv', name, value]),
     '--',
     ...dropRoot(command, host),
     ...command.words,
   ];
+}
+
+/** What bubblewrap writes as it makes a sandbox, by path. It reads each from a descriptor, in this order. */
+export function textFiles({ uid }: Host): Record<string, string> {
+  return {
+    // A setting of the sandbox's own network, by which a launcher with no capability can open ports 53, 80 and 443.
+    '/proc/sys/net/ipv4/ip_unprivileged_port_start': '0',
+    ...accountFiles(uid ?? process.getuid!(), uid ?? process.getgid!()),
+  };
 }
 
 /** Each folder that a guest may write into, and its size in bytes. */
@@ -72,7 +91,7 @@ function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
   const untilRootIsDropped = ['SETUID', 'SETGID', 'SETPCAP', ...(makesNamespaces ? ['SYS_ADMIN'] : [])];
   return [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
-    ...['--die-with-parent', '--hostname', 'pawl', '--cap-drop', 'ALL'],
+    ...['--die-with-parent', '--hostname', HOST_NAME, '--cap-drop', 'ALL'],
     ...(uid === null
       ? ['--unshare-user']
       : untilRootIsDropped.flatMap((name) => ['--cap-add', `CAP_${name}`])),
@@ -82,7 +101,7 @@ function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
 function fileSystem(
   contents: Contents,
   kits: Kit[],
-  { privateFolders, emptyFolder, cgroupFolder }: Host,
+  { privateFolders, emptyFolder, etcFolder, cgroupFolder }: Host,
 ): string[] {
   const interpreters = kits.map(({ interpreter }) => interpreter);
   const own = interpreters
@@ -103,6 +122,7 @@ function fileSystem(
     path,
   ];
   return [
+    ...['--ro-bind', etcFolder, '/etc', '--dir', '/run'],
     ...shown.flatMap(mirror),
     ...outermost.flatMap((path) => ['--ro-bind', emptyFolder, path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
@@ -113,7 +133,6 @@ function fileSystem(
     ...(cgroupFolder ? ['--dir', '/sys/fs', '--ro-bind', cgroupFolder, '/sys/fs/cgroup'] : []),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...Object.entries(scratchFolders(contents.resources)).flatMap(scratch),
-    ...['--remount-ro', '/dev', '--remount-ro', '/'],
   ];
 }
 

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
-import type { Server, Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { hasCode } from '../../platform/index.js';
 import { LOST } from '../guest.js';
+import { FIRST_TEXT_DESCRIPTOR } from './arguments.js';
 import { descriptors } from './descriptors.js';
 import { diagnose } from './diagnosis.js';
+import { Listeners, type Listener } from './listeners.js';
 import { drained, type LocalGuest } from './local-guest.js';
 import { quote } from './quote.js';
 
@@ -56,22 +58,30 @@ export class BubblewrapProcess {
     return pid !== undefined && exitCode === null && signalCode === null;
   }
 
-  /** `filter` is the path of a seccomp program. */
-  exec(bwrap: string, filter: string, args: string[]): void {
+  /** `filter` is the path of a seccomp program. Each of `texts` is put on a descriptor for bubblewrap to read. */
+  exec(bwrap: string, filter: string, texts: string[], args: string[]): void {
     this.bwrap = bwrap;
     const words = [bwrap, '--info-fd', '5', '--seccomp', '6', ...args].map(quote);
-    this.command.end(`exec ${words.join(' ')} 2>&1 </dev/null 6<${quote(filter)}\n`);
+    const inputs = texts.map((_, index) => `${FIRST_TEXT_DESCRIPTOR + index}<<'END'`);
+    const line = `exec ${words.join(' ')} 2>&1 </dev/null 6<${quote(filter)} ${inputs.join(' ')}`;
+    this.command.end(`${line}\n${texts.map((text) => `${text}\nEND\n`).join('')}`);
   }
 
-  /** Waits for a cold launcher to hand over the listener that it opened in the sandbox's own network. */
-  async greet(): Promise<LocalGuest> {
+  /** Waits for a cold launcher to hand over so many listeners, which it opened in the sandbox's own network. */
+  async greet(count: number): Promise<LocalGuest> {
     const { child, log, channel, ended, kill } = this;
-    const greeting = new Promise<Server>((resolve) =>
-      child.once('message', (_, listener) => resolve(listener as Server)),
+    const listener = new Listeners(count);
+    const greeting = new Promise<void>((resolve) =>
+      child.on('message', (_, each) => {
+        listener.add(each as Listener);
+        if (listener.isComplete) resolve();
+      }),
     );
-    const listener = await Promise.race([greeting, ended]);
-    if (typeof listener === 'number')
-      throw diagnose(this.bwrap, this.errors.trim() || `exit code ${listener}`);
+    const exitCode = await Promise.race([greeting, ended]);
+    if (exitCode !== undefined) {
+      listener.close();
+      throw diagnose(this.bwrap, this.errors.trim() || `exit code ${exitCode}`);
+    }
     // Node trusts whatever arrives over IPC, so it is closed before any of the guest's code runs.
     if (child.connected) child.disconnect();
     log.off('data', this.noteError).pause();

@@ -5,10 +5,12 @@ import { sha256 } from '../../platform/index.js';
 import { DataFolder, FolderCache, writeTree, type FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import type { Preload } from '../sandbox.js';
-import { bubblewrapArguments, type Command, type Contents } from './arguments.js';
+import { bubblewrapArguments, textFiles, type Command, type Contents, type Host } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';
 import { coldCommand, templateCommand } from './commands.js';
 import { findBubblewrap } from './diagnosis.js';
+import { describeEtc, writeEtc } from './etc.js';
+import { addressesOf } from './listeners.js';
 import type { LocalGuest } from './local-guest.js';
 import { Toolchain } from './toolchain.js';
 
@@ -33,7 +35,8 @@ export class Bubblewrap implements OnApplicationShutdown {
 
   async startCold(contents: Contents): Promise<LocalGuest> {
     const command = coldCommand(contents, await this.toolchain.kit(contents.runtime));
-    return (await this.start(contents, command)).greet().catch((error: unknown) => {
+    const started = await this.start(contents, command);
+    return started.greet(addressesOf(contents.network).length).catch((error: unknown) => {
       // The operator may mend this by installing another.
       this.bwrap = null;
       throw error;
@@ -56,16 +59,21 @@ export class Bubblewrap implements OnApplicationShutdown {
 
   private async start(contents: Contents, command: Command): Promise<BubblewrapProcess> {
     const bwrap = (this.bwrap ??= await findBubblewrap());
-    const args = bubblewrapArguments(contents, command, {
+    const certificate = contents.network?.certificate;
+    const host: Host = {
       privateFolders: [this.data.root, process.cwd()],
       emptyFolder: await this.folderOf(new Map()),
+      etcFolder: await this.cache.ensure(`etc-${sha256(describeEtc(certificate))}`, (folder) =>
+        writeEtc(folder, certificate),
+      ),
       cgroupFolder: command.cgroupFiles.size > 0 ? await this.folderOf(command.cgroupFiles) : null,
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
-    });
+    };
+    const args = bubblewrapArguments(contents, command, host);
     const filterFolder = await this.folderOf(new Map([['filter', command.seccomp]]));
     const started = this.waiting?.isAlive ? this.waiting : new BubblewrapProcess();
     this.waiting = undefined;
-    started.exec(bwrap, join(filterFolder, 'filter'), args);
+    started.exec(bwrap, join(filterFolder, 'filter'), Object.values(textFiles(host)), args);
     void started.ended.then(() => this.forkAheadSoon());
     return started;
   }

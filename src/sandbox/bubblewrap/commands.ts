@@ -2,8 +2,11 @@ import { randomInt } from 'node:crypto';
 import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
+import { CERTIFICATE_FILE, TRUST_VARIABLES } from '../network.js';
 import { GUEST, type Preload, type Resources } from '../sandbox.js';
 import { scratchFolders, type Command, type Contents, type Kit } from './arguments.js';
+import { USER } from './etc.js';
+import { addressesOf } from './listeners.js';
 import { seccompFilter } from './seccomp.js';
 
 /** Where the template's Python code is, when the guests' own kit is Node's. */
@@ -16,7 +19,7 @@ export function coldCommand(contents: Contents, kit: Kit): Command {
   const launcher = runtime === Runtime.PYTHON ? python(kit, 'launch.py') : node(kit, 'launch.js', resources);
   return {
     kits: [kit],
-    words: [...limits, ...launcher],
+    words: [...limits, ...launcher, JSON.stringify(addressesOf(contents.network))],
     variables: guestVariables(contents),
     seccomp: seccompFilter('kernel', 'namespaces'),
     cgroupFiles: cgroupFiles(contents),
@@ -40,6 +43,7 @@ export function templateCommand(
     imports,
     command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
     variables: { ...variables, PWD: GUEST.code },
+    addresses: addressesOf(contents.network),
     scratch: scratchFolders(resources),
     memoryBytes: bytesPerProcess(contents),
     processes: resources.processes,
@@ -55,10 +59,14 @@ export function templateCommand(
   };
 }
 
-function guestVariables({ runtime, variables }: Contents): Record<string, string> {
+function guestVariables({ runtime, network, variables }: Contents): Record<string, string> {
   // Python would not say which seed it had picked, and a run that resumes needs the same one.
   const hashSeed = runtime === Runtime.PYTHON && { PYTHONHASHSEED: `${randomInt(1, 2 ** 32)}` };
-  return { PATH: '/usr/bin:/bin', HOME: '/tmp', LANG: 'C.UTF-8', ...hashSeed, ...variables };
+  // Node's launcher sets this one for its children, once it can no longer slow its own start.
+  const nodeTrust = runtime === Runtime.PYTHON && { NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE };
+  const user = { HOME: USER.home, USER: USER.name, LOGNAME: USER.name, SHELL: USER.shell };
+  const trust = network && { ...TRUST_VARIABLES, ...nodeTrust };
+  return { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', ...user, ...trust, ...hashSeed, ...variables };
 }
 
 function commonLimits(contents: Contents): string[] {
@@ -72,7 +80,7 @@ function python({ interpreter, mountedAt }: Kit, script: string): string[] {
 function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {
   const heapMib = heapMibOf(resources);
   const flags = heapMib < SMALLEST_DEFAULT_HEAP_MIB ? [`--max-old-space-size=${heapMib}`] : [];
-  return [interpreter.executable, ...flags, `${mountedAt}/${script}`];
+  return [interpreter.executable, '--use-openssl-ca', ...flags, `${mountedAt}/${script}`];
 }
 
 /** V8 reports a full heap clearly, but may just crash when the system refuses it memory. */

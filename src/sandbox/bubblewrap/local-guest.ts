@@ -1,19 +1,19 @@
-import type { Server, Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { GuestRun } from '../guest-run.js';
 import type { Guest } from '../guest.js';
 import type { Contents } from './arguments.js';
+import type { Listeners } from './listeners.js';
 import type { MemoryCap } from './memory/memory-cap.js';
 import { isResting } from './resting.js';
 
 /** A guest on this machine, cold or warm. */
 export interface LocalGuest extends Guest {
-  listener: Server;
+  listener: Listeners;
   /** The sandbox's own /proc, as this process reaches it. */
   proc: string;
 }
 
 export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: MemoryCap): GuestRun {
-  guest.listener.on('connection', (socket) => socket.setNoDelay());
   // A folder that the guest could write to is safe to read only when the guest is gone.
   return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
     isResting: () => isResting(guest.proc),

@@ -1,9 +1,10 @@
-import type { Server, Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { discard, LOST } from '../../guest.js';
 import type { BubblewrapProcess } from '../bubblewrap-process.js';
+import { Listeners, type Listener } from '../listeners.js';
 import { drained, type LocalGuest } from '../local-guest.js';
 
-type Sockets = [listener: Server, log: Socket, channel: Socket];
+type Streams = [log: Socket, channel: Socket];
 /** A sandbox's id comes with each of its sockets, and alone when none could be made. */
 type News = number | [id: number, exitCode: number];
 
@@ -15,20 +16,21 @@ const DISMISSAL_MS = 5;
 export class Template {
   private readonly waiting: ((guest: LocalGuest | null) => void)[] = [];
   private readonly living = new Map<number, (exitCode: number) => void>();
-  private arrived: (Server | Socket)[] = [];
+  private arriving?: { listener: Listeners; streams: Socket[] };
   private alive = true;
 
   constructor(
     private readonly process: BubblewrapProcess,
     /** Its own /proc, which shows its sandboxes' processes too. */
     readonly proc: string,
+    private readonly listenersEach: number,
   ) {
     process.channel.resume();
-    process.child.on('message', (news: News, socket?: Server | Socket) =>
+    process.child.on('message', (news: News, socket?: Listener | Socket) =>
       Array.isArray(news) ? this.noteExit(...news) : this.receive(news, socket),
     );
     // A template may die halfway through handing a sandbox over.
-    process.child.once('disconnect', () => (this.arrived[0] as Server | undefined)?.close());
+    process.child.once('disconnect', () => this.arriving?.listener.close());
     void process.ended.then(() => {
       this.alive = false;
       for (const answer of this.waiting.splice(0)) answer(null);
@@ -64,16 +66,23 @@ export class Template {
     this.process.channel.write(new Uint8Array(Uint32Array.of(id).buffer));
   }
 
-  private receive(id: number, socket?: Server | Socket): void {
-    if (socket && this.arrived.push(socket) < 3) return;
-    const guest = socket ? this.guestOf(id, this.arrived as Sockets) : null;
-    this.arrived = [];
+  private receive(id: number, socket?: Listener | Socket): void {
+    const { listener, streams } = (this.arriving ??= {
+      listener: new Listeners(this.listenersEach),
+      streams: [],
+    });
+    if (socket instanceof Socket) streams.push(socket);
+    else if (socket) listener.add(socket);
+    else listener.close();
+    if (socket && !(listener.isComplete && streams.length === 2)) return;
+    const guest = socket ? this.guestOf(id, listener, streams as Streams) : null;
+    this.arriving = undefined;
     const answer = this.waiting.shift();
     if (answer) answer(guest);
     else if (guest) void discard(guest);
   }
 
-  private guestOf(id: number, [listener, log, channel]: Sockets): LocalGuest {
+  private guestOf(id: number, listener: Listeners, [log, channel]: Streams): LocalGuest {
     const exited = new Promise<number>((resolve) => this.living.set(id, resolve));
     if (!this.alive) this.noteExit(id, LOST);
     return {

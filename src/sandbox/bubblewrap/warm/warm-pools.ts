@@ -6,6 +6,7 @@ import { PRELOAD_FILE, type Preload } from '../../sandbox.js';
 import { SandboxSettings } from '../../sandbox.settings.js';
 import type { Contents } from '../arguments.js';
 import { Bubblewrap } from '../bubblewrap.js';
+import { addressesOf } from '../listeners.js';
 import { PackageBundles } from './package-bundles.js';
 import { Template } from './template.js';
 import { WarmPool } from './warm-pool.js';
@@ -44,8 +45,17 @@ export class WarmPools implements OnApplicationShutdown {
   for(contents: Contents, stamp?: string): WarmPool | null {
     if (contents.work || contents.resumes || this.settings.warmMib === 0 || this.stopped) return null;
     const { memoryMib, processes, scratchMib } = contents.resources;
-    const { principal, code, layer, variables } = contents;
-    const key = JSON.stringify([principal, code, layer, variables, memoryMib, processes, scratchMib]);
+    const { principal, code, layer, variables, network } = contents;
+    const key = JSON.stringify([
+      principal,
+      code,
+      layer,
+      variables,
+      network,
+      memoryMib,
+      processes,
+      scratchMib,
+    ]);
     const known = this.pools.get(key);
     // Its template has the old folders mounted, which are empty.
     if (known && stamp && (this.stamps.get(known) ?? stamp) !== stamp) this.close(key, known);
@@ -82,7 +92,7 @@ export class WarmPools implements OnApplicationShutdown {
     const preload = JSON.parse(text) as Preload;
     const bundle = await this.bundles.ensure(contents, preload);
     const process = await this.bubblewrap.startTemplate({ ...contents, bundle }, preload);
-    return new Template(process, await process.proc);
+    return new Template(process, await process.proc, addressesOf(contents.network).length);
   }
 
   /** Takes from the pools that ran least lately: first their spare sandboxes beyond one, and then all of them. */

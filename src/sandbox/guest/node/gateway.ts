@@ -6,7 +6,7 @@ import { currentScope } from './places.js';
 
 const { connect } = builtin('node:net');
 
-const ADDRESS = { host: '127.0.0.1', port: 47100, noDelay: true };
+export const ADDRESS = { host: '127.0.0.1', port: 47100, noDelay: true };
 export const ORIGIN = `http://${ADDRESS.host}:${ADDRESS.port}`;
 const MAX_CONNECTIONS = 512;
 
@@ -16,27 +16,11 @@ export interface Reply {
   text: string;
 }
 
-interface FetchRequest {
-  origin: string;
-  path: string;
-  contentLength: number | null;
-  addHeader(name: string, value: string): void;
-}
-
 const idle: Socket[] = [];
 const waiting: (() => void)[] = [];
 let busy = 0;
 
 export const connectToGateway = (): Socket => connect(ADDRESS).on('error', () => undefined);
-
-/** `fetch` cannot name its step, but it can say which request it is. */
-export function nameFetches(): void {
-  builtin('node:diagnostics_channel').subscribe('undici:request:create', (message) => {
-    const { request } = message as { request: FetchRequest };
-    if (request.origin === ORIGIN)
-      request.addHeader('pawl-strand', currentScope().nameRequest(request.path, request.contentLength));
-  });
-}
 
 export async function post(path: string, body: string): Promise<Reply> {
   const scope = currentScope();

@@ -1,5 +1,6 @@
 // Makes this process fit to run an agent.
 import { builtin, RunEnding, sayGoodbye, send, writeAll } from './channel.js';
+import { CERTIFICATE_FILE } from './clients.js';
 
 export const CODE = '/agent';
 
@@ -8,8 +9,15 @@ export function setUpProcess(entry: string, args: string[]): void {
   process.setSourceMapsEnabled(true);
   process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
   process.on('uncaughtExceptionMonitor', report);
+  passOnTrust();
   makeOutputBlocking();
   exitEarly();
+}
+
+/** This process has a flag for it, since the variable slows a start. A worker thread would refuse that flag. */
+function passOnTrust(): void {
+  process.execArgv = process.execArgv.filter((flag) => flag !== '--use-openssl-ca');
+  if (process.env.SSL_CERT_FILE) process.env.NODE_EXTRA_CA_CERTS ??= CERTIFICATE_FILE;
 }
 
 /** Says goodbye once the exit listeners have run. */

@@ -1,8 +1,8 @@
 // Makes this process one that a later attempt can repeat, and that repeats the earlier ones.
 import { builtin, type Opening } from './channel.js';
+import { patchClients } from './clients.js';
 import { patchClocks, resumeClocks } from './clocks.js';
 import { patchEntropy } from './entropy.js';
-import { nameFetches } from './gateway.js';
 import { patchLocalWork } from './local-work.js';
 import { beginTape, watchSockets } from './tape.js';
 import { patchTimers } from './timers.js';
@@ -10,7 +10,7 @@ import { patchTimers } from './timers.js';
 /** This has to come before any package, since those keep the functions that they find. */
 export function patchProcess(): void {
   watchSockets();
-  nameFetches();
+  patchClients();
   patchClocks();
   patchEntropy();
   patchTimers();

@@ -36,7 +36,7 @@ before_flush: list[Callable[[], None]] = []
 _lock = _thread.RLock()
 _tracks: dict[str, Track] = {}
 _unsent: dict[str, tuple[str, int, list[Any]]] = {}
-_strand_at_port: dict[int, str] = {}
+_strand_at_ports: dict[str, str] = {}
 _eager_notes = EAGER_NOTES
 _notices: _socket.socket
 _heard = b""
@@ -126,7 +126,7 @@ def listen() -> None:
             _notices.close()
 
 
-def flush(sender: tuple[int, str] | None = None) -> None:
+def flush(sender: tuple[str, str] | None = None) -> None:
     global unsent_values
     with _lock:
         if not is_recording:
@@ -155,23 +155,29 @@ def before_request(socket: _socket.socket) -> None:
     if not is_recording or socket.family != _socket.AF_INET:
         return
     _eager_notes = EAGER_NOTES
-    port, strand = socket.getsockname()[1], strands.current().name
-    has_changed = _strand_at_port.get(port) != strand
-    _strand_at_port[port] = strand
-    flush((port, strand) if has_changed else None)
+    try:
+        ports = f"{socket.getsockname()[1]}.{socket.getpeername()[1]}"
+    except OSError:
+        return flush()
+    strand = strands.current().name
+    has_changed = _strand_at_ports.get(ports) != strand
+    _strand_at_ports[ports] = strand
+    flush((ports, strand) if has_changed else None)
 
 
 def install() -> None:
-    after_import("socket", _watch_sends)
+    after_import("socket", lambda module: _watch_sends(module.socket, "send", "sendall", "sendmsg"))
+    # OpenSSL writes to the descriptor by itself. Over memory, as asyncio has it, the plain socket's methods are used.
+    after_import("ssl", lambda module: _watch_sends(module.SSLSocket, "send", "write"))
 
 
-def _watch_sends(module: Any) -> None:
+def _watch_sends(kind: Any, *methods: str) -> None:
     def announced(send: Function) -> Function:
-        def announce_and_send(self: _socket.socket, *args: Any) -> Any:
+        def announce_and_send(self: _socket.socket, *args: Any, **kwargs: Any) -> Any:
             before_request(self)
-            return send(self, *args)
+            return send(self, *args, **kwargs)
 
         return announce_and_send
 
-    for name in "send", "sendall", "sendmsg":
-        setattr(module.socket, name, announced(getattr(module.socket, name)))
+    for name in methods:
+        setattr(kind, name, announced(getattr(kind, name)))

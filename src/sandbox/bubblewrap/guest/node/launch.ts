@@ -1,21 +1,32 @@
 // A cold sandbox's first script: greets the server, waits for a launch, and runs its entrypoint.
+import type { Socket } from 'node:dgram';
+import type { Server } from 'node:net';
 import { awaitLaunch, builtin } from '../../../guest/node/channel.js';
 import { CODE, setUpProcess } from '../../../guest/node/process.js';
 import { beginReplay, patchProcess } from '../../../guest/node/replay.js';
 
-const GATEWAY_PORT = 47100;
+type Address = [protocol: 'tcp' | 'udp', host: string, port: number];
 
-/** Opens a port on the sandbox's own loopback, and passes it out. */
-async function handOverListener(): Promise<void> {
-  const listener = builtin('node:net').createServer();
-  await new Promise<void>((resolve) => listener.listen(GATEWAY_PORT, '127.0.0.1', resolve));
-  process.send?.(0, listener);
+function open([protocol, host, port]: Address): Promise<Server | Socket> {
+  return new Promise((resolve) => {
+    const listener: Server | Socket =
+      protocol === 'tcp'
+        ? builtin('node:net').createServer().listen({ host, port, exclusive: true })
+        : builtin('node:dgram').createSocket('udp4').bind({ address: host, port, exclusive: true });
+    listener.once('listening', () => resolve(listener));
+  });
+}
+
+/** Opens ports on the sandbox's own loopback, and passes them out. */
+async function handOverListeners(addresses: Address[]): Promise<void> {
+  const listeners = await Promise.all(addresses.map(open));
+  for (const listener of listeners) process.send?.(0, listener);
   await new Promise((resolve) => process.once('disconnect', resolve));
-  listener.close();
+  for (const listener of listeners) listener.close();
   process.send = undefined;
 }
 
-await handOverListener();
+await handOverListeners(JSON.parse(process.argv[2]!) as Address[]);
 const { entry, args, tape } = awaitLaunch();
 setUpProcess(entry, args);
 if (tape) {

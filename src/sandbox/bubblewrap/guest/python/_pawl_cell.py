@@ -13,6 +13,7 @@ import _pawl_linux as linux
 
 NAMESPACES = ("pid", "mnt", "net", "ipc", "uts")
 SET_INTERFACE_FLAGS, LOOPBACK_UP = 0x8914, struct.pack("16sH22x", b"lo", 0x49)
+FIRST_OPEN_PORT = "/proc/sys/net/ipv4/ip_unprivileged_port_start"
 STACK_BYTES = 16 * 1024
 
 
@@ -29,6 +30,8 @@ class Cell:
         socket = _socket.socket()
         fcntl.ioctl(socket.fileno(), SET_INTERFACE_FLAGS, LOOPBACK_UP)
         socket.close()
+        with open(FIRST_OPEN_PORT, "wb", buffering=0) as setting:
+            setting.write(b"0")
         self._stack = ctypes.create_string_buffer(STACK_BYTES)
         self.pid = linux.start_idle_process(linux.NEW_PIDS, self._stack)
         os.setpgid(self.pid, self.pid)

@@ -4,14 +4,16 @@ import _socket
 import os
 import sys
 
-GATEWAY = ("127.0.0.1", 47100)
+Address = tuple[str, str, int]
 
 
-def listen() -> _socket.socket:
-    """Opens the port on the sandbox's own loopback whose connections the server accepts."""
-    listener = _socket.socket()
-    listener.bind(GATEWAY)
-    listener.listen(511)
+def listen(address: Address) -> _socket.socket:
+    """Opens a port on the sandbox's own loopback, for the server to answer on."""
+    protocol, host, port = address
+    listener = _socket.socket(type=_socket.SOCK_STREAM if protocol == "tcp" else _socket.SOCK_DGRAM)
+    listener.bind((host, port))
+    if protocol == "tcp":
+        listener.listen(511)
     return listener
 
 
@@ -20,12 +22,14 @@ def take_ipc() -> _socket.socket:
     return _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
 
 
-def greet() -> None:
-    """Hands a cold sandbox's listener to the server."""
+def greet(addresses: list[Address]) -> None:
+    """Hands a cold sandbox's listeners to the server."""
     ipc = take_ipc()
-    hand_over(ipc, listen())
-    # The server answers once it holds the listener. Closing before that would reset the connection.
-    ipc.recv(4096)
+    for address in addresses:
+        hand_over(ipc, listen(address))
+    # The server hangs up once it holds them all. Closing before that would reset the connection.
+    while ipc.recv(4096):
+        pass
     ipc.close()
 
 
@@ -40,6 +44,9 @@ def receive_descriptors(over: _socket.socket) -> tuple[bytes, list[int]]:
 
 
 def hand_over(ipc: _socket.socket, socket: _socket.socket, label: int = 0) -> None:
-    kind = b"Server" if socket.family == _socket.AF_INET else b"Socket"
-    send_descriptors(ipc, b'{"cmd":"NODE_HANDLE","type":"net.%b","msg":%d}\n' % (kind, label), [socket.fileno()])
+    if socket.type == _socket.SOCK_DGRAM:
+        kind = b'"dgram.Socket","dgramType":"udp4"'
+    else:
+        kind = b'"net.Server"' if socket.family == _socket.AF_INET else b'"net.Socket"'
+    send_descriptors(ipc, b'{"cmd":"NODE_HANDLE","type":%b,"msg":%d}\n' % (kind, label), [socket.fileno()])
     socket.close()

@@ -19,7 +19,7 @@ from _pawl_cell import Cell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
 # From the server: the id of a cell to end, or 0 for a new one.
 ORDER = struct.Struct("<I")
@@ -30,8 +30,8 @@ CELL_SENT = int(signal.SIGRTMIN)
 
 
 class Keeper:
-    def __init__(self, ipc: _socket.socket, template: int, to_template: _socket.socket, scratch: dict[str, int]) -> None:
-        self.ipc, self.template, self.to_template, self.scratch = ipc, template, to_template, scratch
+    def __init__(self, ipc: _socket.socket, template: int, to_template: _socket.socket, plan: dict[str, Any]) -> None:
+        self.ipc, self.template, self.to_template, self.plan = ipc, template, to_template, plan
         self.cells: dict[int, Cell] = {}
         # Each cell's process 1 inherits these: it reaps its orphans, and no signal from inside can wake it.
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
@@ -68,10 +68,10 @@ class Keeper:
         linux.call("setns", self.own_mounts, linux.NEW_MOUNTS)
 
     def add(self) -> None:
-        cell = Cell(self.scratch)
+        cell = Cell(self.plan["scratch"])
         self.cells[cell.pid] = cell
         (log, servers_log), (line, servers_line) = _socket.socketpair(), _socket.socketpair()
-        servers = handover.listen(), servers_log, servers_line
+        servers = *map(handover.listen, self.plan["addresses"]), servers_log, servers_line
         guests = [log.detach(), line.detach(), *cell.open_namespaces()]
         handover.send_descriptors(self.to_template, b"%d" % cell.pid, guests)
         os.kill(self.template, CELL_SENT)

@@ -105,7 +105,7 @@ def refuse_run_work(event: str, arguments: tuple[Any, ...]) -> None:
     """The gateway and the agent's own files, code or data, are for runs alone."""
     path = arguments[0] if event in ("open", "ctypes.dlopen") else arguments[1] if event == "import" else None
     is_agents = isinstance(path, (str, bytes)) and os.path.abspath(os.fsdecode(path)).startswith(f"{launcher.CODE}/")
-    if is_agents or event == "socket.connect":
+    if is_agents or event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname"):
         os._exit(0)
 
 

@@ -20,6 +20,10 @@ from _pawl_confine import Confinement, fork_into
 from _pawl_keeper import CELL_SENT, ENDING, Keeper
 from _pawl_preload import harmless_steps, preload
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # What `setns` takes. With no others, the template cannot open the keeper's memory or descriptors.
 CAP_SYS_CHROOT, CAP_SYS_ADMIN = 1 << 18, 1 << 21
 EVENTS = {int(signal.SIGCHLD), CELL_SENT}
@@ -31,7 +35,7 @@ _bare = getattr(signal, "_signal")
 def main(argument: str) -> None:
     plan = channel.decode(argument)
     linux.enter_user_namespace()
-    cells, endings = leave_keeper_behind(plan["scratch"])
+    cells, endings = leave_keeper_behind(plan)
     confinement = Confinement(plan["memoryBytes"], plan["processes"], bytes.fromhex(plan["seccomp"]))
     command: list[str] | None = plan["command"]
     sys.argv = [os.path.join(launcher.CODE, plan["entry"])]
@@ -58,7 +62,7 @@ def main(argument: str) -> None:
     launcher.run()
 
 
-def leave_keeper_behind(scratch: dict[str, int]) -> tuple[_socket.socket, int]:
+def leave_keeper_behind(plan: dict[str, Any]) -> tuple[_socket.socket, int]:
     """Returns in a child, with where it gets cells and where it reports endings."""
     ipc = handover.take_ipc()
     cells, to_template = _socket.socketpair(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
@@ -67,7 +71,7 @@ def leave_keeper_behind(scratch: dict[str, int]) -> tuple[_socket.socket, int]:
     if template := os.fork():
         cells.close()
         os.close(endings)
-        Keeper(ipc, template, to_template, scratch).serve(from_template)
+        Keeper(ipc, template, to_template, plan).serve(from_template)
     ipc.close()
     to_template.close()
     os.close(from_template)

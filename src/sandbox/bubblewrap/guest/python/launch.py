@@ -6,9 +6,10 @@ import sys
 # Python has put this folder first.
 sys.path.append(sys.path.pop(0))
 
+import _pawl_channel as channel  # noqa: E402
 import _pawl_handover as handover  # noqa: E402
 import _pawl_launcher as launcher  # noqa: E402
 
-handover.greet()
+handover.greet(channel.decode(sys.argv[1]))
 gc.freeze()
 launcher.run()
