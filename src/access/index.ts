@@ -12,5 +12,6 @@ export { ApiKeyType } from './keys/api-key.graphql.js';
 export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
 export { INSTALLATION_KEY } from './secrets/installation-keys.js';
 export { keyNeed, Keyring, type DerivedKey } from './secrets/keyring.js';
+export { TOKENS_PREFIX } from './secrets/secret.entity.js';
 export { SecretsService } from './secrets/secrets.service.js';
 export { SessionsService, type Ticket } from './sessions/sessions.service.js';

@@ -1,5 +1,6 @@
 import type { HttpClient, HttpHeaders } from '../platform/http/index.js';
 import type { ResultFacts } from '../runs/index.js';
+import type { RenewToken } from './auth/issuer.js';
 import type { Credentials } from './secrets/credentials.js';
 import type { Intake } from './tools/intake.js';
 
@@ -12,6 +13,7 @@ export type Relay = (headers: HttpHeaders, chunk: Buffer) => void;
 export interface Exchange {
   http: Pick<HttpClient, 'open' | 'dial'>;
   credentials: Credentials;
+  renewToken: RenewToken;
   intake: Intake;
   signal: AbortSignal;
   maxBytes: number;

@@ -4,6 +4,7 @@ import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { ApprovalsModule, JournalModule, RunsModule } from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
+import { Tokens } from './auth/tokens.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
 import { DecisionsService } from './decisions/decisions.service.js';
 import { Gateway } from './gateway.service.js';
@@ -28,6 +29,7 @@ const services = [Gateway, DecisionsService];
   providers: [
     provideSettings(GatewaySettings),
     Stragglers,
+    Tokens,
     { provide: Members, useClass: LiveMembers },
     ...services,
   ],

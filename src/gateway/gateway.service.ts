@@ -16,6 +16,7 @@ import {
   type Ending,
 } from '../runs/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
+import { Tokens } from './auth/tokens.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { Members } from './members/member.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
@@ -35,6 +36,7 @@ export class Gateway {
     private readonly settings: GatewaySettings,
     private readonly runSettings: RunSettings,
     private readonly secrets: SecretsService,
+    private readonly tokens: Tokens,
     private readonly keyring: Keyring,
     private readonly snapshots: SnapshotsService,
     private readonly attempts: AttemptsService,
@@ -86,6 +88,7 @@ export class Gateway {
       isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),
       credentials: () => this.credentialsOf(run, snapshot),
+      renewToken: (need) => this.tokens.renew(run.environment, need),
     });
   }
 

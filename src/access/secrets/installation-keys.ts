@@ -5,6 +5,7 @@ import { MachineFault } from '../../platform/index.js';
 import { Fitness } from '../../platform/queue/index.js';
 import { InstallationKey } from './installation-key.entity.js';
 import { Keyring, KeyringSettings } from './keyring.js';
+import { FORGET_TOKENS_UNDER_KEYS } from './secret.store.js';
 
 /** What a job needs of its worker, if it may encrypt or sign. */
 export const INSTALLATION_KEY = 'installation-key';
@@ -42,7 +43,11 @@ export class InstallationKeys implements OnModuleInit {
     const refusal = await this.database.transaction(async (tx) => {
       await tx.execute(LOCK_KEYS);
       const keys = tx.repository(InstallationKey);
-      if (lost.length > 0) await keys.delete({ id: In(lost) });
+      if (lost.length > 0) {
+        await keys.delete({ id: In(lost) });
+        // Nobody can set these again, and no call would go out while they are unreadable.
+        await tx.execute(FORGET_TOKENS_UNDER_KEYS, { ids: lost });
+      }
       const known = (await keys.find({ order: { id: 'ASC' } })).map(({ id }) => id);
       if (known.length > 0 && !known.some((id) => this.keyring.has(id))) return strangerTo(known);
       await this.record(tx, this.keyring.firstId);

@@ -22,3 +22,6 @@ export type SealedSecret = SecretKey & Pick<SecretRow, 'sealed'>;
 export type Secret = Pick<SecretRow, 'name' | 'updatedBy' | 'updatedAt'> & { readable: boolean };
 
 export const SECRET_NAME = /^[A-Za-z_]\w{0,127}$/;
+
+/** Of the secrets that hold tokens which Pawl obtained. The rest of the name is the secret that they came from, if one. */
+export const TOKENS_PREFIX = 'token:';

@@ -1,5 +1,5 @@
 import { columnsOf, computed, prepared, statement } from '../../platform/database/index.js';
-import { SecretRow } from './secret.entity.js';
+import { SecretRow, TOKENS_PREFIX } from './secret.entity.js';
 
 const SEALED = columnsOf(SecretRow, 'environment', 'name', 'sealed');
 
@@ -29,4 +29,14 @@ export const RESEAL = statement(
   `update pawl.secrets set sealed = fresh.sealed
    from json_to_recordset(:resealed) as fresh (environment text, name text, sealed text)
    where (secrets.environment, secrets.name) = (fresh.environment, fresh.name)`,
+);
+
+/** There may be no row to lock yet. */
+export const LOCK_NAME = statement(
+  `select pg_advisory_xact_lock(hashtextextended(:context, 0)), clock_timestamp() as now`,
+  computed<{ now: Date }>('now'),
+);
+
+export const FORGET_TOKENS_UNDER_KEYS = statement(
+  `delete from pawl.secrets where starts_with(name, '${TOKENS_PREFIX}') and split_part(sealed, '.', 1) = any(:ids)`,
 );

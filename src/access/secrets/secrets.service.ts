@@ -9,11 +9,19 @@ import { assertEnvironmentExists } from '../environments/environments.service.js
 import { readEnvFile, wrappingOf } from './env-file.js';
 import { InstallationKeys } from './installation-keys.js';
 import { Keyring } from './keyring.js';
-import { SECRET_NAME, SecretRow, type SealedSecret, type Secret, type SecretKey } from './secret.entity.js';
+import {
+  SECRET_NAME,
+  SecretRow,
+  TOKENS_PREFIX,
+  type SealedSecret,
+  type Secret,
+  type SecretKey,
+} from './secret.entity.js';
 import { MASKABLE, SecretDeleteInput, SecretSetInput, SecretsImportInput } from './secret.graphql.js';
 import {
   FIND_MISSING,
   LIST_KEYS_IN_USE,
+  LOCK_NAME,
   LOCK_UNDER_OTHER_KEYS,
   READ_SEALED,
   RESEAL,
@@ -118,6 +126,7 @@ export class SecretsService implements OnApplicationBootstrap {
           field: 'name',
         });
       }
+      await this.remove(tx, environment, TOKENS_PREFIX + input.name);
       await recordChange(tx, caller, {
         environment,
         action: 'secret.deleted',
@@ -171,6 +180,23 @@ export class SecretsService implements OnApplicationBootstrap {
     const sealed = this.keyring.seal(contextOf({ environment, name }), value);
     const row = { environment, name, sealed, updatedBy: actor, updatedAt: () => 'now()' };
     await tx.repository(SecretRow).upsert(row, ['environment', 'name']);
+  }
+
+  /** Changes a feature's secret, one change at a time. A damaged value counts as none. `now` is the database's. */
+  revise(
+    environment: string,
+    name: string,
+    revision: (stored: string | undefined, now: Date) => string,
+  ): Promise<string> {
+    return this.database.transaction(async (tx) => {
+      const { now } = await tx.one(LOCK_NAME, { context: contextOf({ environment, name }) });
+      const row = await tx.row(READ_SEALED, { environment, names: [name] });
+      const stored = row && this.open(row);
+      if (stored instanceof MachineFault) throw stored;
+      const value = revision(typeof stored === 'string' ? stored : undefined, now);
+      if (value !== stored) await this.put(tx, environment, name, value);
+      return value;
+    });
   }
 
   async remove(tx: Sql, environment: string, name: string): Promise<boolean> {

@@ -15,6 +15,7 @@ import {
   type JournalWriter,
   type Standing,
 } from '../../runs/index.js';
+import type { RenewToken } from '../auth/issuer.js';
 import { CallError } from '../call.js';
 import type { GatewaySettings } from '../gateway.settings.js';
 import type { Members } from '../members/member.js';
@@ -55,6 +56,7 @@ export interface Services {
   isDraining(): boolean;
   standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;
+  renewToken: RenewToken;
 }
 
 /** What all the calls and steps of one attempt share. */

@@ -58,6 +58,7 @@ export class Sender {
         dial: (...to) => services.http.dial(...to),
       },
       credentials,
+      renewToken: services.renewToken,
       intake: new Intake(this.line),
       signal: facts.idempotent && permit.kind !== 'model' ? withdrawn : lifetime.cutSignal,
       maxBytes: services.settings.maxCallMib * MIB,

@@ -7,5 +7,7 @@ export function gatewayVariables(origin: string): Record<string, string> {
     OPENAI_API_KEY: PLACEHOLDER_KEY,
     ANTHROPIC_BASE_URL: origin,
     ANTHROPIC_API_KEY: PLACEHOLDER_KEY,
+    AWS_ACCESS_KEY_ID: PLACEHOLDER_KEY,
+    AWS_SECRET_ACCESS_KEY: PLACEHOLDER_KEY,
   };
 }

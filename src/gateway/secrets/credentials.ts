@@ -1,3 +1,4 @@
+import { TOKENS_PREFIX } from '../../access/index.js';
 import type { HttpHeaders } from '../../platform/http/index.js';
 import { MachineFault } from '../../platform/index.js';
 import {
@@ -13,6 +14,7 @@ import {
 import { callError, type Answer } from '../call.js';
 import type { Permit } from '../policy/permit.js';
 import { isLong, Masker } from './masker.js';
+import { readRecord, recordNameOf, type TokenRecord } from './token-record.js';
 
 /** They describe the connection to the tool or hold its session, and mean nothing to the guest. */
 const PRIVATE_HEADER =
@@ -20,9 +22,12 @@ const PRIVATE_HEADER =
 
 const namesByGraph = new WeakMap<ProjectGraph, string[]>();
 
-/** Every secret that a snapshot refers to. One tool may well echo what another was sent. */
+/** Every secret that a snapshot refers to, and the records of its tools' tokens. One tool may well echo what another was sent. */
 export function secretNamesOf(graph: ProjectGraph): string[] {
-  const names = namesByGraph.get(graph) ?? namesIn(templateSites(graph));
+  const names = namesByGraph.get(graph) ?? [
+    ...namesIn(templateSites(graph)),
+    ...Object.entries(graph.tools).flatMap(([name, tool]) => recordNameOf(name, tool) ?? []),
+  ];
   namesByGraph.set(graph, names);
   return names;
 }
@@ -39,13 +44,13 @@ export class Credentials {
   readonly maskLong: Masker;
 
   constructor(
-    private readonly secrets: ReadonlyMap<string, string | Error>,
+    private secrets: ReadonlyMap<string, string | Error>,
     ownNames: string[] = [],
   ) {
     // A worker that lacks a key could neither send that secret nor mask it, so it leaves the call to another.
     for (const value of secrets.values()) if (value instanceof MachineFault) throw value;
     const valuesOf = (names: Iterable<string>): string[] =>
-      [...names].map((name) => secrets.get(name)).filter((value) => typeof value === 'string');
+      [...names].flatMap((name) => this.valuesUnder(name));
     const long = valuesOf(secrets.keys()).filter(isLong);
     this.maskLong = new Masker(long);
     this.mask = new Masker([...long, ...valuesOf(ownNames)]);
@@ -59,7 +64,23 @@ export class Credentials {
   /** For a call to the permit's tool or provider. */
   for(permit: Permit): Credentials {
     const callee = permit.kind === 'model' ? permit.model.provider : permit.tool;
-    return new Credentials(this.secrets, namesIn(templatesOf(callee)));
+    const record = permit.kind === 'tool' && recordNameOf(permit.name.tool, permit.tool);
+    return new Credentials(this.secrets, [...namesIn(templatesOf(callee)), ...(record ? [record] : [])]);
+  }
+
+  tokensIn(record: string): TokenRecord {
+    return readRecord(this.secrets.get(record));
+  }
+
+  /** For tokens that were obtained after the call's secrets were read. */
+  learnTokens(name: string, record: TokenRecord): void {
+    this.secrets = new Map(this.secrets).set(name, JSON.stringify(record));
+    for (const value of this.valuesUnder(name)) this.hide(value);
+  }
+
+  /** For what the callee is sent in place of a secret. */
+  hide(value: string): void {
+    this.mask.add(value);
   }
 
   url(template: Template): URL {
@@ -72,6 +93,12 @@ export class Credentials {
   }
 
   headers(templates: Table<Template>): HttpHeaders {
+    return Object.fromEntries(
+      Object.entries(templates).map(([name, template]) => [name.toLowerCase(), this.header(template)]),
+    );
+  }
+
+  header(template: Template): string {
     const inHeader = (name: string): string => {
       const value = this.valueOf(name).trim();
       if (/^[\t -~]*$/.test(value)) return value;
@@ -80,12 +107,7 @@ export class Credentials {
         `The secret ${name} has a line break or a character that no header can hold.`,
       );
     };
-    return Object.fromEntries(
-      Object.entries(templates).map(([name, template]) => [
-        name.toLowerCase(),
-        fillSecrets(template, inHeader),
-      ]),
-    );
+    return fillSecrets(template, inHeader);
   }
 
   maskHeaders(headers: HttpHeaders): HttpHeaders {
@@ -100,6 +122,12 @@ export class Credentials {
 
   maskAnswer({ status, headers, body }: Answer, masker = this.mask): Answer {
     return { status, headers: this.maskHeaders(headers), body: masker.bytes(body, headers['content-type']) };
+  }
+
+  private valuesUnder(name: string): string[] {
+    if (name.startsWith(TOKENS_PREFIX)) return this.tokensIn(name).tokens.map(({ value }) => value);
+    const value = this.secrets.get(name);
+    return typeof value === 'string' ? [value] : [];
   }
 
   private valueOf(name: string): string {

@@ -18,10 +18,16 @@ export const isLong = (secret: string): boolean => secret.trim().length >= LONG;
 export class Masker {
   /** How many places it has masked. */
   count = 0;
-  private readonly forms: Form[];
+  private readonly secrets = new Set<string>();
+  private readonly forms: Form[] = [];
 
   constructor(secrets: Iterable<string>) {
-    this.forms = [...new Set(secrets)].flatMap((secret) => formsOf(secret.trim()));
+    for (const secret of secrets) this.add(secret);
+  }
+
+  add(secret: string): void {
+    if (!this.secrets.has(secret)) this.forms.push(...formsOf(secret.trim()));
+    this.secrets.add(secret);
   }
 
   bytes(content: Buffer, contentType = ''): Buffer {

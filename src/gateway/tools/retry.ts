@@ -18,7 +18,7 @@ export interface RetryTerms<Reply extends Head = Head> extends Pick<Tool, 'retry
   failedInDisguise?(answer: Reply): boolean;
 }
 
-const mayPass = (status: number): boolean =>
+export const mayPass = (status: number): boolean =>
   status === 408 || status === 429 || (status >= 500 && status !== 501);
 
 /** What is not idempotent is tried again only when it cannot have arrived. */

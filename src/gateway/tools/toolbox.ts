@@ -1,4 +1,5 @@
 import type { Tool } from '../../projects/index.js';
+import { authenticated } from '../auth/authenticate.js';
 import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ToolPermit } from '../policy/permit.js';
@@ -22,7 +23,9 @@ export class Toolbox {
       idempotent: permit.operation.idempotent,
       timeoutSeconds: this.timeoutSeconds,
     };
-    const arrival = await withRetries(terms, exchange, (each) => this.send(permit, request, each));
+    const arrival = await withRetries(terms, exchange, (each) =>
+      this.send(permit, request, authenticated(permit, each)),
+    );
     // The wait for its turn is no part of the tool's time.
     return exchange.intake.load(arrival, exchange.signal);
   }

@@ -26,6 +26,8 @@ export interface HttpRequest {
   signal: AbortSignal;
   /** Keeps a request that has not left from leaving, as `UNREACHABLE`. One that has left is answered. */
   withdrawn?: AbortSignal;
+  /** Asks for no compression, and leaves an answer that has some as it is, with its label. */
+  undecoded?: boolean;
   /** For the answer, as it is once decompressed. */
   maxBytes: number;
 }
@@ -68,7 +70,7 @@ export class HttpClient implements OnApplicationShutdown {
 
   /** Like `send`, with the body as it arrives. Read it, or abort the signal. */
   async open(request: HttpRequest): Promise<HttpResponse<AsyncIterable<Buffer>>> {
-    const { method, url, body, signal, withdrawn } = request;
+    const { method, url, body, signal, withdrawn, undecoded } = request;
     // A worker that was frozen sends nothing until it knows which of its jobs it still has.
     if (!this.lease.isHeld) await this.lease.whenHeld(signal).catch(() => signal.throwIfAborted());
     const agent: Dispatcher = withdrawn ? this.agent.compose(unlessWithdrawn(withdrawn)) : this.agent;
@@ -82,7 +84,8 @@ export class HttpClient implements OnApplicationShutdown {
           'user-agent': 'pawl',
           ...request.headers,
           // A range of compressed bytes could not be decompressed.
-          'accept-encoding': method === 'HEAD' || request.headers?.range ? 'identity' : 'gzip, br',
+          'accept-encoding':
+            method === 'HEAD' || request.headers?.range || undecoded ? 'identity' : 'gzip, br',
           ...(isStream && { 'content-length': `${body.length}` }),
         },
         body: isStream ? Readable.from(body, { objectMode: false }) : body,
@@ -96,10 +99,15 @@ export class HttpClient implements OnApplicationShutdown {
       'content-length': length,
       ...headers
     } = joinHeaders(response.headers);
-    if (method === 'HEAD' && length && !encoding) headers['content-length'] = length;
+    if (method === 'HEAD' && length && (undecoded || !encoding)) headers['content-length'] = length;
+    if (undecoded && encoding) headers['content-encoding'] = encoding;
     // An abort may come before anybody reads.
     response.body.on('error', () => undefined);
-    return { status: response.statusCode, headers, body: decode(response.body, encoding, request) };
+    return {
+      status: response.statusCode,
+      headers,
+      body: decode(response.body, undecoded ? '' : encoding, request),
+    };
   }
 
   /** A bare connection under the same rule, for another protocol. The signal ends it. */

@@ -10,6 +10,7 @@ import type { Report } from './report.js';
 /** Checks what only shows once the defaults and the overlay are in. */
 export function checkGraph(graph: ProjectGraph, report: Report): void {
   for (const [name, tool] of Object.entries(graph.tools)) checkRoutes(name, tool, report);
+  for (const [name, tool] of Object.entries(graph.tools)) checkAuth(name, tool, report);
   checkPrices(graph, report);
   for (const { site, message } of findLiteralSecrets(graph)) report.fault(site, 'LITERAL_SECRET', message);
 }
@@ -44,6 +45,14 @@ function checkRoutes(name: string, { type, operations = {} }: Tool, report: Repo
     if (!declared.method && !methodInName(operation))
       report.warn(site, `It names no method, so it is POST ${path}.`);
   }
+}
+
+function checkAuth(name: string, tool: Tool, report: Report): void {
+  if (tool.type !== 'http' || !tool.http.auth) return;
+  const header = Object.keys(tool.http.headers).find((each) => each.toLowerCase() === 'authorization');
+  if (!header) return;
+  const site: Site = { kind: 'Tool', name, path: ['http', 'headers', header] };
+  report.fault(site, 'INVALID_FIELD', 'http.auth sets this header. Keep one of the two.');
 }
 
 function checkPrices(graph: ProjectGraph, report: Report): void {

@@ -75,7 +75,7 @@ describe('an overlay', () => {
     expect(loadProject(files, 'staging').graph).toMatchObject({
       providers: { ai: { type: 'openai', baseUrl: 'https://ai.test/v1' } },
       tools: {
-        shop: { http: { baseUrl: 'https://shop.test' } },
+        shop: { http: { baseUrl: 'https://shop.test', alias: shop.http.baseUrl } },
         db: { postgres: { url: 'postgres://me@db.test/shop', password: 'env:DB' } },
         crm: { mcp: { url: 'https://crm.test' } },
       },
@@ -111,5 +111,49 @@ describe('a gate on one operation', () => {
     ['HIGH', { shop: only('edit'), [REFUND]: only('reject') }, { shop: only('edit') }],
   ])('is a %s risk from %j to %j', (severity, before, after) => {
     expect(severitiesOf(gated(before), gated(after))).toEqual([severity]);
+  });
+});
+
+describe('http.auth', () => {
+  const OAUTH2 = {
+    type: 'oauth2',
+    tokenUrl: 'https://id.example.com/token',
+    clientId: 7,
+    clientSecret: 'env:CLIENT',
+  };
+  const APP = { type: 'githubApp', appId: 1, installationId: 2, privateKey: 'env:KEY' };
+  const withAuth = (auth?: object, headers?: object) => ({
+    tools: { shop: { ...shop, http: { ...shop.http, auth, headers } } },
+  });
+
+  it.each([
+    [withAuth({ type: 'basic', username: 'hunter2' }), 'must be env:NAME'],
+    [withAuth({ ...OAUTH2, refreshToken: 'hunter2' }), 'must be env:NAME'],
+    [withAuth({ ...OAUTH2, params: { password: 'hunter2' } }), 'looks like a secret'],
+    [withAuth({ ...OAUTH2, tokenUrl: 'https://id.example.com/?secret=hunter2' }), 'looks like a secret'],
+    [withAuth({ ...OAUTH2, clientSecret: undefined }), 'needs a clientSecret'],
+    [withAuth({ ...APP, permissions: {} }), 'Name a permission'],
+    [withAuth(APP, { Authorization: 'env:TOKEN' }), 'http.auth sets this header'],
+  ])('is refused for a fault of its own: %#', (specs, advice) => {
+    expect(messagesOf(specs)).toEqual([expect.stringContaining(advice)]);
+    expect(messagesOf(specs).join()).not.toContain('hunter2');
+  });
+
+  it('is a HIGH risk to add or to change', () => {
+    expect(severitiesOf(withAuth(), withAuth(OAUTH2))).toEqual(['HIGH']);
+    expect(severitiesOf(withAuth(OAUTH2), withAuth({ ...OAUTH2, scopes: ['admin'] }))).toEqual(['HIGH']);
+  });
+
+  it('gets its tokens where an overlay says', () => {
+    const overrides = { tools: { shop: { http: { auth: { tokenUrl: 'https://id.test' } } } } };
+    const environments = { staging: { overrides } };
+    expect(
+      loadProject(projectOf({ ...withAuth(OAUTH2), environments }), 'staging').graph.tools.shop,
+    ).toMatchObject({
+      http: { ...shop.http, auth: { tokenUrl: 'https://id.test', clientId: '7' } },
+    });
+    expect(messagesOf({ ...withAuth(APP), environments })).toEqual([
+      expect.stringContaining('without oauth2'),
+    ]);
   });
 });

@@ -70,7 +70,7 @@ export const schemaRef = z.custom<SchemaRef>(
   'Give the path of a JSON file inside the project, or the schema itself. Nothing is ever fetched.',
 );
 
-const template = z.union(
+export const template = z.union(
   [z.string(), z.strictObject({ literal: z.string() })],
   'This must be text, or { literal: text }.',
 );

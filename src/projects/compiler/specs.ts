@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { closedObject } from '../../platform/pure.js';
 import { VENDOR_URLS } from '../graph/addresses.js';
 import { BODY_FORMATS, DECISIONS, HTTP_METHODS } from '../graph/graph.js';
+import { auth } from './auth-fields.js';
 import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';
 import { providerOverride, toolOverride } from './overlay-urls.js';
@@ -116,6 +117,7 @@ const Tool = z.discriminatedUnion('type', [
       baseUrl: field.url,
       alias: field.alias.optional(),
       headers: field.headers,
+      auth: auth.optional(),
       passHeaders: field.passHeaders.optional(),
     }),
     operations: operationsOf(field.operationName, routed),

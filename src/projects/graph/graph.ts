@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../platform/pure.js';
+import type { AuthOf } from './auth.js';
 
 /** Things by name. A graph's tables have no prototype, so any name that a caller sends is safe to look up. */
 export type Table<T> = Record<string, T>;
@@ -104,11 +105,14 @@ export interface PostgresSettings {
   ca?: string;
 }
 
+export type HttpAuth = AuthOf<Template>;
+
 export interface HttpEndpoint {
   baseUrl: Template;
   /** A second URL under which agents reach it. */
   alias?: string;
   headers: Table<Template>;
+  auth?: HttpAuth;
   /** Those of an agent's headers that pass besides the usual ones, in lower case. */
   passHeaders?: string[];
 }

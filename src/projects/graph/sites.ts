@@ -1,4 +1,4 @@
-import type { ProjectGraph, Provider, SchemaRef, Template, Tool } from './graph.js';
+import type { HttpAuth, ProjectGraph, Provider, SchemaRef, Template, Tool } from './graph.js';
 
 export type Kind = 'Project' | 'Agent' | 'Tool' | 'Policy' | 'Workflow' | 'Environment';
 
@@ -20,6 +20,13 @@ export interface TemplateField {
   template: Template;
 }
 
+const CREDENTIALS: { [Auth in HttpAuth as Auth['type']]: (keyof Auth)[] } = {
+  basic: ['username', 'password'],
+  oauth2: ['clientId', 'clientSecret', 'refreshToken'],
+  awsSigV4: ['accessKeyId', 'secretAccessKey', 'sessionToken'],
+  githubApp: ['appId', 'installationId', 'privateKey'],
+};
+
 /** The one list of where a secret may be named. A plan's warnings and the gateway's masking both go by it. */
 export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> {
   if ('baseUrl' in callee) {
@@ -29,6 +36,7 @@ export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> 
   }
   if (callee.type === 'postgres' && callee.postgres.password)
     yield { path: ['postgres', 'password'], role: 'credential', template: callee.postgres.password };
+  if (callee.type === 'http' && callee.http.auth) yield* templatesOfAuth(callee.http.auth);
   if (callee.type === 'http') yield { path: ['http', 'baseUrl'], role: 'url', template: callee.http.baseUrl };
   else if (callee.type === 'mcp') yield { path: ['mcp', 'url'], role: 'url', template: callee.mcp.url };
   else return;
@@ -36,6 +44,17 @@ export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> 
     (callee.type === 'http' ? callee.http : callee.mcp).headers,
   ))
     yield { path: [callee.type, 'headers', header], role: 'header', template };
+}
+
+function* templatesOfAuth(auth: HttpAuth): Generator<TemplateField> {
+  const at = ['http', 'auth'];
+  const fields: Partial<Record<string, unknown>> = { ...auth };
+  for (const key of CREDENTIALS[auth.type])
+    if (fields[key]) yield { path: [...at, key], role: 'credential', template: fields[key] as Template };
+  if (auth.type !== 'oauth2') return;
+  yield { path: [...at, 'tokenUrl'], role: 'url', template: auth.tokenUrl };
+  for (const [name, template] of Object.entries(auth.params))
+    yield { path: [...at, 'params', name], role: 'credential', template };
 }
 
 /** Every value of the graph in which a secret may be named. */

@@ -119,10 +119,13 @@ function transport(before: Tool, after: Tool): Finding[] {
   if (before.type === 'http' && after.type === 'http') {
     return below(
       'http',
-      fields<typeof before.http>({ baseUrl: endpoint, alias: endpoint, passHeaders, headers })(
-        before.http,
-        after.http,
-      ),
+      fields<typeof before.http>({
+        baseUrl: endpoint,
+        alias: endpoint,
+        passHeaders,
+        headers,
+        auth: endpoint,
+      })(before.http, after.http),
     );
   }
   if (before.type === 'mcp' && after.type === 'mcp') {

@@ -1,0 +1,91 @@
+import { createHash, createHmac, type BinaryLike, type Hash } from 'node:crypto';
+import type { HttpRequest } from '../../platform/http/index.js';
+import type { HttpAuth } from '../../projects/index.js';
+import { callError } from '../call.js';
+import type { Credentials } from '../secrets/credentials.js';
+
+type Settings = Extract<HttpAuth, { type: 'awsSigV4' }>;
+
+/** Those that AWS wants signed, and that nothing on the way changes. */
+const SIGNED = /^(x-amz-.*|content-(type|md5|encoding))$/;
+
+/** The request with Pawl's signature. Its path, query and body stay as they are. */
+export async function signForAws(
+  settings: Settings,
+  request: HttpRequest,
+  credentials: Credentials,
+): Promise<HttpRequest> {
+  const { SignatureV4 } = await import('@smithy/signature-v4');
+  const { service, region, accessKeyId, secretAccessKey, sessionToken } = settings;
+  const { method, url, headers = {} } = request;
+  const [path = ''] = (request.target ?? url.pathname).split('?', 1);
+  const isS3 = /^s3($|-|express)/.test(service);
+  const signer = new SignatureV4({
+    service,
+    region,
+    credentials: {
+      accessKeyId: credentials.header(accessKeyId),
+      secretAccessKey: credentials.header(secretAccessKey),
+      sessionToken: sessionToken && credentials.header(sessionToken),
+    },
+    sha256: Sha256,
+    uriEscapePath: !isS3,
+  });
+  const signed = await signer.sign({
+    method,
+    protocol: url.protocol,
+    hostname: url.hostname,
+    path: isS3 ? canonicalKey(path) : path,
+    query: Object.fromEntries(
+      [...url.searchParams.keys()].map((name) => [name, url.searchParams.getAll(name)]),
+    ),
+    headers: {
+      ...Object.fromEntries(Object.entries(headers).filter(([name]) => SIGNED.test(name))),
+      host: url.host,
+      'x-amz-content-sha256': await payloadHashOf(request),
+    },
+  });
+  const { host: _, ...added } = signed.headers;
+  // S3 compresses nothing by itself. An object that was stored compressed has to match its checksum.
+  return { ...request, headers: { ...headers, ...added }, undecoded: isS3 };
+}
+
+async function payloadHashOf({ headers = {}, body = '' }: HttpRequest): Promise<string> {
+  const claimed = headers['x-amz-content-sha256'] ?? '';
+  // An SDK sends a stream in chunks, with its checksum after the last. S3 knows that framing by this word.
+  if (claimed === 'STREAMING-UNSIGNED-PAYLOAD-TRAILER') return claimed;
+  if (claimed.startsWith('STREAMING-')) {
+    const message =
+      "Each chunk of the body is signed with the sandbox's key. Turn off the SDK's chunked signing.";
+    throw callError('ARGUMENTS_INVALID', message);
+  }
+  const hash = createHash('sha256');
+  for await (const chunk of typeof body === 'string' || Buffer.isBuffer(body) ? [body] : body)
+    hash.update(chunk);
+  return hash.digest('hex');
+}
+
+/** S3 checks the signature against the key in one spelling, whichever was sent. */
+function canonicalKey(path: string): string {
+  return path.replace(/%([\da-f]{2})|[^\w.~/-]/gi, (text, hex?: string) => {
+    const code = hex ? parseInt(hex, 16) : text.charCodeAt(0);
+    const character = String.fromCharCode(code);
+    return /[\w.~/-]/.test(character) ? character : `%${code.toString(16).toUpperCase().padStart(2, '0')}`;
+  });
+}
+
+class Sha256 {
+  private readonly hash: Pick<Hash, 'digest'> & { update(data: BinaryLike): unknown };
+
+  constructor(secret?: unknown) {
+    this.hash = secret ? createHmac('sha256', secret as BinaryLike) : createHash('sha256');
+  }
+
+  update(data: unknown): void {
+    this.hash.update(data as BinaryLike);
+  }
+
+  async digest(): Promise<Uint8Array> {
+    return this.hash.digest();
+  }
+}
