@@ -1,16 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
-import { Gateway, gatewayVariables, networkOf, type Assignment, type Attempt } from '../gateway/index.js';
+import { agentVariables, Gateway, networkOf, type Assignment, type Attempt } from '../gateway/index.js';
 import { DomainError, MIB, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
-import { checkAgentOutput, hostedAgentOf, type Hydrated } from '../projects/index.js';
+import { checkAgentOutput, type Hydrated } from '../projects/index.js';
 import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
-const VARIABLES = gatewayVariables(GUEST.origin);
 
 /** An image, and the name of the agent that it is of. */
 type Program = Image & { name: string };
@@ -66,7 +65,7 @@ export class CodeAgentRunner {
         ...image,
         principal,
         network: networkOf(snapshot),
-        variables: { ...(snapshot && hostedAgentOf(snapshot.graph, name)?.env), ...VARIABLES, ...forReplay },
+        variables: { ...agentVariables(GUEST.origin, snapshot, name), ...forReplay },
         resources: this.settings,
         resumes: forReplay !== null,
       });

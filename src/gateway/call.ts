@@ -2,7 +2,7 @@ import type { HttpHeaders, HttpResponse } from '../platform/http/index.js';
 import { DomainError, findLossyJson, isRecord, type JsonObject } from '../platform/index.js';
 import type { RunError } from '../runs/index.js';
 import { isDenseJson } from './density.js';
-import type { Written } from './requests/message.js';
+import type { Written, WrittenToModel } from './requests/message.js';
 
 interface Request {
   args: JsonObject;
@@ -29,10 +29,10 @@ export interface ListingRequest extends Request {
 
 export interface ModelRequest extends Request {
   kind: 'model';
-  /** Below `/v1/`, such as `chat/completions`. */
+  /** Such as `chat/completions`. */
   endpoint: string;
-  /** The body as the guest wrote it, if `args` has rounded an integer of it. */
-  exactJson?: string;
+  /** The HTTP request that `args` were read out of. Without one, they are the body. */
+  written?: WrittenToModel;
   /** For a caller that does not try again by itself, as a vendor's SDK does. */
   retried?: boolean;
 }

@@ -1,7 +1,5 @@
 // Reads and edits JSON as text. Parsing it and writing it again would round its numbers.
 
-import { randomUUID } from 'node:crypto';
-
 /** From `start` up to, and without, `end`. */
 export interface Span {
   start: number;
@@ -77,18 +75,11 @@ export function quoteLargeIntegers(json: string): string {
   return /\d{16}/.test(json) ? edited(json, largeIntegersIn(json)) : json;
 }
 
-/** The object with these members set, and its integers as they were. Of a repeated key it keeps the last. */
-export function withMembers(json: string, members: object): string {
-  const mark = randomUUID();
-  const marked = JSON.parse(edited(json, largeIntegersIn(json, mark))) as object;
-  return JSON.stringify({ ...marked, ...members }).replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
-}
-
-function* largeIntegersIn(json: string, mark = ''): Generator<Edit> {
+function* largeIntegersIn(json: string): Generator<Edit> {
   for (const { kind, start, end } of tokensOf(json)) {
     const word = kind === 'word' ? json.slice(start, end) : '';
     if (/^-?\d{16,}$/.test(word) && !Number.isSafeInteger(Number(word)))
-      yield { start, end, text: `"${mark}${word}"` };
+      yield { start, end, text: `"${word}"` };
   }
 }
 

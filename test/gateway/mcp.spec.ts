@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { createMcpHandler, fromJsonSchema, McpServer as NewestServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { McpConnection } from '../../src/gateway/tools/mcp-connection.js';
 import { bundleOf } from '../support/bundle.js';
@@ -22,14 +23,20 @@ const pawl = usePawl(LOOPBACK);
 const TOKEN = 'the-token-of-the-tracker';
 const sessions = new Map<string, StreamableHTTPServerTransport>();
 let called: string[] = [];
+/** The status with which the server refuses a session that it has forgotten. */
+let forgotten = 404;
 beforeEach(() => void (called = []));
 beforeAll(() => setSecret(pawl, 'TRACKER_TOKEN', TOKEN));
 
 /** It keeps sessions, and answers with event streams. */
 const server = useHttpServer(async (request, response) => {
   if (request.headers.authorization !== `Bearer ${TOKEN}`) return void response.writeHead(401).end();
-  const known = sessions.get(`${request.headers['mcp-session-id']}`);
+  const [, status, location] = /^\/moved\/(\d+)\/(.*)/.exec(request.url!) ?? [];
+  if (status) return void response.writeHead(+status, { location: decodeURIComponent(location!) }).end();
+  const session = request.headers['mcp-session-id'];
+  const known = sessions.get(`${session}`);
   if (known) return known.handleRequest(request, response);
+  if (session) return void response.writeHead(forgotten).end('No valid session ID provided');
   const tracker = new McpServer({ name: 'tracker', version: '1' });
   const offer = (name: string, answer: (query?: string) => object) =>
     tracker.registerTool(
@@ -50,6 +57,7 @@ const server = useHttpServer(async (request, response) => {
   offer('broken', () => ({ ...text('no luck'), isError: true }));
   offer('close', () => text('closed'));
   offer('wipe', () => text('wiped'));
+  offer('forget', () => (sessions.clear(), text('forgot')));
   offer('crash', () => (server.server.closeAllConnections(), {}));
   const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
     sessionIdGenerator: randomUUID,
@@ -60,18 +68,21 @@ const server = useHttpServer(async (request, response) => {
   await transport.handleRequest(request, response);
 });
 
+const modern = useRecordingServer();
+
 const READS = { safety: { sideEffects: false } };
-const tracker = (Authorization = 'Bearer env:TRACKER_TOKEN') => ({
+const tracker = (Authorization = 'Bearer env:TRACKER_TOKEN', path = '/mcp') => ({
   tools: {
     tracker: {
       type: 'mcp',
-      mcp: { transport: 'http', url: `${server.url}/mcp`, headers: { Authorization } },
+      mcp: { transport: 'http', url: server.url + path, headers: { Authorization } },
       retry: { maxAttempts: 2 },
       operations: {
         search: READS,
         whoami: READS,
         broken: READS,
         close: {},
+        forget: { safety: { trusted: true } },
         crash: { safety: { trusted: true } },
       },
     },
@@ -124,6 +135,81 @@ it('does not repeat a side effect whose stream broke, and connects anew for the 
   expect(called).toEqual(['crash', 'search']);
 });
 
+it.each([404, 400])('starts a new session when the old one gets %d, and calls once', async (status) => {
+  forgotten = status;
+  const files = python(`from concurrent.futures import ThreadPoolExecutor
+attempt("tool.tracker.forget")
+found = list(ThreadPoolExecutor(3).map(lambda q: attempt("tool.tracker.search", {"query": q}), "abc"))
+pawl.output([found, attempt("tool.tracker.forget"), attempt("tool.tracker.forget")])`);
+  const { output } = await runGranted(pawl, files, tracker());
+  expect(output).toEqual([[...'abc'].map((found) => ({ found })), 'forgot', 'forgot']);
+  expect(called).toEqual(['forget', 'search', 'search', 'search', 'forget', 'forget']);
+});
+
+describe('a redirect', () => {
+  const elsewhere = useRecordingServer();
+  const searchBy = (status: number, location: string) =>
+    runGranted(
+      pawl,
+      python('pawl.output(pawl.call("tool.tracker.search", {"query": "q"}))'),
+      tracker(undefined, `/moved/${status}/${encodeURIComponent(location)}`),
+    );
+
+  it('is followed within its origin, if it keeps the request', async () => {
+    expect((await searchBy(307, '/mcp/')).output).toEqual({ found: 'q' });
+    expect((await searchBy(302, '/mcp/')).error.message).toContain('Correct mcp.url');
+  });
+
+  it("never takes the tool's token to another origin", async () => {
+    expect((await searchBy(307, elsewhere.url)).error.message).toContain('Correct mcp.url');
+    expect(elsewhere.seen).toEqual([]);
+  });
+});
+
+it('speaks 2026-07-28 to a server that speaks nothing else, and to a client at tool_url', async () => {
+  const handler = createMcpHandler(
+    () => {
+      const newest = new NewestServer({ name: 'newest', version: '1' });
+      const inputSchema = fromJsonSchema({
+        type: 'object',
+        properties: { region: { type: 'string', 'x-mcp-header': 'Region' } },
+      } as any);
+      newest.registerTool(
+        'locate',
+        { inputSchema },
+        (args: any) => (called.push('locate'), { content: [], structuredContent: args }),
+      );
+      return newest;
+    },
+    { legacy: 'reject' },
+  );
+  modern.handle = async ({ method, headers, body }, response) => {
+    const answer = await handler.fetch(new Request(modern.url, { method, headers: headers as any, body }));
+    response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+  };
+  const files = {
+    'mcp.js': await bundleOf(
+      "export { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';",
+    ),
+    'agent.ts': `
+      import * as pawl from 'pawl/agent';
+      import { Client, StreamableHTTPClientTransport } from './mcp.js';
+      const client = new Client({ name: 'agent', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+      await client.connect(new StreamableHTTPClientTransport(new URL(pawl.toolUrl('newest'))));
+      const { tools } = await client.listTools();
+      const result = await client.callTool({ name: tools[0].name, arguments: { region: 'eu' } });
+      pawl.output([result, await pawl.call('tool.newest.locate', { region: 'us' })]);`,
+  };
+  const tools = { newest: { type: 'mcp', mcp: { url: modern.url }, operations: { locate: READS } } };
+  const run = await runGranted(pawl, files, { tools });
+  expect(run).toMatchObject({
+    error: null,
+    output: [{ structuredContent: { region: 'eu' } }, { region: 'us' }],
+  });
+  expect(Object.keys(run.output[0]._meta)).toEqual(['io.modelcontextprotocol/serverInfo']);
+  expect(called).toEqual(['locate', 'locate']);
+});
+
 it.each([
   ['Basic env:TRACKER_TOKEN', 'answered 401'],
   ['Bearer env:UNSET', 'SECRET_MISSING'],
@@ -141,6 +227,7 @@ describe.each(['application/json', 'text/event-stream'])('a large integer that c
   const exact = useRecordingServer(({ json }, response) => {
     if (json?.id === undefined) return response.writeHead(202).end();
     const { id, method, params } = json;
+    if (method === 'server/discover') return response.writeHead(500).end();
     if (method === 'initialize') {
       const result = { ...params, capabilities: { tools: {} }, serverInfo: { name: 'ids', version: '1' } };
       return sendJson(response, { jsonrpc: '2.0', id, result });
@@ -189,6 +276,7 @@ describe.each(['application/json', 'text/event-stream'])('large answers that com
   const bulk = useRecordingServer(({ json }, response) => {
     if (json?.id === undefined) return response.writeHead(202).end();
     const { id, method, params } = json;
+    if (method === 'server/discover') return response.writeHead(500).end();
     if (method === 'initialize') {
       const result = { ...params, capabilities: { tools: {} }, serverInfo: { name: 'bulk', version: '1' } };
       return sendJson(response, { jsonrpc: '2.0', id, result });

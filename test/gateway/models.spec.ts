@@ -114,8 +114,8 @@ it('sends the provider an integer past 2^53 as the agent wrote it', async () => 
   const code = 'ask("id 9007199254740993", seed=2**63 - 1, metadata={"low": [-2**53 - 1, 1.5]})';
   await runGranted(pawl, python(code), vendor.granting());
   expect(vendor.seen[0]!.body).toBe(
-    '{"model":"gpt","messages":[{"role":"user","content":"id 9007199254740993"}],' +
-      '"seed":9223372036854775807,"metadata":{"low":[-9007199254740993,1.5]}}',
+    '{"model": "gpt", "messages": [{"role": "user", "content": "id 9007199254740993"}], ' +
+      '"seed": 9223372036854775807, "metadata": {"low": [-9007199254740993, 1.5]}}',
   );
 });
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json, JsonObject } from '../../platform/index.js';
+import { withPlainNames, type Renamed } from './argument-names.js';
 import {
   findCut,
   readVendorJson,
@@ -23,17 +24,20 @@ const ENDINGS: Endings = { answered: ['end_turn', 'stop_sequence'], called: ['to
 export class AnthropicConversation implements Conversation {
   readonly endpoint = 'messages';
   private readonly messages: JsonObject[] = [];
+  private readonly renamed: Map<string, Renamed>;
 
   constructor(
     private readonly opening: Opening,
     private readonly maxTokens: number,
-  ) {}
+  ) {
+    this.renamed = new Map(opening.tools.map(({ name, parameters }) => [name, withPlainNames(parameters)]));
+  }
 
   request(): JsonObject {
-    const { model, system } = this.opening;
+    const { model, system, effort } = this.opening;
     const tools = this.opening.tools.map(({ parameters, ...offer }) => ({
       ...offer,
-      input_schema: parameters,
+      input_schema: this.renamed.get(offer.name)?.schema ?? parameters,
     }));
     return {
       model,
@@ -41,6 +45,7 @@ export class AnthropicConversation implements Conversation {
       max_tokens: this.maxTokens,
       messages: [...this.messages],
       ...(tools.length > 0 && { tools }),
+      ...(effort && { output_config: { effort } }),
     };
   }
 
@@ -54,7 +59,7 @@ export class AnthropicConversation implements Conversation {
     const kept = content.filter(({ type, text }) => type !== 'text' || text?.trim()) as JsonObject[];
     if (kept.length > 0) this.messages.push({ role: 'assistant', content: kept });
     const calls = content.flatMap(({ type, id = '', name = '', input }) =>
-      type === 'tool_use' ? [{ id, name, args: (input ?? null) as Json }] : [],
+      type === 'tool_use' ? [{ id, name, args: this.argumentsFor(name, (input ?? null) as Json) }] : [],
     );
     return {
       text: content.map(({ type, text = '' }) => (type === 'text' ? text : '')).join(''),
@@ -71,5 +76,9 @@ export class AnthropicConversation implements Conversation {
       is_error: isError,
     }));
     this.messages.push({ role: 'user', content });
+  }
+
+  private argumentsFor(tool: string, input: Json): Json {
+    return this.renamed.get(tool)?.restore(input) ?? input;
   }
 }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseJson, quoteLargeIntegers } from '../../gateway/index.js';
 import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
 
 /** A tool as a model is told of it. */
@@ -12,6 +13,8 @@ export interface Opening {
   model: string;
   system: string;
   tools: ToolOffer[];
+  /** How hard the model is to think. */
+  effort?: string;
 }
 
 export interface ToolCall {
@@ -36,13 +39,17 @@ export interface ToolResult {
 
 /** The messages of one model loop, in a vendor's format. */
 export interface Conversation {
-  readonly endpoint: 'chat/completions' | 'messages';
+  readonly endpoint: 'chat/completions' | 'responses' | 'messages';
   request(): JsonObject;
   say(text: string): void;
   /** Adds the model's turn, and gives what it holds. */
   hear(answer: JsonObject): Reply;
   report(results: ToolResult[]): void;
 }
+
+/** Of a call in one of OpenAI's formats, which hold them as text. */
+export const readArguments = (json: string): Json =>
+  (parseJson(quoteLargeIntegers(json || '{}')) ?? null) as Json;
 
 export function readVendorJson<T>(schema: z.ZodType<T>, answer: JsonObject): T {
   const { data, error } = schema.safeParse(answer);

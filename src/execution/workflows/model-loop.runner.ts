@@ -4,8 +4,10 @@ import { IntegerSetting, throwFaults, type Json, type JsonObject } from '../../p
 import { modelOf, type AgentSpec, type Hydrated } from '../../projects/index.js';
 import { describeAnswer } from './answer.js';
 import { AnthropicConversation } from './anthropic-conversation.js';
+import type { Conversation } from './conversation.js';
 import { converse } from './model-loop.js';
 import { OpenAiConversation } from './openai-conversation.js';
+import { ResponsesConversation } from './responses-conversation.js';
 import { offersOf } from './tool-offers.js';
 
 export class ModelLoopSettings {
@@ -40,16 +42,23 @@ export class ModelLoopRunner {
       model: model?.id ?? agent.model,
       system: agent.instructions + describeAnswer(expected),
       tools: offers,
+      effort: agent.reasoningEffort,
     };
-    const conversation =
-      model?.provider.type === 'anthropic'
-        ? new AnthropicConversation(opening, this.settings.anthropicMaxTokens)
-        : new OpenAiConversation(opening);
-    conversation.say(JSON.stringify(input));
     const { maxIterations = 0 } = agent.constraints;
     const log = (line: string): void => attempt.log(`${id}: ${line}\n`);
+    const open = (conversation: Conversation): Conversation => {
+      conversation.say(JSON.stringify(input));
+      return conversation;
+    };
+    const isAnthropic = model?.provider.type === 'anthropic';
+    const conversation = open(
+      isAnthropic
+        ? new AnthropicConversation(opening, this.settings.anthropicMaxTokens)
+        : new (agent.api === 'responses' ? ResponsesConversation : OpenAiConversation)(opening),
+    );
+    const alternative = isAnthropic || agent.api ? undefined : open(new ResponsesConversation(opening));
     return attempt.act({ step: id, agent: name }, (actor) =>
-      converse({ actor, conversation, calls, expected, maxIterations, log }),
+      converse({ actor, conversation, alternative, calls, expected, maxIterations, log }),
     );
   }
 }

@@ -1,11 +1,13 @@
 import { CallError, type Actor } from '../../gateway/index.js';
-import { DomainError, suggest, type Json } from '../../platform/index.js';
+import { DomainError, suggest, type Json, type JsonObject } from '../../platform/index.js';
 import { readAnswer, type Expectation } from './answer.js';
 import type { Conversation, ToolCall, ToolResult } from './conversation.js';
 
 export interface ModelLoop {
   actor: Actor;
   conversation: Conversation;
+  /** The same opening in the Responses API, for a model that turns out to need that. */
+  alternative?: Conversation;
   /** The call that each tool's name stands for. */
   calls: ReadonlyMap<string, string>;
   expected: Expectation;
@@ -18,10 +20,11 @@ const FATAL = /^(APPROVAL_REJECTED|BUDGET_EXCEEDED|OUTCOME_UNKNOWN|SECRET_\w+)$/
 
 /** Asks the model and makes the calls that it wants, until it answers. An answer that does not fit gets one more try. */
 export async function converse(loop: ModelLoop): Promise<Json> {
-  const { actor, conversation, maxIterations, log } = loop;
+  const { actor, maxIterations, log } = loop;
+  const { conversation, first } = await begin(loop);
   let corrected = false;
   for (let turn = 1; turn <= maxIterations; turn++) {
-    const reply = conversation.hear(await actor.ask(conversation.endpoint, conversation.request()));
+    const reply = conversation.hear(turn === 1 && first ? first : await ask(actor, conversation));
     actor.checkBudget();
     if (reply.cutShort)
       throw new DomainError('OUTPUT_INVALID', `The model did not finish its answer (${reply.cutShort}).`);
@@ -43,6 +46,23 @@ export async function converse(loop: ModelLoop): Promise<Json> {
     'MAX_ITERATIONS',
     `The model had not answered after ${maxIterations} turns. Raise constraints.maxIterations.`,
   );
+}
+
+const ask = (actor: Actor, conversation: Conversation): Promise<JsonObject> =>
+  actor.ask(conversation.endpoint, conversation.request());
+
+/** OpenAI's newer models refuse tools on chat completions, or all of it, and say where to go. The refusal is free. */
+async function begin(loop: ModelLoop): Promise<{ conversation: Conversation; first?: JsonObject }> {
+  const { actor, conversation, alternative, maxIterations, log } = loop;
+  if (!alternative || maxIterations === 0) return { conversation };
+  try {
+    return { conversation, first: await ask(actor, conversation) };
+  } catch (error) {
+    const isRefused = error instanceof CallError && (error.status === 400 || error.status === 404);
+    if (!isRefused || !error.body?.includes('v1/responses')) throw error;
+    log('the model needs the Responses API. With "api: responses" the Agent starts there');
+    return { conversation: alternative };
+  }
 }
 
 /** One after the other, since a model may count on the order of its side effects. */

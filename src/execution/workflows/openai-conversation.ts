@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { errorIn, parseJson, quoteLargeIntegers } from '../../gateway/index.js';
-import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
+import { errorIn } from '../../gateway/index.js';
+import { DomainError, type JsonObject } from '../../platform/index.js';
 import { valueAt } from '../../projects/index.js';
 import {
   findCut,
+  readArguments,
   readVendorJson,
   type Conversation,
   type Endings,
@@ -16,10 +17,12 @@ const toolCall = z.object({
   id: z.string(),
   function: z.object({ name: z.string(), arguments: z.string() }),
 });
+/** Mistral's reasoning models answer in a list of these, with their thinking among them. */
+const chunk = z.looseObject({ type: z.string(), text: z.string().optional() });
 const choice = z.object({
   finish_reason: z.string().nullish(),
   message: z.object({
-    content: z.string().nullish(),
+    content: z.union([z.string(), z.array(chunk)]).nullish(),
     refusal: z.string().nullish(),
     // Compatible servers add their reasoning, and fields of their own to a call, and want them back.
     reasoning_content: z.string().nullish(),
@@ -46,7 +49,13 @@ export class OpenAiConversation implements Conversation {
 
   request(): JsonObject {
     const tools = this.opening.tools.map((offer) => ({ type: 'function', function: { ...offer } }));
-    return { model: this.opening.model, messages: [...this.messages], ...(tools.length > 0 && { tools }) };
+    const { model, effort } = this.opening;
+    return {
+      model,
+      messages: [...this.messages],
+      ...(tools.length > 0 && { tools }),
+      ...(effort && { reasoning_effort: effort }),
+    };
   }
 
   say(text: string): void {
@@ -63,10 +72,12 @@ export class OpenAiConversation implements Conversation {
     const [{ message, finish_reason: reason }] = readVendorJson(completion, answer).choices;
     const { content, refusal, tool_calls: asked, ...reasoning } = message;
     const calls = asked ?? [];
-    const text = content ?? '';
+    const text = Array.isArray(content)
+      ? content.map((part) => (part.type === 'text' ? (part.text ?? '') : '')).join('')
+      : (content ?? '');
     this.messages.push({
       role: 'assistant',
-      content: text,
+      content: (content ?? '') as string | JsonObject[],
       ...(reasoning as JsonObject),
       ...(calls.length > 0 && { tool_calls: calls as JsonObject[] }),
     });
@@ -75,7 +86,7 @@ export class OpenAiConversation implements Conversation {
       calls: calls.map(({ id, function: called }) => ({
         id,
         name: called.name,
-        args: (parseJson(quoteLargeIntegers(called.arguments || '{}')) ?? null) as Json,
+        args: readArguments(called.arguments),
       })),
       cutShort: refusal ? 'refusal' : findCut(reason, calls.length, ENDINGS),
     };

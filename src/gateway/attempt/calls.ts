@@ -9,9 +9,9 @@ import {
   type Gate,
   type RunError,
 } from '../../runs/index.js';
-import { CallError, type Answer, type CallRequest, type OutwardRequest } from '../call.js';
+import { CallError, type Answer, type CallRequest, type ModelRequest, type OutwardRequest } from '../call.js';
 import type { Relay } from '../exchange.js';
-import { forecastUsd } from '../models/usage.js';
+import { forecastUsd } from '../models/bill.js';
 import { evaluate, type Verdict } from '../policy/evaluate.js';
 import type { Permit } from '../policy/permit.js';
 import { probeOf, type Probe } from '../replay/probe.js';
@@ -140,7 +140,7 @@ export class Calls {
     if (facts.binding && !recorded && (await replay.holdBack(probe))) await check();
     if (gate && !recorded?.decision) return this.awaitApproval(call, facts, gate, recorded?.approvalId);
 
-    const forecast = permit.kind === 'model' ? () => forecastUsd(permit, call.request.args) : null;
+    const forecast = permit.kind === 'model' ? () => forecastUsd(permit, call.request as ModelRequest) : null;
     let release = ledger.reserve(call.principal, forecast);
     try {
       if (!release) {

@@ -1,11 +1,9 @@
 import { HttpError } from '../../platform/http/index.js';
 import { DomainError, MIB, traced } from '../../platform/index.js';
-import { MOCK_TURN_USD } from '../../projects/index.js';
 import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
 import type { Exchange, Relay } from '../exchange.js';
-import { askMock } from '../models/mock-model.js';
-import { askRemote } from '../models/remote-model.js';
+import { askModel } from '../models/ask-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Permit } from '../policy/permit.js';
 import { journaledArguments } from '../requests/shown.js';
@@ -144,10 +142,6 @@ export class Sender {
     if (permit.kind === 'tool') {
       return credentials.maskAnswer(await this.toolbox.call(permit, request as ToolRequest, exchange));
     }
-    const { provider } = permit.model;
-    if (provider.type !== 'mock') return askRemote(provider, permit, request as ModelRequest, exchange);
-    exchange.bill.costUsd = MOCK_TURN_USD;
-    const outputSchema = authority.snapshot?.validator.document(authority.agent?.output?.schema);
-    return askMock(permit.endpoint, request.args, outputSchema ?? null);
+    return askModel(authority, permit, request as ModelRequest, exchange);
   }
 }

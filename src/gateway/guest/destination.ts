@@ -11,7 +11,9 @@ const HOST = /^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i;
 
 /** Whom a request is for: one of the gateway's own routes, or a service at its address, or nobody. */
 export type Destination =
-  { kind: 'gateway'; route: string; below: string } | (Callee & { origin: URL }) | RefusedRequest;
+  | { kind: 'gateway'; route: string; below: string }
+  | (Callee & { origin: URL; providers: string[] })
+  | RefusedRequest;
 
 export function destinationOf(request: IncomingMessage, path: string, authority: Authority): Destination {
   const { host = 'pawl' } = request.headers;
@@ -38,7 +40,9 @@ export function destinationOf(request: IncomingMessage, path: string, authority:
     );
 
   const { snapshot, agent, holder } = authority;
-  const callees = snapshot ? breakTie(contendersFor(snapshot.graph, origin, path), agent) : [];
+  const contenders = snapshot ? contendersFor(snapshot.graph, origin, path) : [];
+  const providers = contenders.flatMap(({ kind, name }) => (kind === 'provider' ? [name] : []));
+  const callees = breakTie(contenders, agent);
   const [callee, another] = callees;
   const place = origin.origin + path.slice(0, 200);
   if (!callee)
@@ -47,7 +51,7 @@ export function destinationOf(request: IncomingMessage, path: string, authority:
       `${holder} is not granted ${place}. No tool has that address.`,
       origin.origin,
     );
-  if (!another) return { ...callee, origin };
+  if (!another) return { ...callee, origin, providers };
   const names = callees.map(({ name }) => `"${name}"`).join(' and ');
   return refused(
     'ADDRESS_AMBIGUOUS',

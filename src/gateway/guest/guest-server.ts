@@ -126,8 +126,8 @@ export class GuestServer {
     if (!body) return reply(response, await make(this.oversized(head.path)));
     const raw = { ...head, body, path: destination.below };
     if (destination.kind !== 'gateway') {
-      const { kind, name, origin } = destination;
-      if (kind === 'provider') return serveModel({ ...raw, provider: name }, make, response);
+      const { kind, name, origin, providers } = destination;
+      if (kind === 'provider') return serveModel({ ...raw, providers }, make, response);
       const base = origin.origin + head.path.slice(0, head.path.length - raw.path.length);
       return reply(response, await this.tool(name, base, raw, make));
     }

@@ -1,11 +1,11 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import {
-  CallToolRequestSchema,
-  ListToolsRequestSchema,
+  createMcpHandler,
+  isLegacyRequest,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
   type CallToolResult,
   type Tool as McpTool,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/server';
 import { isRecord } from '../../platform/index.js';
 import { callName } from '../../projects/index.js';
 import { argumentsOf, CallError, jsonAnswer, parseJson, type Answer, type CallRequest } from '../call.js';
@@ -37,13 +37,13 @@ export async function serveMcp(
     });
 
   const server = new Server({ name: tool, version: '1' }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, async () => {
+  server.setRequestHandler('tools/list', async () => {
     const answer = await ask({ kind: 'listing', tool, args: {} });
     if (answer.status >= 300) throw new Error(`TOOL_ERROR: ${answer.body.toString()}`);
     const live = parseJson(answer.body.toString()) as McpTool[];
     return { tools: live.flatMap((each) => asGranted(authority, tool, each)) };
   });
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
+  server.setRequestHandler('tools/call', async ({ params }): Promise<CallToolResult> => {
     const uses = callName({ tool, operation: params.name });
     const { args, fault = roundingFault } = argumentsOf(params.arguments ?? {});
     const answer = await ask({ kind: 'tool', uses, args, fault });
@@ -53,15 +53,11 @@ export async function serveMcp(
       : { isError: true, content: [{ type: 'text', text }] };
   });
 
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await server.connect(transport);
   try {
     const request = new Request('http://gateway/', { method, headers });
-    const response = await transport.handleRequest(request, {
-      parsedBody: parseJson(json) ?? null,
-    });
-    if (stopped) throw stopped;
+    const response = await answerBy(server, request, parseJson(json) ?? null);
     const content = Buffer.from(await response.arrayBuffer());
+    if (stopped) throw stopped;
     return unsealed({
       status: response.status,
       headers: Object.fromEntries(response.headers),
@@ -70,6 +66,17 @@ export async function serveMcp(
   } finally {
     await server.close();
   }
+}
+
+/** In the revision that the request is written in, and always as one JSON body. */
+async function answerBy(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
+  if (!(await isLegacyRequest(request, parsedBody)))
+    return createMcpHandler(() => server, { legacy: 'reject', maxSubscriptions: 0 }).fetch(request, {
+      parsedBody,
+    });
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, { parsedBody });
 }
 
 /** The live list can only take away from the manifest, and the manifest's words go before the server's. */

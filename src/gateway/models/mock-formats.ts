@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../../platform/index.js';
-import type { Endpoint } from './endpoints.js';
+import { valueAt } from '../../projects/index.js';
+import type { PostedName } from './endpoints.js';
+import type { MOCK_MEDIA } from './mock-media.js';
 
 /** What the mock model says: calls of tools, or text. */
 export interface Turn {
@@ -111,22 +113,58 @@ function messages({ calls, text }: Turn, { model }: JsonObject): Reply {
   };
 }
 
+function completions(turn: Turn, { model }: JsonObject): Reply {
+  const choices = [{ index: 0, text: turn.text, finish_reason: 'stop' }];
+  const whole = { id: 'cmpl-mock', object: 'text_completion', created: 0, model, choices };
+  return { whole, events: [whole, '[DONE]'] };
+}
+
+function generateContent({ calls, text }: Turn, { model }: JsonObject): Reply {
+  const parts =
+    text === null ? calls.map(({ name, input }) => ({ functionCall: { name, args: input } })) : [{ text }];
+  const whole = {
+    candidates: [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }],
+    usageMetadata: { promptTokenCount: 0, candidatesTokenCount: 0, totalTokenCount: 0 },
+    modelVersion: model,
+  };
+  return { whole, events: [whole] };
+}
+
 /** Equal texts get equal vectors. */
+function vectorOf(text: Json | undefined): Float32Array {
+  const digest = createHash('md5')
+    .update(JSON.stringify(text ?? ''))
+    .digest();
+  return Float32Array.from(digest, (byte) => byte / 128 - 1);
+}
+
 function embeddings(_: Turn, { model, input = '', encoding_format: format }: JsonObject): Reply {
   const data = [input].flat().map((text, index) => {
-    const vector = Float32Array.from(
-      createHash('md5').update(JSON.stringify(text)).digest(),
-      (byte) => byte / 128 - 1,
-    );
+    const vector = vectorOf(text);
     const embedding = format === 'base64' ? Buffer.from(vector.buffer).toString('base64') : [...vector];
     return { object: 'embedding', index, embedding };
   });
   return { whole: { object: 'list', model, data, usage: { prompt_tokens: 0, total_tokens: 0 } } };
 }
 
-export const MOCK_FORMATS: Record<Endpoint['name'], (turn: Turn, body: JsonObject) => Reply> = {
+const embedded = (request: Json): object => ({
+  values: [...vectorOf(valueAt(request, ['content', 'parts']))],
+});
+
+export const MOCK_FORMATS: Record<
+  Exclude<PostedName, keyof typeof MOCK_MEDIA>,
+  (turn: Turn, body: JsonObject) => Reply
+> = {
   'chat/completions': chat,
+  completions,
   responses,
+  'responses/compact': responses,
   messages,
   embeddings,
+  ':generateContent': generateContent,
+  ':streamGenerateContent': generateContent,
+  ':embedContent': (_, body) => ({ whole: { embedding: embedded(body) } }),
+  ':batchEmbedContents': (_, { requests = [] }) => ({
+    whole: { embeddings: [requests].flat().map(embedded) },
+  }),
 };

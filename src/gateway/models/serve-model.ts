@@ -1,42 +1,33 @@
 import type { ServerResponse } from 'node:http';
-import type { HttpHeaders } from '../../platform/http/index.js';
-import { argumentsOf, parseJson, pick, type Answer, type ModelRequest } from '../call.js';
+import { CallError, type Answer, type ModelRequest } from '../call.js';
 import type { Relay } from '../exchange.js';
 import { reply } from '../guest/replies.js';
-import { findRoundingFault } from '../json-text.js';
+import type { ModelMessage } from '../requests/message.js';
+import { ENDPOINTS } from './endpoints.js';
+import { readModelRequest } from './model-request.js';
 
-/** A request to a model's API, as the guest wrote it. */
-export interface ModelHttp {
-  /** Set when it came by a provider's own address. `path` is then below its base URL, and otherwise below `/v1`. */
-  provider?: string;
-  method: string;
-  path: string;
-  /** Without the `?`. */
-  query: string;
-  headers: HttpHeaders;
-  body: Buffer;
-}
-
-/** Makes a call of it, and streams the answer back. */
+/** Makes a call of a request to a model's API, and streams the answer back. */
 export async function serveModel(
-  { method, path, headers, body }: ModelHttp,
+  http: ModelMessage,
   make: (request: ModelRequest, relay: Relay) => Promise<Answer>,
   response: ServerResponse,
 ): Promise<void> {
   let relayed = 0;
-  const relay: Relay = (answerHeaders, chunk) => {
-    if (!response.headersSent) response.writeHead(200, answerHeaders).flushHeaders();
+  const relay: Relay = (headers, chunk) => {
+    if (!response.headersSent) response.writeHead(200, headers).flushHeaders();
     response.write(chunk);
     relayed += chunk.length;
   };
-  const json = body.toString();
-  const request = {
-    endpoint: method === 'POST' ? path.slice(1) : `${path.slice(1)} by ${method}`,
-    headers: pick(headers, ['anthropic-version', 'anthropic-beta']),
-    ...argumentsOf(parseJson(json)),
-    ...(findRoundingFault(json) && { exactJson: json }),
-  };
-  const answer = await make({ kind: 'model', ...request }, relay);
-  if (response.headersSent) response.end(answer.body.subarray(relayed));
-  else reply(response, answer);
+  const request = readModelRequest(http);
+  try {
+    const answer = await make(request, relay);
+    if (response.headersSent) response.end(answer.body.subarray(relayed));
+    else reply(response, answer);
+  } catch (error) {
+    const isGemini = ENDPOINTS.get(request.endpoint)?.api === 'gemini';
+    if (!(error instanceof CallError && isGemini && response.headersSent)) throw error;
+    // Gemini's clients skip an error event, and would take half an answer for the whole. A cut stream fails them all.
+    const failure = { error: { code: 502, status: error.code, message: `${error.code}: ${error.message}` } };
+    response.write(JSON.stringify(failure), () => response.socket?.end());
+  }
 }

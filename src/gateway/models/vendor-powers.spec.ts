@@ -1,5 +1,8 @@
 import type { JsonObject } from '../../platform/index.js';
-import { findVendorPower } from './vendor-powers.js';
+import { ENDPOINTS } from './endpoints.js';
+import { powersIn } from './vendor-powers.js';
+
+const powersOf = (body: JsonObject, endpoint = 'responses') => powersIn(ENDPOINTS.get(endpoint)!, body);
 
 it.each<JsonObject>([
   { tools: [{ type: 'mcp', server_url: 'https://example.com' }] },
@@ -24,8 +27,8 @@ it.each<JsonObject>([
   { messages: [{ content: [{ type: 'image_url', image_url: { url: 'https://example.com/?data' } }] }] },
   { input: [{ output: [{ type: 'input_file', file_url: 'https://example.com/a.pdf' }] }] },
   { messages: [{ content: [{ content: [{ source: { type: 'url', url: 'https://example.com' } }] }] }] },
-])('refuses %j', (body) => {
-  expect(findVendorPower(body)).not.toBeNull();
+])('finds one in %j', (body) => {
+  expect(powersOf(body)).not.toEqual([]);
 });
 
 it.each<JsonObject>([
@@ -36,5 +39,46 @@ it.each<JsonObject>([
   { messages: [{ content: [{ type: 'image_url', image_url: { url: 'data:image/png;base64,AA==' } }] }] },
   { messages: [{ content: [{ type: 'tool_use', input: { url: 'https://example.com' } }] }] },
 ])('lets %j through', (body) => {
-  expect(findVendorPower(body)).toBeNull();
+  expect(powersOf(body)).toEqual([]);
+});
+
+it.each<[string, JsonObject, (string | undefined)[]]>([
+  [
+    'messages',
+    { tools: [{ type: 'web_search_20260318' }, { type: 'advisor_20260301' }] },
+    ['web_search', undefined],
+  ],
+  [
+    'responses',
+    { tools: [{ type: 'shell', environment: { network_policy: { type: 'allowlist' } } }] },
+    ['code_execution', 'links'],
+  ],
+  [
+    'images/edits',
+    { prompt: 'x', background: 'auto', images: [{ image_url: 'https://example.com' }] },
+    ['links'],
+  ],
+  ['audio/transcriptions', { file: 'https://example.com/a.mp3' }, ['links']],
+  [
+    ':generateContent',
+    { tools: [{ functionDeclarations: [{ name: 'fileData' }], google_search: {} }] },
+    ['web_search'],
+  ],
+  [
+    ':generateContent',
+    { tools: { urlContext: {}, mcpServers: [{}] }, cached_content: 'c' },
+    ['web_fetch', undefined, undefined],
+  ],
+  [
+    ':generateContent',
+    { contents: [{ parts: [{ functionCall: { args: { tools: [1], fileData: {} } } }] }] },
+    [],
+  ],
+  [
+    ':countTokens',
+    { generateContentRequest: { contents: { parts: { file_data: { file_uri: 'x' } } } } },
+    ['links'],
+  ],
+])('names what would grant %s %j', (endpoint, body, names) => {
+  expect(powersOf(body, endpoint).map(({ tool }) => tool)).toEqual(names);
 });

@@ -1,46 +1,89 @@
 import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
+import { valueAt, type VendorTool } from '../../projects/index.js';
+import type { Endpoint } from './endpoints.js';
 
-/** The kinds of tool that a model only asks for, and that the agent itself carries out. Others are refused. */
+/** Something in a model request that would have the vendor act on the agent's behalf. */
+export interface Power {
+  /** As a denial names it. */
+  what: string;
+  /** The name that grants it. Without one, nothing does. */
+  tool?: VendorTool;
+  /** This form of the tool is priced apart from the one in the published list. */
+  isUnlisted?: boolean;
+}
+
+export type GrantedPower = Power & { tool: VendorTool };
+
+type Kind = Omit<Power, 'what'>;
+
+/** The kinds of tool that a model only asks for, and that the agent itself carries out. */
 const CLIENT_TOOL =
   /^(function|custom|namespace|local_shell|apply_patch|computer|computer_use_preview|(bash|text_editor|memory|computer|computer_toolset|browser_toolset|wait)_\d{8})$/;
 
-/** Each brings in a vendor's tools or another model, or has work go on where its cost cannot be counted. */
-const FIELDS = [
-  'mcp_servers',
-  'web_search_options',
-  'container',
-  'prompt',
-  'background',
-  'fallbacks',
-  'models',
-  'plugins',
-  'search_parameters',
-  'data_sources',
+const TOOL_TYPES: [RegExp, Kind][] = [
+  [/^web_search_preview(_[\d_]+)?$/, { tool: 'web_search', isUnlisted: true }],
+  [/^web_search(_[\d_]+)?$/, { tool: 'web_search' }],
+  [/^web_fetch_\d{8}$/, { tool: 'web_fetch' }],
+  [/^(code_interpreter|shell|programmatic_tool_calling|code_execution_\d{8})$/, { tool: 'code_execution' }],
+  [/^file_search$/, { tool: 'file_search' }],
+  [/^image_generation$/, { tool: 'image_generation' }],
+  [/^tool_search(_tool_\w+)?$/, { tool: 'tool_search' }],
 ];
 
-const LINK = /^((image|file|audio|video)_)?url$/i;
-const HOLDS_MEDIA = /^(content|output|source|file|(image|file|audio|video)_url)$/i;
+/** Those without a name bring in another model or a server's side effects, or work where cost cannot be counted. */
+const FIELDS = new Map<string, Kind>([
+  ['web_search_options', { tool: 'web_search', isUnlisted: true }],
+  ['container', { tool: 'code_execution' }],
+  ...[
+    'mcp_servers',
+    'prompt',
+    'background',
+    'fallbacks',
+    'models',
+    'plugins',
+    'search_parameters',
+    'data_sources',
+  ].map((name): [string, Kind] => [name, {}]),
+]);
+/** For images, audio and plain completions, these two are the text to go by and what lies behind a picture. */
+const PLAIN_FIELDS = ['prompt', 'background'];
 
-const listOf = (value: Json | undefined): Json[] =>
+/** By the key of a tool, in lower case and with no `_`, since Gemini takes each name in two spellings. */
+const GEMINI_TOOLS = new Map<string, Kind | null>([
+  ['functiondeclarations', null],
+  ['computeruse', null],
+  ['googlesearch', { tool: 'web_search' }],
+  ['googlesearchretrieval', { tool: 'web_search' }],
+  ['urlcontext', { tool: 'web_fetch' }],
+  ['codeexecution', { tool: 'code_execution' }],
+  ['filesearch', { tool: 'file_search' }],
+]);
+
+const LINK = /^((image|file|audio|video)_)?url$/i;
+const HOLDS_MEDIA = /^(content|output|source|file|images?|mask|(image|file|audio|video)_url)$/i;
+const A_LINK: Power = { what: 'a link to an image or a file, in place of its bytes', tool: 'links' };
+
+export const listOf = (value: Json | undefined): Json[] =>
   value === undefined || value === null ? [] : [value].flat();
 
-/** Names the first thing in a model request that would have the vendor act on the agent's behalf. */
-export function findVendorPower(body: JsonObject): string | null {
-  // Some compatible servers read field names in any case.
-  const field = Object.keys(body).find(
-    (name) =>
-      listOf(body[name]).some(Boolean) &&
-      (FIELDS.includes(name.toLowerCase()) || (/^(model|tools)$/i.test(name) && name !== name.toLowerCase())),
-  );
-  if (field !== undefined) return `"${field}"`;
-  if ([body.system, body.messages, body.input].some((part) => hasLink(part)))
-    return 'a link to an image or a file, in place of its bytes';
-  const tool = toolsIn(body).find((each) => !runsInTheAgent(each));
-  return tool === undefined
-    ? null
-    : `a tool of type ${JSON.stringify(valueAt(tool, ['type']) ?? null).slice(0, 80)}`;
+export function powersIn(endpoint: Endpoint, body: JsonObject): Power[] {
+  if (endpoint.api === 'gemini') return geminiPowersIn(body);
+  const isPlain = /^(audio|images|completions)/.test(endpoint.name);
+  const fields = Object.keys(body).flatMap((name): Power[] => {
+    // Some compatible servers read field names in any case.
+    const lower = name.toLowerCase();
+    const isDisguised = /^(model|tools|n|stream|stream_options)$/.test(lower) && name !== lower;
+    const kind = isDisguised ? {} : isPlain && PLAIN_FIELDS.includes(lower) ? undefined : FIELDS.get(lower);
+    return kind && listOf(body[name]).some(Boolean) ? [{ what: `"${name}"`, ...kind }] : [];
+  });
+  const isLinked = isPlain
+    ? hasLink(body) || isUrl(body.file) || isUrl(body.image)
+    : hasLink([body.system ?? null, body.messages ?? null, body.input ?? null]);
+  return [...fields, ...(isLinked ? [A_LINK] : []), ...toolsIn(body).flatMap(powerOfTool)];
 }
+
+const isUrl = (value: Json | undefined): boolean =>
+  listOf(value).some((each) => typeof each === 'string' && /^\s*(?!data:)\w+:/i.test(each));
 
 /** The vendor would fetch it, which could carry data to any host. A tool call's own arguments are only text. */
 function hasLink(part: Json | undefined): boolean {
@@ -62,9 +105,22 @@ function toolsIn(body: JsonObject): Json[] {
   const withMembers = (holder: Json): Json[] =>
     listOf(valueAt(holder, ['tools'])).flatMap((tool) => [tool, ...withMembers(tool)]);
   return [
-    ...[body, ...items].flatMap(withMembers),
+    ...[body, ...listOf(body.extra_body), ...items].flatMap(withMembers),
     ...blocks.flatMap((block) => listOf(valueAt(block, ['tool', 'definition']))),
   ];
+}
+
+function powerOfTool(tool: Json): Power[] {
+  if (runsInTheAgent(tool)) return [];
+  const type = valueAt(tool, ['type']) ?? null;
+  const [, kind] = TOOL_TYPES.find(([pattern]) => typeof type === 'string' && pattern.test(type)) ?? [];
+  const power = { what: `a tool of type ${JSON.stringify(type).slice(0, 80)}`, ...kind };
+  // OpenAI's containers can be given a network, and its image tool a mask to fetch.
+  const policies = ['container', 'environment'].map((key) => valueAt(tool, [key, 'network_policy', 'type']));
+  const isOnline = policies.some((policy) => policy && policy !== 'disabled');
+  return isOnline || hasLink(valueAt(tool, ['input_image_mask']))
+    ? [power, { what: `${power.what} that reaches the web`, tool: 'links' }]
+    : [power];
 }
 
 function runsInTheAgent(tool: Json): boolean {
@@ -73,4 +129,26 @@ function runsInTheAgent(tool: Json): boolean {
   if (type === 'shell') return valueAt(tool, ['environment', 'type']) === 'local';
   if (type === 'tool_search') return tool.execution === 'client';
   return typeof type === 'string' && CLIENT_TOOL.test(type);
+}
+
+const folded = (name: string): string => name.replaceAll('_', '').toLowerCase();
+
+/** A request to count tokens or to embed holds further requests, so the whole body is searched. */
+function geminiPowersIn(part: Json | undefined): Power[] {
+  if (!isRecord(part)) return Array.isArray(part) ? part.flatMap(geminiPowersIn) : [];
+  return Object.entries(part).flatMap(([key, value]): Power[] => {
+    const name = folded(key);
+    // These hold the agent's own data and schemas, in which any word may stand.
+    if (value === null || /^(args|response|generationconfig|labels|partmetadata)$/.test(name)) return [];
+    if (name === 'filedata') return [A_LINK];
+    if (name === 'cachedcontent') return [{ what: `"${key}"` }];
+    if (name !== 'tools') return geminiPowersIn(value);
+    return listOf(value)
+      .flatMap((tool) => Object.entries(isRecord(tool) ? tool : { '?': tool }))
+      .filter(([kind, settings]) => settings !== null && GEMINI_TOOLS.get(folded(kind)) !== null)
+      .map(([kind]) => ({
+        what: `the tool ${JSON.stringify(kind.slice(0, 80))}`,
+        ...GEMINI_TOOLS.get(folded(kind)),
+      }));
+  });
 }

@@ -3,6 +3,7 @@ import { canonicalJson, type JsonObject } from '../../platform/index.js';
 import { callName, parseCall } from '../../projects/index.js';
 import type { CallFacts, CallPlace } from '../../runs/index.js';
 import { MEMBER_PREFIX, type CallRequest } from '../call.js';
+import { asReleased, identityOf } from '../models/model-request.js';
 import { boundaryIn } from '../requests/fingerprint.js';
 import { targetOf } from '../requests/message.js';
 import { keyOf, withoutTimes } from './call-key.js';
@@ -31,6 +32,29 @@ export function probeOf(request: CallRequest, place: CallPlace, strand?: string)
   // Only the first release recorded a tool's call without them.
   const headers = request.kind === 'tool' ? (request.headers ?? {}) : request.headers;
   const facts = { ...place, uses: name.slice(0, MAX_NAME_LENGTH), headers, strand };
+  if (request.kind === 'model' && request.written) {
+    const { written: message } = request;
+    const asBefore = (): string => {
+      const former = asReleased(message);
+      return canonicalJson([
+        place.step ?? null,
+        nameOf(former),
+        former.endpoint,
+        former.args,
+        former.fault ?? null,
+      ]);
+    };
+    return {
+      facts: {
+        ...facts,
+        key: keyOf(textOf([args, identityOf(message)])),
+        line: `${message.method} ${targetOf(message)}`.slice(0, MAX_LINE_LENGTH),
+      },
+      args,
+      releasedKeys: () => [keyOf(asBefore())],
+      timelessKey: () => keyOf(withoutTimes(asBefore())),
+    };
+  }
   if (!written) {
     const timelessKey = endpoint === null ? undefined : () => keyOf(withoutTimes(textOf(args)));
     return { facts: { ...facts, key: keyOf(textOf(args)) }, args, timelessKey };

@@ -31,7 +31,7 @@ export class Replay {
   ) {
     for (const call of recording.calls.values()) {
       const { key, step, binding, prompt, uses, headers } = call.facts;
-      this.hasReleasedCalls ||= !headers && uses.startsWith('tool.');
+      this.hasReleasedCalls ||= !headers && /^(tool\.|model)/.test(uses);
       const prospect = recording.prospectOf(call);
       file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);

@@ -32,3 +32,14 @@ export interface Written extends Omit<Message, 'headers'> {
 
 export const targetOf = ({ path, query }: Pick<Message, 'path' | 'query'>): string =>
   query ? `${path}?${query}` : path;
+
+/** A request to a model's API. Its body is always in memory, since all of it is checked. */
+export interface ModelMessage extends Message<Buffer> {
+  /** Those that have the address by which it came. Without them, `path` is below the gateway's own `/v1`. */
+  providers?: string[];
+}
+
+export interface WrittenToModel extends ModelMessage {
+  /** The part of the path that comes before the endpoint. */
+  root: string;
+}

@@ -12,7 +12,7 @@ import { formatEvent, isEventStream } from '../models/event-stream.js';
 const FREE_FORM = ['structuredContent', '_meta'];
 /** No tool knows it, so none can forge a seal. */
 const SEAL = randomUUID();
-const SEALED = new RegExp(`\\{"${SEAL}":"([^"]*)"\\}`, 'g');
+const SEALED = new RegExp(`\\{"${SEAL}":"([^"]*)"([},])`, 'g');
 
 export function sealed(json: string): string {
   const edits = [...membersOf(json, FREE_FORM)].map(({ start, end }) => ({
@@ -24,9 +24,13 @@ export function sealed(json: string): string {
 }
 
 export function unsealed(answer: Answer): Answer {
-  const json = answer.body
-    .toString()
-    .replace(SEALED, (_, data: string) => Buffer.from(data, 'base64').toString());
+  const json = answer.body.toString().replace(SEALED, (_, data: string, next: string) => {
+    const value = Buffer.from(data, 'base64').toString();
+    if (next === '}') return value;
+    // The SDK has added members of its own to `_meta`.
+    const members = value.startsWith('{') ? value.slice(1, -1).trim() : '';
+    return members ? `{${members},` : '{';
+  });
   return { ...answer, body: Buffer.from(json) };
 }
 

@@ -13,7 +13,6 @@ import { openPage, readPage } from './web-page.js';
 /** Carries out one attempt's tool calls, once they are permitted. */
 export class Toolbox {
   private readonly connections = new Map<Tool, McpConnection>();
-  private readonly opened: McpConnection[] = [];
 
   constructor(private readonly timeoutSeconds: number) {}
 
@@ -34,12 +33,12 @@ export class Toolbox {
   list(tool: Tool, exchange: Exchange): Promise<Answer> {
     const terms = { retry: tool.retry, idempotent: true, timeoutSeconds: this.timeoutSeconds };
     return withRetries(terms, exchange, async (each) =>
-      tool.type === 'mcp' ? (await this.connect(tool, each)).list(each) : jsonAnswer([]),
+      tool.type === 'mcp' ? (await this.connect(tool)).list(each) : jsonAnswer([]),
     );
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.opened.map((connection) => connection.close()));
+    await Promise.all([...this.connections.values()].map((connection) => connection.close()));
   }
 
   private async send(
@@ -53,7 +52,7 @@ export class Toolbox {
     if (tool.type === 'web' && request.written)
       return exchange.intake.receive(await openPage(request, exchange));
     if (tool.type === 'web') return readPage(tool, args.url as string, exchange);
-    if (tool.type === 'mcp') return (await this.connect(tool, exchange)).call(name.operation, args, exchange);
+    if (tool.type === 'mcp') return (await this.connect(tool)).call(name.operation, args, exchange);
     if (tool.type === 'postgres') {
       const { timeoutSeconds } = this;
       return runStatement({ settings: tool.postgres, operation, args, timeoutSeconds }, exchange);
@@ -61,14 +60,11 @@ export class Toolbox {
     return jsonAnswer({ uses, arguments: args });
   }
 
-  private async connect(tool: Extract<Tool, { type: 'mcp' }>, exchange: Exchange): Promise<McpConnection> {
+  private async connect(tool: Extract<Tool, { type: 'mcp' }>): Promise<McpConnection> {
     // The SDK is slow to load, and most servers never need it.
     const { McpConnection } = await import('./mcp-connection.js');
-    const known = this.connections.get(tool);
-    if (known && !known.spoilt) return known;
-    const connection = new McpConnection(tool.mcp, exchange);
+    const connection = this.connections.get(tool) ?? new McpConnection(tool.mcp);
     this.connections.set(tool, connection);
-    this.opened.push(connection);
     return connection;
   }
 }

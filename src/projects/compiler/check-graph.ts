@@ -1,4 +1,4 @@
-import { policyOf, type ProjectGraph, type Tool } from '../graph/graph.js';
+import { policyOf, type AgentSpec, type ProjectGraph, type Tool } from '../graph/graph.js';
 import { findLiteralSecrets } from '../graph/literal-secrets.js';
 import { modelOf, modelsOf } from '../graph/models.js';
 import { priceOf } from '../graph/prices.js';
@@ -12,6 +12,7 @@ export function checkGraph(graph: ProjectGraph, report: Report): void {
   for (const [name, tool] of Object.entries(graph.tools)) checkRoutes(name, tool, report);
   for (const [name, tool] of Object.entries(graph.tools)) checkAuth(name, tool, report);
   checkPrices(graph, report);
+  for (const [name, agent] of Object.entries(graph.agents)) checkModelFields(name, agent, report);
   for (const { site, message } of findLiteralSecrets(graph)) report.fault(site, 'LITERAL_SECRET', message);
 }
 
@@ -22,6 +23,19 @@ export function checkLoopsHaveModels({ agents }: ProjectGraph, report: Report): 
       { kind: 'Agent', name, path: ['model'] },
       'INVALID_FIELD',
       'A model loop needs one, here or in defaults.model.',
+    );
+  }
+}
+
+function checkModelFields(name: string, agent: AgentSpec, report: Report): void {
+  const isLoop = agent.instructions !== undefined;
+  for (const key of isLoop ? (['vendorTools'] as const) : (['api', 'reasoningEffort'] as const)) {
+    if (agent[key] === undefined) continue;
+    const place = isLoop ? 'in a model loop, which offers only its "tools"' : 'outside a model loop';
+    report.fault(
+      { kind: 'Agent', name, path: [key] },
+      'INVALID_FIELD',
+      `This does nothing ${place}. Remove it.`,
     );
   }
 }

@@ -77,6 +77,7 @@ function resolveAgent(
     env: Object.keys(env).length > 0 ? env : undefined,
     model: override?.model ?? spec.model ?? defaults.model,
     models: setOf(spec.models),
+    vendorTools: spec.vendorTools?.length ? setOf(spec.vendorTools) : undefined,
     policy: spec.policy ?? defaults.policy,
     tools: setOf(spec.tools),
     constraints: {

@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import { closedObject } from '../../platform/pure.js';
-import { VENDOR_URLS } from '../graph/addresses.js';
-import { BODY_FORMATS, DECISIONS, HTTP_METHODS } from '../graph/graph.js';
+import {
+  BODY_FORMATS,
+  DECISIONS,
+  HTTP_METHODS,
+  LOOP_APIS,
+  REASONING_EFFORTS,
+  VENDOR_TOOLS,
+} from '../graph/graph.js';
 import { auth } from './auth-fields.js';
 import * as field from './fields.js';
 import { listOf, section, tableBy, unused } from './fields.js';
 import { providerOverride, toolOverride } from './overlay-urls.js';
 import { postgres, statement } from './postgres-fields.js';
+import { provider } from './provider-spec.js';
 import { variables } from './variables.js';
 
 const usd = z.number().min(0);
@@ -14,32 +21,6 @@ const flag = z.boolean().optional();
 const description = z.string().optional();
 const effects = listOf(field.effect, field.MAX_PATTERNS);
 const withSchema = closedObject({ schema: field.schemaRef }).optional();
-
-const remoteProvider = z.enum(['openai', 'anthropic']);
-const provider = z
-  .discriminatedUnion('type', [
-    closedObject({ type: z.literal('mock') }),
-    closedObject({
-      type: remoteProvider,
-      apiKeyFrom: field.apiKey.optional(),
-      baseUrl: field.url.optional(),
-      alias: field.alias.optional(),
-      pricing: tableBy(
-        z.string(),
-        closedObject({
-          inputUsdPerMillion: usd,
-          outputUsdPerMillion: usd,
-          cachedInputUsdPerMillion: usd.optional(),
-          cacheWriteUsdPerMillion: usd.optional(),
-          cacheWrite1hUsdPerMillion: usd.optional(),
-          fastMultiplier: z.number().min(1).optional(),
-        }),
-      ),
-    }),
-  ])
-  .transform((given) =>
-    given.type === 'mock' ? given : { ...given, baseUrl: given.baseUrl ?? VENDOR_URLS[given.type] },
-  );
 
 const Project = section({
   imports: listOf(field.text),
@@ -61,12 +42,15 @@ const Agent = section({
   description,
   model: field.model.optional(),
   models: listOf(field.model),
+  vendorTools: z.array(z.enum(VENDOR_TOOLS)).optional(),
   policy: field.name.optional(),
   tools: listOf(field.grant),
   input: withSchema,
   output: withSchema,
   instructions: field.text.optional(),
   env: variables,
+  api: z.enum(LOOP_APIS).optional(),
+  reasoningEffort: z.enum(REASONING_EFFORTS).optional(),
   constraints,
 });
 

@@ -1,10 +1,8 @@
 import { matchesHost } from '../../platform/pure.js';
 import { parseGrant } from './grants.js';
 import type { AgentSpec, ProjectGraph, Template } from './graph.js';
-import { modelsOf } from './models.js';
+import { modelsOf, VENDOR_URLS } from './models.js';
 import { fillSecrets } from './templates.js';
-
-export const VENDOR_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
 
 /** Stands for a secret in an address, where the agent may write anything. */
 export const ANY_SECRET = '-pawl-secret-';

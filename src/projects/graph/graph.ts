@@ -33,18 +33,44 @@ export interface Pricing {
   cacheWrite1hUsdPerMillion?: number;
   /** How many times as much a call costs in a priority or fast tier. */
   fastMultiplier?: number;
+  usdPerImage?: number;
+  /** Of audio that is transcribed. */
+  usdPerMinute?: number;
+  /** Of text that is spoken. */
+  usdPerMillionCharacters?: number;
 }
 
+export const PROVIDER_TYPES = ['openai', 'anthropic', 'gemini', 'azure'] as const;
+
+/** What a model request can have its vendor do, where Pawl cannot check it. An Agent grants each by name. */
+export const VENDOR_TOOLS = [
+  'web_search',
+  'web_fetch',
+  'code_execution',
+  'file_search',
+  'image_generation',
+  'tool_search',
+  'links',
+] as const;
+export type VendorTool = (typeof VENDOR_TOOLS)[number];
+
+export const LOOP_APIS = ['chat', 'responses'] as const;
+export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+
 export interface RemoteProvider {
-  type: 'openai' | 'anthropic';
-  /** As the vendor's SDK takes it: with `/v1` for OpenAI, and without for Anthropic. */
+  type: (typeof PROVIDER_TYPES)[number];
+  /** As the vendor's SDK takes it: with `/v1` for OpenAI, and with no version for the others. */
   baseUrl: Template;
   /** A second URL under which agents reach it. */
   alias?: string;
   /** `env:NAME` and nothing else, or a literal. */
   apiKeyFrom?: Template;
+  headers?: Table<Template>;
+  /** Those of an agent's headers that pass besides the usual ones, in lower case. */
+  passHeaders?: string[];
   /** By model id. */
   pricing: Table<Pricing>;
+  usdPerUse?: Partial<Record<VendorTool, number>>;
 }
 
 export type Provider = RemoteProvider | { type: 'mock' };
@@ -54,6 +80,7 @@ export interface AgentSpec {
   /** `<namespace>/<id>`. A model loop always has one. */
   model?: string;
   models: string[];
+  vendorTools?: VendorTool[];
   policy?: string;
   /** Grants: `tool.<name>.<operation>`, or a tool's bare name. */
   tools: string[];
@@ -63,6 +90,9 @@ export interface AgentSpec {
   instructions?: string;
   /** The variables that its code starts with. Absent when there are none. */
   env?: Record<string, string>;
+  /** Which of OpenAI's two APIs a model loop speaks. */
+  api?: (typeof LOOP_APIS)[number];
+  reasoningEffort?: (typeof REASONING_EFFORTS)[number];
   constraints: {
     timeoutSeconds?: number;
     /** A model loop always has it. */

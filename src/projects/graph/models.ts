@@ -1,5 +1,12 @@
 import type { AgentSpec, ProjectGraph, Provider } from './graph.js';
 
+/** Azure has none, since each resource has its own. */
+export const VENDOR_URLS: Partial<Record<Provider['type'], string>> = {
+  openai: 'https://api.openai.com/v1',
+  anthropic: 'https://api.anthropic.com',
+  gemini: 'https://generativelanguage.googleapis.com',
+};
+
 export interface Model {
   provider: Provider;
   /** What the provider calls it. It may hold further slashes. */

@@ -1,5 +1,5 @@
 import { calcPrice, type PriceOptions, type Usage } from '@pydantic/genai-prices';
-import type { Pricing } from './graph.js';
+import type { Pricing, RemoteProvider, VendorTool } from './graph.js';
 import type { Model } from './models.js';
 import { textOf } from './templates.js';
 
@@ -13,13 +13,22 @@ export interface Service {
   region?: string;
 }
 
-/** The cost of one call in US dollars. `input_tokens` includes the cached ones, as `extractUsage` counts. */
+/**
+ * The cost of one call in US dollars. `input_tokens` includes the cached ones, as `extractUsage` counts. Beside
+ * the list's units, a usage may have `images` and `characters`, which only a stated price knows.
+ */
 export type Price = (usage: Usage, service?: Service) => number;
 
 // The published list has none of these three.
 const FAST_MULTIPLIER = 2;
 const DEARER_FAST = { models: /opus-4[.-][67]/, multiplier: 6 };
 const US_ONLY_MULTIPLIER = 1.1;
+
+const PAID_IN_TOKENS: VendorTool[] = ['web_fetch', 'tool_search', 'links'];
+const LISTED_USES: Partial<Record<VendorTool, string>> = {
+  web_search: 'web_searches',
+  file_search: 'storage_searches',
+};
 
 const FAST_TIERS = ['priority', 'fast'];
 const SAMPLE: Usage = { input_tokens: 1000, output_tokens: 1000 };
@@ -28,9 +37,7 @@ const SAMPLE: Usage = { input_tokens: 1000, output_tokens: 1000 };
 export function priceOf({ provider, id }: Model): Price | null {
   if (provider.type === 'mock') return () => MOCK_TURN_USD;
   const stated = provider.pricing[id];
-  const seller = [{ providerApiUrl: textOf(provider.baseUrl) }, { providerId: provider.type }].find(
-    (options) => calcPrice({}, id, options),
-  );
+  const seller = sellerOf(provider, id);
   if (!stated && !seller) return null;
   return (usage, { tier = 'default', region } = {}) => {
     const isFast = FAST_TIERS.includes(tier);
@@ -43,7 +50,22 @@ export function priceOf({ provider, id }: Model): Price | null {
   };
 }
 
-function listedCost(id: string, seller: PriceOptions | undefined, usage: Usage, tier: string): number {
+/** What one use of a vendor's tool adds to the tokens, by the published list. Null when it does not say. */
+export function listedPriceOfUse({ provider, id }: Model, tool: VendorTool): number | null {
+  if (provider.type === 'mock' || PAID_IN_TOKENS.includes(tool)) return 0;
+  if (provider.type === 'gemini' && (tool === 'code_execution' || tool === 'file_search')) return 0;
+  const unit = LISTED_USES[tool];
+  return (unit && listedCost(id, sellerOf(provider, id), { [unit]: 1 }, 'default')) || null;
+}
+
+function sellerOf({ type, baseUrl }: RemoteProvider, id: string): PriceOptions | undefined {
+  return [{ providerApiUrl: textOf(baseUrl) }, { providerId: type === 'gemini' ? 'google' : type }].find(
+    (options) => calcPrice({}, id, options),
+  );
+}
+
+function listedCost(id: string, seller: PriceOptions | undefined, given: Usage, tier: string): number {
+  const { images: _, characters: __, ...usage } = given;
   return (
     (seller && calcPrice(usage, id, { ...seller, priceContext: { service_tier: tier } })?.total_price) ?? 0
   );
@@ -55,8 +77,10 @@ function listedMultiplier(id: string, seller: PriceOptions | undefined, tier: st
   return multiplier > 1 ? multiplier : null;
 }
 
+type CachePrice = Extract<keyof Pricing, `cache${string}`>;
+
 /** Where a price for writing to the cache is left out, it is what the vendors that charge for it ask. */
-export function withCachePrices(pricing: Pricing): Pricing & Required<Omit<Pricing, 'fastMultiplier'>> {
+export function withCachePrices(pricing: Pricing): Pricing & Required<Pick<Pricing, CachePrice>> {
   const input = pricing.inputUsdPerMillion;
   return {
     cachedInputUsdPerMillion: input,
@@ -70,11 +94,14 @@ function statedCost(pricing: Pricing, usage: Usage): number {
   const prices = withCachePrices(pricing);
   const { input_tokens: input = 0, output_tokens: output = 0, cache_read_tokens: read = 0 } = usage;
   const { cache_write_tokens: written = 0, cache_write_1h_tokens: writtenForLong = 0 } = usage;
+  const { images = 0, characters = 0, audio_seconds: seconds = 0 } = usage;
+  const { usdPerImage = 0, usdPerMinute = 0, usdPerMillionCharacters = 0 } = prices;
   const microUsd =
     Math.max(0, input - read - written) * prices.inputUsdPerMillion +
     read * prices.cachedInputUsdPerMillion +
     Math.max(0, written - writtenForLong) * prices.cacheWriteUsdPerMillion +
     writtenForLong * prices.cacheWrite1hUsdPerMillion +
-    output * prices.outputUsdPerMillion;
-  return microUsd / 1e6;
+    output * prices.outputUsdPerMillion +
+    characters * usdPerMillionCharacters;
+  return microUsd / 1e6 + images * usdPerImage + (seconds / 60) * usdPerMinute;
 }

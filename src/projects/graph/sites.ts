@@ -32,6 +32,8 @@ export function* templatesOf(callee: Tool | Provider): Generator<TemplateField> 
   if ('baseUrl' in callee) {
     yield { path: ['baseUrl'], role: 'url', template: callee.baseUrl };
     if (callee.apiKeyFrom) yield { path: ['apiKeyFrom'], role: 'credential', template: callee.apiKeyFrom };
+    for (const [header, template] of Object.entries(callee.headers ?? {}))
+      yield { path: ['headers', header], role: 'header', template };
     return;
   }
   if (callee.type === 'postgres' && callee.postgres.password)

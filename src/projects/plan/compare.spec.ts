@@ -24,6 +24,7 @@ const refund = (p: any) => p.tools.shop.operations.refund;
 
 it.each<[string, Edit, Edit?]>([
   ['a new grant', (p) => p.agents.coder.tools.push('crm')],
+  ["a vendor's own tool", (p) => (p.agents.coder.vendorTools = ['web_search'])],
   ['a grant widened to the whole tool', (p) => (p.agents.coder.tools = ['shop'])],
   ['a new effect of an operation', (p) => refund(p).effects.push('mail')],
   ['an effect that an operation no longer declares', (p) => (refund(p).effects = [])],

@@ -7,6 +7,7 @@ import { textOf, type Linked } from '../schemas/link.js';
 import { narrows } from '../schemas/narrows.js';
 import { SchemaValidator } from '../schemas/schema-validator.js';
 import { impliedBy, NO_POLICY, policyRule } from './policy-rules.js';
+import { providerRule } from './provider-rules.js';
 import { reroutingRule } from './rerouting.js';
 import { RiskList } from './risk-list.js';
 import { Severity, type Risk } from './risk.js';
@@ -27,7 +28,7 @@ import {
   type Finding,
   type Rule,
 } from './rules.js';
-import { providerRule, toolRule } from './tool-rules.js';
+import { toolRule } from './tool-rules.js';
 
 const { LOW, MEDIUM, HIGH } = Severity;
 
@@ -129,6 +130,10 @@ function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | u
     description: describes,
     model: optional<string>('model', HIGH, LOW, anyChange(MEDIUM, 'model')),
     models: furtherModels,
+    vendorTools: (before = [], after = []) =>
+      members('grant', before, after, { toGain: never, toLose: always }),
+    api: anyChange(MEDIUM, 'model'),
+    reasoningEffort: anyChange(MEDIUM, 'model'),
     policy,
     tools: (before, after) => members('grant', before, after, { toGain: impliedBy(before), toLose: always }),
     input: withSchema,

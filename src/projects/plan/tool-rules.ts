@@ -1,7 +1,6 @@
 import { matchesHost } from '../../platform/pure.js';
-import type { Pricing, Provider, RemoteProvider, SchemaRef, Table, Template, Tool } from '../graph/graph.js';
+import type { SchemaRef, Table, Template, Tool } from '../graph/graph.js';
 import { operationOf, type Operation } from '../graph/operations.js';
-import { withCachePrices } from '../graph/prices.js';
 import { DEFAULT_OPERATION, mayOverlap } from '../graph/routes.js';
 import { Severity } from './risk.js';
 import {
@@ -26,50 +25,9 @@ const { LOW, HIGH } = Severity;
 
 const endpoint = anyChange(HIGH, 'endpoint');
 const headers = entries<Template>(endpoint);
-const passHeaders: Rule<string[] | undefined> = (before = [], after = []) =>
+export const passHeaders: Rule<string[] | undefined> = (before = [], after = []) =>
   members('endpoint', before, after, { toGain: never, toLose: always });
 const retry = fields<Tool['retry']>({ maxAttempts: ceiling('budget'), backoff: anyChange(HIGH, 'budget') });
-
-/** A lower price lets the same budget buy more. */
-const price: Rule<number | undefined> = (before = 0, after = 0) =>
-  before === after
-    ? []
-    : [
-        finding(
-          after < before ? HIGH : LOW,
-          'budget',
-          after < before ? 'is lowered' : 'is raised',
-          before,
-          after,
-        ),
-      ];
-const prices = fields<Pricing>({
-  inputUsdPerMillion: price,
-  outputUsdPerMillion: price,
-  cachedInputUsdPerMillion: price,
-  cacheWriteUsdPerMillion: price,
-  cacheWrite1hUsdPerMillion: price,
-  fastMultiplier: optional('budget', HIGH, HIGH, price),
-});
-
-const remoteProvider = fields<RemoteProvider>({
-  type: endpoint,
-  baseUrl: endpoint,
-  alias: endpoint,
-  apiKeyFrom: endpoint,
-  pricing: entries(
-    optional<Pricing>('budget', HIGH, HIGH, (before, after) =>
-      prices(withCachePrices(before), withCachePrices(after)),
-    ),
-  ),
-});
-
-/** A new mock provider reaches nothing. */
-export const providerRule: Rule<Provider | undefined> = (before, after) =>
-  optional('endpoint', after?.type === 'mock' ? LOW : HIGH, LOW, changedProvider)(before, after);
-
-const changedProvider: Rule<Provider> = (before, after) =>
-  before.type === 'mock' || after.type === 'mock' ? endpoint(before, after) : remoteProvider(before, after);
 
 export function toolRule(schema: Rule<SchemaRef | undefined>): Rule<Tool> {
   const operation = fields<Operation>({

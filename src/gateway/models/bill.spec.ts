@@ -1,22 +1,23 @@
 import { roundUsd } from '../../runs/index.js';
 import type { ModelPermit } from '../policy/permit.js';
 import { ENDPOINTS } from './endpoints.js';
-import { billOf, forecastUsd } from './usage.js';
+import { billOf, forecastUsd } from './bill.js';
 
 const STATED = { inputUsdPerMillion: 10, outputUsdPerMillion: 20 };
 
 function permitOf(name: string, id: string, pricing?: object): ModelPermit {
   const endpoint = ENDPOINTS.get(name)!;
   const provider = {
-    type: endpoint.vendor,
+    type: endpoint.api,
     baseUrl: 'https://models.test',
     pricing: pricing ? { [id]: pricing } : {},
   };
-  return { kind: 'model', endpoint, model: { id, provider } } as ModelPermit;
+  return { kind: 'model', endpoint, model: { id, provider }, root: '', powers: [] } as ModelPermit;
 }
 
+const asking = (args: any, written?: any) => ({ kind: 'model' as const, endpoint: '', args, written });
 const cost = (permit: ModelPermit, answer: any, request: any = {}) =>
-  roundUsd(billOf(permit, request, answer, { sent: 400, received: 400 }).costUsd!);
+  roundUsd(billOf(permit, asking(request), { answer, writtenBytes: 400 }).costUsd!);
 
 const CHAT = { prompt_tokens: 1000, completion_tokens: 500 };
 const MESSAGE = { input_tokens: 1000, output_tokens: 500 };
@@ -38,7 +39,7 @@ it("adds Anthropic's compaction, and no iteration that the totals hold", () => {
     { type: 'message', ...MESSAGE },
   ];
   const answer = { usage: { ...MESSAGE, iterations } };
-  expect(billOf(permitOf('messages', 'own', STATED), {}, answer, { sent: 0, received: 0 })).toEqual({
+  expect(billOf(permitOf('messages', 'own', STATED), asking({}), { answer, writtenBytes: 0 })).toEqual({
     costUsd: expect.closeTo(0.12, 9),
     usage: { input_tokens: 9000, output_tokens: 1500 },
   });
@@ -83,7 +84,59 @@ describe('a tier', () => {
   });
 
   it('holds its own price in the budget while the call is out', () => {
-    const forecast = (speed: string) => forecastUsd(permitOf('messages', 'own', STATED), { speed });
+    const forecast = (speed: string) => forecastUsd(permitOf('messages', 'own', STATED), asking({ speed }));
     expect(forecast('fast')).toBe(2 * forecast('slow'));
   });
+});
+
+describe('audio and images that report no usage', () => {
+  function upload(file: Buffer) {
+    const head = '--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n';
+    const body = Buffer.concat([Buffer.from(head), file, Buffer.from('\r\n--b--')]);
+    return { body, headers: { 'content-type': 'multipart/form-data; boundary=b' } };
+  }
+  const billed = (name: string, id: string, args: object, written?: object) => {
+    const { costUsd, estimated } = billOf(permitOf(name, id), asking(args, written), {
+      answer: null,
+      writtenBytes: 9,
+    });
+    expect(estimated).toBe(true);
+    return roundUsd(costUsd!);
+  };
+
+  it('counts a WAV file by its header, and any other at the lowest bit rate', () => {
+    const header = Buffer.from('UklGRiQAAABXQVZFZm10IBAAAAABAAEAQB8AAIA+AAACABAAZGF0YQAAAAA=', 'base64');
+    const minute = Buffer.concat([header], 60 * 16_000);
+    expect(billed('audio/transcriptions', 'whisper-1', {}, upload(minute))).toBe(0.006);
+    expect(billed('audio/translations', 'whisper-1', {}, upload(Buffer.alloc(60 * 750)))).toBe(0.006);
+    expect(billed('audio/transcriptions', 'gpt-4o-transcribe', {}, upload(minute))).toBeGreaterThan(0.006);
+  });
+
+  it('counts speech above the $0.015 that a minute of it costs, and more when it is slow', () => {
+    const spoken = (speed: number) =>
+      billed('audio/speech', 'gpt-4o-mini-tts', { input: 'x'.repeat(900), speed });
+    expect(spoken(1)).toBeGreaterThan(0.015);
+    expect(spoken(0.25)).toBeGreaterThan(0.06);
+  });
+
+  it('counts each image that a lost answer may have held', () => {
+    expect(billed('images/generations', 'gpt-image-1', { n: 3 })).toBe(0.98304);
+  });
+});
+
+it.each([
+  ['gemini-2.5-flash', 0.035],
+  ['gemini-3-flash-preview', 0.028],
+])('counts two queries of %s at $%d', (id, usd) => {
+  const permit = { ...permitOf(':generateContent', id), powers: [{ what: '', tool: 'web_search' as const }] };
+  const candidates = [{ groundingMetadata: { webSearchQueries: ['a', 'b'] } }];
+  expect(cost(permit, { candidates, usageMetadata: { promptTokenCount: 0 } })).toBe(usd);
+});
+
+it("counts Anthropic's searches once", () => {
+  const permit = {
+    ...permitOf('messages', 'claude-sonnet-4-5'),
+    powers: [{ what: '', tool: 'web_search' as const }],
+  };
+  expect(cost(permit, { usage: { ...MESSAGE, server_tool_use: { web_search_requests: 3 } } })).toBe(0.0405);
 });
