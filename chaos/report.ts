@@ -27,7 +27,7 @@ export async function printFigures(
     'On the legacy path': runs.filter(({ versionId }) => versionId === null).length,
     'Started more than once': runs.filter(({ attempt }) => attempt > 1).length,
     'Calls at the tool server': tally(effects.map(({ operation }) => operation)),
-    Approvals: await tallyOf('select status as name from pawl.approvals'),
+    Approvals: await tallyOf("select status as name from pawl.waits where kind = 'APPROVAL'"),
     Versions: await tallyOf('select state as name from pawl.agent_versions'),
     'Pointer moves': moves.length,
     Changes: await tallyOf(

@@ -3,10 +3,11 @@ import { AccessModule } from '../access/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { GatewayModule } from '../gateway/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { ApprovalsModule, RunsModule } from '../runs/index.js';
+import { RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
+import { Interludes } from './interludes.js';
 import { RunNeeds } from './run-needs.js';
 import { RunJob } from './run.job.js';
 import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
@@ -20,7 +21,6 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     BuildsModule,
     SnapshotsModule,
     RunsModule,
-    ApprovalsModule,
     GatewayModule,
   ],
   providers: [
@@ -28,6 +28,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     CodeAgentRunner,
     ModelLoopRunner,
     WorkflowRunner,
+    Interludes,
     RunNeeds,
     RunJob,
   ],

@@ -1,10 +1,11 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { Interlude } from '../gateway/index.js';
 import { outlastOutage, Signals } from '../platform/database/index.js';
 import { LogBuffer, MIB, withAbort } from '../platform/index.js';
 import { HandBack, Queue, type WithoutSlot } from '../platform/queue/index.js';
 import {
   AttemptsService,
-  ChildRunsService,
+  Endings,
   failed,
   RUN_LANE,
   RunLogsService,
@@ -13,10 +14,10 @@ import {
   RunStatus,
   shareOf,
   stopSignal,
-  Suspensions,
   type ClaimedRun,
 } from '../runs/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
+import { Interludes } from './interludes.js';
 import { RunNeeds } from './run-needs.js';
 import { WorkflowRunner } from './workflows/workflow.runner.js';
 
@@ -33,10 +34,10 @@ export class RunJob implements OnModuleInit {
     private readonly settings: RunSettings,
     private readonly attempts: AttemptsService,
     private readonly logs: RunLogsService,
-    private readonly suspensions: Suspensions,
+    private readonly endings: Endings,
     private readonly codeAgents: CodeAgentRunner,
     private readonly workflows: WorkflowRunner,
-    private readonly children: ChildRunsService,
+    private readonly interludes: Interludes,
     private readonly needs: RunNeeds,
   ) {}
 
@@ -44,7 +45,7 @@ export class RunJob implements OnModuleInit {
     this.queue.subscribe(RunQueued, {
       task: 'run',
       lane: { name: RUN_LANE, slots: this.settings.slots },
-      // A workflow's job ends when it hands off, and its turn with it, so it cannot keep its own child waiting.
+      // A run that waits gives up its turn, so it cannot keep its own child waiting.
       share: (event) => ({ ...shareOf(event), standing: event.standing }),
       needs: ({ runId }) => this.needs.of(runId),
       leave: async ({ runId }, jobId) => {
@@ -55,7 +56,7 @@ export class RunJob implements OnModuleInit {
       giveUp: async ({ runId }, jobId) => {
         const run = await this.attempts.claim(runId, jobId);
         if (run)
-          await this.attempts.finish(
+          await this.endings.finish(
             run,
             failed('PLATFORM_ERROR', "Its workers kept failing. The server's log has the cause."),
           );
@@ -80,21 +81,27 @@ export class RunJob implements OnModuleInit {
       const run = await claiming;
       if (run)
         await (run.cancelRequested
-          ? this.attempts.finish(run, CANCELLED)
-          : this.attempt(run, controller.signal, withoutSlot));
+          ? this.endings.finish(run, CANCELLED)
+          : this.attempt(run, jobId, controller.signal, withoutSlot));
     } finally {
       unwatch();
     }
   }
 
-  private async attempt(run: ClaimedRun, signal: AbortSignal, withoutSlot: WithoutSlot): Promise<void> {
+  private async attempt(
+    run: ClaimedRun,
+    jobId: string,
+    signal: AbortSignal,
+    withoutSlot: WithoutSlot,
+  ): Promise<void> {
     this.needs.assertKey(run);
     const earlier = run.attempt > 1 ? await this.logs.bytesOf(run) : 0;
     const room = Math.max(this.settings.maxLogMib * MIB - earlier, LAST_WORDS_BYTES);
     const log = new LogBuffer(room, (text) => this.attempts.log(run, text));
     const runner = run.agentId === null ? this.workflows : this.codeAgents;
+    const stepAside = (): Interlude | null => this.interludes.begin(jobId, shareOf(run), withoutSlot);
     const ending = await runner
-      .run({ run, signal, log: log.write }, withoutSlot)
+      .run({ run, signal, log: log.write, stepAside }, withoutSlot)
       .catch(async (error: unknown) => {
         if (signal.reason === CANCELLED) return CANCELLED;
         // The queue hands the job to the next worker, which starts the run again.
@@ -102,12 +109,6 @@ export class RunJob implements OnModuleInit {
         throw error;
       });
     const rest = await log.close();
-    // Each of these writes only while the attempt holds the run, so it does no harm to repeat one that went through.
-    await outlastOutage(() => {
-      if (ending.status === RunStatus.RUNNING) return this.children.handOff(run, ending, rest);
-      return ending.status === RunStatus.SUSPENDED
-        ? this.suspensions.suspend(run, ending.approvals, rest)
-        : this.attempts.finish(run, ending, rest);
-    }, signal);
+    await outlastOutage(() => this.endings.finish(run, ending, rest), signal);
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Keyring, SecretsService } from '../access/index.js';
-import { Database, outlastOutage } from '../platform/database/index.js';
+import { Database, outlastOutage, Signals } from '../platform/database/index.js';
 import { HttpClient } from '../platform/http/index.js';
 import { DomainError } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
@@ -9,9 +9,11 @@ import {
   AttemptsService,
   failed,
   Journals,
+  newsSignal,
   readStanding,
   RunLogsService,
   RunSettings,
+  Waits,
   type ClaimedRun,
   type Ending,
 } from '../runs/index.js';
@@ -43,6 +45,8 @@ export class Gateway {
     private readonly journals: Journals,
     private readonly logs: RunLogsService,
     private readonly queue: Queue,
+    private readonly signals: Signals,
+    private readonly waits: Waits,
     private readonly stragglers: Stragglers,
     private readonly members: Members,
   ) {}
@@ -84,6 +88,8 @@ export class Gateway {
       http: this.http,
       journals: this.journals,
       keyring: this.keyring,
+      waits: this.waits,
+      watchNews: (wake) => this.signals.watch(newsSignal(run.id), wake),
       members: this.members,
       isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),

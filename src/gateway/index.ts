@@ -9,6 +9,7 @@ export { errorIn } from './models/failure.js';
 export * from './policy/authority.js';
 export { evaluateName } from './policy/evaluate.js';
 export type { Actor } from './attempt/actor.js';
-export type { Assignment } from './attempt/attempt-state.js';
+export type { Assignment, Interlude } from './attempt/attempt-state.js';
 export type { GuestLink, Attempt } from './attempt/attempt.js';
+export { MAX_LINGER_MS } from './attempt/repose.js';
 export { partsOf } from './tools/http-path.js';

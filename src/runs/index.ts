@@ -1,5 +1,7 @@
 export * from './approvals/index.js';
 export * from './attempts/attempts.service.js';
+export * from './attempts/ending.js';
+export * from './attempts/endings.js';
 export * from './attempts/run-requirements.js';
 export * from './dispatch/dispatch-check.service.js';
 export * from './dispatch/fill-references.js';
@@ -16,5 +18,6 @@ export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';
 export * from './survey.store.js';
+export * from './waits/index.js';
 export * from './workflows/child-runs.service.js';
 export { WorkflowsService } from './workflows/workflows.service.js';

@@ -28,6 +28,10 @@ export interface RunError {
 @Index('agent_runs_unfinished_idx', ['agentId', 'versionId'], { where: 'finished_at is null' })
 @Index('agent_runs_workflow_idx', ['environment', 'workflow', 'id'], { where: 'workflow is not null' })
 @Index('agent_runs_step_key', ['parentId', 'step'], { unique: true, where: 'parent_id is not null' })
+@Index('agent_runs_lineage_idx', ['lineage'], { where: 'parent_id is not null' })
+@Index('agent_runs_open_child_idx', ['parentId', 'status'], {
+  where: 'parent_id is not null and finished_at is null',
+})
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
   unique: true,
   where: 'idempotency_key is not null',
@@ -59,6 +63,8 @@ export class RunRow {
   @Column('uuid', { nullable: true })
   @ForeignKey('agent_runs', { name: 'agent_runs_parent_fkey', onDelete: 'CASCADE' })
   parentId!: string | null;
+  /** Its ancestors, from the first to its parent. */
+  @Column('uuid', { array: true, default: '{}' }) lineage!: string[];
   /** The step of its parent that it carries out. */
   @Column('text', { nullable: true }) step!: string | null;
 
@@ -83,6 +89,10 @@ export class RunRow {
   /** What it has used itself, as of its latest journal entry. The time leaves out waiting and replay. */
   @Column('double precision', { default: 0 }) costUsd!: number;
   @Column('bigint', { default: 0 }) usedMs!: string;
+  /** Set while it waits with no attempt and no job. */
+  @Column('timestamptz', { nullable: true }) parkedAt!: Date | null;
+  /** Statistics leave this out of its duration. */
+  @Column('double precision', { default: 0 }) suspendedMs!: number;
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
@@ -100,6 +110,7 @@ export const SUMMARY_KEYS = [
     'snapshotDigest',
     'workflow',
     'parentId',
+    'lineage',
     'step',
   ] as const),
   ...([
@@ -146,3 +157,11 @@ export const restSignal = (id: string): string => `run-rest:${id}`;
 export const logSignal = (id: string): string => `run-log:${id}`;
 /** Sent when whoever is running it should stop: it was cancelled, or another worker has taken it. */
 export const stopSignal = (id: string): string => `run-stop:${id}`;
+
+/** The values of a statement that changes a run, and sends these itself. */
+export const signalsOf = (id: string): object => ({
+  id,
+  changed: runSignal(id),
+  rested: restSignal(id),
+  stop: stopSignal(id),
+});

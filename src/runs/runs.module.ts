@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { FlagsModule } from '../flags/index.js';
 import { provideRepositories } from '../platform/database/index.js';
@@ -6,6 +7,7 @@ import { PlatformModule, provideSettings, type Feature } from '../platform/index
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { AttemptsService } from './attempts/attempts.service.js';
+import { Endings } from './attempts/endings.js';
 import { RunRequirements } from './attempts/run-requirements.js';
 import { DispatchCheck } from './dispatch/dispatch-check.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
@@ -20,6 +22,8 @@ import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
 import { RunsService } from './runs.service.js';
 import { RunSettings } from './runs.settings.js';
+import { Wait } from './waits/wait.entity.js';
+import { Waits } from './waits/waits.js';
 import { ChildRunsService } from './workflows/child-runs.service.js';
 import { RunBinding } from './workflows/run-binding.entity.js';
 import { WorkflowsResolver } from './workflows/workflows.resolver.js';
@@ -34,11 +38,21 @@ const services = [
   WorkflowsService,
   ChildRunsService,
   AttemptsService,
+  Endings,
+  Waits,
   RunRequirements,
 ];
 
 @Module({
-  imports: [PlatformModule, FlagsModule, AgentsModule, VersionsModule, SnapshotsModule, JournalModule],
+  imports: [
+    PlatformModule,
+    AccessModule,
+    FlagsModule,
+    AgentsModule,
+    VersionsModule,
+    SnapshotsModule,
+    JournalModule,
+  ],
   providers: [provideSettings(RunSettings), ...provideRepositories(RunRow, RunBinding), NewRuns, ...services],
   exports: [RunSettings, ...services],
 })
@@ -46,6 +60,6 @@ export class RunsModule {}
 
 export const runs: Feature = {
   module: RunsModule,
-  entities: [RunRow, RunLog, RunEventRow, RunBinding],
+  entities: [RunRow, RunLog, RunEventRow, RunBinding, Wait],
   resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver, WorkflowsResolver],
 };

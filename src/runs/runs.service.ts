@@ -12,7 +12,7 @@ import {
   type Page,
 } from '../platform/database/index.js';
 import { DomainError, type Json } from '../platform/index.js';
-import { AttemptsService } from './attempts/attempts.service.js';
+import { Endings } from './attempts/endings.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import {
   AS_SUMMARY,
@@ -48,7 +48,7 @@ export class RunsService {
     private readonly database: Database,
     private readonly signals: Signals,
     private readonly dispatcher: DispatchService,
-    private readonly attempts: AttemptsService,
+    private readonly endings: Endings,
   ) {}
 
   /** With `wait`, it answers once the run has ended or is suspended. `signal` ends only the waiting. */
@@ -110,7 +110,7 @@ export class RunsService {
     if (run.finishedAt && run.status !== RunStatus.CANCELLED) {
       throw new DomainError('RUN_ENDED', `This run has already ended, as ${run.status}.`, { field: 'id' });
     }
-    await this.attempts.cancel(run);
+    await this.endings.cancel(run);
     // If its worker is gone, the run ends when another one takes it over.
     return this.whenAtRest(run, AbortSignal.timeout(CANCEL_PATIENCE_MS)).catch(() => this.get(caller, id));
   }

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { AttemptsService } from '../../src/runs/index.js';
+import { Endings } from '../../src/runs/index.js';
 import {
   GATED_RUN,
   granted,
@@ -214,7 +214,7 @@ it('lets a worker that has been overtaken send nothing more, though no signal to
   ).dispatch();
   await until(() => held);
   await pawl.sql('update pawl.agent_runs set attempt = 2 where id = $1', [run.id]);
-  const finish = vi.spyOn(pawl.get(AttemptsService), 'finish');
+  const finish = vi.spyOn(pawl.get(Endings), 'finish');
   sendJson(held!, 'ok');
   await until(() => finish.mock.calls.length);
   await finish.mock.results[0]!.value;

@@ -229,9 +229,7 @@ describe('a decision', () => {
 
   it('is refused after its time, though no worker has expired it yet', async () => {
     const run = await runGranted(pawl, REFUND, { tools: tools() });
-    await pawl.sql(`update pawl.approvals set expires_at = now() - interval '1s' where run_id = $1`, [
-      run.id,
-    ]);
+    await pawl.sql(`update pawl.waits set expires_at = now() - interval '1s' where run_id = $1`, [run.id]);
     expect(codesOf(await decide(pawl, run.pendingApprovals[0].id))).toEqual(['APPROVAL_CLOSED']);
   });
 });

@@ -102,7 +102,7 @@ it("sums what a version's runs cost, and leaves the wait for an approval out of 
   const runs = [await agent.run({}, GATED_RUN), await agent.run({}, GATED_RUN)];
   expect((await versionOf(agent)).stats).toMatchObject({ suspended: 2, costUsd: 0 });
   await real.sql(`update pawl.agent_runs set started_at = started_at - interval '25 hours'`);
-  await real.sql(`update pawl.approvals set created_at = created_at - interval '24 hours'`);
+  await real.sql(`update pawl.agent_runs set parked_at = parked_at - interval '24 hours'`);
   const ended = await Promise.all(runs.map((run) => resume(real, run)));
   expect(ended).toMatchObject([
     { costUsd: 0.02 },

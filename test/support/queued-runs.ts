@@ -1,4 +1,4 @@
-import { AttemptsService, failed, RunStatus } from '../../src/runs/index.js';
+import { AttemptsService, Endings, failed, RunStatus } from '../../src/runs/index.js';
 import type { TestPawl } from './pawl.js';
 
 /** From now on no worker gets a run, so that the test decides when and how each one ends. */
@@ -16,5 +16,5 @@ export async function endRun(pawl: TestPawl, { id }: { id: string }, code?: stri
   const ending = code
     ? failed(code, 'The test says so.')
     : ({ status: RunStatus.SUCCEEDED, output: 1 } as const);
-  await attempts.finish((await attempts.claim(id))!, ending);
+  await pawl.get(Endings).finish((await attempts.claim(id))!, ending);
 }

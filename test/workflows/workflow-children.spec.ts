@@ -127,7 +127,7 @@ describe('a child', () => {
     await until(async () => (await pawl.sql(`select from pawl.turns where lane = 'runs'`)).length === 1);
     expect(await pawl.run(id, 'status attempt children { step }')).toEqual({
       status: 'RUNNING',
-      attempt: 2,
+      attempt: 1,
       children: [{ step: 'work' }],
     });
     await pawl.must('runCancel', { id });

@@ -15,13 +15,15 @@ import {
   RunStatus,
   type ChildRunsService,
   type Ending,
-  type HandOff,
   type Run,
   type RunSettings,
   type StepRun,
 } from '../../runs/index.js';
 import { isStructured } from './answer.js';
 import type { ModelLoopRunner } from './model-loop.runner.js';
+
+/** No call of the workflow's own waits. Its child's end queues the next attempt. */
+const AT_A_CHILD: Ending = { status: RunStatus.SUSPENDED, calls: [] };
 
 interface Services {
   settings: RunSettings;
@@ -53,17 +55,18 @@ export class Walk {
     this.results = new Map(results.map((result) => [result.step, result]));
   }
 
-  async toTheEnd(): Promise<Ending | HandOff> {
+  async toTheEnd(): Promise<Ending> {
     await this.readOutputs();
     for (const step of this.workflow.steps) {
       this.at = step.id;
       const result = this.results.get(step.id);
+      if (result && !result.finishedAt) return AT_A_CHILD;
       if (result) {
         this.check(step.id, result);
         continue;
       }
       const taken = await this.take(step);
-      if (!('output' in taken)) return taken;
+      if (!taken) return AT_A_CHILD;
       this.outputs[step.id] = taken;
     }
     this.at = null;
@@ -86,7 +89,8 @@ export class Walk {
     for (const { step, output } of read) this.outputs[step] = { output };
   }
 
-  private async take(step: Step): Promise<{ output: Json } | HandOff> {
+  /** Null when the step is a child's to carry out. */
+  private async take(step: Step): Promise<{ output: Json } | null> {
     const { attempt, pinned } = this;
     const { id, uses, agent: name } = step;
     const input = this.fill(step.with);
@@ -96,7 +100,7 @@ export class Walk {
       return { output: await attempt.act({ step: id, agent: null }, (actor) => actor.call(uses, input)) };
     }
     const agent = pinned.graph.agents[name];
-    if (!agent || !isModelLoop(agent)) return this.handOff({ id, agent: name }, input);
+    if (!agent || !isModelLoop(agent)) return this.delegate({ id, agent: name }, input);
     attempt.log(`${id}: asking ${agent.model} as ${name}\n`);
     const structured =
       agent.constraints.requireStructuredOutput || this.isStrict(agent) || this.isStrict(this.workflow);
@@ -104,12 +108,13 @@ export class Walk {
     return { output: await attempt.step(id, () => this.services.loops.run(attempt, pinned, loop)) };
   }
 
-  private async handOff(step: { id: string; agent: string }, params: JsonObject): Promise<HandOff> {
+  private async delegate(step: { id: string; agent: string }, params: JsonObject): Promise<null> {
     // An earlier child's last call may have crossed the workflow's budget.
     await this.attempt.act({ step: step.id, agent: null }, (actor) => Promise.resolve(actor.checkBudget()));
     const child = await this.services.children.prepare(this.run.id, this.pinned, step, params);
     this.attempt.log(`${step.id}: running ${step.agent} as run ${child.id}\n`);
-    return { status: RunStatus.RUNNING, child };
+    await this.services.children.startStep(this.run, child);
+    return null;
   }
 
   private check(step: string, { id, status, error }: StepRun): void {

@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Gateway, type Assignment } from '../../gateway/index.js';
 import { DomainError } from '../../platform/index.js';
-import {
-  ChildRunsService,
-  failed,
-  RunSettings,
-  RunStatus,
-  type Ending,
-  type HandOff,
-} from '../../runs/index.js';
+import { ChildRunsService, failed, RunSettings, RunStatus, type Ending } from '../../runs/index.js';
 import { ModelLoopRunner } from './model-loop.runner.js';
 import { Walk } from './walk.js';
 
@@ -22,12 +15,9 @@ export class WorkflowRunner {
     private readonly loops: ModelLoopRunner,
   ) {}
 
-  async run(assignment: Assignment): Promise<Ending | HandOff> {
+  async run(assignment: Assignment): Promise<Ending> {
     const { run } = assignment;
     const results = run.attempt === 1 ? [] : await this.children.resultsOf(run.id);
-    // Its job was handed out again, after the attempt that had handed off.
-    if (results.some(({ finishedAt }) => !finishedAt)) return { status: RunStatus.RUNNING, child: null };
-
     let walk: Walk | undefined;
     const ending = await this.gateway.attend(assignment, async (attempt) => {
       const { settings, children, loops } = this;

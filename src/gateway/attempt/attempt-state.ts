@@ -14,6 +14,7 @@ import {
   type Journals,
   type JournalWriter,
   type Standing,
+  type Waits,
 } from '../../runs/index.js';
 import type { RenewToken } from '../auth/issuer.js';
 import { CallError } from '../call.js';
@@ -31,12 +32,22 @@ import { Ledger, type Use } from './ledger.js';
 import { Lifetime, Stopped } from './lifetime.js';
 import { WaitingRoom } from './waiting-room.js';
 
+/** A time in which a run keeps its sandbox, while others have its slot and its turn. */
+export interface Interlude {
+  /** Resolves when it has them again. */
+  end(): Promise<void>;
+  /** For an attempt that is over. */
+  drop(): void;
+}
+
 /** A run that this worker has claimed, for one attempt. */
 export interface Assignment {
   run: ClaimedRun;
   /** Fires when the run is cancelled or taken over, or the worker is stopping. */
   signal: AbortSignal;
   log: (output: Buffer | string) => void;
+  /** Null when the worker has no room for another idle sandbox. */
+  stepAside: () => Interlude | null;
 }
 
 /** What came before this attempt. */
@@ -52,6 +63,9 @@ export interface Services {
   http: HttpClient;
   journals: Journals;
   keyring: Keyring;
+  waits: Waits;
+  /** Returns the function that stops watching for settled waits. */
+  watchNews(wake: () => void): () => void;
   members: Members;
   isDraining(): boolean;
   standing(): Promise<Standing | null>;
@@ -71,12 +85,13 @@ export class AttemptState {
   readonly ledger: Ledger;
   readonly clock: Clock;
   readonly log: ReplayedLog;
+  readonly stepAside: Assignment['stepAside'];
   /** As of the latest commit or `refresh`. Null before the first. */
   revoked: readonly string[] | null = null;
   private readonly journal: JournalWriter;
 
   constructor(
-    { run, signal, log }: Assignment,
+    { run, signal, log, stepAside }: Assignment,
     readonly snapshot: Hydrated | null,
     readonly past: Past,
     readonly services: Services,
@@ -84,6 +99,7 @@ export class AttemptState {
     const { settings, journals, keyring } = services;
     const patienceMs = settings.replayPatienceSeconds * 1000;
     this.run = run;
+    this.stepAside = stepAside;
     this.lifetime = new Lifetime(signal);
     this.room = new WaitingRoom(this.lifetime.stopSignal);
     this.recording = new Recording(past.entries);
@@ -178,7 +194,8 @@ export class AttemptState {
     return this.revoked;
   }
 
-  private explain(error: unknown): Error | Promise<Error> {
+  /** Ends the attempt in the way that fits a fault, unless it is the agent's to handle. */
+  explain(error: unknown): Error | Promise<Error> {
     if (error instanceof CallError || error instanceof Stopped) return error;
     if (error instanceof Divergence) return this.failFor(error);
     if (error instanceof OvertakenError) return this.lifetime.abandon();

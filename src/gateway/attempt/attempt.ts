@@ -11,6 +11,7 @@ import type { AttemptState } from './attempt-state.js';
 import { Calls } from './calls.js';
 import { Stopped } from './lifetime.js';
 import { Steps } from './steps.js';
+import { Vigil } from './vigil.js';
 
 /** What a sandbox needs to reach the gateway. */
 export interface GuestLink {
@@ -30,6 +31,7 @@ export class Attempt {
   /** Drops what a replay says again. */
   readonly log: (output: Buffer | string) => void;
 
+  private readonly vigil: Vigil;
   private readonly calls: Calls;
   private readonly steps: Steps;
 
@@ -37,7 +39,8 @@ export class Attempt {
     this.snapshot = state.snapshot;
     this.signal = state.lifetime.stopSignal;
     this.log = state.log.write;
-    this.calls = new Calls(state);
+    this.vigil = new Vigil(state);
+    this.calls = new Calls(state, this.vigil);
     this.steps = new Steps(state);
   }
 

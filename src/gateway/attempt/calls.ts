@@ -3,6 +3,7 @@ import type { JsonObject } from '../../platform/index.js';
 import {
   ApprovalStatus,
   EntryType,
+  WaitKind,
   type CallFacts,
   type CallPlace,
   type DecisionFacts,
@@ -23,6 +24,7 @@ import type { AttemptState } from './attempt-state.js';
 import type { Principal } from './ledger.js';
 import { MemberCalls } from './member-calls.js';
 import { Sender } from './sender.js';
+import type { Vigil } from './vigil.js';
 
 /** How long an agent that is past a budget has to say its last words. */
 const LAST_WORDS_MS = 1000;
@@ -35,12 +37,20 @@ export interface Call<Request = CallRequest> {
   caller?: Caller;
 }
 
+/** What is known of a call that has no outcome yet. */
+type Known = Omit<RecordedCall, 'firstEntry' | 'outcome'> & {
+  firstEntry: Pick<RecordedCall['firstEntry'], 'detail'>;
+};
+
 /** The one path of every call: the journal, then the evaluator, then approval, and then out. */
 export class Calls {
   private readonly sender: Sender;
   private readonly members: MemberCalls;
 
-  constructor(private readonly state: AttemptState) {
+  constructor(
+    private readonly state: AttemptState,
+    private readonly vigil: Vigil,
+  ) {
     this.sender = new Sender(state);
     this.members = new MemberCalls(state);
   }
@@ -103,12 +113,7 @@ export class Calls {
   }
 
   /** For a call that the journal does not know, or has no outcome of. */
-  private async makeAnew(
-    asked: Call,
-    probe: Probe,
-    number: number,
-    recorded?: RecordedCall,
-  ): Promise<Answer> {
+  private async makeAnew(asked: Call, probe: Probe, number: number, recorded?: Known): Promise<Answer> {
     const { ledger, replay, room, turns } = this.state;
     await turns.awaitPlayback();
     const {
@@ -138,7 +143,16 @@ export class Calls {
     facts.idempotent = operation?.idempotent ?? true;
     if (gate || operation?.sideEffects) facts.binding = true;
     if (facts.binding && !recorded && (await replay.holdBack(probe))) await check();
-    if (gate && !recorded?.decision) return this.awaitApproval(call, facts, gate, recorded?.approvalId);
+    if (gate && !recorded?.decision) {
+      const decision = await this.awaitApproval(call, facts, gate, recorded?.approvalId);
+      return this.makeAnew(asked, probe, number, {
+        facts,
+        firstEntry: { detail: facts },
+        sent: false,
+        ...recorded,
+        decision,
+      });
+    }
 
     const forecast = permit.kind === 'model' ? () => forecastUsd(permit, call.request as ModelRequest) : null;
     let release = ledger.reserve(call.principal, forecast);
@@ -165,7 +179,7 @@ export class Calls {
   }
 
   /** What is sent is what the person saw, or wrote. */
-  private async asDecided(call: Call, recorded?: RecordedCall): Promise<Call> {
+  private async asDecided(call: Call, recorded?: Known): Promise<Call> {
     if (!recorded?.decision) return call;
     const { decision, firstEntry } = recorded;
     const args = JSON.parse((await this.state.services.journals.bodyOf(decision)).toString()) as JsonObject;
@@ -213,14 +227,12 @@ export class Calls {
     );
   }
 
-  /** The call is never answered in this attempt. The one that follows the decision makes it again. */
   private async awaitApproval(
-    { request }: Call,
+    { request, caller }: Call,
     facts: CallFacts,
     gate: Gate,
     known?: string,
-  ): Promise<never> {
-    const { lifetime, room } = this.state;
+  ): Promise<Known['decision']> {
     const id = known ?? uuid();
     if (!known)
       await this.state.record(
@@ -228,16 +240,13 @@ export class Calls {
         journaledArguments(request),
       );
     const description = gate.description + describeHeaders(request);
-    lifetime.suspendFor({
-      ...gate,
-      description,
-      id,
-      call: facts.call,
-      uses: facts.uses,
-      arguments: request.args,
-    });
-    await room.until(() => false);
-    throw lifetime.stop();
+    const { call, uses } = facts;
+    const heard = await this.vigil.keep(
+      { ...gate, description, id, kind: WaitKind.APPROVAL, call, uses, arguments: request.args },
+      caller,
+    );
+    if (heard?.type === EntryType.DECISION) return heard;
+    throw this.state.lifetime.stop();
   }
 }
 

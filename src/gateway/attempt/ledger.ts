@@ -51,6 +51,11 @@ export class Ledger {
     }
   }
 
+  /** With its steps. */
+  get calls(): number {
+    return this.counts.calls + this.counts.members;
+  }
+
   spentBy({ step }: Principal): Spent {
     const agent = step === undefined ? this.totalUsd : this.useOf(step).usd;
     return { agent, workflow: this.totalUsd + this.relatives.usd };

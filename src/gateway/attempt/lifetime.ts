@@ -1,10 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { isOutage, outlastOutage } from '../../platform/database/index.js';
 import { HandBack } from '../../platform/queue/index.js';
-import { failed, RunStatus, type Ending, type NewApproval } from '../../runs/index.js';
+import { failed, RunStatus, type Ending } from '../../runs/index.js';
 
-/** Calls that need approval often come together. This long after the first, the run is stopped. */
-const GATHER_MS = 50;
 /** How long calls that are out get to finish once the agent has ended. */
 const LINGER_MS = 2000;
 /** How long an agent is kept waiting for the database. Its own timeouts, of 5 s in httpx, must not take that for the tool. */
@@ -27,9 +25,10 @@ export class Lifetime {
   /** It was stopped by an outage of the database, whose length is not charged to the run. */
   stalled = false;
 
-  private readonly approvals: NewApproval[] = [];
   private readonly pending = new Set<Promise<unknown>>();
   private readonly timers: NodeJS.Timeout[] = [];
+  /** The calls that were waiting when the run was suspended. */
+  private suspendedAt?: readonly number[];
   private ending?: Ending;
   private fault?: { error: unknown };
   private handingOver = false;
@@ -52,8 +51,13 @@ export class Lifetime {
     return this.pending.size > 0;
   }
 
+  /** How many calls and steps are being served, with those that wait. */
+  get load(): number {
+    return this.pending.size;
+  }
+
   private get suspending(): boolean {
-    return this.approvals.length > 0 && !this.doomed;
+    return this.suspendedAt !== undefined && !this.doomed;
   }
 
   readonly stop = (): Stopped => {
@@ -118,8 +122,10 @@ export class Lifetime {
     throw error;
   };
 
-  suspendFor(approval: NewApproval): void {
-    if (this.approvals.push(approval) === 1) this.timers.push(setTimeout(this.stop, GATHER_MS));
+  /** An attempt that was stopped for another reason may have work left that does not wait, so its run goes on. */
+  suspend(calls: readonly number[]): void {
+    if (!this.handingOver && !this.leaveSignal.aborted) this.suspendedAt ??= calls;
+    this.stop();
   }
 
   /** `close` waits for it. */
@@ -143,7 +149,7 @@ export class Lifetime {
   verdict(): Ending | null {
     if (this.fault) throw this.fault.error;
     if (this.ending) return this.ending;
-    if (this.suspending) return { status: RunStatus.SUSPENDED, approvals: this.approvals };
+    if (this.suspendedAt) return { status: RunStatus.SUSPENDED, calls: this.suspendedAt };
     if (this.handingOver) throw new HandBack('The run goes on in another attempt.');
     return null;
   }

@@ -8,7 +8,7 @@ import {
   Decision,
   readStanding,
   RunsService,
-  Suspensions,
+  Waits,
   type Approval,
   type Run,
 } from '../../runs/index.js';
@@ -27,13 +27,13 @@ const STATUS_AFTER = {
 export class DecisionsService {
   constructor(
     private readonly approvals: ApprovalsService,
-    private readonly suspensions: Suspensions,
+    private readonly waits: Waits,
     private readonly runs: RunsService,
     private readonly snapshots: SnapshotsService,
     private readonly database: Database,
   ) {}
 
-  /** Answers with the run, which is queued again if this was the last approval that it waited for. */
+  /** Answers with the run, which is queued again if it was suspended. */
   async decide(caller: Caller, input: ApprovalDecideInput): Promise<Run> {
     const approval = await this.approvals.find(caller, input.id, Scope.APPROVE);
     if (!approval)
@@ -47,8 +47,9 @@ export class DecisionsService {
     }
     const status = STATUS_AFTER[input.decision];
     const editedArguments = await this.editOf(approval, input);
-    const settlement = { status, editedArguments, decidedBy: caller.actor, comment: input.comment || null };
-    const settled = await this.suspensions.settle(id, settlement);
+    const answerJson = editedArguments && JSON.stringify(editedArguments);
+    const settlement = { status, answerJson, decidedBy: caller.actor, comment: input.comment || null };
+    const settled = await this.waits.settle(approval, settlement);
     if (!settled) throw closed((await this.approvals.load(id)) ?? approval);
     return this.runs.get(caller, runId);
   }

@@ -15,7 +15,7 @@ export interface MemberCall {
   authority: Authority;
   facts: CallFacts;
   /** Set when an earlier attempt journaled the call, and no outcome. */
-  recorded?: RecordedCall;
+  recorded?: Pick<RecordedCall, 'facts'>;
   /**
    * Commits the effect, the call and its answer together, if this attempt still holds the run. A `DomainError` undoes
    * the effect, and is journaled as the answer. After a lost connection the effect is run again, so it uses only `tx`.

@@ -55,6 +55,11 @@ export class Turns {
     this.closing.signal.throwIfAborted();
   }
 
+  /** The guest has heard all that there is to hear, and lies still. */
+  isAtRest(): boolean {
+    return !this.playback && this.ready.size === 0 && this.pacer.isResting();
+  }
+
   seatCall(call: number, caller?: Caller): Seat {
     const seat = new Seat(call, this.pacer.given, { caller });
     this.seats.set(call, seat);

@@ -4,6 +4,7 @@ export * from './fitness.js';
 export * from './hand-back.js';
 export { Heartbeat } from './heartbeat.entity.js';
 export * from './lease.js';
+export * from './lending.store.js';
 export * from './queue.js';
 export * from './subscriber.js';
 export * from './turn.entity.js';

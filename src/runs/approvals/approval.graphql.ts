@@ -1,7 +1,8 @@
 import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { EnvironmentPageArgs } from '../../access/index.js';
 import { connectionOf, doc, maybe } from '../../platform/index.js';
-import { ApprovalStatus, Decision } from './approval.entity.js';
+import { Decision } from '../waits/wait.entity.js';
+import { ApprovalStatus } from './approval.js';
 
 registerEnumType(Decision, {
   name: 'Decision',
@@ -11,8 +12,9 @@ registerEnumType(ApprovalStatus, {
   name: 'ApprovalStatus',
   description: 'Where an approval stands.',
   valuesMap: {
+    ANSWERED: doc('It is a question, and has its answer.'),
     EXPIRED: doc('Nobody decided in time, which rejects the call.'),
-    WITHDRAWN: doc('Its run was cancelled first.'),
+    WITHDRAWN: doc('Its run ended first, or stopped waiting for it.'),
   },
 });
 
@@ -23,7 +25,7 @@ export class ApprovalType {
   @Field(() => String, doc('What the policy says to whoever decides.')) description!: string;
   @Field(() => [Decision], doc('The decisions that the policy allows.')) allowedDecisions!: Decision[];
   @Field(() => ApprovalStatus, doc('Where it stands.')) status!: ApprovalStatus;
-  @Field(() => Date, doc('When its run was suspended for it.')) createdAt!: Date;
+  @Field(() => Date, doc('When its run began to wait for it.')) createdAt!: Date;
   @Field(() => Date, maybe('When it times out.')) expiresAt!: Date | null;
   @Field(() => String, maybe('The key that decided it.')) decidedBy!: string | null;
   @Field(() => Date, maybe('When it was decided, or timed out.')) decidedAt!: Date | null;

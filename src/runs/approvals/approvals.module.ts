@@ -1,21 +1,18 @@
 import { Module } from '@nestjs/common';
 import { PlatformModule, type Feature } from '../../platform/index.js';
-import { JournalModule } from '../journal/index.js';
 import { RunsModule } from '../runs.module.js';
-import { Approval } from './approval.entity.js';
 import { ApprovalsResolver, RunApprovalsResolver } from './approvals.resolver.js';
 import { ApprovalsService } from './approvals.service.js';
-import { Suspensions } from './suspensions.js';
 
 @Module({
-  imports: [PlatformModule, RunsModule, JournalModule],
-  providers: [ApprovalsService, Suspensions],
-  exports: [ApprovalsService, Suspensions],
+  imports: [PlatformModule, RunsModule],
+  providers: [ApprovalsService],
+  exports: [ApprovalsService],
 })
 export class ApprovalsModule {}
 
 export const approvals: Feature = {
   module: ApprovalsModule,
-  entities: [Approval],
+  entities: [],
   resolvers: [ApprovalsResolver, RunApprovalsResolver],
 };

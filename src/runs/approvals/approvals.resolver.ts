@@ -14,9 +14,8 @@ import {
 import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
-import { ApprovalStatus, type Approval } from './approval.entity.js';
+import { ApprovalStatus, type Approval, type ApprovalSummary } from './approval.js';
 import { ApprovalConnection, ApprovalsArgs, ApprovalType } from './approval.graphql.js';
-import type { ApprovalSummary } from './approval.store.js';
 import { ApprovalsService } from './approvals.service.js';
 
 @Resolver(() => ApprovalType)
@@ -72,7 +71,7 @@ export class ApprovalsResolver {
 export class RunApprovalsResolver {
   constructor(private readonly service: ApprovalsService) {}
 
-  @ResolveField(() => [ApprovalType], doc('What it waits for. It resumes once all of them are decided.'))
+  @ResolveField(() => [ApprovalType], doc('What it and the runs below it wait for a person to decide.'))
   pendingApprovals(@Parent() run: RunSummary): Promise<ApprovalSummary[]> {
     return this.service.pendingOf(run);
   }

@@ -12,15 +12,10 @@ import {
 } from '../../platform/database/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
-import { approvalsSignal, type Approval } from './approval.entity.js';
+import { approvalsSignal } from '../waits/wait.entity.js';
+import type { Approval, ApprovalSummary } from './approval.js';
 import type { ApprovalsArgs } from './approval.graphql.js';
-import {
-  READ_BY_ID,
-  READ_PAGE,
-  READ_PENDING,
-  READ_SUMMARY_PAGE,
-  type ApprovalSummary,
-} from './approval.store.js';
+import { APPROVALS, READ_BY_ID, READ_PAGE, READ_PENDING, READ_SUMMARY_PAGE } from './approval.store.js';
 
 const SEES_APPROVALS = [Scope.READ, Scope.APPROVE];
 
@@ -29,12 +24,15 @@ export class ApprovalsService {
   /** For following a link from a record that the caller has already been allowed to see. */
   readonly load = batchById((ids) => this.database.rows(READ_BY_ID, { ids }));
 
-  readonly argumentsOf = largeColumn<JsonObject>(this.database, 'pawl.approvals', 'arguments');
-  readonly editedArgumentsOf = largeColumn<JsonObject>(this.database, 'pawl.approvals', 'edited_arguments');
+  readonly argumentsOf = largeColumn<JsonObject>(this.database, APPROVALS, 'arguments');
+  readonly editedArgumentsOf = largeColumn<JsonObject>(this.database, APPROVALS, 'edited_arguments');
 
   private readonly loadPending = batchById(async (ids) => {
     const rows = await this.database.rows(READ_PENDING, { ids });
-    return ids.map((id) => ({ id, pending: rows.filter((row) => row.runId === id || row.parentId === id) }));
+    return ids.map((id) => ({
+      id,
+      pending: rows.filter((row) => row.runId === id || row.lineage.includes(id)),
+    }));
   });
 
   constructor(
@@ -68,7 +66,7 @@ export class ApprovalsService {
     );
   }
 
-  /** With those of its steps' runs. For a run that the caller has already been allowed to see. */
+  /** With those of the runs below it. For a run that the caller has already been allowed to see. */
   async pendingOf({ id }: RunSummary): Promise<ApprovalSummary[]> {
     return (await this.loadPending(id))?.pending ?? [];
   }

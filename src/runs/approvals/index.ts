@@ -1,5 +1,3 @@
-export * from './approval.entity.js';
+export { ApprovalStatus, type Approval, type ApprovalSummary, type Gate } from './approval.js';
 export * from './approvals.module.js';
 export * from './approvals.service.js';
-export * from './suspensions.js';
-export type { ApprovalSummary } from './approval.store.js';

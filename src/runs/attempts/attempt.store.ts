@@ -6,7 +6,9 @@ import type { Runtime } from '../../runtimes/index.js';
 import type { Version } from '../../versions/index.js';
 import { NEXT_LOG_POSITION } from '../logs/run-log.store.js';
 import { RunRow } from '../run.entity.js';
-import { RUN, SUMMARY } from '../run.store.js';
+import { RUN } from '../run.store.js';
+import type { FinalEnding } from './ending.js';
+import { LOCKED, UNPARKED } from './parking.js';
 
 /** What it takes to find a run's code, which spares the worker a query before the start. */
 export interface Whereabouts {
@@ -17,12 +19,12 @@ export interface Whereabouts {
 
 /** The key that a run's journal is sealed with. Null for a run that has no snapshot. */
 const SEAL_KEY_ID = `split_part(journal_seal, ':', 1)`;
-const HELD = `id = :id and attempt = :attempt and status = 'RUNNING'`;
+const HAS_JOB = `status in ('QUEUED', 'RUNNING') and parked_at is null`;
 const CODE = columnsOf(RunRow, 'code', 'requirements');
 
 export const CLAIM = prepared(
   `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
-   where id = :id and status in ('QUEUED', 'RUNNING') and (:jobId::bigint is null or ${jobIsHeld(':jobId')})
+   where id = :id and ${HAS_JOB} and (:jobId::bigint is null or ${jobIsHeld(':jobId')})
    returning ${RUN}, ${CODE}, ${SEAL_KEY_ID} as key_id,
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
      (select json_build_object('id', id, 'legacy', legacy, 'imageRef', image_ref)
@@ -34,45 +36,43 @@ export const CLAIM = prepared(
 );
 
 export const UNCLAIM = statement(
-  `update pawl.agent_runs set status = 'QUEUED' where id = :id and status in ('QUEUED', 'RUNNING') and ${jobIsHeld(':jobId')}
+  `update pawl.agent_runs set status = 'QUEUED' where id = :id and ${HAS_JOB} and ${jobIsHeld(':jobId')}
    returning cancel_requested, ${notify(':changed')}`,
   columnsOf(RunRow, 'cancelRequested'),
 );
 
-/** The result, the rest of the log, the signals, the event and a waiting parent's job commit together. */
+const OPEN_CHILDREN = 'pawl.agent_runs where parent_id = :id and finished_at is null';
+
+/** The result, the rest of the log, the signals and the event commit together. */
 const endIf = (condition: string): string =>
   `with ended as (
      update pawl.agent_runs set status = :status, output = :output, error = :error, code = null, requirements = null,
-       finished_at = now()
-     where ${condition} returning id
+       finished_at = now(), ${UNPARKED}
+     where id = :id and ${condition} and not exists (select from ${OPEN_CHILDREN}) returning id
    ), logged as (
      insert into pawl.run_logs (run_id, position, chunk)
      select id, ${NEXT_LOG_POSITION}, :log::bytea from ended where length(:log::bytea) > 0
    ), unbound as (delete from pawl.run_bindings where run_id = (select id from ended))
-   select ${notify(':changed')}, ${notify(':rested')}, ${enqueue(':jobs')}, ${enqueue(':parentJobs')} from ended`;
-export const FINISH = prepared(endIf(HELD));
-export const END_IF_IDLE = prepared(endIf(`id = :id and status in ('QUEUED', 'SUSPENDED')`));
+   select ${notify(':changed')}, ${notify(':rested')}, ${enqueue(':jobs')} from ended`;
+export const END_IF_ALONE = prepared(
+  endIf(`attempt = :attempt and status = 'RUNNING' and parked_at is null
+    and not exists (select from pawl.waits where run_id = :id and status = 'PENDING')`),
+);
+export const END_IF_CHILDLESS = prepared(endIf('finished_at is null'));
 
-export const SUSPEND = `update pawl.agent_runs set status = 'SUSPENDED' where ${HELD} and not cancel_requested
-  returning ${notify(':changed')}, ${notify(':rested')}`;
-
-export const RESUME = statement(
-  `update pawl.agent_runs set status = 'QUEUED' where id = :id and status = 'SUSPENDED'
-   returning ${SUMMARY}, ${notify(':changed')}`,
-  SUMMARY,
+/** How a run ends that was waiting only for its children, once the last of them has ended. */
+export const READ_DUE_ENDING = prepared(
+  `select arguments as ending from pawl.waits
+   where run_id = :id and kind = 'CHILDREN' and status = 'PENDING' and not exists (select from ${OPEN_CHILDREN})`,
+  computed<{ ending: FinalEnding }>('ending'),
 );
 
 export const REQUEST_CANCEL = `update pawl.agent_runs set cancel_requested = true where id = :id and finished_at is null
   returning ${notify(':stop')}`;
 
-/** A workflow that waits for a child has no attempt of its own under way, and shows the child's standing. */
-export const SET_PARENT_STATUS = `update pawl.agent_runs set status = :status where id = :id and finished_at is null
-  returning ${notify(':changed')}, ${notify(':rested')}`;
-
-/** Steps go one by one, so a run waits for one child at most. A child is locked before its parent. */
-export const LOCK_CHILD = statement(
-  `select ${SUMMARY} from pawl.agent_runs where parent_id = :id and finished_at is null for no key update`,
-  SUMMARY,
+export const LOCK_OPEN_CHILDREN = statement(
+  `select ${LOCKED.join()} from ${OPEN_CHILDREN} order by id for no key update`,
+  ...LOCKED,
 );
 
 export const STORE_TIME =

@@ -22,7 +22,7 @@ export interface NewRun
   binding?: Pick<Binding, 'agentId' | 'versionId' | 'code'> & Partial<Binding>;
   bindings?: Binding[];
   /** The attempt that starts it, and the step that it carries out. */
-  parent?: Pick<RunRow, 'id' | 'attempt' | 'step'>;
+  parent?: Pick<RunRow, 'id' | 'attempt' | 'lineage' | 'step'>;
 }
 
 /**
@@ -32,9 +32,9 @@ export interface NewRun
 const CREATE = prepared(
   `with created as (
      insert into pawl.agent_runs (id, environment, created_by, idempotency_key, request_digest, workflow, parent_id, step,
-       agent_id, version_id, code, canary, params, snapshot_digest, journal_seal, requirements)
+       agent_id, version_id, code, canary, params, snapshot_digest, journal_seal, lineage, requirements)
      select :id, :environment, :createdBy, :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
-       :agentId, :versionId, :code, :canary, :params, :snapshotDigest, :seal,
+       :agentId, :versionId, :code, :canary, :params, :snapshotDigest, :seal, :lineage,
        case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
          else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:parentId, :agentId)) end
      where case when :parentId is null then ${isCurrentSnapshot(':environment', ':snapshotDigest')}
@@ -71,6 +71,7 @@ export class NewRuns {
         ...run,
         ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
         ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
+        lineage: parent ? [...parent.lineage, parent.id] : [],
         params: JSON.stringify(run.params),
         seal: this.chain.firstSeal(id, snapshotDigest),
         agentIds: bindings.map((each) => each.agentId),

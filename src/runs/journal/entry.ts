@@ -1,6 +1,6 @@
 import type { HttpHeaders } from '../../platform/http/index.js';
-import type { ApprovalStatus } from '../approvals/approval.entity.js';
 import type { RunError } from '../run.entity.js';
+import type { WaitStatus } from '../waits/wait.entity.js';
 import type { Seen } from './seen.js';
 
 export enum EntryType {
@@ -62,12 +62,14 @@ export interface ResultFacts extends CallRef {
   lostTries?: number;
   /** In how many places a secret was masked. */
   masked?: number;
+  /** The key that answered a question or sent a signal. */
+  decidedBy?: string;
   durationMs: number;
 }
 
 export interface DecisionFacts extends CallRef {
   approvalId: string;
-  status: ApprovalStatus;
+  status: WaitStatus;
   decidedBy: string | null;
   comment: string | null;
 }

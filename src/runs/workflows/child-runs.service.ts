@@ -5,12 +5,14 @@ import { Agent } from '../../agents/index.js';
 import { batchById, Database, InjectRepository } from '../../platform/database/index.js';
 import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
 import type { Hydrated } from '../../projects/index.js';
-import { AttemptsService } from '../attempts/attempts.service.js';
+import { lockRun } from '../attempts/parking.js';
 import { NewRuns } from '../dispatch/new-runs.js';
 import { paramsFor, readParams } from '../dispatch/run-params.js';
-import { AS_SUMMARY, RunRow, RunStatus, type Run, type RunSummary } from '../run.entity.js';
+import { AS_SUMMARY, RunRow, type Run, type RunSummary } from '../run.entity.js';
 import { READ_STEP_OUTPUTS } from '../run.store.js';
 import { RunSettings } from '../runs.settings.js';
+import { WaitKind } from '../waits/wait.entity.js';
+import { Waits } from '../waits/waits.js';
 import { RunBinding } from './run-binding.entity.js';
 
 export interface NewChild {
@@ -18,12 +20,6 @@ export interface NewChild {
   step: string;
   binding: RunBinding;
   params: JsonObject;
-}
-
-/** A workflow's attempt is over, and the end of a child will queue the next. Null is a child that exists already. */
-export interface HandOff {
-  status: RunStatus.RUNNING;
-  child: NewChild | null;
 }
 
 export type StepRun = Pick<Run, 'id' | 'step' | 'status' | 'error' | 'finishedAt'>;
@@ -45,7 +41,7 @@ export class ChildRunsService {
     @InjectRepository(RunBinding) private readonly bindings: Repository<RunBinding>,
     private readonly database: Database,
     private readonly settings: RunSettings,
-    private readonly attempts: AttemptsService,
+    private readonly waits: Waits,
     private readonly newRuns: NewRuns,
   ) {}
 
@@ -84,23 +80,25 @@ export class ChildRunsService {
     return { id: uuid(), step: step.id, binding, params };
   }
 
-  async handOff(parent: RunSummary, { child }: HandOff, log: string): Promise<void> {
-    await this.attempts.log(parent, log);
-    if (!child) return;
-    const { id, attempt, environment, createdBy, workflow, snapshotDigest } = parent;
+  /** The child and the wait for it commit together. Nothing is written for a parent that has been stopped. */
+  async startStep(parent: RunSummary, child: NewChild): Promise<void> {
+    const { environment, createdBy, workflow, snapshotDigest } = parent;
     const inherited = {
       environment,
       createdBy,
       workflow,
       snapshotDigest,
-      parent: { id, attempt, step: child.step },
+      parent: { ...parent, step: child.step },
     };
-    if (
-      (await this.newRuns.create(this.database, { ...child, ...inherited })) ||
-      (await this.attempts.mayContinue(parent))
-    )
-      return;
-    // It was cancelled meanwhile. If it was taken over instead, this writes nothing.
-    await this.attempts.finish(parent, { status: RunStatus.CANCELLED });
+    await this.database.transaction(async (tx) => {
+      const run = await lockRun(tx, parent.id);
+      if (!run || !(await this.newRuns.create(tx, { ...child, ...inherited }))) return;
+      await this.waits.openIn(tx, run, {
+        kind: WaitKind.CHILD,
+        call: null,
+        uses: `step.${child.step}`,
+        subject: child.id,
+      });
+    });
   }
 }

@@ -1,0 +1,3 @@
+export type { Outcome } from './outcome.js';
+export * from './wait.entity.js';
+export { Waits } from './waits.js';
