@@ -17,6 +17,7 @@ import pinnedRequirements from './72-pinned-requirements.js';
 import journalCompression from './74-journal-compression.js';
 import blobRecords from './76-blob-records.js';
 import installationKeys from './77-installation-keys.js';
+import journalBlobs from './80-journal-blobs.js';
 import waits from './84-waits.js';
 import runEvents from './86-run-events.js';
 import agentDeletion from './89-agent-deletion.js';
@@ -42,6 +43,7 @@ export const MIGRATIONS = [
   journalCompression,
   blobRecords,
   installationKeys,
+  journalBlobs,
   waits,
   runEvents,
   agentDeletion,

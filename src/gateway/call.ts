@@ -3,6 +3,7 @@ import { DomainError, findLossyJson, isRecord, type JsonObject } from '../platfo
 import type { RunError } from '../runs/index.js';
 import { isDenseJson } from './density.js';
 import type { Written, WrittenToModel } from './requests/message.js';
+import type { Spool } from './tools/spool.js';
 
 interface Request {
   args: JsonObject;
@@ -63,12 +64,17 @@ export type OutwardRequest = ToolRequest | ListingRequest | ModelRequest | Refus
 export type CallRequest = OutwardRequest | MemberRequest;
 
 /** What a tool or a model said, with secrets masked. */
-export type Answer = HttpResponse;
+export interface Answer extends HttpResponse {
+  /** In place of `body`, when that is too large for memory. Only a request that the agent wrote can get one. */
+  large?: Spool;
+}
 
 /** A call that was refused, or that failed. An agent may catch it and go on. */
 export class CallError extends DomainError {
   readonly status?: number;
   readonly body?: string;
+  /** Of a denial: the lines of YAML that would allow the call. */
+  remedy?: string;
 
   constructor({ code, message }: RunError, answer?: { status: number; body: string }) {
     super(code, message);

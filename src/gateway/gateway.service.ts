@@ -8,6 +8,7 @@ import type { Hydrated } from '../projects/index.js';
 import {
   AttemptsService,
   failed,
+  JournalBlobs,
   Journals,
   newsSignal,
   readStanding,
@@ -43,6 +44,7 @@ export class Gateway {
     private readonly snapshots: SnapshotsService,
     private readonly attempts: AttemptsService,
     private readonly journals: Journals,
+    private readonly blobs: JournalBlobs,
     private readonly logs: RunLogsService,
     private readonly queue: Queue,
     private readonly signals: Signals,
@@ -87,6 +89,7 @@ export class Gateway {
       settings: this.settings,
       http: this.http,
       journals: this.journals,
+      blobs: this.blobs,
       keyring: this.keyring,
       waits: this.waits,
       watchNews: (wake) => this.signals.watch(newsSignal(run.id), wake),

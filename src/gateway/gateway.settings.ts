@@ -7,6 +7,8 @@ export class GatewaySettings {
   @IntegerSetting('PAWL_MAX_SDK_CALLS') maxSdkCalls = 100_000;
   /** The size of one request, one decompressed answer, or one step's value. */
   @IntegerSetting('PAWL_MAX_CALL_MIB') maxCallMib = 16;
+  /** The size of one upload to a tool or download from it, by `tool_url` or the tool's own address. */
+  @IntegerSetting('PAWL_MAX_TRANSFER_MIB') maxTransferMib = 512;
   /** The size of one run's journal. */
   @IntegerSetting('PAWL_MAX_JOURNAL_MIB') maxJournalMib = 1024;
   /** How many of a run's calls are out at a time. The others wait their turn. */

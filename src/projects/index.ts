@@ -14,7 +14,7 @@ export * from './graph/postgres.js';
 export * from './graph/prices.js';
 export * from './graph/references.js';
 export * from './graph/routes.js';
-export { templateSites, templatesOf, type TemplateField } from './graph/sites.js';
+export { templateSites, templatesOf, type Kind, type TemplateField } from './graph/sites.js';
 export * from './graph/templates.js';
 export * from './hosted-agent.js';
 export * from './plan/risk.js';

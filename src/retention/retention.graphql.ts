@@ -13,7 +13,11 @@ export class GarbageCollectInput {
 export class GarbageReport {
   @Field(() => Int, doc('Versions that lost their image. They keep their files and their lock.'))
   images!: number;
-  @Field(() => Int, doc('Layers and compiled code, in the blob store.')) blobs!: number;
+  @Field(
+    () => Int,
+    doc('Layers, compiled code and the large bodies of runs that are gone, in the blob store.'),
+  )
+  blobs!: number;
   @Field(() => Float, doc('The size of those blobs.')) bytes!: number;
   @Field(() => Int, doc('Runs past PAWL_KEEP_RUN_DAYS. A workflow counts as one.')) runs!: number;
   @Field(() => Int, doc('Snapshots past PAWL_KEEP_SNAPSHOT_DAYS.')) snapshots!: number;

@@ -3,6 +3,7 @@ import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { AgentDeletionsService } from './agent-deletions.service.js';
+import { BodyCollector } from './body-collector.js';
 import { HistoryCollector } from './history-collector.js';
 import { ImageCollector } from './image-collector.js';
 import { RetentionResolver } from './retention.resolver.js';
@@ -15,6 +16,7 @@ import { RetentionSettings } from './retention.settings.js';
     provideSettings(RetentionSettings),
     ImageCollector,
     HistoryCollector,
+    BodyCollector,
     RetentionService,
     AgentDeletionsService,
   ],

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { adminCaller, authorizeAdmin, recordChange, type Caller } from '../access/index.js';
 import { Database } from '../platform/database/index.js';
 import { Queue } from '../platform/queue/index.js';
+import { BodyCollector } from './body-collector.js';
 import { HistoryCollector } from './history-collector.js';
 import { ImageCollector } from './image-collector.js';
 import type { GarbageCollectInput, GarbageReport } from './retention.graphql.js';
@@ -16,6 +17,7 @@ export class RetentionService implements OnModuleInit {
     private readonly settings: RetentionSettings,
     private readonly images: ImageCollector,
     private readonly history: HistoryCollector,
+    private readonly bodies: BodyCollector,
   ) {}
 
   onModuleInit(): void {
@@ -32,6 +34,9 @@ export class RetentionService implements OnModuleInit {
     authorizeAdmin(caller);
     const pass = { dryRun: input.dryRun ?? false, signal };
     const report = { ...(await this.history.collect(pass)), ...(await this.images.collect(pass)) };
+    const bodies = await this.bodies.collect(pass);
+    report.blobs += bodies.blobs;
+    report.bytes += bodies.bytes;
     if (!pass.dryRun && report.images + report.blobs + report.runs + report.snapshots > 0) {
       const change = { environment: null, action: 'garbage.collected', subject: 'retention', detail: report };
       await recordChange(this.database, caller, change);

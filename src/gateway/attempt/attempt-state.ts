@@ -1,6 +1,7 @@
 import type { Keyring } from '../../access/index.js';
 import type { HttpClient } from '../../platform/http/index.js';
 import { DomainError } from '../../platform/index.js';
+import type { StoredBlob } from '../../platform/storage/index.js';
 import type { Hydrated } from '../../projects/index.js';
 import {
   EntryType,
@@ -11,6 +12,7 @@ import {
   type Draft,
   type Effect,
   type Happening,
+  type JournalBlobs,
   type Journals,
   type JournalWriter,
   type Standing,
@@ -26,6 +28,7 @@ import { Replay } from '../replay/replay.js';
 import { ReplayedLog } from '../replay/replayed-log.js';
 import { Tape } from '../replay/tape.js';
 import type { Credentials } from '../secrets/credentials.js';
+import type { Spool } from '../tools/spool.js';
 import { Turns } from '../turns/turns.js';
 import { Clock } from './clock.js';
 import { Ledger, type Use } from './ledger.js';
@@ -62,6 +65,7 @@ export interface Services {
   settings: GatewaySettings;
   http: HttpClient;
   journals: Journals;
+  blobs: JournalBlobs;
   keyring: Keyring;
   waits: Waits;
   /** Returns the function that stops watching for settled waits. */
@@ -138,6 +142,12 @@ export class AttemptState {
     this.clock.goLive();
     this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
     return { happening, body };
+  }
+
+  /** Stores a body that is too large for the database, for an entry to name. */
+  keep(body: Spool): Promise<StoredBlob> {
+    this.ledger.countBytes(body.length);
+    return this.lifetime.persist(() => this.services.blobs.put(this.run.id, body));
   }
 
   /** Reads what is revoked by now. */

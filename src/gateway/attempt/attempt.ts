@@ -62,7 +62,10 @@ export class Attempt {
       recorder,
       model: (snapshot && modelName && modelOf(snapshot.graph, modelName)?.id) || null,
       onConnection: (socket) => {
-        server ??= new GuestServer(this.calls, this.steps, recorder, authority, maxBytes);
+        server ??= new GuestServer(this.calls, this.steps, recorder, authority, {
+          maxBytes,
+          maxTransferBytes: services.settings.maxTransferMib * MIB,
+        });
         server.accept(socket);
       },
     };

@@ -11,10 +11,11 @@ import {
   type RunError,
 } from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type OutwardRequest } from '../call.js';
-import type { Relay } from '../exchange.js';
+import type { Receiver, Relay } from '../exchange.js';
 import { forecastUsd } from '../models/bill.js';
 import { evaluate, type Verdict } from '../policy/evaluate.js';
 import type { Permit } from '../policy/permit.js';
+import { remedyFor } from '../policy/remedy.js';
 import { probeOf, type Probe } from '../replay/probe.js';
 import type { RecordedCall } from '../replay/recording.js';
 import { describeHeaders, journaledArguments } from '../requests/shown.js';
@@ -23,6 +24,7 @@ import type { Caller, Seat } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
 import type { Principal } from './ledger.js';
 import { MemberCalls } from './member-calls.js';
+import { repeatOutcome } from './repeat-outcome.js';
 import { Sender } from './sender.js';
 import type { Vigil } from './vigil.js';
 
@@ -34,6 +36,7 @@ export interface Call<Request = CallRequest> {
   request: Request;
   place: CallPlace;
   relay?: Relay;
+  receiver?: Receiver;
   caller?: Caller;
 }
 
@@ -63,13 +66,8 @@ export class Calls {
       const recorded = replay.take(probe) ?? (await this.recallLate(probe));
       const number = recorded?.facts.call ?? ledger.nextCallNumber();
       const seat = turns.seatCall(number, call.caller);
-      if (recorded?.outcome) return this.repeat(recorded.outcome, seat, call.relay);
-      const outcome = this.makeAnew(
-        { ...call, relay: this.counted(seat, call.relay) },
-        probe,
-        number,
-        recorded,
-      );
+      if (recorded?.outcome) return this.repeat(recorded.outcome, seat, call);
+      const outcome = this.makeAnew(this.counted(seat, call), probe, number, recorded);
       const [settled] = await Promise.allSettled([outcome]);
       if (settled.status === 'fulfilled' || settled.reason instanceof CallError) await turns.turnOf(seat);
       return outcome;
@@ -89,26 +87,29 @@ export class Calls {
   private async repeat(
     outcome: NonNullable<RecordedCall['outcome']>,
     seat: Seat,
-    relay?: Relay,
+    call: Call,
   ): Promise<Answer> {
-    const { turns, services } = this.state;
-    const { status = 0, headers = {} } = outcome.type === EntryType.RESULT ? outcome.detail : {};
-    let body: Promise<Buffer> | undefined;
-    const read = (): Promise<Buffer> => (body ??= services.journals.bodyOf(outcome));
-    seat.recorded = { read, relay: (part) => relay?.(headers, part) };
-    turns.noteAsked(outcome.detail.call);
-    await turns.turnOf(seat);
-    const { error } = outcome.detail;
-    if (error) throw outcome.type === EntryType.DENIAL ? this.refusal(error) : new CallError(error);
-    return { status, headers, body: await read() };
+    const answer = await repeatOutcome(this.state, outcome, seat, call);
+    if ('status' in answer) return answer;
+    throw outcome.type === EntryType.DENIAL
+      ? this.refusal(answer, outcome.detail.remedy)
+      : new CallError(answer);
   }
 
-  private counted(seat: Seat, relay?: Relay): Relay | undefined {
-    if (!relay) return undefined;
-    return (headers, chunk) => {
-      this.state.noteNews();
-      this.state.turns.noteSent(seat, chunk.length);
-      relay(headers, chunk);
+  /** Notes in the order of turns how much of its answer a caller has been given. */
+  private counted(seat: Seat, call: Call): Call {
+    const count =
+      <Part extends { length: number }>(relay: Relay<Part>): Relay<Part> =>
+      (headers, chunk) => {
+        this.state.noteNews();
+        this.state.turns.noteSent(seat, chunk.length);
+        relay(headers, chunk);
+      };
+    const { relay, receiver } = call;
+    return {
+      ...call,
+      relay: relay && count(relay),
+      receiver: receiver && { ...receiver, relay: count(receiver.relay) },
     };
   }
 
@@ -143,6 +144,9 @@ export class Calls {
     facts.idempotent = operation?.idempotent ?? true;
     if (gate || operation?.sideEffects) facts.binding = true;
     if (facts.binding && !recorded && (await replay.holdBack(probe))) await check();
+    const upload = request.kind === 'tool' ? (request.written ?? request.edited)?.body : undefined;
+    if (upload && !Buffer.isBuffer(upload))
+      facts.blob = recorded?.facts.blob ?? (await this.state.keep(upload));
     if (gate && !recorded?.decision) {
       const decision = await this.awaitApproval(call, facts, gate, recorded?.approvalId);
       return this.makeAnew(asked, probe, number, {
@@ -203,20 +207,25 @@ export class Calls {
     return evaluate(principal.authority, request, { revoked, spent: this.state.ledger.spentBy(principal) });
   }
 
-  private async deny({ request }: Call, facts: CallFacts, { code, message }: RunError): Promise<never> {
+  private async deny(
+    { request, principal }: Call,
+    facts: CallFacts,
+    { code, message }: RunError,
+  ): Promise<never> {
     const error = { code, message };
+    const remedy = remedyFor(principal.authority, request, code);
     await this.state.record(
-      { type: EntryType.DENIAL, detail: { ...facts, error } },
+      { type: EntryType.DENIAL, detail: { ...facts, error, remedy } },
       journaledArguments(request),
     );
-    throw this.refusal(error);
+    throw this.refusal(error, remedy);
   }
 
   /** Catching this one cannot keep a run going. */
-  private refusal(error: RunError): CallError {
+  private refusal(error: RunError, remedy?: string): CallError {
     if (error.code === 'BUDGET_EXCEEDED')
       this.state.lifetime.failSoon(error.code, error.message, LAST_WORDS_MS);
-    return new CallError(error);
+    return Object.assign(new CallError(error), { remedy });
   }
 
   private outcomeUnknown({ uses, call }: CallFacts): Error {

@@ -44,6 +44,7 @@ export class Ledger {
     for (const number of calls.keys()) this.lastCall = Math.max(this.lastCall, number);
     for (const entry of entries) {
       this.journalBytes += entry.bodyBytes + JSON.stringify(entry.detail).length;
+      if ('blob' in entry.detail) this.journalBytes += entry.detail.blob?.bytes ?? 0;
       if (entry.type === EntryType.CALL) this.countLost(entry.detail.call, 1);
       if (entry.type !== EntryType.RESULT) continue;
       this.charge(calls.get(entry.detail.call)?.facts ?? {}, entry.detail);

@@ -1,15 +1,17 @@
 import { HttpError } from '../../platform/http/index.js';
 import { DomainError, MIB, traced } from '../../platform/index.js';
-import { EntryType, type CallFacts, type ResultFacts } from '../../runs/index.js';
+import { EntryType, type CallFacts, type ResultFacts, type RunError } from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
-import type { Exchange, Relay } from '../exchange.js';
+import type { Exchange, Outlet, Receiver, Relay } from '../exchange.js';
 import { askModel } from '../models/ask-model.js';
 import type { Authority } from '../policy/authority.js';
 import type { Permit } from '../policy/permit.js';
 import { journaledArguments } from '../requests/shown.js';
 import type { Credentials } from '../secrets/credentials.js';
+import { CutShort } from '../tools/download.js';
 import { Intake, Line } from '../tools/intake.js';
 import { Toolbox } from '../tools/toolbox.js';
+import type { Caller } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
 import { Stopped } from './lifetime.js';
 
@@ -22,6 +24,8 @@ export interface Cleared {
   permit: Permit;
   facts: CallFacts;
   relay?: Relay;
+  receiver?: Receiver;
+  caller?: Caller;
   /** Asks the evaluator again, and journals a denial. */
   recheck: () => Promise<unknown>;
   confirm: Exchange['confirm'];
@@ -63,6 +67,7 @@ export class Sender {
       idempotencyKey: `${run.id}-${facts.call}`,
       confirm,
       relay,
+      outlet: this.outletOf(cleared),
       bill: {},
     };
     const started = performance.now();
@@ -84,6 +89,9 @@ export class Sender {
         .finally(() => exchange.intake.close());
     };
 
+    const settleWith = async ({ status, headers, body, large }: Answer, error?: RunError): Promise<void> =>
+      settle({ status, headers, error, blob: large && (await this.state.keep(large)) }, body);
+
     const attributes = { 'pawl.run.id': run.id, 'pawl.call.uses': facts.uses };
     const sending = traced(`call ${request.kind}`, attributes, () => this.carryOut(cleared, exchange));
     const answer = await sending.catch(async (thrown: unknown) => {
@@ -95,15 +103,28 @@ export class Sender {
         throw withdrawn.aborted ? withdrawn.reason : thrown;
       }
       const error = { code: thrown.code, message: credentials.mask.text(thrown.message) };
-      await settle({ error });
+      await (thrown instanceof CutShort ? settleWith(thrown.answer, error) : settle({ error }));
       throw new CallError(error);
     });
-    await settle({ status: answer.status, headers: answer.headers }, answer.body);
+    await settleWith(answer);
     return answer;
   }
 
   close(): Promise<void> {
     return this.toolbox.close();
+  }
+
+  private outletOf({ receiver, caller }: Cleared): Outlet | undefined {
+    if (!receiver) return undefined;
+    const { stopSignal } = this.state.lifetime;
+    let hasLeft = false;
+    caller?.onHangUp(() => (hasLeft = true));
+    return {
+      ...receiver,
+      isHeard: () => !hasLeft && !stopSignal.aborted,
+      // A guest that is being stopped hangs up on everything, and will want the rest when it resumes.
+      onLeft: (listener) => caller?.onHangUp(() => stopSignal.aborted || listener()),
+    };
   }
 
   private refuseIfStopping(): void {
@@ -139,9 +160,7 @@ export class Sender {
     const { credentials } = exchange;
     if (permit.kind === 'listing')
       return credentials.maskAnswer(await this.toolbox.list(permit.tool, exchange));
-    if (permit.kind === 'tool') {
-      return credentials.maskAnswer(await this.toolbox.call(permit, request as ToolRequest, exchange));
-    }
+    if (permit.kind === 'tool') return this.toolbox.call(permit, request as ToolRequest, exchange);
     return askModel(authority, permit, request as ModelRequest, exchange);
   }
 }

@@ -1,32 +1,44 @@
 import type { IncomingMessage } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import { breakTie, contendersFor, type Callee } from '../../projects/index.js';
+import { joinHeaders } from '../../platform/http/index.js';
+import { breakTie, contendersFor } from '../../projects/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import type { RefusedRequest } from '../call.js';
 import type { Authority } from '../policy/authority.js';
+import { meaningfulHeaders } from '../requests/headers.js';
 
 /** `pawl` is what the guests' SDKs write. */
 const OWN_HOSTS = ['pawl', new URL(GUEST.origin).host, `localhost:${new URL(GUEST.origin).port}`];
 const HOST = /^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i;
 
-/** Whom a request is for: one of the gateway's own routes, or a service at its address, or nobody. */
+export interface ToolDestination {
+  kind: 'tool';
+  name: string;
+  /** The address that the agent used for it, and the path below that. */
+  base: string;
+  below: string;
+  /** Absent for `tool_url`. */
+  origin?: URL;
+}
+
+/** Whom a request is for: one of the gateway's own routes, a tool, a provider, or nobody. */
 export type Destination =
   | { kind: 'gateway'; route: string; below: string }
-  | (Callee & { origin: URL; providers: string[] })
+  | ToolDestination
+  | { kind: 'mcp'; name: string; below: string }
+  | { kind: 'provider'; providers: string[]; below: string }
   | RefusedRequest;
 
 export function destinationOf(request: IncomingMessage, path: string, authority: Authority): Destination {
   const { host = 'pawl' } = request.headers;
   const { encrypted = false, servername } = request.socket as Partial<TLSSocket>;
   const address = `${encrypted ? 'https' : 'http'}://${host}`;
-  if (!encrypted && OWN_HOSTS.includes(host)) {
-    const [, route = '', below = ''] = /^\/([^/]*)(.*)$/.exec(path) ?? [];
-    return { kind: 'gateway', route, below };
-  }
+  if (!encrypted && OWN_HOSTS.includes(host)) return routeOf(address, path, authority);
   const refused = (code: string, fault: string, origin?: string): RefusedRequest => ({
     kind: 'refused',
     name: `${request.method} ${address}${path}`,
     args: {},
+    headers: meaningfulHeaders(undefined, joinHeaders(request.headers)),
     code,
     fault,
     unrouted: origin === undefined ? undefined : { origin, method: request.method ?? '', path },
@@ -51,12 +63,31 @@ export function destinationOf(request: IncomingMessage, path: string, authority:
       `${holder} is not granted ${place}. No tool has that address.`,
       origin.origin,
     );
-  if (!another) return { ...callee, origin, providers };
+  if (!another) {
+    const base = origin.origin + path.slice(0, path.length - callee.below.length);
+    return callee.kind === 'tool'
+      ? { ...callee, kind: 'tool', base, origin }
+      : { kind: 'provider', providers, below: callee.below };
+  }
   const names = callees.map(({ name }) => `"${name}"`).join(' and ');
   return refused(
     'ADDRESS_AMBIGUOUS',
     `${holder} holds ${names}, which share ${place}. Name one by call or tool_url.`,
   );
+}
+
+function routeOf(address: string, path: string, { snapshot }: Authority): Destination {
+  const [route, rest] = firstSegmentOf(path);
+  if (route !== 'tools') return { kind: 'gateway', route, below: rest };
+  const [name, below] = firstSegmentOf(rest);
+  return snapshot?.graph.tools[name]?.type === 'mcp'
+    ? { kind: 'mcp', name, below }
+    : { kind: 'tool', name, below, base: `${address}/tools/${name}` };
+}
+
+function firstSegmentOf(path: string): [first: string, rest: string] {
+  const [, first = '', rest = ''] = /^\/([^/]*)(.*)$/.exec(path) ?? [];
+  return [first, rest];
 }
 
 const bare = (name: string): string => name.toLowerCase().replace(/\.$/, '');

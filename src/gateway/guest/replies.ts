@@ -17,6 +17,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   ARGUMENTS_INVALID: 400,
   LIMIT_EXCEEDED: 413,
 };
+const MAX_REASON_LENGTH = 500;
 const WORTH_RETRYING = ['UNREACHABLE', 'CONNECTION_LOST'];
 
 export function reply(response: ServerResponse, { status, headers, body }: Answer): void {
@@ -24,9 +25,13 @@ export function reply(response: ServerResponse, { status, headers, body }: Answe
   response.writeHead(status, hasNoBody ? headers : { ...headers, 'content-length': body.length }).end(body);
 }
 
-/** In a shape that both vendors' SDKs read. `pawl-error` tells it from a tool's own answer. */
-export function replyWithError(response: ServerResponse, { code, message }: CallError): void {
-  const error = { type: 'error', error: { type: code, code, message: `${code}: ${message}` } };
+/** In a shape from which the common SDKs read a message. `pawl-error` tells it from a tool's own answer. */
+export function replyWithError(response: ServerResponse, { code, message: cause, remedy }: CallError): void {
+  const reason = `${code}: ${cause}`;
+  const message = remedy
+    ? `${reason}\nTo allow it, add this to the project and apply it:\n${remedy}`
+    : reason;
+  const error = { type: 'error', message, error: { type: code, code, message } };
   if (response.headersSent)
     return void response.end(formatEvent({ event: 'error', data: JSON.stringify(error) }));
   const answer = jsonAnswer(error, STATUS_BY_CODE[code] ?? 502);
@@ -35,6 +40,8 @@ export function replyWithError(response: ServerResponse, { code, message }: Call
     'pawl-error': code,
     'x-should-retry': `${WORTH_RETRYING.includes(code)}`,
   };
+  // All that urllib and `raise_for_status` show of an answer.
+  response.statusMessage = reason.replace(/[^ -~]/g, '?').slice(0, MAX_REASON_LENGTH);
   reply(response, { ...answer, headers });
 }
 

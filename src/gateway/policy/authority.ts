@@ -14,6 +14,8 @@ export interface Authority {
   holder: string;
   /** Null for a workflow's own step, and for an agent that the snapshot does not know. */
   agent: AgentSpec | null;
+  /** The name of the Agent that holds its grants, or would. A workflow's own step has none. */
+  agentName?: string;
   grants: readonly string[];
   /** A call has to pass all of them. */
   rulebooks: Rulebook[];
@@ -22,7 +24,10 @@ export interface Authority {
 /** Of an agent's code. It has none without a snapshot, or without an Agent of its name in it. */
 export function hostedAuthority(snapshot: Hydrated | null, name: string, workflow: string | null): Authority {
   const agent = snapshot && hostedAgentOf(snapshot.graph, name);
-  return authorityOf(snapshot, `Agent "${name}"`, agent, agent?.tools ?? [], workflow);
+  return {
+    ...authorityOf(snapshot, `Agent "${name}"`, agent, agent?.tools ?? [], workflow),
+    agentName: name,
+  };
 }
 
 /** Of a workflow's step: a model loop, or with no agent the one call that the step names. */
@@ -34,7 +39,8 @@ export function stepAuthority(
   const agent = name === null ? null : (snapshot?.graph.agents[name] ?? null);
   const uses = snapshot?.graph.workflows[workflow]?.steps.find(({ id }) => id === step)?.uses;
   const holder = name === null ? `Step "${step}"` : `Agent "${name}"`;
-  return authorityOf(snapshot, holder, agent, agent?.tools ?? (uses ? [uses] : []), workflow);
+  const grants = agent?.tools ?? (uses ? [uses] : []);
+  return { ...authorityOf(snapshot, holder, agent, grants, workflow), agentName: name ?? undefined };
 }
 
 function authorityOf(

@@ -2,6 +2,8 @@ import { LRUCache } from 'lru-cache';
 
 export const MASK = '[masked]';
 const MAX_PIECE_LENGTH = 500;
+/** No character is spelt with more than 20 bytes. */
+export const MAX_MATCH_BYTES = MAX_PIECE_LENGTH * 20;
 const SHORT_ESCAPES: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r' };
 
 /** One way that a secret may show. Patterns read bytes as Latin-1, so they work on a body of any kind. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { parseJson } from '../call.js';
-import { edited, tokensOf, type Edit, type Token } from '../json-text.js';
+import { edited, tokensOf, type Edit, type Span, type Token } from '../json-text.js';
 import { isEventStream } from '../models/event-stream.js';
 import { formsOf, MASK, type Form } from './forms.js';
 
@@ -30,8 +30,23 @@ export class Masker {
     this.secrets.add(secret);
   }
 
+  /** It has no secret to look for. */
+  get isIdle(): boolean {
+    return this.forms.length === 0;
+  }
+
+  /** Whether a match may have a line break in it. */
+  get spansLines(): boolean {
+    return this.forms.some(({ pattern }) => pattern.source.includes('\\x0a'));
+  }
+
+  /** Where secrets show, in order. */
+  spansIn(content: Buffer): Span[] {
+    return this.mayShowIn(content) ? this.matchesIn(content.toString('latin1')) : [];
+  }
+
   bytes(content: Buffer, contentType = ''): Buffer {
-    if (!this.forms.some(({ anchor }) => content.includes(anchor))) return content;
+    if (!this.mayShowIn(content)) return content;
     const text = content.toString('latin1');
     const masked = isEventStream(contentType)
       ? text.replace(
@@ -44,6 +59,10 @@ export class Masker {
 
   text(content: string, encoding: BufferEncoding = 'utf8'): string {
     return this.bytes(Buffer.from(content, encoding)).toString(encoding);
+  }
+
+  private mayShowIn(content: Buffer): boolean {
+    return this.forms.some(({ anchor }) => content.includes(anchor));
   }
 
   private mask(text: string, saysJson = false, nesting = 0): string {

@@ -92,7 +92,12 @@ function tryOnce<Reply extends Head>(
       });
     };
     try {
-      return await send({ ...exchange, signal: controller.signal, offTheClock });
+      return await send({
+        ...exchange,
+        signal: controller.signal,
+        offTheClock,
+        noteProgress: () => timer?.refresh(),
+      });
     } catch (error) {
       if (error instanceof HttpError) return error;
       throw error;

@@ -1,9 +1,12 @@
+import type { HttpResponse } from '../../platform/http/index.js';
+import { MIB } from '../../platform/index.js';
 import type { Tool } from '../../projects/index.js';
 import { authenticated } from '../auth/authenticate.js';
 import { jsonAnswer, type Answer, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
 import type { ToolPermit } from '../policy/permit.js';
 import { runStatement } from '../postgres/postgres-tool.js';
+import { answerOf, download } from './download.js';
 import { sendHttp } from './http-tool.js';
 import type { Arrival } from './intake.js';
 import type { McpConnection } from './mcp-connection.js';
@@ -16,17 +19,28 @@ export class Toolbox {
 
   constructor(private readonly timeoutSeconds: number) {}
 
+  /** Its answer is masked. */
   async call(permit: ToolPermit, request: ToolRequest, exchange: Exchange): Promise<Answer> {
     const terms = {
       retry: permit.tool.retry,
       idempotent: permit.operation.idempotent,
       timeoutSeconds: this.timeoutSeconds,
     };
+    const { outlet } = exchange;
+    const open = outlet && openerOf(permit, request);
+    if (open) {
+      // An upload has a second more for each MiB.
+      terms.timeoutSeconds += Math.floor(((request.written ?? request.edited)?.body.length ?? 0) / MIB);
+      return answerOf(
+        await withRetries(terms, exchange, (each) => download(open, outlet, authenticated(permit, each))),
+        exchange,
+      );
+    }
     const arrival = await withRetries(terms, exchange, (each) =>
       this.send(permit, request, authenticated(permit, each)),
     );
     // The wait for its turn is no part of the tool's time.
-    return exchange.intake.load(arrival, exchange.signal);
+    return exchange.credentials.maskAnswer(await exchange.intake.load(arrival, exchange.signal));
   }
 
   /** What an MCP server says that it offers. */
@@ -49,8 +63,6 @@ export class Toolbox {
     const { uses, args } = request;
     if (tool.type === 'http' && operation.route)
       return exchange.intake.receive(await sendHttp(tool, operation.route, operation, request, exchange));
-    if (tool.type === 'web' && request.written)
-      return exchange.intake.receive(await openPage(request, exchange));
     if (tool.type === 'web') return readPage(tool, args.url as string, exchange);
     if (tool.type === 'mcp') return (await this.connect(tool)).call(name.operation, args, exchange);
     if (tool.type === 'postgres') {
@@ -67,4 +79,14 @@ export class Toolbox {
     this.connections.set(tool, connection);
     return connection;
   }
+}
+
+/** How a request that the agent wrote goes out. Null for a tool that does not speak HTTP. */
+function openerOf(
+  { tool, operation }: ToolPermit,
+  request: ToolRequest,
+): ((exchange: Exchange) => Promise<HttpResponse<AsyncIterable<Buffer>>>) | null {
+  const { route } = operation;
+  if (tool.type === 'http' && route) return (exchange) => sendHttp(tool, route, operation, request, exchange);
+  return tool.type === 'web' ? (exchange) => openPage(request, exchange) : null;
 }

@@ -4,6 +4,7 @@ import type { Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
 import { callError, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
+import { targetOf } from '../requests/message.js';
 import type { Arrival } from './intake.js';
 
 type WebTool = Extract<Tool, { type: 'web' }>;
@@ -28,11 +29,11 @@ export function findPageFault({ web }: WebTool, given: Json | undefined): RunErr
 
 /** For a request that the agent wrote. Its client follows a redirect itself, which is then checked as any request is. */
 export function openPage(
-  { args, headers }: ToolRequest,
+  { args, headers, written }: ToolRequest,
   { http, signal, maxBytes }: Exchange,
 ): Promise<HttpResponse<AsyncIterable<Buffer>>> {
   const url = new URL(args.url as string);
-  const target = (args.url as string).slice(url.origin.length);
+  const target = written && targetOf(written);
   return http.open({ method: 'GET', url, target, headers, signal, maxBytes });
 }
 

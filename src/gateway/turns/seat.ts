@@ -1,3 +1,5 @@
+import type { Spool, Stretch } from '../tools/spool.js';
+
 /** The guest's end of one call. */
 export interface Caller {
   /** The thread or task that it came from, if the guest said. */
@@ -25,7 +27,7 @@ export class Seat {
   /** Set once there is something to hear. */
   give?: () => void;
   /** A recorded answer is read when its turn is near, so that many large ones are not in memory together. */
-  recorded?: { read(): Promise<Buffer>; relay(part: Buffer): void };
+  recorded?: { read(): Promise<Buffer | Spool>; relay(part: Buffer | Stretch): void };
   /** How much of a live stream the guest has, and how much of that the order tells of. */
   sentBytes = 0;
   notedBytes = 0;
@@ -42,7 +44,7 @@ export class Seat {
   ) {}
 
   /** A failure to read it is its caller's to report. */
-  async load(): Promise<Buffer | undefined> {
+  async load(): Promise<Buffer | Spool | undefined> {
     return this.recorded?.read().catch(() => undefined);
   }
 

@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../../access/index.js';
 import {
@@ -12,6 +14,7 @@ import { DomainError, MachineFault } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { READ_COSTS } from '../run.store.js';
 import type { Entry } from './entry.js';
+import { JournalBlobs } from './journal-blobs.js';
 import { READ_PREVIEWS } from './journal.store.js';
 import { Journals } from './journals.js';
 
@@ -26,6 +29,7 @@ export class AuditService {
   constructor(
     private readonly database: Database,
     private readonly journals: Journals,
+    private readonly blobs: JournalBlobs,
   ) {}
 
   /** Oldest first. */
@@ -51,7 +55,9 @@ export class AuditService {
   async findFault(caller: Caller, run: RunRef): Promise<string | null> {
     authorize(caller, Scope.READ, run.environment);
     try {
-      await this.journals.read(run.id);
+      for (const { detail } of await this.journals.read(run.id))
+        if ('blob' in detail && detail.blob)
+          await finished(Readable.from(this.blobs.read(detail.blob)).resume());
       return null;
     } catch (error) {
       if (error instanceof DomainError || error instanceof MachineFault) return error.message;

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Keyring } from '../../access/index.js';
+import { DomainError } from '../../platform/index.js';
 import type { ChainedEntry, Entry } from './entry.js';
 
 /** Where a journal ends. */
@@ -10,6 +11,9 @@ export interface Head {
 }
 
 export const EMPTY: Head = { position: 0, mac: '' };
+
+export const broken = (fault: string): DomainError =>
+  new DomainError('JOURNAL_BROKEN', `The run's journal cannot be trusted. ${fault}`);
 
 type Covered = Entry & Pick<ChainedEntry, 'bodyDigest'>;
 

@@ -1,4 +1,5 @@
 import type { HttpHeaders } from '../../platform/http/index.js';
+import type { StoredBlob } from '../../platform/storage/index.js';
 import type { RunError } from '../run.entity.js';
 import type { WaitStatus } from '../waits/wait.entity.js';
 import type { Seen } from './seen.js';
@@ -32,6 +33,8 @@ export interface CallFacts extends CallRef, CallPlace {
   key: string;
   /** Of a request that the agent wrote itself: its method, and its path and query below the tool's address. */
   line?: string;
+  /** The body of that request, if it is too large for the database. */
+  blob?: StoredBlob;
   /** It has a side effect or needs approval, so a replay has to ask for it again. */
   binding?: boolean;
   /** It may be sent again when its outcome is unknown. */
@@ -46,10 +49,19 @@ export interface CallFacts extends CallRef, CallPlace {
   prompt?: { timelessKey: string };
 }
 
+export interface DenialFacts extends CallFacts {
+  error: RunError;
+  /** The lines of YAML that would allow the call. */
+  remedy?: string;
+}
+
 export interface ResultFacts extends CallRef {
   status?: number;
   headers?: HttpHeaders;
+  /** Beside a status, the answer broke off after the agent had been given its start. */
   error?: RunError;
+  /** The answer, if it is too large for the database. The entry's own body is then empty. */
+  blob?: StoredBlob;
   /** The attempt ended first. What it cost counts, but it is no answer. */
   interrupted?: boolean;
   /** It was interrupted before it could reach its tool, so it is still to be sent. */
@@ -78,7 +90,7 @@ export interface DecisionFacts extends CallRef {
 export type Happening = { detail: { seen?: Seen } } & (
   | { type: EntryType.CALL; detail: CallFacts }
   | { type: EntryType.RESULT; detail: ResultFacts }
-  | { type: EntryType.DENIAL; detail: CallFacts & { error: RunError } }
+  | { type: EntryType.DENIAL; detail: DenialFacts }
   | { type: EntryType.APPROVAL; detail: CallFacts & { approvalId: string } }
   | { type: EntryType.DECISION; detail: DecisionFacts }
   | { type: EntryType.STEP; detail: { step: string; raced?: boolean } }

@@ -4,19 +4,21 @@ import { provideRepositories } from '../../platform/database/index.js';
 import { PlatformModule, type Feature } from '../../platform/index.js';
 import { AuditService } from './audit.service.js';
 import { Chain } from './chain.js';
+import { JournalBlobRow } from './journal-blob.entity.js';
+import { JournalBlobs } from './journal-blobs.js';
 import { JournalRow } from './journal.entity.js';
 import { JournalEntryResolver, RunJournalResolver } from './journal.resolver.js';
 import { Journals } from './journals.js';
 
 @Module({
   imports: [PlatformModule, AccessModule],
-  providers: [...provideRepositories(JournalRow), Chain, Journals, AuditService],
-  exports: [Chain, Journals, AuditService],
+  providers: [...provideRepositories(JournalRow), Chain, Journals, JournalBlobs, AuditService],
+  exports: [Chain, Journals, JournalBlobs, AuditService],
 })
 export class JournalModule {}
 
 export const journal: Feature = {
   module: JournalModule,
-  entities: [JournalRow],
+  entities: [JournalRow, JournalBlobRow],
   resolvers: [RunJournalResolver, JournalEntryResolver],
 };

@@ -1,16 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
-import { DomainError, sha256 } from '../../platform/index.js';
+import { sha256 } from '../../platform/index.js';
 import type { Fence } from './batch.js';
-import { Chain, EMPTY, type Head } from './chain.js';
+import { broken, Chain, EMPTY, type Head } from './chain.js';
 import type { ChainedEntry } from './entry.js';
 import { JournalWriter, type Desk, type Writing } from './journal-writer.js';
 import { JournalRow } from './journal.entity.js';
 import { READ_BODY, READ_HEAD, READ_SEALED } from './journal.store.js';
-
-const broken = (fault: string): DomainError =>
-  new DomainError('JOURNAL_BROKEN', `The run's journal cannot be trusted. ${fault}`);
 
 /** Reads and extends journals for Pawl itself. What fails its check is never handed out or built upon. */
 @Injectable()

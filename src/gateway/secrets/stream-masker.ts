@@ -1,0 +1,73 @@
+import { isEventStream } from '../models/event-stream.js';
+import { MAX_MATCH_BYTES } from './forms.js';
+import type { Masker } from './masker.js';
+
+const [NEWLINE, QUOTE, BACKSLASH, COMMA] = Buffer.from('\n"\\,');
+const [NOTHING, A_QUOTE] = [Buffer.alloc(0), Buffer.from('"')];
+
+/** Masks a body piece by piece. It cuts only where no secret can lie across, and leaves JSON valid. */
+export class StreamMasker {
+  private pending: Buffer[] = [];
+  private isJson?: boolean;
+  /** What is pending starts inside a JSON string. */
+  private inString = false;
+
+  constructor(
+    private readonly masker: Masker,
+    private readonly contentType = '',
+  ) {}
+
+  get pendingBytes(): number {
+    return this.pending.reduce((sum, { length }) => sum + length, 0);
+  }
+
+  push(chunk: Buffer): void {
+    this.pending.push(chunk);
+  }
+
+  /** As much as is safe to hand on. At the end, that is all. */
+  take(isEnd = false): Buffer {
+    const content = Buffer.concat(this.pending);
+    this.pending = [];
+    if (this.masker.isIdle || content.length === 0) return content;
+    this.isJson ??= this.contentType.includes('json') || /^\s*[[{]/.test(content.toString('latin1', 0, 100));
+    const { at, inString } = isEnd ? { at: content.length, inString: false } : this.findCut(content);
+    this.pending = [content.subarray(at)];
+    if (at === 0) return NOTHING;
+    // Half a string is masked as a whole one.
+    const [open, close] = [this.inString ? A_QUOTE : NOTHING, inString ? A_QUOTE : NOTHING];
+    this.inString = inString;
+    const piece = Buffer.concat([open, content.subarray(0, at), close]);
+    const masked = this.masker.bytes(piece, this.isJson ? 'application/json' : this.contentType);
+    return masked.subarray(open.length, masked.length - close.length);
+  }
+
+  private findCut(content: Buffer): { at: number; inString: boolean } {
+    // An event stream is masked line by line anyway.
+    const mayCutLines = !this.masker.spansLines || isEventStream(this.contentType);
+    const lineEnd = mayCutLines ? content.lastIndexOf(NEWLINE ?? 0) + 1 : 0;
+    if (content.length - lineEnd <= MAX_MATCH_BYTES)
+      return { at: lineEnd, inString: lineEnd === 0 && this.inString };
+    const matches = this.masker.spansIn(content);
+    const before = (limit: number): number =>
+      matches.find(({ start, end }) => start < limit && end > limit)?.start ?? limit;
+    const limit = before(content.length - MAX_MATCH_BYTES);
+    const cut = this.isJson ? this.lastBreakInJson(content, limit) : null;
+    return cut && before(cut.at) === cut.at ? cut : { at: limit, inString: false };
+  }
+
+  /** After a comma, or between two characters of a string. Null for text that has neither, and so is no JSON. */
+  private lastBreakInJson(content: Buffer, limit: number): { at: number; inString: boolean } | null {
+    const cut = { at: 0, inString: this.inString };
+    for (let at = 0, { inString } = this; at < limit;) {
+      const byte = content[at++];
+      if (byte === QUOTE) inString = !inString;
+      else if (inString && byte === BACKSLASH) at += content[at] === 0x75 ? 5 : 1;
+      const isWhole = ((content[at] ?? 0) & 0xc0) !== 0x80;
+      if (at > limit || !(inString ? isWhole : byte === COMMA)) continue;
+      cut.at = at;
+      cut.inString = inString;
+    }
+    return limit - cut.at > MAX_MATCH_BYTES ? null : cut;
+  }
+}

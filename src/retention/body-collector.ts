@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Sql } from '../platform/database/index.js';
+import { BlobStore, forgetBlobs, LOCK_BLOBS, READ_BLOBS } from '../platform/storage/index.js';
+import { JOURNAL_BODY, READ_UNHELD_BODIES } from '../runs/index.js';
+import type { Pass } from './pass.js';
+import type { GarbageReport } from './retention.graphql.js';
+
+/** Removes the large uploads and downloads of runs that are gone. */
+@Injectable()
+export class BodyCollector {
+  constructor(
+    private readonly database: Database,
+    private readonly store: BlobStore,
+  ) {}
+
+  async collect({ dryRun, signal }: Pass): Promise<Pick<GarbageReport, 'blobs' | 'bytes'>> {
+    const report = { blobs: 0, bytes: 0 };
+    const spare = await unheld(this.database, await this.database.rows(READ_BLOBS, { kind: JOURNAL_BODY }));
+    if (spare.length === 0) return report;
+    const sizes = new Map<string, number>();
+    for await (const { digest, bytes } of this.store.list()) sizes.set(digest, bytes);
+    for (const digest of spare) {
+      signal?.throwIfAborted();
+      if (!dryRun && !(await this.database.transaction((tx) => this.remove(tx, digest)))) continue;
+      report.blobs += Number(sizes.has(digest));
+      report.bytes += sizes.get(digest) ?? 0;
+    }
+    return report;
+  }
+
+  /** False if a run has taken it up meanwhile. */
+  private async remove(tx: Sql, digest: string): Promise<boolean> {
+    const locked = await tx.rows(LOCK_BLOBS, { kind: JOURNAL_BODY, digests: [digest] });
+    if ((await unheld(tx, locked)).length === 0) return false;
+    await this.store.remove(digest);
+    await forgetBlobs(tx, [digest]);
+    return true;
+  }
+}
+
+async function unheld(sql: Sql, blobs: { digest: string }[]): Promise<string[]> {
+  const rows = await sql.rows(READ_UNHELD_BODIES, { digests: blobs.map(({ digest }) => digest) });
+  return rows.map(({ digest }) => digest);
+}
