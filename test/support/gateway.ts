@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { parseJson } from '../../src/gateway/index.js';
 import { RUN, type Client } from './client.js';
 import { useHttpServer } from './http.js';
 import { applyProject, projectOf, type ProjectSpecs } from './project.js';
@@ -32,7 +33,7 @@ export function useRecordingServer(usual?: Handler) {
   };
   const server = useHttpServer(async (request, response) => {
     const body = await text(request);
-    const json = body.startsWith('{') ? JSON.parse(body) : undefined;
+    const json = body.startsWith('{') ? parseJson(body) : undefined;
     const seen = { method: request.method!, url: request.url!, headers: request.headers, body, json };
     recorder.seen.push(seen);
     recorder.handle(seen, response);
