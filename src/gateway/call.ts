@@ -34,6 +34,8 @@ export interface ModelRequest extends Request {
   endpoint: string;
   /** The HTTP request that `args` were read out of. Without one, they are the body. */
   written?: WrittenToModel;
+  /** What the first release sent in place of `args`, for a model loop. */
+  releasedArgs?: JsonObject;
   /** For a caller that does not try again by itself, as a vendor's SDK does. */
   retried?: boolean;
 }

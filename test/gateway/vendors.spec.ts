@@ -165,6 +165,14 @@ it("serves Azure's client, with the provider's key and headers, at the price of 
   expect(vendor.seen[0]!.headers.authorization).toBeUndefined();
 });
 
+it("answers as the mock model at the vendors' own addresses", async () => {
+  const code = `pawl.output([
+    fetch("https://api.openai.com/v1/responses", {"model": "m", "input": "x"})["output"][0]["content"][0]["text"],
+    fetch("https://generativelanguage.googleapis.com/v1beta/models/m:generateContent", {"contents": []})["candidates"][0]["content"]["parts"][0]["text"]])`;
+  const { output } = await runGranted(pawl, python(code), { agent: { model: 'mock/m' } });
+  expect(output).toEqual(Array(2).fill('This is a mock answer.'));
+});
+
 describe('a request', () => {
   const specs = (more: object = {}) => ({
     providers: { openai: providerOf('openai', { pricing: { gpt: PRICING }, ...more }) },
@@ -223,7 +231,9 @@ describe('a request', () => {
       {"X-Portkey-Provider": "other"})])`;
     const more = { headers: { 'OpenAI-Organization': { literal: 'ours' } }, passHeaders: ['OpenAI-Project'] };
     const { output } = await runGranted(pawl, raw(code), specs(more));
-    expect(output[1]).toMatch(/^HEADER_NOT_ALLOWED.*passHeaders.*x-portkey-provider/s);
+    expect(output[1]).toMatch(
+      /^HEADER_NOT_ALLOWED.*kind: Project.*openai:\s+passHeaders:\s+- x-portkey-provider/s,
+    );
     expect(vendor.seen).toHaveLength(1);
     const { headers } = vendor.seen[0]!;
     expect(headers).toMatchObject({
@@ -255,8 +265,8 @@ describe("a vendor's own tool", () => {
   it('is denied until the Agent names it, and each use is then paid for', async () => {
     const { output, costUsd } = await run(['web_search']);
     expect(output.slice(1)).toEqual([
-      expect.stringMatching(/^NOT_IN_MANIFEST.*vendorTools.*code_execution/s),
-      expect.stringMatching(/^NOT_IN_MANIFEST.*No grant allows/s),
+      expect.stringMatching(/^NOT_IN_MANIFEST.*kind: Agent.*vendorTools:\s+- code_execution/s),
+      expect.stringMatching(/^NOT_IN_MANIFEST.*No grant allows that\.$/s),
     ]);
     expect([vendor.seen.length, costUsd]).toEqual([1, 0.02]);
   });

@@ -81,7 +81,8 @@ const embeddings = () => ({
 /** What a vendor would send. It says "re: " and then the prompt. */
 export function replyTo({ url, json }: Seen) {
   const format = { completions: chat, responses, messages, embeddings }[url.split('/').at(-1)!]!;
-  return format(['re: ', json.input ?? json.messages.at(-1).content], json);
+  const prompt = json.input ?? json.messages.at(-1).content;
+  return format(['re: ', prompt[0]?.text ?? prompt], json);
 }
 
 export function answerAsVendor(request: Seen, response: ServerResponse) {

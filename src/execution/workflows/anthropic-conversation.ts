@@ -34,10 +34,18 @@ export class AnthropicConversation implements Conversation {
   }
 
   request(): JsonObject {
+    return this.requestWith(this.renamed);
+  }
+
+  releasedRequest(): JsonObject {
+    return this.requestWith(new Map());
+  }
+
+  private requestWith(renamed: Map<string, Renamed>): JsonObject {
     const { model, system, effort } = this.opening;
     const tools = this.opening.tools.map(({ parameters, ...offer }) => ({
       ...offer,
-      input_schema: this.renamed.get(offer.name)?.schema ?? parameters,
+      input_schema: renamed.get(offer.name)?.schema ?? parameters,
     }));
     return {
       model,

@@ -41,6 +41,8 @@ export interface ToolResult {
 export interface Conversation {
   readonly endpoint: 'chat/completions' | 'responses' | 'messages';
   request(): JsonObject;
+  /** The request as the first release wrote it, where that differs. A run that it suspended has this one recorded. */
+  releasedRequest?(): JsonObject;
   say(text: string): void;
   /** Adds the model's turn, and gives what it holds. */
   hear(answer: JsonObject): Reply;

@@ -49,7 +49,7 @@ export async function converse(loop: ModelLoop): Promise<Json> {
 }
 
 const ask = (actor: Actor, conversation: Conversation): Promise<JsonObject> =>
-  actor.ask(conversation.endpoint, conversation.request());
+  actor.ask(conversation.endpoint, conversation.request(), conversation.releasedRequest?.());
 
 /** OpenAI's newer models refuse tools on chat completions, or all of it, and say where to go. The refusal is free. */
 async function begin(loop: ModelLoop): Promise<{ conversation: Conversation; first?: JsonObject }> {

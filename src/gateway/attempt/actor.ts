@@ -24,9 +24,9 @@ export class Actor {
   }
 
   /** Takes and gives the vendor's own JSON, not streamed. */
-  async ask(endpoint: Endpoint['name'], body: JsonObject): Promise<JsonObject> {
+  async ask(endpoint: Endpoint['name'], body: JsonObject, releasedArgs?: JsonObject): Promise<JsonObject> {
     const value = valueOf(
-      await this.make({ kind: 'model', endpoint, args: body, retried: true }),
+      await this.make({ kind: 'model', endpoint, args: body, releasedArgs, retried: true }),
       'MODEL_ERROR',
       'The model',
     );

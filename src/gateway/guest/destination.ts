@@ -4,6 +4,7 @@ import { joinHeaders } from '../../platform/http/index.js';
 import { breakTie, contendersFor } from '../../projects/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import type { RefusedRequest } from '../call.js';
+import { mockPathOf } from '../models/model-paths.js';
 import type { Authority } from '../policy/authority.js';
 import { meaningfulHeaders } from '../requests/headers.js';
 
@@ -57,6 +58,8 @@ export function destinationOf(request: IncomingMessage, path: string, authority:
   const callees = breakTie(contenders, agent);
   const [callee, another] = callees;
   const place = origin.origin + path.slice(0, 200);
+  const mockPath = callee ? undefined : mockPathOf(authority, origin, path);
+  if (mockPath !== undefined) return { kind: 'provider', providers, below: mockPath };
   if (!callee)
     return refused(
       'NOT_GRANTED',

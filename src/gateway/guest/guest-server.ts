@@ -14,6 +14,7 @@ import {
 } from '../call.js';
 import type { Receiver, Relay } from '../exchange.js';
 import { serveModel } from '../models/serve-model.js';
+import { findTracingRefusal } from '../models/tracing.js';
 import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
@@ -92,6 +93,8 @@ export class GuestServer {
     const { authority } = this;
     const isForTool = destination.kind === 'tool';
     const body = await bodies.read(response.req, isForTool);
+    const tracing = !isForTool && findTracingRefusal(head.headers.host ?? '', head.path);
+    if (tracing) throw tracing;
     const caller = await this.recorder.callerOf(response);
     const handle = Number(head.headers['pawl-step']) || undefined;
     const place = this.steps.placeOf(handle);

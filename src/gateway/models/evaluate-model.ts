@@ -8,7 +8,7 @@ import type { ModelPermit } from '../policy/permit.js';
 import { forecastUsd } from './bill.js';
 import { ENDPOINTS, postedIn, type Api, type Endpoint } from './endpoints.js';
 import { refusedHeaders } from './model-headers.js';
-import { apisOf, rootAt } from './model-paths.js';
+import { apisOf, rootFor } from './model-paths.js';
 import { listOf, powersIn, type GrantedPower } from './vendor-powers.js';
 import { priceOfUse } from './vendor-uses.js';
 
@@ -53,10 +53,8 @@ export function evaluateModel(
 function heldBy({ snapshot, agent }: Authority, { written }: ModelRequest, api: Api): Held[] {
   return (agent ? modelsOf(agent) : []).flatMap((name) => {
     const model = snapshot && modelOf(snapshot.graph, name);
-    if (!model) return [];
-    const { provider } = model;
-    if (written?.providers?.some((each) => name.startsWith(`${each}/`)) === false) return [{ name, model }];
-    return [{ name, model, root: provider.type === 'mock' ? '' : rootAt(provider, api, written?.root) }];
+    const [provider = ''] = name.split('/');
+    return model ? [{ name, model, root: rootFor(provider, model.provider, api, written) }] : [];
   });
 }
 
@@ -79,7 +77,7 @@ function notHeld(
 ): Denial {
   const asked = args.model ?? endpoint.usualModel ?? null;
   const wanted = endpoint.name === 'list' ? 'any model' : `the model ${JSON.stringify(asked).slice(0, 200)}`;
-  const way = written?.providers
+  const way = written?.providers?.length
     ? `${written.path.slice(0, 200)} of "${written.providers.join('" or "')}"`
     : `the ${endpoint.api} API`;
   const names = authority.agent ? modelsOf(authority.agent) : [];

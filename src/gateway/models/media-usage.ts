@@ -9,6 +9,9 @@ import { filesIn, isForm } from './form-body.js';
 import { isCount, tokensIn } from './token-usage.js';
 import { listOf } from './vendor-powers.js';
 
+/** Far more than any vendor makes for one request. */
+const MAX_IMAGES = 1000;
+
 // Where a vendor reports nothing, these stand in. Each errs on the dear side.
 const TOKENS_PER_IMAGE = 8192;
 const SPOKEN_TOKENS_PER_BYTE = 3;
@@ -31,7 +34,15 @@ export function boundedMedia(meter: MediaMeter, { args, written }: ModelRequest)
     .join('');
   const textTokens = tokensIn(Buffer.byteLength(text));
   if (meter === 'image') {
-    const images = Math.max(1, Math.ceil(Number(args.n)) || 1);
+    const images = Math.min(
+      MAX_IMAGES,
+      Math.max(
+        1,
+        ...listOf(args.n)
+          .slice(0, MAX_IMAGES)
+          .map((n) => Math.ceil(Number(n)) || 1),
+      ),
+    );
     const given = (files.length + listOf(args.images).length) * TOKENS_PER_IMAGE;
     return { images, ...imageTokens(textTokens + given, given, images * TOKENS_PER_IMAGE) };
   }

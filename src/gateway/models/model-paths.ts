@@ -1,7 +1,16 @@
 // A model request's path has two halves: the root of an API, which differs by provider, and the endpoint below it.
 
 import type { HttpHeaders } from '../../platform/http/index.js';
-import type { RemoteProvider } from '../../projects/index.js';
+import {
+  modelOf,
+  modelsOf,
+  pathBelow,
+  VENDOR_URLS,
+  type Provider,
+  type RemoteProvider,
+} from '../../projects/index.js';
+import type { Authority } from '../policy/authority.js';
+import type { WrittenToModel } from '../requests/message.js';
 import { isPosted, type Api, type Endpoint } from './endpoints.js';
 
 const DEPLOYMENT = '/openai/deployments/{model}';
@@ -41,9 +50,26 @@ export function readModelPath(method: string, path: string, headers: HttpHeaders
     : { root, endpoint: `list ${api}` };
 }
 
-/** Where the provider serves this API, if it does so at the root that was asked for. */
-export function rootAt({ type }: RemoteProvider, api: Api, asked = ''): string | undefined {
-  return ROOTS[type][api]?.find((root) => asked === '' || root === asked);
+/** Where a provider would serve a request. Undefined if it lacks the API, or the request went to another's address. */
+export function rootFor(
+  name: string,
+  provider: Provider,
+  api: Api,
+  written?: WrittenToModel,
+): string | undefined {
+  // It reaches nothing, so it can stand in for any.
+  if (provider.type === 'mock') return '';
+  if (written?.providers?.includes(name) === false) return undefined;
+  return ROOTS[provider.type][api]?.find((root) => !written?.root || root === written.root);
+}
+
+/** The path below a vendor's own address, for an agent that has a mock model to answer there. */
+export function mockPathOf({ snapshot, agent }: Authority, origin: URL, path: string): string | undefined {
+  const models = snapshot && agent ? modelsOf(agent).map((name) => modelOf(snapshot.graph, name)) : [];
+  if (!models.some((model) => model?.provider.type === 'mock')) return undefined;
+  return Object.values(VENDOR_URLS)
+    .map((url) => pathBelow(new URL(url), origin, path))
+    .find((below) => below !== null);
 }
 
 export const apisOf = ({ type }: RemoteProvider): Api[] => Object.keys(ROOTS[type]) as Api[];

@@ -15,7 +15,7 @@ export function readModelRequest(http: ModelMessage): ModelRequest {
     kind: 'model',
     endpoint,
     args: model === undefined ? args : { ...args, model },
-    fault,
+    fault: fault ?? findDisguise(http),
     headers: meaningfulHeaders(http.headers),
     written: { ...http, root, query: withoutKey(http.query) },
   };
@@ -41,6 +41,15 @@ function readBody(
   const type = headers['content-type'] ?? '';
   if (method === 'GET') return { args: {} };
   return ENDPOINTS.get(endpoint)?.takesFiles && isForm(type) ? readFormBody(body, type) : readJsonBody(body);
+}
+
+/** What would have the vendor read another request than the gateway has. */
+function findDisguise({ query, headers }: ModelMessage): string | undefined {
+  if ((headers['content-encoding'] ?? 'identity') !== 'identity') return 'The body must not be compressed.';
+  const name = [...new URLSearchParams(query).keys()].find((each) =>
+    /^[$_]*(model|(http)?_?method)$/i.test(each),
+  );
+  return name && `The query must not have "${name}".`;
 }
 
 /** Gemini takes its key in the query too. An agent's credentials never leave. */

@@ -7,9 +7,11 @@ import type { ModelPermit } from '../policy/permit.js';
 import type { Masker } from '../secrets/masker.js';
 import { withRetries, type RetryTerms } from '../tools/retry.js';
 import { billOf, type Outcome } from './bill.js';
+import type { Endpoint } from './endpoints.js';
 import { EVENT_STREAM, EventStream, isEventStream } from './event-stream.js';
 import { errorIn, holdsOnlyError } from './failure.js';
 import { asksForUsage, outgoingOf } from './outgoing.js';
+import { StreamTally } from './stream-tally.js';
 
 /** Its pauses add up to 16 seconds. */
 const RETRIES: RetryTerms<Answer> = {
@@ -62,13 +64,19 @@ async function askOnce(
     .then((arrival) => intake.load(arrival, signal))
     .catch(unanswered);
   const parsed = (parseJson(body.toString()) ?? null) as Json;
-  // Without `alt=sse`, Gemini's stream is a list, whose last item has the totals.
-  const answer = endpoint.api === 'gemini' && Array.isArray(parsed) ? (parsed.at(-1) ?? null) : parsed;
+  const answer = endpoint.api === 'gemini' && Array.isArray(parsed) ? joined(endpoint, parsed) : parsed;
   if (response.status < 300 && (valueAt(answer, ['usage']) || !holdsOnlyError(answer)))
     charge({ answer, writtenBytes: body.length });
   const mayBeRaw = endpoint.meter === 'speech' || endpoint.meter === 'transcription';
   const isError = response.status >= 300 || (!isRecord(answer) && !mayBeRaw) || errorIn(answer) !== null;
   return credentials.maskAnswer({ ...response, body }, maskerOf(isError));
+}
+
+/** Without `alt=sse`, Gemini's stream is a list of its events. */
+function joined(endpoint: Endpoint, events: Json[]): Json {
+  const tally = new StreamTally(endpoint);
+  for (const event of events) tally.add('', event, event);
+  return tally.outcome.answer;
 }
 
 async function relayStream(

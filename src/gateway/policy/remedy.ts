@@ -7,13 +7,13 @@ import {
   grantsCover,
   HTTP_METHODS,
   kindOfHeader,
-  modelsOf,
   parseCall,
   type Kind,
   type Operation,
   type Tool,
 } from '../../projects/index.js';
-import type { CallRequest, RefusedRequest, ToolRequest } from '../call.js';
+import type { CallRequest, ModelRequest, RefusedRequest, ToolRequest } from '../call.js';
+import { findModelGaps } from '../models/model-remedy.js';
 import { refusedHeaders } from '../requests/headers.js';
 import { findPageFault } from '../tools/web-page.js';
 import type { Authority } from './authority.js';
@@ -40,7 +40,7 @@ export function remedyFor(authority: Authority, request: CallRequest, code: stri
 function additionsFor(authority: Authority, request: CallRequest): Addition[] {
   if (request.kind === 'tool') return forTool(authority, request);
   if (request.kind === 'refused') return forAddress(authority, request);
-  if (request.kind === 'model') return forModel(authority, request.args.model);
+  if (request.kind === 'model') return forModel(authority, request);
   const isKnown = request.kind === 'listing' && authority.snapshot?.graph.tools[request.tool];
   return isKnown ? toAgent(authority, { tools: [request.tool] }) : [];
 }
@@ -134,15 +134,11 @@ function forEffects({ rulebooks }: Authority, effects: string[]): Addition[] {
   });
 }
 
-/** Only when it is clear whose model it is. */
-function forModel(authority: Authority, asked: unknown): Addition[] {
-  const { snapshot, agent } = authority;
-  if (typeof asked !== 'string' || !/^\S{1,200}$/.test(asked)) return [];
-  const providers = Object.keys(snapshot?.graph.providers ?? {});
-  const held = agent ? modelsOf(agent) : [];
-  const inUse = providers.filter((name) => held.some((model) => model.startsWith(`${name}/`)));
-  const [only, another] = inUse.length > 0 ? inUse : providers;
-  const isNamed = providers.some((name) => asked.startsWith(`${name}/`));
-  const model = isNamed ? asked : only && !another && `${only}/${asked}`;
-  return model && !held.includes(model) ? toAgent(authority, { models: [model] }) : [];
+function forModel(authority: Authority, request: ModelRequest): Addition[] {
+  const { agent = {}, project = {} } = findModelGaps(authority, request) ?? {};
+  const name = authority.snapshot?.graph.name ?? '';
+  return [
+    ...(Object.keys(project).length > 0 ? [['Project', name, project] satisfies Addition] : []),
+    ...(Object.keys(agent).length > 0 ? toAgent(authority, agent) : []),
+  ];
 }

@@ -32,10 +32,10 @@ export function probeOf(request: CallRequest, place: CallPlace, strand?: string)
   // Only the first release recorded a tool's call without them.
   const headers = request.kind === 'tool' ? (request.headers ?? {}) : request.headers;
   const facts = { ...place, uses: name.slice(0, MAX_NAME_LENGTH), headers, strand };
-  if (request.kind === 'model' && request.written) {
-    const { written: message } = request;
+  if (request.kind === 'model') {
+    const { written: message, releasedArgs = args } = request;
     const asBefore = (): string => {
-      const former = asReleased(message);
+      const former = message ? asReleased(message) : { ...request, args: releasedArgs };
       return canonicalJson([
         place.step ?? null,
         nameOf(former),
@@ -44,21 +44,16 @@ export function probeOf(request: CallRequest, place: CallPlace, strand?: string)
         former.fault ?? null,
       ]);
     };
+    const key = keyOf(textOf(message ? [args, identityOf(message)] : args));
+    const line = message && `${message.method} ${targetOf(message)}`.slice(0, MAX_LINE_LENGTH);
     return {
-      facts: {
-        ...facts,
-        key: keyOf(textOf([args, identityOf(message)])),
-        line: `${message.method} ${targetOf(message)}`.slice(0, MAX_LINE_LENGTH),
-      },
+      facts: { ...facts, key, line },
       args,
       releasedKeys: () => [keyOf(asBefore())],
       timelessKey: () => keyOf(withoutTimes(asBefore())),
     };
   }
-  if (!written) {
-    const timelessKey = endpoint === null ? undefined : () => keyOf(withoutTimes(textOf(args)));
-    return { facts: { ...facts, key: keyOf(textOf(args)) }, args, timelessKey };
-  }
+  if (!written) return { facts: { ...facts, key: keyOf(textOf(args)) }, args };
   const { method, path, doubt, fingerprint } = written;
   const line = `${method} ${targetOf(written)}`;
   const unnamed = callName({ tool: parseCall(name)?.tool ?? '', operation: `${method} ${path}` });

@@ -15,12 +15,20 @@ const PYTHON = {
 /** The newest that, with all that they need, support Node 20. */
 const NODE = {
   '@ai-sdk/anthropic': '3.0.146',
+  '@ai-sdk/azure': '3.0.128',
+  '@ai-sdk/google': '3.0.152',
   '@ai-sdk/openai': '3.0.141',
+  '@anthropic-ai/sdk': '1.25.0',
+  '@google/genai': '2.32.0',
   '@langchain/core': '1.5.1',
   '@langchain/langgraph': '1.7.5',
   '@langchain/openai': '1.5.8',
+  '@modelcontextprotocol/sdk': '1.32.3',
+  '@modelcontextprotocol/server-everything': '2026.8.31',
   '@openai/agents': '0.14.3',
   ai: '6.0.347',
+  langsmith: '0.14.0',
+  openai: '6.49.0',
   zod: '4.6.7',
 };
 
