@@ -25,10 +25,13 @@ const NODE = {
   '@langchain/openai': '1.5.8',
   '@modelcontextprotocol/sdk': '1.32.3',
   '@modelcontextprotocol/server-everything': '2026.8.31',
+  '@octokit/rest': '22.0.1',
   '@openai/agents': '0.14.3',
+  '@slack/web-api': '7.19.0',
   ai: '6.0.347',
   langsmith: '0.14.0',
   openai: '6.49.0',
+  stripe: '23.4.0',
   zod: '4.6.7',
 };
 
