@@ -5,7 +5,7 @@ export class GatewaySettings {
   @IntegerSetting('PAWL_MAX_CALLS') maxCalls = 10_000;
   /** How many calls one run may make to the SDK's own members, such as `emit` and `state`. */
   @IntegerSetting('PAWL_MAX_SDK_CALLS') maxSdkCalls = 100_000;
-  /** The size of one request, one decompressed answer, or one step's value. */
+  /** The size of one request, one decompressed answer, or one step's value, if it is held in memory. */
   @IntegerSetting('PAWL_MAX_CALL_MIB') maxCallMib = 16;
   /** The size of one upload to a tool or download from it, by `tool_url` or the tool's own address. */
   @IntegerSetting('PAWL_MAX_TRANSFER_MIB') maxTransferMib = 512;

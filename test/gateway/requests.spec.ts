@@ -180,6 +180,47 @@ it('lets no other host, address or path reach anything, and journals each denial
   expect(journal[0].uses).toBe('GET http://other.test/v2/orders/1');
 });
 
+it('refuses a granted name with another Host, even one that is granted too', async () => {
+  const files = rawClient(`
+def by_tls(host):
+    connection = http.client.HTTPSConnection("one.test")
+    connection.request("GET", "/x", None, {"Host": host})
+    answer = connection.getresponse()
+    return answer.getheader("pawl-error") or answer.status
+pawl.output([by_tls(host) for host in ("one.test", "two.test", "pawl")])`);
+  const tools = { one: openAt('/one', 'https://one.test'), two: openAt('/two', 'https://two.test') };
+  expect((await runGranted(pawl, files, { tools })).output).toEqual([
+    200,
+    'HEADER_NOT_ALLOWED',
+    'HEADER_NOT_ALLOWED',
+  ]);
+  expect(shop.lines()).toEqual(['GET /one/x']);
+});
+
+it('lets an encoded slash get around no rule or grant of an open tool', async () => {
+  const tools = { all: openAt('/all', 'http://all.test'), some: openAt('/some', 'http://some.test') };
+  const files = rawClient(
+    `pawl.output([send("GET", f"http://{host}.test/a%2Fb") for host in ("some", "all")])`,
+  );
+  const agent = { tools: ['all', 'tool.some.get.a.b'] };
+  const run = await runGranted(pawl, files, {
+    tools,
+    agent,
+    policy: { approvals: { requiredFor: ['tool.all.get.a.b'] } },
+  });
+  expect(run.pendingApprovals).toMatchObject([{ uses: 'tool.all.get.a.b' }]);
+  expect((await resume(pawl, run)).output).toEqual(['ARGUMENTS_INVALID', 200]);
+  expect(shop.lines()).toEqual(['GET /all/a%2Fb']);
+});
+
+it("reads a body under the tool's own Content-Type too", async () => {
+  const tools = { shop: shopWith({ headers: { 'Content-Type': 'application/x-www-form-urlencoded' } }) };
+  const body = `b'{"amount": 5, "x": "&amount=500&"}'`;
+  expect(
+    await outputOf(`send("POST", A + "/refunds", ${body}, {"Content-Type": "application/json"})`, { tools }),
+  ).toBe('ARGUMENTS_INVALID');
+});
+
 it('routes among all tools by the longer path, and in a tie to the one that the agent holds', async () => {
   const tools = {
     lax: openAt('/lax', 'http://one.test'),

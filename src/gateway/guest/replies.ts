@@ -35,7 +35,9 @@ export function replyWithError(response: ServerResponse, { code, message: cause,
   const error = { type: 'error', message, error: { type: code, code, message } };
   if (response.headersSent)
     return void response.end(formatEvent({ event: 'error', data: JSON.stringify(error) }));
-  const answer = jsonAnswer(error, STATUS_BY_CODE[code] ?? 502);
+  const status = STATUS_BY_CODE[code] ?? 502;
+  const isForS3 = response.req.headers.authorization?.includes('/s3/aws4_request');
+  const answer = isForS3 ? s3Error(status, code, message) : jsonAnswer(error, status);
   const headers = {
     ...answer.headers,
     'pawl-error': code,
@@ -44,6 +46,12 @@ export function replyWithError(response: ServerResponse, { code, message: cause,
   // All that urllib and `raise_for_status` show of an answer.
   response.statusMessage = reason.replace(/[^ -~]/g, '?').slice(0, MAX_REASON_LENGTH);
   reply(response, { ...answer, headers });
+}
+
+function s3Error(status: number, code: string, message: string): Answer {
+  const text = message.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const body = Buffer.from(`<Error><Code>${code}</Code><Message>${text}</Message></Error>`);
+  return { status, headers: { 'content-type': 'application/xml' }, body };
 }
 
 /** For the SDK's `call`: UTF-8 that is JSON or text, with the tool's own status in a header. */

@@ -1,9 +1,16 @@
-import { callName, nameOfRoute, operationOf, type Hydrated } from '../../projects/index.js';
+import {
+  callName,
+  nameOfRoute,
+  operationOf,
+  textOf,
+  type Hydrated,
+  type Tool,
+} from '../../projects/index.js';
 import type { ToolRequest } from '../call.js';
 import { matchRoute } from '../tools/http-path.js';
 import { fingerprintOf } from './fingerprint.js';
 import { meaningfulHeaders } from './headers.js';
-import { targetOf, type Message } from './message.js';
+import { targetOf, type Encoding, type Message } from './message.js';
 import { readArguments, typed } from './read-arguments.js';
 
 /** Reads a request to a tool as the call that it stands for, so that every route to the tool gets one verdict. */
@@ -21,7 +28,7 @@ export async function readToolRequest(
   const parts = match?.parts ?? {};
   const headers = meaningfulHeaders(tool, given.headers);
   const reading = readArguments(given, parts);
-  const { encoding, doubt } = reading;
+  const { encoding, doubt = doubtUnderOwnLabel(tool, given, encoding) } = reading;
   const schema = tool && operationOf(tool, operation)?.schema;
   const fingerprint = await fingerprintOf(body, headers);
   return {
@@ -31,6 +38,17 @@ export async function readToolRequest(
     headers,
     written: { method, path, query, body, parts, encoding, doubt, fingerprint },
   };
+}
+
+/** A tool's own `Content-Type` takes the place of the agent's, so the body has to read the same under it. */
+function doubtUnderOwnLabel(tool: Tool | undefined, given: Message, encoding: Encoding): string | undefined {
+  const own = tool?.type === 'http' ? Object.entries(tool.http.headers) : [];
+  const [, label] = own.find(([name]) => name.toLowerCase() === 'content-type') ?? [];
+  if (label === undefined) return undefined;
+  const other = readArguments({ ...given, headers: { ...given.headers, 'content-type': textOf(label) } }, {});
+  return other.encoding === encoding
+    ? other.doubt
+    : `The tool labels each body as ${textOf(label)}, and this is none.`;
 }
 
 /** A request to one of a web tool's hosts. Its one argument is the whole URL. */

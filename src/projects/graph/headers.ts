@@ -23,6 +23,7 @@ const TELEMETRY = anyOf(
   'traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|x-datadog-.*|x-amzn-trace-id|x-cloud-trace-context',
   '(x-)?(ms-)?(client-)?(request|correlation)-id|x-stainless-.*|x-stripe-client-.*|amz-sdk-.*',
   'x-amz-user-agent|x-ms-useragent|x-goog-api-client|x-twilio-client|sec-fetch-.*|sec-ch-.*',
+  'dnt|priority|upgrade-insecure-requests',
 );
 const FORBIDDEN = anyOf(
   '(x-)?(http-)?method(-override)?|forwarded|x-forwarded-.*|x-(original|rewrite)-.*|x-host|x-real-ip|upgrade',
