@@ -76,9 +76,12 @@ export class Api {
   async *subscribe<Result, Variables extends Record<string, unknown>>(
     query: Operation<Result, Variables>,
     variables: () => NoInfer<Variables>,
+    signal?: AbortSignal,
   ): AsyncGenerator<ValueOf<Result>> {
-    for (let failures = 0; ; failures++) {
+    for (let failures = 0; !signal?.aborted; failures++) {
       const socket = await this.openSocket();
+      const close = (): Promise<void> => Promise.resolve(socket.dispose()).catch(() => undefined);
+      signal?.addEventListener('abort', () => void close());
       try {
         for await (const answer of socket.iterate({ query: textOf(query), variables: variables() })) {
           failures = 0;
@@ -86,13 +89,14 @@ export class Api {
         }
         return;
       } catch (error) {
+        if (signal?.aborted) return;
         if (Array.isArray(error)) valueOf({ errors: error });
         if (error instanceof CliError) throw error;
         // A socket does not say why it was refused, and a query does.
         await this.patiently(() => this.query(PING, {}));
         if (failures === 2) throw this.unreachable(`its WebSocket failed (${causeOf(error)})`);
       } finally {
-        await Promise.resolve(socket.dispose()).catch(() => undefined);
+        await close();
       }
     }
   }

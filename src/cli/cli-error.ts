@@ -1,6 +1,7 @@
 export interface Fault {
   code: string;
   message: string;
+  field?: string | null;
   file?: string | null;
   line?: number | null;
 }

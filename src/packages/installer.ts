@@ -2,6 +2,7 @@ import type { Fault, Place } from '../platform/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import type { Lock } from '../runtimes/index.js';
 import type { BuildJob } from './build-sandbox.js';
+import type { DownloadJob } from './download.js';
 import type { Mirror } from './mirror.js';
 import type { RequirementLimits } from './requirement-limits.js';
 
@@ -49,7 +50,7 @@ export abstract class Installer {
   /** Leaves out what does not apply to the sandbox. */
   abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
   /** Fetches the packages and their closure from outside, running none of their code. */
-  abstract download(requirements: Requirement[], keep: Keep): Promise<Download[]>;
+  abstract download(requirements: Requirement[], keep: Keep, job: DownloadJob): Promise<Download[]>;
   abstract resolve(
     requirements: Requirement[],
     mirror: Mirror,

@@ -1,6 +1,7 @@
+import { applyDecorators } from '@nestjs/common';
 import { ArgsType, Field, ID, InputType, ObjectType } from '@nestjs/graphql';
-import { ArrayMaxSize, IsEnum, Matches } from 'class-validator';
-import { connectionOf, doc, maybe, PageArgs, Payload } from '../platform/index.js';
+import { ArrayMaxSize, IsEnum, IsOptional, Matches } from 'class-validator';
+import { connectionOf, doc, FileInput, maybe, PageArgs, Payload } from '../platform/index.js';
 import { Runtime } from '../runtimes/index.js';
 
 @ObjectType('Package', doc('One file on the allowlist: a wheel or an npm tarball.'))
@@ -23,18 +24,40 @@ export class PackagesArgs extends PageArgs {
   @Field(() => String, maybe('Only names that hold this text.')) search?: string | null;
 }
 
+const AreSpecs = (): PropertyDecorator =>
+  applyDecorators(
+    ArrayMaxSize(200),
+    Matches(/^\P{Cc}{1,500}$/u, {
+      each: true,
+      message: 'Each spec must be one line of 1 to 500 characters.',
+    }),
+  );
+
 @InputType({ isAbstract: true })
 export class PackageSpecs {
   @Field(() => Runtime, doc('The runtime that they are for.')) @IsEnum(Runtime) runtime!: Runtime;
 
   @Field(() => [String], doc('As pip or npm takes them.'))
-  @ArrayMaxSize(200)
-  @Matches(/^\P{Cc}{1,500}$/u, { each: true, message: 'Each spec must be one line of 1 to 500 characters.' })
+  @AreSpecs()
   specs!: string[];
 }
 
 @InputType(doc('Packages to allow, with everything that they need.'))
-export class PackageAllowInput extends PackageSpecs {}
+export class PackageAllowInput {
+  @Field(() => Runtime, doc('The runtime that they are for.')) @IsEnum(Runtime) runtime!: Runtime;
+
+  @Field(() => [String], maybe('As pip or npm takes them.')) @IsOptional() @AreSpecs() specs?:
+    string[] | null;
+
+  @Field(
+    () => [FileInput],
+    maybe("In place of specs, a project's files, which are read as a deploy reads them."),
+  )
+  files?: FileInput[] | null;
+
+  @Field(() => String, maybe('Any text, under which `packageAllowProgress` reports.')) progressId?:
+    string | null;
+}
 
 @InputType(doc('A package to take off the allowlist.'))
 export class PackageRevokeInput {
@@ -46,4 +69,6 @@ export class PackageRevokeInput {
 @ObjectType(doc('The result of a change to the allowlist.'))
 export class PackagePayload extends Payload {
   @Field(() => [PackageType], maybe('The files that it touched.')) packages?: PackageType[];
+  @Field(() => [String], maybe('Why an older release was picked, or why one may not run.'))
+  warnings?: string[];
 }

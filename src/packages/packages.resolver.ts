@@ -1,7 +1,8 @@
-import { Args, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, type Caller } from '../access/index.js';
+import { EventEmitter, on } from 'node:events';
+import { Args, Mutation, Query, Resolver, Subscription } from '@nestjs/graphql';
+import { authorizeAdmin, CurrentCaller, type Caller } from '../access/index.js';
 import type { Page } from '../platform/database/index.js';
-import { doc, toPayload } from '../platform/index.js';
+import { abortable, doc, toPayload, yielded } from '../platform/index.js';
 import {
   PackageAllowInput,
   PackageConnection,
@@ -14,6 +15,8 @@ import { PackagesService } from './packages.service.js';
 
 @Resolver()
 export class PackagesResolver {
+  private readonly progress = new EventEmitter();
+
   constructor(private readonly service: PackagesService) {}
 
   @Query(() => PackageConnection, doc('The allowlist, by name.'))
@@ -29,7 +32,31 @@ export class PackagesResolver {
     @CurrentCaller() caller: Caller,
     @Args('input') input: PackageAllowInput,
   ): Promise<PackagePayload> {
-    return toPayload(async () => ({ packages: await this.service.allow(caller, input) }));
+    const warnings: string[] = [];
+    const report = {
+      progress: (line: string) => void this.progress.emit(`allow:${input.progressId}`, line),
+      warn: (message: string) => void warnings.push(message),
+    };
+    return toPayload(async () => ({ packages: await this.service.allow(caller, input, report), warnings }));
+  }
+
+  @Subscription(
+    () => String,
+    yielded(
+      'What a `packageAllow` with this id is doing on this server. An empty line comes first, once it listens. Admin only.',
+    ),
+  )
+  packageAllowProgress(
+    @CurrentCaller() caller: Caller,
+    @Args('progressId') id: string,
+  ): AsyncIterable<string> {
+    authorizeAdmin(caller);
+    const { progress } = this;
+    return abortable(async function* (signal) {
+      const lines = on(progress, `allow:${id}`, { signal });
+      yield '';
+      for await (const [line] of lines) yield line as string;
+    });
   }
 
   @Mutation(

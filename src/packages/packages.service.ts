@@ -2,19 +2,24 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuid, validate as isUuid } from 'uuid';
 import { authorize, authorizeAdmin, recordChange, Scope, type Caller } from '../access/index.js';
 import { Database, readPage, type Page, type Sql } from '../platform/database/index.js';
-import { assertValid, DomainError, throwFaults, type Fault } from '../platform/index.js';
-import { BlobStore, claimBlob, type FileTree } from '../platform/storage/index.js';
+import { assertValid, DomainError, hasCode, throwFaults, type Fault } from '../platform/index.js';
+import { BlobStore, claimBlob, readUploads, type FileTree, type Upload } from '../platform/storage/index.js';
 import { REQUIREMENTS_FILE, Runtime } from '../runtimes/index.js';
 import { SILENT_JOB } from './build-sandbox.js';
+import { QUIET_DOWNLOAD, type DownloadJob } from './download.js';
 import type { Download, Requirement } from './installer.js';
 import { Installers } from './installers.js';
 import type { Package } from './package.entity.js';
 import { PackageAllowInput, PackageRevokeInput, type PackagesArgs } from './package.graphql.js';
 import { ALLOW, READ_PAGE, REVOKE } from './package.store.js';
+import { PackageSettings } from './packages.settings.js';
 import { RequirementLimits } from './requirement-limits.js';
 
 /** The kind of blob that the mirror serves. */
 const PACKAGE_FILE = 'PACKAGE_FILE';
+const PROJECT_LIMITS = { maxFiles: 10_000, maxMib: 64 };
+
+type Wanted = { requirements: Requirement[] } & Pick<DownloadJob, 'locked' | 'constraints'>;
 
 /** The allowlist, which is one for the whole installation. */
 @Injectable()
@@ -23,6 +28,7 @@ export class PackagesService {
     private readonly database: Database,
     private readonly installers: Installers,
     private readonly blobs: BlobStore,
+    private readonly settings: PackageSettings,
   ) {}
 
   async list(caller: Caller, args: PackagesArgs = {}): Promise<Page<Package>> {
@@ -33,13 +39,27 @@ export class PackagesService {
   }
 
   /** Records the packages and their whole closure, and stores their files in the mirror. */
-  async allow(caller: Caller, input: PackageAllowInput): Promise<Package[]> {
+  async allow(
+    caller: Caller,
+    input: PackageAllowInput,
+    report: Pick<DownloadJob, 'progress' | 'warn'> = QUIET_DOWNLOAD,
+  ): Promise<Package[]> {
     authorizeAdmin(caller);
     assertValid(PackageAllowInput, input);
-    const { runtime, specs } = input;
-    const requirements = await this.readSpecs(runtime, specs);
-    const named = new Set(requirements.map(({ name }) => name));
-    const stored = (await this.download(runtime, requirements)).sort((a, b) => (a.file < b.file ? -1 : 1));
+    const { runtime, specs, files } = input;
+    if (!specs === !files)
+      throw new DomainError('INVALID_INPUT', 'Give either specs or files.', { field: 'specs' });
+    const { requirements, ...versions }: Wanted = files
+      ? await this.readProject(runtime, files)
+      : { requirements: await this.readSpecs(runtime, specs ?? []) };
+    if (requirements.length === 0) return [];
+    // Naming a revoked release brings it back, and it is the admin who has to do that, not a project's author.
+    const named = new Set(files ? [] : requirements.map(({ name }) => name));
+    report.progress(
+      `Resolving ${requirements.length} ${requirements.length === 1 ? 'requirement' : 'requirements'}`,
+    );
+    const stored = await this.downloadPreferring(runtime, requirements, { ...report, ...versions });
+    stored.sort((a, b) => (a.file < b.file ? -1 : 1));
     return this.database.transaction(async (tx) => {
       const allowed: Package[] = [];
       for (const file of stored) allowed.push(await record(tx, runtime, file, named.has(file.name)));
@@ -47,7 +67,7 @@ export class PackagesService {
         environment: null,
         action: 'packages.allowed',
         subject: `packages:${runtime}`,
-        detail: { specs },
+        detail: { specs: specs ?? requirements.map(({ spec }) => spec) },
       });
       return allowed;
     });
@@ -82,7 +102,7 @@ export class PackagesService {
     const specs = files.map(
       ({ name, version }) => `${name}${runtime === Runtime.NODE ? '@' : '=='}${version}`,
     );
-    await this.download(runtime, await this.readSpecs(runtime, specs));
+    await this.download(runtime, await this.readSpecs(runtime, specs), QUIET_DOWNLOAD);
   }
 
   /** A requirements file that asks for these specs. */
@@ -110,15 +130,52 @@ export class PackagesService {
     });
   }
 
+  private async readProject(runtime: Runtime, uploads: readonly Upload[]): Promise<Wanted> {
+    const installer = this.installers.of[runtime];
+    // On Windows and macOS, Requirements.txt is requirements.txt.
+    const spelled = (path: string): string =>
+      path.toLowerCase() === REQUIREMENTS_FILE[runtime] ? path.toLowerCase() : path;
+    const files = new Map(
+      [...readUploads(uploads, PROJECT_LIMITS)].map(([path, content]) => [spelled(path), content]),
+    );
+    const declared = installer.declarations(files, new RequirementLimits(this.settings.maxRequirements));
+    const read = await installer.requirements(declared.items, SILENT_JOB);
+    throwFaults([...declared.faults, ...read.faults]);
+    return { requirements: read.items };
+  }
+
+  /** A deploy departs from a lock file that it cannot follow, and says so. So does this. */
+  private async downloadPreferring(
+    runtime: Runtime,
+    requirements: Requirement[],
+    job: DownloadJob,
+  ): Promise<Download[]> {
+    try {
+      return await this.download(runtime, requirements, job);
+    } catch (error) {
+      if (!job.locked || !hasCode(error, 'DOWNLOAD_FAILED')) throw error;
+      job.warn(
+        `The lock file's versions could not be used, so others were picked. ${(error as Error).message}`,
+      );
+      return this.download(runtime, requirements, { ...job, locked: undefined });
+    }
+  }
+
   /** Specs are resolved together. Two that name one package cannot be, so they go in separate rounds. */
-  private async download(runtime: Runtime, requirements: Requirement[]): Promise<Download[]> {
+  private async download(
+    runtime: Runtime,
+    requirements: Requirement[],
+    job: DownloadJob,
+  ): Promise<Download[]> {
     const isFirst = (each: Requirement): boolean =>
       requirements.find(({ name }) => name === each.name) === each;
     const later = requirements.filter((each) => !isFirst(each));
-    const downloads = await this.installers.of[runtime].download(requirements.filter(isFirst), (file) =>
-      this.blobs.put(file, (digest) => claimBlob(this.database, PACKAGE_FILE, digest)),
+    const downloads = await this.installers.of[runtime].download(
+      requirements.filter(isFirst),
+      (file) => this.blobs.put(file, (digest) => claimBlob(this.database, PACKAGE_FILE, digest)),
+      job,
     );
-    return later.length > 0 ? [...downloads, ...(await this.download(runtime, later))] : downloads;
+    return later.length > 0 ? [...downloads, ...(await this.download(runtime, later, job))] : downloads;
   }
 }
 

@@ -12,7 +12,8 @@ export interface DownloadSpec {
 
 /** A working folder, and the programs that can be run in it. Each of those gives what it printed. */
 export interface DownloadFolder extends WorkFolder {
-  installer(args: string[]): Promise<string>;
+  /** `onLine` gets each line of its output and of its errors, as it comes. */
+  installer(args: string[], onLine?: (line: string) => void): Promise<string>;
   interpreter(args: string[]): Promise<string>;
 }
 

@@ -29,7 +29,7 @@ it('deletes an archived agent with all that is its own, and frees its name', asy
   expect(both.flatMap(codesOf)).toEqual(['AGENT_NOT_FOUND']);
 
   expect(await pawl.run(run.id)).toBeNull();
-  for (const table of ['run_journal', 'run_logs', 'approvals', 'concurrency_limits'])
+  for (const table of ['run_journal', 'run_logs', 'waits', 'concurrency_limits'])
     expect(await pawl.sql(`select from pawl.${table}`)).toEqual([]);
   expect(await other.statuses()).toEqual({ 1: 'ACTIVE' });
   expect(await pawl.query('{ changes(first: 1) { nodes { action subject } } }')).toEqual({

@@ -11,6 +11,7 @@ interface Release {
   file: string;
   bytes: Buffer;
   manifest?: object;
+  python?: string;
 }
 
 const hashOf = (algorithm: string, bytes: Buffer) => createHash(algorithm).update(bytes).digest();
@@ -31,7 +32,14 @@ export function usePackageIndex(serve: (listener: RequestListener) => { url: str
     else
       response
         .setHeader('content-type', 'text/html')
-        .end(offered.map(({ file }) => `<a href="/files/${file}">${file}</a>`).join(''));
+        .end(
+          offered
+            .map(
+              ({ file, python = '' }) =>
+                `<a href="/files/${file}" data-requires-python="${python.replace('>', '&gt;')}">${file}</a>`,
+            )
+            .join(''),
+        );
   });
 
   const packument = (offered: Release[]) => ({
@@ -62,7 +70,11 @@ export function usePackageIndex(serve: (listener: RequestListener) => { url: str
       AGENT_NPM_MIRROR_URL: `${server.url}/npm/`,
     }),
 
-    wheel(name: string, version: string, { requires = [] as string[], files = {} as Files } = {}) {
+    wheel(
+      name: string,
+      version: string,
+      { requires = [] as string[], files = {} as Files, python = '' } = {},
+    ) {
       const module = name.replaceAll('-', '_');
       const info = `${module}-${version}.dist-info`;
       const headers = [
@@ -85,7 +97,13 @@ export function usePackageIndex(serve: (listener: RequestListener) => { url: str
           Object.entries(all).map(([path, content]) => [path, Uint8Array.from(Buffer.from(content))]),
         ),
       );
-      return add({ name, version, file: `${module}-${version}-py3-none-any.whl`, bytes: Buffer.from(bytes) });
+      return add({
+        name,
+        version,
+        file: `${module}-${version}-py3-none-any.whl`,
+        bytes: Buffer.from(bytes),
+        python,
+      });
     },
 
     tarball(name: string, version: string, fields: object = {}, files: Files = {}) {

@@ -4,6 +4,7 @@ import { examples, versionNumber } from '../arguments.js';
 import { CliError } from '../cli-error.js';
 import type { Upload } from '../folder.js';
 import { graphql, type InputOf } from '../graphql.js';
+import { offeringPackages } from '../operations/allow.js';
 import { Session, type Program } from '../session.js';
 import { color, during, plain } from '../terminal.js';
 import { CANARY, canaryInput, describeRelease, MIN_RUNS } from '../versions/releases.js';
@@ -47,7 +48,10 @@ export function addDeployCommands(program: Program): void {
     .action(async (dir, { agent = basename(resolve(dir)), watch, canary, minRuns, expect, ...rest }) => {
       const options = { ...rest, canary: canaryInput(canary, minRuns), expectedVersion: expect };
       const session = new Session(program.opts());
-      const send = (files: Upload[]): Promise<void> => deploy(session, agent, files, options);
+      const send = (files: Upload[]): Promise<void> =>
+        offeringPackages(session, { agent, folder: dir, files }, () =>
+          deploy(session, agent, files, options),
+        );
       if (watch) await (await import('./watch.js')).deployOnChange(session, dir, send);
       else await send(await (await import('../folder.js')).readAgentFolder(dir));
     });

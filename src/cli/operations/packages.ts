@@ -2,17 +2,12 @@ import { examples, runtime } from '../arguments.js';
 import { graphql, type ResultOf } from '../graphql.js';
 import { Session, type Program } from '../session.js';
 import { during } from '../terminal.js';
+import { allow, PACKAGE, requestFor } from './allow.js';
 
-const PACKAGE = graphql(`fragment Package on Package { runtime name version digest revokedAt }`);
 const PACKAGES = graphql(
   `query Packages($runtime: Runtime, $search: String, $first: Int, $after: String) {
     packages(runtime: $runtime, search: $search, first: $first, after: $after) {
       nodes { ...Package } pageInfo { hasNextPage endCursor } } }`,
-  [PACKAGE],
-);
-const ALLOW = graphql(
-  `mutation PackageAllow($input: PackageAllowInput!) { packageAllow(input: $input) {
-    packages { ...Package } userErrors { code message field stage file line } } }`,
   [PACKAGE],
 );
 const REVOKE = graphql(
@@ -31,16 +26,26 @@ export function addPackageCommands(program: Program): void {
   packages
     .command('allow')
     .description('allow packages, with everything that they need (admin)')
-    .argument('<runtime>', 'python or node', runtime)
-    .argument('<specs...>', 'as pip or npm takes them')
+    .argument('[runtime]', 'python or node', runtime)
+    .argument('[specs...]', 'as pip or npm takes them')
+    .option('--from <dir>', 'in place of specs, all that the project in this folder needs')
     .addHelpText(
       'after',
       examples(
+        'pawl packages allow --from triage',
         "pawl packages allow python 'httpx>=0.27' beautifulsoup4",
         'pawl packages allow node openai zod@4',
       ),
     )
-    .action((runtime, specs) => change(program, ({ api }) => api.mutate(ALLOW, { runtime, specs })));
+    .action(async (runtime, specs, { from }, command) => {
+      const request =
+        from === undefined
+          ? runtime && specs.length > 0 && { runtime, specs }
+          : specs.length === 0 && (await requestFor(from, runtime));
+      if (!request) return command.error('error: give either a runtime and specs, or --from');
+      const session = new Session(program.opts());
+      show(session, await allow(session, request), 'The project lists no packages.');
+    });
 
   packages
     .command('revoke')
@@ -93,7 +98,7 @@ async function change(
   show(session, packages);
 }
 
-function show(session: Session, packages: Package[]): void {
+function show(session: Session, packages: Package[], whenEmpty = 'No such package is allowed yet.'): void {
   session.list(
     packages,
     {
@@ -102,6 +107,6 @@ function show(session: Session, packages: Package[]): void {
       VERSION: ({ version }) => version,
       STATUS: ({ revokedAt }) => (revokedAt ? 'revoked' : 'allowed'),
     },
-    'No such package is allowed yet.',
+    whenEmpty,
   );
 }

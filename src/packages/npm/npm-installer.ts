@@ -6,6 +6,7 @@ import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadFolder, type WorkFolder } from '../../sandbox/index.js';
 import { BuildSandbox, ToolFailedError, type BuildJob, type Tool } from '../build-sandbox.js';
+import type { DownloadJob } from '../download.js';
 import {
   Installer,
   type Declaration,
@@ -19,6 +20,7 @@ import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
 import { idOf, installedIn, manifestOf, placedIn, unmetIn, type Lockfile, type Placed } from './lockfile.js';
 import { readDependency, readPackageFile, splitSpec } from './package-file.js';
+import { explainPicks, startingLockOf } from './upstream.js';
 
 // Without git, a dependency on a repository fails rather than running its prepare script.
 const NPM_OPTIONS = [
@@ -64,11 +66,13 @@ export class NpmInstaller extends Installer {
     });
   }
 
-  download(requirements: Requirement[], keep: Keep): Promise<Download[]> {
+  download(requirements: Requirement[], keep: Keep, job: DownloadJob): Promise<Download[]> {
     const { npmRegistryUrl } = this.settings;
     const variables = npmRegistryUrl ? { npm_config_registry: npmRegistryUrl } : {};
-    const spec = { runtime: Runtime.NODE, files: this.project(requirements), variables };
-    return this.downloader.withFolder(spec, (folder) => downloadInto(folder, keep));
+    const files = new Map(this.project(requirements));
+    if (job.locked) files.set('package-lock.json', startingLockOf(job.locked));
+    const spec = { runtime: Runtime.NODE, files, variables };
+    return this.downloader.withFolder(spec, (folder) => downloadInto(folder, requirements, keep, job));
   }
 
   async resolve(
@@ -122,11 +126,32 @@ export class NpmInstaller extends Installer {
   }
 }
 
-async function downloadInto(folder: DownloadFolder, keep: Keep): Promise<Download[]> {
+async function downloadInto(
+  folder: DownloadFolder,
+  requirements: Requirement[],
+  keep: Keep,
+  job: DownloadJob,
+): Promise<Download[]> {
   const npm = (...args: string[]): Promise<string> =>
-    folder.installer([...args, ...NPM_OPTIONS, '--prefix=.', '--cache=.cache']);
-  await npm('install');
+    folder.installer([...args, ...NPM_OPTIONS, '--prefix=.', '--cache=.cache'], (line) => {
+      const [, file] = /^npm http fetch GET 200 \S+\/([^/\s]+\.tgz) /.exec(line) ?? [];
+      if (file) job.progress(`Fetched ${file}`);
+    });
+  await npm('install', '--loglevel=http');
   const installed = await installedIn(folder);
+  const node = (await folder.interpreter(['-p', 'process.versions.node'])).trim();
+  const newestOf = (name: string): Promise<(Placed & { name: string }) | null> =>
+    npm('view', '--json', `${name}@latest`, 'name', 'version', 'engines')
+      .then((text) => [JSON.parse(text) as Placed & { name: string }].flat()[0] ?? null)
+      .catch(() => null);
+  const explained = await explainPicks(
+    requirements,
+    installed,
+    node,
+    job.locked ? () => Promise.resolve(null) : newestOf,
+  );
+  for (const message of explained) job.warn(message);
+  job.progress('Storing the files');
   const closure = new Map(installed.map((each) => [idOf(each), each]));
   const names = new Set(installed.map(({ name }) => name));
   const downloads: Download[] = [];

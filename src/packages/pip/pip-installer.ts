@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { text as readText } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import { satisfies } from '@renovatebot/pep440';
 import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadSpec } from '../../sandbox/index.js';
 import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
+import type { DownloadJob } from '../download.js';
 import {
   Installer,
   type Declaration,
@@ -17,6 +19,7 @@ import { PYTHON_INDEX, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
 import { readRequirementsFile } from './requirements-file.js';
+import { explainPicks, pinsOf } from './upstream.js';
 
 type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
 
@@ -79,11 +82,18 @@ export class PipInstaller extends Installer {
     return read;
   }
 
-  download(requirements: Requirement[], keep: Keep): Promise<Download[]> {
-    const spec = { runtime: Runtime.PYTHON, files: new Map(), variables: this.upstreamVariables() };
+  download(requirements: Requirement[], keep: Keep, job: DownloadJob): Promise<Download[]> {
+    const constraints = this.writeRequirements([...(job.constraints ?? []), ...pinsOf(job.locked ?? [])]);
+    const files = new Map([['constraints.txt', Buffer.from(constraints)]]);
+    const spec = { runtime: Runtime.PYTHON, files, variables: this.upstreamVariables() };
     return this.downloader.withFolder(spec, async (folder) => {
-      await folder.installer(['download', ...PIP_OPTIONS, '--dest=.', ...specsOf(requirements)]);
-      const files = await folder.list('.');
+      const places = ['--dest=.', '--constraint=constraints.txt', '--log=pip.log'];
+      await folder.installer(['download', ...PIP_OPTIONS, ...places, ...specsOf(requirements)], (line) => {
+        const [, name] = /^Collecting ([\w.-]+)/.exec(line) ?? [];
+        if (name) job.progress(`Fetching ${name}`);
+      });
+      job.progress('Storing the files');
+      const files = (await folder.list('.')).filter((file) => file.endsWith('.whl'));
       const sizes = (await folder.interpreter(['-I', '-c', PRINT_UNPACKED_SIZES, ...files])).split('\n');
       const downloads: Download[] = [];
       for (const [index, file] of files.entries()) {
@@ -98,6 +108,9 @@ export class PipInstaller extends Installer {
           unpackedBytes,
         });
       }
+      const python = (await folder.interpreter(['-V'])).replace(/^\D+|\s+$/g, '');
+      const log = await readText(folder.read('pip.log'));
+      for (const message of explainPicks(requirements, downloads, log, python)) job.warn(message);
       return downloads;
     });
   }

@@ -1,5 +1,6 @@
 import { execFile, type ExecFileException } from 'node:child_process';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { DomainError, MIB } from '../../platform/index.js';
@@ -35,20 +36,34 @@ export class HostDownloader extends Downloader {
     return withWorkFolder(this.data, files, (cwd, folder) =>
       use({
         ...folder,
-        installer: (args) => run(executable, [...installer, ...args], cwd, env),
+        installer: (args, onLine) => run(executable, [...installer, ...args], cwd, env, onLine),
         interpreter: (args) => run(executable, args, cwd, {}),
       }),
     );
   }
 }
 
-async function run(program: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+async function run(
+  program: string,
+  args: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  onLine?: (line: string) => void,
+): Promise<string> {
   try {
-    return (await promisify(execFile)(program, args, { cwd, env, timeout: TIMEOUT_MS, maxBuffer: 256 * MIB }))
-      .stdout;
+    const running = promisify(execFile)(program, args, {
+      cwd,
+      env,
+      timeout: TIMEOUT_MS,
+      maxBuffer: 256 * MIB,
+    });
+    for (const input of [running.child.stdout, running.child.stderr])
+      if (input && onLine) createInterface({ input }).on('line', onLine);
+    return (await running).stdout;
   } catch (error) {
     const { stderr = '' } = error as ExecFileException;
     const said = stderr
+      .replace(/^npm http .*\n/gm, '')
       .replace(/\/\/[^/\s]+@/g, '//***@')
       .trim()
       .slice(-1500);
