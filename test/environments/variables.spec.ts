@@ -1,6 +1,7 @@
+import { loadProject } from '../../src/projects/index.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { usePawl } from '../support/pawl.js';
-import { applyProject, projectOf } from '../support/project.js';
+import { applyProject, faultsOf, projectOf } from '../support/project.js';
 
 const index = usePackageIndex();
 const pawl = usePawl(() => ({ variables: index.variables() }));
@@ -57,4 +58,14 @@ it('keeps the variables that a run started with when it resumes', async () => {
   await apply('new');
   await pawl.must('approvalDecide', { id: pendingApprovals[0].id, decision: 'APPROVE' });
   expect(await pawl.waitForRun(id)).toMatchObject({ output: 'old' });
+});
+
+it('lets no project replace a variable that Pawl gives a run', async () => {
+  const agent = await pawl.deployed({ 'agent.py': 'import os, pawl\npawl.output(list(os.environ))' });
+  await applyProject(pawl, projectOf({ agents: { [agent.name]: { model: 'mock/m' } } }));
+  const names: string[] = (await agent.run()).output;
+  const canBeSet = (name: string) =>
+    faultsOf(() => loadProject(projectOf({ agents: { bot: { env: { [name]: { literal: 'a' } } } } }))).length === 0;
+  expect(names).toContain('HOME');
+  expect(names.filter(canBeSet)).toEqual([]);
 });

@@ -13,7 +13,11 @@ const RESERVED: [RegExp, string][] = [
     'how programs are loaded',
   ],
   [/^(PAWL_.*|PATH|HOME|PWD|USER|LOGNAME|SHELL|TMPDIR|LANG|LC_ALL|LC_CTYPE)$/, 'what Pawl sets itself'],
-  [/^(OPENAI|ANTHROPIC)_(API_KEY|BASE_URL|API_BASE)$/, "the way to the Project's providers"],
+  [
+    /^((AZURE_)?OPENAI|AZURE|ANTHROPIC|(GOOGLE_)?GEMINI|GOOGLE_GENERATIVE_AI)_(API_KEY|BASE_URL|API_BASE)$|^AZURE_OPENAI_ENDPOINT$/,
+    "the way to the Project's providers",
+  ],
+  [/^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY)$/, 'the placeholder that stands in for the key of a Tool'],
   [
     /^((HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS|RESOLV_HOST_CONF)$/,
     'the way to the gateway',
