@@ -52,3 +52,20 @@ it('picks packages for PAWL_NODE, builds an image again for it, and resumes a ru
   expect((await agent.deploy(FILES, { upgrade: true })).version.imageRef).toMatch(/^node-24-/);
   for (let run = 0; run < 3; run++) expect(await result()).toEqual(['24', '2.0.0']);
 });
+
+it('gives that Node worker threads, and holds it to the limit on memory', async () => {
+  const pawl = await startPawl({ variables: { PAWL_NODE } });
+  const agent = await pawl.deployed({
+    'agent.ts': `import { once } from 'node:events';
+import { getHeapStatistics } from 'node:v8';
+import { Worker } from 'node:worker_threads';
+import { output, params } from 'pawl/agent';
+const kept = [];
+while (params.greedy) kept.push(Buffer.alloc(2 ** 24, 1));
+const workers = [1, 2, 3].map(() => new Worker('setTimeout(() => {}, 200)', { eval: true }));
+await Promise.all(workers.map((worker) => once(worker, 'exit')));
+output(getHeapStatistics().heap_size_limit / 2 ** 20);`,
+  });
+  expect(await agent.run()).toMatchObject({ error: null, output: expect.toSatisfy((mib) => mib < 1024) });
+  expect((await agent.run({ greedy: true })).error.code).toBe('OUT_OF_MEMORY');
+});

@@ -15,7 +15,7 @@ const SMALLEST_DEFAULT_HEAP_MIB = 256;
 
 export function coldCommand(contents: Contents, kit: Kit): Command {
   const { resources, runtime } = contents;
-  const limits = [...commonLimits(contents), `--nproc=${resources.processes}`];
+  const limits = [...commonLimits(contents, kit), `--nproc=${resources.processes}`];
   const launcher = runtime === Runtime.PYTHON ? python(kit, 'launch.py') : node(kit, 'launch.js', resources);
   return {
     kits: [kit],
@@ -45,13 +45,13 @@ export function templateCommand(
     variables: { ...variables, PWD: GUEST.code },
     addresses: addressesOf(contents.network),
     scratch: scratchFolders(resources),
-    memoryBytes: bytesPerProcess(contents),
+    memoryBytes: dataLimitOf(contents, own),
     processes: resources.processes,
     seccomp: seccompFilter('namespaces').toString('hex'),
   };
   return {
     kits: isPython ? [own] : [own, kit],
-    words: [...commonLimits(contents), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
+    words: [...commonLimits(contents, own), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
     variables,
     seccomp: seccompFilter('kernel'),
     cgroupFiles: cgroupFiles(contents),
@@ -69,8 +69,12 @@ function guestVariables({ runtime, network, variables }: Contents): Record<strin
   return { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', ...user, ...trust, ...hashSeed, ...variables };
 }
 
-function commonLimits(contents: Contents): string[] {
-  return ['prlimit', `--data=${bytesPerProcess(contents)}`, '--core=0'];
+function commonLimits(contents: Contents, kit: Kit): string[] {
+  return ['prlimit', `--data=${dataLimitOf(contents, kit)}`, '--core=0'];
+}
+
+function dataLimitOf(contents: Contents, { interpreter }: Kit): number {
+  return bytesPerProcess(contents) + (interpreter.reservedBytes ?? 0);
 }
 
 function python({ interpreter, mountedAt }: Kit, script: string): string[] {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
-import { messageOf, TextSetting } from '../../platform/index.js';
+import { messageOf, MIB, TextSetting } from '../../platform/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { SandboxUnavailableError } from '../sandbox.js';
 
@@ -20,6 +20,8 @@ export interface Interpreter {
   /** Its exact release, such as `24.1.0`. */
   version: string;
   executable: string;
+  /** What it maps and leaves untouched, which costs no memory and still counts against a process's data limit. */
+  reservedBytes?: number;
   /** The folder of its standard and shared libraries. */
   libraries: string;
   /** Where the machine's own packages are, which no guest should see. */
@@ -46,6 +48,8 @@ print(json.dumps({
 const DESCRIBE_NODE = 'JSON.stringify({ execPath: process.execPath, version: process.versions.node })';
 /** The first releases that have `process.getBuiltinModule`, which the guest's kit needs. */
 const USABLE_NODE = '^20.16 || >=22.3';
+/** A later V8 maps 512 MiB for the code of each thread. This is for the main one and eight workers. */
+const CODE_RANGES_BYTES = 9 * 512 * MIB;
 
 /** The Python and the Node.js that agents get on this machine. */
 @Injectable()
@@ -119,6 +123,7 @@ function describeNode(execPath: string, version: string): Interpreter {
     identity: `node-${semver.major(version)}-${process.platform}-${process.arch}`,
     version,
     executable,
+    reservedBytes: semver.major(version) > 20 ? CODE_RANGES_BYTES : 0,
     libraries,
     hostPackages: [join(libraries, 'node_modules')],
     installer: existsSync(npm) ? join(realpathSync(npm), '..', '..') : null,
