@@ -19,7 +19,7 @@ const RESERVED: [RegExp, string][] = [
   ],
   [/^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY)$/, 'the placeholder that stands in for the key of a Tool'],
   [
-    /^((HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS|RESOLV_HOST_CONF)$/,
+    /^((HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)|GIT_SSL_CAINFO|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS|RESOLV_HOST_CONF)$/,
     'the way to the gateway',
   ],
 ];
