@@ -258,3 +258,13 @@ it('shows approvals one by one when a page of them is too large for a response',
   for (const op of ['older', 'newer']) await agent.run({ op });
   await see(await browser.open(server, 'approvals'), 'tool.gated.newer');
 });
+
+it('deletes an archived agent, and goes back to the list', async () => {
+  const agent = await pawl.createAgent();
+  await pawl.must('agentArchive', { agent: agent.name });
+  const page = await browser.open(pawl, `agents/${agent.name}`);
+  await press(page, 'Delete');
+  await confirm(page, 'Delete');
+  await page.waitForURL('**/agents');
+  expect(await agent.read('id')).toBeNull();
+});
