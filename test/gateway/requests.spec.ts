@@ -312,6 +312,13 @@ it('leads Link and Location back by the address that the agent used', async () =
   );
 });
 
+it("refuses an S3 client in S3's own format", async () => {
+  const signed = '{"Authorization": "AWS4-HMAC-SHA256 Credential=a/20270102/eu-west-1/s3/aws4_request"}';
+  expect(
+    await outputOf(`start("GET", "http://bucket.test/a&b", None, ${signed}).read().decode()`, {}),
+  ).toMatch(/^<Error><Code>NOT_GRANTED<\/Code><Message>[^<]*bucket\.test\/a&#38;b[^<]*<\/Message><\/Error>$/);
+});
+
 it('answers a denial with the rule and the YAML that allows the call, and keeps that in the journal', async () => {
   const agent = await granted(
     pawl,

@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Database } from '../../src/platform/database/index.js';
 import { BlobStore } from '../../src/platform/storage/index.js';
 import { removeRuns } from '../../src/runs/index.js';
-import { journalOf, LOOPBACK, resume, runGranted } from '../support/gateway.js';
+import { journalOf, LOOPBACK, node, resume, runGranted } from '../support/gateway.js';
 import { useHttpServer } from '../support/http.js';
 import { usePawl } from '../support/pawl.js';
 import { setSecret } from '../support/project.js';
@@ -28,18 +28,22 @@ beforeEach(() => void (seen = []));
 
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 
-/** Runs code that sets `result`, suspends it, and checks that the resumed run has come to the same. */
-async function suspendedAfter(code: string) {
-  const files = rawClient(`S = "http://store.test"\n${code}
-pawl.call("tool.store.done", {"result": result})
-pawl.output(result)`);
+function specs() {
   const operations = {
     get: { method: 'GET', path: '/{key}' },
     put: { method: 'PUT', path: '/{key}', safety: { trusted: true } },
     done: { method: 'POST', path: '/done' },
   };
   const http = { baseUrl: store.url, alias: 'http://store.test', headers: { authorization: 'env:KEY' } };
-  const run = await runGranted(pawl, files, { tools: { store: { type: 'http', http, operations } } });
+  return { tools: { store: { type: 'http', http, operations } } };
+}
+
+/** Runs code that sets `result`, suspends it, and checks that the resumed run has come to the same. */
+async function suspendedAfter(code: string) {
+  const files = rawClient(`S = "http://store.test"\n${code}
+pawl.call("tool.store.done", {"result": result})
+pawl.output(result)`);
+  const run = await runGranted(pawl, files, specs());
   const resumed = await resume(pawl, run);
   expect(resumed).toMatchObject({ error: null, output: run.pendingApprovals[0].arguments.result });
   return resumed;
@@ -110,4 +114,24 @@ try: broken.read()
 except http.client.IncompleteRead: result.append("cut")`);
   expect(run.output).toEqual(['data: 1\n', 200, 'data: [masked]\n', 'data: 1\n', 'data: 1\n', 200, 'cut']);
   expect(seen).toEqual(['GET /lines', 'GET /more', 'GET /endless', 'GET /broken', 'GET /cut', 'POST /done']);
+});
+
+it('gives each of several streams at once its own bytes, beside a call that waits for approval', async () => {
+  const streams: ServerResponse[] = [];
+  handle = ({ url }, response) => {
+    if (url === '/more')
+      return [...streams.splice(0).map((each) => each.end(each.req.url!.repeat(MIB))), response.end()];
+    streams.push(response.writeHead(200));
+    response.write('start\n');
+  };
+  const files = node(`
+const approved = pawl.call('tool.store.done', {});
+const answers = await Promise.all(['a', 'b', 'c'].map((key) => fetch('http://store.test/' + key)));
+await fetch('http://store.test/more');
+const texts = await Promise.all(answers.map((answer) => answer.text()));
+await approved;
+pawl.output(texts.map((text) => [...new Set(text.slice(6))].join('') + (text.length - 6)));`);
+  const run = await resume(pawl, await runGranted(pawl, files, specs()));
+  expect(run).toMatchObject({ attempt: 2, output: ['/a', '/b', '/c'].map((key) => key + 2 * MIB) });
+  expect(seen.toSorted()).toEqual(['GET /a', 'GET /b', 'GET /c', 'GET /more', 'POST /done']);
 });

@@ -68,7 +68,7 @@ export class Bodies {
       : `${this.room.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB)`;
     const small = `Bodies of up to ${this.room.maxBytes / MIB} MiB (PAWL_MAX_CALL_MIB) have a limit of their own, by the same rule. `;
     const fault = `A call can send ${limit}, and calls in parallel ${MAX_FULL_REQUESTS} times that. ${mayUseDisk ? small : ''}It cannot have ${TOO_DENSE}.`;
-    return { kind: 'refused', code: 'LIMIT_EXCEEDED', name, args: {}, fault };
+    return { kind: 'refused', code: 'LIMIT_EXCEEDED', name, args: {}, headers: {}, fault };
   }
 
   async release(): Promise<void> {

@@ -15,8 +15,11 @@ const MAX_LINE_LENGTH = 8000;
 export interface Probe {
   facts: Omit<CallFacts, 'call'>;
   args: JsonObject;
-  /** For a request that the agent wrote: the keys that the first release, which kept only its arguments, may have given it. */
-  releasedKeys?: () => string[];
+  /**
+   * For a request that the agent wrote: the keys that the first release, which kept only its arguments, may have given
+   * it. That release refused any large upload, under a key that has the words of `tooLarge`.
+   */
+  releasedKeys?: (tooLarge?: string) => string[];
   /** For a model call: its key with clock times left out. */
   timelessKey?: () => string;
 }
@@ -56,12 +59,15 @@ export function probeOf(request: CallRequest, place: CallPlace, strand?: string)
   if (!written) return { facts: { ...facts, key: keyOf(textOf(args)) }, args };
   const { method, path, doubt, fingerprint } = written;
   const line = `${method} ${targetOf(written)}`;
-  const unnamed = callName({ tool: parseCall(name)?.tool ?? '', operation: `${method} ${path}` });
+  const tool = parseCall(name)?.tool ?? '';
+  const unnamed = callName({ tool, operation: `${method} ${path}` });
   return {
     facts: { ...facts, key: keyOf(textOf([line, fingerprint])), line: line.slice(0, MAX_LINE_LENGTH) },
     args,
-    releasedKeys: () =>
-      [name, unnamed].flatMap((uses) => [textOf(args, uses), textOf(args, uses, doubt)]).map(keyOf),
+    releasedKeys: (tooLarge) =>
+      Buffer.isBuffer(written.body)
+        ? [name, unnamed].flatMap((uses) => [textOf(args, uses), textOf(args, uses, doubt)]).map(keyOf)
+        : [keyOf(textOf({}, `/tools/${tool}${path}`, tooLarge))],
   };
 }
 

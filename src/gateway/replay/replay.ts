@@ -19,6 +19,7 @@ export class Replay {
   private readonly owed = new Set<RecordedCall>();
   private readonly possiblyOwed = new Set<RecordedCall>();
   private hasReleasedCalls = false;
+  private tooLarge?: string;
   private taken = 0;
   private hasEnded = false;
   /** The first call that matched nothing, which is where a run that never gets to a side effect went astray. */
@@ -31,7 +32,8 @@ export class Replay {
   ) {
     for (const call of recording.calls.values()) {
       const { key, step, binding, prompt, uses, headers } = call.facts;
-      this.hasReleasedCalls ||= !headers && /^(tool\.|model)/.test(uses);
+      this.hasReleasedCalls ||= !headers && /^(tool\.|model|\/tools\/)/.test(uses);
+      if (!headers && uses.startsWith('/tools/')) this.tooLarge = call.outcome?.detail.error?.message;
       const prospect = recording.prospectOf(call);
       file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);
@@ -114,7 +116,7 @@ export class Replay {
     { facts, releasedKeys }: Probe,
     isFit: (call: RecordedCall) => boolean,
   ): RecordedCall | undefined {
-    const former = (this.hasReleasedCalls && releasedKeys?.()) || [];
+    const former = (this.hasReleasedCalls && releasedKeys?.(this.tooLarge)) || [];
     // Ahead of calls that are still expected, it cannot be a new call that comes after those steps.
     for (const index of this.caughtUp ? [this.byKey] : [this.byKey, this.doubtful]) {
       for (const key of [facts.key, ...former]) {

@@ -2,11 +2,12 @@ import { isEventStream } from '../models/event-stream.js';
 import { MAX_MATCH_BYTES } from './forms.js';
 import type { Masker } from './masker.js';
 
-const [NEWLINE, QUOTE, BACKSLASH, COMMA] = Buffer.from('\n"\\,');
+const [QUOTE, BACKSLASH, COMMA, LETTER_U] = Buffer.from('"\\,u');
 const [NOTHING, A_QUOTE] = [Buffer.alloc(0), Buffer.from('"')];
 
 /** Masks a body piece by piece. It cuts only where no secret can lie across, and leaves JSON valid. */
 export class StreamMasker {
+  pendingBytes = 0;
   private pending: Buffer[] = [];
   private isJson?: boolean;
   /** What is pending starts inside a JSON string. */
@@ -17,22 +18,19 @@ export class StreamMasker {
     private readonly contentType = '',
   ) {}
 
-  get pendingBytes(): number {
-    return this.pending.reduce((sum, { length }) => sum + length, 0);
-  }
-
   push(chunk: Buffer): void {
     this.pending.push(chunk);
+    this.pendingBytes += chunk.length;
   }
 
   /** As much as is safe to hand on. At the end, that is all. */
   take(isEnd = false): Buffer {
     const content = Buffer.concat(this.pending);
-    this.pending = [];
+    [this.pending, this.pendingBytes] = [[], 0];
     if (this.masker.isIdle || content.length === 0) return content;
     this.isJson ??= this.contentType.includes('json') || /^\s*[[{]/.test(content.toString('latin1', 0, 100));
     const { at, inString } = isEnd ? { at: content.length, inString: false } : this.findCut(content);
-    this.pending = [content.subarray(at)];
+    this.push(content.subarray(at));
     if (at === 0) return NOTHING;
     // Half a string is masked as a whole one.
     const [open, close] = [this.inString ? A_QUOTE : NOTHING, inString ? A_QUOTE : NOTHING];
@@ -45,7 +43,7 @@ export class StreamMasker {
   private findCut(content: Buffer): { at: number; inString: boolean } {
     // An event stream is masked line by line anyway.
     const mayCutLines = !this.masker.spansLines || isEventStream(this.contentType);
-    const lineEnd = mayCutLines ? content.lastIndexOf(NEWLINE ?? 0) + 1 : 0;
+    const lineEnd = mayCutLines ? content.lastIndexOf('\n') + 1 : 0;
     if (content.length - lineEnd <= MAX_MATCH_BYTES)
       return { at: lineEnd, inString: lineEnd === 0 && this.inString };
     const matches = this.masker.spansIn(content);
@@ -62,7 +60,7 @@ export class StreamMasker {
     for (let at = 0, { inString } = this; at < limit;) {
       const byte = content[at++];
       if (byte === QUOTE) inString = !inString;
-      else if (inString && byte === BACKSLASH) at += content[at] === 0x75 ? 5 : 1;
+      else if (inString && byte === BACKSLASH) at += content[at] === LETTER_U ? 5 : 1;
       const isWhole = ((content[at] ?? 0) & 0xc0) !== 0x80;
       if (at > limit || !(inString ? isWhole : byte === COMMA)) continue;
       cut.at = at;
