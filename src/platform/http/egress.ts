@@ -1,12 +1,13 @@
+import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { DomainError } from '../errors.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-/** Where a connection goes: the host as the URL names it, and one address that it resolved to. */
+/** Where a connection goes: the host as the URL names it, and one address that it resolved to, if it was looked up. */
 export interface Destination {
   host: string;
-  address: string;
+  address?: string;
   port: number;
 }
 
@@ -36,32 +37,41 @@ export class EgressRule {
   private readonly exceptions: ((destination: Destination) => boolean)[];
 
   constructor(list = '') {
-    this.exceptions = list.split(/[\s,]+/).flatMap((entry) => (entry ? [readEntry(entry)] : []));
+    this.exceptions = list
+      .split(/[\s,]+/)
+      .flatMap((entry) => (entry ? [readEntry(entry) ?? refuse(entry)] : []));
   }
 
   permits(destination: Destination): boolean {
-    return (
-      isPublic(ipaddr.process(destination.address)) || this.exceptions.some((covers) => covers(destination))
-    );
+    const address = addressOf(destination);
+    return (address !== null && isPublic(address)) || this.exceptions.some((covers) => covers(destination));
   }
+}
+
+function addressOf({ host, address = host }: Destination): Address | null {
+  return isIP(address) ? ipaddr.process(address) : null;
 }
 
 function isPublic(address: Address): boolean {
   return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6));
 }
 
-function readEntry(entry: string): (destination: Destination) => boolean {
+/** A host, an address or a range, with or without a port. Null if it is none of those. */
+export function readEntry(entry: string): ((destination: Destination) => boolean) | null {
   const { bracketed, plain, port } = ENTRY.exec(entry)?.groups ?? {};
   const place = bracketed ?? plain ?? entry;
   const onPort = (to: Destination): boolean => port === undefined || to.port === Number(port);
   const range = rangeOf(place);
   if (range) {
     return (to) => {
-      const address = ipaddr.process(to.address);
-      return onPort(to) && address.kind() === range[0].kind() && address.match(range);
+      const address = addressOf(to);
+      return onPort(to) && address?.kind() === range[0].kind() && address.match(range);
     };
   }
-  if (HOST_PATTERN.test(place)) return (to) => onPort(to) && matchesHost(place, to.host);
+  return HOST_PATTERN.test(place) ? (to) => onPort(to) && matchesHost(place, to.host) : null;
+}
+
+function refuse(entry: string): never {
   throw new DomainError(
     'BAD_SETTING',
     `PAWL_EGRESS_ALLOW has "${entry}". List hosts, addresses or ranges, such as crm.internal, 127.0.0.1:8080 or 10.2.0.0/16.`,

@@ -10,6 +10,7 @@ import { EgressRule } from './egress.js';
 import { guardedConnector } from './guarded-connector.js';
 import { HttpError } from './http-error.js';
 import { HttpSettings } from './http.settings.js';
+import { Proxies } from './proxy.js';
 import { unlessWithdrawn } from './withdrawal.js';
 
 /** By name, in lower case. */
@@ -57,8 +58,9 @@ export class HttpClient implements OnApplicationShutdown {
     settings: HttpSettings,
     private readonly lease: Lease,
   ) {
-    const connect = guardedConnector(new EgressRule(settings.egressAllow), lease);
-    this.connect = connect;
+    const rule = new EgressRule(settings.egressAllow);
+    const connect = guardedConnector(rule, lease, new Proxies(settings));
+    this.connect = guardedConnector(rule, lease);
     this.agent = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
   }
 
@@ -110,7 +112,7 @@ export class HttpClient implements OnApplicationShutdown {
     };
   }
 
-  /** A bare connection under the same rule, for another protocol. The signal ends it. */
+  /** A bare connection under the same rule and through no proxy, for another protocol. The signal ends it. */
   dial(hostname: string, port: number, signal: AbortSignal): Promise<Socket> {
     return new Promise((resolve, reject) =>
       this.connect({ hostname, port: `${port}`, protocol: 'http:' }, (error, socket) =>
