@@ -9,7 +9,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-trixie-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates python3 python3-pip tzdata \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git media-types netbase python3 python3-pip tzdata \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /var/lib/pawl /var/lib/pawl-blobs \
   && ln -s /opt/pawl/dist/src/cli/main.js /usr/local/bin/pawl

@@ -15,8 +15,9 @@ export interface OpenLayer {
   folder: string;
 }
 
+/** npm's layers once had no `.bin`, and such a one is not reused. */
 export const lockDigestOf = ({ packages, layout }: Lock): string =>
-  sha256(canonicalJson({ packages, layout }));
+  sha256(canonicalJson({ packages, layout, ...(layout && { hasCommands: true }) }));
 
 export async function forgetLayers(tx: Sql, digests: string[]): Promise<void> {
   await tx.repository(Layer).delete({ digest: Any(digests) });

@@ -64,5 +64,8 @@ async function readNode(paths: string[]): Promise<Map<string, Buffer>> {
     lineLimit: 120,
   });
   const scripts = outputFiles.map(({ path, contents }) => [parse(path).base, Buffer.from(contents)] as const);
-  return new Map([['package.json', Buffer.from('{"type":"module"}')], ...scripts]);
+  return new Map([
+    ['package.json', Buffer.from('{"type":"module","exports":{"./agent":"./agent.js"}}')],
+    ...scripts,
+  ]);
 }

@@ -6,8 +6,12 @@ import type { Network } from './network.js';
 
 /** Where a guest finds things. Stored images depend on these paths, so they cannot move. */
 export const GUEST = {
+  /** The working folder, with a copy of the code that the guest may change. */
   code: '/agent',
   layer: { PYTHON: '/site-packages', NODE: '/node_modules' } satisfies Record<Runtime, string>,
+  /** Where a layer has its packages' commands. */
+  commands: { PYTHON: '/site-packages/bin', NODE: '/node_modules/.bin' } satisfies Record<Runtime, string>,
+  /** Its `bin` has the interpreter, as `python` or `node`. */
   kit: '/pawl',
   nodeSdk: '/pawl/agent.js',
   nodePackages: '/pawl/packages.js',

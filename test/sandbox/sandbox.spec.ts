@@ -89,7 +89,7 @@ signal.signal(signal.SIGWINCH, lambda *_: os._exit(1))
 print("written")
 time.sleep(pawl.params["seconds"])`,
       });
-      const alone = { output: [[], [], ['ptmx'], ['2']] };
+      const alone = { output: [[], ['.pawl-launch.json'], ['ptmx'], ['2']] };
       const { run } = await agent.dispatch({ params: { seconds: 600 } });
       await until(async () => (await pawl.run(run.id)).logText);
       expect(await agent.run({ seconds: 0 })).toMatchObject(alone);
@@ -133,11 +133,11 @@ def outcome(path, size=1):
     return "written"
 status = dict(line.split(":\\t") for line in open("/proc/self/status").read().splitlines() if ":\\t" in line)
 capabilities = sum(int(status[name], 16) for name in ("CapEff", "CapPrm", "CapAmb"))
-pawl.output([outcome("/tmp/a"), outcome("/tmp/b", 9 << 20), [outcome(path) for path in ("/agent/x", "/x", "/usr/lib/x", "/pawl/x")], capabilities, status["NoNewPrivs"], os.getuid() > 0])`);
+pawl.output([outcome("/tmp/a"), outcome("/tmp/b", 9 << 20), [outcome(path) for path in ("/run/code/x", "/etc/x", "/x", "/usr/lib/x", "/pawl/x")], capabilities, status["NoNewPrivs"], os.getuid() > 0])`);
       expect(output).toEqual([
         'written',
         'No space left on device',
-        Array(4).fill('Read-only file system'),
+        Array(5).fill('Read-only file system'),
         0,
         '1',
         true,

@@ -20,9 +20,9 @@ function addressesIn(graph: ProjectGraph): URL[] {
     .map(({ template }) => textOf(template));
   const callees = [
     ...Object.values(graph.providers),
-    ...Object.values(graph.tools).map((tool) => ('http' in tool ? tool.http : {})),
+    ...Object.values(graph.tools).flatMap((tool) => (tool.type === 'http' ? [tool.http] : [])),
   ];
-  const aliases = callees.flatMap((callee: object) => ('alias' in callee ? [String(callee.alias)] : []));
+  const aliases = callees.flatMap((callee) => ('alias' in callee && callee.alias) || []);
   return [...own, ...aliases].flatMap((address) => URL.parse(address) ?? []);
 }
 

@@ -5,6 +5,7 @@ export * from './cache-loan.js';
 export * from './data-folder.js';
 export * from './file-tree.js';
 export * from './folder-cache.js';
+export * from './missing.js';
 export * from './single-flight.js';
 export * from './to-upload.js';
 export * from './uploads.js';

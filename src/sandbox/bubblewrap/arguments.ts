@@ -1,13 +1,16 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
-import { GUEST, type Resources, type SandboxSpec } from '../sandbox.js';
+import { Runtime } from '../../runtimes/index.js';
+import { GUEST, type SandboxSpec } from '../sandbox.js';
 import { accountFiles, HOST_NAME } from './etc.js';
 import type { Interpreter } from './interpreters.js';
 
 /** A spec whose parts have become folders of this machine. */
 export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
   code: string;
+  /** The room that a copy of the code takes. */
+  codeBytes: number;
   layer: string | null;
   /** Where the layer goes, when it is the folder of a single package. */
   layerAt?: string;
@@ -39,6 +42,8 @@ export interface Host {
   privateFolders: string[];
   emptyFolder: string;
   etcFolder: string;
+  /** What a Python guest finds in place of the host's packages. */
+  siteFolder: string;
   cgroupFolder: string | null;
   /** The user to become, when the server is root. */
   uid: number | null;
@@ -47,9 +52,12 @@ export interface Host {
 // Not the whole of /usr: servers are often installed under /usr/src or /usr/local, with their secrets.
 const SYSTEM_PATHS = [
   ...['/usr/bin', '/usr/lib', '/usr/lib64', '/bin', '/lib', '/lib64'],
-  ...['/usr/share/zoneinfo', '/usr/share/nodejs', '/etc/alternatives', '/etc/ld.so.cache'],
+  ...['/usr/libexec', '/etc/alternatives', '/etc/fonts', '/etc/ld.so.cache'],
+  ...['fonts', 'git-core', 'nodejs', 'perl', 'perl5', 'zoneinfo'].map((name) => `/usr/share/${name}`),
 ].filter((path) => existsSync(path));
 
+/** A launcher copies it into the working folder. */
+const ORIGINAL_CODE = '/run/code';
 const SHARED_MEMORY_SHARE = 8;
 /** After those that `BubblewrapProcess` uses itself. A shell can name none above 9. */
 export const FIRST_TEXT_DESCRIPTOR = 7;
@@ -59,7 +67,7 @@ const isWithin = (path: string, folder: string): boolean => path === folder || p
 export function bubblewrapArguments(contents: Contents, command: Command, host: Host): string[] {
   return [
     ...isolation(command, host),
-    ...fileSystem(contents, command.kits, host),
+    ...fileSystem(contents, command, host),
     ...Object.keys(textFiles(host)).flatMap((path, index) => [
       '--file',
       `${FIRST_TEXT_DESCRIPTOR + index}`,
@@ -83,8 +91,9 @@ export function textFiles({ uid }: Host): Record<string, string> {
 }
 
 /** Each folder that a guest may write into, and its size in bytes. */
-export function scratchFolders({ scratchMib }: Resources): Record<string, number> {
-  return { '/tmp': scratchMib * MIB, '/dev/shm': (scratchMib * MIB) / SHARED_MEMORY_SHARE };
+export function scratchFolders({ resources, codeBytes }: Contents): Record<string, number> {
+  const bytes = resources.scratchMib * MIB;
+  return { [GUEST.code]: bytes + codeBytes, '/tmp': bytes, '/dev/shm': bytes / SHARED_MEMORY_SHARE };
 }
 
 function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
@@ -100,8 +109,8 @@ function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
 
 function fileSystem(
   contents: Contents,
-  kits: Kit[],
-  { privateFolders, emptyFolder, etcFolder, cgroupFolder }: Host,
+  { kits, makesNamespaces }: Command,
+  { privateFolders, emptyFolder, etcFolder, siteFolder, cgroupFolder }: Host,
 ): string[] {
   const interpreters = kits.map(({ interpreter }) => interpreter);
   const own = interpreters
@@ -112,6 +121,8 @@ function fileSystem(
     (path) => shown.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
   );
   const outermost = hidden.filter((path) => !hidden.some((other) => path.startsWith(`${other}/`)));
+  const coverFor = (path: string): string =>
+    contents.runtime === Runtime.PYTHON && !privateFolders.includes(path) ? siteFolder : emptyFolder;
   const packages = GUEST.layer[contents.runtime];
   const scratch = ([path, bytes]: [string, number]): string[] => [
     '--perms',
@@ -124,15 +135,18 @@ function fileSystem(
   return [
     ...['--ro-bind', etcFolder, '/etc', '--dir', '/run'],
     ...shown.flatMap(mirror),
-    ...outermost.flatMap((path) => ['--ro-bind', emptyFolder, path]),
+    ...outermost.flatMap((path) => ['--ro-bind', coverFor(path), path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
-    ...['--ro-bind', contents.code, GUEST.code, '--chdir', GUEST.code],
+    ...['--ro-bind', contents.code, ORIGINAL_CODE, '--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
     ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),
     ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
     ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),
     ...(cgroupFolder ? ['--dir', '/sys/fs', '--ro-bind', cgroupFolder, '/sys/fs/cgroup'] : []),
     ...['--proc', '/proc', '--dev', '/dev'],
-    ...Object.entries(scratchFolders(contents.resources)).flatMap(scratch),
+    ...Object.entries(scratchFolders(contents)).flatMap(scratch),
+    // A template only looks at the code. Each of its sandboxes gets a working folder of its own.
+    ...(makesNamespaces ? ['--ro-bind', contents.code, GUEST.code] : []),
+    ...['--chdir', GUEST.code],
   ];
 }
 

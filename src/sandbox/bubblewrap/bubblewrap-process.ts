@@ -1,15 +1,17 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { hasCode } from '../../platform/index.js';
+import { PassThrough } from 'node:stream';
+import { hasCode, messageOf } from '../../platform/index.js';
 import { LOST } from '../guest.js';
 import { FIRST_TEXT_DESCRIPTOR } from './arguments.js';
 import { descriptors } from './descriptors.js';
 import { diagnose } from './diagnosis.js';
 import { Listeners, type Listener } from './listeners.js';
 import { drained, type LocalGuest } from './local-guest.js';
+import { MAKE_PIPE, openPipeOf } from './log-pipe.js';
 import { quote } from './quote.js';
 
-type Streams = [command: Socket, log: Socket, null, channel: Socket, ipc: null, info: Socket];
+type Streams = [command: Socket, said: Socket, null, channel: Socket, ipc: null, info: Socket];
 
 const KILLED = 137;
 const QUOTED_LENGTH = 2000;
@@ -21,7 +23,7 @@ const QUOTED_LENGTH = 2000;
 export class BubblewrapProcess {
   // Its own session leaves the guest no terminal, and lets one signal reach the whole sandbox.
   readonly child = spawn('/bin/sh', { cwd: '/', env: {}, stdio: descriptors(), detached: true });
-  readonly log: Socket;
+  readonly log = new PassThrough();
   readonly channel: Socket;
   /** The exit code, once the last process has let go of the sandbox's streams. */
   readonly ended: Promise<number>;
@@ -32,6 +34,7 @@ export class BubblewrapProcess {
   private bwrap = '';
   private killed = false;
   private readonly command: Socket;
+  private readonly hasLog: Promise<void>;
   private noteExit!: (exitCode: number) => void;
 
   constructor() {
@@ -43,14 +46,15 @@ export class BubblewrapProcess {
         if (this.child.pid === undefined) resolve(127);
       });
     });
-    const [command, log, , channel, , info] = this.child.stdio as unknown as Streams;
+    const [command, said, , channel, , info] = this.child.stdio as unknown as Streams;
     this.command = command.on('error', () => undefined);
-    this.log = log.on('data', this.noteError);
+    this.log.on('data', this.noteError);
+    this.hasLog = this.openLog(said);
     this.channel = channel;
     let described = '';
     info.on('data', (chunk: Buffer) => (described += chunk.toString()));
     this.proc = drained(info).then(() => `/proc/${/"child-pid": (\d+)/.exec(described)?.[1]}/root/proc`);
-    this.ended = drained(log, channel).then(() => exited);
+    this.ended = drained(this.log, channel).then(() => exited);
   }
 
   get isAlive(): boolean {
@@ -63,8 +67,9 @@ export class BubblewrapProcess {
     this.bwrap = bwrap;
     const words = [bwrap, '--info-fd', '5', '--seccomp', '6', ...args].map(quote);
     const inputs = texts.map((_, index) => `${FIRST_TEXT_DESCRIPTOR + index}<<'END'`);
-    const line = `exec ${words.join(' ')} 2>&1 </dev/null 6<${quote(filter)} ${inputs.join(' ')}`;
-    this.command.end(`${line}\n${texts.map((text) => `${text}\nEND\n`).join('')}`);
+    const line = `exec ${words.join(' ')} >&2 </dev/null 6<${quote(filter)} ${inputs.join(' ')}`;
+    const script = `${line}\n${texts.map((text) => `${text}\nEND\n`).join('')}`;
+    void this.hasLog.then(() => this.command.end(script));
   }
 
   /** Waits for a cold launcher to hand over so many listeners, which it opened in the sandbox's own network. */
@@ -106,6 +111,19 @@ export class BubblewrapProcess {
     this.kill();
     this.channel.resume();
     await this.ended;
+  }
+
+  private async openLog(said: Socket): Promise<void> {
+    this.command.write(MAKE_PIPE);
+    await Promise.race([new Promise((resolve) => said.on('data', resolve)), drained(said)]);
+    try {
+      openPipeOf(Number(this.child.pid))
+        .on('error', () => this.log.end())
+        .pipe(this.log);
+    } catch (error) {
+      this.log.end(`The sandbox's log could not be opened: ${messageOf(error)}`);
+      this.kill();
+    }
   }
 
   private readonly noteError = (text: Buffer | string): void => {

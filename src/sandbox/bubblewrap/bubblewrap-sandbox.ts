@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { DataFolder, FolderCache } from '../../platform/storage/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { cacheArchive } from '../archive.js';
@@ -17,12 +18,15 @@ import { Bubblewrap } from './bubblewrap.js';
 import { Interpreters } from './interpreters.js';
 import { runOf } from './local-guest.js';
 import { MemoryCap } from './memory/memory-cap.js';
+import { roomFor } from './memory/usage.js';
 import { Toolchain } from './toolchain.js';
 import { WarmPools } from './warm/warm-pools.js';
 import { withWorkFolder } from './work-folder.js';
 
 @Injectable()
 export class BubblewrapSandbox extends Sandbox {
+  private readonly codeSizes = new LRUCache<string, number>({ max: 10_000, fetchMethod: roomFor });
+
   constructor(
     private readonly interpreters: Interpreters,
     private readonly toolchain: Toolchain,
@@ -49,11 +53,13 @@ export class BubblewrapSandbox extends Sandbox {
   /** An archive is read only if this machine has no copy of it. */
   async contentsOf({ code, layer, ...rest }: Omit<SandboxSpec, 'work'>): Promise<Contents> {
     const { runtime } = rest;
+    const folder = await ('files' in code
+      ? this.toolchain.compile(runtime, code, GUEST.code)
+      : cacheArchive(this.cache, code));
     return {
       ...rest,
-      code: await ('files' in code
-        ? this.toolchain.compile(runtime, code, GUEST.code)
-        : cacheArchive(this.cache, code)),
+      code: folder,
+      codeBytes: await this.codeSizes.forceFetch(folder),
       ...(layer === 'installer'
         ? await this.toolchain.installer(runtime)
         : { layer: layer && (await cacheArchive(this.cache, layer)) }),

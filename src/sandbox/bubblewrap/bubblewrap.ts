@@ -10,6 +10,7 @@ import { BubblewrapProcess } from './bubblewrap-process.js';
 import { coldCommand, templateCommand } from './commands.js';
 import { findBubblewrap } from './diagnosis.js';
 import { describeEtc, writeEtc } from './etc.js';
+import { SITE_FILES } from './kit-commands.js';
 import { addressesOf } from './listeners.js';
 import type { LocalGuest } from './local-guest.js';
 import { Toolchain } from './toolchain.js';
@@ -66,6 +67,7 @@ export class Bubblewrap implements OnApplicationShutdown {
       etcFolder: await this.cache.ensure(`etc-${sha256(describeEtc(certificate))}`, (folder) =>
         writeEtc(folder, certificate),
       ),
+      siteFolder: await this.folderOf(SITE_FILES),
       cgroupFolder: command.cgroupFiles.size > 0 ? await this.folderOf(command.cgroupFiles) : null,
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
     };

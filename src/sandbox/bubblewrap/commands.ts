@@ -44,8 +44,8 @@ export function templateCommand(
     command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
     variables: { ...variables, PWD: GUEST.code },
     addresses: addressesOf(contents.network),
-    scratch: scratchFolders(resources),
     memoryBytes: dataLimitOf(contents, own),
+    scratch: scratchFolders(contents),
     processes: resources.processes,
     seccomp: seccompFilter('namespaces').toString('hex'),
   };
@@ -64,9 +64,10 @@ function guestVariables({ runtime, network, variables }: Contents): Record<strin
   const hashSeed = runtime === Runtime.PYTHON && { PYTHONHASHSEED: `${randomInt(1, 2 ** 32)}` };
   // Node's launcher sets this one for its children, once it can no longer slow its own start.
   const nodeTrust = runtime === Runtime.PYTHON && { NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE };
+  const path = `${GUEST.kit}/bin:${GUEST.commands[runtime]}:/usr/bin:/bin`;
   const user = { HOME: USER.home, USER: USER.name, LOGNAME: USER.name, SHELL: USER.shell };
   const trust = network && { ...TRUST_VARIABLES, ...nodeTrust };
-  return { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', ...user, ...trust, ...hashSeed, ...variables };
+  return { PATH: path, LANG: 'C.UTF-8', ...user, ...trust, ...hashSeed, ...variables };
 }
 
 function commonLimits(contents: Contents, kit: Kit): string[] {

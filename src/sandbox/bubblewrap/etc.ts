@@ -12,6 +12,8 @@ export const HOST_NAME = 'pawl';
 const TABLES = ['mime.types', 'protocols', 'services'];
 
 const FILES = {
+  // The working folder and the home may belong to root.
+  gitconfig: '[safe]\n\tdirectory = *',
   hostname: HOST_NAME,
   hosts: `127.0.0.1 localhost\n127.0.1.1 ${HOST_NAME}\n::1 ip6-localhost ip6-loopback`,
   'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns',
@@ -19,6 +21,7 @@ const FILES = {
   timezone: 'Etc/UTC',
   // The host's own are mounted over these.
   'alternatives/README': '',
+  'fonts/README': '',
   'ld.so.cache': '',
 };
 

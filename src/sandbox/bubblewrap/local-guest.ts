@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import { GuestRun } from '../guest-run.js';
 import type { Guest } from '../guest.js';
 import type { Contents } from './arguments.js';
@@ -22,7 +22,7 @@ export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: 
 }
 
 /** A guest may exit without reading its channel. Its exit code tells the story, so errors are dropped. */
-export const drained = (...sockets: Socket[]): Promise<unknown> =>
+export const drained = (...sockets: Readable[]): Promise<unknown> =>
   Promise.all(
     sockets.map(
       (socket) => new Promise((resolve) => socket.on('error', () => undefined).once('close', resolve)),

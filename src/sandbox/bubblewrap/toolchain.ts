@@ -10,6 +10,7 @@ import { readKit } from '../guest-programs.js';
 import { GUEST, type Program } from '../sandbox.js';
 import type { Kit } from './arguments.js';
 import { Interpreters } from './interpreters.js';
+import { commandsFor, writeCommands, type KitCommands } from './kit-commands.js';
 
 /** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
 const COMPILE_PYTHON = `
@@ -26,17 +27,27 @@ export class Toolchain {
   ) {}
 
   async kit(runtime: Runtime): Promise<Kit> {
+    const interpreter = await this.interpreters.get(runtime);
+    const program = await readKit(runtime, import.meta.dirname);
+    const commands = commandsFor(runtime, interpreter.executable);
     return {
-      interpreter: await this.interpreters.get(runtime),
-      folder: await this.compile(runtime, await readKit(runtime, import.meta.dirname), GUEST.kit),
+      interpreter,
+      folder: await this.compile(runtime, program, GUEST.kit, commands),
       mountedAt: GUEST.kit,
     };
   }
 
   /** `mountedAt` is where the guest will see the result. */
-  async compile(runtime: Runtime, { digest, files }: Program, mountedAt: string): Promise<string> {
+  async compile(
+    runtime: Runtime,
+    { digest, files }: Program,
+    mountedAt: string,
+    commands?: KitCommands,
+  ): Promise<string> {
     const { identity, executable } = await this.interpreters.get(runtime);
-    return this.cache.ensure(`guest-${identity}-${mountedAt.slice(1)}-${digest}`, async (draft) => {
+    const whole = commands ? sha256(digest + JSON.stringify(commands)) : digest;
+    return this.cache.ensure(`guest-${identity}-${mountedAt.slice(1)}-${whole}`, async (draft) => {
+      if (commands) await writeCommands(draft, commands);
       await writeTree(draft, files);
       if (runtime === Runtime.PYTHON)
         await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });

@@ -16,6 +16,8 @@ const KERNEL_BYTES = MIB;
 const SMALLEST_TEMPLATE_BYTES = 16 * MIB;
 
 export interface PoolOwner {
+  /** Each sandbox holds a copy of the code. */
+  codeBytes: number;
   /** Null for an image that asks for no warm sandboxes. */
   startTemplate(): Promise<Template | null>;
   /** Whether the pool may grow by so much. Other pools may be closed for it. */
@@ -137,7 +139,8 @@ export class WarmPool {
     });
     const [all, spare] = [await proportionalBytes(template.proc), await proportionalBytes(first.proc)];
     this.templateBytes = 0;
-    this.neededBytes = all + spare + 2 * KERNEL_BYTES;
+    const spareBytes = spare + KERNEL_BYTES + this.owner.codeBytes;
+    this.neededBytes = all + KERNEL_BYTES + spareBytes;
     if (this.closing || !this.owner.makeRoom(this.neededBytes)) {
       await Promise.all([discard(first), template.stop()]);
       this.warming = undefined;
@@ -145,7 +148,7 @@ export class WarmPool {
     }
     // Pages that the two share are the template's alone once the spare has gone.
     this.templateBytes = all + KERNEL_BYTES;
-    this.spareBytes = spare + KERNEL_BYTES;
+    this.spareBytes = spareBytes;
     this.keep(first);
     this.refill();
   }

@@ -73,6 +73,7 @@ export class WarmPools implements OnApplicationShutdown {
 
   private create(key: string, contents: Contents): WarmPool {
     const pool: WarmPool = new WarmPool({
+      codeBytes: contents.codeBytes,
       startTemplate: () => this.startTemplate(contents),
       makeRoom: (bytes) => this.makeRoom(bytes, pool),
       onFailure: (error) => {

@@ -3,9 +3,12 @@
 /** To `import` a built-in module, Node first loads every lazy part of it, which takes milliseconds. */
 export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
 
-const { closeSync, readSync, writeSync } = builtin('node:fs');
+const { closeSync, existsSync, openSync, readFileSync, readSync, writeSync } = builtin('node:fs');
 
 export const DESCRIPTOR = 3;
+/** Where a worker thread, or a process that the agent starts, finds the launch. */
+const LAUNCH_FILE = '/dev/shm/.pawl-launch.json';
+const isChild = existsSync(LAUNCH_FILE);
 
 /** What earlier attempts learned from their own machines, and the keys of the run's random streams. */
 export interface Opening {
@@ -25,6 +28,7 @@ interface Launch {
 }
 
 export let launch: Launch;
+if (isChild) launch = JSON.parse(readFileSync(LAUNCH_FILE, 'utf8')) as Launch;
 
 /** An error that gives the run its own failure code when nothing catches it. */
 export abstract class RunEnding extends Error {
@@ -44,6 +48,9 @@ export function awaitLaunch(): Launch {
     chunks.push(chunk.subarray(0, length));
   }
   launch = JSON.parse(Buffer.concat(chunks).toString()) as Launch;
+  const file = openSync(LAUNCH_FILE, 'w', 0o400);
+  writeSync(file, JSON.stringify({ ...launch, tape: undefined }));
+  closeSync(file);
   return launch;
 }
 
@@ -59,6 +66,8 @@ export function writeAll(descriptor: number, bytes: Buffer): void {
 }
 
 export function send(message: object): void {
+  if (isChild)
+    throw new Error("Only the agent's main thread can set its output. Pass the value back to that one.");
   writeAll(DESCRIPTOR, Buffer.from(`${JSON.stringify(message)}\n`));
 }
 

@@ -1,14 +1,18 @@
 // Makes this process fit to run an agent.
 import { builtin, RunEnding, sayGoodbye, send, writeAll } from './channel.js';
 import { CERTIFICATE_FILE } from './clients.js';
+import { CODE, linkPackages } from './folder.js';
 
-export const CODE = '/agent';
+/** It starts Node with what that needs here, even from a parent that passes on no variable. */
+const EXECUTABLE = '/pawl/bin/node';
 
 export function setUpProcess(entry: string, args: string[]): void {
   process.umask(0o022);
   process.setSourceMapsEnabled(true);
+  if (builtin('node:fs').existsSync(EXECUTABLE)) process.execPath = EXECUTABLE;
   process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
   process.on('uncaughtExceptionMonitor', report);
+  linkPackages();
   passOnTrust();
   makeOutputBlocking();
   exitEarly();

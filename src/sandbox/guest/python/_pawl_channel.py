@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 DESCRIPTOR = 3
 SIGSTOP = 19
+# Where an interpreter that the agent starts finds the launch.
+LAUNCH_FILE = "/dev/shm/.pawl-launch.json"
 
 _writing = _thread.allocate_lock()
 launch: dict[str, Any] = {}
@@ -39,7 +41,14 @@ def await_launch() -> dict[str, Any]:
     while not line.endswith(b"\n"):
         line += os.read(DESCRIPTOR, 65536) or os._exit(0)
     launch.update(decode(line.decode()))
+    _keep_for_children()
     return launch
+
+
+def _keep_for_children() -> None:
+    descriptor = os.open(LAUNCH_FILE, os.O_WRONLY | os.O_CREAT, 0o400)
+    os.write(descriptor, encode({**launch, "tape": None}))
+    os.close(descriptor)
 
 
 def decode(text: str) -> Any:
@@ -58,6 +67,8 @@ def _refuse(value: object) -> None:
 
 
 def send(line: bytes) -> None:
+    if _is_child:
+        raise RuntimeError("Only the agent's first process can set its output. Pass the value back to that one.")
     rest = memoryview(line + b"\n")
     with _writing:
         while rest:
@@ -77,3 +88,8 @@ def say_goodbye() -> None:
 
 def send_failure(code: str, message: str) -> None:
     send(encode({"type": "failure", "code": code, "message": message}))
+
+
+if _is_child := os.path.exists(LAUNCH_FILE):
+    with open(LAUNCH_FILE, encoding="utf-8") as _file:
+        launch.update(decode(_file.read()))

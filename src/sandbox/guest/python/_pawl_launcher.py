@@ -10,11 +10,10 @@ import sys
 from _frozen_importlib_external import SourceFileLoader
 
 import _pawl_channel as channel
+import _pawl_interpreter as interpreter
 import _pawl_replay as replay
-import _pawl_trust as trust
 
-CODE = "/agent"
-LAYER = "/site-packages"
+CODE, LAYER = interpreter.CODE, interpreter.LAYER
 FIRST_PROCESS = 2
 
 
@@ -26,7 +25,7 @@ def set_up_interpreter() -> None:
     # It is for subprocesses. This interpreter would have let a package stand in for the standard library.
     os.environ["PYTHONPATH"] = LAYER
     site.setquit()
-    trust.install()
+    interpreter.adapt()
     if os.path.isdir(LAYER):
         site.addsitedir(LAYER)
     sys.path.insert(0, CODE)

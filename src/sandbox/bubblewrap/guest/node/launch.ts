@@ -2,7 +2,8 @@
 import type { Socket } from 'node:dgram';
 import type { Server } from 'node:net';
 import { awaitLaunch, builtin } from '../../../guest/node/channel.js';
-import { CODE, setUpProcess } from '../../../guest/node/process.js';
+import { CODE, copyCode } from '../../../guest/node/folder.js';
+import { setUpProcess } from '../../../guest/node/process.js';
 import { beginReplay, patchProcess } from '../../../guest/node/replay.js';
 
 type Address = [protocol: 'tcp' | 'udp', host: string, port: number];
@@ -26,6 +27,8 @@ async function handOverListeners(addresses: Address[]): Promise<void> {
   process.send = undefined;
 }
 
+process.umask(0o022);
+copyCode('/run/code');
 await handOverListeners(JSON.parse(process.argv[2]!) as Address[]);
 const { entry, args, tape } = awaitLaunch();
 setUpProcess(entry, args);

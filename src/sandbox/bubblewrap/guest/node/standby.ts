@@ -1,5 +1,6 @@
 // A warm sandbox's first script: does all that it can before the launch, short of running the agent's code.
-import { CODE, setUpProcess, warmUpConsole } from '../../../guest/node/process.js';
+import { CODE } from '../../../guest/node/folder.js';
+import { setUpProcess, warmUpConsole } from '../../../guest/node/process.js';
 import { patchProcess } from '../../../guest/node/replay.js';
 
 const [entry = '', ...imports] = process.argv.slice(2);

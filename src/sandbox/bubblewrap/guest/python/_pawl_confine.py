@@ -7,6 +7,7 @@ import os
 import resource
 import struct
 
+import _pawl_folder as folder
 import _pawl_linux as linux
 
 SET_SECCOMP, SECCOMP_FILTER = 22, 2
@@ -38,3 +39,4 @@ class Confinement:
             resource.setrlimit(kind, (limit, limit))
         linux.keep_capabilities(0)
         linux.call("prctl", SET_SECCOMP, SECCOMP_FILTER, self.program, 0, 0)
+        folder.fill()

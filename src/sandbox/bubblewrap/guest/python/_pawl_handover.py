@@ -5,16 +5,17 @@ import os
 import sys
 
 Address = tuple[str, str, int]
+KINDS = {"tcp": b'"net.Server"', "udp": b'"dgram.Socket","dgramType":"udp4"', "stream": b'"net.Socket"'}
 
 
-def listen(address: Address) -> _socket.socket:
+def listen(address: Address) -> tuple[int, str]:
     """Opens a port on the sandbox's own loopback, for the server to answer on."""
     protocol, host, port = address
     listener = _socket.socket(type=_socket.SOCK_STREAM if protocol == "tcp" else _socket.SOCK_DGRAM)
     listener.bind((host, port))
     if protocol == "tcp":
         listener.listen(511)
-    return listener
+    return listener.detach(), protocol
 
 
 def take_ipc() -> _socket.socket:
@@ -26,7 +27,7 @@ def greet(addresses: list[Address]) -> None:
     """Hands a cold sandbox's listeners to the server."""
     ipc = take_ipc()
     for address in addresses:
-        hand_over(ipc, listen(address))
+        hand_over(ipc, *listen(address))
     # The server hangs up once it holds them all. Closing before that would reset the connection.
     while ipc.recv(4096):
         pass
@@ -43,10 +44,6 @@ def receive_descriptors(over: _socket.socket) -> tuple[bytes, list[int]]:
     return message, memoryview(rights).cast("i").tolist()
 
 
-def hand_over(ipc: _socket.socket, socket: _socket.socket, label: int = 0) -> None:
-    if socket.type == _socket.SOCK_DGRAM:
-        kind = b'"dgram.Socket","dgramType":"udp4"'
-    else:
-        kind = b'"net.Server"' if socket.family == _socket.AF_INET else b'"net.Socket"'
-    send_descriptors(ipc, b'{"cmd":"NODE_HANDLE","type":%b,"msg":%d}\n' % (kind, label), [socket.fileno()])
-    socket.close()
+def hand_over(ipc: _socket.socket, descriptor: int, kind: str, label: int = 0) -> None:
+    send_descriptors(ipc, b'{"cmd":"NODE_HANDLE","type":%b,"msg":%d}\n' % (KINDS[kind], label), [descriptor])
+    os.close(descriptor)

@@ -70,15 +70,16 @@ class Keeper:
     def add(self) -> None:
         cell = Cell(self.plan["scratch"])
         self.cells[cell.pid] = cell
-        (log, servers_log), (line, servers_line) = _socket.socketpair(), _socket.socketpair()
-        servers = *map(handover.listen, self.plan["addresses"]), servers_log, servers_line
-        guests = [log.detach(), line.detach(), *cell.open_namespaces()]
+        # /dev/stdout can be opened only if the log is a pipe.
+        (servers_log, log), (line, servers_line) = os.pipe(), _socket.socketpair()
+        servers = *map(handover.listen, self.plan["addresses"]), (servers_log, "stream"), (servers_line.detach(), "stream")
+        guests = [log, line.detach(), *cell.open_namespaces()]
         handover.send_descriptors(self.to_template, b"%d" % cell.pid, guests)
         os.kill(self.template, CELL_SENT)
         for descriptor in guests:
             os.close(descriptor)
-        for socket in servers:
-            handover.hand_over(self.ipc, socket, cell.pid)
+        for descriptor, kind in servers:
+            handover.hand_over(self.ipc, descriptor, kind, cell.pid)
 
     def end(self, name: int, exit_code: int) -> None:
         if cell := self.cells.pop(name, None):

@@ -89,13 +89,14 @@ def watch() -> Callable[[], bool]:
     # In a cold start, the agent's own module of such a name would be the one that a package gets.
     if not known.issuperset(sys.modules.keys() & {name.partition(".")[0] for name in os.listdir(launcher.CODE)}):
         os._exit(0)
-    state, before = random.getstate(), holdings()
+    state, before, files = random.getstate(), holdings(), os.listdir(launcher.CODE)
     sys.addaudithook(refuse_run_work)
     return lambda: bool(
         random.getstate() != state
         or has_own_generator(random)
         or select.select([printed], [], [], 0)[0]
         or any(os.listdir(folder) for folder in ("/tmp", "/dev/shm"))
+        or os.listdir(launcher.CODE) != files
         or [name for name in os.listdir("/proc") if name.isdigit()] != ["2"]
         or holdings() != before
     )

@@ -5,6 +5,7 @@ import sys
 # Python has put this folder first.
 sys.path.append(sys.path.pop(0))
 
+import _pawl_folder  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 import _pawl_handover  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 import _pawl_launcher  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 

@@ -7,9 +7,11 @@ import sys
 sys.path.append(sys.path.pop(0))
 
 import _pawl_channel as channel  # noqa: E402
+import _pawl_folder as folder  # noqa: E402
 import _pawl_handover as handover  # noqa: E402
 import _pawl_launcher as launcher  # noqa: E402
 
+folder.fill()
 handover.greet(channel.decode(sys.argv[1]))
 gc.freeze()
 launcher.run()
