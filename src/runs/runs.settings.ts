@@ -13,7 +13,7 @@ export class RunSettings {
   @IntegerSetting('PAWL_RUN_MEMORY_MIB', 64) memoryMib = 1024;
   /** How many processes and threads a run may have. */
   @IntegerSetting('PAWL_RUN_PROCESSES', 16) processes = 128;
-  /** The size of a run's `/tmp`. */
+  /** The size of a run's `/tmp`, and the room that its working folder has for new files. */
   @IntegerSetting('PAWL_RUN_SCRATCH_MIB') scratchMib = 512;
   /** How many runs one worker holds at a time. */
   @IntegerSetting('PAWL_RUN_SLOTS') slots = 16;
