@@ -12,7 +12,7 @@ import {
 } from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type OutwardRequest } from '../call.js';
 import type { Receiver, Relay } from '../exchange.js';
-import { forecastUsd } from '../models/bill.js';
+import { forecastUsd } from '../models/cost/bill.js';
 import { evaluate, type Verdict } from '../policy/evaluate.js';
 import type { Permit } from '../policy/permit.js';
 import { remedyFor } from '../policy/remedy.js';

@@ -4,7 +4,7 @@ import { joinHeaders } from '../../platform/http/index.js';
 import { breakTie, contendersFor } from '../../projects/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import type { RefusedRequest } from '../call.js';
-import { mockPathOf } from '../models/model-paths.js';
+import { mockPathOf } from '../models/request/model-paths.js';
 import type { Authority } from '../policy/authority.js';
 import { meaningfulHeaders } from '../requests/headers.js';
 

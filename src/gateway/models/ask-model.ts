@@ -5,7 +5,7 @@ import type { Exchange } from '../exchange.js';
 import type { Authority } from '../policy/authority.js';
 import type { ModelPermit } from '../policy/permit.js';
 import { isPosted, type Api } from './endpoints.js';
-import { askMock } from './mock-model.js';
+import { askMock } from './mock/mock-model.js';
 import { askRemote } from './remote-model.js';
 
 /** Carries out a model request that is permitted. */

@@ -5,12 +5,12 @@ import type { ModelRequest } from '../call.js';
 import type { Authority } from '../policy/authority.js';
 import { deny, notGranted, revocationOf, type Denial } from '../policy/denial.js';
 import type { ModelPermit } from '../policy/permit.js';
-import { forecastUsd } from './bill.js';
+import { forecastUsd } from './cost/bill.js';
 import { ENDPOINTS, postedIn, type Api, type Endpoint } from './endpoints.js';
-import { refusedHeaders } from './model-headers.js';
-import { apisOf, rootFor } from './model-paths.js';
+import { refusedHeaders } from './request/model-headers.js';
+import { apisOf, rootFor } from './request/model-paths.js';
 import { listOf, powersIn, type GrantedPower } from './vendor-powers.js';
-import { priceOfUse } from './vendor-uses.js';
+import { priceOfUse } from './cost/vendor-uses.js';
 
 /** A model of the caller's. `root` is undefined if its provider does not serve the request. */
 interface Held {

@@ -5,7 +5,7 @@ import { valueAt } from '../../projects/index.js';
 import { parseJson } from '../call.js';
 import type { Endpoint } from './endpoints.js';
 import { errorIn } from './failure.js';
-import { StreamTally } from './stream-tally.js';
+import { StreamTally } from './cost/stream-tally.js';
 
 export const EVENT_STREAM = 'text/event-stream';
 

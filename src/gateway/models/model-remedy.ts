@@ -3,8 +3,8 @@ import { kindOfHeader, modelOf, modelsOf, type ProjectGraph } from '../../projec
 import type { ModelRequest } from '../call.js';
 import type { Authority } from '../policy/authority.js';
 import { ENDPOINTS, type Api } from './endpoints.js';
-import { refusedHeaders } from './model-headers.js';
-import { rootFor } from './model-paths.js';
+import { refusedHeaders } from './request/model-headers.js';
+import { rootFor } from './request/model-paths.js';
 import { powersIn } from './vendor-powers.js';
 
 /** What to add to the specs of the Agent and of the Project. */

@@ -6,12 +6,13 @@ import type { Exchange } from '../exchange.js';
 import type { ModelPermit } from '../policy/permit.js';
 import type { Masker } from '../secrets/masker.js';
 import { withRetries, type RetryTerms } from '../tools/retry.js';
-import { billOf, type Outcome } from './bill.js';
+import { billOf } from './cost/bill.js';
+import type { Outcome } from './cost/outcome.js';
 import type { Endpoint } from './endpoints.js';
 import { EVENT_STREAM, EventStream, isEventStream } from './event-stream.js';
 import { errorIn, holdsOnlyError } from './failure.js';
-import { asksForUsage, outgoingOf } from './outgoing.js';
-import { StreamTally } from './stream-tally.js';
+import { asksForUsage, outgoingOf } from './request/outgoing.js';
+import { StreamTally } from './cost/stream-tally.js';
 
 /** Its pauses add up to 16 seconds. */
 const RETRIES: RetryTerms<Answer> = {

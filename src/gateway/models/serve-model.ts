@@ -4,7 +4,7 @@ import type { Relay } from '../exchange.js';
 import { reply } from '../guest/replies.js';
 import type { ModelMessage } from '../requests/message.js';
 import { ENDPOINTS } from './endpoints.js';
-import { readModelRequest } from './model-request.js';
+import { readModelRequest } from './request/model-request.js';
 
 /** Makes a call of a request to a model's API, and streams the answer back. */
 export async function serveModel(

@@ -3,7 +3,7 @@ import { canonicalJson, type JsonObject } from '../../platform/index.js';
 import { callName, parseCall } from '../../projects/index.js';
 import type { CallFacts, CallPlace } from '../../runs/index.js';
 import { MEMBER_PREFIX, type CallRequest } from '../call.js';
-import { asReleased, identityOf } from '../models/model-request.js';
+import { asReleased, identityOf } from '../models/request/model-request.js';
 import { boundaryIn } from '../requests/fingerprint.js';
 import { targetOf } from '../requests/message.js';
 import { keyOf, withoutTimes } from './call-key.js';

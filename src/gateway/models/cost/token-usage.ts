@@ -1,10 +1,9 @@
 import { extractUsage, findProvider, type Usage } from '@pydantic/genai-prices';
-import type { Json, JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
-import type { Outcome } from './bill.js';
-import type { Endpoint } from './endpoints.js';
-import { usageKeyOf } from './stream-tally.js';
-import { listOf } from './vendor-powers.js';
+import type { Json, JsonObject } from '../../../platform/index.js';
+import { valueAt } from '../../../projects/index.js';
+import type { Endpoint } from '../endpoints.js';
+import { usageKeyOf, type Outcome } from './outcome.js';
+import { listOf } from '../vendor-powers.js';
 
 const BYTES_PER_TOKEN = 4;
 const USUAL_OUTPUT_TOKENS = 4096;

@@ -1,23 +1,13 @@
 import type { Usage } from '@pydantic/genai-prices';
-import type { Json, JsonObject } from '../../platform/index.js';
-import { priceOf, valueAt, type Model, type Price, type Service } from '../../projects/index.js';
-import type { ModelRequest } from '../call.js';
-import type { Bill } from '../exchange.js';
-import type { ModelPermit } from '../policy/permit.js';
+import type { Json, JsonObject } from '../../../platform/index.js';
+import { priceOf, valueAt, type Model, type Price, type Service } from '../../../projects/index.js';
+import type { ModelRequest } from '../../call.js';
+import type { Bill } from '../../exchange.js';
+import type { ModelPermit } from '../../policy/permit.js';
 import { boundedMedia, isMedia, reportedMedia } from './media-usage.js';
-import { usageKeyOf } from './stream-tally.js';
+import { usageKeyOf, type Outcome } from './outcome.js';
 import { furtherRequests, outputTokensAllowed, reportedTokens, tokensIn } from './token-usage.js';
 import { countUses, priceOfUse } from './vendor-uses.js';
-
-/** What came of a request that may have reached its vendor. */
-export interface Outcome {
-  /** Null when there is none, or it is not JSON. */
-  answer: Json;
-  /** The size of what the model wrote. */
-  writtenBytes: number;
-  /** It broke off, so the vendor may have done more than the answer shows. */
-  isCut?: boolean;
-}
 
 const UNANSWERED: Outcome = { answer: null, writtenBytes: 0, isCut: true };
 const MAX_ID_LENGTH = 200;

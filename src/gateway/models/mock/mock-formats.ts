@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Json, JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
-import type { PostedName } from './endpoints.js';
+import type { Json, JsonObject } from '../../../platform/index.js';
+import { valueAt } from '../../../projects/index.js';
+import type { PostedName } from '../endpoints.js';
 import type { MOCK_MEDIA } from './mock-media.js';
 
 /** What the mock model says: calls of tools, or text. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { JsonObject } from '../../platform/index.js';
-import { argumentsOf, parseJson } from '../call.js';
-import { edited, findRepeatedKey, tokensOf, type Span } from '../json-text.js';
+import type { JsonObject } from '../../../platform/index.js';
+import { argumentsOf, parseJson } from '../../call.js';
+import { edited, findRepeatedKey, tokensOf, type Span } from '../../json-text.js';
 
 /** The body goes out as it was written, so it has to be one that the vendor cannot read in another way. */
 export function readJsonBody(body: Buffer): { args: JsonObject; fault?: string } {

@@ -1,9 +1,9 @@
 import { sample } from 'openapi-sampler';
-import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
-import { jsonAnswer, type Answer } from '../call.js';
-import { isStreamed, type Endpoint, type PostedName } from './endpoints.js';
-import { EVENT_STREAM, formatEvent } from './event-stream.js';
+import { isRecord, type Json, type JsonObject } from '../../../platform/index.js';
+import { valueAt } from '../../../projects/index.js';
+import { jsonAnswer, type Answer } from '../../call.js';
+import { isStreamed, type Endpoint, type PostedName } from '../endpoints.js';
+import { EVENT_STREAM, formatEvent } from '../event-stream.js';
 import { MOCK_FORMATS, type Turn } from './mock-formats.js';
 import { MOCK_MEDIA, MOCK_TEXT } from './mock-media.js';
 

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../platform/index.js';
-import { jsonAnswer, type Answer } from '../call.js';
-import { tokensIn } from './token-usage.js';
-import { listOf } from './vendor-powers.js';
+import type { JsonObject } from '../../../platform/index.js';
+import { jsonAnswer, type Answer } from '../../call.js';
+import { tokensIn } from '../cost/token-usage.js';
+import { listOf } from '../vendor-powers.js';
 
 export const MOCK_TEXT = 'This is a mock answer.';
 

@@ -1,9 +1,9 @@
-import type { Json } from '../../platform/index.js';
-import { listedPriceOfUse, valueAt, type Model, type VendorTool } from '../../projects/index.js';
-import type { ModelPermit } from '../policy/permit.js';
-import type { Outcome } from './bill.js';
+import type { Json } from '../../../platform/index.js';
+import { listedPriceOfUse, valueAt, type Model, type VendorTool } from '../../../projects/index.js';
+import type { ModelPermit } from '../../policy/permit.js';
+import type { Outcome } from './outcome.js';
 import { isCount } from './token-usage.js';
-import { listOf, type GrantedPower } from './vendor-powers.js';
+import { listOf, type GrantedPower } from '../vendor-powers.js';
 
 /** What a use looks like in an answer: the type of one of OpenAI's items, or the name in one of Anthropic's blocks. */
 const USES: Partial<Record<VendorTool, RegExp>> = {

@@ -1,8 +1,8 @@
-import { sha256, type Json, type JsonObject } from '../../platform/index.js';
-import { argumentsOf, parseJson, type ModelRequest } from '../call.js';
-import { findRoundingFault } from '../json-text.js';
-import type { ModelMessage, WrittenToModel } from '../requests/message.js';
-import { ENDPOINTS } from './endpoints.js';
+import { sha256, type Json, type JsonObject } from '../../../platform/index.js';
+import { argumentsOf, parseJson, type ModelRequest } from '../../call.js';
+import { findRoundingFault } from '../../json-text.js';
+import type { ModelMessage, WrittenToModel } from '../../requests/message.js';
+import { ENDPOINTS } from '../endpoints.js';
 import { isForm, readFormBody } from './form-body.js';
 import { readJsonBody } from './json-body.js';
 import { meaningfulHeaders } from './model-headers.js';

@@ -1,6 +1,6 @@
-import { roundUsd } from '../../runs/index.js';
-import type { ModelPermit } from '../policy/permit.js';
-import { ENDPOINTS } from './endpoints.js';
+import { roundUsd } from '../../../runs/index.js';
+import type { ModelPermit } from '../../policy/permit.js';
+import { ENDPOINTS } from '../endpoints.js';
 import { billOf, forecastUsd } from './bill.js';
 
 const STATED = { inputUsdPerMillion: 10, outputUsdPerMillion: 20 };

@@ -1,6 +1,6 @@
-import { canonicalJson } from '../../platform/index.js';
-import { keyOf } from '../replay/call-key.js';
-import { probeOf } from '../replay/probe.js';
+import { canonicalJson } from '../../../platform/index.js';
+import { keyOf } from '../../replay/call-key.js';
+import { probeOf } from '../../replay/probe.js';
 import { readModelRequest } from './model-request.js';
 
 const BODY = '{"model": "m", "seed": 9007199254740993}';

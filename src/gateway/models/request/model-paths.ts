@@ -1,6 +1,6 @@
 // A model request's path has two halves: the root of an API, which differs by provider, and the endpoint below it.
 
-import type { HttpHeaders } from '../../platform/http/index.js';
+import type { HttpHeaders } from '../../../platform/http/index.js';
 import {
   modelOf,
   modelsOf,
@@ -8,10 +8,10 @@ import {
   VENDOR_URLS,
   type Provider,
   type RemoteProvider,
-} from '../../projects/index.js';
-import type { Authority } from '../policy/authority.js';
-import type { WrittenToModel } from '../requests/message.js';
-import { isPosted, type Api, type Endpoint } from './endpoints.js';
+} from '../../../projects/index.js';
+import type { Authority } from '../../policy/authority.js';
+import type { WrittenToModel } from '../../requests/message.js';
+import { isPosted, type Api, type Endpoint } from '../endpoints.js';
 
 const DEPLOYMENT = '/openai/deployments/{model}';
 

@@ -1,13 +1,13 @@
 // Images and audio are sold by the token or by the piece. A usage here counts both, and a price takes those that it knows.
 
 import type { Usage } from '@pydantic/genai-prices';
-import type { Json } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
-import type { ModelRequest } from '../call.js';
-import type { Meter } from './endpoints.js';
-import { filesIn, isForm } from './form-body.js';
+import type { Json } from '../../../platform/index.js';
+import { valueAt } from '../../../projects/index.js';
+import type { ModelRequest } from '../../call.js';
+import type { Meter } from '../endpoints.js';
+import { filesIn, isForm } from '../request/form-body.js';
 import { isCount, tokensIn } from './token-usage.js';
-import { listOf } from './vendor-powers.js';
+import { listOf } from '../vendor-powers.js';
 
 /** Far more than any vendor makes for one request. */
 const MAX_IMAGES = 1000;

@@ -1,6 +1,6 @@
-import type { HttpHeaders } from '../../platform/http/index.js';
-import { kindOfHeader, type Provider, type RemoteProvider } from '../../projects/index.js';
-import { pick, type ModelRequest } from '../call.js';
+import type { HttpHeaders } from '../../../platform/http/index.js';
+import { kindOfHeader, type Provider, type RemoteProvider } from '../../../projects/index.js';
+import { pick, type ModelRequest } from '../../call.js';
 
 /** What the vendors' SDKs send beyond the usual. None of them changes who pays, or where the request goes. */
 const OF_THE_VENDORS =

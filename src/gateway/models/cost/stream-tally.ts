@@ -1,8 +1,8 @@
-import { isRecord, type Json, type JsonObject } from '../../platform/index.js';
-import { valueAt } from '../../projects/index.js';
-import type { Outcome } from './bill.js';
-import type { Endpoint } from './endpoints.js';
-import { listOf } from './vendor-powers.js';
+import { isRecord, type Json, type JsonObject } from '../../../platform/index.js';
+import { valueAt } from '../../../projects/index.js';
+import { usageKeyOf, type Outcome } from './outcome.js';
+import type { Endpoint } from '../endpoints.js';
+import { listOf } from '../vendor-powers.js';
 
 const LAST_EVENT =
   /^(message_stop|response\.(completed|incomplete|failed)|transcript\.text\.done|speech\.audio\.done|image_\w+\.completed)$/;
@@ -49,8 +49,6 @@ export class StreamTally {
       candidates.some((each) => valueAt(each, ['finishReason']));
   }
 }
-
-export const usageKeyOf = ({ api }: Endpoint): string => (api === 'gemini' ? 'usageMetadata' : 'usage');
 
 /** The size of what a model wrote, without the envelope of each event. */
 function sizeOfDelta(value: unknown, inDelta = false): number {

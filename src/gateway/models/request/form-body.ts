@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { MIMEType } from 'node:util';
-import { sha256, type Json, type JsonObject } from '../../platform/index.js';
+import { sha256, type Json, type JsonObject } from '../../../platform/index.js';
 
 const MAX_PARTS = 1000;
 const MAX_HEAD_BYTES = 8192;
