@@ -1,7 +1,7 @@
 /** Each module, and the ones that it may import. It may also import whatever they may. */
 const MODULES = {
   platform: [],
-  runtimes: [],
+  runtimes: ['platform'],
   flags: ['platform'],
   access: ['platform'],
   sandbox: ['platform', 'runtimes'],

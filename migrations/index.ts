@@ -20,6 +20,7 @@ import installationKeys from './77-installation-keys.js';
 import journalBlobs from './80-journal-blobs.js';
 import waits from './84-waits.js';
 import runEvents from './86-run-events.js';
+import versionProjects from './88-version-projects.js';
 import agentDeletion from './89-agent-deletion.js';
 
 export const MIGRATIONS = [
@@ -46,5 +47,6 @@ export const MIGRATIONS = [
   journalBlobs,
   waits,
   runEvents,
+  versionProjects,
   agentDeletion,
 ];

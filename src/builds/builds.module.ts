@@ -14,6 +14,7 @@ import { ImagesService } from './images.service.js';
 import { Layer } from './layer.entity.js';
 import { Layers } from './layers.js';
 import { NodeCompiler } from './node/node-compiler.js';
+import { Sources } from './node/sources.js';
 import { PythonCompiler } from './python/python-compiler.js';
 import { Rebuilds } from './rebuilds.js';
 import { SandboxProbes } from './sandbox-probes.js';
@@ -25,6 +26,7 @@ import { SandboxProbes } from './sandbox-probes.js';
     Archives,
     Layers,
     PythonCompiler,
+    Sources,
     NodeCompiler,
     ...provideSeam(Builder, ImageBuilder),
     Rebuilds,

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { v7 as uuid } from 'uuid';
 import { authorizeAdmin, type Caller } from '../access/index.js';
 import { BuildSandbox, SILENT_JOB } from '../packages/index.js';
 import { DomainError, messageOf } from '../platform/index.js';
 import { ENTRYPOINT, Runtime } from '../runtimes/index.js';
-import { Builder } from './builder.js';
+import { Builder, singleFile } from './builder.js';
 import { ImagesService } from './images.service.js';
 
 const TRIAL_AGENT: Record<Runtime, string> = {
@@ -28,7 +27,7 @@ export class BuildsService {
         const code = Buffer.from(TRIAL_AGENT[runtime]);
         await this.sandbox.check(runtime, 'installer');
         const files = new Map([[ENTRYPOINT[runtime], code]]);
-        await this.builder.build({ id: uuid(), number: 0, runtime, files, lock: null }, SILENT_JOB);
+        await this.builder.build(singleFile(runtime, files, null), SILENT_JOB);
         await this.sandbox.run(await this.images.openSingleFile(runtime, code, null), SILENT_JOB);
       } catch (error) {
         throw new DomainError(

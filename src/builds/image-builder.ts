@@ -15,7 +15,7 @@ import { PythonCompiler } from './python/python-compiler.js';
 /** The real builder: a dependency layer, plus the compiled code. */
 @Injectable()
 export class ImageBuilder extends Builder {
-  readonly compilers: Record<Runtime, Compiler>;
+  private readonly compilers: Record<Runtime, Compiler>;
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -30,11 +30,12 @@ export class ImageBuilder extends Builder {
     this.compilers = { PYTHON: python, NODE: node };
   }
 
-  async build({ runtime, files, lock }: Source, job: BuildJob): Promise<string> {
+  async build(source: Source, job: BuildJob): Promise<string> {
+    const { runtime, files, lock } = source;
     const layer = await this.layers.ensure(runtime, lock, job);
     job.log(`Compiling ${files.size} ${files.size === 1 ? 'file' : 'files'}\n`);
     const loan = this.cache.lend([layer?.folder]);
-    const compiled = await this.compilers[runtime].compile(files, layer, job).catch(loan.explain);
+    const compiled = await this.compilers[runtime].compile(source, layer, job).catch(loan.explain);
     await loan.vouchFor({ failed: false });
     const code = await this.data.withScratch(async (scratch) => {
       const folder = await makePublicFolder(join(scratch, 'code'));

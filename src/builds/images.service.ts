@@ -1,18 +1,18 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { v7 as uuid } from 'uuid';
 import { PackageSettings } from '../packages/index.js';
 import { Database } from '../platform/database/index.js';
 import { decodeText, DomainError, sha256 } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
 import { BlobLostError, SingleFlight } from '../platform/storage/index.js';
 import { ENTRYPOINT, REQUIREMENTS_FILE, type Runtime } from '../runtimes/index.js';
-import { Sandbox, type SandboxSpec } from '../sandbox/index.js';
+import { PRELOAD_FILE, Sandbox, type Preload, type SandboxSpec } from '../sandbox/index.js';
 import { LifecycleService, readContent, type PinnedRequirements, type Version } from '../versions/index.js';
 import { Archives } from './archives.js';
-import type { CheckedVersion } from './builder.js';
-import { ImageBuilder } from './image-builder.js';
+import { singleFile, type CheckedVersion } from './builder.js';
 import { parseImageRef } from './image-ref.js';
 import { lockDigestOf } from './layers.js';
 import { Rebuilds } from './rebuilds.js';
@@ -24,6 +24,7 @@ export type Image = Pick<SandboxSpec, 'runtime' | 'code' | 'layer'> & { entry: s
 @Injectable()
 export class ImagesService {
   private readonly builtHere = new LRUCache<string, string>({ max: 10_000 });
+  private readonly entries = new LRUCache<string, string>({ max: 10_000 });
   private readonly building = new SingleFlight<string>();
   /** Apart from the deploys' slots, so that no single file waits for a slow deploy. */
   private readonly limit: LimitFunction;
@@ -32,7 +33,6 @@ export class ImagesService {
     private readonly database: Database,
     private readonly sandbox: Sandbox,
     private readonly lifecycle: LifecycleService,
-    private readonly builder: ImageBuilder,
     private readonly archives: Archives,
     private readonly rebuilds: Rebuilds,
     settings: PackageSettings,
@@ -65,7 +65,7 @@ export class ImagesService {
       const entrypoint = ENTRYPOINT[runtime];
       const files = new Map<string, Buffer>([[entrypoint, Buffer.from(decodeText(code, entrypoint))]]);
       if (fileDigest) files.set(REQUIREMENTS_FILE[runtime], await readContent(this.database, fileDigest));
-      return { id: uuid(), number: 0, runtime, files, lock };
+      return singleFile(runtime, files, lock);
     });
   }
 
@@ -102,10 +102,20 @@ export class ImagesService {
         this.archives.open(parts.code),
         parts.layer === null ? null : this.archives.open(parts.layer),
       ]);
-      return { runtime, code, layer, entry: this.builder.compilers[runtime].entry };
+      return { runtime, code, layer, entry: await this.entryOf(parts.code) };
     } catch (error) {
       if (error instanceof BlobLostError) return null;
       throw error;
     }
+  }
+
+  /** Compiled code says which of its scripts starts it. */
+  private async entryOf(code: string): Promise<string> {
+    const known = this.entries.get(code);
+    if (known) return known;
+    const preload = await readFile(join(await this.archives.unpack(code), PRELOAD_FILE), 'utf8');
+    const { entry } = JSON.parse(preload) as Preload;
+    this.entries.set(code, entry);
+    return entry;
   }
 }

@@ -18,7 +18,10 @@ export async function readFolder(
   const root = await findFolder(folder);
   const uploads: Upload[] = [];
   let bytes = 0;
-  for await (const path of walk(root, '', await IgnoreRules.above(root), wanted)) {
+  const paths = new Set<string>();
+  for await (const path of walk(root, '', await IgnoreRules.above(root), wanted)) paths.add(path);
+  for (const path of paths) {
+    await assertLeadsToUpload(root, path, paths);
     bytes += (await stat(join(root, path))).size;
     if (bytes > MAX_BYTES)
       throw CliError.of(
@@ -28,15 +31,6 @@ export async function readFolder(
     uploads.push(toUpload(path, await readFile(join(root, path))));
   }
   return uploads;
-}
-
-/** Refuses a folder with no entrypoint before it is read, so that a slip of `cd` uploads nothing. */
-export async function readAgentFolder(folder: string): Promise<Upload[]> {
-  if (await findEntrypoint(folder)) return readFolder(folder);
-  throw CliError.of(
-    'NO_ENTRYPOINT',
-    `There is no agent.py or agent.ts in ${await findFolder(folder)}. \`pawl init\` starts an agent.`,
-  );
 }
 
 export async function findEntrypoint(folder: string): Promise<string | undefined> {
@@ -70,6 +64,14 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
   return leftOut;
 }
 
+/** A link is sent as a copy, but only of a file that is sent anyway. */
+async function assertLeadsToUpload(root: string, path: string, uploaded: Set<string>): Promise<void> {
+  if (!(await lstat(join(root, path))).isSymbolicLink()) return;
+  const target = await realpath(join(root, path)).catch(() => root);
+  if (uploaded.has(relativePath(root, target))) return;
+  throw CliError.of('BAD_PATH', `${path} is a link. Copy in what it points to, or list it in .gitignore.`);
+}
+
 async function staysInside(root: string, path: string): Promise<boolean> {
   for (let at = path; at !== root; at = dirname(at)) {
     if (at === dirname(at) || (await lstat(at).catch(() => null))?.isSymbolicLink()) return false;
@@ -77,7 +79,7 @@ async function staysInside(root: string, path: string): Promise<boolean> {
   return true;
 }
 
-async function findFolder(folder: string): Promise<string> {
+export async function findFolder(folder: string): Promise<string> {
   if (existsSync(folder) && (await stat(folder)).isDirectory()) return realpath(folder);
   throw CliError.of('NO_FOLDER', `${folder} is not a folder.`, EXIT.usage);
 }
@@ -89,20 +91,14 @@ async function* walk(
   wanted: (path: string) => boolean,
 ): AsyncGenerator<string> {
   const entries = await readdir(join(root, base), { withFileTypes: true });
-  const isVirtualEnvironment = base !== '' && entries.some(({ name }) => name === 'pyvenv.cfg');
+  const isVirtualEnvironment =
+    base !== '' && entries.some(({ name }) => name === 'pyvenv.cfg' || name === 'conda-meta');
   if (isVirtualEnvironment) return;
   const rules = await outer.inside(join(root, base));
   for (const entry of entries) {
     const path = base + entry.name + (entry.isDirectory() ? '/' : '');
     if (isNeverUploaded(path) || rules.ignores(join(root, path), entry.isDirectory())) continue;
     if (entry.isDirectory()) yield* walk(root, path, rules, wanted);
-    else if (!wanted(path)) continue;
-    else if (entry.isFile()) yield path;
-    else if (entry.isSymbolicLink()) {
-      throw CliError.of(
-        'BAD_PATH',
-        `${path} is a link. Copy in what it points to, or list it in .gitignore.`,
-      );
-    }
+    else if (wanted(path) && (entry.isFile() || entry.isSymbolicLink())) yield path;
   }
 }

@@ -9,6 +9,8 @@ const NEVER = ignore()
   .add(['.env', '.env.*', '.envrc', '.npmrc', '.netrc', '.pypirc'])
   .add(['.git', '.gitignore', '.pawl', '.venv', 'venv/', 'node_modules'])
   .add(['__pycache__', '.mypy_cache', '.pytest_cache', '.ruff_cache'])
+  .add(['.tox/', '.nox/', '.direnv/', '.pixi/', '.ipynb_checkpoints/', '.langgraph_api/'])
+  .add(['.yarn/', '.pnpm-store/', '.next/', '.turbo/', '.mastra/'])
   .add(['.DS_Store', '*.swp', '*~', '.#*']);
 
 /** Takes a relative path, with `/` between its parts and after a folder's name. */

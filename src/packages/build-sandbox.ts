@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DomainError, MIB, sha256, type Json } from '../platform/index.js';
+import { DomainError, MIB, sha256, type Fault, type Json } from '../platform/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 import {
@@ -16,6 +16,8 @@ import { PackageSettings } from './packages.settings.js';
 export interface BuildJob {
   signal?: AbortSignal;
   log: (output: Buffer | string) => void;
+  /** For what does not stop a deploy, but its author should know. */
+  warn?: (warning: Fault) => void;
 }
 
 export const SILENT_JOB: BuildJob = { log: () => undefined };

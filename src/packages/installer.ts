@@ -27,6 +27,28 @@ export interface Read<T> {
   faults: Fault[];
 }
 
+export interface Release {
+  name: string;
+  version: string;
+}
+
+/** What the author's own tool resolved the requirements to. */
+export interface LockFile {
+  file: string;
+  /** `path` is where npm placed it. */
+  packages: (Release & { path?: string })[];
+}
+
+/** What a project's files ask for. */
+export interface Declared extends Read<Declaration> {
+  warnings?: Fault[];
+  lockFile?: LockFile;
+  /** Requirements that hold only if something else asks for their package. */
+  constraints?: string[];
+  /** The versions of the interpreter that it is written for. */
+  interpreter?: { range: string; file: string };
+}
+
 export interface Download {
   name: string;
   version: string;
@@ -45,16 +67,20 @@ export abstract class Installer {
   abstract satisfies(version: string, range: string): boolean;
   /** The text of a requirements file that asks for these specs. */
   abstract writeRequirements(specs: string[]): string;
-  /** Quick, since it runs on every save. */
-  abstract declarations(files: FileTree, limits: RequirementLimits): Read<Declaration>;
+  /** Whether the interpreter that a sandbox names may be in this range. */
+  abstract suits(identity: string, range: string): boolean;
+  /** Reads whichever of a project's files list its packages. Quick, since it runs on every save. */
+  abstract declarations(files: FileTree, limits: RequirementLimits, entrypoint?: string): Declared;
   /** Leaves out what does not apply to the sandbox. */
   abstract requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>>;
   /** Fetches the packages and their closure from outside, running none of their code. */
   abstract download(requirements: Requirement[], keep: Keep, job: DownloadJob): Promise<Download[]>;
+  /** Takes the lock file's versions where it can, and otherwise the highest. */
   abstract resolve(
     requirements: Requirement[],
     mirror: Mirror,
     job: BuildJob,
+    declared: Declared,
   ): Promise<Pick<Lock, 'packages' | 'layout'>>;
   /** Installs the packages, and gives the digest of the layer that they make. */
   abstract install(lock: Lock, mirror: Mirror, keep: Keep, job: BuildJob): Promise<string>;

@@ -7,8 +7,9 @@ import { REQUIREMENTS_FILE, Runtime, type Lock, type LockedPackage } from '../ru
 import { Sandbox } from '../sandbox/index.js';
 import { Allowlist } from './allowlist.js';
 import { ToolFailedError, type BuildJob } from './build-sandbox.js';
-import type { Declaration, Keep, Read } from './installer.js';
+import type { Declared, Keep, LockFile, Release } from './installer.js';
 import { Installers } from './installers.js';
+import { departuresOf, describeDepartures, isSameRelease } from './lock-file.js';
 import { Mirror } from './mirror.js';
 import { Package } from './package.entity.js';
 import { PackagesService } from './packages.service.js';
@@ -42,24 +43,44 @@ export class LocksService {
   ) {}
 
   /** Null when the files ask for no package. */
-  async lock(runtime: Runtime, files: FileTree, job: BuildJob, earlier?: EarlierLock): Promise<Lock | null> {
-    const limits = new RequirementLimits(this.settings.maxRequirements);
-    const declared = this.installers.of[runtime].declarations(files, limits);
-    const { items, faults } = declared;
-    const requirementsDigest = sha256(
-      JSON.stringify(items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')).sort()),
+  async lock(
+    runtime: Runtime,
+    files: FileTree,
+    job: BuildJob,
+    { entrypoint, earlier }: { entrypoint?: string; earlier?: EarlierLock } = {},
+  ): Promise<Lock | null> {
+    const installer = this.installers.of[runtime];
+    const declared = installer.declarations(
+      files,
+      new RequirementLimits(this.settings.maxRequirements),
+      entrypoint,
     );
-    if (faults.length === 0) {
-      if (items.length === 0) return null;
-      const kept = await earlier?.(requirementsDigest);
-      if (kept) {
-        await this.assertNoneRevoked(runtime, kept);
-        job.log('The requirements are unchanged, so their lock is kept.\n');
-        return kept;
-      }
+    const { items, faults, warnings = [], interpreter, lockFile } = declared;
+    const identity = await this.sandbox.identify(runtime);
+    for (const warning of warnings) job.warn?.(warning);
+    if (interpreter && !installer.suits(identity, interpreter.range)) {
+      const { file, range } = interpreter;
+      const message = `${file} asks for ${runtime === Runtime.NODE ? 'Node' : 'Python'} ${range}, and agents here run on ${identity}.`;
+      job.warn?.({ code: 'INTERPRETER_DIFFERS', message, file });
     }
-    const resolved = await this.resolve(runtime, declared, job);
-    return resolved && { ...resolved, requirementsDigest, identity: await this.sandbox.identify(runtime) };
+    if (items.length + faults.length === 0) return null;
+
+    const requirementsDigest = digestOf(declared);
+    const before = faults.length === 0 ? await earlier?.(requirementsDigest) : null;
+    let lock = before && !(await this.canComeCloser(runtime, before, lockFile)) ? before : null;
+    if (lock) {
+      await this.assertNoneRevoked(runtime, lock);
+      job.log('The requirements are unchanged, so their lock is kept.\n');
+    } else {
+      const resolved = await this.resolve(runtime, declared, job);
+      lock = resolved && { ...resolved, requirementsDigest, identity };
+    }
+    const departures = lock && lockFile ? departuresOf(lock, lockFile) : [];
+    if (lockFile && departures.length > 0)
+      job.warn?.(
+        describeDepartures(runtime, lockFile, departures, await this.allowedAmong(runtime, departures)),
+      );
+    return lock;
   }
 
   async revokedIn(runtime: Runtime, lock: Lock | null): Promise<LockedPackage[]> {
@@ -83,7 +104,7 @@ export class LocksService {
   async install(runtime: Runtime, lock: Lock, keep: Keep, job: BuildJob): Promise<string> {
     // Another interpreter needs other wheels of the same releases.
     const sameInterpreter = lock.identity === (await this.sandbox.identify(runtime));
-    const files = (await this.filesOf(runtime, lock)).filter((file) =>
+    const files = (await this.filesOf(runtime, lock.packages)).filter((file) =>
       lock.packages.some((locked) =>
         sameInterpreter ? locked.digest === file.digest : isSameRelease(file, locked),
       ),
@@ -145,7 +166,7 @@ export class LocksService {
 
   private async resolve(
     runtime: Runtime,
-    declared: Read<Declaration>,
+    declared: Declared,
     job: BuildJob,
   ): Promise<Pick<Lock, 'packages' | 'layout'> | null> {
     const installer = this.installers.of[runtime];
@@ -158,13 +179,13 @@ export class LocksService {
     const mirror = new Mirror(allowlist.choices(requirements), this.blobs);
     try {
       const { packages, layout } = await this.mendingMirror(runtime, mirror, job, () =>
-        installer.resolve(requirements, mirror, job),
+        installer.resolve(requirements, mirror, job, declared),
       );
       const locked = packages.map(({ name, version, digest }) => ({ name, version, digest }));
       return { layout, packages: locked.sort((a, b) => (a.name + a.version < b.name + b.version ? -1 : 1)) };
     } catch (error) {
       if (!(error instanceof ToolFailedError)) throw error;
-      const place = { file: REQUIREMENTS_FILE[runtime] };
+      const place = { file: declared.items[0]?.place.file };
       throwFaults(
         [...mirror.missed].flatMap(
           (name) => allowlist.faultOf({ name, spec: name, range: '', hashes: [], place }) ?? [],
@@ -178,11 +199,28 @@ export class LocksService {
     }
   }
 
-  private async filesOf(runtime: Runtime, lock: Lock | null): Promise<Package[]> {
-    if (!lock) return [];
-    return this.files.findBy({ runtime, name: In(lock.packages.map(({ name }) => name)) });
+  /** Whether a version of the lock file's that this lock does without is allowed by now. */
+  private async canComeCloser(runtime: Runtime, lock: Lock, lockFile?: LockFile): Promise<boolean> {
+    const missed = lockFile ? departuresOf(lock, lockFile).flatMap(({ wanted }) => wanted) : [];
+    return missed.length > 0 && missed.some(await this.allowedAmong(runtime, missed));
+  }
+
+  private async allowedAmong(runtime: Runtime, releases: Release[]): Promise<(release: Release) => boolean> {
+    const files = await this.filesOf(runtime, releases);
+    return (release) => files.some((file) => !file.revokedAt && isSameRelease(file, release));
+  }
+
+  private filesOf(runtime: Runtime, releases: Release[]): Promise<Package[]> {
+    return this.files.findBy({ runtime, name: In(releases.map(({ name }) => name)) });
   }
 }
 
-const isSameRelease = (a: LockedPackage, b: LockedPackage): boolean =>
-  a.name === b.name && a.version === b.version;
+/** What a project does not have adds nothing, so that the digests in stored locks still match. */
+function digestOf({ items, constraints = [], lockFile }: Declared): string {
+  const lines = [
+    ...items.map(({ text, hashes }) => [text, ...hashes.toSorted()].join(' ')),
+    ...constraints.map((text) => `-c ${text}`),
+    ...(lockFile?.packages ?? []).map(({ name, version, path = '' }) => `-l ${name} ${version} ${path}`),
+  ];
+  return sha256(JSON.stringify(lines.sort()));
+}

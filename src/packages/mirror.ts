@@ -67,6 +67,9 @@ export class Mirror {
 const urlOf = ({ digest, file }: Package): string =>
   `${GUEST.origin}/files/${digest}/${encodeURIComponent(file)}`;
 
+export const integrityOf = ({ digest }: Package): string =>
+  `sha256-${Buffer.from(digest, 'hex').toString('base64')}`;
+
 function projectPage(wheels: Package[]): string {
   const links = wheels.map(
     (wheel) => `<a href="${urlOf(wheel)}#sha256=${wheel.digest}">${encodeURIComponent(wheel.file)}</a>`,
@@ -77,11 +80,8 @@ function projectPage(wheels: Package[]): string {
 function packument(name: string, tarballs: Package[]): object {
   const versions = tarballs.map(({ version }) => version);
   const described = tarballs.map((tarball) => {
-    const { version, manifest, digest } = tarball;
-    const dist = {
-      tarball: urlOf(tarball),
-      integrity: `sha256-${Buffer.from(digest, 'hex').toString('base64')}`,
-    };
+    const { version, manifest } = tarball;
+    const dist = { tarball: urlOf(tarball), integrity: integrityOf(tarball) };
     return [version, { ...manifest, name, version, dist }] as const;
   });
   return {

@@ -15,7 +15,8 @@ export const READ_PAGE = statement(
 export const ALLOW = statement(
   `insert into pawl.packages as known (id, runtime, name, version, file, digest, manifest, unpacked_bytes)
    values (:id, :runtime, :name, :version, :file, :digest, :manifest, :unpackedBytes)
-   on conflict on constraint packages_file_key do update set revoked_at = case when :named then null else known.revoked_at end
+   on conflict on constraint packages_file_key do update
+   set manifest = excluded.manifest, revoked_at = case when :named then null else known.revoked_at end
    returning *`,
   PACKAGE,
 );

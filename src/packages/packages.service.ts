@@ -141,7 +141,11 @@ export class PackagesService {
     const declared = installer.declarations(files, new RequirementLimits(this.settings.maxRequirements));
     const read = await installer.requirements(declared.items, SILENT_JOB);
     throwFaults([...declared.faults, ...read.faults]);
-    return { requirements: read.items };
+    return {
+      requirements: read.items,
+      locked: declared.lockFile?.packages,
+      constraints: declared.constraints,
+    };
   }
 
   /** A deploy departs from a lock file that it cannot follow, and says so. So does this. */

@@ -1,13 +1,17 @@
 import fc from 'fast-check';
 import { DomainError } from '../platform/index.js';
 import { readDependency, readPackageFile } from './npm/package-file.js';
-import { readRequirementsFile } from './pip/requirements-file.js';
+import { readPythonRequirements } from './pip/python-requirements.js';
 import { RequirementLimits } from './requirement-limits.js';
 
 fc.configureGlobal({ seed: 7, numRuns: 1500 });
 
 const readPip = (content: string | Buffer, others: Record<string, string> = {}) =>
-  readRequirementsFile(treeOf({ 'requirements.txt': content, ...others }), new RequirementLimits(200));
+  readPythonRequirements(
+    treeOf({ 'requirements.txt': content, ...others }),
+    new RequirementLimits(200),
+    'agent.py',
+  );
 const readNpm = (content: string | Buffer) =>
   readPackageFile(treeOf({ 'package.json': content }), new RequirementLimits(200));
 const treeOf = (files: Record<string, string | Buffer>) =>
@@ -55,7 +59,7 @@ describe('requirements.txt', () => {
           content += `${[text, ...hashes.map((hash) => `--hash=sha256:${hash}`)].join(joint)}${after}\n`;
           return { text, hashes, place: { file: 'requirements.txt', line } };
         });
-        expect(readPip(save(content))).toEqual({ items, faults: [] });
+        expect(readPip(save(content))).toMatchObject({ items, faults: [] });
       }),
       { numRuns: 300 },
     );

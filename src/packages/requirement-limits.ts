@@ -23,7 +23,7 @@ export class RequirementLimits {
     });
   }
 
-  assertCount(count: number, file: string): void {
+  assertCount(count: number, file?: string): void {
     if (count <= this.maxRequirements) return;
     throw new DomainError(
       'TOO_MANY',

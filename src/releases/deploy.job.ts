@@ -3,7 +3,7 @@ import { Builder, failureOf, PLATFORM_FAILURE, sandboxFor, withinTimeLimit } fro
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import { Signals } from '../platform/database/index.js';
-import { DomainError, LogBuffer, MIB, withAbort } from '../platform/index.js';
+import { DomainError, LogBuffer, MIB, withAbort, type Fault } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
@@ -24,6 +24,7 @@ import {
 type StagedJob = BuildJob & { at: typeof atStage };
 
 const MAX_LOG_BYTES = MIB;
+const MAX_WARNINGS = 50;
 const INTERRUPTED = 'The build was interrupted by a fault inside Pawl, and goes back into the queue.\n';
 
 /** Validates, builds and activates a saved version. It holds no lock and no connection while it builds. */
@@ -95,12 +96,18 @@ export class DeployJob implements OnModuleInit {
     let stage = DeployStage.PARAMS;
     const at: typeof atStage = (next, work) => atStage((stage = next), work);
     const log = new LogBuffer(MAX_LOG_BYTES, (text) => this.lifecycle.appendLog(version, text, stage));
+    const warnings: Fault[] = [];
+    const warn = (warning: Fault): void => {
+      if (warnings.length >= MAX_WARNINGS) return;
+      warnings.push(warning);
+      log.write(`Warning: ${warning.message}\n`);
+    };
     let built: Built;
     try {
       built = await withinTimeLimit(this.settings.buildTimeoutSeconds, controller, (signal) =>
         version.intent.copyOf
-          ? this.copy(version, version.intent.copyOf, files, { signal, log: log.write, at })
-          : this.build(version, files, { signal, log: log.write, at }),
+          ? this.copy(version, version.intent.copyOf, files, { signal, log: log.write, warn, at })
+          : this.build(version, files, { signal, log: log.write, warn, at }),
       );
     } catch (error) {
       const rest = await log.close();
@@ -110,7 +117,7 @@ export class DeployJob implements OnModuleInit {
     const rest = await log.close();
     // A build that ends after the flag went off stays READY.
     const release = version.intent.activate !== false && (await this.flags.isEnabled(VERSIONED_DISPATCH));
-    await this.lifecycle.complete(version, built, rest, release);
+    await this.lifecycle.complete(version, { ...built, warnings }, rest, release);
   }
 
   /** Nothing is resolved again. Only an image that retention has collected is built, from the same lock. */
@@ -120,7 +127,7 @@ export class DeployJob implements OnModuleInit {
     files: FileTree,
     { at, ...job }: StagedJob,
   ): Promise<Built> {
-    const { id, number, runtime } = version;
+    const { id, number, runtime, entrypoint, readsProject } = version;
     const [lock, source] = await at(DeployStage.REQUIREMENTS, async () => {
       // The lock is read first: if its version is still there afterwards, a null means that it has none.
       const [lock, source] = [await this.lifecycle.lockOf(sourceId), await this.versions.load(sourceId)];
@@ -131,23 +138,38 @@ export class DeployJob implements OnModuleInit {
     job.log(`Taking the files, the lock and the image of v${source.number} in ${source.environment}\n`);
     const imageRef =
       source.imageRef ??
-      (await at(DeployStage.BUILD, () => this.builder.build({ id, number, runtime, files, lock }, job)));
+      (await at(DeployStage.BUILD, () =>
+        this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject }, job),
+      ));
     return { paramsSchema: source.paramsSchema, lock, imageRef };
   }
 
   private async build(version: Version, files: FileTree, { at, ...job }: StagedJob): Promise<Built> {
-    const { id, number, runtime, intent } = version;
-    const entrypoint = files.get(ENTRYPOINT[runtime])?.toString() ?? '';
-    const paramsSchema = await at(DeployStage.PARAMS, () => this.params.read(runtime, entrypoint));
+    const { id, number, runtime, intent, entrypoint, readsProject } = version;
+    const code = files.get(entrypoint)?.toString() ?? '';
+    if (entrypoint !== ENTRYPOINT[runtime]) job.log(`The entrypoint is ${entrypoint}\n`);
+    if (isBlank(code)) job.warn?.(emptyEntrypoint(entrypoint));
+    const paramsSchema = await at(DeployStage.PARAMS, () => this.params.read(runtime, code, entrypoint));
     const earlier = intent.upgrade
       ? undefined
       : (digest: string) => this.lifecycle.earlierLock(version, digest);
-    const lock = await at(DeployStage.REQUIREMENTS, () => this.locks.lock(runtime, files, job, earlier));
+    const lock = await at(DeployStage.REQUIREMENTS, () =>
+      this.locks.lock(runtime, files, job, { entrypoint, earlier }),
+    );
     const imageRef = await at(DeployStage.BUILD, () =>
-      this.builder.build({ id, number, runtime, files, lock }, job),
+      this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject }, job),
     );
     // A package may have been revoked while it was being installed.
     await atStage(DeployStage.REQUIREMENTS, () => this.locks.assertNoneRevoked(runtime, lock));
     return { paramsSchema, lock, imageRef };
   }
 }
+
+const isBlank = (code: string): boolean =>
+  code.split(/[\r\n]/).every((line) => /^(#|\/\/|$)/.test(line.trim()));
+
+const emptyEntrypoint = (file: string): Fault => ({
+  code: 'EMPTY_ENTRYPOINT',
+  message: `${file} holds no code, so every run will do nothing.`,
+  file,
+});

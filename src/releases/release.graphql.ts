@@ -32,13 +32,22 @@ class SaveInput extends AgentRef {
 
 @InputType(doc("An agent's new entrypoint."))
 export class AgentSaveInput extends SaveInput {
-  @Field(() => String, doc('The whole of agent.py or agent.ts.')) code!: string;
+  @Field(() => String, doc('The whole of the entrypoint, whatever its name is.')) code!: string;
 }
 
 @InputType(doc("All of an agent's files."))
 export class AgentDeployInput extends SaveInput {
   @Field(() => [FileInput], doc('The entrypoint, helper modules, data and requirements.'))
   files!: FileInput[];
+
+  @Field(
+    () => String,
+    maybe(
+      'The file that runs as the agent. Later deploys keep it. Default: agent.py or agent.ts, or else where the project says that it starts.',
+    ),
+  )
+  entrypoint?: string | null;
+
   @Field(() => Boolean, orElse(true, 'False answers at once with the BUILDING version.')) wait?:
     boolean | null;
   @Field(() => Boolean, orElse(true, 'False stops at READY.')) activate?: boolean | null;

@@ -79,7 +79,11 @@ export class ReleasesService {
     assertValid(AgentDeployInput, input);
     const { files, note, expectedVersion } = input;
     const intent = intentOf(input);
-    const version = await this.saves.saveFiles({ caller, agent, intent, note, expectedVersion }, files);
+    const version = await this.saves.saveFiles(
+      { caller, agent, intent, note, expectedVersion },
+      files,
+      input.entrypoint,
+    );
     return this.outcomeOf(
       agent,
       input.wait === false ? version : await this.versions.whenBuilt(version, signal),

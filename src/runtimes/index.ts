@@ -1,15 +1,16 @@
 import { registerEnumType } from '@nestjs/graphql';
 
+export * from './entrypoint.js';
 export * from './files.js';
+export * from './manifests.js';
+export * from './node-project.js';
+export * from './python-project.js';
 
 export enum Runtime {
   PYTHON = 'PYTHON',
   NODE = 'NODE',
 }
 registerEnumType(Runtime, { name: 'Runtime', description: 'The language that an agent is written in.' });
-
-/** The files that are code, as opposed to data. */
-export const SOURCE_FILE: Record<Runtime, RegExp> = { PYTHON: /\.py$/, NODE: /\.([cm]?[jt]s|[jt]sx)$/ };
 
 export interface LockedPackage {
   name: string;

@@ -7,7 +7,7 @@ import { jobIsHeld } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { TRIAL_RUNS } from './canary.js';
 import { storeFiles } from './file-content.store.js';
-import { ENTRYPOINT_OF_AGENT, NOTIFY } from './version.store.js';
+import { ENTRYPOINT_OF_VERSION, NOTIFY } from './version.store.js';
 
 const NO_CANARY = 'canary_version_id = null, canary_slots = null';
 const IS_NEWEST = 'v.version_no > a.high_water_mark';
@@ -28,7 +28,7 @@ const MOVED = columnsOf(
 /** Moves the pointer, and copies the entrypoint to `code` so that a flag flip runs the same program. */
 const serve = (mark: string): string =>
   `active_version_id = v.id, high_water_mark = ${mark}, ${NO_CANARY}, params_schema = v.params_schema,
-   code = (select convert_from(content, 'UTF8') from pawl.file_contents where digest = v.files ->> ${ENTRYPOINT_OF_AGENT})`;
+   code = (select convert_from(content, 'UTF8') from pawl.file_contents where digest = v.files ->> ${ENTRYPOINT_OF_VERSION})`;
 
 /** The conditional write to agent `a` for version `v`, and its line in the change log. */
 const moved = (set: string, when: string): string =>
@@ -41,7 +41,7 @@ const moved = (set: string, when: string): string =>
 const move = (set: string, when: string, stamp: string): Statement<Partial<Agent>> =>
   prepared(
     `with v as (
-       select id, agent_id, version_no, files, params_schema from pawl.agent_versions
+       select id, agent_id, version_no, files, entrypoint, params_schema from pawl.agent_versions
        where id = :id and (image_ref is not null or legacy) for no key update
      ), ${moved(set, when)}
      update pawl.agent_versions set ${stamp} from moved where id = :id returning moved.*`,
@@ -62,12 +62,12 @@ export const WITHDRAW_CANARY = move(NO_CANARY, IS_CANDIDATE, DECIDED);
 /** Ends a build, if its job is still held, and activates it if asked to. */
 export const COMPLETE = prepared(
   `with v as (
-     select id, agent_id, version_no, files, :paramsSchema::json as params_schema from pawl.agent_versions
+     select id, agent_id, version_no, files, entrypoint, :paramsSchema::json as params_schema from pawl.agent_versions
      where id = :id and state = 'BUILDING' and ${jobIsHeld(':jobId')} for no key update
    ), ${moved(serve('v.version_no'), `:activate and ${IS_NEWEST}`)}
    update pawl.agent_versions built
    set state = 'BUILT', params_schema = v.params_schema, lock = :lock, requirements_digest = :requirementsDigest,
-       image_ref = :imageRef, build_log = build_log || :log, stage = null, finished_at = now(),
+       image_ref = :imageRef, warnings = :warnings, build_log = build_log || :log, stage = null, finished_at = now(),
        (activated_at, served_at) = (select now(), now() from moved)
    from v where built.id = v.id returning ${NOTIFY}`,
 );

@@ -1,6 +1,13 @@
+import { posix } from 'node:path';
 import { decodeText, DomainError } from '../platform/index.js';
 import { readUploads, type FileTree, type Upload, type UploadLimits } from '../platform/storage/index.js';
-import { ENTRYPOINT, REQUIREMENTS_FILE, SOURCE_FILE, type Runtime } from '../runtimes/index.js';
+import { ENTRYPOINT, entrypointOf, REQUIREMENTS_FILE, Runtime, SOURCE_FILE } from '../runtimes/index.js';
+
+export interface Entrypoint {
+  path: string;
+  /** Whether it differs from the one that the files would have by themselves. */
+  isNamed: boolean;
+}
 
 /** An upload as a version stores it: source files become plain UTF-8, and data stays as it came. */
 export function readAgentFiles(runtime: Runtime, uploads: readonly Upload[], limits: UploadLimits): FileTree {
@@ -15,12 +22,29 @@ export function readAgentFiles(runtime: Runtime, uploads: readonly Upload[], lim
       special || SOURCE_FILE[runtime].test(path) ? Buffer.from(decodeText(content, path)) : content,
     );
   }
-  if (files.has(entrypoint)) return files;
-  const misplaced = [...files.keys()].find((path) => /(^|\/)agent\.[^/]+$/i.test(path));
-  const hint = misplaced ? `There is ${misplaced}: move or rename it.` : 'Add it.';
+  return files;
+}
+
+export function chooseEntrypoint(runtime: Runtime, files: FileTree, named?: string): Entrypoint {
+  const own = entrypointOf(runtime, files);
+  const path = named === undefined ? own : findNamed(runtime, files, named);
+  if (path) return { path, isNamed: path !== own };
+  const misplaced = [...files.keys()].find((each) => /(^|\/)(agent|main|index)\.[^/]+$/i.test(each));
+  const hint = misplaced ? `There is ${misplaced}: move or rename it` : 'Add it';
   throw new DomainError(
     'NO_ENTRYPOINT',
-    `This agent starts at ${entrypoint}, at the top of its files. ${hint}`,
-    { file: entrypoint },
+    `This agent starts at ${ENTRYPOINT[runtime]}, at the top of its files. ${hint}, or name another file with --entrypoint.`,
+    { file: ENTRYPOINT[runtime] },
   );
+}
+
+function findNamed(runtime: Runtime, files: FileTree, named: string): string {
+  const path = posix.normalize(named.normalize('NFC').replaceAll('\\', '/'));
+  const refuse = (problem: string): DomainError =>
+    new DomainError('NO_ENTRYPOINT', `The entrypoint ${JSON.stringify(named.slice(0, 200))} ${problem}.`, {
+      field: 'entrypoint',
+    });
+  if (!files.has(path)) throw refuse("is not among the agent's files. Give its path from the top of them");
+  if (SOURCE_FILE[runtime].test(path)) return path;
+  throw refuse(`is not a ${runtime === Runtime.PYTHON ? 'Python' : 'TypeScript or JavaScript'} file`);
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { changeBy, recordChange, type Caller } from '../access/index.js';
 import { batchById, Database, Signals, type Sql } from '../platform/database/index.js';
+import type { Fault } from '../platform/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import type { Lock } from '../runtimes/index.js';
@@ -18,6 +19,7 @@ export interface Built {
   paramsSchema: ParamsSchema;
   lock: Lock | null;
   imageRef: string;
+  warnings?: Fault[];
 }
 
 /** A worker's hold on a build. Once its job has been taken over, it writes nothing. */
@@ -85,13 +87,14 @@ export class LifecycleService {
 
   /** Marks it built and, if asked, activates it or starts its canary with that: unless the mark has passed it. */
   async complete(version: HeldBuild, built: Built, log: string, release: boolean): Promise<void> {
-    const { paramsSchema, lock, imageRef } = built;
+    const { paramsSchema, lock, imageRef, warnings } = built;
     const by = { actor: version.createdBy };
     const markBuilt = (sql: Sql, activate: boolean): Promise<number> =>
       sql.execute(COMPLETE, {
         ...aboutBuild(version, log),
         activate,
         imageRef,
+        warnings: warnings?.length ? JSON.stringify(warnings) : null,
         paramsSchema: paramsSchema && JSON.stringify(paramsSchema),
         lock,
         requirementsDigest: lock?.requirementsDigest,

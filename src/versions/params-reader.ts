@@ -12,9 +12,8 @@ export class ParamsReader implements OnApplicationShutdown {
 
   constructor(private readonly settings: VersionSettings) {}
 
-  async read(runtime: Runtime, code: string): Promise<ParamsSchema> {
+  async read(runtime: Runtime, code: string, file = ENTRYPOINT[runtime]): Promise<ParamsSchema> {
     if (!/\bPARAMS\b/.test(code)) return null;
-    const file = ENTRYPOINT[runtime];
     return this.processes.run('extractParams', [{ file, text: code }, this.settings], {
       file,
       seconds: this.settings.paramsTimeoutSeconds,

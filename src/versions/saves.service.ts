@@ -5,16 +5,16 @@ import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agen
 import { Database, type Sql } from '../platform/database/index.js';
 import { explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
 import type { FileTree, Upload } from '../platform/storage/index.js';
-import { ENTRYPOINT } from '../runtimes/index.js';
+import { ENTRYPOINT, SOURCE_FILE } from '../runtimes/index.js';
 import { adopt, hasCodeWithoutVersion, lockAgent, WRITE_LEGACY_CODE } from './activation.store.js';
-import { readAgentFiles } from './agent-files.js';
+import { chooseEntrypoint, readAgentFiles, type Entrypoint } from './agent-files.js';
 import { DeployStage } from './deploy-failure.js';
 import { packFiles, readFiles, type PackedFiles } from './file-content.store.js';
 import { ParamsReader } from './params-reader.js';
 import { atStage } from './redeploy-error.js';
 import { assertBaseIsCurrent, assertExpected } from './save-checks.js';
 import type { DeployIntent, Version } from './version.entity.js';
-import { CREATE_VERSION } from './version.store.js';
+import { CREATE_VERSION, FIND_ENTRYPOINT } from './version.store.js';
 import { VersionSettings } from './versions.settings.js';
 
 export const VersionSaved = new Topic<{ versionId: string; environment: string; agentId: string }>(
@@ -29,7 +29,12 @@ export interface Save {
   expectedVersion?: number | null;
 }
 
-type Draft = Save & { files: PackedFiles; keepsOtherFiles: boolean };
+type Draft = Save & {
+  files: PackedFiles;
+  entrypoint: Entrypoint;
+  readsProject?: boolean;
+  keepsOtherFiles: boolean;
+};
 
 /** Stores what a user saved. The caller has been checked already. */
 @Injectable()
@@ -41,21 +46,33 @@ export class SavesService {
     private readonly params: ParamsReader,
   ) {}
 
-  async saveFiles(save: Save, uploads: readonly Upload[]): Promise<Version> {
-    const files = packFiles(await this.read(save.agent, uploads));
-    return this.create({ ...save, files, keepsOtherFiles: false });
+  async saveFiles(save: Save, uploads: readonly Upload[], named?: string | null): Promise<Version> {
+    const { agent } = save;
+    const files = await this.read(agent, uploads);
+    const wanted = named ?? (await this.findKeptEntrypoint(agent, files));
+    const entrypoint = await atStage(DeployStage.FILES, () => chooseEntrypoint(agent.runtime, files, wanted));
+    return this.create({ ...save, files: packFiles(files), entrypoint, keepsOtherFiles: false });
   }
 
   /** Another version's files, byte for byte. */
   async saveCopy(save: Save, source: Version): Promise<Version> {
-    const files = packFiles(await readFiles(this.database, source.id));
-    return this.create({ ...save, files, keepsOtherFiles: false });
+    const files = await readFiles(this.database, source.id);
+    const entrypoint = chooseEntrypoint(source.runtime, files, source.entrypoint);
+    const { readsProject } = source;
+    return this.create({
+      ...save,
+      files: packFiles(files),
+      entrypoint,
+      readsProject,
+      keepsOtherFiles: false,
+    });
   }
 
   /** Replaces the entrypoint, and keeps the active version's other files. */
   async saveEntrypoint(save: Save, code: string): Promise<Version> {
     const files = packFiles(await this.readEntrypoint(save.agent, code));
-    return this.create({ ...save, files, keepsOtherFiles: true });
+    const entrypoint = { path: ENTRYPOINT[save.agent.runtime], isNamed: false };
+    return this.create({ ...save, files, entrypoint, keepsOtherFiles: true });
   }
 
   /** The legacy save: no version and no build. */
@@ -72,6 +89,17 @@ export class SavesService {
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'code.saved' });
       return saved;
     });
+  }
+
+  /** An entrypoint that was named once holds for as long as its file is there. */
+  private async findKeptEntrypoint({ id, runtime }: Agent, files: FileTree): Promise<string | undefined> {
+    const hasChoice = [...files.keys()].some(
+      (path) => path !== ENTRYPOINT[runtime] && SOURCE_FILE[runtime].test(path),
+    );
+    const last = hasChoice ? await this.database.row(FIND_ENTRYPOINT, { id }) : null;
+    return last?.entrypointIsNamed && last.entrypoint && files.has(last.entrypoint)
+      ? last.entrypoint
+      : undefined;
   }
 
   private readEntrypoint(agent: Agent, code: string): Promise<FileTree> {
@@ -94,7 +122,7 @@ export class SavesService {
   }
 
   private async tryCreate(sql: Sql, draft: Draft): Promise<Version | null> {
-    const { caller, note, expectedVersion } = draft;
+    const { caller, note, expectedVersion, readsProject = true } = draft;
     assertNotArchived(draft.agent);
     if (typeof expectedVersion === 'number') await assertExpected(sql, draft.agent, expectedVersion);
     const agent = await adopt(sql, draft.agent);
@@ -108,7 +136,7 @@ export class SavesService {
       agentId: agent.id,
     });
     return sql
-      .row(CREATE_VERSION, { ...draft, agent, versionId, note, change, jobs })
+      .row(CREATE_VERSION, { ...draft, agent, versionId, note, readsProject, change, jobs })
       .catch(explainFullBacklog);
   }
 }

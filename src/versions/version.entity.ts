@@ -1,6 +1,7 @@
 import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
 import type { NewChange } from '../access/index.js';
 import { Agent, agentSubject } from '../agents/index.js';
+import type { Fault } from '../platform/index.js';
 import type { Lock, Runtime } from '../runtimes/index.js';
 import type { CanaryPlan, CanaryRecord } from './canary.js';
 import type { DeployFailure, DeployStage } from './deploy-failure.js';
@@ -28,6 +29,12 @@ export class VersionRow {
   /** Adopted from an agent's single file. It has no image. */
   @Column('boolean', { default: false }) legacy!: boolean;
   @Column('jsonb') files!: FileIndex;
+  /** Null stands for the runtime's usual one. */
+  @Column('text', { nullable: true }) entrypoint!: string | null;
+  /** Whether a deploy named it in place of the project's own, so that later deploys keep it. */
+  @Column('boolean', { default: false }) entrypointIsNamed!: boolean;
+  /** Whether its build follows tsconfig.json and the like. One that first did not must give the same image again. */
+  @Column('boolean', { default: false }) readsProject!: boolean;
   /** What the save asked for, kept with the version so that a retried job does the same. */
   @Column('jsonb', { default: {} }) intent!: DeployIntent;
   @Column('json', { nullable: true }) paramsSchema!: ParamsSchema;
@@ -42,6 +49,7 @@ export class VersionRow {
   @Column('text', { nullable: true }) stage!: DeployStage | null;
   @Column('jsonb', { nullable: true }) canary!: CanaryRecord | null;
   @Column('json', { nullable: true }) failure!: DeployFailure | null;
+  @Column('json', { nullable: true }) warnings!: Fault[] | null;
   @Column('text', { default: '' }) buildLog!: string;
   @Column('text', { nullable: true }) note!: string | null;
   @Column('text') createdBy!: string;
@@ -73,11 +81,19 @@ export enum VersionStatus {
 /** A version as callers see it: without its bulky columns, and with what follows from its agent. */
 export type Version = Omit<
   VersionRow,
-  'versionNo' | 'files' | 'lock' | 'requirementsDigest' | 'buildLog' | `rebuild${string}` | 'servedAt'
+  | 'versionNo'
+  | 'files'
+  | `entrypoint${string}`
+  | 'lock'
+  | 'requirementsDigest'
+  | 'buildLog'
+  | `rebuild${string}`
+  | 'servedAt'
 > &
   Derived;
 
 export interface Derived {
+  entrypoint: string;
   hasPackages: boolean;
   number: number;
   status: VersionStatus;

@@ -34,6 +34,7 @@ export class VersionType {
     ),
   )
   imageRef!: string | null;
+  @Field(() => String, doc('The file that runs as the agent.')) entrypoint!: string;
   @Field(() => JsonScalar, maybe('Its PARAMS. Null when it takes any object.')) paramsSchema!: unknown;
   @Field(() => String, maybe('What its author said about it.')) note!: string | null;
   @Field(() => String, doc('The key or service that saved it.')) createdBy!: string;

@@ -17,6 +17,7 @@ import { VersionRow, type Derived, type Version } from './version.entity.js';
 /** The file names of agent `a`'s runtime. */
 export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
 export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
+export const ENTRYPOINT_OF_VERSION = `coalesce(v.entrypoint, ${ENTRYPOINT_OF_AGENT})`;
 export const NOTIFY = `pg_notify('${SIGNAL_CHANNEL}', :signal)`;
 
 const WITH_AGENT = 'pawl.agent_versions v join pawl.agents a on a.id = v.agent_id';
@@ -29,10 +30,20 @@ const STORED = columnsOf(
   VersionRow,
   ...(['id', 'agentId', 'state', 'legacy', 'intent', 'paramsSchema', 'imageRef', 'stage', 'canary'] as const),
   ...(['failure', 'note', 'createdBy', 'createdAt', 'finishedAt', 'activatedAt'] as const),
+  ...(['readsProject', 'warnings'] as const),
 );
-const DERIVED = computed<Derived>('number', 'hasPackages', 'environment', 'agentName', 'runtime', 'status');
+const DERIVED = computed<Derived>(
+  'number',
+  'hasPackages',
+  'environment',
+  'agentName',
+  'runtime',
+  'status',
+  'entrypoint',
+);
 const VERSION = `${STORED.replace(/\w+/g, 'v.$&')},
   v.version_no as number, ${LOCK} is not null as has_packages, a.environment, a.name as agent_name, a.runtime,
+  ${ENTRYPOINT_OF_VERSION} as entrypoint,
   case when v.state <> 'BUILT' then v.state
        when v.id = a.active_version_id then 'ACTIVE'
        when v.id = a.canary_version_id then 'CANARY'
@@ -95,6 +106,18 @@ const KEPT_FILES = `coalesce(
   (select jsonb_build_object(${REQUIREMENTS_OF_AGENT}, file_digest) from pawl.single_file_packages where runtime = a.runtime),
   '{}')`;
 
+const KEPT_ENTRYPOINT = `coalesce(
+  (select entrypoint from pawl.agent_versions where id = a.active_version_id), ${ENTRYPOINT_OF_AGENT})`;
+
+/** That of the newest version that is live or on its way, or else of the last attempt. */
+export const FIND_ENTRYPOINT = statement(
+  `select v.entrypoint, v.entrypoint_is_named from ${WITH_AGENT}
+   where a.id = :id and (v.version_no >= a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))
+   order by coalesce(v.id in (a.active_version_id, a.canary_version_id), false)
+     or v.state <> 'FAILED' and v.version_no > a.high_water_mark desc, v.version_no desc limit 1`,
+  columnsOf(VersionRow, 'entrypoint', 'entrypointIsNamed'),
+);
+
 const newestWhere = (condition: string): Statement<Pick<VersionRow, 'versionNo' | 'createdBy'>> =>
   statement(
     `select v.version_no, v.created_by from ${WITH_AGENT}
@@ -105,7 +128,8 @@ const newestWhere = (condition: string): Statement<Pick<VersionRow, 'versionNo' 
 export const FIND_PENDING_CHANGE_OF_OTHER_FILES = newestWhere(
   `v.version_no >= :agent.highWaterMark
    and (v.state = 'BUILDING' and v.version_no > a.high_water_mark or v.id = a.canary_version_id)
-   and v.files - ${ENTRYPOINT_OF_AGENT} <> ${KEPT_FILES} - ${ENTRYPOINT_OF_AGENT}`,
+   and (v.files - ${ENTRYPOINT_OF_VERSION} <> ${KEPT_FILES} - ${KEPT_ENTRYPOINT}
+     or ${ENTRYPOINT_OF_VERSION} <> ${KEPT_ENTRYPOINT})`,
 );
 
 export const FIND_NEWER_WORK = newestWhere(
@@ -122,9 +146,16 @@ export const CREATE_VERSION = prepared(
            (:agent.lastVersionNo::int, :agent.highWaterMark::int, :agent.activeVersionId::uuid, :agent.canaryVersionId::uuid)
      returning *
    ), v as (
-     insert into pawl.agent_versions (id, agent_id, version_no, state, files, intent, note, created_by)
+     insert into pawl.agent_versions
+       (id, agent_id, version_no, state, files, entrypoint, entrypoint_is_named, reads_project, intent, note, created_by)
      select :versionId, id, last_version_no, 'BUILDING',
-       case when :keepsOtherFiles then ${KEPT_FILES} else '{}' end || :files.index, :intent, :note, :caller.actor
+       case when :keepsOtherFiles
+         then ${KEPT_FILES} || jsonb_build_object(${KEPT_ENTRYPOINT}, :files.index::jsonb -> :entrypoint.path::text)
+         else :files.index end,
+       case when :keepsOtherFiles then ${KEPT_ENTRYPOINT} else :entrypoint.path end,
+       :entrypoint.isNamed or :keepsOtherFiles
+         and exists (select from pawl.agent_versions where id = a.active_version_id and entrypoint_is_named),
+       :readsProject, :intent, :note, :caller.actor
      from a returning *
    ), stored as (${INSERT_CONTENTS}), logged as (${INSERT_CHANGE} from v)
    select ${VERSION}, ${enqueue(':jobs')} as jobs from v, a`,

@@ -64,6 +64,12 @@ export class VersionsResolver {
     return failure ? new RedeployError(failure).faults : [];
   }
 
+  @ResolveField(() => [UserError], doc('What its build let pass, but may fail a run or surprise its author.'))
+  warnings(@CurrentCaller() caller: Caller, @Parent() version: Version): readonly Fault[] {
+    authorize(caller, SEES_CODE, version.environment);
+    return version.warnings ?? [];
+  }
+
   @ResolveField(() => String, bulky('What its build printed.'))
   async buildLog(
     @CurrentCaller() caller: Caller,

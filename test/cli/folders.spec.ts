@@ -31,7 +31,39 @@ describe('init', () => {
   });
 });
 
+describe('an entrypoint of another name', () => {
+  it('is named once, which also tells the runtime', async () => {
+    const cwd = folderOf({ 'src/job.ts': "import { output } from 'pawl/agent';\noutput(1);" });
+    const deploy = (...words: string[]) => cli.run(['deploy', '-a', 'named', ...words], { cwd });
+    expect(await deploy()).toMatchObject({ code: 1, stderr: expect.stringContaining('--entrypoint') });
+    expect(await deploy('--entrypoint', 'src/job.ts')).toMatchObject({ code: 0 });
+    expect(await cli.json('run', 'named')).toMatchObject({ output: 1 });
+    writeFileSync(join(cwd, 'src/job.ts'), '');
+    expect(await deploy()).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Warning: src/job.ts holds no code'),
+    });
+  });
+
+  it("is taken from the project's own command", async () => {
+    const cwd = folderOf({
+      'pyproject.toml': '[project.scripts]\napp = "app:main"',
+      'src/app/__init__.py': 'import pawl\ndef main(): pawl.output(2)',
+    });
+    expect(await cli.run(['deploy', '-a', 'packaged'], { cwd })).toMatchObject({ code: 0 });
+    expect(await cli.json('run', 'packaged')).toMatchObject({ output: 2 });
+  });
+});
+
 describe('what is uploaded', () => {
+  it('takes a link only to a file that is uploaded anyway', async () => {
+    const folder = folderOf({ 'NOTES.md': 'notes', '.env': 'A=1' });
+    symlinkSync('NOTES.md', join(folder, 'README.md'));
+    expect(await readFolder(folder)).toMatchObject([{ content: 'notes' }, { content: 'notes' }]);
+    symlinkSync('.env', join(folder, 'settings'));
+    await expect(readFolder(folder)).rejects.toThrow('settings is a link');
+  });
+
   it("follows the repository's .gitignore from above the agent's folder", async () => {
     const repository = folderOf({
       '.git/HEAD': '',
@@ -54,6 +86,8 @@ describe('what is uploaded', () => {
       'agent.py~',
       'py3/pyvenv.cfg',
       'py3/lib/x.py',
+      'conda/conda-meta/history',
+      '.tox/log',
     ];
     expect(await pathsIn(folderOf(Object.fromEntries(files.map((path) => [path, '']))))).toEqual([
       'agent.py',

@@ -128,3 +128,13 @@ it('types over a selection of several lines, and wraps one in a bracket', async 
   await page.keyboard.type('c');
   expect(await lines()).toEqual(['(c)']);
 });
+
+it('opens an entrypoint of another name, and keeps it', async () => {
+  const agent = await pawl.createAgent();
+  succeeded(await agent.deploy({ 'app/run.py': 'print(1)\n' }, { entrypoint: 'app/run.py' }));
+  const page = await edit(agent);
+  await write(page, 'app/run.py', 'import pawl\npawl.output(2)\n');
+  await press(page, 'Deploy');
+  await see(page, 'v2 is live.');
+  expect(await agent.run()).toMatchObject({ output: 2 });
+});

@@ -16,6 +16,7 @@ const SOURCE = graphql(`
       code
       version(number: $number) {
         number
+        entrypoint
         files {
           path
           content
@@ -50,5 +51,5 @@ function sourceOf(runtime: Agent['runtime'], { agent }: ResultOf<typeof SOURCE>)
   if (agent?.version) return agent.version;
   const texts = typeof agent?.code === 'string' ? { [ENTRYPOINT[runtime]]: agent.code } : TEMPLATES[runtime];
   const files = Object.entries(texts).map(([path, content]) => ({ path, content, base64: false }));
-  return { number: 0, files };
+  return { number: 0, entrypoint: ENTRYPOINT[runtime], files };
 }

@@ -2,7 +2,6 @@ import { Alert, Badge, Box, Button, Group, Paper, Stack, TextInput } from '@mant
 import { useHotkeys } from '@mantine/hooks';
 import { File, Info, Rocket } from 'lucide-react';
 import { useCallback, useState, type ReactElement } from 'react';
-import { ENTRYPOINT } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { FileEditor } from '../code/file-editor';
@@ -24,9 +23,8 @@ import { useDraft, type Source } from './use-draft';
 export function Editor({ opened }: { opened: Source }): ReactElement {
   const agent = useAgent();
   const { flag, can } = useViewer();
-  const entrypoint = ENTRYPOINT[agent.runtime];
   const draft = useDraft(agent.id, opened);
-  const { changed, update } = draft;
+  const { entrypoint, changed, update } = draft;
   const deploy = useDeploy(agent, draft);
   const [chosen, setChosen] = useState(entrypoint);
   const [focus, setFocus] = useState<Fault>();
@@ -54,6 +52,7 @@ export function Editor({ opened }: { opened: Source }): ReactElement {
         {flag.enabled && (
           <FileList
             files={draft.files}
+            entrypoint={entrypoint}
             current={file.path}
             changed={changed}
             faults={deploy.faults}

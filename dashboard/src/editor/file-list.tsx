@@ -2,7 +2,7 @@ import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
 import { memo, useState, type ReactElement } from 'react';
-import { ENTRYPOINT, REQUIREMENTS_FILE } from '../../../src/runtimes/files';
+import { REQUIREMENTS_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { confirmLoss, reportFailure } from '../ui/action';
@@ -14,6 +14,7 @@ import { textOf, type SourceFile } from './source-file';
 
 interface FileListProps {
   files: SourceFile[];
+  entrypoint: string;
   current: string;
   changed: Set<string>;
   faults: readonly Fault[];
@@ -22,13 +23,19 @@ interface FileListProps {
   onChange?: (files: SourceFile[]) => void;
 }
 
-export function FileList({ files, current, changed, faults, onOpen, onChange }: FileListProps): ReactElement {
+export function FileList({
+  files,
+  entrypoint,
+  current,
+  changed,
+  faults,
+  onOpen,
+  onChange,
+}: FileListProps): ReactElement {
   const { runtime } = useAgent();
   const paths = files
     .map(({ path }) => path)
-    .sort(
-      (a, b) => Number(b === ENTRYPOINT[runtime]) - Number(a === ENTRYPOINT[runtime]) || a.localeCompare(b),
-    );
+    .sort((a, b) => Number(b === entrypoint) - Number(a === entrypoint) || a.localeCompare(b));
   const without = (removed: string): SourceFile[] => files.filter(({ path }) => path !== removed);
   const put = (file: SourceFile, replaced = file.path): void => {
     onChange?.([...without(replaced), file]);
@@ -45,7 +52,9 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
   const pickPackage = (): void => {
     const path = REQUIREMENTS_FILE[runtime];
     const file = files.find((each) => each.path === path);
-    const before = file ? textOf(file) : '';
+    // A new requirements.txt takes the place of pyproject.toml's list, unless it includes that.
+    const start = runtime === 'PYTHON' && paths.includes('pyproject.toml') ? '-e .\n' : '';
+    const before = file ? textOf(file) : start;
     if (before === null)
       return reportFailure(new Error(`${path} is not UTF-8 or UTF-16 text. Replace it first.`));
     modals.open({
@@ -65,7 +74,7 @@ export function FileList({ files, current, changed, faults, onOpen, onChange }: 
         <Text size="sm" fw={600} flex={1}>
           Files
         </Text>
-        {onChange && current !== ENTRYPOINT[runtime] && (
+        {onChange && current !== entrypoint && (
           <>
             <IconButton
               icon={Pencil}

@@ -1,6 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useMemo } from 'react';
-import { ENTRYPOINT } from '../../../src/runtimes/files';
 import { refOf, type Agent } from '../agents/current-agent';
 import { request } from '../api/client';
 import { graphql } from '../api/graphql';
@@ -75,13 +74,15 @@ export function useDeploy(agent: Agent, draft: Draft): Deploy {
         note: draft.note.trim() || undefined,
         expectedVersion: flag.enabled && !overwrite ? basedOn : undefined,
       };
-      const entrypoint = files.find(({ path }) => path === ENTRYPOINT[agent.runtime]) as SourceFile;
+      const entrypoint = files.find(({ path }) => path === draft.entrypoint) as SourceFile;
       // A save, unlike a deploy, gives single-file code the packages that it has been running with.
       const staysSingleFile =
         runsSingleFile(agent) && files.length === 1 && Object.keys(options).length === 0;
       const { outcome } = await (!flag.enabled || staysSingleFile
         ? request(SAVE, { input: { ...input, code: textOf(entrypoint) ?? '' } })
-        : request(DEPLOY, { input: { ...input, ...options, files, wait: false } }));
+        : request(DEPLOY, {
+            input: { ...input, ...options, files, entrypoint: draft.entrypoint, wait: false },
+          }));
       return { ...outcome, files: flag.enabled ? files : [entrypoint] };
     },
   });
@@ -92,7 +93,8 @@ export function useDeploy(agent: Agent, draft: Draft): Deploy {
   const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && status !== 'FAILED');
 
   const settle = useEffectEvent(() => {
-    if (sent && succeeded) draft.deployed({ number: sent.version?.number ?? 0, files: sent.files });
+    if (sent && succeeded)
+      draft.deployed({ number: sent.version?.number ?? 0, entrypoint: draft.entrypoint, files: sent.files });
     // Should the editor close first, the author's own version is no conflict.
     else if (sent?.version) draft.update({ basedOn: sent.version.number });
   });

@@ -6,10 +6,12 @@ import type { SourceFile } from './source-file';
 /** Files as the server has them. The number is 0 where they are no version. */
 export interface Source {
   number: number;
+  entrypoint: string;
   files: SourceFile[];
 }
 
 export interface Draft {
+  entrypoint: string;
   files: SourceFile[];
   changed: Set<string>;
   note: string;
@@ -40,6 +42,7 @@ export function useDraft(agentId: string, opened: Source): Draft {
   useEffect(() => dropIfDeployed(), []);
 
   return {
+    entrypoint: source.entrypoint,
     files,
     changed: new Set(editsBetween(source.files, files).map(([path]) => path)),
     note,

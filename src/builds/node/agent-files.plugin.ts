@@ -9,13 +9,30 @@ import {
   type Plugin,
   type PluginBuild,
 } from 'esbuild';
-import type { FileTree } from '../../platform/storage/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import { loadedPackage } from './packages.plugin.js';
+import { isRelative, packageNameOf, type NodeProject } from './project.js';
 
 export const NAMESPACE = 'pawl-agent';
-const SUFFIXES = ['', '.ts', '.tsx', '.js', '.jsx', '.json', '/index.ts', '/index.tsx', '/index.js'];
+
+/** What one bundle is made from. */
+export interface Inputs {
+  project: NodeProject;
+  layer: string | null;
+  /** Scripts that take the place of the agent's own files, or are added to them. */
+  rewritten: ReadonlyMap<string, string>;
+  /** Whether the launcher loads its packages, which it does for the agent's main thread alone. */
+  isMain: boolean;
+}
+
+/** What went into it. */
+export class Reached {
+  /** Each of the agent's files, as esbuild was given it. */
+  readonly files = new Map<string, string | Buffer>();
+  /** The packages that they import, other than by `import()`. */
+  readonly packages = new Set<string>();
+}
 
 export function loaderOf(path: string): Loader {
   if (path.endsWith('.json')) return 'json';
@@ -23,65 +40,76 @@ export function loaderOf(path: string): Loader {
 }
 
 /** Serves a version's files from memory, so that no import can reach a file of the server's. */
-export function agentFiles(files: FileTree, layer: string | null, loaded: Set<string>): Plugin {
+export function agentFiles(inputs: Inputs, reached: Reached): Plugin {
+  const { project, rewritten } = inputs;
   return {
     name: NAMESPACE,
     setup(build) {
       build.onResolve({ filter: /.*/ }, async (args) => {
         if (args.pluginData) return undefined;
-        const isOwn = /^(\.\.?(\/|$)|\/)/.test(args.path);
-        const found = isOwn ? findOwn(files, args) : await findPackage(build, layer, args);
-        if (found) return found;
-        // A dynamic import or a require may be optional, so it is left to fail when it runs.
-        if (args.kind !== 'import-statement') return { external: true };
-        const remedy = isOwn
-          ? "It is not among the agent's files."
-          : 'Add its package to "dependencies" in package.json.';
-        return { errors: [{ text: `nothing provides "${args.path}". ${remedy}` }] };
+        const { path, importer, kind } = args;
+        if (path.startsWith('\0')) return { path: path.slice(1), namespace: NAMESPACE };
+        const { file, outside } = project.resolve(path, importer, kind === 'require-call');
+        if (file) return { path: file, namespace: NAMESPACE };
+        const found = outside && (await findPackage(build, inputs, { ...args, path: outside }));
+        if (!found) return missing(project, args);
+        if (kind !== 'dynamic-import') reached.packages.add(packageNameOf(outside));
+        return found;
       });
       build.onLoad({ filter: /.*/, namespace: NAMESPACE }, async ({ path }) => {
-        loaded.add(path);
-        const contents = files.get(path) ?? '';
-        return {
-          contents: await withOwnLocation(path, contents.toString()).catch(() => contents),
-          loader: loaderOf(path),
-        };
+        const source = rewritten.get(path) ?? project.files.get(path) ?? '';
+        const contents = await withOwnLocation(project, path, source.toString()).catch(() => source);
+        reached.files.set(path, contents);
+        return { contents, loader: loaderOf(path) };
       });
     },
   };
 }
 
-function findOwn(files: FileTree, { importer, path }: OnResolveArgs): OnResolveResult | null {
-  const stem = posix.relative(GUEST.code, posix.resolve(GUEST.code, posix.dirname(importer), path));
-  // TypeScript has an import name the file that it would emit.
-  const sources = [stem.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'), stem.replace(/\.js$/, '.tsx')];
-  const found = [...SUFFIXES.map((suffix) => posix.join('.', stem + suffix)), ...sources].find((each) =>
-    files.has(each),
-  );
-  return found ? { path: found, namespace: NAMESPACE } : null;
+/** How a script that Pawl adds names exactly one file. */
+export const exactly = (path: string): string => JSON.stringify(`\0${path}`);
+
+function missing(project: NodeProject, { path, kind }: OnResolveArgs): OnResolveResult {
+  const text = `nothing provides "${path}". ${remedyFor(project, path)}`;
+  if (kind === 'import-statement') return { errors: [{ text }] };
+  // A dynamic import or a require may be optional.
+  return {
+    external: true,
+    warnings: [{ text: `${text} Unless that is caught, a run that gets to this line will fail.` }],
+  };
+}
+
+function remedyFor(project: NodeProject, specifier: string): string {
+  if (isRelative(specifier)) return "It is not among the agent's files.";
+  if (specifier.startsWith('#')) return `"imports" in package.json leads to none of the agent's files.`;
+  if (/^[@~]\//.test(specifier)) return `"paths" in tsconfig.json leads to none of the agent's files.`;
+  return project.isDevelopmentOnly(specifier)
+    ? 'Move its package from "devDependencies" to "dependencies" in package.json.'
+    : 'Add its package to "dependencies" in package.json.';
 }
 
 async function findPackage(
   build: PluginBuild,
-  layer: string | null,
-  { path, kind }: OnResolveArgs,
+  { project, layer, isMain }: Inputs,
+  { path, kind, importer }: OnResolveArgs,
 ): Promise<OnResolveResult | null> {
   if (path === 'pawl/agent') return { path: GUEST.nodeSdk, external: true };
-  if (isBuiltin(path)) return { external: true };
+  if (isBuiltin(path)) return { path, external: true };
   if (!layer) return null;
   const found = await build.resolve(path, { kind, resolveDir: '/', pluginData: true });
   if (!found.path.startsWith(`${layer}/`)) return null;
   const file = GUEST.layer.NODE + found.path.slice(layer.length);
   return kind === 'import-statement' && /\.[cm]?js$/.test(file)
-    ? loadedPackage(file)
+    ? loadedPackage(file, { isPreloaded: isMain, asCommonJs: project.isCommonJs(importer) })
     : { path: file, external: true };
 }
 
-/** In a bundle every file would think that it is the entrypoint, and look for its data there. */
-async function withOwnLocation(path: string, source: string): Promise<string> {
+/** In a bundle every file would think that it is the bundle, and look for its data there. */
+async function withOwnLocation(project: NodeProject, path: string, source: string): Promise<string> {
   if (
-    path === ENTRYPOINT.NODE ||
+    (path === ENTRYPOINT.NODE && !project.isRead) ||
     !SOURCE_FILE.NODE.test(path) ||
+    !project.files.has(path) ||
     !/import\.meta|__(dir|file)name/.test(source)
   )
     return source;
@@ -102,6 +130,8 @@ async function withOwnLocation(path: string, source: string): Promise<string> {
       sourcefile: path,
       sourcemap: 'inline',
       define,
+      keepNames: project.isRead,
+      tsconfigRaw: project.tsconfigRaw,
       logLevel: 'silent',
     })
   ).code;

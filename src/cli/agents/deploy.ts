@@ -15,7 +15,8 @@ const DEPLOY = graphql(`mutation AgentDeploy($input: AgentDeployInput!) { agentD
   version { id number } userErrors { code message field stage file line } } }`);
 const BUILD_PROGRESS =
   graphql(`subscription BuildProgress($id: ID!) { buildProgress(versionId: $id) { log version {
-  id number status errors { code message field stage file line } agent { activeVersion { number } } } } }`);
+  id number status errors { code message field stage file line } warnings { code message file line }
+  agent { activeVersion { number } } } } }`);
 
 type DeployOptions = Omit<InputOf<typeof DEPLOY>, 'agent' | 'files'>;
 
@@ -23,8 +24,12 @@ export function addDeployCommands(program: Program): void {
   program
     .command('deploy')
     .description('validate, build and activate the agent in a folder')
-    .argument('[dir]', 'the folder that holds agent.py or agent.ts', '.')
+    .argument('[dir]', "the agent's folder", '.')
     .option('-a, --agent <name>', "the agent (default: the folder's name)")
+    .option(
+      '--entrypoint <file>',
+      'the file that runs as the agent, from the top of the folder; later deploys keep it',
+    )
     .option('-m, --note <text>', 'a few words on what changed')
     .option('--upgrade', 'resolve the requirements again, even if they are unchanged')
     .option('--no-activate', 'build it, and leave it READY for `pawl promote`')
@@ -41,6 +46,7 @@ export function addDeployCommands(program: Program): void {
       examples(
         'pawl deploy',
         'pawl deploy --watch',
+        'pawl deploy --entrypoint src/main.ts',
         'pawl deploy --canary 10',
         'pawl deploy agents/triage -m "Shorter prompt"',
       ),
@@ -52,8 +58,10 @@ export function addDeployCommands(program: Program): void {
         offeringPackages(session, { agent, folder: dir, files }, () =>
           deploy(session, agent, files, options),
         );
-      if (watch) await (await import('./watch.js')).deployOnChange(session, dir, send);
-      else await send(await (await import('../folder.js')).readAgentFolder(dir));
+      const { readAgentFolder } = await import('./agent-folder.js');
+      const read = (): Promise<Upload[]> => readAgentFolder(session, agent, dir, rest.entrypoint);
+      if (watch) await (await import('./watch.js')).deployOnChange(session, dir, read, send);
+      else await send(await read());
     });
 }
 
@@ -82,11 +90,11 @@ export async function followBuild(
   noticeWaitForSlot(session, id);
   let version;
   for await (const news of session.api.subscribe(BUILD_PROGRESS, () => ({ id }))) {
-    if (news.log) session.progress(color.dim(plain(news.log)));
+    if (news.log) session.progress(plain(news.log).replace(/.+/g, tint));
     version = news.version;
   }
   if (!version) throw CliError.of('ERROR', `The server did not report on the build of v${number}.`);
-  const { status, errors } = version;
+  const { status, errors, warnings } = version;
   const serving = version.agent.activeVersion?.number;
   const stillServing = serving ? `v${serving} is still serving.` : 'Nothing is serving yet.';
   if (status === 'FAILED') {
@@ -95,8 +103,10 @@ export async function followBuild(
   }
   const text =
     describeRelease(agent, version) ?? `${agent} v${number} is built, and ${status}. ${stillServing}`;
-  session.answer({ agent, number, status, serving }, text);
+  session.answer({ agent, number, status, serving, ...(warnings.length > 0 && { warnings }) }, text);
 }
+
+const tint = (line: string): string => (line.startsWith('Warning: ') ? color.yellow(line) : color.dim(line));
 
 async function save(
   { api, environment }: Session,
@@ -110,16 +120,8 @@ async function save(
     return await send();
   } catch (error) {
     if (!(error instanceof CliError) || error.faults[0]?.code !== 'AGENT_NOT_FOUND') throw error;
-    await api.mutate(CREATE_AGENT, { environment, name: agent, runtime: runtimeOf(files) });
+    const runtime = (await import('./agent-folder.js')).runtimeOf(files, options.entrypoint);
+    await api.mutate(CREATE_AGENT, { environment, name: agent, runtime });
     return send();
   }
-}
-
-function runtimeOf(files: Upload[]): 'PYTHON' | 'NODE' {
-  const has = (name: string): boolean => files.some(({ path }) => path.toLowerCase() === name);
-  if (has('agent.py') !== has('agent.ts')) return has('agent.py') ? 'PYTHON' : 'NODE';
-  throw CliError.of(
-    'NO_ENTRYPOINT',
-    'A new agent needs exactly one of agent.py and agent.ts, at the top of its folder.',
-  );
 }

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { watch } from 'chokidar';
 import { CliError } from '../cli-error.js';
-import { readAgentFolder, type Upload } from '../folder.js';
+import type { Upload } from '../folder.js';
 import { isNeverUploaded, relativePath } from '../ignore-rules.js';
 import type { Session } from '../session.js';
 import { color } from '../terminal.js';
@@ -16,9 +16,10 @@ const QUIET_MS = 150;
 export async function deployOnChange(
   session: Session,
   folder: string,
+  read: () => Promise<Upload[]>,
   deploy: (files: Upload[]) => Promise<void>,
 ): Promise<never> {
-  await readAgentFolder(folder);
+  await read();
   const root = resolve(folder);
   const watcher: EventEmitter = watch(root, {
     ignoreInitial: true,
@@ -35,7 +36,7 @@ export async function deployOnChange(
     await delay(QUIET_MS);
     if (changes !== seen) continue;
     try {
-      const files = await readAgentFolder(folder);
+      const files = await read();
       if (!isDeepStrictEqual(files, sent)) {
         await deploy((sent = files));
         session.progress(color.dim(`Watching ${folder} for changes. Ctrl-C stops.\n`));

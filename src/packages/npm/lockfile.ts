@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import semver from 'semver';
 import type { WorkFolder } from '../../sandbox/index.js';
+import { splitSpec } from './package-file.js';
 
 export interface Placed {
   name?: string;
@@ -19,11 +20,17 @@ export interface Lockfile {
 
 export const idOf = ({ name, version }: { name: string; version: string }): string => `${name}@${version}`;
 
+/** `alias` is the name by which others ask for it, which is mostly its real one. */
+type Named = Placed & { name: string; alias: string };
+
 /** The packages of a lockfile that have a tarball of their own, under their real names. */
-export function placedIn(lockfile: string): (Placed & { name: string })[] {
+export function placedIn(lockfile: string): Named[] {
   return Object.entries((JSON.parse(lockfile) as Lockfile).packages)
     .filter(([path, { inBundle }]) => path !== '' && !inBundle)
-    .map(([path, placed]) => ({ ...placed, name: placed.name ?? path.replace(/^.*node_modules\//, '') }));
+    .map(([path, placed]) => {
+      const alias = path.replace(/^.*node_modules\//, '');
+      return { ...placed, name: placed.name ?? alias, alias };
+    });
 }
 
 /** The optional dependencies that nothing in the lockfile meets. npm writes such a file, and then refuses to install it. */
@@ -36,6 +43,9 @@ export function unmetIn(lockfile: string): string[] {
     );
   return placed
     .flatMap(({ optionalDependencies = {} }) => Object.entries(optionalDependencies))
+    .map(([name, range]): [string, string] =>
+      range.startsWith('npm:') ? splitSpec(range.slice(4)) : [name, range],
+    )
     .filter(([name, range]) => !isMet(name, range))
     .map(([name, version]) => idOf({ name, version }));
 }
@@ -54,6 +64,6 @@ export function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<strin
 }
 
 /** npm's hidden lockfile lists what it really installed, without the optional packages that it passed over. */
-export async function installedIn(folder: WorkFolder): Promise<(Placed & { name: string })[]> {
+export async function installedIn(folder: WorkFolder): Promise<Named[]> {
   return placedIn(await text(folder.read('node_modules/.package-lock.json')));
 }

@@ -3,13 +3,14 @@ import { text as readText } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
 import type { FileTree } from '../../platform/storage/index.js';
-import { Runtime, type Lock } from '../../runtimes/index.js';
+import { readPackageJson, Runtime, stringsIn, valueAt, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadFolder, type WorkFolder } from '../../sandbox/index.js';
 import { BuildSandbox, ToolFailedError, type BuildJob, type Tool } from '../build-sandbox.js';
 import type { DownloadJob } from '../download.js';
 import {
   Installer,
   type Declaration,
+  type Declared,
   type Download,
   type Keep,
   type Read,
@@ -18,7 +19,9 @@ import {
 import { NPM_REGISTRY, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
+import { nodeSuits } from './engines.js';
 import { idOf, installedIn, manifestOf, placedIn, unmetIn, type Lockfile, type Placed } from './lockfile.js';
+import { readPackageLock, seedOf } from './package-lock.js';
 import { readDependency, readPackageFile, splitSpec } from './package-file.js';
 import { explainPicks, startingLockOf } from './upstream.js';
 
@@ -54,8 +57,15 @@ export class NpmInstaller extends Installer {
     return `${JSON.stringify({ dependencies: Object.fromEntries(specs.map(splitSpec)) }, null, 2)}\n`;
   }
 
-  declarations(files: FileTree, limits: RequirementLimits): Read<Declaration> {
-    return readPackageFile(files, limits);
+  suits(identity: string, range: string): boolean {
+    return nodeSuits(identity, range);
+  }
+
+  declarations(files: FileTree, limits: RequirementLimits): Declared {
+    const read = readPackageFile(files, limits);
+    const [range] = stringsIn(valueAt(readPackageJson(files), 'engines.node'));
+    const interpreter = range ? { range, file: 'package.json' } : undefined;
+    return { ...read, interpreter, ...(read.items.length > 0 && readPackageLock(files)) };
   }
 
   requirements(declarations: Declaration[]): Promise<Read<Requirement>> {
@@ -79,13 +89,34 @@ export class NpmInstaller extends Installer {
     requirements: Requirement[],
     mirror: Mirror,
     job: BuildJob,
+    { lockFile }: Declared,
+  ): Promise<Pick<Lock, 'packages' | 'layout'>> {
+    const project = this.project(requirements);
+    if (!lockFile) return this.place(project, mirror, job);
+    try {
+      return await this.place(
+        new Map([...project, ['package-lock.json', seedOf(lockFile, mirror.packages)]]),
+        mirror,
+        job,
+      );
+    } catch (error) {
+      if (!(error instanceof ToolFailedError)) throw error;
+      job.log(`The allowed versions cannot be placed as in ${lockFile.file}, so they are resolved afresh.\n`);
+      return this.place(project, mirror, job);
+    }
+  }
+
+  private async place(
+    project: FileTree,
+    mirror: Mirror,
+    job: BuildJob,
   ): Promise<Pick<Lock, 'packages' | 'layout'>> {
     const npm = await this.npm(
       ['install', '--package-lock-only', '--omit-lockfile-registry-resolved'],
       mirror,
     );
     const takeOut = (work: WorkFolder): Promise<string> => readText(work.read('package-lock.json'));
-    const layout = await this.sandbox.produce(npm, this.project(requirements), takeOut, job);
+    const layout = await this.sandbox.produce(npm, project, takeOut, job);
     const unmet = unmetIn(layout);
     if (unmet.length > 0)
       throw new ToolFailedError('BUILD_FAILED', `No allowed version fits ${unmet.join(', ')}.`);
@@ -153,7 +184,7 @@ async function downloadInto(
   for (const message of explained) job.warn(message);
   job.progress('Storing the files');
   const closure = new Map(installed.map((each) => [idOf(each), each]));
-  const names = new Set(installed.map(({ name }) => name));
+  const names = new Set(installed.map(({ alias }) => alias));
   const downloads: Download[] = [];
   // Tarballs of "@a/b" and "a-b" share a file name, so scoped ones are packed apart.
   for (const scoped of [true, false]) {

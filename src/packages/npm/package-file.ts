@@ -43,7 +43,9 @@ export function readPackageFile(files: FileTree, limits: RequirementLimits): Rea
       start,
     );
   const lineOf = keyLines(content, start);
-  const items = Object.entries(dependencies as Record<string, string>).map(([name, spec]) => ({
+  // The SDK is in every sandbox. A project lists it for its author's own machine.
+  const listed = Object.entries(dependencies as Record<string, string>).filter(([name]) => name !== 'pawl');
+  const items = listed.map(([name, spec]) => ({
     text: `${name}@${spec}`,
     hashes: [],
     place: { file, line: lineOf.get(name), field: name },

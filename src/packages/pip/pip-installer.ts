@@ -1,15 +1,16 @@
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
-import { satisfies } from '@renovatebot/pep440';
+import { satisfies, validRange } from '@renovatebot/pep440';
 import type { FileTree } from '../../platform/storage/index.js';
-import { Runtime, type Lock } from '../../runtimes/index.js';
+import { ENTRYPOINT, entrypointOf, normalizePythonName, Runtime, type Lock } from '../../runtimes/index.js';
 import { Downloader, GUEST, readProgram, type DownloadSpec } from '../../sandbox/index.js';
 import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
 import type { DownloadJob } from '../download.js';
 import {
   Installer,
   type Declaration,
+  type Declared,
   type Download,
   type Keep,
   type Read,
@@ -18,7 +19,7 @@ import {
 import { PYTHON_INDEX, type Mirror } from '../mirror.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
-import { readRequirementsFile } from './requirements-file.js';
+import { readPythonRequirements } from './python-requirements.js';
 import { explainPicks, pinsOf } from './upstream.js';
 
 type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
@@ -45,7 +46,7 @@ export class PipInstaller extends Installer {
   }
 
   normalizeName(name: string): string {
-    return name.toLowerCase().replace(/[-_.]+/g, '-');
+    return normalizePythonName(name);
   }
 
   satisfies(version: string, range: string): boolean {
@@ -56,8 +57,19 @@ export class PipInstaller extends Installer {
     return specs.map((spec) => `${spec}\n`).join('');
   }
 
-  declarations(files: FileTree, limits: RequirementLimits): Read<Declaration> {
-    return readRequirementsFile(files, limits);
+  suits(identity: string, range: string): boolean {
+    const [, minor] = /^\w+-3(\d+)/.exec(identity) ?? [];
+    // The name does not tell the patch release.
+    const patches = Array.from({ length: 30 }, (_, patch) => `3.${minor}.${patch}`);
+    return !minor || !validRange(range) || patches.some((version) => satisfies(version, range));
+  }
+
+  declarations(
+    files: FileTree,
+    limits: RequirementLimits,
+    entrypoint = entrypointOf(Runtime.PYTHON, files) ?? ENTRYPOINT.PYTHON,
+  ): Declared {
+    return readPythonRequirements(files, limits, entrypoint);
   }
 
   async requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>> {
@@ -115,46 +127,41 @@ export class PipInstaller extends Installer {
     });
   }
 
-  async resolve(requirements: Requirement[], mirror: Mirror, job: BuildJob): Promise<Pick<Lock, 'packages'>> {
-    const pip = await this.pip(['download', `--dest=${GUEST.work}/wheels`], mirror);
-    const wanted = this.wanted(specsOf(requirements));
-    const chosen = new Set(await this.sandbox.produce(pip, wanted, (work) => work.list('wheels'), job));
+  async resolve(
+    requirements: Requirement[],
+    mirror: Mirror,
+    job: BuildJob,
+    { lockFile, constraints = [] }: Declared,
+  ): Promise<Pick<Lock, 'packages'>> {
+    const locked = new Map<string, string[]>();
+    for (const { name, version } of lockFile?.packages ?? [])
+      locked.set(name, [...(locked.get(name) ?? []), version]);
+    const params = {
+      index: PYTHON_INDEX,
+      wanted: specsOf(requirements),
+      locked: Object.fromEntries(locked),
+      constraints,
+    };
+    const work = { files: new Map(), takeOut: () => Promise.resolve() };
+    const chosen = new Set(
+      await this.sandbox.run<string[]>(
+        { ...(await tools()), entry: 'resolve.py', params, mirror, work },
+        job,
+      ),
+    );
     return { packages: mirror.packages.filter(({ file }) => chosen.has(file)) };
   }
 
+  /** The mirror offers nothing but the lock's releases. */
   async install(lock: Lock, mirror: Mirror, keep: Keep, job: BuildJob): Promise<string> {
-    const pins = lock.packages.map(({ name, version }) => {
-      const files = mirror.packages.filter((each) => each.name === name);
-      return [`${name}==${version}`, ...files.map(({ digest }) => `--hash=sha256:${digest}`)].join(' ');
-    });
-    const target = `${GUEST.work}/layer`;
-    const options = ['--no-deps', '--require-hashes', '--no-compile', '--ignore-installed'];
-    const pip = await this.pip(['install', ...options, `--target=${target}`], mirror);
-    const params = { compile: target, mountedAt: GUEST.layer.PYTHON };
-    return this.sandbox.produce(
-      { ...pip, params },
-      this.wanted(pins),
-      (work) => keep(work.pack('layer')),
-      job,
-    );
-  }
-
-  private wanted(lines: string[]): FileTree {
-    return new Map([['wanted.txt', Buffer.from(this.writeRequirements(lines))]]);
-  }
-
-  private async pip(command: string[], mirror: Mirror): Promise<Tool> {
-    const args = [
-      ...command,
-      ...PIP_OPTIONS,
-      '--no-cache-dir',
-      // With no retry, pip takes a page that it could not fetch for an empty one, and does not say so.
-      '--retries=2',
-      `--timeout=${this.settings.buildTimeoutSeconds}`,
-      `--index-url=${PYTHON_INDEX}`,
-      `-r${GUEST.work}/wanted.txt`,
-    ];
-    return { ...(await tools()), entry: 'run_pip.py', args, mirror, variables: { TMPDIR: GUEST.work } };
+    const params = {
+      index: PYTHON_INDEX,
+      names: lock.packages.map(({ name }) => name),
+      target: `${GUEST.work}/layer`,
+      mountedAt: GUEST.layer.PYTHON,
+    };
+    const tool = { ...(await tools()), entry: 'install.py', params, mirror };
+    return this.sandbox.produce(tool, new Map(), (work) => keep(work.pack('layer')), job);
   }
 
   /** A configured index is the only source, so pip's own extra ones are switched off. */

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
-import type { Place } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
-import { REQUIREMENTS_FILE } from '../../runtimes/index.js';
-import type { Declaration, Read } from '../installer.js';
-import { MAX_SPEC_LENGTH, type RequirementLimits } from '../requirement-limits.js';
+import { PYPROJECT } from '../../runtimes/index.js';
+import type { RequirementLimits } from '../requirement-limits.js';
+import { extrasIn, type RequirementList } from './requirement-list.js';
 
 /** Those of Python's `splitlines`, which pip uses. */
 // eslint-disable-next-line no-control-regex
@@ -13,19 +12,19 @@ const INCLUDE = /^(?:-r\s*|--requirement[\s=]+)(\S.*)$/;
 /** These ask for what every build does anyway. */
 const NEEDLESS_OPTION = /^--(require-hashes|prefer-binary|only-binary)\b/;
 const HASH_OPTION = /--hash[\s=]+sha256:([\da-f]{64})\b/gi;
-const LOCATION = /^[^;]*([@/\\]|\.(whl|zip|tar\.gz)\s*(;|$))|^\./i;
+/** The project itself, with or without extras, as `uv export` writes it. */
+const OWN_PROJECT = /^(?:(?:-e|--editable)[\s=]*)?\.\/?(\[[\w\s,.-]*\])?$/;
 
-/** Splits requirements.txt into its requirements, as pip does. What each one says is for pip's own parser. */
-export function readRequirementsFile(files: FileTree, limits: RequirementLimits): Read<Declaration> {
-  const read: Read<Declaration> = { items: [], faults: [] };
-  const count = (): void =>
-    limits.assertCount(read.items.length + read.faults.length, REQUIREMENTS_FILE.PYTHON);
-  const refuse = (message: string, place: Place): void => {
-    read.faults.push({ code: 'UNSUPPORTED', message, ...place });
-    count();
-  };
+/** Splits a requirements file as pip does. If a line names the project itself, it returns that line's extras. */
+export function addRequirementsFile(
+  list: RequirementList,
+  files: FileTree,
+  limits: RequirementLimits,
+  first: string,
+): string[] | undefined {
+  let ownExtras: string[] | undefined;
   // A set's iterator also visits what is added on the way, and never visits a file twice.
-  const included = new Set([REQUIREMENTS_FILE.PYTHON]);
+  const included = new Set([first]);
 
   for (const file of included) {
     for (const { text, line } of logicalLines(limits.read(files, file))) {
@@ -34,31 +33,35 @@ export function readRequirementsFile(files: FileTree, limits: RequirementLimits)
       if (include) {
         const path = posix.join(posix.dirname(file), include.replaceAll('\\', '/'));
         if (files.has(path)) included.add(path);
-        else refuse("-r can only name one of the agent's own files, and this one is not among them.", place);
+        else
+          list.refuse(
+            "-r can only name one of the agent's own files, and this one is not among them.",
+            place,
+          );
         continue;
       }
       if (NEEDLESS_OPTION.test(text)) continue;
       const hashes = [...text.matchAll(HASH_OPTION)].map(([, hash = '']) => hash.toLowerCase());
       const requirement = text.replace(HASH_OPTION, '').trim();
       const option = /(?:^|\s)(--[a-z-]{1,40}|-[a-z]|(?<=^)-)/i.exec(requirement)?.[1];
-      if (option === '--hash' || !requirement) {
-        refuse('--hash takes sha256: and 64 hex digits, and follows its requirement after a "\\".', place);
+      if (OWN_PROJECT.test(text) && files.has(PYPROJECT)) {
+        ownExtras = [...(ownExtras ?? []), ...extrasIn(text)];
+      } else if (option === '--hash' || !requirement) {
+        list.refuse(
+          '--hash takes sha256: and 64 hex digits, and follows its requirement after a "\\".',
+          place,
+        );
       } else if (option) {
-        refuse(
+        list.refuse(
           `The option ${option} is not supported: packages come from Pawl's mirror alone. Remove it.`,
           place,
         );
-      } else if (requirement.length > MAX_SPEC_LENGTH) {
-        refuse(`A requirement may have ${MAX_SPEC_LENGTH} characters.`, place);
-      } else if (LOCATION.test(requirement)) {
-        refuse('A URL or a path cannot be a requirement. Name an allowed package.', place);
       } else {
-        read.items.push({ text: requirement, hashes, place });
-        count();
+        list.add(requirement, place, hashes);
       }
     }
   }
-  return read;
+  return ownExtras;
 }
 
 /** Joins continued lines and drops comments. Each result has the number of its first line. */

@@ -6,8 +6,9 @@ import importlib.util
 import marshal
 
 import pawl
-from _pawl_imports import Fault, ImportCheck
+from _pawl_imports import ImportCheck
 from _pawl_leading import LeadingImports
+from _pawl_start import Fault, Start
 from _pawl_syntax import most_namesakes
 
 # Bytecode that is never compared with its source stays valid wherever the image is unpacked.
@@ -42,7 +43,12 @@ for path, text in sources.items():
         encoded = binascii.b2a_base64(header + marshal.dumps(code), newline=False)
         bytecode[importlib.util.cache_from_source(path)] = encoded.decode()
 
-check = ImportCheck(trees, pawl.params["paths"])
-faults = faults or check.starting_at(pawl.params["entry"])
-imports = [] if faults else LeadingImports(check).starting_at(pawl.params["entry"])
-pawl.output({"faults": faults, "bytecode": bytecode, "imports": imports})
+if faults:
+    pawl.output({"faults": faults})
+else:
+    start = Start(pawl.params["entry"], trees, pawl.params["roots"], pawl.params["functions"])
+    check = ImportCheck(trees, pawl.params["paths"], start)
+    faults = check.at_start()
+    imports = [] if faults else LeadingImports(check).starting_with(start.files)
+    warnings = [*check.later(), *start.warnings]
+    pawl.output({"faults": faults, "warnings": warnings, "bytecode": bytecode, "imports": imports, "start": start.plan()})

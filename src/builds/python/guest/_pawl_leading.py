@@ -17,8 +17,8 @@ class LeadingImports:
         self.entered: set[str] = set()
         self.statements: list[str] = []
 
-    def starting_at(self, entry: str) -> list[str]:
-        self.passes_file(entry)
+    def starting_with(self, files: list[str]) -> list[str]:
+        all(map(self.passes_file, files))
         return list(dict.fromkeys(self.statements))
 
     def passes_file(self, file: str) -> bool:
@@ -36,7 +36,7 @@ class LeadingImports:
 
     def passes_import(self, parts: list[str], names: list[str]) -> bool:
         if self.check.is_own(parts[0]):
-            stems = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+            stems = [self.check.stem_of(parts[:depth]) for depth in range(1, len(parts) + 1)]
             stems += [f"{stems[-1]}/{name}" for name in names]
             files = filter(None, map(self.check.file_of, stems))
             return self.check.extensions.isdisjoint(stems) and all(map(self.passes_file, files))

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 # With any of these in a module, its names cannot be told from its text.
 DYNAMIC = {"*", "__getattr__", "globals", "locals", "vars", "exec", "setattr", "modules", "global_enum"}
+# A `try`, `with` or `if` that mentions one of these knows that an import under it may not be there.
+GUARDS = {"ImportError", "ModuleNotFoundError", "TYPE_CHECKING", "version_info", "platform", "find_spec"}
 HAS_OWN_CODE = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef, _ast.Lambda, _ast.GeneratorExp, _ast.ListComp, _ast.SetComp, _ast.DictComp)
 
 
@@ -22,6 +24,24 @@ def startup_imports(body: list[_ast.stmt], is_script: bool) -> Iterator[_ast.Imp
             yield from startup_imports(statement.body, is_script)
         elif is_script and isinstance(statement, _ast.If) and is_main_guard(statement.test):
             yield from startup_imports(statement.body, is_script)
+
+
+def unguarded_imports(body: list[_ast.stmt]) -> Iterator[_ast.Import | _ast.ImportFrom]:
+    """The imports whose failure nothing seems to expect, wherever they are."""
+    pending: list[_ast.AST] = list(reversed(body))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, (_ast.Import, _ast.ImportFrom)):
+            yield node
+            continue
+        guards = [
+            *(item.context_expr for item in getattr(node, "items", ())),
+            *([node.test] if isinstance(node, _ast.If) else ()),
+            *(handler.type for handler in getattr(node, "handlers", ()) if handler.type),
+        ]
+        if not any(GUARDS & names_in(guard) for guard in guards):
+            fields = ("finalbody", "orelse", "handlers", "cases", "body")
+            pending.extend(child for field in fields for child in reversed(getattr(node, field, ())))
 
 
 def is_main_guard(test: _ast.expr) -> bool:
@@ -44,7 +64,7 @@ def edits_search_path(tree: _ast.Module) -> bool:
     return False
 
 
-def names_in(tree: _ast.Module) -> set[str]:
+def names_in(tree: _ast.AST) -> set[str]:
     """Every name that a module mentions, and so may define."""
     fields = ("id", "name", "asname", "attr", "rest")
     mentions = (getattr(node, field, None) for node in walk(tree) for field in fields)

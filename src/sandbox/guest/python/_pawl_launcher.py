@@ -7,10 +7,10 @@ import gc
 import os
 import site
 import sys
-from _frozen_importlib_external import SourceFileLoader
 
 import _pawl_channel as channel
 import _pawl_interpreter as interpreter
+import _pawl_project as project
 import _pawl_replay as replay
 
 CODE, LAYER = interpreter.CODE, interpreter.LAYER
@@ -43,7 +43,7 @@ def run() -> None:
     script.__file__ = path
     sys.modules["__main__"] = script
     try:
-        SourceFileLoader("__main__", path).exec_module(script)
+        project.run(script, path)
     except SystemExit as ending:
         if ending.code is not None and ending.code != 0:
             raise

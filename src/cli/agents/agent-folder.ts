@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { entrypointOf } from '../../runtimes/entrypoint.js';
+import { ENTRYPOINT, SOURCE_FILE, type RuntimeName } from '../../runtimes/files.js';
+import { CliError } from '../cli-error.js';
+import { findEntrypoint, findFolder, readFolder, type Upload } from '../folder.js';
+import { graphql } from '../graphql.js';
+import type { Session } from '../session.js';
+
+const ENTRYPOINTS = graphql(`query Entrypoints($environment: String, $name: String!) {
+  agent(environment: $environment, name: $name) { activeVersion { entrypoint } latestVersion { entrypoint } } }`);
+
+const RUNTIMES: RuntimeName[] = ['PYTHON', 'NODE'];
+
+/** Refuses a folder in which nothing could start, so that a slip of `cd` uploads nothing. */
+export async function readAgentFolder(
+  { api, environment }: Session,
+  name: string,
+  folder: string,
+  named?: string,
+): Promise<Upload[]> {
+  const root = await findFolder(folder);
+  const has = (path?: string): boolean => path !== undefined && existsSync(join(root, path));
+  if (named !== undefined && !has(named.replaceAll('\\', '/')))
+    throw CliError.of('NO_ENTRYPOINT', `There is no ${named} in ${root}.`);
+  if (named !== undefined || (await findEntrypoint(root))) return readFolder(folder);
+
+  const files = has('pyproject.toml') || has('package.json') ? await readFolder(folder) : undefined;
+  if (files && runtimesOf(files).length > 0) return files;
+  // An earlier deploy may have named one. The wrong folder is the likelier fault, so no other is reported in its place.
+  const agent = await api.query(ENTRYPOINTS, { environment, name }).catch(() => null);
+  if (has(agent?.activeVersion?.entrypoint) || has(agent?.latestVersion?.entrypoint))
+    return files ?? readFolder(folder);
+  throw CliError.of(
+    'NO_ENTRYPOINT',
+    `There is no agent.py or agent.ts in ${root}. Name another file with --entrypoint, or start an agent with \`pawl init\`.`,
+  );
+}
+
+/** The runtime of a new agent. */
+export function runtimeOf(files: Upload[], named?: string | null): RuntimeName {
+  const [runtime, other] = named
+    ? RUNTIMES.filter((each) => SOURCE_FILE[each].test(named))
+    : runtimesOf(files);
+  if (runtime && !other) return runtime;
+  throw CliError.of(
+    'NO_ENTRYPOINT',
+    'A new agent needs exactly one of agent.py and agent.ts, at the top of its folder, or a source file as its --entrypoint.',
+  );
+}
+
+function runtimesOf(files: Upload[]): RuntimeName[] {
+  const usual = RUNTIMES.filter((each) => files.some(({ path }) => path.toLowerCase() === ENTRYPOINT[each]));
+  if (usual.length > 0) return usual;
+  const tree = new Map(
+    files.map(({ path, content, base64 }) => [path, Buffer.from(content, base64 ? 'base64' : 'utf8')]),
+  );
+  return RUNTIMES.filter((each) => entrypointOf(each, tree));
+}
