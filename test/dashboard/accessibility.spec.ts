@@ -19,6 +19,8 @@ PARAMS = [{"name": "order", "type": "integer", "label": "Order", "required": Tru
 print("Refunding")
 pawl.call("tool.shop.refund", pawl.params)
 `;
+const END_TRANSITIONS =
+  'document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())';
 let runId: string;
 
 beforeAll(async () => {
@@ -37,32 +39,40 @@ beforeAll(async () => {
   await pawl.withScopes(['READ']);
 });
 
+/** The dark page is the light one but for its colours. */
+const LOOKS = [
+  { colorScheme: 'light', width: 375, options: {} },
+  { colorScheme: 'dark', width: 1360, options: { runOnly: ['color-contrast', 'link-in-text-block'] } },
+  { colorScheme: 'light', width: 1360, options: {} },
+] as const;
+
 /** Once all of it is drawn, the page breaks none of axe's rules, shows no error, and does not scroll sideways. */
 async function expectSound(page: Page, name: string) {
   await page.getByRole('heading', { level: 1 }).waitFor();
   await until(async () => (await page.locator('.mantine-Skeleton-root').count()) === 0);
   await page.evaluate(AXE);
-  const { violations } = await page.evaluate<AxeResults>('axe.run({ resultTypes: ["violations"] })');
-  expect({
-    name,
-    violations: violations.flatMap(({ nodes }) => nodes.map((node) => node.failureSummary + node.html)),
-    errors: await page.getByRole('button', { name: 'Try again' }).count(),
-    overflow: await page.evaluate('Math.max(document.documentElement.scrollWidth - innerWidth, 0)'),
-  }).toEqual({ name, violations: [], errors: 0, overflow: 0 });
+  for (const { colorScheme, width, options } of LOOKS) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await page.setViewportSize({ width, height: 860 });
+    await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
+    await page.evaluate(END_TRANSITIONS);
+    const settings = JSON.stringify({ resultTypes: ['violations'], ...options });
+    const { violations } = await page.evaluate<AxeResults>(`axe.run(${settings})`);
+    expect({
+      where: [name, colorScheme, width],
+      violations: violations.flatMap(({ nodes }) => nodes.map((node) => node.failureSummary + node.html)),
+      errors: await page.getByRole('button', { name: 'Try again' }).count(),
+      overflow: await page.evaluate('Math.max(document.documentElement.scrollWidth - innerWidth, 0)'),
+    }).toEqual({ where: [name, colorScheme, width], violations: [], errors: 0, overflow: 0 });
+  }
 }
 
-it.each([
-  ['light', 1360],
-  ['dark', 1360],
-  ['light', 375],
-] as const)('shows every page soundly in %s at %i pixels', async (colorScheme, width) => {
+it("shows every page soundly in light, in dark and at a phone's width", async () => {
   const page = await browser.open(pawl);
   const sections = await page.getByRole('navigation').getByRole('link').all();
   const paths = await Promise.all(sections.map(async (link) => (await link.getAttribute('href'))!));
   expect(paths.length).toBeGreaterThan(10);
   const tabs = ['', '/versions', '/versions/2', '/history', '/code'].map((tab) => `agents/clerk${tab}`);
-  await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-  await page.setViewportSize({ width, height: 860 });
 
   for (const path of [...paths, 'approvals?view=all', `runs/${runId}`, 'nowhere', ...tabs]) {
     await page.goto(new URL(path, `${pawl.url}/dashboard/default/`).href);
@@ -76,7 +86,8 @@ it.each([
   await press(page, 'Start the run');
   await expectSound(page, 'a form with a fault');
   await press(page, 'Cancel');
-  if (width < 768) await press(page, 'Menu');
+  await page.setViewportSize({ width: 375, height: 860 });
+  await press(page, 'Menu');
   await press(page, 'Sign out');
   await see(page, 'Sign in to Pawl');
   await expectSound(page, 'signing in');
