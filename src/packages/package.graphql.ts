@@ -55,6 +55,12 @@ export class PackageAllowInput {
   )
   files?: FileInput[] | null;
 
+  @Field(
+    () => String,
+    maybe('The entrypoint among the files, if a deploy has to name it. A script may list its own packages.'),
+  )
+  entrypoint?: string | null;
+
   @Field(() => String, maybe('Any text, under which `packageAllowProgress` reports.')) progressId?:
     string | null;
 }

@@ -50,7 +50,7 @@ export class PackagesService {
     if (!specs === !files)
       throw new DomainError('INVALID_INPUT', 'Give either specs or files.', { field: 'specs' });
     const { requirements, ...versions }: Wanted = files
-      ? await this.readProject(runtime, files)
+      ? await this.readProject(runtime, files, input.entrypoint ?? undefined)
       : { requirements: await this.readSpecs(runtime, specs ?? []) };
     if (requirements.length === 0) return [];
     // Naming a revoked release brings it back, and it is the admin who has to do that, not a project's author.
@@ -130,7 +130,11 @@ export class PackagesService {
     });
   }
 
-  private async readProject(runtime: Runtime, uploads: readonly Upload[]): Promise<Wanted> {
+  private async readProject(
+    runtime: Runtime,
+    uploads: readonly Upload[],
+    entrypoint?: string,
+  ): Promise<Wanted> {
     const installer = this.installers.of[runtime];
     // On Windows and macOS, Requirements.txt is requirements.txt.
     const spelled = (path: string): string =>
@@ -138,13 +142,20 @@ export class PackagesService {
     const files = new Map(
       [...readUploads(uploads, PROJECT_LIMITS)].map(([path, content]) => [spelled(path), content]),
     );
-    const declared = installer.declarations(files, new RequirementLimits(this.settings.maxRequirements));
+    const declared = installer.declarations(
+      files,
+      new RequirementLimits(this.settings.maxRequirements),
+      entrypoint,
+    );
     const read = await installer.requirements(declared.items, SILENT_JOB);
     throwFaults([...declared.faults, ...read.faults]);
+    // They reach an installer outside any sandbox, so only their names and ranges do.
+    const written = (declared.constraints ?? []).map((text) => ({ text, hashes: [], place: {} }));
+    const limits = written.length > 0 ? (await installer.requirements(written, SILENT_JOB)).items : [];
     return {
       requirements: read.items,
       locked: declared.lockFile?.packages,
-      constraints: declared.constraints,
+      constraints: limits.map(({ name, range }) => name + range),
     };
   }
 

@@ -36,6 +36,38 @@ it('says which Node the newest major needs, and when the only one that fits need
   expect((await asking('^1')).warnings).toEqual([expect.stringContaining('so it may fail')]);
 });
 
+it("allows the versions in a project's lock file, also of what its packages need", async () => {
+  for (const version of ['1.0.0', '1.1.0']) {
+    index.wheel('inner', version);
+    index.wheel('outer', version, { requires: ['inner'] });
+    index.tarball('inner', version);
+    index.tarball('outer', version, { dependencies: { inner: '^1' } });
+  }
+  const locked = ['inner', 'outer'].map((name) => ({ name, version: '1.0.0' }));
+  const python = {
+    'pyproject.toml': '[project]\nname = "bot"\ndependencies = ["outer"]\n',
+    'uv.lock': locked.map(({ name }) => `[[package]]\nname = "${name}"\nversion = "1.0.0"\n`).join(''),
+  };
+  const node = {
+    'package.json': '{ "dependencies": { "outer": "^1" } }',
+    // It does not say that outer needs inner. That has to come from the registry.
+    'package-lock.json': JSON.stringify({
+      packages: Object.fromEntries(locked.map(({ name, version }) => [`node_modules/${name}`, { version }])),
+    }),
+  };
+  const expected = { packages: locked, warnings: [], userErrors: [] };
+  expect(await allow('PYTHON', python)).toEqual(expected);
+  const constrained = `${python['pyproject.toml']}[tool.uv]\nconstraint-dependencies = ["inner<1.1", "outer<1.1"]\n`;
+  expect(await allow('PYTHON', { 'pyproject.toml': constrained })).toEqual(expected);
+  expect(await allow('NODE', node)).toEqual(expected);
+  expect(
+    await allow('PYTHON', { ...python, 'uv.lock': python['uv.lock'].replace('1.0.0', '0.9') }),
+  ).toMatchObject({
+    warnings: [expect.stringContaining("The lock file's versions could not be used")],
+    userErrors: [],
+  });
+});
+
 it('offers the admin, and no one else, to allow what a deploy lacks', async () => {
   index.wheel('offered', '1.0');
   const cwd = folderOf({ ...saying('hi'), 'requirements.txt': 'offered' });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
 import { VIEWER } from '../access/login.js';
 import { CliError, EXIT } from '../cli-error.js';
 import type { Upload } from '../folder.js';
@@ -17,7 +18,7 @@ const PROGRESS = graphql(
   `subscription AllowProgress($id: String!) { packageAllowProgress(progressId: $id) }`,
 );
 const RUNTIME = graphql(`query AgentRuntime($environment: String, $name: String!) {
-  agent(environment: $environment, name: $name) { runtime } }`);
+  agent(environment: $environment, name: $name) { runtime latestVersion { entrypoint } } }`);
 
 type Request = InputOf<typeof ALLOW>;
 type Runtime = Request['runtime'];
@@ -59,14 +60,19 @@ async function follow(
 }
 
 /** The request for all that the project in a folder needs. */
-export async function requestFor(folder: string, runtime?: Runtime): Promise<Request> {
+export async function requestFor(folder: string, runtime?: Runtime, entrypoint?: string): Promise<Request> {
   const { readFolder } = await import('../folder.js');
   const files = await readFolder(folder, (path) => MAY_LIST_PACKAGES.test(path));
   const found = MARKS.map((marks) =>
     (['PYTHON', 'NODE'] as const).filter((each) => files.some(({ path }) => marks[each].test(path))),
   ).find(({ length }) => length === 1)?.[0];
-  const chosen = runtime ?? found;
-  if (chosen) return { runtime: chosen, files };
+  const chosen = runtime ?? (entrypoint?.endsWith('.py') ? 'PYTHON' : found);
+  if (chosen)
+    return {
+      runtime: chosen,
+      files,
+      entrypoint: entrypoint && posix.normalize(entrypoint.replaceAll('\\', '/')),
+    };
   const message = `The files in ${folder} do not tell the runtime. Name it: pawl packages allow python --from ${shellWord(folder)}`;
   throw CliError.of('USAGE', message, EXIT.usage);
 }
@@ -97,6 +103,7 @@ export async function offeringPackages(
     if (!found) throw error;
     await allow(session, {
       runtime: found.runtime,
+      entrypoint: found.latestVersion?.entrypoint,
       files: files.filter(({ path }) => MAY_LIST_PACKAGES.test(path)),
     });
     return deploy();

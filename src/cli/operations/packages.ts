@@ -29,6 +29,7 @@ export function addPackageCommands(program: Program): void {
     .argument('[runtime]', 'python or node', runtime)
     .argument('[specs...]', 'as pip or npm takes them')
     .option('--from <dir>', 'in place of specs, all that the project in this folder needs')
+    .option('--entrypoint <file>', 'with --from, a Python script of another name that lists its own packages')
     .addHelpText(
       'after',
       examples(
@@ -37,11 +38,11 @@ export function addPackageCommands(program: Program): void {
         'pawl packages allow node openai zod@4',
       ),
     )
-    .action(async (runtime, specs, { from }, command) => {
+    .action(async (runtime, specs, { from, entrypoint }, command) => {
       const request =
         from === undefined
           ? runtime && specs.length > 0 && { runtime, specs }
-          : specs.length === 0 && (await requestFor(from, runtime));
+          : specs.length === 0 && (await requestFor(from, runtime, entrypoint));
       if (!request) return command.error('error: give either a runtime and specs, or --from');
       const session = new Session(program.opts());
       show(session, await allow(session, request), 'The project lists no packages.');
