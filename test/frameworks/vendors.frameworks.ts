@@ -103,3 +103,11 @@ it("Python's do too", async () => {
   expect(denied).toEqual([]);
   expect(logText).toContain('no tool has the address api.smith.langchain.com/runs');
 });
+
+it("an MCP server starts by its command's name, and its own requests are checked and replayed", async () => {
+  const { output, denied } = await runAcrossWorkers('mcp-stdio.ts');
+  expect(JSON.parse(output.order)).toEqual({ method: 'GET', url: '/orders/7' });
+  expect(output.refused).toContain('NOT_GRANTED');
+  expect(denied).toEqual(['GET https://elsewhere.test/']);
+  expect(shop.lines()).toEqual(['GET /orders/7', 'POST /refunds']);
+});

@@ -62,3 +62,9 @@ it.each([
   };
   expect(readModelRequest(message).fault).toBeDefined();
 });
+
+it("knows a model loop's turn by what the first release sent, too", () => {
+  const turn = (args: any, releasedArgs?: any) =>
+    probeOf({ kind: 'model', endpoint: 'messages', args, releasedArgs }, { step: 'ask' });
+  expect(turn({ _top: 1 }, { $top: 1 }).releasedKeys!()).toEqual([turn({ $top: 1 }).facts.key]);
+});
