@@ -18,6 +18,7 @@ import journalCompression from './74-journal-compression.js';
 import blobRecords from './76-blob-records.js';
 import installationKeys from './77-installation-keys.js';
 import journalBlobs from './80-journal-blobs.js';
+import executableFiles from './81-executable-files.js';
 import waits from './84-waits.js';
 import runEvents from './86-run-events.js';
 import versionProjects from './88-version-projects.js';
@@ -45,6 +46,7 @@ export const MIGRATIONS = [
   blobRecords,
   installationKeys,
   journalBlobs,
+  executableFiles,
   waits,
   runEvents,
   versionProjects,

@@ -7,6 +7,8 @@ import { ENTRYPOINT, type Lock, type Runtime } from '../runtimes/index.js';
 export interface Source {
   runtime: Runtime;
   files: FileTree;
+  /** The paths of those that have their executable bit set. */
+  executables?: string[];
   lock: Lock | null;
   /** The file that runs as the agent. */
   entrypoint: string;

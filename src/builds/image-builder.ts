@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { BuildJob } from '../packages/index.js';
@@ -40,6 +41,7 @@ export class ImageBuilder extends Builder {
     const code = await this.data.withScratch(async (scratch) => {
       const folder = await makePublicFolder(join(scratch, 'code'));
       await writeTree(folder, new Map([...files, ...compiled]));
+      for (const path of source.executables ?? []) await chmod(join(folder, path), 0o755);
       const digest = await this.archives.store(packFolder(folder));
       await this.cache.adopt(digest, folder);
       return digest;

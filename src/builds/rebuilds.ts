@@ -42,12 +42,12 @@ export class Rebuilds implements OnModuleInit {
 
   /** The version's own files and lock. */
   async sourceOf(id: string): Promise<CheckedVersion> {
-    const [{ number, runtime, entrypoint, readsProject }, files, lock] = await Promise.all([
+    const [{ number, runtime, entrypoint, readsProject, executables }, files, lock] = await Promise.all([
       this.versions.getById(id),
       this.lifecycle.filesOf(id),
       this.lifecycle.lockOf(id),
     ]);
-    return { id, number, runtime, files, lock, entrypoint, readsProject };
+    return { id, number, runtime, files, lock, entrypoint, readsProject, executables };
   }
 
   build(version: CheckedVersion, controller = new AbortController()): Promise<string> {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { toUpload } from '../platform/storage/to-upload.js';
 import { CliError, EXIT } from './cli-error.js';
 import { IgnoreRules, isNeverUploaded, relativePath } from './ignore-rules.js';
 
-export type Upload = ReturnType<typeof toUpload>;
+export type Upload = ReturnType<typeof toUpload> & { executable?: boolean };
 
 /** Far past any version's limit: this is the wrong folder, and reading it would only fill memory. */
 const MAX_BYTES = 256 * 2 ** 20;
@@ -22,13 +22,16 @@ export async function readFolder(
   for await (const path of walk(root, '', await IgnoreRules.above(root), wanted)) paths.add(path);
   for (const path of paths) {
     await assertLeadsToUpload(root, path, paths);
-    bytes += (await stat(join(root, path))).size;
+    const { size, mode } = await stat(join(root, path));
+    bytes += size;
     if (bytes > MAX_BYTES)
       throw CliError.of(
         'LIMIT_EXCEEDED',
         `${folder} holds over 256 MiB. List what is not needed in .gitignore.`,
       );
-    uploads.push(toUpload(path, await readFile(join(root, path))));
+    // Windows has no such bit, so the server keeps what it knows.
+    const bit = process.platform !== 'win32' && { executable: (mode & 0o100) !== 0 };
+    uploads.push({ ...toUpload(path, await readFile(join(root, path))), ...bit });
   }
   return uploads;
 }
@@ -42,9 +45,10 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
   await mkdir(folder, { recursive: true });
   const root = await realpath(folder);
   const writes = new Map<string, Buffer>();
+  const bits = new Map<string, boolean>();
   const leftOut: string[] = [];
   const differing: string[] = [];
-  for (const { path, content, base64 } of files) {
+  for (const { path, content, base64, executable } of files) {
     const target = join(root, path);
     if (!(await staysInside(root, target)))
       throw CliError.of('BAD_PATH', `${path} would be written outside ${folder}, or through a link.`);
@@ -52,6 +56,7 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
     if (isNeverUploaded(relativePath(root, target))) leftOut.push(path);
     else if (overwrite || !existsSync(target)) writes.set(target, bytes);
     else if (!bytes.equals(await readFile(target))) differing.push(path);
+    if (executable !== undefined && leftOut.at(-1) !== path) bits.set(target, executable);
   }
   if (differing.length > 0) {
     const message = `These files in ${folder} differ: ${differing.join(', ')}. Pass --force to overwrite them.`;
@@ -61,7 +66,16 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
     await mkdir(dirname(target), { recursive: true });
     await writeFile(target, bytes);
   }
+  // Only --force takes a bit away from a file that was there.
+  for (const [target, isSet] of bits) if (isSet || writes.has(target)) await setExecutable(target, isSet);
   return leftOut;
+}
+
+/** For those who may read it. */
+async function setExecutable(path: string, isSet: boolean): Promise<void> {
+  const { mode } = await stat(path);
+  const wanted = isSet ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
+  if (wanted !== mode) await chmod(path, wanted);
 }
 
 /** A link is sent as a copy, but only of a file that is sent anyway. */

@@ -127,7 +127,7 @@ export class DeployJob implements OnModuleInit {
     files: FileTree,
     { at, ...job }: StagedJob,
   ): Promise<Built> {
-    const { id, number, runtime, entrypoint, readsProject } = version;
+    const { id, number, runtime, entrypoint, readsProject, executables } = version;
     const [lock, source] = await at(DeployStage.REQUIREMENTS, async () => {
       // The lock is read first: if its version is still there afterwards, a null means that it has none.
       const [lock, source] = [await this.lifecycle.lockOf(sourceId), await this.versions.load(sourceId)];
@@ -139,13 +139,13 @@ export class DeployJob implements OnModuleInit {
     const imageRef =
       source.imageRef ??
       (await at(DeployStage.BUILD, () =>
-        this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject }, job),
+        this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject, executables }, job),
       ));
     return { paramsSchema: source.paramsSchema, lock, imageRef };
   }
 
   private async build(version: Version, files: FileTree, { at, ...job }: StagedJob): Promise<Built> {
-    const { id, number, runtime, intent, entrypoint, readsProject } = version;
+    const { id, number, runtime, intent, entrypoint, readsProject, executables } = version;
     const code = files.get(entrypoint)?.toString() ?? '';
     if (entrypoint !== ENTRYPOINT[runtime]) job.log(`The entrypoint is ${entrypoint}\n`);
     if (isBlank(code)) job.warn?.(emptyEntrypoint(entrypoint));
@@ -157,7 +157,7 @@ export class DeployJob implements OnModuleInit {
       this.locks.lock(runtime, files, job, { entrypoint, earlier }),
     );
     const imageRef = await at(DeployStage.BUILD, () =>
-      this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject }, job),
+      this.builder.build({ id, number, runtime, files, lock, entrypoint, readsProject, executables }, job),
     );
     // A package may have been revoked while it was being installed.
     await atStage(DeployStage.REQUIREMENTS, () => this.locks.assertNoneRevoked(runtime, lock));

@@ -25,6 +25,19 @@ export function readAgentFiles(runtime: Runtime, uploads: readonly Upload[], lim
   return files;
 }
 
+/** The paths that a save makes executable, and those of which it does not say. */
+export interface ExecutableBits {
+  set: string[];
+  unsaid: string[];
+}
+
+/** `files` are what `readAgentFiles` made of `uploads`, and so in their order. */
+export function readExecutableBits(files: FileTree, uploads: readonly Upload[]): ExecutableBits {
+  const having = (bit: boolean | null): string[] =>
+    [...files.keys()].filter((_, index) => (uploads[index]?.executable ?? null) === bit);
+  return { set: having(true), unsaid: having(null) };
+}
+
 export function chooseEntrypoint(runtime: Runtime, files: FileTree, named?: string): Entrypoint {
   const own = entrypointOf(runtime, files);
   const path = named === undefined ? own : findNamed(runtime, files, named);

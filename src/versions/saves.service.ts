@@ -7,7 +7,13 @@ import { explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
 import type { FileTree, Upload } from '../platform/storage/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../runtimes/index.js';
 import { adopt, hasCodeWithoutVersion, lockAgent, WRITE_LEGACY_CODE } from './activation.store.js';
-import { chooseEntrypoint, readAgentFiles, type Entrypoint } from './agent-files.js';
+import {
+  chooseEntrypoint,
+  readAgentFiles,
+  readExecutableBits,
+  type Entrypoint,
+  type ExecutableBits,
+} from './agent-files.js';
 import { DeployStage } from './deploy-failure.js';
 import { packFiles, readFiles, type PackedFiles } from './file-content.store.js';
 import { ParamsReader } from './params-reader.js';
@@ -31,6 +37,7 @@ export interface Save {
 
 type Draft = Save & {
   files: PackedFiles;
+  bits: ExecutableBits;
   entrypoint: Entrypoint;
   readsProject?: boolean;
   keepsOtherFiles: boolean;
@@ -51,7 +58,8 @@ export class SavesService {
     const files = await this.read(agent, uploads);
     const wanted = named ?? (await this.findKeptEntrypoint(agent, files));
     const entrypoint = await atStage(DeployStage.FILES, () => chooseEntrypoint(agent.runtime, files, wanted));
-    return this.create({ ...save, files: packFiles(files), entrypoint, keepsOtherFiles: false });
+    const bits = readExecutableBits(files, uploads);
+    return this.create({ ...save, files: packFiles(files), bits, entrypoint, keepsOtherFiles: false });
   }
 
   /** Another version's files, byte for byte. */
@@ -62,6 +70,7 @@ export class SavesService {
     return this.create({
       ...save,
       files: packFiles(files),
+      bits: { set: source.executables, unsaid: [] },
       entrypoint,
       readsProject,
       keepsOtherFiles: false,
@@ -72,7 +81,7 @@ export class SavesService {
   async saveEntrypoint(save: Save, code: string): Promise<Version> {
     const files = packFiles(await this.readEntrypoint(save.agent, code));
     const entrypoint = { path: ENTRYPOINT[save.agent.runtime], isNamed: false };
-    return this.create({ ...save, files, entrypoint, keepsOtherFiles: true });
+    return this.create({ ...save, files, bits: { set: [], unsaid: [] }, entrypoint, keepsOtherFiles: true });
   }
 
   /** The legacy save: no version and no build. */

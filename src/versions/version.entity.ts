@@ -29,6 +29,8 @@ export class VersionRow {
   /** Adopted from an agent's single file. It has no image. */
   @Column('boolean', { default: false }) legacy!: boolean;
   @Column('jsonb') files!: FileIndex;
+  /** The paths of those that have their executable bit set. */
+  @Column('text', { array: true, default: '{}' }) executables!: string[];
   /** Null stands for the runtime's usual one. */
   @Column('text', { nullable: true }) entrypoint!: string | null;
   /** Whether a deploy named it in place of the project's own, so that later deploys keep it. */

@@ -50,6 +50,7 @@ export class VersionFile {
   @Field(() => String, doc('Relative, with / between its parts.')) path!: string;
   @Field(() => String, doc('The text, or the bytes in base64.')) content!: string;
   @Field(() => Boolean, doc('Whether the content is base64.')) base64!: boolean;
+  @Field(() => Boolean, doc('Whether a run can start it as a program.')) executable!: boolean;
 }
 
 @ObjectType('BuildProgress', doc('News of a build.'))

@@ -30,7 +30,7 @@ const STORED = columnsOf(
   VersionRow,
   ...(['id', 'agentId', 'state', 'legacy', 'intent', 'paramsSchema', 'imageRef', 'stage', 'canary'] as const),
   ...(['failure', 'note', 'createdBy', 'createdAt', 'finishedAt', 'activatedAt'] as const),
-  ...(['readsProject', 'warnings'] as const),
+  ...(['readsProject', 'warnings', 'executables'] as const),
 );
 const DERIVED = computed<Derived>(
   'number',
@@ -137,6 +137,15 @@ export const FIND_NEWER_WORK = newestWhere(
    and (v.version_no > a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))`,
 );
 
+/** A file whose bit the save does not give keeps the one that it has in the active version, or else in the last. */
+const EXECUTABLES = `array(
+  select unnest(:bits.set::text[])
+  union select path from unnest((
+      select executables from pawl.agent_versions earlier where earlier.agent_id = a.id
+        and coalesce(earlier.id = a.active_version_id, earlier.version_no = a.last_version_no - 1))) as path
+    where :keepsOtherFiles or path = any(:bits.unsaid::text[])
+  order by 1)`;
+
 /** The version, its files, what to do once it is built, and its job: unless the agent's row has changed. */
 export const CREATE_VERSION = prepared(
   `with a as (
@@ -147,7 +156,8 @@ export const CREATE_VERSION = prepared(
      returning *
    ), v as (
      insert into pawl.agent_versions
-       (id, agent_id, version_no, state, files, entrypoint, entrypoint_is_named, reads_project, intent, note, created_by)
+       (id, agent_id, version_no, state, files, entrypoint, entrypoint_is_named, reads_project, intent, note, created_by,
+        executables)
      select :versionId, id, last_version_no, 'BUILDING',
        case when :keepsOtherFiles
          then ${KEPT_FILES} || jsonb_build_object(${KEPT_ENTRYPOINT}, :files.index::jsonb -> :entrypoint.path::text)
@@ -155,7 +165,7 @@ export const CREATE_VERSION = prepared(
        case when :keepsOtherFiles then ${KEPT_ENTRYPOINT} else :entrypoint.path end,
        :entrypoint.isNamed or :keepsOtherFiles
          and exists (select from pawl.agent_versions where id = a.active_version_id and entrypoint_is_named),
-       :readsProject, :intent, :note, :caller.actor
+       :readsProject, :intent, :note, :caller.actor, ${EXECUTABLES}
      from a returning *
    ), stored as (${INSERT_CONTENTS}), logged as (${INSERT_CHANGE} from v)
    select ${VERSION}, ${enqueue(':jobs')} as jobs from v, a`,

@@ -83,7 +83,10 @@ export class VersionsResolver {
   @ResolveField(() => [VersionFile], bulky('Its files, by path.'))
   @InTurn()
   async files(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<VersionFile[]> {
-    return [...(await this.service.files(caller, version))].map(([path, content]) => toUpload(path, content));
+    return [...(await this.service.files(caller, version))].map(([path, content]) => ({
+      ...toUpload(path, content),
+      executable: version.executables.includes(path),
+    }));
   }
 }
 

@@ -1,4 +1,12 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { readFolder, writeFolder } from '../../src/cli/folder.js';
 import { TEMPLATES } from '../../src/runtimes/templates.js';
@@ -127,6 +135,30 @@ describe('pull', () => {
     expect(code()).toContain('one');
     expect((await cli.run(['pull', 'pulled', '--force'], { cwd })).stderr).toMatch(/Also here.*data\/a\.jpg/);
     expect(code()).toContain('two');
+  });
+
+  it("keeps a script's executable bit, as do a run and a save that does not mention it", async () => {
+    const code = 'import subprocess, pawl\npawl.output(subprocess.getoutput("./greet.sh"))';
+    const files = { 'agent.py': code, 'greet.sh': '#!/bin/sh\necho hi' };
+    const [cwd, copy] = [folderOf(files), folderOf()];
+    const agent = await pawl.deployed(files, 'scripted');
+    const deployWith = (mode: number) => {
+      chmodSync(join(cwd, 'greet.sh'), mode);
+      return cli.run(['deploy', '-a', 'scripted'], { cwd });
+    };
+    await deployWith(0o755);
+    expect(await agent.run()).toMatchObject({ output: 'hi' });
+    expect((await cli.run(['diff', 'scripted', 'v1', 'v2'])).stdout).toContain('greet.sh is now executable');
+
+    await agent.save(`${code}\n`);
+    await agent.deploy(files);
+    expect(await agent.run()).toMatchObject({ output: 'hi', version: { number: 4 } });
+    await cli.run(['pull', 'scripted'], { cwd: copy });
+    const isExecutable = (path: string) => (statSync(join(copy, 'scripted', path)).mode & 0o100) > 0;
+    expect(Object.keys(files).filter(isExecutable)).toEqual(['greet.sh']);
+
+    await deployWith(0o644);
+    expect(await agent.run()).toMatchObject({ output: expect.stringContaining('Permission denied') });
   });
 
   it('writes nothing outside its folder, through a link, or into .git', async () => {

@@ -14,7 +14,8 @@ beforeAll(async () => {
   production = await pawl.withScopes(['READ', 'RUN', 'DEPLOY'], 'production');
 });
 
-const BUILD = 'imageRef paramsSchema packages { name version digest } files { path content base64 }';
+const BUILD =
+  'imageRef paramsSchema packages { name version digest } files { path content base64 executable }';
 const promote = (agent: string, input: object = {}, client = production) =>
   client.mutate(
     'agentPromoteFrom',

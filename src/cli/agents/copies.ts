@@ -11,10 +11,10 @@ import { readAgent } from './agents.js';
 
 const SOURCE = graphql(`query Source($environment: String, $name: String!) {
   agent(environment: $environment, name: $name) { runtime code
-    activeVersion { number entrypoint files { path content base64 } } } }`);
+    activeVersion { number entrypoint files { path content base64 executable } } } }`);
 const SOURCE_AT = graphql(`query SourceAt($environment: String, $name: String!, $from: Int!) {
   agent(environment: $environment, name: $name) {
-    version(number: $from) { number entrypoint files { path content base64 } } } }`);
+    version(number: $from) { number entrypoint files { path content base64 executable } } } }`);
 
 /** Writes a template, and returns its paths. A requirements file that is already there is kept. */
 export async function writeTemplate(folder: string, runtime: keyof typeof TEMPLATES): Promise<string[]> {

@@ -7,7 +7,7 @@ import { onAgent } from './on-agent.js';
 
 const DIFF = graphql(`query Diff($environment: String, $name: String!, $from: Int!, $to: Int!) {
   agent(environment: $environment, name: $name) { diff(from: $from, to: $to) {
-    files { path change binary patch } packages { name change before after } params { name change before after } } } }`);
+    files { path change binary executable patch } packages { name change before after } params { name change before after } } } }`);
 
 export function addDiffCommand(program: Program): void {
   onAgent(program, 'diff', 'compare the files, packages and PARAMS of two versions', 'pawl diff triage v4 v5')
@@ -30,9 +30,10 @@ async function showDiff(session: Session, name: string, from: number, to: number
     ]),
   ];
   const lines = [
-    ...diff.files.map(
-      ({ path, change, patch }) => patch?.replace(/\n$/, '') ?? `${path} is ${change.toLowerCase()}.`,
-    ),
+    ...diff.files.flatMap(({ path, change, patch, executable }) => [
+      patch?.replace(/\n$/, '') ?? `${path} is ${change.toLowerCase()}.`,
+      ...(executable === null ? [] : [`${path} is ${executable ? 'now' : 'no longer'} executable.`]),
+    ]),
     ...section('Packages', diff.packages, (version, name) => `${name} ${version}`),
     ...section('PARAMS', diff.params, (field) => JSON.stringify(field)),
   ];

@@ -41,6 +41,13 @@ export class FileInput implements Upload {
   @Field(() => String, doc('Relative, with / or \\ between its parts.')) path!: string;
   @Field(() => String, doc('The text, or the bytes in base64.')) content!: string;
   @Field(() => Boolean, orElse(false, 'Whether the content is base64.')) base64?: boolean | null;
+  @Field(
+    () => Boolean,
+    maybe(
+      "Whether an agent's run can start it as a program. Unless given, it stays as it is in the serving version.",
+    ),
+  )
+  executable?: boolean | null;
 }
 
 @ArgsType()

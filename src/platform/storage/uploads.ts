@@ -6,6 +6,7 @@ export interface Upload {
   path: string;
   content: string;
   base64?: boolean | null;
+  executable?: boolean | null;
 }
 
 export interface UploadLimits {

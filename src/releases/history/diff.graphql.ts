@@ -19,6 +19,8 @@ class PartDiff {
 export class FileDiff extends PartDiff {
   @Field(() => String, doc('Its path.')) path!: string;
   @Field(() => Boolean, doc('Whether either side is not text.')) binary!: boolean;
+  @Field(() => Boolean, maybe('Its executable bit in the second version, if that differs.'))
+  executable?: boolean;
   @Field(() => String, maybe('Its text in the first version.')) before!: string | null;
   @Field(() => String, maybe('Its text in the second version.')) after!: string | null;
 }

@@ -23,6 +23,7 @@ export interface Difference<T> {
 export interface FileDifference extends Omit<Difference<string>, 'name'> {
   path: string;
   binary: boolean;
+  executable?: boolean;
 }
 
 function compare<T>(
@@ -47,6 +48,22 @@ export function compareFiles(from: FileTree, to: FileTree): FileDifference[] {
   });
 }
 
+/** Adds the files whose executable bit differs, given the paths that have it in each version. */
+export function withExecutableBits(files: FileDifference[], from: string[], to: string[]): FileDifference[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  for (const path of [...from, ...to].filter((each) => from.includes(each) !== to.includes(each))) {
+    const file = byPath.get(path) ?? {
+      path,
+      change: ChangeKind.CHANGED,
+      binary: false,
+      before: null,
+      after: null,
+    };
+    if (file.change !== ChangeKind.REMOVED) byPath.set(path, { ...file, executable: to.includes(path) });
+  }
+  return [...byPath.keys()].sort().map((path) => byPath.get(path)!);
+}
+
 /** npm can lock several versions of one package, which are then listed together. */
 export function compareLocks(from: Lock | null, to: Lock | null): Difference<string>[] {
   const versionsIn = (lock: Lock | null): Map<string, string> => {
@@ -66,7 +83,7 @@ export function compareParams(from: ParamsSchema, to: ParamsSchema): Difference<
 
 /** A shortest patch can take quadratic time, so the search yields as it goes, and gives null when its time is over. */
 export function patchOf({ path, binary, before, after }: FileDifference): Promise<string | null> {
-  if (binary) return Promise.resolve(null);
+  if (binary || before === after) return Promise.resolve(null);
   const [from, to] = [
     before === null ? '/dev/null' : `a/${path}`,
     after === null ? '/dev/null' : `b/${path}`,

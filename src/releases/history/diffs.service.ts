@@ -3,7 +3,7 @@ import type { Caller } from '../../access/index.js';
 import type { Agent } from '../../agents/index.js';
 import { LifecycleService, VersionsService } from '../../versions/index.js';
 import type { DiffArgs, VersionDiff } from './diff.graphql.js';
-import { compareFiles, compareLocks, compareParams } from './diff.js';
+import { compareFiles, compareLocks, compareParams, withExecutableBits } from './diff.js';
 
 @Injectable()
 export class DiffsService {
@@ -24,7 +24,7 @@ export class DiffsService {
     ]);
     const built = from.state === 'BUILT' && to.state === 'BUILT';
     return {
-      files: compareFiles(oldFiles, newFiles),
+      files: withExecutableBits(compareFiles(oldFiles, newFiles), from.executables, to.executables),
       packages: built ? compareLocks(oldLock, newLock) : [],
       params: built ? compareParams(from.paramsSchema, to.paramsSchema) : [],
     };

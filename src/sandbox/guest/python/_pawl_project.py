@@ -15,12 +15,17 @@ if TYPE_CHECKING:
 PLAN = "/agent/__project__/start.json"
 
 
-def run(script: ModuleType, path: str) -> None:
-    if os.path.exists(PLAN):
-        import json
+def read_plan() -> dict[str, Any] | None:
+    if not os.path.exists(PLAN):
+        return None
+    import json
 
-        with open(PLAN, "rb") as file:
-            plan: dict[str, Any] = json.load(file)
+    with open(PLAN, "rb") as file:
+        return json.load(file)
+
+
+def run(script: ModuleType, path: str) -> None:
+    if plan := read_plan():
         extend_search_path(plan["first"], plan["last"])
         if plan["function"]:
             sys.exit(call(plan["module"], plan["function"]))

@@ -4,7 +4,9 @@ import site
 import sys
 
 import _pawl_interpreter as interpreter
+import _pawl_project as project
 
 interpreter.adapt()
 site.addsitedir(interpreter.LAYER)
-sys.path.append(interpreter.CODE)
+plan = project.read_plan() or {"first": [], "last": []}
+sys.path += [*plan["first"], interpreter.CODE, *plan["last"]]
