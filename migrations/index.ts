@@ -21,6 +21,7 @@ import journalBlobs from './80-journal-blobs.js';
 import executableFiles from './81-executable-files.js';
 import waits from './84-waits.js';
 import runEvents from './86-run-events.js';
+import stateAndFiles from './87-state-and-files.js';
 import versionProjects from './88-version-projects.js';
 import agentDeletion from './89-agent-deletion.js';
 
@@ -49,6 +50,7 @@ export const MIGRATIONS = [
   executableFiles,
   waits,
   runEvents,
+  stateAndFiles,
   versionProjects,
   agentDeletion,
 ];

@@ -31,15 +31,21 @@ export {
   AuditService,
   Decision,
   EntryType,
+  FilesService,
   type Approval,
   type AuditEntry,
   RevocationsService,
+  RunEventsService,
   RunLogsService,
   RepeatsService,
   RunsService,
   RunStatus,
+  StateService,
   WorkflowsService,
   type Run,
+  type RunEvent,
+  type RunFile,
+  type StateEntry,
 } from './runs/index.js';
 export { Runtime } from './runtimes/index.js';
 export {

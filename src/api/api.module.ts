@@ -7,6 +7,7 @@ import { FEATURES } from '../features.js';
 import { PlatformModule, provideSettings } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
 import { Dashboard } from './dashboard.js';
+import { FilesController } from './files.controller.js';
 import { Gate } from './gate.js';
 import { GraphQLOptions } from './graphql-options.js';
 import { HealthController } from './health.controller.js';
@@ -25,6 +26,7 @@ class GateModule {}
 @Module({
   imports: [
     PlatformModule,
+    GateModule,
     ...FEATURES.map(({ module }) => module),
     GraphQLModule.forRootAsync<ApolloDriverConfig>({
       driver: ApolloDriver,
@@ -36,6 +38,7 @@ class GateModule {}
     HealthController,
     ProbesController,
     SessionController,
+    FilesController,
     ...FEATURES.flatMap(({ controllers = [] }) => controllers),
   ],
   providers: [

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from 'graphql-ws/client';
 import { CliError, EXIT, type UserErrors } from './cli-error.js';
@@ -60,6 +61,28 @@ export class Api {
     if (!answer) throw this.unreachable(`what answers there, with HTTP ${response.statusCode}, is not Pawl`);
     this.hasAnswered = true;
     return valueOf(answer);
+  }
+
+  /** Streams a file to the server, and gives its id. A refusal may come before all of it is sent. */
+  async upload(path: string, content: Readable, bytes?: number): Promise<string> {
+    const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
+    const headers = {
+      authorization: this.authorization,
+      'content-type': 'application/octet-stream',
+      ...(bytes !== undefined && { 'content-length': bytes }),
+    };
+    const sent = request(this.url + path, { method: 'POST', headers }).on('error', () => undefined);
+    content.on('error', (error) => sent.destroy(error)).pipe(sent);
+    let answer: Answer & { id?: string };
+    try {
+      const [response] = (await once(sent, 'response')) as [IncomingMessage];
+      answer = JSON.parse(Buffer.concat(await response.toArray()).toString()) as Answer;
+    } catch (error) {
+      throw this.unreachable(causeOf(error));
+    } finally {
+      sent.destroy();
+    }
+    return answer.id ?? valueOf(answer);
   }
 
   /** Throws the mutation's `userErrors`. */

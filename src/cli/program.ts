@@ -19,6 +19,7 @@ import { addAuditCommands } from './runs/audit.js';
 import { addLogsCommand } from './runs/logs.js';
 import { addRunCommands } from './runs/run.js';
 import { addRunRecordCommands } from './runs/runs.js';
+import { addStateCommands } from './runs/state.js';
 import { addWorkflowCommands } from './runs/workflows.js';
 import type { Program } from './session.js';
 import { addNotifierCommands } from './triggers/notifiers.js';
@@ -40,6 +41,7 @@ const COMMANDS = [
   addRunRecordCommands,
   addApprovalCommands,
   addAuditCommands,
+  addStateCommands,
   addRevocationCommands,
   addHistoryCommands,
   addDiffCommand,

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
 import { agentVariables, Gateway, networkOf, type Assignment, type Attempt } from '../gateway/index.js';
-import { DomainError, MIB, unlessAborted } from '../platform/index.js';
+import { DomainError, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput, type Hydrated } from '../projects/index.js';
-import { failed, RunSettings, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
+import { failed, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
+import { Provisions, type Provision } from './provisions.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
@@ -18,7 +19,7 @@ type Program = Image & { name: string };
 @Injectable()
 export class CodeAgentRunner {
   constructor(
-    private readonly settings: RunSettings,
+    private readonly provisions: Provisions,
     private readonly sandbox: Sandbox,
     private readonly images: ImagesService,
     private readonly gateway: Gateway,
@@ -55,8 +56,9 @@ export class CodeAgentRunner {
   }
 
   private async start({ name, entry, ...image }: Program, assignment: Assignment): Promise<Ending> {
-    const { params, agentId, snapshotDigest, workflow } = assignment.run;
+    const { agentId, snapshotDigest, workflow } = assignment.run;
     const principal = [agentId, snapshotDigest, workflow].join();
+    const provide = await this.provisions.for(assignment.run, name);
     const prepare = (
       snapshot: Hydrated | null,
       forReplay: Record<string, string> | null,
@@ -66,7 +68,7 @@ export class CodeAgentRunner {
         principal,
         network: networkOf(snapshot),
         variables: { ...agentVariables(GUEST.origin, snapshot, name), ...forReplay },
-        resources: this.settings,
+        resources: provide(snapshot).resources,
         resumes: forReplay !== null,
       });
     // If the snapshot cannot be read, the gateway says why.
@@ -79,7 +81,7 @@ export class CodeAgentRunner {
       return await this.gateway.attend(assignment, async (attempt) => {
         const sandbox = waiting ?? (await prepare(attempt.snapshot, attempt.replayVariables));
         waiting = undefined;
-        return this.launch(sandbox, attempt, name, { entry, params });
+        return this.launch(sandbox, attempt, name, { entry, ...provide(attempt.snapshot).launch });
       });
     } finally {
       await waiting?.discard();
@@ -90,14 +92,11 @@ export class CodeAgentRunner {
     sandbox: PreparedSandbox,
     attempt: Attempt,
     name: string,
-    script: Pick<Launch, 'entry' | 'params'>,
+    script: Pick<Launch, 'entry'> & Provision['launch'],
   ): Promise<Ending> {
     const outcome = await sandbox.start({
       ...script,
       ...attempt.host(name),
-      // The attempt keeps the time. A resumed run may take the limit to replay, and then what is left of it.
-      timeoutMs: Math.min(2 * this.settings.timeoutSeconds * 1000, 2 ** 31 - 1),
-      maxOutputBytes: this.settings.maxOutputMib * MIB,
       signal: attempt.signal,
       onLog: attempt.log,
     });

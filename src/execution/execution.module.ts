@@ -3,11 +3,12 @@ import { AccessModule } from '../access/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { GatewayModule } from '../gateway/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { RunsModule } from '../runs/index.js';
+import { FilesModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 import { Interludes } from './interludes.js';
+import { Provisions } from './provisions.js';
 import { RunNeeds } from './run-needs.js';
 import { RunJob } from './run.job.js';
 import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
@@ -21,11 +22,13 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     BuildsModule,
     SnapshotsModule,
     RunsModule,
+    FilesModule,
     GatewayModule,
   ],
   providers: [
     provideSettings(ModelLoopSettings),
     CodeAgentRunner,
+    Provisions,
     ModelLoopRunner,
     WorkflowRunner,
     Interludes,

@@ -57,6 +57,8 @@ export const MEMBER_PREFIX = 'sdk.';
 export interface MemberRequest extends Request {
   kind: 'member';
   member: string;
+  /** A file that is read only if the call is new. It is no part of what a replay knows the call by. */
+  content?: { bytes: number; stream: AsyncIterable<Buffer> };
 }
 
 /** What an agent asks of the outside, which the evaluator decides. */

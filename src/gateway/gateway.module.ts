@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { ApprovalsModule, JournalModule, RunsModule } from '../runs/index.js';
+import { ApprovalsModule, FilesModule, JournalModule, RunsModule, StateModule } from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { Tokens } from './auth/tokens.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
@@ -24,6 +24,8 @@ const services = [Gateway, DecisionsService];
     SnapshotsModule,
     RunsModule,
     JournalModule,
+    FilesModule,
+    StateModule,
     ApprovalsModule,
   ],
   providers: [

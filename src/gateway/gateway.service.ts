@@ -12,13 +12,13 @@ import {
   Journals,
   newsSignal,
   readStanding,
+  RunFiles,
   RunLogsService,
-  RunSettings,
   Waits,
   type ClaimedRun,
   type Ending,
 } from '../runs/index.js';
-import { SnapshotsService } from '../snapshots/index.js';
+import { RunAllowance, SnapshotsService } from '../snapshots/index.js';
 import { Tokens } from './auth/tokens.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { Members } from './members/member.js';
@@ -37,7 +37,8 @@ export class Gateway {
     private readonly database: Database,
     private readonly http: HttpClient,
     private readonly settings: GatewaySettings,
-    private readonly runSettings: RunSettings,
+    private readonly allowance: RunAllowance,
+    private readonly files: RunFiles,
     private readonly secrets: SecretsService,
     private readonly tokens: Tokens,
     private readonly keyring: Keyring,
@@ -67,7 +68,11 @@ export class Gateway {
       );
     }
     try {
-      const overseeing = new Attempt(state).oversee(this.runSettings.timeoutSeconds, (attempt) =>
+      const time = this.allowance.timeOf(state.snapshot?.graph, {
+        agent: run.agent?.name,
+        workflow: run.workflow,
+      });
+      const overseeing = new Attempt(state).oversee(time, (attempt) =>
         work(attempt).catch(state.lifetime.blame),
       );
       return await this.stragglers.vouchDuring(run.id, state.lifetime, overseeing);
@@ -94,6 +99,7 @@ export class Gateway {
       waits: this.waits,
       watchNews: (wake) => this.signals.watch(newsSignal(run.id), wake),
       members: this.members,
+      files: this.files,
       isDraining: () => this.queue.draining,
       standing: () => readStanding(this.database, run),
       credentials: () => this.credentialsOf(run, snapshot),

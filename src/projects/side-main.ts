@@ -3,6 +3,7 @@ import type { Built } from './artifacts/build.js';
 import type { Stored } from './artifacts/formats.js';
 import { hydrateFrom } from './artifacts/hydrate.js';
 import { buildProject, loadProject, type ProjectSource } from './compiler/compile.js';
+import type { ProjectGraph } from './graph/graph.js';
 import { describeSite, schemaSites, templateSites } from './graph/sites.js';
 import { secretNamesIn } from './graph/templates.js';
 import { compareSnapshots } from './plan/compare.js';
@@ -14,6 +15,8 @@ export interface Comparison {
   secrets: Map<string, string>;
   /** Where the newer snapshot names a schema file that it does not hold, as a stored one may. */
   unchecked: string[];
+  /** The newer snapshot's. */
+  agents: ProjectGraph['agents'];
 }
 
 const tasks = {
@@ -29,6 +32,7 @@ const tasks = {
     return {
       risks: isSame ? [] : compareSnapshots(before && hydrateFrom(before), next),
       secrets: new Map(secrets),
+      agents: next.graph.agents,
       unchecked: [...schemaSites(next.graph)]
         .filter(({ ref }) => typeof ref === 'string' && !Object.hasOwn(next.schemas, ref))
         .map(describeSite),

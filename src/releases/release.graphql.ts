@@ -119,6 +119,8 @@ export class DeployPayload extends Payload {
   @Field(() => VersionType, maybe('The version, also when it failed. Null after a legacy save.'))
   version?: VersionType | null;
   @Field(() => Boolean, doc('Whether the version went live.')) activated!: boolean;
+  @Field(() => [String], doc('What a rollback has not undone, such as the state that later versions wrote.'))
+  warnings!: string[];
 }
 
 @ObjectType('LockedPackage', doc('A package that a version was built with.'))

@@ -4,6 +4,7 @@ import { BuildsModule } from '../builds/index.js';
 import { FlagsModule } from '../flags/index.js';
 import { PackagesModule } from '../packages/index.js';
 import { PlatformModule, type Feature } from '../platform/index.js';
+import { StateModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import {
   AgentCanaryResolver,
@@ -33,7 +34,15 @@ const services = [
 ];
 
 @Module({
-  imports: [PlatformModule, FlagsModule, PackagesModule, AgentsModule, VersionsModule, BuildsModule],
+  imports: [
+    PlatformModule,
+    FlagsModule,
+    PackagesModule,
+    AgentsModule,
+    VersionsModule,
+    BuildsModule,
+    StateModule,
+  ],
   providers: [DeployJob, ...services],
   exports: services,
 })

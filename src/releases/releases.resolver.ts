@@ -172,6 +172,6 @@ export class ReleasesResolver {
         userErrors: error.faults,
       };
     });
-    return { activated: false, ...(await toPayload(() => withFailure)) };
+    return { activated: false, warnings: [], ...(await toPayload(() => withFailure)) };
   }
 }

@@ -3,6 +3,7 @@ import { Scope, type Caller } from '../access/index.js';
 import { AgentsService, assertNotArchived, type Agent, type AgentRef } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { assertValid, DomainError } from '../platform/index.js';
+import { StateService } from '../runs/index.js';
 import {
   ActivationsService,
   DeployStage,
@@ -38,6 +39,8 @@ export interface Deployment {
   version: Version | null;
   /** Whether this made the version go live. A newer one may have been first. */
   activated: boolean;
+  /** What a rollback has not undone. */
+  warnings?: string[];
 }
 
 /** Changes which code an agent serves. A save that fails throws `RedeployError`, and changes nothing. */
@@ -54,6 +57,7 @@ export class ReleasesService {
     private readonly images: VersionImages,
     private readonly judge: CanaryJudge,
     private readonly singleFilePackages: SingleFilePackagesService,
+    private readonly state: StateService,
   ) {}
 
   /** The single-file save. The flag chooses its path. */
@@ -125,6 +129,7 @@ export class ReleasesService {
       agent: { ...agent, ...moved },
       version: await this.versions.getOf(agent, version.number),
       activated: true,
+      warnings: await this.state.warnOfRollback(version),
     };
   }
 

@@ -1,11 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '../platform/database/index.js';
 import { BlobStore, forgetBlobs, LOCK_BLOBS, READ_BLOBS } from '../platform/storage/index.js';
-import { JOURNAL_BODY, READ_UNHELD_BODIES } from '../runs/index.js';
+import {
+  DELETE_SPARE_FILES,
+  JOURNAL_BODY,
+  READ_UNHELD_BODIES,
+  READ_UNHELD_FILES,
+  RUN_FILE,
+} from '../runs/index.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';
 
-/** Removes the large uploads and downloads of runs that are gone. */
+/** A run often attaches what it has downloaded, so one blob can be of both. */
+const KINDS = [JOURNAL_BODY, RUN_FILE];
+
+/** Removes the files, and the large bodies of calls, of runs that are gone. */
 @Injectable()
 export class BodyCollector {
   constructor(
@@ -15,7 +24,8 @@ export class BodyCollector {
 
   async collect({ dryRun, signal }: Pass): Promise<Pick<GarbageReport, 'blobs' | 'bytes'>> {
     const report = { blobs: 0, bytes: 0 };
-    const spare = await unheld(this.database, await this.database.rows(READ_BLOBS, { kind: JOURNAL_BODY }));
+    if (!dryRun) await this.database.execute(DELETE_SPARE_FILES);
+    const spare = await unheld(this.database, await this.database.rows(READ_BLOBS, { kinds: KINDS }));
     if (spare.length === 0) return report;
     const sizes = new Map<string, number>();
     for await (const { digest, bytes } of this.store.list()) sizes.set(digest, bytes);
@@ -30,7 +40,7 @@ export class BodyCollector {
 
   /** False if a run has taken it up meanwhile. */
   private async remove(tx: Sql, digest: string): Promise<boolean> {
-    const locked = await tx.rows(LOCK_BLOBS, { kind: JOURNAL_BODY, digests: [digest] });
+    const locked = await tx.rows(LOCK_BLOBS, { kinds: KINDS, digests: [digest] });
     if ((await unheld(tx, locked)).length === 0) return false;
     await this.store.remove(digest);
     await forgetBlobs(tx, [digest]);
@@ -39,6 +49,8 @@ export class BodyCollector {
 }
 
 async function unheld(sql: Sql, blobs: { digest: string }[]): Promise<string[]> {
-  const rows = await sql.rows(READ_UNHELD_BODIES, { digests: blobs.map(({ digest }) => digest) });
-  return rows.map(({ digest }) => digest);
+  let digests = blobs.map(({ digest }) => digest);
+  for (const read of [READ_UNHELD_BODIES, READ_UNHELD_FILES])
+    digests = (await sql.rows(read, { digests })).map(({ digest }) => digest);
+  return digests;
 }

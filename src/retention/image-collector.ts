@@ -32,7 +32,7 @@ export class ImageCollector {
       dryRun || found.length === 0 ? found : await this.database.transaction((tx) => this.forget(tx, found));
     const buildingSince = await this.images.buildingSince();
     const freed = new Set(spare.flatMap(({ imageRef }) => imageRef.split(':')));
-    const due = (await this.database.rows(READ_BLOBS, { kind: IMAGE_PART })).filter(
+    const due = (await this.database.rows(READ_BLOBS, { kinds: [IMAGE_PART] })).filter(
       ({ digest, claimedAt }) => freed.has(digest) || Date.now() - claimedAt.getTime() > UNNAMED_GRACE_MS,
     );
     const digests = await findSpareBlobs(this.database, due, dryRun ? idsOf(spare) : []);
@@ -57,7 +57,7 @@ export class ImageCollector {
     const swept: Swept = { removed: [], deferred: false };
     for (let start = 0; start < digests.length; start += BLOBS_PER_BATCH) {
       signal?.throwIfAborted();
-      const batch = { kind: IMAGE_PART, digests: digests.slice(start, start + BLOBS_PER_BATCH) };
+      const batch = { kinds: [IMAGE_PART], digests: digests.slice(start, start + BLOBS_PER_BATCH) };
       const results = await this.database.transaction(async (tx) => {
         const locked = await tx.rows(LOCK_BLOBS, batch);
         // A claim that is older than every build in flight was made by one that has ended.

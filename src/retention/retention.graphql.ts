@@ -15,7 +15,7 @@ export class GarbageReport {
   images!: number;
   @Field(
     () => Int,
-    doc('Layers, compiled code and the large bodies of runs that are gone, in the blob store.'),
+    doc('Layers, compiled code and the files and large bodies of runs that are gone, in the blob store.'),
   )
   blobs!: number;
   @Field(() => Float, doc('The size of those blobs.')) bytes!: number;

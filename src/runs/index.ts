@@ -8,6 +8,7 @@ export * from './dispatch/fill-references.js';
 export * from './dispatch/fit-text.js';
 export * from './dispatch/repeats.service.js';
 export * from './events/index.js';
+export * from './files/index.js';
 export * from './journal/index.js';
 export * from './logs/run-logs.service.js';
 export * from './remark.js';
@@ -17,6 +18,7 @@ export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graph
 export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';
+export * from './state/index.js';
 export * from './survey.store.js';
 export * from './waits/index.js';
 export * from './workflows/child-runs.service.js';

@@ -32,6 +32,11 @@ export interface RunError {
 @Index('agent_runs_open_child_idx', ['parentId', 'status'], {
   where: 'parent_id is not null and finished_at is null',
 })
+@Index('agent_runs_session_idx', ['agentId', 'session', 'id'], { where: 'session is not null' })
+@Index('agent_runs_session_line_idx', ['agentId', 'session', 'createdAt'], {
+  where: 'session is not null and finished_at is null',
+})
+@Index('agent_runs_read_candidate_idx', ['readCandidateId'], { where: 'read_candidate_id is not null' })
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
   unique: true,
   where: 'idempotency_key is not null',
@@ -57,6 +62,13 @@ export class RunRow {
 
   /** Whether a canary sent it to its version, so that it counts towards the verdict. */
   @Column('boolean', { default: false }) canary!: boolean;
+  /** A candidate whose write to state it has read. If it fails, that counts against the candidate. */
+  @Column('uuid', { nullable: true }) readCandidateId!: string | null;
+
+  /** An agent's runs of one session go one at a time. */
+  @Column('text', { nullable: true }) session!: string | null;
+  /** It has no job yet, because an earlier run of its session has not ended. */
+  @Column('boolean', { default: false }) waitsForSession!: boolean;
 
   /** Set on a workflow's run, which has no agent, and on the runs that its steps start. */
   @Column('text', { nullable: true }) workflow!: string | null;
@@ -107,6 +119,8 @@ export const SUMMARY_KEYS = [
     'agentId',
     'versionId',
     'canary',
+    'session',
+    'waitsForSession',
     'snapshotDigest',
     'workflow',
     'parentId',
@@ -145,9 +159,9 @@ export function shareOf(
   return { tenant: run.environment, owner: run.agentId ?? `workflow:${run.workflow}` };
 }
 
-export const RunEnded = new Topic<Pick<RunSummary, 'status' | 'versionId' | 'canary'> & { runId: string }>(
-  'run.ended',
-);
+export const RunEnded = new Topic<
+  Pick<RunSummary, 'status' | 'versionId' | 'canary' | 'session'> & { runId: string }
+>('run.ended');
 
 /** Sent when a run's status changes. */
 export const runSignal = (id: string): string => `run:${id}`;

@@ -1,5 +1,5 @@
 import { ArgsType, Field, ID, InputType, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
-import { IsOptional, Length } from 'class-validator';
+import { IsOptional, Length, Matches } from 'class-validator';
 import { EnvironmentPageArgs, InEnvironment } from '../access/index.js';
 import { connectionOf, doc, JsonScalar, maybe, orElse, Payload } from '../platform/index.js';
 import { RunStatus } from './run.entity.js';
@@ -24,6 +24,8 @@ export class RunType {
   @Field(() => RunStatus, doc('Where it stands.')) status!: RunStatus;
   @Field(() => String, maybe('The workflow that it runs, or that it is a step of.')) workflow!: string | null;
   @Field(() => String, maybe("The id of the workflow's step that it carries out.")) step!: string | null;
+  @Field(() => String, maybe('The session that it belongs to.')) session!: string | null;
+  @Field(() => Boolean, doc('Whether it has not had its turn in its session yet.')) waitsForSession!: boolean;
   @Field(() => Int, doc('How many times a worker has started it.')) attempt!: number;
   @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
   @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;
@@ -45,6 +47,7 @@ export class RunsArgs extends EnvironmentPageArgs {
   @Field(() => String, maybe("Only this agent's runs.")) agent?: string | null;
   @Field(() => Int, maybe('Only the runs of this version of the agent.')) versionNumber?: number | null;
   @Field(() => String, maybe("Only this workflow's runs, without their children.")) workflow?: string | null;
+  @Field(() => String, maybe('Only the runs of this session of the agent.')) session?: string | null;
   @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
 }
 
@@ -70,6 +73,17 @@ export class RunDispatchInput extends InEnvironment {
   @IsOptional()
   @Length(1, 1000)
   stickyKey?: string | null;
+
+  @Field(
+    () => String,
+    maybe("An agent's runs with the same session go one at a time, in order, and share its state."),
+  )
+  @IsOptional()
+  @Length(1, 200)
+  @Matches(/^[^\p{Cc}\p{Cs}]*$/u, {
+    message: '$property must not hold a control character or half a surrogate pair.',
+  })
+  session?: string | null;
 
   @Field(() => Boolean, orElse(false, 'True answers once the run has ended or is suspended.')) wait?:
     boolean | null;

@@ -13,7 +13,7 @@ import { DispatchCheck } from './dispatch/dispatch-check.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import { NewRuns } from './dispatch/new-runs.js';
 import { RepeatsService } from './dispatch/repeats.service.js';
-import { RunEventRow } from './events/run-event.entity.js';
+import { Sessions } from './dispatch/sessions.js';
 import { JournalModule } from './journal/journal.module.js';
 import { RunLog } from './logs/run-log.entity.js';
 import { RunLogsService } from './logs/run-logs.service.js';
@@ -53,13 +53,19 @@ const services = [
     SnapshotsModule,
     JournalModule,
   ],
-  providers: [provideSettings(RunSettings), ...provideRepositories(RunRow, RunBinding), NewRuns, ...services],
+  providers: [
+    provideSettings(RunSettings),
+    ...provideRepositories(RunRow, RunBinding),
+    NewRuns,
+    Sessions,
+    ...services,
+  ],
   exports: [RunSettings, ...services],
 })
 export class RunsModule {}
 
 export const runs: Feature = {
   module: RunsModule,
-  entities: [RunRow, RunLog, RunEventRow, RunBinding, Wait],
+  entities: [RunRow, RunLog, RunBinding, Wait],
   resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver, WorkflowsResolver],
 };

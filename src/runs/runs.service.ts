@@ -72,10 +72,15 @@ export class RunsService {
   /** Newest first. */
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);
-    const { agent, versionNumber, workflow, status } = filter;
+    const { agent, versionNumber, session, workflow, status } = filter;
     const byVersion = typeof versionNumber === 'number';
-    if (byVersion && !agent)
-      throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
+    const bySession = typeof session === 'string';
+    if ((byVersion || bySession) && !agent)
+      throw new DomainError(
+        'INVALID_INPUT',
+        `Name the agent whose ${byVersion ? 'version' : 'session'} this is.`,
+        { field: 'agent' },
+      );
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, async (after, limit) => {
       // As a subquery the id would be hidden from the planner, which then reads every run to find a quiet agent's.
       const owner = agent && (await this.database.row(FIND_OWNER, { environment, agent, versionNumber }))?.id;
@@ -83,6 +88,7 @@ export class RunsService {
       const where = {
         environment,
         ...(owner && (byVersion ? { versionId: owner } : { agentId: owner })),
+        ...(bySession && { session }),
         ...(status && { status }),
         ...(typeof workflow === 'string' && { workflow, parentId: IsNull() }),
         ...(after && { id: LessThan(after) }),

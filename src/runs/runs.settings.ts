@@ -7,10 +7,10 @@ export class RunSettings {
   @IntegerSetting('PAWL_MAX_OUTPUT_MIB') maxOutputMib = 4;
   /** The size of a run's log. Of a longer one, the start and the end are kept. */
   @IntegerSetting('PAWL_MAX_LOG_MIB') maxLogMib = 16;
-  /** How long a run may take. */
-  @IntegerSetting('PAWL_RUN_TIMEOUT_SECONDS') timeoutSeconds = 300;
-  /** How much memory all of a run's processes may use together. */
-  @IntegerSetting('PAWL_RUN_MEMORY_MIB', 64) memoryMib = 1024;
+  /** The size of a file that is uploaded or attached, and of all the files among one run's params. */
+  @IntegerSetting('PAWL_MAX_FILE_MIB') maxFileMib = 1024;
+  /** The size of all the files that one run attaches. */
+  @IntegerSetting('PAWL_MAX_ATTACHED_MIB') maxAttachedMib = 4096;
   /** How many processes and threads a run may have. */
   @IntegerSetting('PAWL_RUN_PROCESSES', 16) processes = 128;
   /** The size of a run's `/tmp`, and the room that its working folder has for new files. */

@@ -45,18 +45,28 @@ const FAULTS_OF_THE_AGENT =
 // Matched as text, because PostgreSQL's JSON operators refuse an error whose message holds a NUL.
 const TELLS_OF_THE_CODE = `(status = 'SUCCEEDED' or status = 'FAILED' and error::text ~ '"code": ?"(${FAULTS_OF_THE_AGENT})"')`;
 
-/** How the first runs went that a canary sent to a version. */
+/** It failed after reading what a candidate had written to state. */
+const BLAMES_A_CANDIDATE = `(read_candidate_id is not null and status = 'FAILED')`;
+
+/** How the first runs went that a canary sent to a version, with the other versions' runs that it made fail. */
 export const READ_CANARY_OUTCOMES = statement(
   `select array(
      select case when finished_at is null then 'PENDING' else status end from pawl.agent_runs
-     where version_id = :versionId and canary and (finished_at is null or ${TELLS_OF_THE_CODE})
+     where (version_id = :versionId and canary or read_candidate_id = :versionId and ${BLAMES_A_CANDIDATE})
+       and (finished_at is null or ${TELLS_OF_THE_CODE})
      order by id limit :limit) as outcomes`,
   computed<{ outcomes: ('SUCCEEDED' | 'FAILED' | 'PENDING')[] }>('outcomes'),
 );
 
+/** The candidate that a run's ending tells of, if any. */
+export const READ_JUDGED_VERSION = statement(
+  'select case when canary then version_id else read_candidate_id end as id from pawl.agent_runs where id = :runId',
+  computed<{ id: string | null }>('id'),
+);
+
 export const TALLY_LATEST_RUNS = statement(
   `select count(*)::int as runs, count(*) filter (where status = 'FAILED')::int as failures
-   from (select status from pawl.agent_runs where version_id = :versionId and ${TELLS_OF_THE_CODE}
+   from (select status from pawl.agent_runs where version_id = :versionId and ${TELLS_OF_THE_CODE} and not ${BLAMES_A_CANDIDATE}
          order by version_id desc, id desc limit :limit) as latest`,
   computed<{ runs: number; failures: number }>('runs', 'failures'),
 );

@@ -20,6 +20,8 @@ export class GuestRun implements PreparedSandbox {
       args = [],
       params,
       model,
+      run,
+      files,
       maxOutputBytes,
       timeoutMs,
       signal,
@@ -36,7 +38,7 @@ export class GuestRun implements PreparedSandbox {
       });
     const tell = (message: unknown): void => void channel.write(`${JSON.stringify(message)}\n`);
     if (signal?.aborted) this.kill();
-    else tell({ entry, args, params, model, maxOutputBytes, tape: recorder?.open() });
+    else tell({ entry, args, params, model, run, files, maxOutputBytes, tape: recorder?.open() });
     recorder?.connect({ tell, isResting: () => this.watch.isResting() });
 
     log

@@ -117,6 +117,10 @@ export interface Launch {
   params: Json;
   /** The id of the model that the run may call. */
   model?: string | null;
+  /** What the SDK gives as `run`. */
+  run?: Json;
+  /** The path of each file among the params, by its id. The SDK fetches them through its connections. */
+  files?: Record<string, string>;
   timeoutMs: number;
   maxOutputBytes: number;
   /** Kills the sandbox, and rejects with the signal's reason. */

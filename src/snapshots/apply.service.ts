@@ -9,7 +9,7 @@ import {
   type Caller,
 } from '../access/index.js';
 import { Database } from '../platform/database/index.js';
-import { DomainError } from '../platform/index.js';
+import { DomainError, throwFaults } from '../platform/index.js';
 import { readUploads } from '../platform/storage/index.js';
 import {
   compareAside,
@@ -21,6 +21,7 @@ import {
 } from '../projects/index.js';
 import { ArtifactStore } from './artifact-store.js';
 import { persist, readVerified } from './persistence.js';
+import { RunAllowance } from './run-allowance.js';
 import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';
 import { SEES_SNAPSHOTS, SNAPSHOT_SUBJECT, SnapshotsService } from './snapshots.service.js';
 import { SnapshotSettings } from './snapshots.settings.js';
@@ -59,6 +60,7 @@ export class ApplyService {
     private readonly settings: SnapshotSettings,
     private readonly snapshots: SnapshotsService,
     private readonly secrets: SecretsService,
+    private readonly allowance: RunAllowance,
   ) {}
 
   async plan(caller: Caller, input: SnapshotInput): Promise<Plan> {
@@ -85,7 +87,7 @@ export class ApplyService {
       );
     }
     const built = { ...(await readVerified(this.snapshots.store, snapshot.digest)), warnings: [] };
-    return input.dryRun ? this.compare(built, input) : this.makeCurrent(caller, built, input, true);
+    return input.dryRun ? this.compare(built, input, true) : this.makeCurrent(caller, built, input, true);
   }
 
   private async compile(environment: string, { files }: SnapshotInput): Promise<Built> {
@@ -93,7 +95,7 @@ export class ApplyService {
     return compileAside(readUploads(files, this.settings), environment);
   }
 
-  private async compare(built: Built, { expectedDigest }: Consent): Promise<Plan> {
+  private async compare(built: Built, { expectedDigest }: Consent, restored = false): Promise<Plan> {
     const { digest, environment } = built.snapshot;
     const previousDigest = await this.snapshots.store.currentDigest(environment);
     if (typeof expectedDigest === 'string' && expectedDigest !== (previousDigest ?? '')) {
@@ -118,10 +120,14 @@ export class ApplyService {
         ? null
         : readVerified(this.snapshots.store, previousDigest).catch(noteDamage);
     };
-    const { risks, secrets, unchecked } = await compareAside(environment, async () => [
+    const { risks, secrets, unchecked, agents } = await compareAside(environment, async () => [
       await readCurrent(),
       built,
     ]);
+    const excess = this.allowance.findFaults({ agents });
+    // The way back to an earlier snapshot stays open, and its runs are held to the ceilings.
+    if (restored) warnings.push(...excess.map(({ message }) => message));
+    else throwFaults(excess);
     for (const site of unchecked)
       warnings.push(`${site}: This snapshot lacks the file, so any value passes.`);
     for (const name of await this.secrets.missing(environment, [...secrets.keys()]))
@@ -136,7 +142,7 @@ export class ApplyService {
     consent: Consent,
     restored: boolean,
   ): Promise<Plan> {
-    const plan = await this.compare(built, consent);
+    const plan = await this.compare(built, consent, restored);
     const { digest, previousDigest } = plan;
     const { environment } = built.snapshot;
     const highRisks = highRisksOf(plan).length;

@@ -9,7 +9,7 @@ export { predicateSchema } from './params/declaration.js';
 export type * from './params/field.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';
-export { readingsOf } from './params/value.js';
+export { FILES_FOLDER, readingsOf } from './params/value.js';
 export * from './pinned-requirements.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';

@@ -8,11 +8,18 @@ import { isInShare } from './canary.js';
 import type { Version } from './version.entity.js';
 import { VersionsService } from './versions.service.js';
 
+/** The side of a canary that a session has taken: the candidate, or with null the active version. */
+export interface Side {
+  candidateId: string | null;
+}
+
 export interface Route {
   versioned: boolean;
   /** Binds this version, whichever one is serving. */
   versionNumber?: number | null;
   stickyKey?: string | null;
+  /** It holds whatever the share is, and however many runs the trial has had. */
+  side?: Side | null;
 }
 
 /**
@@ -33,13 +40,14 @@ export class RoutingService {
 
   /** With no canary and no named version, this adds no statement to the one that writes the run. */
   async route<Run>(agent: Agent, route: Route, prepare: PrepareRun<Run>): Promise<Run | null> {
-    const { versioned, versionNumber } = route;
+    const { versioned, versionNumber, side } = route;
     if (typeof versionNumber === 'number') {
       if (!versioned) throw versioningDisabled('versionNumber');
       assertNotArchived(agent);
       return (await prepare(bindingTo(await this.versions.getBuilt(agent, versionNumber))))(this.database);
     }
-    const onCandidate = versioned && (await this.tryCandidate(agent, route, prepare));
+    if (side?.candidateId) return this.stayOnCandidate(side.candidateId, prepare);
+    const onCandidate = versioned && !side && (await this.tryCandidate(agent, route, prepare));
     return onCandidate || (await prepare(await this.bindings.bind(agent, versioned)))(this.database);
   }
 
@@ -49,13 +57,27 @@ export class RoutingService {
     if (!candidate?.canary || !isInShare(candidate.canary.percent, candidate.id, route.stickyKey))
       return null;
     const create = await unlessRefused(prepare, { ...bindingTo(candidate), canary: true });
-    if (!create) return null;
-    // The run commits under the lock, so the trial's count is exact and none binds a withdrawn candidate.
+    return create && this.writeOnTrial(candidate, create, { needsSlot: true });
+  }
+
+  private async stayOnCandidate<Run>(id: string, prepare: PrepareRun<Run>): Promise<Run | null> {
+    const candidate = await this.versions.load(id);
+    if (!candidate) return null;
+    const create = await prepare({ ...bindingTo(candidate), canary: true });
+    return this.writeOnTrial(candidate, create, { needsSlot: false });
+  }
+
+  /** The run commits under the lock, so the trial's count is exact and none binds a withdrawn candidate. */
+  private writeOnTrial<Run>(
+    candidate: Version,
+    create: WriteRun<Run>,
+    { needsSlot }: { needsSlot: boolean },
+  ): Promise<Run | null> {
     return this.database.transaction(async (tx) => {
       const open = await tx.row(LOCK_CANARY, candidate);
-      if (!open || open.canarySlots === 0) return null;
+      if (!open || (needsSlot && open.canarySlots === 0)) return null;
       const run = await create(tx);
-      if (run && open.canarySlots !== null) await setCanarySlots(tx, agent.id, open.canarySlots - 1);
+      if (run && open.canarySlots) await setCanarySlots(tx, candidate.agentId, open.canarySlots - 1);
       return run;
     });
   }

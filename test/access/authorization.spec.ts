@@ -22,6 +22,8 @@ subscribe('fastify.initialization', (message) => {
 const MARKS = {
   'marked-code': ['READ', 'DEPLOY'],
   'marked-log': ['READ', 'RUN', 'APPROVE'],
+  'marked-event': ['READ', 'RUN', 'APPROVE'],
+  'marked-state': ['READ'],
   'marked-project': ['READ', 'APPLY'],
   'marked-secret': [],
 };
@@ -35,7 +37,8 @@ let samples: Samples;
 
 beforeAll(async () => {
   const files = {
-    'agent.py': 'import pawl  # marked-code\nprint("marked" + "-log")\npawl.call("tool.pay.default")',
+    'agent.py':
+      'import pawl  # marked-code\nprint("marked" + "-log")\npawl.emit("marked" + "-event")\npawl.state.set("k", "marked" + "-state")\npawl.call("tool.pay.default")',
   };
   const tools = {
     pay: {
@@ -70,7 +73,7 @@ beforeAll(async () => {
   const idOf = (id: string, ...fields: string[]) =>
     Object.fromEntries(fields.map((field) => [`${field}.id`, id]));
   samples = {
-    ...idOf(run.id, 'run', 'runLogs', 'runUpdates', 'runCancel', 'runRepeat'),
+    ...idOf(run.id, 'run', 'runEvents', 'runLogs', 'runUpdates', 'runCancel', 'runRepeat'),
     ...idOf(run.pendingApprovals[0].id, 'approval', 'approvalDecide'),
     ...idOf(run.version.id, 'version'),
     ...idOf(apiKey.id, 'apiKeyRevoke'),
@@ -163,6 +166,8 @@ it('guards each route as its rule says', async () => {
   const ADMITS: Record<string, string[]> = {
     public: Object.keys(callers),
     'any key': ['key', 'admin'],
+    RUN: ['key', 'admin'],
+    'READ|RUN|APPROVE': ['key', 'admin'],
     admin: ['admin'],
     'its own token': [],
   };

@@ -5,14 +5,14 @@ const FIELDS_BY_RULE = {
   'any key': 'viewer flags environments cronTimes',
   admin: `apiKeys flagProblems installationChanges queues workers apiKeyCreate apiKeyRevoke concurrencyLimitSet
     environmentCreate flagSet garbageCollect packageAllow packageAllowProgress packageRevoke secretsRotate singleFilePackagesSet`,
-  READ: 'agent agents changes concurrencyLimits notifiers revocations runs runSeries schedules snapshotHistory webhooks workflows',
+  READ: 'agent agents changes concurrencyLimits notifiers revocations runs runSeries schedules snapshotHistory state stateSessions webhooks workflows',
   'READ|DEPLOY': 'version packages singleFilePackages buildProgress',
-  'READ|RUN|APPROVE': 'run runLogs runUpdates',
+  'READ|RUN|APPROVE': 'run runEvents runLogs runUpdates',
   'READ|APPROVE': 'approval approvals pendingApprovals',
   'READ|APPLY': 'currentSnapshot snapshot secrets snapshotPlan',
   RUN: 'runDispatch runCancel runRepeat scheduleSet webhookSet triggerPause triggerDelete',
   DEPLOY: `agentCreate agentSave agentDeploy agentPromote agentRollback agentArchive agentRestore buildCancel
-    canaryWithdraw agentPromoteFrom`,
+    canaryWithdraw stateClear agentPromoteFrom`,
   APPLY:
     'snapshotApply snapshotRestore secretSet secretsImport secretDelete toolRevoke toolRestore notifierDelete notifierTest',
   'APPLY+DEPLOY': 'agentDelete',
@@ -40,6 +40,8 @@ export const ROUTE_RULES: Record<string, string> = {
   'POST /session': 'any key',
   'POST /session/link': 'any key',
   'DELETE /session': 'public',
+  'POST /files': 'RUN',
+  'GET /runs/:id/files/:fileId': 'READ|RUN|APPROVE',
   'POST /hooks/:token': 'its own token',
 };
 

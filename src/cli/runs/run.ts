@@ -4,6 +4,7 @@ import { graphql, type InputOf, type Operation } from '../graphql.js';
 import { readObject } from '../input.js';
 import { Session, type Program } from '../session.js';
 import { color, plain } from '../terminal.js';
+import { uploadFiles } from './uploads.js';
 
 export const RUN = graphql(
   `fragment Run on Run { id status output error { code message } version { number } }`,
@@ -39,6 +40,8 @@ export function addRunCommands(program: Program): void {
     .option('--workflow', "the name is a workflow's")
     .option('-p, --param <name=value>', 'one param, as text; may be repeated', addPair, {})
     .option('--params <json>', 'all of the params: a JSON object, @file, or @- for stdin')
+    .option('-f, --file <name=path>', 'upload a file for a param of type file; may be repeated', addPair, {})
+    .option('--session <name>', 'runs with the same session go one at a time, and share its state')
     .option('--idempotency-key <key>', 'a repeat with this key starts no second run')
     .option('--at <version>', 'run this built version, whichever one is serving', versionNumber)
     .option('--sticky-key <key>', 'during a canary, runs with the same key get the same version')
@@ -47,15 +50,18 @@ export function addRunCommands(program: Program): void {
       'after',
       examples(
         'pawl run greeter -p name=world',
+        'pawl run chat --session user-42 -p message=hello',
+        'pawl run summarise -f report=q3.pdf',
         'pawl run --workflow onboard',
         'pawl run triage --params @ticket.json --json',
       ),
     )
-    .action(async (name, { param, params = '{}', at, ...options }) => {
-      await run(new Session(program.opts()), name, {
+    .action(async (name, { param, file, params = '{}', at, ...options }) => {
+      const session = new Session(program.opts());
+      await run(session, name, {
         ...options,
         versionNumber: at,
-        params: { ...(await readObject(params)), ...param },
+        params: { ...(await readObject(params)), ...param, ...(await uploadFiles(session, file)) },
       });
     });
 

@@ -10,7 +10,7 @@ const WITHDRAW = graphql(`mutation CanaryWithdraw($input: CanaryWithdrawInput!) 
     version { number status } userErrors { code message field stage file line } } }`);
 const ROLL_BACK = graphql(`mutation AgentRollback($input: AgentRollbackInput!) {
   agentRollback(input: $input) {
-    version { number status } userErrors { code message field stage file line } } }`);
+    version { number status } warnings userErrors { code message field stage file line } } }`);
 const CANCEL_BUILD = graphql(`mutation BuildCancel($input: BuildCancelInput!) { buildCancel(input: $input) {
   version { number status } userErrors { code message field stage file line } } }`);
 const ARCHIVE = graphql(`mutation AgentArchive($input: AgentArchiveInput!) { agentArchive(input: $input) {
@@ -107,13 +107,17 @@ export function canaryInput(
 /** Runs a mutation that answers with a version, and says what became of that. */
 export async function changeVersion<Input extends { agent: string }>(
   session: Session,
-  mutation: Operation<Record<string, { version: Standing | null } & UserErrors>, { input: Input }>,
+  mutation: Operation<
+    Record<string, { version: Standing | null; warnings?: string[] } & UserErrors>,
+    { input: Input }
+  >,
   input: NoInfer<Input>,
   say: (version: Standing) => string,
 ): Promise<void> {
-  const { version } = await during(`Changing ${input.agent}`, () =>
+  const { version, warnings = [] } = await during(`Changing ${input.agent}`, () =>
     session.api.mutate(mutation, { ...input, environment: session.environment }),
   );
+  for (const warning of warnings) session.progress(color.yellow(`${warning}\n`));
   session.answer({ agent: input.agent, ...version }, say(version));
 }
 

@@ -15,6 +15,7 @@ import {
   type JournalBlobs,
   type Journals,
   type JournalWriter,
+  type RunFiles,
   type Standing,
   type Waits,
 } from '../../runs/index.js';
@@ -71,6 +72,7 @@ export interface Services {
   /** Returns the function that stops watching for settled waits. */
   watchNews(wake: () => void): () => void;
   members: Members;
+  files: Pick<RunFiles, 'find' | 'read'>;
   isDraining(): boolean;
   standing(): Promise<Standing | null>;
   credentials(): Promise<Credentials>;

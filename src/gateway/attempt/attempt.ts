@@ -3,12 +3,14 @@ import { isRecord, MIB, type Json } from '../../platform/index.js';
 import { modelOf, type Hydrated } from '../../projects/index.js';
 import { failed, RunStatus, type Ending } from '../../runs/index.js';
 import type { Recorder } from '../../sandbox/index.js';
+import { GuestFiles } from '../guest/guest-files.js';
 import { GuestRecorder } from '../guest/guest-recorder.js';
 import { GuestServer } from '../guest/guest-server.js';
 import { hostedAuthority, stepAuthority, type Authority, type Rulebook } from '../policy/authority.js';
 import { Actor } from './actor.js';
 import type { AttemptState } from './attempt-state.js';
 import { Calls } from './calls.js';
+import type { TimeLimit } from './clock.js';
 import { Stopped } from './lifetime.js';
 import { Steps } from './steps.js';
 import { Vigil } from './vigil.js';
@@ -62,7 +64,7 @@ export class Attempt {
       recorder,
       model: (snapshot && modelName && modelOf(snapshot.graph, modelName)?.id) || null,
       onConnection: (socket) => {
-        server ??= new GuestServer(this.calls, this.steps, recorder, authority, {
+        server ??= new GuestServer(this.calls, this.steps, recorder, new GuestFiles(this.state), authority, {
           maxBytes,
           maxTransferBytes: services.settings.maxTransferMib * MIB,
         });
@@ -98,9 +100,12 @@ export class Attempt {
   }
 
   /** Sees the work through, within the run's time, and waits until all of its calls are recorded. */
-  async oversee<T>(maxSeconds: number, work: (attempt: Attempt) => Promise<T>): Promise<T | Ending> {
+  async oversee<T>(
+    time: Omit<TimeLimit, 'usedMs'>,
+    work: (attempt: Attempt) => Promise<T>,
+  ): Promise<T | Ending> {
     const { snapshot, run, past, clock, lifetime, replay, turns, log } = this.state;
-    clock.enforce({ seconds: maxSeconds, usedMs: past.usedMs, source: 'PAWL_RUN_TIMEOUT_SECONDS' });
+    clock.enforce({ ...time, usedMs: past.usedMs });
     if (run.workflow !== null) {
       const { rulebooks } = stepAuthority(snapshot, run.workflow, { step: '', agent: null });
       this.limitByPolicy(rulebooks, past.usedMs + past.relatives.ms);

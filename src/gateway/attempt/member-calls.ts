@@ -60,6 +60,8 @@ export class MemberCalls {
       return await member.answer(args, {
         ...asked,
         run,
+        content: request.content,
+        takePlaceInStream: () => this.takePlaceInStream(facts),
         commit: (effect) => this.commit(facts, intent(), effect),
         commitSoon: (effect, item) => this.commitSoon(facts, intent(), effect, item),
       });
@@ -67,6 +69,12 @@ export class MemberCalls {
       if (isJournaled || thrown instanceof CallError || !(thrown instanceof DomainError)) throw thrown;
       return deny(thrown.code, thrown.message);
     }
+  }
+
+  private takePlaceInStream(facts: CallFacts): number | undefined {
+    const { turns, replay } = this.state;
+    if (turns.streamingCalls.length > 0) facts.amid = turns.streamingCalls;
+    return (facts.replacesFrom = replay.retractProvisional());
   }
 
   private async commit(facts: CallFacts, intent: Draft, effect: (tx: Sql) => Promise<Json>): Promise<Answer> {

@@ -22,6 +22,7 @@ import type { Steps } from '../attempt/steps.js';
 import type { Message } from '../requests/message.js';
 import { Bodies, type BodyLimits, type Room } from './bodies.js';
 import { destinationOf, type Destination } from './destination.js';
+import type { GuestFiles } from './guest-files.js';
 import type { GuestRecorder } from './guest-recorder.js';
 import { memberRequest } from './member-request.js';
 import { GuestTls } from './guest-tls.js';
@@ -48,6 +49,7 @@ export class GuestServer {
     private readonly calls: Calls,
     private readonly steps: Steps,
     private readonly recorder: GuestRecorder,
+    private readonly files: GuestFiles,
     private readonly authority: Authority,
     limits: BodyLimits,
   ) {
@@ -67,6 +69,7 @@ export class GuestServer {
       return this.recorder.serveTurns(request, response, this.steps);
     const bodies = new Bodies(this.room);
     try {
+      if (destination.kind === 'gateway' && destination.route === 'files') return await this.file(response);
       const head = { method: request.method ?? '', path, query, headers: joinHeaders(request.headers) };
       await this.route(destination, head, response, bodies);
     } catch (error) {
@@ -121,6 +124,13 @@ export class GuestServer {
     if (route === 'step') return reply(response, await this.step(raw, handle));
     if (route === 'v1') return serveModel(raw, make, response);
     throw callError('NOT_IN_MANIFEST', 'The gateway serves tools at tool_url(name), and models below /v1.');
+  }
+
+  private async file(response: ServerResponse): Promise<void> {
+    const caller = await this.recorder.callerOf(response);
+    const place = this.steps.placeOf(Number(response.req.headers['pawl-step']));
+    const principal = { authority: this.authority };
+    return this.files.serve(response, (request) => this.calls.make({ principal, request, place, caller }));
   }
 
   private async call({ body, headers }: RawRequest, make: Make): Promise<Answer> {

@@ -11,7 +11,8 @@ export const emit = member({
   answer({ value = null }, call) {
     const json = JSON.stringify(value);
     const bytes = Buffer.byteLength(json);
-    if (bytes <= MAX_EVENT_BYTES) return call.commitSoon(appendEvents, { json });
+    if (bytes <= MAX_EVENT_BYTES)
+      return call.commitSoon(appendEvents, { json, replacesFrom: call.takePlaceInStream() });
     throw new DomainError(
       'LIMIT_EXCEEDED',
       `An emitted value has ${bytes} bytes, over the limit of ${MAX_EVENT_BYTES / MIB} MiB. Emit it in parts, or attach it as a file.`,

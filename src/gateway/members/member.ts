@@ -2,7 +2,7 @@ import type { ZodType } from 'zod';
 import type { Sql } from '../../platform/database/index.js';
 import type { Json } from '../../platform/index.js';
 import type { CallFacts, ClaimedRun } from '../../runs/index.js';
-import type { Answer } from '../call.js';
+import type { Answer, MemberRequest } from '../call.js';
 import type { Authority } from '../policy/authority.js';
 import type { RecordedCall } from '../replay/recording.js';
 
@@ -16,11 +16,15 @@ export interface MemberCall {
   facts: CallFacts;
   /** Set when an earlier attempt journaled the call, and no outcome. */
   recorded?: Pick<RecordedCall, 'facts'>;
+  /** The bytes that follow the arguments, for a member that takes a file. */
+  content?: MemberRequest['content'];
+  /** For `emit`, just before its commit. Gives the position from which the value replaces earlier ones, if any. */
+  takePlaceInStream(): number | undefined;
   /**
    * Commits the effect, the call and its answer together, if this attempt still holds the run. A `DomainError` undoes
    * the effect, and is journaled as the answer. After a lost connection the effect is run again, so it uses only `tx`.
    */
-  commit(effect: (tx: Sql) => Promise<Json>): Promise<Answer>;
+  commit: (effect: (tx: Sql) => Promise<Json>) => Promise<Answer>;
   /** The same, but it answers null at once. The commit comes before any later entry's, and before the run ends. */
   commitSoon<Item>(effect: BulkEffect<Item>, item: Item): Promise<Answer>;
 }

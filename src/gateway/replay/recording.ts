@@ -6,6 +6,7 @@ import {
   type Cue,
   type Seen,
 } from '../../runs/index.js';
+import { Emissions } from './emissions.js';
 
 type EntryOf<Type extends EntryType> = ChainedEntry & { type: Type };
 
@@ -35,10 +36,12 @@ export class Recording {
   readonly steps = new Map<string, EntryOf<EntryType.STEP>>();
   readonly seen: (Seen & { attempt: number })[] = [];
   readonly order: RecordedCue[] = [];
+  readonly emissions: Emissions<RecordedCall>;
   private readonly callsByKey = new Map<string, number>();
 
   constructor(readonly entries: readonly ChainedEntry[]) {
     for (const entry of entries) this.add(entry);
+    this.emissions = new Emissions(this.calls);
     for (const { facts } of this.calls.values())
       this.callsByKey.set(facts.key, (this.callsByKey.get(facts.key) ?? 0) + 1);
   }
@@ -64,6 +67,13 @@ export class Recording {
     if (typeof who === 'string') return step !== undefined && this.isFinished(step) ? 'covered' : 'expected';
     const call = this.calls.get(who);
     if (!call) return 'covered';
+    const { emissions } = this;
+    if (
+      emissions.restsOnLostAnswer(call, attempt) ||
+      emissions.provisional.has(call) ||
+      emissions.replaced.has(call)
+    )
+      return 'lost';
     const prospect = this.prospectOf(call);
     if (prospect === 'expected')
       return kind === 'part' && (call.outcome?.attempt ?? Infinity) > attempt ? 'lost' : 'expected';

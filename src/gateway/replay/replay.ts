@@ -18,6 +18,8 @@ export class Replay {
   private readonly expected = new Set<RecordedCall>();
   private readonly owed = new Set<RecordedCall>();
   private readonly possiblyOwed = new Set<RecordedCall>();
+  /** Emitted values that need not come again, with their positions. Only the first can be taken. */
+  private readonly provisional = new Map<RecordedCall, number>();
   private hasReleasedCalls = false;
   private tooLarge?: string;
   private taken = 0;
@@ -35,7 +37,13 @@ export class Replay {
       this.hasReleasedCalls ||= !headers && /^(tool\.|model|\/tools\/)/.test(uses);
       if (!headers && uses.startsWith('/tools/')) this.tooLarge = call.outcome?.detail.error?.message;
       const prospect = recording.prospectOf(call);
+      if (recording.emissions.replaced.has(call)) continue;
       file(prospect === 'covered' && step === undefined ? this.doubtful : this.byKey, key, call);
+      const position = prospect === 'expected' && recording.emissions.provisional.get(call);
+      if (position) {
+        this.provisional.set(call, position);
+        continue;
+      }
       if (prospect === 'possible' && binding) this.possiblyOwed.add(call);
       if (prospect !== 'expected') continue;
       this.expected.add(call);
@@ -94,6 +102,14 @@ export class Replay {
     );
   }
 
+  /** For a new value in the run's stream. Gives the position from which it replaces provisional ones, if any. */
+  retractProvisional(): number | undefined {
+    const [position] = this.provisional.values();
+    for (const call of this.provisional.keys()) this.byKey.get(call.facts.key)?.delete(call);
+    this.provisional.clear();
+    return position;
+  }
+
   /** A result that ignores something that the run has done would be a wrong one. */
   findDebt(): Divergence | null {
     if (!this.owes) return null;
@@ -117,10 +133,12 @@ export class Replay {
     isFit: (call: RecordedCall) => boolean,
   ): RecordedCall | undefined {
     const former = (this.hasReleasedCalls && releasedKeys?.(this.tooLarge)) || [];
+    const [next] = this.provisional.keys();
     // Ahead of calls that are still expected, it cannot be a new call that comes after those steps.
     for (const index of this.caughtUp ? [this.byKey] : [this.byKey, this.doubtful]) {
       for (const key of [facts.key, ...former]) {
         for (const call of index.get(key) ?? []) {
+          if (call !== next && this.provisional.has(call)) continue;
           const { headers } = call.facts;
           const isEqual =
             !headers || (key === facts.key && meaningOf(headers) === meaningOf(facts.headers ?? {}));
@@ -145,7 +163,8 @@ export class Replay {
       this.doubtful.get(key),
       prompt && this.byTimelessKey.get(prompt.timelessKey),
     ];
-    for (const calls of [...indexed, this.expected, this.owed, this.possiblyOwed]) calls?.delete(call);
+    for (const calls of [...indexed, this.expected, this.owed, this.possiblyOwed, this.provisional])
+      calls?.delete(call);
     this.hasDiverged ||= anew;
     this.taken++;
     this.room.wake();

@@ -105,6 +105,11 @@ export class Turns {
     if (seat.notedBytes === 0) this.noteParts();
   }
 
+  /** The calls of whose answers the guest has only a part so far. */
+  get streamingCalls(): number[] {
+    return [...this.streaming].map(({ who }) => Number(who));
+  }
+
   /** For the entry that is about to be written. */
   takeUnsaved(): Pick<Seen, 'order'> {
     const [from, cues] = [this.savedCues, this.unsaved];

@@ -12,15 +12,12 @@ const CLAIM = prepared(
    returning set_config('synchronous_commit', 'off', true)`,
 );
 
-/** The blobs that are of this kind and no other. */
-export const READ_BLOBS = statement(
-  `select ${CLAIM_TIME} from pawl.blobs where kinds = array[:kind]`,
-  CLAIM_TIME,
-);
+/** The blobs that are of these kinds and no other. */
+export const READ_BLOBS = statement(`select ${CLAIM_TIME} from pawl.blobs where kinds <@ :kinds`, CLAIM_TIME);
 
 /** The same among some digests. Nobody can claim them until the transaction ends. */
 export const LOCK_BLOBS = statement(
-  `select ${CLAIM_TIME} from pawl.blobs where kinds = array[:kind] and digest = any(:digests) order by digest for update`,
+  `select ${CLAIM_TIME} from pawl.blobs where kinds <@ :kinds and digest = any(:digests) order by digest for update`,
   CLAIM_TIME,
 );
 

@@ -34,6 +34,7 @@ const Project = section({
 
 const constraints = section({
   timeoutSeconds: field.seconds.optional(),
+  memoryMib: z.int().min(64).optional(),
   maxIterations: z.int().min(0).max(10_000).optional(),
   requireStructuredOutput: flag,
 });

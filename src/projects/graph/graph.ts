@@ -95,6 +95,7 @@ export interface AgentSpec {
   reasoningEffort?: (typeof REASONING_EFFORTS)[number];
   constraints: {
     timeoutSeconds?: number;
+    memoryMib?: number;
     /** A model loop always has it. */
     maxIterations?: number;
     requireStructuredOutput: boolean;

@@ -144,6 +144,7 @@ function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | u
     env: (had = {}, has = {}) => entries<string>(anyChange(MEDIUM, 'variable'))(had, has),
     constraints: fields<AgentSpec['constraints']>({
       timeoutSeconds: ceiling('budget'),
+      memoryMib: ceiling('budget'),
       maxIterations: ceiling('budget'),
       requireStructuredOutput: safestWhen(true, 'schema'),
     }),

@@ -3,7 +3,7 @@ import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
 import { Database, type Sql } from '../../platform/database/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
-import { RunEnded } from '../../runs/index.js';
+import { READ_JUDGED_VERSION, RunEnded, RunStatus } from '../../runs/index.js';
 import {
   ActivationsService,
   TRIAL_RUNS,
@@ -33,8 +33,10 @@ export class CanaryJudge implements OnModuleInit {
     this.queue.subscribe(RunEnded, {
       task: 'judge-canary',
       lane: CHORES,
-      wants: ({ canary }) => canary,
-      handle: async ({ versionId }) => {
+      // Any run that fails may have read a candidate's write.
+      wants: ({ canary, status, versionId }) => canary || (status === RunStatus.FAILED && versionId !== null),
+      handle: async ({ runId }) => {
+        const versionId = (await this.database.row(READ_JUDGED_VERSION, { runId }))?.id;
         const version = versionId && (await this.versions.load(versionId));
         if (version && version.status === VersionStatus.CANARY) await this.judge(version);
       },
@@ -70,5 +72,5 @@ export class CanaryJudge implements OnModuleInit {
 /** A success ends the trial. A run that does not count, such as a cancelled one, gives its place back. */
 async function trialSlotsOf(tx: Sql, candidate: Version): Promise<number | null> {
   const outcomes = await readOutcomes(tx, candidate.id);
-  return outcomes.includes('SUCCEEDED') ? null : TRIAL_RUNS - outcomes.length;
+  return outcomes.includes('SUCCEEDED') ? null : Math.max(0, TRIAL_RUNS - outcomes.length);
 }

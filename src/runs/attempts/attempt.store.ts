@@ -13,7 +13,7 @@ import { LOCKED, UNPARKED } from './parking.js';
 /** What it takes to find a run's code, which spares the worker a query before the start. */
 export interface Whereabouts {
   agent: Pick<Agent, 'name' | 'runtime'> | null;
-  version: Pick<Version, 'id' | 'legacy' | 'imageRef'> | null;
+  version: Pick<Version, 'id' | 'number' | 'legacy' | 'imageRef'> | null;
   keyId: string | null;
 }
 
@@ -27,7 +27,7 @@ export const CLAIM = prepared(
    where id = :id and ${HAS_JOB} and (:jobId::bigint is null or ${jobIsHeld(':jobId')})
    returning ${RUN}, ${CODE}, ${SEAL_KEY_ID} as key_id,
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
-     (select json_build_object('id', id, 'legacy', legacy, 'imageRef', image_ref)
+     (select json_build_object('id', id, 'number', version_no, 'legacy', legacy, 'imageRef', image_ref)
       from pawl.agent_versions where id = run.version_id) as version,
      ${notify(':changed')} as announced, case when attempt > 1 then ${notify(':stop')} end as displaced`,
   RUN,

@@ -111,7 +111,7 @@ export class Endings {
   }
 
   private valuesOf(
-    { id, versionId, canary }: Omit<Claim, 'attempt'>,
+    { id, versionId, canary, session }: Omit<Claim, 'attempt'>,
     ending: FinalEnding,
     log: string,
   ): object {
@@ -121,7 +121,7 @@ export class Endings {
       output: 'output' in ending ? JSON.stringify(ending.output) : null,
       error: 'error' in ending ? JSON.stringify(ending.error) : null,
       log: Buffer.from(log),
-      jobs: this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary }),
+      jobs: this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary, session }),
     };
   }
 }

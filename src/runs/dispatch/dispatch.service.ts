@@ -13,6 +13,7 @@ import { WorkflowsService } from '../workflows/workflows.service.js';
 import { NewRuns } from './new-runs.js';
 import { paramsFor, readParams } from './run-params.js';
 import { findRepeat, requestOf, workflowIn } from './run-request.js';
+import { Sessions } from './sessions.js';
 
 /** Starts runs: bind, then create. */
 @Injectable()
@@ -26,6 +27,7 @@ export class DispatchService {
     private readonly snapshots: SnapshotsService,
     private readonly workflows: WorkflowsService,
     private readonly newRuns: NewRuns,
+    private readonly sessions: Sessions,
   ) {}
 
   async dispatch(caller: Caller, input: RunDispatchInput): Promise<Run> {
@@ -37,7 +39,7 @@ export class DispatchService {
       Scope.RUN,
     );
     assertValid(RunDispatchInput, input);
-    const { versionNumber, stickyKey } = input;
+    const { versionNumber, session, stickyKey } = input;
     // Whoever may only start runs gets what has been released, and nothing else.
     if (typeof versionNumber === 'number') authorize(caller, Scope.DEPLOY, agent.environment);
     const params = readParams(input.params, this.settings.maxParamsMib);
@@ -45,12 +47,17 @@ export class DispatchService {
     // A repeat gets its run even if the version that is active by now would refuse its params.
     const earlier = await findRepeat(this.database, request);
     if (earlier) return earlier;
-    const route = { versioned: await this.flags.isEnabled(VERSIONED_DISPATCH), versionNumber, stickyKey };
+    const versioned = await this.flags.isEnabled(VERSIONED_DISPATCH);
+    const line = session && { agentId: agent.id, session };
+    const isRouted = versioned && typeof versionNumber !== 'number';
     return this.snapshots.pinning(agent.environment, async (pinned) => {
+      const side = line && isRouted ? await this.sessions.sideOf(line) : null;
+      const route = { versioned, versionNumber, stickyKey: stickyKey ?? session, side };
       const created = await this.routing.route(agent, route, async (binding) => {
         const checked = await paramsFor(agent.name, binding, pinned, params);
         const snapshotDigest = pinned?.snapshot.digest ?? null;
-        return (sql) => this.newRuns.create(sql, { ...request, binding, snapshotDigest, params: checked });
+        const run = { ...request, binding, snapshotDigest, params: checked };
+        return (sql) => (line ? this.sessions.join(sql, line, run, isRouted) : this.newRuns.create(sql, run));
       });
       return created ?? findRepeat(this.database, request);
     });

@@ -5,9 +5,12 @@ import type { JsonObject } from '../../platform/index.js';
 import { enqueue, explainFullBacklog, Queue } from '../../platform/queue/index.js';
 import { isCurrentSnapshot } from '../../snapshots/index.js';
 import { requirementsToPin, type Binding } from '../../versions/index.js';
+import { assertFilesFit, fileParamsOf } from '../files/file-params.js';
+import { LINK_PARAM_FILES } from '../files/file.store.js';
 import { Chain } from '../journal/chain.js';
 import { RunQueued, type Run, type RunRow } from '../run.entity.js';
 import { RUN } from '../run.store.js';
+import { RunSettings } from '../runs.settings.js';
 import type { RunRequest } from './run-request.js';
 
 export interface NewRun
@@ -18,6 +21,8 @@ export interface NewRun
   snapshotDigest: string | null;
   params: JsonObject | null;
   workflow?: string | null;
+  session?: string;
+  waitsForSession?: boolean;
   /** An agent's run is bound to its code, and a workflow's to the code of all its agents. */
   binding?: Pick<Binding, 'agentId' | 'versionId' | 'code'> & Partial<Binding>;
   bindings?: Binding[];
@@ -32,15 +37,16 @@ export interface NewRun
 const CREATE = prepared(
   `with created as (
      insert into pawl.agent_runs (id, environment, created_by, idempotency_key, request_digest, workflow, parent_id, step,
-       agent_id, version_id, code, canary, params, snapshot_digest, journal_seal, lineage, requirements)
+       agent_id, version_id, code, canary, session, waits_for_session, created_at, params, snapshot_digest, journal_seal, lineage, requirements)
      select :id, :environment, :createdBy, :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
-       :agentId, :versionId, :code, :canary, :params, :snapshotDigest, :seal, :lineage,
+       :agentId, :versionId, :code, :canary, :session, :waitsForSession, statement_timestamp(), :params, :snapshotDigest, :seal, :lineage,
        case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
          else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:parentId, :agentId)) end
      where case when :parentId is null then ${isCurrentSnapshot(':environment', ':snapshotDigest')}
        else exists (select from pawl.agent_runs
          where id = :parentId and attempt = :parentAttempt and status = 'RUNNING' and not cancel_requested for share) end
      on conflict do nothing returning ${RUN}
+   ), linked as (${LINK_PARAM_FILES}
    ), bound as (
      insert into pawl.run_bindings (run_id, agent_id, version_id, code, params_schema, requirements)
      select id, b.agent_id, b.version_id, b.code, b.params_schema, ${requirementsToPin('b.agent_id', 'b.origin_id', 'b.code')}
@@ -56,22 +62,27 @@ export class NewRuns {
   constructor(
     private readonly queue: Queue,
     private readonly chain: Chain,
+    private readonly settings: RunSettings,
   ) {}
 
   /** Null when the same request or step was first, the snapshot is no longer current, or the parent has been stopped. */
-  create(
+  async create(
     sql: Sql,
     { id = uuid(), workflow = null, binding, bindings = [], parent, ...run }: NewRun,
   ): Promise<Run | null> {
     const { agentId = null, versionId = null, code, originId, canary = false } = binding ?? {};
     const { environment, snapshotDigest, idempotencyKey, requestDigest } = run;
+    const { session, waitsForSession = false } = run;
     const standing = parent && 'accepted';
+    const files = fileParamsOf(run.params, binding ? (binding.paramsSchema ?? null) : 'any');
+    if (binding) await assertFilesFit(sql, environment, files, this.settings.maxFileMib);
     return sql
       .row(CREATE, {
         ...run,
         ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
         ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
         lineage: parent ? [...parent.lineage, parent.id] : [],
+        ...{ session, waitsForSession, files },
         params: JSON.stringify(run.params),
         seal: this.chain.firstSeal(id, snapshotDigest),
         agentIds: bindings.map((each) => each.agentId),
@@ -79,14 +90,16 @@ export class NewRuns {
         codes: bindings.map((each) => each.code),
         schemas: bindings.map((each) => JSON.stringify(each.paramsSchema)),
         originIds: bindings.map((each) => each.originId),
-        jobs: this.queue.jobsOf(RunQueued, {
-          runId: id,
-          environment,
-          agentId,
-          versionId,
-          workflow,
-          standing,
-        }),
+        jobs: waitsForSession
+          ? '[]'
+          : this.queue.jobsOf(RunQueued, {
+              runId: id,
+              environment,
+              agentId,
+              versionId,
+              workflow,
+              standing,
+            }),
       })
       .catch(explainFullBacklog);
   }

@@ -30,7 +30,7 @@ export class RepeatsService {
       });
     }
     const agent = old.agentId && (await this.agents.load(old.agentId));
-    const subject = agent ? { agent: agent.name } : { workflow: old.workflow };
+    const subject = agent ? { agent: agent.name, session: old.session } : { workflow: old.workflow };
     // The new run comes first, so that the old one is kept if the current version refuses its params.
     const run = await this.runs.dispatch(caller, { environment, params, ...subject });
     const detail = { runId: run.id, repeats: old.id };

@@ -12,14 +12,16 @@ export type RunRequest = Pick<RunRow, 'environment' | 'createdBy' | 'idempotency
 export function requestOf(
   caller: Caller,
   target: { environment: string; id: string },
-  { idempotencyKey: key, versionNumber }: RunDispatchInput,
+  { idempotencyKey: key, versionNumber, session }: RunDispatchInput,
   params: JsonObject,
 ): RunRequest {
   return {
     environment: target.environment,
     createdBy: caller.actor,
     idempotencyKey: key ? sha256(JSON.stringify([target.id, key])) : null,
-    requestDigest: key ? sha256(canonicalJson(params) + (versionNumber ?? '')) : null,
+    requestDigest: key
+      ? sha256(canonicalJson(params) + (versionNumber ?? '') + (session ? ` ${session}` : ''))
+      : null,
   };
 }
 
@@ -29,7 +31,7 @@ export async function findRepeat(sql: Sql, request: RunRequest): Promise<Run | n
   if (!run || run.requestDigest === request.requestDigest) return run;
   throw new DomainError(
     'IDEMPOTENCY_CONFLICT',
-    `This key started run ${run.id} with other params. Use a new key.`,
+    `This key started run ${run.id} with other params, or in another session. Use a new key.`,
     {
       field: 'idempotencyKey',
     },

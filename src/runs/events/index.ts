@@ -1,2 +1,4 @@
+export * from './events.module.js';
 export * from './run-event.entity.js';
-export { appendEvents, type NewEvent } from './run-event.store.js';
+export { appendEvents } from './run-event.store.js';
+export * from './run-events.service.js';

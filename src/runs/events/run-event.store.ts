@@ -1,4 +1,4 @@
-import { columnsOf, notify, prepared, type Sql } from '../../platform/database/index.js';
+import { columnsOf, computed, notify, prepared, type Sql } from '../../platform/database/index.js';
 import { eventSignal, RunEventRow } from './run-event.entity.js';
 
 export interface NewEvent {
@@ -31,7 +31,13 @@ export async function appendEvents(tx: Sql, id: string, events: readonly NewEven
 export const READ_EVENTS = prepared(
   `select ${EVENT} from (
      select *, sum(bytes) over (order by position) - bytes as bytes_before
-     from pawl.run_events where run_id = :id and position > :after and position - :after <= :limit) as events
+     from pawl.run_events where run_id = :id and position > :after order by position limit :limit) as events
    where bytes_before < :maxBytes order by position`,
   EVENT,
+);
+
+export const READ_PROGRESS = prepared(
+  `select finished_at is not null as ended, (select coalesce(max(position), 0) from pawl.run_events where run_id = :id) as last
+   from pawl.agent_runs where id = :id`,
+  computed<{ ended: boolean; last: number }>('ended', 'last'),
 );

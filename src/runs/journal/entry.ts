@@ -45,6 +45,10 @@ export interface CallFacts extends CallRef, CallPlace {
   strand?: string;
   /** A replay met it in place of what was recorded. */
   anew?: boolean;
+  /** For an emitted value: the calls whose answers were streaming in at the time. */
+  amid?: number[];
+  /** For an emitted value: the position from which it replaces those that rested on a lost answer. */
+  replacesFrom?: number;
   /** Only in a journal with no clock readings: the key of a model call, with clock times left out. */
   prompt?: { timelessKey: string };
 }

@@ -8,6 +8,7 @@ import type { Hydrated } from '../../projects/index.js';
 import { lockRun } from '../attempts/parking.js';
 import { NewRuns } from '../dispatch/new-runs.js';
 import { paramsFor, readParams } from '../dispatch/run-params.js';
+import { assertFilesFit, fileParamsOf } from '../files/file-params.js';
 import { AS_SUMMARY, RunRow, type Run, type RunSummary } from '../run.entity.js';
 import { READ_STEP_OUTPUTS } from '../run.store.js';
 import { RunSettings } from '../runs.settings.js';
@@ -77,6 +78,8 @@ export class ChildRunsService {
       pinned,
       readParams(given, this.settings.maxParamsMib),
     );
+    const files = fileParamsOf(params, binding.paramsSchema);
+    await assertFilesFit(this.database, pinned.snapshot.environment, files, this.settings.maxFileMib);
     return { id: uuid(), step: step.id, binding, params };
   }
 

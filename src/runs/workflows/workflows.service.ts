@@ -57,7 +57,7 @@ export class WorkflowsService {
   async dispatch(caller: Caller, workflow: string, input: RunDispatchInput): Promise<Run> {
     const environment = authorize(caller, Scope.RUN, input.environment);
     assertValid(RunDispatchInput, input);
-    for (const field of ['versionNumber', 'stickyKey'] as const) {
+    for (const field of ['versionNumber', 'stickyKey', 'session'] as const) {
       if ((input[field] ?? null) === null) continue;
       throw new DomainError(
         'INVALID_INPUT',

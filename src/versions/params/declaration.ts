@@ -77,8 +77,9 @@ const fieldSchema = z.discriminatedUnion(
     fieldOf('boolean', {}),
     fieldOf('enum', { options: z.array(closedObject({ value: scalar, label: z.string().optional() })) }),
     fieldOf('date', { min: day, max: day, min_field: z.string(), max_field: z.string() }),
+    fieldOf('file', {}),
   ],
-  'Each field is an object whose "type" is string, number, integer, boolean, enum or date.',
+  'Each field is an object whose "type" is string, number, integer, boolean, enum, date or file.',
 );
 
 export interface Declared {
@@ -120,7 +121,8 @@ function* problemsOf(
   if (low !== undefined && high !== undefined && low > high)
     yield ['validation', 'The minimum is above the maximum.'];
 
-  if (!isAbsent(field.default) && !(field.type === 'date' && field.default === 'today')) {
+  if (field.type === 'file' && !isAbsent(field.default)) yield ['default', 'A file has no default.'];
+  else if (!isAbsent(field.default) && !(field.type === 'date' && field.default === 'today')) {
     const fixedRules = { ...field.validation, min: unlessToday(min), max: unlessToday(max) };
     const { problem } = checkValue({ ...field, validation: fixedRules }, field.default, '');
     if (problem) yield ['default', `The default ${problem}.`];

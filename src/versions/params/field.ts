@@ -21,7 +21,7 @@ export interface Predicate {
 
 export interface ParamField {
   name: string;
-  type: 'string' | 'number' | 'integer' | 'boolean' | 'enum' | 'date';
+  type: 'string' | 'number' | 'integer' | 'boolean' | 'enum' | 'date' | 'file';
   label: string;
   help?: string;
   required?: boolean;

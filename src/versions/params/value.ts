@@ -4,6 +4,12 @@ import type { ParamField, Scalar } from './field.js';
 export type Checked = { value: Scalar; problem?: undefined } | { problem: string };
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+/** Where a sandbox has the files among its params, each in a folder that is named by its id. */
+export const FILES_FOLDER = '/tmp/pawl-files';
+/** A file's id, or the path at which a run that passes it on has it. */
+const FILE = new RegExp(
+  `^(?:${FILES_FOLDER}/(?=.*/))?([\\da-f]{8}-[\\da-f]{4}-4[\\da-f]{3}-[89ab][\\da-f]{3}-[\\da-f]{12})(?:/[^/]+)?$`,
+);
 
 export function isDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
@@ -60,6 +66,10 @@ function convert({ type, validation }: Pick<ParamField, 'type' | 'validation'>, 
       return text !== null && isDate(text)
         ? { value: text }
         : { problem: 'must be a real date, as YYYY-MM-DD' };
+    case 'file': {
+      const [, id] = FILE.exec(text ?? '') ?? [];
+      return id ? { value: id } : { problem: 'must be the id of an uploaded file' };
+    }
   }
 }
 

@@ -1,14 +1,22 @@
 // The Pawl SDK, imported as 'pawl/agent'. It is in every sandbox, and needs no dependency.
-import { launch } from './channel.js';
+import { launch, type Run } from './channel.js';
+import { fetchFiles } from './files.js';
 
 export { call, toolUrl } from './call.js';
 export { emit } from './emit.js';
 export { CallError, OutputError } from './errors.js';
+export { attach, type Attachment } from './files.js';
 export { output } from './output.js';
+export { session, state, type State } from './state.js';
 export { step } from './step.js';
 
-/** The run's params, checked against PARAMS and with its defaults filled in. */
+/** The run's params, checked against PARAMS and with its defaults filled in. A file is given as its path. */
 export const params: Record<string, unknown> = launch.params;
 
 /** The id of the model that the run's snapshot gives this agent. */
 export const model: string | null = launch.model ?? null;
+
+/** What the run knows of itself. */
+export const run: Readonly<Run> = launch.run;
+
+if (launch.files) await fetchFiles(launch.files);

@@ -18,11 +18,23 @@ export interface Opening {
   tracks: Record<string, number[]>;
 }
 
+/** What a run knows of itself. It is the same in every attempt. */
+export interface Run {
+  id: string;
+  agent: string;
+  /** The version's number. Null on the single-file path. */
+  version: number | null;
+  environment: string;
+  session: string | null;
+}
+
 interface Launch {
   entry: string;
   args: string[];
   params: Record<string, unknown>;
   model?: string | null;
+  run: Run;
+  files?: Record<string, string>;
   maxOutputBytes: number;
   tape?: Opening;
 }

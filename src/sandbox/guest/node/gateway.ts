@@ -16,48 +16,73 @@ export interface Reply {
   text: string;
 }
 
+type Head = Omit<Reply, 'text'>;
+
+/** A large one is its size and its parts. */
+export type Body = string | { bytes: number; chunks: Iterable<Buffer>; text?: undefined };
+
 const idle: Socket[] = [];
 const waiting: (() => void)[] = [];
 let busy = 0;
 
 export const connectToGateway = (): Socket => connect(ADDRESS).on('error', () => undefined);
 
-export async function post(path: string, body: string): Promise<Reply> {
+export async function post(path: string, body: Body): Promise<Reply> {
+  const chunks: Buffer[] = [];
+  const head = await exchange(`POST ${path}`, body, (chunk) => chunks.push(chunk));
+  return { ...head, text: Buffer.concat(chunks).toString() };
+}
+
+export async function download(path: string, write: (chunk: Buffer) => void): Promise<void> {
+  const { status } = await exchange(`GET ${path}`, '', write);
+  if (status !== 200) throw new Error(`The gateway answered ${status} for ${path}.`);
+}
+
+async function exchange(line: string, body: Body, write: (chunk: Buffer) => void): Promise<Head> {
   const scope = currentScope();
-  const strand = scope.nameRequest(path, body.length);
+  const {
+    text = '',
+    bytes,
+    chunks = [],
+  } = typeof body === 'string' ? { text: body, bytes: Buffer.byteLength(body) } : body;
+  const strand = scope.nameRequest(line.slice(line.indexOf('/')), text.length);
   if (busy++ >= MAX_CONNECTIONS) await new Promise<void>((resolve) => waiting.push(resolve));
+  const socket = idle.pop()?.ref() ?? connectToGateway();
   try {
-    const socket = idle.pop()?.ref() ?? connectToGateway();
-    const head = `POST ${path} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\n`;
-    socket.write(`${head}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
-    const reply = await readReply(socket);
+    const head = `${line} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\n`;
+    socket.write(`${head}content-length: ${bytes}\r\n\r\n${text}`);
+    for (const chunk of chunks) await new Promise((resolve) => socket.write(chunk, resolve));
+    const reply = await readReply(socket, write);
     idle.push(socket.unref());
     return reply;
+  } catch (error) {
+    socket.destroy();
+    throw error;
   } finally {
     busy--;
     waiting.shift()?.();
   }
 }
 
-function readReply(socket: Socket): Promise<Reply> {
+function readReply(socket: Socket, write: (chunk: Buffer) => void): Promise<Head> {
   return new Promise((resolve, reject) => {
-    let chunks: Buffer[] = [];
-    let head: Omit<Reply, 'text'> | undefined;
+    let start: Buffer = Buffer.alloc(0);
+    let head: Head | undefined;
     let missing = 0;
-    const read = (chunk: Buffer): void => {
-      chunks.push(chunk);
-      missing -= chunk.length;
+    const read = (received: Buffer): void => {
+      let chunk = received;
       if (!head) {
-        const received = Buffer.concat(chunks);
-        const end = received.indexOf('\r\n\r\n');
+        start = start.length > 0 ? Buffer.concat([start, chunk]) : chunk;
+        const end = start.indexOf('\r\n\r\n');
         if (end === -1) return;
-        head = parseHead(received.toString('latin1', 0, end));
-        chunks = [received.subarray(end + 4)];
-        missing = end + 4 + Number(head.headers['content-length']) - received.length;
+        head = parseHead(start.toString('latin1', 0, end));
+        chunk = start.subarray(end + 4);
+        missing = Number(head.headers['content-length']);
       }
-      if (missing > 0) return;
+      write(chunk);
+      if ((missing -= chunk.length) > 0) return;
       socket.off('data', read).off('close', fail);
-      resolve({ ...head, text: Buffer.concat(chunks).toString() });
+      resolve(head);
     };
     const fail = (): void => reject(new Error('The gateway closed the connection.'));
     if (socket.destroyed) fail();
@@ -65,7 +90,7 @@ function readReply(socket: Socket): Promise<Reply> {
   });
 }
 
-function parseHead(text: string): Omit<Reply, 'text'> {
+function parseHead(text: string): Head {
   const [statusLine = '', ...lines] = text.split('\r\n');
   const headers = Object.fromEntries(lines.map((line) => line.split(': ', 2))) as Reply['headers'];
   return { status: Number(statusLine.split(' ')[1]), headers };

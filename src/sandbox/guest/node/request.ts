@@ -3,7 +3,7 @@ import { CallError } from './errors.js';
 import * as gateway from './gateway.js';
 import { findLoss } from './json.js';
 
-export async function post(path: string, body: string): Promise<gateway.Reply> {
+export async function post(path: string, body: gateway.Body): Promise<gateway.Reply> {
   const reply = await gateway.post(path, body);
   if (!reply.headers['pawl-error']) return reply;
   const { code, message } = (JSON.parse(reply.text) as { error: { code: string; message: string } }).error;

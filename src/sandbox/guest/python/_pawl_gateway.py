@@ -10,31 +10,55 @@ import os
 
 import _pawl_tape as tape
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    # A large one is its size and its parts.
+    Body = bytes | tuple[int, Iterable[bytes]]
+
 ADDRESS = ("127.0.0.1", 47100)
-HEAD = b"POST %b HTTP/1.1\r\nhost: pawl\r\npawl-integers: exact\r\npawl-step: %b\r\ncontent-length: %d\r\n\r\n"
+HEAD = b"%b %b HTTP/1.1\r\nhost: pawl\r\npawl-integers: exact\r\npawl-step: %b\r\ncontent-length: %d\r\n\r\n"
 
 _idle: list[_socket.socket] = []
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-def post(path: str, step: str, body: bytes) -> tuple[int, dict[str, str], str]:
+def post(path: str, step: str, body: Body) -> tuple[int, dict[str, str], str]:
     """Returns the reply's status, headers and text. Threads can call it at the same time."""
+    received = bytearray()
+    status, headers = _exchange(path, step, body, received.extend)
+    return status, headers, received.decode()
+
+
+def download(path: str, write: Callable[[bytes], object]) -> None:
+    if (status := _exchange(path, "", None, write)[0]) != 200:
+        raise ConnectionError(f"The gateway answered {status} for {path}.")
+
+
+def _exchange(path: str, step: str, body: Body | None, write: Callable[[bytes], object]) -> tuple[int, dict[str, str]]:
+    start, (size, rest) = (b"", body) if isinstance(body, tuple) else (body or b"", (len(body or b""), ()))
     connection = _idle_or_new()
     try:
         tape.before_request(connection)
-        connection.sendall(HEAD % (path.encode(), step.encode(), len(body)) + body)
-        received = bytearray()
-        while (end := received.find(b"\r\n\r\n")) == -1:
+        connection.sendall(HEAD % (b"GET" if body is None else b"POST", path.encode(), step.encode(), size) + start)
+        for chunk in rest:
+            connection.sendall(chunk)
+        received = b""
+        while b"\r\n\r\n" not in received:
             received += _receive(connection)
-        status_line, *lines = received[:end].decode("latin-1").split("\r\n")
+        head, _, chunk = received.partition(b"\r\n\r\n")
+        status_line, *lines = head.decode("latin-1").split("\r\n")
         headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
-        while len(received) < end + 4 + int(headers["content-length"]):
-            received += _receive(connection)
+        missing = int(headers["content-length"])
+        write(chunk)
+        while missing := missing - len(chunk):
+            write(chunk := _receive(connection))
     except BaseException:
         connection.close()
         raise
     _idle.append(connection)
-    return int(status_line.split()[1]), headers, received[end + 4 :].decode()
+    return int(status_line.split()[1]), headers
 
 
 def connect() -> _socket.socket:

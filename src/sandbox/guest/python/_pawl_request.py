@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def post(path: str, body: bytes) -> tuple[int, dict[str, str], str]:
+def post(path: str, body: gateway.Body) -> tuple[int, dict[str, str], str]:
     status, headers, text = gateway.post(path, current.get(), body)
     if code := headers.get("pawl-error"):
         raise CallError(code, channel.decode(text)["error"]["message"][len(code) + 2 :])

@@ -11,17 +11,24 @@ if TYPE_CHECKING:
     from _pawl_call import call, tool_url
     from _pawl_emit import emit
     from _pawl_errors import CallError, OutputError
+    from _pawl_files import attach
     from _pawl_output import output
+    from _pawl_run import run
+    from _pawl_state import session, state
     from _pawl_step import step
 
 __all__ = [
     "CallError",
     "OutputError",
+    "attach",
     "call",
     "emit",
     "model",
     "output",
     "params",
+    "run",
+    "session",
+    "state",
     "step",
     "tool_url",
 ]
@@ -30,18 +37,27 @@ __all__ = [
 _MODULES = {
     "CallError": "_pawl_errors",
     "OutputError": "_pawl_errors",
+    "attach": "_pawl_files",
     "call": "_pawl_call",
     "emit": "_pawl_emit",
     "output": "_pawl_output",
+    "run": "_pawl_run",
+    "session": "_pawl_state",
+    "state": "_pawl_state",
     "step": "_pawl_step",
     "tool_url": "_pawl_call",
 }
 
 params: dict[str, Any] = _channel.launch["params"]
-"""The run's params, checked against PARAMS and with its defaults filled in."""
+"""The run's params, checked against PARAMS and with its defaults filled in. A file is given as its path."""
 
 model: str | None = _channel.launch.get("model")
 """The id of the model that the run's snapshot gives this agent."""
+
+if _channel.launch.get("files"):
+    from _pawl_files import fetch as _fetch
+
+    _fetch(_channel.launch.pop("files"))
 
 
 def __dir__() -> list[str]:

@@ -1,0 +1,20 @@
+import { Module } from '@nestjs/common';
+import { provideRepositories } from '../../platform/database/index.js';
+import { PlatformModule, type Feature } from '../../platform/index.js';
+import { RunsModule } from '../runs.module.js';
+import { RunEventRow } from './run-event.entity.js';
+import { RunEventsResolver } from './run-events.resolver.js';
+import { RunEventsService } from './run-events.service.js';
+
+@Module({
+  imports: [PlatformModule, RunsModule],
+  providers: [...provideRepositories(RunEventRow), RunEventsService],
+  exports: [RunEventsService],
+})
+export class EventsModule {}
+
+export const events: Feature = {
+  module: EventsModule,
+  entities: [RunEventRow],
+  resolvers: [RunEventsResolver],
+};
