@@ -90,7 +90,7 @@ pawl.output([fetched, (await once(worker, 'message'))[0], await get({}), await g
 import errno, socket, subprocess
 reach = lambda *address: errno.errorcode[socket.socket().connect_ex(address)]
 own = socket.create_server(("127.0.0.1", 8443))
-keys = subprocess.run("grep -rls 'PRIVATE KEY' /etc/ssl /etc/pki /run /pawl /proc/self/environ", shell=True, capture_output=True, text=True).stdout
+keys = subprocess.run("grep -rls 'PRIVATE KE[Y]' /etc/ssl /etc/pki /run /pawl /proc/self/environ", shell=True, capture_output=True, text=True).stdout
 pawl.output([reach("api.vendor.test", 22), reach("localhost", 443), reach("192.0.2.1", 443), keys])`;
     expect(await run(python(code))).toEqual(['ECONNREFUSED', 'ECONNREFUSED', 'ENETUNREACH', '']);
   });
