@@ -16,6 +16,8 @@ import {
   useRecordingServer,
 } from '../support/gateway.js';
 import { usePawl } from '../support/pawl.js';
+import { applyProject, projectOf } from '../support/project.js';
+import { runWorkflow } from '../support/workflows.js';
 
 const LIMITS = { PAWL_MAX_FILE_MIB: '24', PAWL_RUN_SCRATCH_MIB: '16', PAWL_KEEP_RUN_DAYS: '7' };
 const pawl = usePawl({ variables: { ...LOOPBACK.variables, ...LIMITS } });
@@ -95,6 +97,23 @@ it('takes a file from the command, even an empty one', async () => {
   writeFileSync(path, '');
   expect(await cliOf(pawl).json('run', agent.name, '-f', `doc=${path}`)).toMatchObject({
     output: ['', 'empty.json'],
+  });
+});
+
+it("passes files from a workflow's input to its steps, and from step to step", async () => {
+  const code = `${PARAMS}text = open(pawl.params["doc"]).read() + "!"
+open("/tmp/out", "w").write(text)
+pawl.output({"text": text, **pawl.attach("/tmp/out")})`;
+  const { name } = await pawl.deployed(python(code));
+  const steps = [
+    { id: 'one', agent: name, with: { doc: '${input.doc}' } },
+    { id: 'two', agent: name, with: { doc: '${steps.one.output.id}' } },
+  ];
+  await applyProject(pawl, projectOf({ agents: { [name]: {} }, workflows: { flow: { steps } } }));
+  const run = await runWorkflow(pawl, 'flow', { doc: (await upload('a', 'hi')).id });
+  expect(run.children.map(({ output }: any) => output.text)).toEqual(['hi!', 'hi!!']);
+  expect(await runWorkflow(pawl, 'flow', { doc: randomUUID() })).toMatchObject({
+    error: { message: expect.stringContaining('names no file') },
   });
 });
 

@@ -16,7 +16,7 @@ export class State {
   get<Value>(key: string, fallback: Value): Promise<Value>;
   async get(key: string, fallback?: unknown): Promise<unknown> {
     const { json } = await callMember<Reading>(`${this.name}.get`, { key });
-    return json === null ? fallback : JSON.parse(json);
+    return json === null ? fallback : (JSON.parse(json) as unknown);
   }
 
   async set(key: string, value: unknown): Promise<void> {
@@ -55,7 +55,7 @@ export class State {
       const given = found.json ?? initial;
       const json = this.textOf(key, await fn(given && JSON.parse(given)));
       const other = await callMember<Reading | null>(`${this.name}.swap`, { key, tag: found.tag, json });
-      if (!other) return JSON.parse(json);
+      if (!other) return JSON.parse(json) as unknown;
       found = other;
     }
   }
