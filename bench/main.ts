@@ -10,6 +10,7 @@ import { providersRow } from './rows/providers.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { sizeRows } from './rows/sizes.js';
+import { childrenRow, sleepersRow } from './rows/waits.js';
 import { withStage } from './stage.js';
 
 const ROWS: Row[] = [
@@ -17,6 +18,8 @@ const ROWS: Row[] = [
   ...deployRows,
   gatewayRow,
   replayRow,
+  childrenRow,
+  sleepersRow,
   ...memoryRows,
   ...sizeRows,
   providersRow,

@@ -20,6 +20,7 @@ import installationKeys from './77-installation-keys.js';
 import journalBlobs from './80-journal-blobs.js';
 import executableFiles from './81-executable-files.js';
 import waits from './84-waits.js';
+import signals from './85-signals.js';
 import runEvents from './86-run-events.js';
 import stateAndFiles from './87-state-and-files.js';
 import versionProjects from './88-version-projects.js';
@@ -49,6 +50,7 @@ export const MIGRATIONS = [
   journalBlobs,
   executableFiles,
   waits,
+  signals,
   runEvents,
   stateAndFiles,
   versionProjects,

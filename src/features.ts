@@ -9,7 +9,7 @@ import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
 import { releases } from './releases/index.js';
 import { retention } from './retention/index.js';
-import { approvals, events, files, journal, revocations, runs, state } from './runs/index.js';
+import { approvals, events, files, journal, revocations, runs, state, waits } from './runs/index.js';
 import { snapshots } from './snapshots/index.js';
 import { stats } from './stats/index.js';
 import { triggers } from './triggers/index.js';
@@ -28,6 +28,7 @@ export const FEATURES: Feature[] = [
   events,
   files,
   state,
+  waits,
   approvals,
   revocations,
   gateway,

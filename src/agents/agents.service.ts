@@ -53,9 +53,12 @@ export class AgentsService {
   }
 
   async find(caller: Caller, ref: AgentRef, scope: Scope | Scope[] = Scope.READ): Promise<Agent | null> {
-    const environment = authorize(caller, scope, ref.environment);
-    if (!NAME.test(ref.agent)) return null;
-    return this.database.row(FIND_AGENT, { environment, name: ref.agent });
+    return this.named(authorize(caller, scope, ref.environment), ref.agent);
+  }
+
+  /** For following a name from a snapshot, on behalf of a caller that has been checked. */
+  async named(environment: string, name: string): Promise<Agent | null> {
+    return NAME.test(name) ? this.database.row(FIND_AGENT, { environment, name }) : null;
   }
 
   async hasCode(id: string): Promise<boolean> {

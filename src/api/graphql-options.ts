@@ -25,6 +25,7 @@ import { ApiSettings } from './api.settings.js';
 import { credentialsOf, type Credentials } from './credentials.js';
 import { limitStructure } from './dense-json.js';
 import { Gate } from './gate.js';
+import { withMaskedCallbacks } from './masked-callbacks.js';
 import { toPublicError } from './public-error.js';
 import { withinRoom, withResponseLimit } from './response-limit.js';
 
@@ -58,7 +59,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       path: PATH,
       autoSchemaFile: true,
       sortSchema: true,
-      transformSchema: withResponseLimit,
+      transformSchema: (schema) => withMaskedCallbacks(withResponseLimit(schema)),
       graphiql: false,
       introspection: true,
       includeStacktraceInErrorResponses: false,

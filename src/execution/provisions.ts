@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { MAX_LINGER_MS } from '../gateway/index.js';
 import { MIB, type JsonObject } from '../platform/index.js';
 import type { Hydrated } from '../projects/index.js';
 import { RunFiles, RunSettings, type ClaimedRun } from '../runs/index.js';
@@ -40,8 +41,9 @@ export class Provisions {
         run: { id, agent, version: version?.number ?? null, environment, session },
         ...(Object.keys(files).length > 0 && { files }),
         // The attempt keeps the time. A resumed run may take the limit to replay, and then what is left of it.
+        // Its short waits come on top of that.
         timeoutMs: Math.min(
-          2 * this.allowance.timeOf(snapshot?.graph, { agent, workflow }).seconds * 1000,
+          2 * this.allowance.timeOf(snapshot?.graph, { agent, workflow }).seconds * 1000 + 2 * MAX_LINGER_MS,
           2 ** 31 - 1,
         ),
         maxOutputBytes: this.settings.maxOutputMib * MIB,

@@ -2,7 +2,14 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { ApprovalsModule, FilesModule, JournalModule, RunsModule, StateModule } from '../runs/index.js';
+import {
+  ApprovalsModule,
+  FilesModule,
+  JournalModule,
+  RunsModule,
+  StateModule,
+  WaitsModule,
+} from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { Tokens } from './auth/tokens.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
@@ -27,6 +34,7 @@ const services = [Gateway, DecisionsService];
     FilesModule,
     StateModule,
     ApprovalsModule,
+    WaitsModule,
   ],
   providers: [
     provideSettings(GatewaySettings),

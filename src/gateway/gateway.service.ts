@@ -8,6 +8,7 @@ import type { Hydrated } from '../projects/index.js';
 import {
   AttemptsService,
   failed,
+  FamilyBudgets,
   JournalBlobs,
   Journals,
   newsSignal,
@@ -49,6 +50,7 @@ export class Gateway {
     private readonly logs: RunLogsService,
     private readonly queue: Queue,
     private readonly signals: Signals,
+    private readonly budgets: FamilyBudgets,
     private readonly waits: Waits,
     private readonly stragglers: Stragglers,
     private readonly members: Members,
@@ -89,13 +91,17 @@ export class Gateway {
   private async open(assignment: Assignment): Promise<AttemptState> {
     const { run } = assignment;
     const snapshot = run.snapshotDigest === null ? null : await this.snapshots.hydrate(run.snapshotDigest);
-    const past = run.attempt === 1 && run.parentId === null ? NO_PAST : await this.pastOf(assignment);
+    const past =
+      run.attempt === 1 && (run.parentId === null || run.workflow === null)
+        ? NO_PAST
+        : await this.pastOf(assignment);
     return new AttemptState(assignment, snapshot, past, {
       settings: this.settings,
       http: this.http,
       journals: this.journals,
       blobs: this.blobs,
       keyring: this.keyring,
+      budgets: this.budgets,
       waits: this.waits,
       watchNews: (wake) => this.signals.watch(newsSignal(run.id), wake),
       members: this.members,

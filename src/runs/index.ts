@@ -22,4 +22,5 @@ export * from './state/index.js';
 export * from './survey.store.js';
 export * from './waits/index.js';
 export * from './workflows/child-runs.service.js';
+export * from './workflows/family-budgets.js';
 export { WorkflowsService } from './workflows/workflows.service.js';

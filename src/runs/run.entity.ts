@@ -70,14 +70,14 @@ export class RunRow {
   /** It has no job yet, because an earlier run of its session has not ended. */
   @Column('boolean', { default: false }) waitsForSession!: boolean;
 
-  /** Set on a workflow's run, which has no agent, and on the runs that its steps start. */
+  /** Set on a workflow's run, which has no agent, and on all the runs below it. */
   @Column('text', { nullable: true }) workflow!: string | null;
   @Column('uuid', { nullable: true })
   @ForeignKey('agent_runs', { name: 'agent_runs_parent_fkey', onDelete: 'CASCADE' })
   parentId!: string | null;
   /** Its ancestors, from the first to its parent. */
   @Column('uuid', { array: true, default: '{}' }) lineage!: string[];
-  /** The step of its parent that it carries out. */
+  /** The step of its parent that it carries out. Null for a child that an agent's code has started. */
   @Column('text', { nullable: true }) step!: string | null;
 
   /** On the legacy path, the single file as it stood at dispatch. It is kept until the run ends. */
@@ -101,6 +101,8 @@ export class RunRow {
   /** What it has used itself, as of its latest journal entry. The time leaves out waiting and replay. */
   @Column('double precision', { default: 0 }) costUsd!: number;
   @Column('bigint', { default: 0 }) usedMs!: string;
+  /** What its model calls that are out may cost, while it shares a budget with relatives. */
+  @Column('double precision', { default: 0 }) reservedUsd!: number;
   /** Set while it waits with no attempt and no job. */
   @Column('timestamptz', { nullable: true }) parkedAt!: Date | null;
   /** Statistics leave this out of its duration. */

@@ -48,6 +48,7 @@ export class RunsArgs extends EnvironmentPageArgs {
   @Field(() => Int, maybe('Only the runs of this version of the agent.')) versionNumber?: number | null;
   @Field(() => String, maybe("Only this workflow's runs, without their children.")) workflow?: string | null;
   @Field(() => String, maybe('Only the runs of this session of the agent.')) session?: string | null;
+  @Field(() => ID, maybe("Only this run's children.")) parentId?: string | null;
   @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
 }
 

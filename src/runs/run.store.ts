@@ -5,6 +5,11 @@ import { RunRow, SUMMARY_KEYS } from './run.entity.js';
 export const SUMMARY = columnsOf(RunRow, ...SUMMARY_KEYS);
 export const RUN = columnsOf(RunRow, ...SUMMARY_KEYS, 'params', 'output');
 
+/** A condition for the runs that descend from the row of this name. Their lineages all begin with its own. */
+export const isBelow = (run: string): string =>
+  `parent_id is not null and lineage between ${run}.lineage || ${run}.id
+     and ${run}.lineage || ${run}.id || 'ffffffff-ffff-ffff-ffff-ffffffffffff'::uuid`;
+
 export const READ_RUNS = statement(`select ${RUN} from pawl.agent_runs where id = any(:ids)`, RUN);
 
 export const FIND_BY_KEY = statement(
@@ -31,9 +36,9 @@ export const FIND_OWNER = prepared(
   computed<{ id: string | null }>('id'),
 );
 
-/** With that of their steps' runs. */
+/** With that of the runs below them. */
 export const READ_COSTS = statement(
-  `select id, cost_usd + (select coalesce(sum(cost_usd), 0) from pawl.agent_runs where parent_id = run.id) as cost_usd
+  `select id, cost_usd + (select coalesce(sum(cost_usd), 0) from pawl.agent_runs where ${isBelow('run')}) as cost_usd
    from pawl.agent_runs as run where id = any(:ids)`,
   columnsOf(RunRow, 'id', 'costUsd'),
 );

@@ -25,6 +25,8 @@ import { RunSettings } from './runs.settings.js';
 import { Wait } from './waits/wait.entity.js';
 import { Waits } from './waits/waits.js';
 import { ChildRunsService } from './workflows/child-runs.service.js';
+import { Delegates } from './workflows/delegates.js';
+import { FamilyBudgets } from './workflows/family-budgets.js';
 import { RunBinding } from './workflows/run-binding.entity.js';
 import { WorkflowsResolver } from './workflows/workflows.resolver.js';
 import { WorkflowsService } from './workflows/workflows.service.js';
@@ -37,6 +39,7 @@ const services = [
   RepeatsService,
   WorkflowsService,
   ChildRunsService,
+  FamilyBudgets,
   AttemptsService,
   Endings,
   Waits,
@@ -55,9 +58,10 @@ const services = [
   ],
   providers: [
     provideSettings(RunSettings),
-    ...provideRepositories(RunRow, RunBinding),
+    ...provideRepositories(RunRow),
     NewRuns,
     Sessions,
+    Delegates,
     ...services,
   ],
   exports: [RunSettings, ...services],

@@ -72,7 +72,7 @@ export class RunsService {
   /** Newest first. */
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);
-    const { agent, versionNumber, session, workflow, status } = filter;
+    const { agent, versionNumber, session, workflow, status, parentId } = filter;
     const byVersion = typeof versionNumber === 'number';
     const bySession = typeof session === 'string';
     if ((byVersion || bySession) && !agent)
@@ -84,13 +84,14 @@ export class RunsService {
     return readPage(filter, { of: ({ id }) => id, accepts: isUuid }, async (after, limit) => {
       // As a subquery the id would be hidden from the planner, which then reads every run to find a quiet agent's.
       const owner = agent && (await this.database.row(FIND_OWNER, { environment, agent, versionNumber }))?.id;
-      if (agent && !owner) return [];
+      if ((agent && !owner) || (typeof parentId === 'string' && !isUuid(parentId))) return [];
       const where = {
         environment,
         ...(owner && (byVersion ? { versionId: owner } : { agentId: owner })),
         ...(bySession && { session }),
         ...(status && { status }),
         ...(typeof workflow === 'string' && { workflow, parentId: IsNull() }),
+        ...(parentId && { parentId }),
         ...(after && { id: LessThan(after) }),
       };
       return this.runs.find({ select: AS_SUMMARY, where, order: { id: 'DESC' }, take: limit });

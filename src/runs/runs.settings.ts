@@ -1,4 +1,5 @@
-import { IntegerSetting } from '../platform/index.js';
+import { IsUrl } from 'class-validator';
+import { IntegerSetting, TextSetting } from '../platform/index.js';
 
 export class RunSettings {
   /** The size of a run's params, or of a workflow's input. */
@@ -17,4 +18,19 @@ export class RunSettings {
   @IntegerSetting('PAWL_RUN_SCRATCH_MIB') scratchMib = 512;
   /** How many runs one worker holds at a time. */
   @IntegerSetting('PAWL_RUN_SLOTS') slots = 16;
+  /** How many children a run and all below it may start. */
+  @IntegerSetting('PAWL_MAX_CHILDREN') maxChildren = 10_000;
+  /** Where the outside reaches Pawl, for callback URLs. Workers need it too. A server that listens only on loopback uses its own address. */
+  @TextSetting('PAWL_PUBLIC_URL')
+  @IsUrl(
+    {
+      protocols: ['http', 'https'],
+      require_protocol: true,
+      require_tld: false,
+      allow_query_components: false,
+      allow_fragments: false,
+    },
+    { message: 'PAWL_PUBLIC_URL takes a URL such as https://pawl.example.com.' },
+  )
+  publicUrl?: string;
 }

@@ -71,7 +71,7 @@ export const TALLY_LATEST_RUNS = statement(
   computed<{ runs: number; failures: number }>('runs', 'failures'),
 );
 
-/** The steps of a workflow go with it, and never before it. */
+/** Children go with their parent, and never before it. */
 const EXPIRED = `
   select id from pawl.agent_runs
   where :keepRunDays > 0 and parent_id is null and finished_at < now() - make_interval(days => :keepRunDays)`;
@@ -84,7 +84,7 @@ export const READ_EXPIRED_RUNS = statement(
 /** The snapshots of the runs that are kept, given `:keepRunDays`. */
 export const SNAPSHOTS_OF_KEPT_RUNS = `
   select distinct snapshot_digest from pawl.agent_runs run
-  where not exists (select from (${EXPIRED}) expired where expired.id = coalesce(run.parent_id, run.id))`;
+  where not exists (select from (${EXPIRED}) expired where expired.id = coalesce(run.lineage[1], run.id))`;
 
 /** With their steps, logs and journals. Returns how many there were. */
 export async function removeRuns(sql: Sql, ids: string[]): Promise<number> {

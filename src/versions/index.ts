@@ -5,7 +5,7 @@ export * from './deploy-failure.js';
 export { readContent } from './file-content.store.js';
 export * from './lifecycle.service.js';
 export * from './params-reader.js';
-export { predicateSchema } from './params/declaration.js';
+export { checkDeclaration, predicateSchema } from './params/declaration.js';
 export type * from './params/field.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';

@@ -53,6 +53,8 @@ beforeAll(async () => {
     policy: { hitl: { interruptOn: { pay: { description: 'Pay' } } } },
   });
   const run = await agent.run({}, `${GATED_RUN} version { id }`);
+  const asker = await pawl.deployed({ 'agent.py': 'import pawl\npawl.ask("Well?")' });
+  const question = await asker.run({}, 'waits { id }');
   await setSecret(pawl, 'HOME', 'marked-secret');
   await pawl.must('scheduleSet', { name: 'home', agent: 'home', cron: '0 0 29 2 *' });
   await pawl.must('environmentCreate', { name: 'other' });
@@ -73,8 +75,9 @@ beforeAll(async () => {
   const idOf = (id: string, ...fields: string[]) =>
     Object.fromEntries(fields.map((field) => [`${field}.id`, id]));
   samples = {
-    ...idOf(run.id, 'run', 'runEvents', 'runLogs', 'runUpdates', 'runCancel', 'runRepeat'),
+    ...idOf(run.id, 'run', 'runEvents', 'runLogs', 'runUpdates', 'runCancel', 'runSignal', 'runRepeat'),
     ...idOf(run.pendingApprovals[0].id, 'approval', 'approvalDecide'),
+    ...idOf(question.waits[0].id, 'questionAnswer'),
     ...idOf(run.version.id, 'version'),
     ...idOf(apiKey.id, 'apiKeyRevoke'),
     'snapshotPlan.files': uploadsOf(projectOf({})),

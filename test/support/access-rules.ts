@@ -10,14 +10,14 @@ const FIELDS_BY_RULE = {
   'READ|RUN|APPROVE': 'run runEvents runLogs runUpdates',
   'READ|APPROVE': 'approval approvals pendingApprovals',
   'READ|APPLY': 'currentSnapshot snapshot secrets snapshotPlan',
-  RUN: 'runDispatch runCancel runRepeat scheduleSet webhookSet triggerPause triggerDelete',
+  RUN: 'runDispatch runCancel runSignal runRepeat scheduleSet webhookSet triggerPause triggerDelete',
   DEPLOY: `agentCreate agentSave agentDeploy agentPromote agentRollback agentArchive agentRestore buildCancel
     canaryWithdraw stateClear agentPromoteFrom`,
   APPLY:
     'snapshotApply snapshotRestore secretSet secretsImport secretDelete toolRevoke toolRestore notifierDelete notifierTest',
   'APPLY+DEPLOY': 'agentDelete',
   'APPLY+READ': 'notifierSet',
-  APPROVE: 'approvalDecide',
+  APPROVE: 'approvalDecide questionAnswer',
 };
 
 export const FIELD_RULES = new Map(
@@ -42,6 +42,7 @@ export const ROUTE_RULES: Record<string, string> = {
   'DELETE /session': 'public',
   'POST /files': 'RUN',
   'GET /runs/:id/files/:fileId': 'READ|RUN|APPROVE',
+  'POST /callbacks/:token': 'its own token',
   'POST /hooks/:token': 'its own token',
 };
 

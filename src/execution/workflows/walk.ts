@@ -111,9 +111,9 @@ export class Walk {
   private async delegate(step: { id: string; agent: string }, params: JsonObject): Promise<null> {
     // An earlier child's last call may have crossed the workflow's budget.
     await this.attempt.act({ step: step.id, agent: null }, (actor) => Promise.resolve(actor.checkBudget()));
-    const child = await this.services.children.prepare(this.run.id, this.pinned, step, params);
+    const child = await this.services.children.prepare(this.run, this.pinned, step.agent, params);
     this.attempt.log(`${step.id}: running ${step.agent} as run ${child.id}\n`);
-    await this.services.children.startStep(this.run, child);
+    await this.services.children.startStep(this.run, step.id, child);
     return null;
   }
 

@@ -11,6 +11,7 @@ import {
   type ClaimedRun,
   type Draft,
   type Effect,
+  type FamilyBudgets,
   type Happening,
   type JournalBlobs,
   type Journals,
@@ -68,6 +69,7 @@ export interface Services {
   journals: Journals;
   blobs: JournalBlobs;
   keyring: Keyring;
+  budgets: FamilyBudgets;
   waits: Waits;
   /** Returns the function that stops watching for settled waits. */
   watchNews(wake: () => void): () => void;
@@ -126,7 +128,11 @@ export class AttemptState {
 
   /** Commits an entry, if this attempt still holds the run. */
   async record(given: Happening, body: Buffer): Promise<void> {
-    this.learn(await this.journal.append(this.draft(given, body).happening, body));
+    await this.append(this.draft(given, body));
+  }
+
+  async append({ happening, body }: Draft): Promise<void> {
+    this.learn(await this.journal.append(happening, body));
   }
 
   /** Commits an effect and its entries together, if this attempt still holds the run. */

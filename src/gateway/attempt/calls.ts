@@ -26,6 +26,7 @@ import type { Principal } from './ledger.js';
 import { MemberCalls } from './member-calls.js';
 import { repeatOutcome } from './repeat-outcome.js';
 import { Sender } from './sender.js';
+import { SharedBudget, type Reservation } from './shared-budget.js';
 import type { Vigil } from './vigil.js';
 
 /** How long an agent that is past a budget has to say its last words. */
@@ -49,13 +50,15 @@ type Known = Omit<RecordedCall, 'firstEntry' | 'outcome'> & {
 export class Calls {
   private readonly sender: Sender;
   private readonly members: MemberCalls;
+  private readonly budget: SharedBudget;
 
   constructor(
     private readonly state: AttemptState,
     private readonly vigil: Vigil,
   ) {
     this.sender = new Sender(state);
-    this.members = new MemberCalls(state);
+    this.members = new MemberCalls(state, vigil);
+    this.budget = new SharedBudget(state);
   }
 
   /** Gives an answer of any status. Throws `CallError` when there is none, and `Stopped` when the attempt is over. */
@@ -134,7 +137,12 @@ export class Calls {
       : rejectionIn(recorded?.decision?.detail);
     if (refusal) return this.deny(decided, facts, refusal);
     if (request.kind === 'member')
-      return this.members.make(request, probe, { authority: principal.authority, facts, recorded });
+      return this.members.make(request, probe, {
+        authority: principal.authority,
+        facts,
+        recorded,
+        caller: asked.caller,
+      });
     const call = { ...decided, request };
     if (recorded?.sent && !recorded.facts.idempotent) throw this.outcomeUnknown(facts);
 
@@ -160,11 +168,14 @@ export class Calls {
 
     const forecast = permit.kind === 'model' ? () => forecastUsd(permit, call.request as ModelRequest) : null;
     let release = ledger.reserve(call.principal, forecast);
+    let shared: Reservation | null = null;
     try {
       if (!release) {
         await room.until(() => (release = ledger.reserve(call.principal, forecast)) !== null);
         await check();
       }
+      shared = forecast && (await this.budget.reserve(forecast));
+      if (shared?.refusal) return await this.deny(call, facts, shared.refusal);
       return await this.sender.send({
         ...call,
         authority: call.principal.authority,
@@ -179,6 +190,7 @@ export class Calls {
     } finally {
       release?.();
       room.wake();
+      if (shared && !shared.refusal) await shared.release();
     }
   }
 

@@ -8,7 +8,7 @@ import type { Spent } from '../policy/evaluate.js';
 import type { Recording } from '../replay/recording.js';
 
 /** Until one model call has shown what they cost, each is taken to cost this share of the budget. */
-const UNKNOWN_SHARE = 1 / 4;
+export const UNKNOWN_SHARE = 1 / 4;
 
 export interface Use {
   usd: number;
@@ -23,19 +23,20 @@ export interface Principal {
 
 /** What a run has used, over all of its attempts, and what its calls that are out may still cost. */
 export class Ledger {
+  /** The most that one call has cost. */
+  dearestUsd = 0;
   private readonly byStep = new Map<string | undefined, Use>();
   private readonly reserved = new Set<{ usd: number }>();
   /** By call: how often it was sent by a worker that stopped before it could record anything. */
   private readonly lost = new Map<number, number>();
   private totalUsd = 0;
-  private dearestUsd = 0;
   private lastCall = 0;
   private readonly counts: Record<'calls' | 'members', number>;
   private journalBytes = 0;
 
   constructor(
     { entries, calls, steps }: Recording,
-    /** What the other runs of its workflow have used. None of them is at work while this one is. */
+    /** What the other runs of its workflow had used when this attempt began. */
     readonly relatives: Use,
     private readonly settings: GatewaySettings,
   ) {

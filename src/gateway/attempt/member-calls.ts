@@ -1,17 +1,28 @@
 import type { Sql } from '../../platform/database/index.js';
 import { DomainError, MIB, type Json } from '../../platform/index.js';
-import { EntryType, type CallFacts, type Draft, type Effect, type RunError } from '../../runs/index.js';
-import { CallError, jsonAnswer, type Answer, type MemberRequest } from '../call.js';
+import {
+  EntryType,
+  type CallFacts,
+  type Draft,
+  type Effect,
+  type NewWait,
+  type RunError,
+} from '../../runs/index.js';
+import { CallError, callError, jsonAnswer, type Answer, type MemberRequest } from '../call.js';
 import type { BulkEffect, MemberCall } from '../members/member.js';
 import type { Probe } from '../replay/probe.js';
+import type { Caller } from '../turns/seat.js';
 import type { AttemptState } from './attempt-state.js';
+import type { Vigil } from './vigil.js';
 
 /** Of the calls that share one commit. The guest is held up only when they come to more. */
 const MAX_BULK = { calls: 200, bytes: MIB };
+/** Each holds one of the guest's connections. */
+const MAX_OPEN_WAITS = 500;
 const NULL = jsonAnswer(null);
 const NO_BODY = Buffer.alloc(0);
 
-type Asked = Pick<MemberCall, 'authority' | 'facts' | 'recorded'>;
+type Asked = Pick<MemberCall, 'authority' | 'facts' | 'recorded'> & { caller?: Caller };
 type Outcome = { answer: Answer; error?: undefined } | { answer?: undefined; error: RunError };
 
 /** Calls that have been answered, and wait for their commit. */
@@ -28,7 +39,12 @@ export class MemberCalls {
   private bulk?: Bulk;
   private bulkWritten: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly state: AttemptState) {}
+  private openWaits = 0;
+
+  constructor(
+    private readonly state: AttemptState,
+    private readonly vigil: Vigil,
+  ) {}
 
   async make(request: MemberRequest, probe: Probe, asked: Asked): Promise<Answer> {
     const { run, replay, services } = this.state;
@@ -64,6 +80,7 @@ export class MemberCalls {
         takePlaceInStream: () => this.takePlaceInStream(facts),
         commit: (effect) => this.commit(facts, intent(), effect),
         commitSoon: (effect, item) => this.commitSoon(facts, intent(), effect, item),
+        wait: (wait) => this.wait(asked, intent, wait),
       });
     } catch (thrown) {
       if (isJournaled || thrown instanceof CallError || !(thrown instanceof DomainError)) throw thrown;
@@ -75,6 +92,25 @@ export class MemberCalls {
     const { turns, replay } = this.state;
     if (turns.streamingCalls.length > 0) facts.amid = turns.streamingCalls;
     return (facts.replacesFrom = replay.retractProvisional());
+  }
+
+  private async wait(
+    { facts, recorded, caller }: Asked,
+    intent: () => Draft,
+    wait: Omit<NewWait, 'call' | 'uses'>,
+  ): Promise<Answer> {
+    if (!recorded && this.openWaits >= MAX_OPEN_WAITS)
+      throw new DomainError('LIMIT_EXCEEDED', `A run can wait for ${MAX_OPEN_WAITS} things at a time.`);
+    this.openWaits++;
+    try {
+      if (!recorded) await this.state.append(intent());
+      const heard = await this.vigil.keep({ ...wait, call: facts.call, uses: facts.uses }, caller);
+      if (heard?.type !== EntryType.RESULT) throw callError('CONNECTION_LOST', 'Its caller has hung up.');
+      if (heard.detail.error) throw new CallError(heard.detail.error);
+      return { ...NULL, body: heard.body ?? NULL.body };
+    } finally {
+      this.openWaits--;
+    }
   }
 
   private async commit(facts: CallFacts, intent: Draft, effect: (tx: Sql) => Promise<Json>): Promise<Answer> {

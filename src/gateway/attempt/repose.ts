@@ -27,7 +27,6 @@ interface Watched {
 
 /** Notices when all of an attempt is waiting. It then stops the run's clock, lends out its place, and soon suspends it. */
 export class Repose {
-  isOccupied = false;
   private timer?: NodeJS.Timeout;
   private lastCallAt = 0;
   private stillSince?: number;
@@ -73,17 +72,16 @@ export class Repose {
     const hasCallsOut = waiting.length < lifetime.load;
     if (hasCallsOut) this.lastCallAt = now;
     const isPatient = now - this.lastCallAt < PATIENCE_MS;
-    if (hasCallsOut || waiting.length === 0 || (this.isOccupied && isPatient) || !turns.isAtRest())
-      return void this.rise();
+    // At an approval the agent's timers may be deadlines on that very call, which a wait must not use up.
+    const isAtApprovals = waiting.every(({ kind }) => kind === WaitKind.APPROVAL);
+    const isOccupied = isPatient && !isAtApprovals && turns.isOccupied;
+    if (hasCallsOut || waiting.length === 0 || isOccupied || !turns.isAtRest()) return void this.rise();
     clock.pause();
     this.stillSince ??= now;
-    const leastMs = waiting.every(({ kind }) => kind === WaitKind.APPROVAL)
-      ? STILL_MS.atApprovals
-      : STILL_MS.otherwise;
     const stillMs = now - this.stillSince;
-    if (stillMs < TICK_MS && isPatient) return;
-    if (isPatient && this.mayLinger(waiting, this.stillSince, now)) return;
-    if (stillMs >= leastMs || !isPatient) this.watched.suspend();
+    if (!isPatient || this.lingeredMs + stillMs > MAX_LINGER_MS) return this.watched.suspend();
+    if (stillMs < TICK_MS || this.mayLinger(waiting, this.stillSince, now)) return;
+    if (stillMs >= (isAtApprovals ? STILL_MS.atApprovals : STILL_MS.otherwise)) this.watched.suspend();
   }
 
   private mayLinger(waiting: Waiting[], stillSince: number, now: number): boolean {
@@ -92,7 +90,7 @@ export class Repose {
     const mayEndSoon = ({ kind, dueAt }: Waiting): boolean =>
       kind === WaitKind.SIGNAL || kind === WaitKind.CHILD || (kind === WaitKind.SLEEP && dueAt <= until);
     if (now > until + TICK_MS || !waiting.some(mayEndSoon)) return false;
-    if (this.lingeredMs > MAX_LINGER_MS || services.isDraining()) return false;
+    if (services.isDraining()) return false;
     return (this.interlude ??= stepAside()) !== null;
   }
 

@@ -36,18 +36,13 @@ export class Vigil {
     state.lifetime.stopSignal.addEventListener('abort', () => this.close());
   }
 
-  /** The guest has work under way that the gateway cannot see, such as a timer or a subprocess. */
-  noteOccupied(isOccupied: boolean): void {
-    this.repose.isOccupied = isOccupied;
-  }
-
   /** Gives the outcome once it is journaled, or null if the caller hangs up. Throws `Stopped` if the run is suspended first. */
   async keep(wait: NewWait & { call: number }, caller?: Caller): Promise<Heard | null> {
-    const { run, lifetime, services } = this.state;
+    const { run, lifetime } = this.state;
     const outcome = await this.await(wait, caller);
     lifetime.stopSignal.throwIfAborted();
     if (!outcome) {
-      await lifetime.persist(() => services.waits.giveUp(run, wait.call));
+      await this.giveUp(wait.call);
       return null;
     }
     const { happening, body } = outcome;
@@ -57,7 +52,7 @@ export class Vigil {
   }
 
   private async await(wait: NewWait & { call: number }, caller?: Caller): Promise<Outcome | null> {
-    const { run, lifetime, services } = this.state;
+    const { lifetime, services } = this.state;
     lifetime.stopSignal.throwIfAborted();
     const awaited: Awaited = { wait, since: performance.now(), resolve: () => undefined };
     const outcome = new Promise<Outcome | null>((resolve) => (awaited.resolve = resolve));
@@ -65,12 +60,39 @@ export class Vigil {
     this.unwatch ??= services.watchNews(() => void this.readNews());
     // An HTTP client that has timed out on an approval must not get to act on that.
     caller?.onHangUp(() =>
-      wait.kind === WaitKind.APPROVAL ? this.suspendFor(wait.call) : this.leave(wait.call, null),
+      wait.kind === WaitKind.APPROVAL ? this.suspendFor(wait.call) : this.abandon(wait),
     );
-    const dueInMs = await lifetime.persist(() => services.waits.open(run, wait));
+    // A replay gets here even for a caller that has hung up long since.
+    if (!this.awaited.has(wait.call)) return outcome;
+    const dueInMs = await this.open(wait);
     if (this.awaited.has(wait.call)) this.time(awaited, performance.now() + (dueInMs ?? Infinity));
     this.repose.watch();
     return outcome;
+  }
+
+  private open(wait: Awaited['wait']): Promise<number | null> {
+    const { run, lifetime, turns, services } = this.state;
+    return lifetime.persist(() => services.waits.open(run, wait, [...turns.unheard]));
+  }
+
+  /** It may have taken a signal already, which the next wait of that name is then owed. */
+  private abandon({ kind, call, subject }: Awaited['wait']): void {
+    this.leave(call, null);
+    if (kind !== WaitKind.SIGNAL) return;
+    const heir = [...this.awaited.values()].find(
+      ({ wait }) => wait.kind === kind && wait.subject === subject,
+    );
+    if (heir)
+      void this.state.watchOver(
+        this.giveUp(call)
+          .then(() => this.open(heir.wait))
+          .then(() => undefined),
+      );
+  }
+
+  private giveUp(call: number): Promise<void> {
+    const { run, lifetime, services } = this.state;
+    return lifetime.persist(() => services.waits.giveUp(run, call));
   }
 
   private time(awaited: Awaited, dueAt: number): void {

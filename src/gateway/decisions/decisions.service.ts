@@ -3,11 +3,14 @@ import { Scope, type Caller } from '../../access/index.js';
 import { Database } from '../../platform/database/index.js';
 import { assertValid, DomainError, findLossyJson, type JsonObject } from '../../platform/index.js';
 import {
+  approvalClosed,
   ApprovalsService,
   ApprovalStatus,
   Decision,
   readStanding,
   RunsService,
+  unmaskCallbacks,
+  WaitKind,
   Waits,
   type Approval,
   type Run,
@@ -39,10 +42,13 @@ export class DecisionsService {
     if (!approval)
       throw new DomainError('APPROVAL_NOT_FOUND', 'There is no approval with this id.', { field: 'id' });
     assertValid(ApprovalDecideInput, input);
-    if (approval.status !== ApprovalStatus.PENDING) throw closed(approval);
+    if (approval.status !== ApprovalStatus.PENDING) throw approvalClosed(approval);
     const { id, runId, allowedDecisions } = approval;
     if (!allowedDecisions.includes(input.decision)) {
-      const message = `The policy allows only ${allowedDecisions.join(' or ')} for this call.`;
+      const message =
+        approval.kind === WaitKind.QUESTION
+          ? 'This is a question. Answer it with questionAnswer, or decline it with REJECT.'
+          : `The policy allows only ${allowedDecisions.join(' or ')} for this call.`;
       throw new DomainError('DECISION_NOT_ALLOWED', message, { field: 'decision' });
     }
     const status = STATUS_AFTER[input.decision];
@@ -50,12 +56,15 @@ export class DecisionsService {
     const answerJson = editedArguments && JSON.stringify(editedArguments);
     const settlement = { status, answerJson, decidedBy: caller.actor, comment: input.comment || null };
     const settled = await this.waits.settle(approval, settlement);
-    if (!settled) throw closed((await this.approvals.load(id)) ?? approval);
+    if (!settled) throw approvalClosed((await this.approvals.load(id)) ?? approval);
     return this.runs.get(caller, runId);
   }
 
   /** Edited arguments pass the evaluator now, so that a slip can be mended, and again when the run resumes. */
-  private async editOf({ runId, uses }: Approval, input: ApprovalDecideInput): Promise<JsonObject | null> {
+  private async editOf(
+    { runId, uses, arguments: original }: Approval,
+    input: ApprovalDecideInput,
+  ): Promise<JsonObject | null> {
     const given = input.arguments ?? null;
     const field = { field: 'arguments' };
     if ((input.decision === Decision.EDIT) !== (given !== null)) {
@@ -71,7 +80,8 @@ export class DecisionsService {
     const { revoked = [] } = (run && (await readStanding(this.database, run))) ?? {};
     // Grants and effects do not depend on the arguments, and the call has passed them.
     const authority = { snapshot, holder: 'The run', agent: null, grants: [uses], rulebooks: [] };
-    const { args, fault = findLossyJson(args, 'arguments')?.message } = argumentsOf(given);
+    const { args: edited, fault = findLossyJson(edited, 'arguments')?.message } = argumentsOf(given);
+    const args = JSON.parse(unmaskCallbacks(JSON.stringify(edited), JSON.stringify(original))) as JsonObject;
     const circumstances = {
       revoked,
       spent: { agent: 0, workflow: 0 },
@@ -80,15 +90,4 @@ export class DecisionsService {
     if (verdict.kind === 'denial') throw new DomainError(verdict.code, verdict.message, field);
     return args;
   }
-}
-
-function closed({ status, decidedBy }: Approval): DomainError {
-  const why = decidedBy
-    ? `It was ${status.toLowerCase()} by ${decidedBy}.`
-    : status === ApprovalStatus.WITHDRAWN
-      ? 'Its run has ended.'
-      : 'Its time has run out.';
-  return new DomainError('APPROVAL_CLOSED', `This approval can no longer be decided. ${why}`, {
-    field: 'id',
-  });
 }

@@ -52,7 +52,8 @@ export class GuestRecorder implements Recorder {
     this.state.turns.connect(guest);
   }
 
-  take({ notes, sender }: Record<string, unknown>, bytes: number): void {
+  take({ notes, sender, occupied }: Record<string, unknown>, bytes: number): void {
+    if (typeof occupied === 'boolean') this.state.turns.isOccupied = occupied;
     const named = sender !== undefined && Sender.safeParse(sender).data;
     if (named) this.strandAtPorts.set(...named);
     if (!Array.isArray(notes) || this.state.tape.add(notes, bytes) <= this.maxBytes) return;

@@ -24,7 +24,7 @@ import { Bodies, type BodyLimits, type Room } from './bodies.js';
 import { destinationOf, type Destination } from './destination.js';
 import type { GuestFiles } from './guest-files.js';
 import type { GuestRecorder } from './guest-recorder.js';
-import { memberRequest } from './member-request.js';
+import { forGuest, memberRequest } from './member-request.js';
 import { GuestTls } from './guest-tls.js';
 import { forSdk, reply, replyWithError } from './replies.js';
 import { serveTool } from './serve-tool.js';
@@ -120,7 +120,7 @@ export class GuestServer {
     }
     const { route } = destination;
     if (route === 'call') return reply(response, await this.call(raw, make));
-    if (route === 'sdk') return reply(response, await make(memberRequest(raw)));
+    if (route === 'sdk') return reply(response, forGuest(await make(memberRequest(raw)), raw));
     if (route === 'step') return reply(response, await this.step(raw, handle));
     if (route === 'v1') return serveModel(raw, make, response);
     throw callError('NOT_IN_MANIFEST', 'The gateway serves tools at tool_url(name), and models below /v1.');

@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Sql } from '../../platform/database/index.js';
 import type { Json } from '../../platform/index.js';
-import type { CallFacts, ClaimedRun } from '../../runs/index.js';
+import type { CallFacts, ClaimedRun, NewWait } from '../../runs/index.js';
 import type { Answer, MemberRequest } from '../call.js';
 import type { Authority } from '../policy/authority.js';
 import type { RecordedCall } from '../replay/recording.js';
@@ -27,6 +27,8 @@ export interface MemberCall {
   commit: (effect: (tx: Sql) => Promise<Json>) => Promise<Answer>;
   /** The same, but it answers null at once. The commit comes before any later entry's, and before the run ends. */
   commitSoon<Item>(effect: BulkEffect<Item>, item: Item): Promise<Answer>;
+  /** Journals the call, and answers with the wait's outcome. If the run is suspended first, a later attempt does. */
+  wait(wait: Omit<NewWait, 'call' | 'uses'>): Promise<Answer>;
 }
 
 /** Something that the SDK asks of Pawl itself. It needs no snapshot and no grant. */

@@ -14,6 +14,11 @@ export class Turns {
   /** When the recorded order was over, by the wall clock. */
   playedUntilMs = Date.now();
 
+  /** The guest has said that a timer or a subprocess is about to give it more to do. */
+  isOccupied = false;
+  /** The calls whose callers hung up before their answer, in this attempt or an earlier one. */
+  readonly unheard = new Set<number>();
+
   private readonly closing = new AbortController();
   private readonly room = new WaitingRoom(this.closing.signal);
   private readonly pacer = new Pacer(this.closing.signal);
@@ -33,7 +38,10 @@ export class Turns {
     private readonly patienceMs: number,
     /** The guest is about to hear something outside the recorded order. */
     private readonly onNews: () => void,
-  ) {}
+  ) {
+    for (const { kind, who } of recording.order)
+      if (kind === 'left' && typeof who === 'number') this.unheard.add(who);
+  }
 
   /** Until then, as in a workflow, nothing waits and nothing is noted. */
   connect(guest: RunningGuest): void {
@@ -176,6 +184,7 @@ export class Turns {
 
   private noteHangUp(seat: Seat): void {
     seat.hasLeft = true;
+    if (typeof seat.who === 'number') this.unheard.add(seat.who);
     if (seat.isNoted)
       this.note({ kind: 'left', who: seat.who, ms: Math.ceil(performance.now() - seat.arrivedAt) });
     this.release(seat);

@@ -56,6 +56,7 @@ export class NameCheck {
         this.report.warn(at('tools', index), `This grants nothing. ${missing()}`);
     });
     this.variables(agent, agent.env, at('env'));
+    agent.agents.forEach((name, index) => this.child(agent, name, at('agents', index)));
     this.iterations(agent, agent.constraints, at('constraints', 'maxIterations'));
     if (agent.instructions !== undefined && agent.models.length > 0) {
       this.report.fault(
@@ -69,6 +70,14 @@ export class NameCheck {
   private variables({ instructions }: Specs['Agent'], env: object, site: Site): void {
     if (instructions !== undefined && Object.keys(env).length > 0)
       this.report.fault(site, 'INVALID_FIELD', 'This does nothing for a model loop, which runs no code.');
+  }
+
+  private child(parent: Specs['Agent'], name: string, site: Site): void {
+    this.exists('Agent', name, site);
+    if (parent.instructions !== undefined)
+      this.report.fault(site, 'INVALID_FIELD', 'This does nothing for a model loop, which starts no agents.');
+    else if (this.resources.Agent.get(name)?.instructions !== undefined)
+      this.report.fault(site, 'INVALID_FIELD', `"${name}" is a model loop, which only a workflow can run.`);
   }
 
   private iterations(

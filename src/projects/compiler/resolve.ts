@@ -80,6 +80,7 @@ function resolveAgent(
     vendorTools: spec.vendorTools?.length ? setOf(spec.vendorTools) : undefined,
     policy: spec.policy ?? defaults.policy,
     tools: setOf(spec.tools),
+    agents: spec.agents.length > 0 ? setOf(spec.agents) : undefined,
     constraints: {
       requireStructuredOutput: false,
       ...(spec.instructions !== undefined && { maxIterations: DEFAULT_MAX_ITERATIONS }),

@@ -46,6 +46,7 @@ const Agent = section({
   vendorTools: z.array(z.enum(VENDOR_TOOLS)).optional(),
   policy: field.name.optional(),
   tools: listOf(field.grant),
+  agents: listOf(field.name),
   input: withSchema,
   output: withSchema,
   instructions: field.text.optional(),

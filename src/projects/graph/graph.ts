@@ -84,6 +84,8 @@ export interface AgentSpec {
   policy?: string;
   /** Grants: `tool.<name>.<operation>`, or a tool's bare name. */
   tools: string[];
+  /** The hosted agents that its code may start. Absent when there are none. */
+  agents?: string[];
   input?: { schema: SchemaRef };
   output?: { schema: SchemaRef };
   /** With them it is a model loop. Without them it is the grant of the hosted agent of its name. */

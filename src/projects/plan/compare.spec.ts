@@ -24,6 +24,7 @@ const refund = (p: any) => p.tools.shop.operations.refund;
 
 it.each<[string, Edit, Edit?]>([
   ['a new grant', (p) => p.agents.coder.tools.push('crm')],
+  ['an agent that it may newly start', (p) => (p.agents.coder.agents = ['coder'])],
   ["a vendor's own tool", (p) => (p.agents.coder.vendorTools = ['web_search'])],
   ['a grant widened to the whole tool', (p) => (p.agents.coder.tools = ['shop'])],
   ['a new effect of an operation', (p) => refund(p).effects.push('mail')],

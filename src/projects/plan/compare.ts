@@ -136,6 +136,7 @@ function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | u
     reasoningEffort: anyChange(MEDIUM, 'model'),
     policy,
     tools: (before, after) => members('grant', before, after, { toGain: impliedBy(before), toLose: always }),
+    agents: (before = [], after = []) => members('grant', before, after, { toGain: never, toLose: always }),
     input: withSchema,
     output: withSchema,
     // Without them the grants go to hosted code, and with them that code loses its grants.

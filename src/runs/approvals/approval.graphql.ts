@@ -1,7 +1,9 @@
-import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { ArgsType, Field, ID, InputType, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { IsOptional } from 'class-validator';
 import { EnvironmentPageArgs } from '../../access/index.js';
-import { connectionOf, doc, maybe } from '../../platform/index.js';
-import { Decision } from '../waits/wait.entity.js';
+import { connectionOf, doc, JsonScalar, maybe } from '../../platform/index.js';
+import { IsRemark } from '../remark.js';
+import { Decision, WaitKind } from '../waits/wait.entity.js';
 import { ApprovalStatus } from './approval.js';
 
 registerEnumType(Decision, {
@@ -18,12 +20,17 @@ registerEnumType(ApprovalStatus, {
   },
 });
 
-@ObjectType('Approval', doc("One call that needs a person's decision."))
+@ObjectType('Approval', doc("One call that needs a person's decision, or an agent's question."))
 export class ApprovalType {
   @Field(() => ID, doc('Its id.')) id!: string;
+  @Field(() => WaitKind, doc('APPROVAL or QUESTION.')) kind!: WaitKind;
   @Field(() => String, doc('The call, such as `tool.shop.refund`.')) uses!: string;
-  @Field(() => String, doc('What the policy says to whoever decides.')) description!: string;
-  @Field(() => [Decision], doc('The decisions that the policy allows.')) allowedDecisions!: Decision[];
+  @Field(() => String, doc('The question, or what the policy says to whoever decides.')) description!: string;
+  @Field(
+    () => [Decision],
+    doc('The decisions that the policy allows. A question can be declined, with REJECT.'),
+  )
+  allowedDecisions!: Decision[];
   @Field(() => ApprovalStatus, doc('Where it stands.')) status!: ApprovalStatus;
   @Field(() => Date, doc('When its run began to wait for it.')) createdAt!: Date;
   @Field(() => Date, maybe('When it times out.')) expiresAt!: Date | null;
@@ -33,6 +40,18 @@ export class ApprovalType {
 }
 
 export const ApprovalConnection = connectionOf(ApprovalType, 'Approval');
+
+@InputType(doc("The answer to an agent's question."))
+export class QuestionAnswerInput {
+  @Field(() => ID, doc("The question's id, from the list of approvals.")) id!: string;
+  @Field(() => JsonScalar, doc("An object, which is checked against the question's fields as params are."))
+  answer!: unknown;
+
+  @Field(() => String, maybe('For the record.'))
+  @IsOptional()
+  @IsRemark()
+  comment?: string | null;
+}
 
 @ArgsType()
 export class ApprovalsArgs extends EnvironmentPageArgs {

@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../../platform/index.js';
-import { WaitStatus, type Wait } from '../waits/wait.entity.js';
+import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
+import { WaitKind, WaitStatus, type Wait } from '../waits/wait.entity.js';
 
 export { WaitStatus as ApprovalStatus };
 
@@ -14,6 +14,17 @@ export type ApprovalSummary = Pick<Wait, (typeof SUMMARY_KEYS)[number]>;
 export interface Approval extends ApprovalSummary, Pick<Wait, 'arguments'> {
   editedArguments: JsonObject | null;
   answer: Json;
+}
+
+export function closed({ kind, status, decidedBy }: ApprovalSummary): DomainError {
+  const what =
+    kind === WaitKind.QUESTION ? 'question can no longer be answered' : 'approval can no longer be decided';
+  const why = decidedBy
+    ? `It was ${status.toLowerCase()} by ${decidedBy}.`
+    : status === WaitStatus.WITHDRAWN
+      ? 'Its run has ended, or has stopped waiting for it.'
+      : 'Its time has run out.';
+  return new DomainError('APPROVAL_CLOSED', `This ${what}. ${why}`, { field: 'id' });
 }
 
 /** What a policy asks of an approval. */

@@ -1,4 +1,4 @@
-import { Args, ID, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
+import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver, Subscription } from '@nestjs/graphql';
 import { CurrentCaller, EnvironmentPageArgs, type Caller } from '../../access/index.js';
 import type { Page } from '../../platform/database/index.js';
 import {
@@ -8,20 +8,25 @@ import {
   maybe,
   ResponseRoom,
   Room,
+  toPayload,
   yielded,
+  type Json,
   type JsonObject,
 } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
-import { RunType } from '../run.graphql.js';
+import { RunPayload, RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
+import { WaitKind } from '../waits/wait.entity.js';
 import { ApprovalStatus, type Approval, type ApprovalSummary } from './approval.js';
-import { ApprovalConnection, ApprovalsArgs, ApprovalType } from './approval.graphql.js';
+import { ApprovalConnection, ApprovalsArgs, ApprovalType, QuestionAnswerInput } from './approval.graphql.js';
 import { ApprovalsService } from './approvals.service.js';
+import { QuestionsService } from './questions.service.js';
 
 @Resolver(() => ApprovalType)
 export class ApprovalsResolver {
   constructor(
     private readonly service: ApprovalsService,
+    private readonly questions: QuestionsService,
     private readonly runs: RunsService,
   ) {}
 
@@ -36,6 +41,14 @@ export class ApprovalsResolver {
   @Query(() => ApprovalConnection, doc("An environment's approvals, newest first. Needs READ or APPROVE."))
   approvals(@CurrentCaller() caller: Caller, @Args() args: ApprovalsArgs): Promise<Page<ApprovalSummary>> {
     return this.service.listSummaries(caller, args);
+  }
+
+  @Mutation(() => RunPayload, doc("Answers an agent's question. It takes effect once. Needs APPROVE."))
+  questionAnswer(
+    @CurrentCaller() caller: Caller,
+    @Args('input') input: QuestionAnswerInput,
+  ): Promise<RunPayload> {
+    return toPayload(async () => ({ run: await this.questions.answer(caller, input) }));
   }
 
   @Subscription(
@@ -64,6 +77,19 @@ export class ApprovalsResolver {
   @ResolveField(() => JsonScalar, maybe('What was sent in place of `arguments`.'))
   editedArguments(@Parent() { id }: ApprovalSummary, @Room() room: ResponseRoom): Promise<JsonObject | null> {
     return this.service.editedArgumentsOf(room, id);
+  }
+
+  @ResolveField(() => JsonScalar, maybe("What a question asks for, in the form of an agent's PARAMS."))
+  async fields(
+    @Parent() { id, kind }: ApprovalSummary,
+    @Room() room: ResponseRoom,
+  ): Promise<Json | undefined> {
+    return kind === WaitKind.QUESTION ? (await this.service.argumentsOf(room, id))?.fields : null;
+  }
+
+  @ResolveField(() => JsonScalar, maybe("A question's answer, as the agent got it."))
+  answer(@Parent() { id }: ApprovalSummary, @Room() room: ResponseRoom): Promise<JsonObject | null> {
+    return this.service.answerOf(room, id);
   }
 }
 

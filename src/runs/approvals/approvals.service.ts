@@ -27,6 +27,8 @@ export class ApprovalsService {
   readonly argumentsOf = largeColumn<JsonObject>(this.database, APPROVALS, 'arguments');
   readonly editedArgumentsOf = largeColumn<JsonObject>(this.database, APPROVALS, 'edited_arguments');
 
+  readonly answerOf = largeColumn<JsonObject>(this.database, APPROVALS, 'answer');
+
   private readonly loadPending = batchById(async (ids) => {
     const rows = await this.database.rows(READ_PENDING, { ids });
     return ids.map((id) => ({

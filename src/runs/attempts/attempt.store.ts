@@ -6,7 +6,7 @@ import type { Runtime } from '../../runtimes/index.js';
 import type { Version } from '../../versions/index.js';
 import { NEXT_LOG_POSITION } from '../logs/run-log.store.js';
 import { RunRow } from '../run.entity.js';
-import { RUN } from '../run.store.js';
+import { isBelow, RUN } from '../run.store.js';
 import type { FinalEnding } from './ending.js';
 import { LOCKED, UNPARKED } from './parking.js';
 
@@ -23,7 +23,8 @@ const HAS_JOB = `status in ('QUEUED', 'RUNNING') and parked_at is null`;
 const CODE = columnsOf(RunRow, 'code', 'requirements');
 
 export const CLAIM = prepared(
-  `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, started_at = coalesce(started_at, now())
+  `update pawl.agent_runs run set status = 'RUNNING', attempt = attempt + 1, reserved_usd = 0,
+     started_at = coalesce(started_at, now())
    where id = :id and ${HAS_JOB} and (:jobId::bigint is null or ${jobIsHeld(':jobId')})
    returning ${RUN}, ${CODE}, ${SEAL_KEY_ID} as key_id,
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
@@ -78,12 +79,22 @@ export const LOCK_OPEN_CHILDREN = statement(
 export const STORE_TIME =
   'update pawl.agent_runs set used_ms = :usedMs where id = :id and attempt = :attempt';
 
+const USE = computed<{ usedMs: number; usd: number; ms: number }>('usedMs', 'usd', 'ms');
+
+export const READ_OWN_USE = prepared(
+  'select coalesce(sum(used_ms), 0)::float8 as used_ms, 0 as usd, 0 as ms from pawl.agent_runs where id = :id',
+  USE,
+);
+
 export const READ_USE = statement(
-  `select coalesce(sum(used_ms) filter (where id = :id), 0)::float8 as used_ms,
-     coalesce(sum(cost_usd) filter (where id <> :id), 0) as usd,
-     coalesce(sum(used_ms) filter (where id <> :id), 0)::float8 as ms
-   from pawl.agent_runs where id = :familyId or parent_id = :familyId`,
-  computed<{ usedMs: number; usd: number; ms: number }>('usedMs', 'usd', 'ms'),
+  `select coalesce(sum(member.used_ms) filter (where member.id = :id), 0)::float8 as used_ms,
+     coalesce(sum(member.cost_usd) filter (where member.id <> :id), 0) as usd,
+     coalesce(sum(member.used_ms) filter (where member.id <> :id), 0)::float8 as ms
+   from pawl.agent_runs root, lateral (
+     select root.id, root.cost_usd, root.used_ms
+     union all select id, cost_usd, used_ms from pawl.agent_runs where ${isBelow('root')}) as member
+   where root.id = :familyId`,
+  USE,
 );
 
 export const READ_NEEDS = statement(

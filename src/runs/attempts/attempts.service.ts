@@ -51,8 +51,15 @@ export class AttemptsService {
   }
 
   /** The time that a run has used, and the cost and time of the other runs of its workflow. */
-  useOf({ id, parentId }: Claim): Promise<{ usedMs: number; usd: number; ms: number }> {
-    return this.database.one(store.READ_USE, { id, familyId: parentId ?? id });
+  useOf({
+    id,
+    workflow,
+    lineage,
+  }: Claim & Pick<RunRow, 'lineage'>): Promise<{ usedMs: number; usd: number; ms: number }> {
+    return this.database.one(workflow === null ? store.READ_OWN_USE : store.READ_USE, {
+      id,
+      familyId: lineage[0] ?? id,
+    });
   }
 
   async storeTime({ id, attempt }: Claim, usedMs: number): Promise<void> {

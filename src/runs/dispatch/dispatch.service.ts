@@ -9,6 +9,7 @@ import { RoutingService } from '../../versions/index.js';
 import type { Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
 import { RunSettings } from '../runs.settings.js';
+import { Delegates } from '../workflows/delegates.js';
 import { WorkflowsService } from '../workflows/workflows.service.js';
 import { NewRuns } from './new-runs.js';
 import { paramsFor, readParams } from './run-params.js';
@@ -26,6 +27,7 @@ export class DispatchService {
     private readonly routing: RoutingService,
     private readonly snapshots: SnapshotsService,
     private readonly workflows: WorkflowsService,
+    private readonly delegates: Delegates,
     private readonly newRuns: NewRuns,
     private readonly sessions: Sessions,
   ) {}
@@ -56,7 +58,15 @@ export class DispatchService {
       const created = await this.routing.route(agent, route, async (binding) => {
         const checked = await paramsFor(agent.name, binding, pinned, params);
         const snapshotDigest = pinned?.snapshot.digest ?? null;
-        const run = { ...request, binding, snapshotDigest, params: checked };
+        const own = new Map([[agent.name, binding]]);
+        const reachable = await this.delegates.bind(agent.environment, pinned, own, route.versioned);
+        const run = {
+          ...request,
+          binding,
+          bindings: [...reachable.values()],
+          snapshotDigest,
+          params: checked,
+        };
         return (sql) => (line ? this.sessions.join(sql, line, run, isRouted) : this.newRuns.create(sql, run));
       });
       return created ?? findRepeat(this.database, request);

@@ -23,7 +23,7 @@ export interface NewRun
   workflow?: string | null;
   session?: string;
   waitsForSession?: boolean;
-  /** An agent's run is bound to its code, and a workflow's to the code of all its agents. */
+  /** An agent's run is bound to its code, and any run to the code of all that it may start. */
   binding?: Pick<Binding, 'agentId' | 'versionId' | 'code'> & Partial<Binding>;
   bindings?: Binding[];
   /** The attempt that starts it, and the step that it carries out. */
@@ -31,7 +31,7 @@ export interface NewRun
 }
 
 /**
- * The run, its bindings and its job commit together. A caller's run needs its snapshot to be the current one. A step's
+ * The run, its bindings and its job commit together. A caller's run needs its snapshot to be the current one. A child
  * needs its parent, whose lock makes a cancel either stop the child from being made, or see it.
  */
 const CREATE = prepared(
@@ -41,7 +41,7 @@ const CREATE = prepared(
      select :id, :environment, :createdBy, :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
        :agentId, :versionId, :code, :canary, :session, :waitsForSession, statement_timestamp(), :params, :snapshotDigest, :seal, :lineage,
        case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
-         else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:parentId, :agentId)) end
+         else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:rootId::uuid, :agentId)) end
      where case when :parentId is null then ${isCurrentSnapshot(':environment', ':snapshotDigest')}
        else exists (select from pawl.agent_runs
          where id = :parentId and attempt = :parentAttempt and status = 'RUNNING' and not cancel_requested for share) end
@@ -73,6 +73,7 @@ export class NewRuns {
     const { agentId = null, versionId = null, code, originId, canary = false } = binding ?? {};
     const { environment, snapshotDigest, idempotencyKey, requestDigest } = run;
     const { session, waitsForSession = false } = run;
+    const lineage = parent ? [...parent.lineage, parent.id] : [];
     const standing = parent && 'accepted';
     const files = fileParamsOf(run.params, binding ? (binding.paramsSchema ?? null) : 'any');
     if (binding) await assertFilesFit(sql, environment, files, this.settings.maxFileMib);
@@ -81,8 +82,8 @@ export class NewRuns {
         ...run,
         ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
         ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
-        lineage: parent ? [...parent.lineage, parent.id] : [],
         ...{ session, waitsForSession, files },
+        ...{ lineage, rootId: lineage[0] },
         params: JSON.stringify(run.params),
         seal: this.chain.firstSeal(id, snapshotDigest),
         agentIds: bindings.map((each) => each.agentId),

@@ -20,7 +20,7 @@ export class RepeatsService {
     const old = await this.runs.get(caller, id, Scope.RUN);
     const { environment, params, status, parentId } = old;
     if (parentId !== null) {
-      throw new DomainError('RUN_IS_A_STEP', `This is a step of run ${parentId}. Run that one again.`, {
+      throw new DomainError('RUN_IS_A_STEP', `This is a child of run ${parentId}. Run that one again.`, {
         field: 'id',
       });
     }

@@ -13,6 +13,7 @@ import {
 import { DomainError, MachineFault } from '../../platform/index.js';
 import type { RunSummary } from '../run.entity.js';
 import { READ_COSTS } from '../run.store.js';
+import { maskCallbacks } from '../waits/callback-token.js';
 import type { Entry } from './entry.js';
 import { JournalBlobs } from './journal-blobs.js';
 import { READ_PREVIEWS } from './journal.store.js';
@@ -41,14 +42,15 @@ export class AuditService {
       async (after, limit) => {
         const rows = await this.database.rows(READ_PREVIEWS, { runId: run.id, after: after ?? 0, limit });
         for (const { detail } of rows) delete detail.seen;
-        return rows.map((row): AuditEntry => ({ ...row, body: row.body.toString() }));
+        return rows.map((row): AuditEntry => ({ ...row, body: maskCallbacks(row.body.toString()) }));
       },
     );
   }
 
   async body(caller: Caller, run: RunRef, position: number): Promise<Buffer | null> {
     authorize(caller, Scope.READ, run.environment);
-    return this.journals.findBody(run.id, position);
+    const body = await this.journals.findBody(run.id, position);
+    return body && Buffer.from(maskCallbacks(body.toString('latin1')), 'latin1');
   }
 
   /** Why the journal does not verify. Null when it does. */
@@ -65,7 +67,7 @@ export class AuditService {
     }
   }
 
-  /** With its steps' runs. For a run that the caller has already been allowed to see. */
+  /** With the runs below it. For a run that the caller has already been allowed to see. */
   async costOf({ id }: RunRef): Promise<number> {
     return roundUsd((await this.loadCost(id))?.costUsd ?? 0);
   }

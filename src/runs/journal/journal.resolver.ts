@@ -11,7 +11,10 @@ import { JournalBodyArgs, JournalEntryConnection, JournalEntryType } from './jou
 export class RunJournalResolver {
   constructor(private readonly audit: AuditService) {}
 
-  @ResolveField(() => Float, doc("What its model calls have cost, in US dollars, with its steps' runs."))
+  @ResolveField(
+    () => Float,
+    doc('What its model calls have cost, in US dollars, with those of the runs below it.'),
+  )
   costUsd(@Parent() run: RunSummary): Promise<number> {
     return this.audit.costOf(run);
   }

@@ -24,7 +24,7 @@ function appendText(count: number): string {
   return `with run as (
      update pawl.agent_runs set journal_seal = :seal, cost_usd = cost_usd + :costUsd, used_ms = greatest(used_ms, :usedMs)
      where id = :id and (${HELD} or journal_seal = :sealIfLate)
-     returning id, ${HELD} as held, environment, parent_id, created_at, cancel_requested
+     returning id, ${HELD} as held, environment, lineage, created_at, cancel_requested
    ), appended as (
      insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
      select run.id, :attempt, :createdAt, entry.* from run, (values (${rows.join('), (')})) as entry)

@@ -18,10 +18,10 @@ export const LIFT = statement(
    where environment = :environment and target = :target and lifted_at = 'infinity'`,
 );
 
-/** The targets that bind the row named `run`. A step's run is bound from the start of its workflow's. */
+/** The targets that bind the row named `run`. A child is bound from the start of its family. */
 export const REVOKED_TARGETS = `array(
   select target from pawl.revocations where environment = run.environment
-    and lifted_at > coalesce((select created_at from pawl.agent_runs where id = run.parent_id), run.created_at))`;
+    and lifted_at > coalesce((select created_at from pawl.agent_runs where id = run.lineage[1]), run.created_at))`;
 
 export const SNAPSHOTS_IN_USE = statement(
   'select distinct snapshot_digest from pawl.agent_runs where environment = :environment and finished_at is null',

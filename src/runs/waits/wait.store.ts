@@ -34,7 +34,7 @@ export const READ_OPENED = prepared(
 );
 
 /** What comes after its time counts for nothing, although no worker may have marked it as expired yet. */
-const IN_TIME = 'coalesce(expires_at > now(), true)';
+const IN_TIME = 'coalesce(expires_at >= now(), true)';
 
 export const SETTLE = prepared(
   `update pawl.waits
@@ -62,9 +62,9 @@ export const READ_DUE = statement(
 
 /** Oldest first. */
 export const READ_WAITING_FOR = prepared(
-  `select id from pawl.waits
+  `select id, call from pawl.waits
    where run_id = :runId and kind = :kind and subject = :subject and status = 'PENDING' and ${IN_TIME} order by call`,
-  columnsOf(Wait, 'id'),
+  columnsOf(Wait, 'id', 'call'),
 );
 
 export const READ_PROSPECTS = statement(

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { Keyring, recordChange } from '../../access/index.js';
-import { Database, Signals, type Sql } from '../../platform/database/index.js';
+import { batchById, Database, Signals, type Sql } from '../../platform/database/index.js';
 import { DomainError, MachineFault, sha256 } from '../../platform/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
 import { lockRun, park, wake, type LockedRun } from '../attempts/parking.js';
@@ -9,6 +9,7 @@ import { Journals } from '../journal/journals.js';
 import { OvertakenError } from '../journal/journal-writer.js';
 import { RunStatus, type RunRow } from '../run.entity.js';
 import { outcomeOf, type Outcome } from './outcome.js';
+import { PUT_BACK, TAKE_OLDEST } from './signal.store.js';
 import {
   ApprovalRequested,
   approvalsSignal,
@@ -31,6 +32,11 @@ type Holder = Pick<RunRow, 'id' | 'attempt'>;
  */
 @Injectable()
 export class Waits implements OnModuleInit {
+  private readonly loadPending = batchById(async (ids) => {
+    const rows = await this.database.rows(store.READ_PENDING, { ids });
+    return ids.map((id) => ({ id, pending: rows.filter(({ runId }) => runId === id) }));
+  });
+
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
@@ -47,19 +53,32 @@ export class Waits implements OnModuleInit {
     });
   }
 
-  /** Safe to repeat. Says how long the wait can last: 0 when it is settled already, and null for no limit. */
-  open(holder: Holder, wait: NewWait & { call: number }): Promise<number | null> {
+  /** For a run that the caller has already been allowed to see. */
+  async pendingOf({ id }: Pick<RunRow, 'id'>): Promise<store.WaitBrief[]> {
+    return (await this.loadPending(id))?.pending ?? [];
+  }
+
+  /**
+   * Safe to repeat. Says how long the wait can last: 0 when it is settled already, and null for no limit.
+   * `unheard` are the calls whose callers hung up first. A signal that one of them took is there to be taken again.
+   */
+  open(holder: Holder, wait: NewWait & { call: number }, unheard: number[]): Promise<number | null> {
     return this.database.transaction(async (tx) => {
       const run = await lockRun(tx, holder.id);
       if (!isHeldBy(run, holder))
         throw new OvertakenError(`Attempt ${holder.attempt} no longer holds run ${holder.id}.`);
       await this.openIn(tx, run, wait);
+      if (wait.kind === WaitKind.SIGNAL && wait.subject) {
+        if (unheard.length > 0)
+          await tx.execute(PUT_BACK, { runId: run.id, name: wait.subject, calls: unheard });
+        await this.handOverSignals(tx, run, wait.subject);
+      }
       const { status, dueInMs } = await tx.one(store.READ_OPENED, { runId: run.id, call: wait.call });
       return status === WaitStatus.PENDING ? dueInMs : 0;
     });
   }
 
-  /** What it waits for may have happened already. Then it is settled at once. */
+  /** A wait for a child that has ended is settled at once. */
   async openIn(tx: Sql, run: LockedRun, wait: NewWait): Promise<void> {
     const { id = uuid(), subject, description = '', allowedDecisions = [], timeoutSeconds, until } = wait;
     const values = { ...wait, id, run, subject, description, allowedDecisions, timeoutSeconds, until };
@@ -112,6 +131,28 @@ export class Waits implements OnModuleInit {
       answerJson: child.answerJson,
       error,
     });
+  }
+
+  async awaitsSignal(tx: Sql, { id: runId }: LockedRun, subject: string): Promise<boolean> {
+    return (await tx.row(store.READ_WAITING_FOR, { runId, kind: WaitKind.SIGNAL, subject })) !== null;
+  }
+
+  /** Gives the oldest signals of a name to the oldest waits for it. */
+  async handOverSignals(tx: Sql, run: LockedRun, name: string): Promise<void> {
+    const runId = run.id;
+    for (const { id, call } of await tx.rows(store.READ_WAITING_FOR, {
+      runId,
+      kind: WaitKind.SIGNAL,
+      subject: name,
+    })) {
+      const signal = await tx.row(TAKE_OLDEST, { runId, name, call });
+      if (!signal) return;
+      await this.settleIn(tx, run, [id], {
+        status: WaitStatus.ANSWERED,
+        answerJson: signal.payloadJson,
+        decidedBy: signal.createdBy,
+      });
+    }
   }
 
   /** Settles those of a run's waits whose time has come. */

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { In, Repository } from 'typeorm';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { Agent } from '../../agents/index.js';
-import { batchById, Database, InjectRepository } from '../../platform/database/index.js';
+import { batchById, Database, InjectRepository, type Sql } from '../../platform/database/index.js';
 import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
 import type { Hydrated } from '../../projects/index.js';
 import { lockRun } from '../attempts/parking.js';
@@ -14,32 +13,31 @@ import { READ_STEP_OUTPUTS } from '../run.store.js';
 import { RunSettings } from '../runs.settings.js';
 import { WaitKind } from '../waits/wait.entity.js';
 import { Waits } from '../waits/waits.js';
-import { RunBinding } from './run-binding.entity.js';
+import { COUNT_CHILD, FIND_BINDING, READ_CHILDREN } from './family.store.js';
+import type { RunBinding } from './run-binding.entity.js';
+
+const MAX_DEPTH = 10;
+/** Of those that `list` gives. A workflow has no more steps. */
+export const MAX_LISTED_CHILDREN = 1000;
 
 export interface NewChild {
   id: string;
-  step: string;
-  binding: RunBinding;
+  binding: Pick<RunBinding, 'agentId' | 'versionId' | 'code' | 'paramsSchema'>;
   params: JsonObject;
 }
 
 export type StepRun = Pick<Run, 'id' | 'step' | 'status' | 'error' | 'finishedAt'>;
 
-/** The runs that a workflow's steps start. Its methods serve runs whose callers have been checked. */
+/** The runs that a workflow's steps and an agent's code start. Its methods serve runs whose callers have been checked. */
 @Injectable()
 export class ChildRunsService {
   private readonly loadFamily = batchById(async (ids) => {
-    const runs = await this.runs.find({
-      select: AS_SUMMARY,
-      where: { parentId: In(ids) },
-      order: { createdAt: 'ASC' },
-    });
+    const runs = await this.database.rows(READ_CHILDREN, { ids, limit: MAX_LISTED_CHILDREN });
     return ids.map((id) => ({ id, children: runs.filter(({ parentId }) => parentId === id) }));
   });
 
   constructor(
     @InjectRepository(RunRow) private readonly runs: Repository<RunSummary>,
-    @InjectRepository(RunBinding) private readonly bindings: Repository<RunBinding>,
     private readonly database: Database,
     private readonly settings: RunSettings,
     private readonly waits: Waits,
@@ -59,49 +57,63 @@ export class ChildRunsService {
     return this.database.rows(READ_STEP_OUTPUTS, { parentId, steps });
   }
 
-  /** Checks a step's params against the code that the workflow bound at dispatch. */
-  async prepare(
-    parentId: string,
-    pinned: Hydrated,
-    step: { id: string; agent: string },
-    given: JsonObject,
-  ): Promise<NewChild> {
-    const binding = await this.bindings
-      .createQueryBuilder('binding')
-      .innerJoin(Agent, 'agent', 'agent.id = binding.agentId and agent.name = :agent', step)
-      .where({ runId: parentId })
-      .getOne();
-    if (!binding) throw new DomainError('PLATFORM_ERROR', `The run is bound to no code of "${step.agent}".`);
-    const params = await paramsFor(
-      step.agent,
-      binding,
-      pinned,
-      readParams(given, this.settings.maxParamsMib),
-    );
+  isChildOf({ id: parentId }: RunSummary, id: string): Promise<boolean> {
+    return this.runs.existsBy({ id, parentId });
+  }
+
+  /** Checks a child's params against the code that its family bound at dispatch. */
+  async prepare(parent: RunSummary, pinned: Hydrated, agent: string, given: unknown): Promise<NewChild> {
+    if (parent.lineage.length >= MAX_DEPTH)
+      throw new DomainError('LIMIT_EXCEEDED', `Children can be nested ${MAX_DEPTH} deep.`);
+    const binding = await this.database.row(FIND_BINDING, { ...parent, rootId: rootOf(parent), agent });
+    if (!binding) {
+      const message = `"${agent}" had no code to run when this run was dispatched. Deploy it, or restore it if it is archived.`;
+      throw new DomainError('NOT_DEPLOYED', message);
+    }
+    const params = await paramsFor(agent, binding, pinned, readParams(given, this.settings.maxParamsMib));
     const files = fileParamsOf(params, binding.paramsSchema);
-    await assertFilesFit(this.database, pinned.snapshot.environment, files, this.settings.maxFileMib);
-    return { id: uuid(), step: step.id, binding, params };
+    await assertFilesFit(this.database, parent.environment, files, this.settings.maxFileMib);
+    return { id: uuid(), binding, params };
+  }
+
+  /** For the transaction that journals the start. */
+  async start(tx: Sql, parent: RunSummary, child: NewChild): Promise<void> {
+    const max = this.settings.maxChildren;
+    if (
+      (await tx.execute(COUNT_CHILD, { rootId: rootOf(parent), agentId: child.binding.agentId, max })) === 0
+    ) {
+      const message = `A run and those below it can start ${max} children in all (PAWL_MAX_CHILDREN).`;
+      throw new DomainError('LIMIT_EXCEEDED', message);
+    }
+    if (!(await this.create(tx, parent, child, null)))
+      throw new DomainError('RUN_ENDED', 'The run was cancelled.');
   }
 
   /** The child and the wait for it commit together. Nothing is written for a parent that has been stopped. */
-  async startStep(parent: RunSummary, child: NewChild): Promise<void> {
-    const { environment, createdBy, workflow, snapshotDigest } = parent;
-    const inherited = {
-      environment,
-      createdBy,
-      workflow,
-      snapshotDigest,
-      parent: { ...parent, step: child.step },
-    };
+  async startStep(parent: RunSummary, step: string, child: NewChild): Promise<void> {
     await this.database.transaction(async (tx) => {
       const run = await lockRun(tx, parent.id);
-      if (!run || !(await this.newRuns.create(tx, { ...child, ...inherited }))) return;
+      if (!run || !(await this.create(tx, parent, child, step))) return;
       await this.waits.openIn(tx, run, {
         kind: WaitKind.CHILD,
         call: null,
-        uses: `step.${child.step}`,
+        uses: `step.${step}`,
         subject: child.id,
       });
     });
   }
+
+  private create(tx: Sql, parent: RunSummary, child: NewChild, step: string | null): Promise<Run | null> {
+    const { environment, createdBy, workflow, snapshotDigest } = parent;
+    return this.newRuns.create(tx, {
+      ...child,
+      environment,
+      createdBy,
+      workflow,
+      snapshotDigest,
+      parent: { ...parent, step },
+    });
+  }
 }
+
+const rootOf = ({ id, lineage }: RunSummary): string => lineage[0] ?? id;

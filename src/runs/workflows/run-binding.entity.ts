@@ -3,7 +3,7 @@ import { Agent } from '../../agents/index.js';
 import type { ParamsSchema, PinnedRequirements } from '../../versions/index.js';
 import { RunRow } from '../run.entity.js';
 
-/** The code that a workflow's run has bound for one of its agents. It is kept until that run ends. */
+/** The code that a run has bound for an agent that it, or a run below it, may start. It is kept until that run ends. */
 @Entity('run_bindings')
 @Index('run_bindings_version_idx', ['versionId'])
 export class RunBinding {
@@ -22,4 +22,6 @@ export class RunBinding {
   @Column('text', { nullable: true }) code!: string | null;
   @Column('jsonb', { nullable: true }) requirements!: PinnedRequirements | null;
   @Column('json', { nullable: true }) paramsSchema!: ParamsSchema;
+  /** How many runs of it the family's code has started. */
+  @Column('int', { default: 0 }) started!: number;
 }

@@ -4,7 +4,7 @@ import { bulky, doc, JsonScalar, maybe, type Json } from '../../platform/index.j
 import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
-import { ChildRunsService } from './child-runs.service.js';
+import { ChildRunsService, MAX_LISTED_CHILDREN } from './child-runs.service.js';
 import { WorkflowsService, type NamedWorkflow } from './workflows.service.js';
 
 @ObjectType('WorkflowStep', doc('One step of a workflow.'))
@@ -38,16 +38,16 @@ export class WorkflowsResolver {
     return this.service.list(caller, environment);
   }
 
-  @ResolveField(() => RunType, maybe("The workflow's run that started it."))
+  @ResolveField(() => RunType, maybe('The run that started it.'))
   async parent(@Parent() { parentId }: RunSummary): Promise<RunSummary | null> {
     return parentId === null ? null : this.runs.loadSummary(parentId);
   }
 
   @ResolveField(() => [RunType], {
-    description: "The runs that a workflow's steps have started, in order.",
+    description: `The runs that it has started, in order: the first ${MAX_LISTED_CHILDREN}. \`runs(parentId:)\` pages through all.`,
     complexity: ({ childComplexity }) => 1 + 10 * childComplexity,
   })
-  async children(@Parent() run: RunSummary): Promise<RunSummary[]> {
-    return run.agentId === null ? this.childRuns.list(run.id) : [];
+  children(@Parent() run: RunSummary): Promise<RunSummary[]> {
+    return this.childRuns.list(run.id);
   }
 }

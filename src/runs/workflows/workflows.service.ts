@@ -14,6 +14,7 @@ import { findRepeat, requestOf } from '../dispatch/run-request.js';
 import { RUN_LANE, shareOf, type Run } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
 import { RunSettings } from '../runs.settings.js';
+import { Delegates } from './delegates.js';
 
 interface WorkflowRef {
   environment: string;
@@ -41,6 +42,7 @@ export class WorkflowsService {
     private readonly agents: AgentsService,
     private readonly bindings: BindingsService,
     private readonly snapshots: SnapshotsService,
+    private readonly delegates: Delegates,
     private readonly newRuns: NewRuns,
   ) {}
 
@@ -85,7 +87,7 @@ export class WorkflowsService {
     );
   }
 
-  /** Checks the input, if there is one, and binds every code agent that the workflow names. */
+  /** Checks the input, if there is one, and binds every code agent that the workflow names, or that those may start. */
   async bind(
     caller: Caller,
     ref: WorkflowRef,
@@ -99,14 +101,13 @@ export class WorkflowsService {
       agent && hostedAgentOf(pinned.graph, agent) ? agent : [],
     );
     const versioned = await this.flags.isEnabled(VERSIONED_DISPATCH);
-    const bindings = await Promise.all(
-      [...new Set(names)].map(async (agent) =>
-        this.bindings.bind(
-          await this.agents.get(caller, { environment: ref.environment, agent }, Scope.RUN),
-          versioned,
-        ),
-      ),
-    );
+    const ofSteps = new Map<string, Binding>();
+    for (const name of new Set(names)) {
+      const agent = await this.agents.get(caller, { environment: ref.environment, agent: name }, Scope.RUN);
+      ofSteps.set(name, await this.bindings.bind(agent, versioned));
+    }
+    const reachable = await this.delegates.bind(ref.environment, pinned, ofSteps, versioned);
+    const bindings = [...new Map([...ofSteps, ...reachable]).values()];
     return { workflow: ref.workflow, snapshotDigest: pinned.snapshot.digest, bindings, params };
   }
 }

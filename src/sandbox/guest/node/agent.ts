@@ -3,12 +3,14 @@ import { launch, type Run } from './channel.js';
 import { fetchFiles } from './files.js';
 
 export { call, toolUrl } from './call.js';
+export { Child, start } from './children.js';
 export { emit } from './emit.js';
 export { CallError, OutputError } from './errors.js';
 export { attach, type Attachment } from './files.js';
 export { output } from './output.js';
 export { session, state, type State } from './state.js';
 export { step } from './step.js';
+export { ask, callbackUrl, sleep, sleepUntil, wait, type Field } from './waits.js';
 
 /** The run's params, checked against PARAMS and with its defaults filled in. A file is given as its path. */
 export const params: Record<string, unknown> = launch.params;

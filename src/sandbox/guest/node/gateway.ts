@@ -39,18 +39,16 @@ export async function download(path: string, write: (chunk: Buffer) => void): Pr
 }
 
 async function exchange(line: string, body: Body, write: (chunk: Buffer) => void): Promise<Head> {
-  const scope = currentScope();
   const {
     text = '',
     bytes,
     chunks = [],
   } = typeof body === 'string' ? { text: body, bytes: Buffer.byteLength(body) } : body;
-  const strand = scope.nameRequest(line.slice(line.indexOf('/')), text.length);
+  const head = headOf(line, text, bytes);
   if (busy++ >= MAX_CONNECTIONS) await new Promise<void>((resolve) => waiting.push(resolve));
   const socket = idle.pop()?.ref() ?? connectToGateway();
   try {
-    const head = `${line} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\n`;
-    socket.write(`${head}content-length: ${bytes}\r\n\r\n${text}`);
+    socket.write(head + text);
     for (const chunk of chunks) await new Promise((resolve) => socket.write(chunk, resolve));
     const reply = await readReply(socket, write);
     idle.push(socket.unref());
@@ -62,6 +60,28 @@ async function exchange(line: string, body: Body, write: (chunk: Buffer) => void
     busy--;
     waiting.shift()?.();
   }
+}
+
+/** For a wait, which may be sent later or again, and takes none of the calls' connections. The socket is the caller's until the reply. */
+export function prepare(path: string, body: string): () => { socket: Socket; reply: Promise<Reply> } {
+  const head = headOf(`POST ${path}`, body, Buffer.byteLength(body));
+  return () => {
+    const socket = idle.pop()?.ref() ?? connectToGateway();
+    const chunks: Buffer[] = [];
+    socket.write(head + body);
+    const reply = readReply(socket, (chunk) => chunks.push(chunk)).then((received) => {
+      idle.push(socket.unref());
+      return { ...received, text: Buffer.concat(chunks).toString() };
+    });
+    return { socket, reply };
+  };
+}
+
+/** Names the request, so make it where the agent has asked. */
+function headOf(line: string, text: string, bytes: number): string {
+  const scope = currentScope();
+  const strand = scope.nameRequest(line.slice(line.indexOf('/')), text.length);
+  return `${line} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\ncontent-length: ${bytes}\r\n\r\n`;
 }
 
 function readReply(socket: Socket, write: (chunk: Buffer) => void): Promise<Head> {

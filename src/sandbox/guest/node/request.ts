@@ -4,7 +4,10 @@ import * as gateway from './gateway.js';
 import { findLoss } from './json.js';
 
 export async function post(path: string, body: gateway.Body): Promise<gateway.Reply> {
-  const reply = await gateway.post(path, body);
+  return unlessRefused(await gateway.post(path, body));
+}
+
+export function unlessRefused(reply: gateway.Reply): gateway.Reply {
   if (!reply.headers['pawl-error']) return reply;
   const { code, message } = (JSON.parse(reply.text) as { error: { code: string; message: string } }).error;
   throw new CallError(code, message.slice(code.length + 2));

@@ -11,7 +11,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 
 const timers = builtin('node:timers');
 const promises = builtin('node:timers/promises');
-const real = { ...timers, sleep: promises.setTimeout };
+export const real = { ...timers, sleep: promises.setTimeout };
 
 type Callback = (...args: unknown[]) => void;
 

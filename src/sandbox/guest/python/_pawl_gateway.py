@@ -26,17 +26,21 @@ os.register_at_fork(after_in_child=_idle.clear)
 
 def post(path: str, step: str, body: Body) -> tuple[int, dict[str, str], str]:
     """Returns the reply's status, headers and text. Threads can call it at the same time."""
+    return receive(send(path, step, body))
+
+
+def receive(connection: _socket.socket) -> tuple[int, dict[str, str], str]:
     received = bytearray()
-    status, headers = _exchange(path, step, body, received.extend)
+    status, headers = _read(connection, received.extend)
     return status, headers, received.decode()
 
 
 def download(path: str, write: Callable[[bytes], object]) -> None:
-    if (status := _exchange(path, "", None, write)[0]) != 200:
+    if (status := _read(send(path, "", None), write)[0]) != 200:
         raise ConnectionError(f"The gateway answered {status} for {path}.")
 
 
-def _exchange(path: str, step: str, body: Body | None, write: Callable[[bytes], object]) -> tuple[int, dict[str, str]]:
+def send(path: str, step: str, body: Body | None) -> _socket.socket:
     start, (size, rest) = (b"", body) if isinstance(body, tuple) else (body or b"", (len(body or b""), ()))
     connection = _idle_or_new()
     try:
@@ -44,6 +48,14 @@ def _exchange(path: str, step: str, body: Body | None, write: Callable[[bytes], 
         connection.sendall(HEAD % (b"GET" if body is None else b"POST", path.encode(), step.encode(), size) + start)
         for chunk in rest:
             connection.sendall(chunk)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _read(connection: _socket.socket, write: Callable[[bytes], object]) -> tuple[int, dict[str, str]]:
+    try:
         received = b""
         while b"\r\n\r\n" not in received:
             received += _receive(connection)

@@ -14,15 +14,23 @@ if TYPE_CHECKING:
 
 
 def post(path: str, body: gateway.Body) -> tuple[int, dict[str, str], str]:
-    status, headers, text = gateway.post(path, current.get(), body)
+    return unless_refused(gateway.post(path, current.get(), body))
+
+
+def unless_refused(reply: tuple[int, dict[str, str], str]) -> tuple[int, dict[str, str], str]:
+    _, headers, text = reply
     if code := headers.get("pawl-error"):
         raise CallError(code, channel.decode(text)["error"]["message"][len(code) + 2 :])
-    return status, headers, text
+    return reply
 
 
 def call_member(member: str, /, **args: object) -> Any:
     """A journaled call that Pawl itself answers."""
+    return channel.decode(post(f"/sdk/{member}", encode_arguments(member, args))[2])
+
+
+def encode_arguments(member: str, args: dict[str, object]) -> bytes:
     for name, value in args.items():
         if loss := find_loss(value, f"{member}: {name}"):
             raise CallError("NOT_JSON", loss)
-    return channel.decode(post(f"/sdk/{member}", channel.encode(args))[2])
+    return channel.encode(args)

@@ -97,6 +97,11 @@ class Turn:
             self.line.send({"withdraw": self.name})
 
 
+def of_this_thread() -> dict[str, Any]:
+    """For another thread to look at. It holds the `line`, once there is one."""
+    return vars(_thread_state)
+
+
 def for_timer() -> Turn | None:
     if not tape.is_recording:
         return None
