@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pawl
 
-_index = urlsplit(pawl.params["index"])
+_index = urlsplit(str(pawl.params["index"]))
 _connection = http.client.HTTPConnection(_index.netloc)
 
 

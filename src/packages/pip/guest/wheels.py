@@ -9,7 +9,8 @@ import mirror
 _tags: Any = importlib.import_module("pip._vendor.packaging.tags")
 _utils: Any = importlib.import_module("pip._vendor.packaging.utils")
 
-_RANKS: dict[object, int] = {tag: -rank for rank, tag in reversed(list(enumerate(_tags.sys_tags())))}
+_WORST_FIRST: list[object] = [*_tags.sys_tags()][::-1]
+_RANKS = {tag: rank for rank, tag in enumerate(_WORST_FIRST)}
 
 
 class Wheel(NamedTuple):
