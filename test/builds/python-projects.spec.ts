@@ -1,5 +1,5 @@
 import { codesOf, succeeded } from '../support/client.js';
-import type { Files } from '../support/folders.js';
+import { uploadsOf, type Files } from '../support/folders.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { usePawl } from '../support/pawl.js';
 import { projectsOn, versionsIn } from '../support/projects.js';
@@ -147,6 +147,13 @@ describe('versions', () => {
     expect(
       await outputOf({ ...needing(['twig']), [file]: lockOf({ Twig: '1.0', leaf: '1.1', pytest: '8.0' }) }),
     ).toBe('1.1');
+  });
+
+  it('are allowed from a project as its lock file has them', async () => {
+    for (const version of ['1.0', '2.0']) index.wheel('root', version);
+    const files = { ...needing(['root']), 'agent.py': 'print()', 'uv.lock': lockOf({ root: '1.0' }) };
+    await pawl.must('packageAllow', { runtime: 'PYTHON', files: uploadsOf(files) });
+    expect(versionsIn(await deploy(files))).toEqual(['root 1.0']);
   });
 
   it('depart from the lock file only where they must, say so, and catch up', async () => {

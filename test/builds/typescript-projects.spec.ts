@@ -180,7 +180,7 @@ output([names, data.default, (await import(['node', 'path'].join(':'))).sep]);`,
       'threads and processes that start from TypeScript',
       {
         ...needing(ALL, { type: 'commonjs' }),
-        'agent.ts': `import { Worker, isMainThread, parentPort } from 'node:worker_threads';
+        'agent.ts': `${SDK}import { Worker, isMainThread, parentPort } from 'node:worker_threads';
 import { execFileSync, fork } from 'node:child_process'; import { once } from 'node:events';
 if (isMainThread) {
   const started = [
@@ -189,7 +189,7 @@ if (isMainThread) {
     fork(__dirname + '/jobs/child.js'),
   ];
   const answers = await Promise.all(started.map(async (each) => (await once(each, 'message'))[0]));
-  (await import('pawl/agent')).output([...answers, \`\${execFileSync(process.execPath, ['--import=tsx', 'jobs/print.ts', 'word'])}\`]);
+  output([...answers, \`\${execFileSync(process.execPath, ['--import=tsx', 'jobs/print.ts', 'word'])}\`]);
 } else parentPort!.postMessage('itself');`,
         'jobs/job.ts':
           "import { parentPort } from 'node:worker_threads'; import { named } from 'old-style'; parentPort!.postMessage(named());",
