@@ -6,7 +6,7 @@ import { addAgentCommands } from './agents/agents.js';
 import { addDeployCommands } from './agents/deploy.js';
 import { addScaffoldCommands } from './agents/scaffold.js';
 import { addProjectCommands } from './authority/project.js';
-import { addRevocationCommands } from './authority/revocations.js';
+import { addToolCommands } from './authority/tools.js';
 import { addSecretCommands } from './authority/secrets.js';
 import { arrangeHelp, HELP_STYLE } from './help.js';
 import { addFlagCommand } from './operations/flag.js';
@@ -42,7 +42,7 @@ const COMMANDS = [
   addApprovalCommands,
   addAuditCommands,
   addStateCommands,
-  addRevocationCommands,
+  addToolCommands,
   addHistoryCommands,
   addDiffCommand,
   addPromoteCommand,

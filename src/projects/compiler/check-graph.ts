@@ -2,7 +2,7 @@ import { policyOf, type AgentSpec, type ProjectGraph, type Tool } from '../graph
 import { findLiteralSecrets } from '../graph/literal-secrets.js';
 import { modelOf, modelsOf } from '../graph/models.js';
 import { priceOf } from '../graph/prices.js';
-import { methodInName, routeOf } from '../graph/routes.js';
+import { methodInName, routeOf, shapeOf } from '../graph/routes.js';
 import type { Site } from '../graph/sites.js';
 import { routePath } from './fields.js';
 import type { Report } from './report.js';
@@ -47,7 +47,7 @@ function checkRoutes(name: string, { type, operations = {} }: Tool, report: Repo
   for (const [operation, declared] of Object.entries(operations)) {
     const site: Site = { kind: 'Tool', name, path: ['operations', operation] };
     const { method, path, body } = routeOf(operation, declared);
-    const shape = `${method} ${path.replace(/\{[\w-]*/g, '{').replace(/\/$/, '')}`;
+    const shape = shapeOf(method, path);
     const twin = taken.get(shape);
     taken.set(shape, operation);
     if (twin)

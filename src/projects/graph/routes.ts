@@ -64,3 +64,7 @@ export function mayOverlap(a: Route, b: Route): boolean {
   if (rest === Infinity && ours.length !== theirs.length) return false;
   return ours.slice(0, rest).every((part, index) => fits(part, theirs[index]));
 }
+
+/** The same for two routes that no request could tell apart. */
+export const shapeOf = (method: string, path: string): string =>
+  `${method} ${path.replace(/\{[\w-]*/g, '{').replace(/\/$/, '')}`;

@@ -12,8 +12,34 @@ const RESTORE = graphql(`mutation ToolRestore($input: ToolRestoreInput!) { toolR
   userErrors { code message field stage file line } } }`);
 const TARGET = "a tool's name, tool.<name>.<operation>, a family such as tool.<name>.get.*, or a model";
 
-export function addRevocationCommands(program: Program): void {
-  const tools = program.command('tools').description('cut tools off from every run, and restore them');
+export function addToolCommands(program: Program): void {
+  const tools = program
+    .command('tools')
+    .description('import tools, cut them off from every run, and restore them');
+
+  tools
+    .command('import')
+    .description('write a Tool from an OpenAPI description, with no server')
+    .argument('<file>', 'OpenAPI 3.0 or 3.1, as JSON or YAML, or - for stdin')
+    .argument(
+      '[operation...]',
+      "an operationId, 'GET /path' or tag:NAME, where * stands for anything (default: list them)",
+    )
+    .option('--list', 'only show the operations that fit')
+    .option('--name <name>', "the tool's name (default: from the description's title)")
+    .option('--base-url <url>', "where the service is (default: the description's first server)")
+    .option('--out <file>', 'the file to write (default: NAME.yaml)')
+    .option('--force', 'replace the file if it exists')
+    .addHelpText(
+      'after',
+      examples(
+        "pawl tools import api.github.com.json 'issues/*' --list",
+        'pawl tools import api.github.com.json issues/list-for-repo issues/create --out tools/github.yaml',
+      ),
+    )
+    .action(async (file, picks, options) =>
+      (await import('./import-tool.js')).importFromFile(file, picks, { ...program.opts(), ...options }),
+    );
 
   tools
     .command('revoke')
