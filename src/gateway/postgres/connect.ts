@@ -55,5 +55,7 @@ function asUnconnected(socket: Socket): Socket {
 function adviceOn(cause: string): string {
   if (cause.includes('support SSL'))
     return " To do without encryption, end the tool's URL with ?sslmode=disable.";
-  return /certificate/.test(cause) ? " Give its authority's certificate as the tool's postgres.ca." : '';
+  return /self-signed|unable to (get|verify)/.test(cause)
+    ? " Give its authority's certificate as the tool's postgres.ca."
+    : '';
 }

@@ -30,6 +30,7 @@ describe('a postgres tool', () => {
     [database({ password: 'hunter2' }), 'must be env:NAME'],
     [database({ ca: 'ca.pem' }), 'certificate itself'],
     [database({}, 'select $1'), 'Name each parameter'],
+    [database({}, 'copy notes to stdout'), 'Write a SELECT'],
     [database({}, 'commit; delete from notes'), 'one statement'],
   ])('is refused for a fault of its own: %#', (db, advice) => {
     const messages = messagesOf({ tools: { db } });

@@ -27,6 +27,7 @@ export const statement = withProblem(text.max(MAX_STATEMENT_LENGTH), (sql) => {
   if (/(?<![\w$])\$\d/.test(bare)) return 'Name each parameter, as in "where id = :id".';
   if (/;\s*[^\s;]/.test(bare))
     return 'An operation is one statement. Join several with WITH, or in a function.';
+  if (/^\s*copy\b/i.test(bare)) return 'COPY gives no rows to an agent. Write a SELECT or an INSERT.';
   const dotted = numberParameters(sql).names.find((name) => name.includes('.'));
   return dotted && `The name of a parameter has no dot, and :${dotted} has one.`;
 });
