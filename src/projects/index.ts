@@ -3,6 +3,7 @@ export * from './artifacts/formats.js';
 export * from './artifacts/hydrate.js';
 export { hydrateProject, loadProject, type Project } from './compiler/compile.js';
 export * from './graph/addresses.js';
+export { isS3 } from './graph/auth.js';
 export * from './graph/delegation.js';
 export * from './graph/grants.js';
 export * from './graph/graph.js';

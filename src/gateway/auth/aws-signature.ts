@@ -1,7 +1,8 @@
 import { createHash, createHmac, type BinaryLike, type Hash } from 'node:crypto';
 import type { HttpRequest } from '../../platform/http/index.js';
-import type { HttpAuth } from '../../projects/index.js';
+import { isS3, type HttpAuth } from '../../projects/index.js';
 import { callError } from '../call.js';
+import { AWS_CHUNKED } from '../requests/aws-chunked.js';
 import type { Credentials } from '../secrets/credentials.js';
 
 type Settings = Extract<HttpAuth, { type: 'awsSigV4' }>;
@@ -19,7 +20,6 @@ export async function signForAws(
   const { service, region, accessKeyId, secretAccessKey, sessionToken } = settings;
   const { method, url, headers = {} } = request;
   const [path = ''] = (request.target ?? url.pathname).split('?', 1);
-  const isS3 = /^s3($|-|express)/.test(service);
   const signer = new SignatureV4({
     service,
     region,
@@ -29,13 +29,13 @@ export async function signForAws(
       sessionToken: sessionToken && credentials.header(sessionToken),
     },
     sha256: Sha256,
-    uriEscapePath: !isS3,
+    uriEscapePath: !isS3(settings),
   });
   const signed = await signer.sign({
     method,
     protocol: url.protocol,
     hostname: url.hostname,
-    path: isS3 ? canonicalKey(path) : path,
+    path: isS3(settings) ? canonicalKey(path) : path,
     query: Object.fromEntries(
       [...url.searchParams.keys()].map((name) => [name, url.searchParams.getAll(name)]),
     ),
@@ -47,13 +47,12 @@ export async function signForAws(
   });
   const { host: _, ...added } = signed.headers;
   // S3 compresses nothing by itself. An object that was stored compressed has to match its checksum.
-  return { ...request, headers: { ...headers, ...added }, undecoded: isS3 };
+  return { ...request, headers: { ...headers, ...added }, undecoded: isS3(settings) };
 }
 
 async function payloadHashOf({ headers = {}, body = '' }: HttpRequest): Promise<string> {
   const claimed = headers['x-amz-content-sha256'] ?? '';
-  // An SDK sends a stream in chunks, with its checksum after the last. S3 knows that framing by this word.
-  if (claimed === 'STREAMING-UNSIGNED-PAYLOAD-TRAILER') return claimed;
+  if (claimed === AWS_CHUNKED) return claimed;
   if (claimed.startsWith('STREAMING-')) {
     const message =
       "Each chunk of the body is signed with the sandbox's key. Turn off the SDK's chunked signing.";

@@ -35,7 +35,10 @@ export function replyWithError(response: ServerResponse, { code, message: cause,
   const error = { type: 'error', message, error: { type: code, code, message } };
   if (response.headersSent)
     return void response.end(formatEvent({ event: 'error', data: JSON.stringify(error) }));
-  const status = STATUS_BY_CODE[code] ?? 502;
+  // AWS's SDKs send a request again after any 502, even one that may have taken effect.
+  const isFinalForAws =
+    response.req.headers.authorization?.startsWith('AWS4-') && !WORTH_RETRYING.includes(code);
+  const status = STATUS_BY_CODE[code] ?? (isFinalForAws ? 424 : 502);
   const isForS3 = response.req.headers.authorization?.includes('/s3/aws4_request');
   const answer = isForS3 ? s3Error(status, code, message) : jsonAnswer(error, status);
   const headers = {

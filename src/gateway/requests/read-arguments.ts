@@ -21,10 +21,10 @@ interface BodyReading {
   fields: JsonObject;
 }
 
-/** The arguments of a request: the parts of its path, its query, and the fields of its body. */
-export function readArguments(message: Message, parts: JsonObject): Reading {
+/** The arguments of a request: the parts of its path, its query, and the fields of its body, unless that is only content. */
+export function readArguments(message: Message, parts: JsonObject, isContent = false): Reading {
   const query = fieldsOf(message.query);
-  const { encoding, fields } = readBody(message.body, message.headers['content-type']);
+  const { encoding, fields } = readBody(message.body, isContent, message.headers['content-type']);
   const sources = [parts, query, fields];
   const given = sources.flatMap((source) => Object.entries(source));
   const { args, fault } = argumentsOf(Object.fromEntries(given));
@@ -59,12 +59,13 @@ export function fieldsOf(form: string): JsonObject {
   );
 }
 
-function readBody(body: Content, type = ''): BodyReading {
+function readBody(body: Content, isContent: boolean, type = ''): BodyReading {
   if (!Buffer.isBuffer(body))
     return { encoding: 'opaque', fields: { bodySha256: body.digest, bodyBytes: body.length } };
   if (body.length === 0) return { encoding: 'none', fields: {} };
   if (!isUtf8(body)) return { encoding: 'opaque', fields: { bodyBase64: body.toString('base64') } };
   const text = body.toString();
+  if (isContent) return { encoding: 'opaque', fields: { body: text } };
   // Whatever its label: many clients send JSON as text or as a form, and many servers read it all the same.
   const json = parseJson(text);
   if (isRecord(json)) return { encoding: 'json', fields: json as JsonObject };

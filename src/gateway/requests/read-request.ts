@@ -1,5 +1,6 @@
 import {
   callName,
+  isS3,
   nameOfRoute,
   operationOf,
   textOf,
@@ -27,9 +28,11 @@ export async function readToolRequest(
     (tool?.operations ? match?.operation : nameOfRoute(method, path || '/')) ?? `${method} ${path || '/'}`;
   const parts = match?.parts ?? {};
   const headers = meaningfulHeaders(tool, given.headers);
-  const reading = readArguments(given, parts);
-  const { encoding, doubt = doubtUnderOwnLabel(tool, given, encoding) } = reading;
   const schema = tool && operationOf(tool, operation)?.schema;
+  // S3 stores a body, and reads no field of it.
+  const isContent = schema === undefined && tool?.type === 'http' && isS3(tool.http.auth);
+  const reading = readArguments(given, parts, isContent);
+  const { encoding, doubt = isContent ? undefined : doubtUnderOwnLabel(tool, given, encoding) } = reading;
   const fingerprint = await fingerprintOf(body, headers);
   return {
     kind: 'tool',

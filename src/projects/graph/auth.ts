@@ -39,3 +39,6 @@ interface GitHubApp<Text> {
   repositories?: string[];
   permissions?: Record<string, string>;
 }
+
+export const isS3 = (auth?: AuthOf<unknown>): boolean =>
+  auth?.type === 'awsSigV4' && /^s3($|-|express)/.test(auth.service);

@@ -19,6 +19,8 @@ const NODE = {
   '@ai-sdk/google': '3.0.152',
   '@ai-sdk/openai': '3.0.141',
   '@anthropic-ai/sdk': '1.25.0',
+  '@aws-sdk/client-s3': '3.1200.0',
+  '@aws-sdk/lib-storage': '3.1193.0',
   '@google/genai': '2.32.0',
   '@langchain/core': '1.5.1',
   '@langchain/langgraph': '1.7.5',
