@@ -81,10 +81,7 @@ it('lets the AWS SDK put and get with a key that it never sees, and sends nothin
   const writes = arrived.map(({ line }) => line).filter((line) => !/^(GET|HEAD)/.test(line));
   expect([writes.length, new Set(writes).size]).toEqual([11, 11]);
   expect(arrived[0]!.headers).toHaveProperty('x-amz-checksum-crc32');
-  expect(arrived[1]!.headers).toMatchObject({
-    'content-encoding': 'aws-chunked',
-    'x-amz-trailer': 'x-amz-checksum-crc32',
-  });
+  expect(arrived[1]!.headers).toHaveProperty('x-amz-checksum-crc32');
   const details = (await journalOf(pawl, run.id)).map(({ detail }) => detail);
   expect(JSON.stringify(details)).not.toMatch(/test-id|test-secret|amz-sdk-invocation-id/);
 

@@ -2,7 +2,7 @@ import { createHash, createHmac, type BinaryLike, type Hash } from 'node:crypto'
 import type { HttpRequest } from '../../platform/http/index.js';
 import { isS3, type HttpAuth } from '../../projects/index.js';
 import { callError } from '../call.js';
-import { AWS_CHUNKED } from '../requests/aws-chunked.js';
+import { isAwsChunked, unframe } from '../requests/aws-chunked.js';
 import type { Credentials } from '../secrets/credentials.js';
 
 type Settings = Extract<HttpAuth, { type: 'awsSigV4' }>;
@@ -10,14 +10,15 @@ type Settings = Extract<HttpAuth, { type: 'awsSigV4' }>;
 /** Those that AWS wants signed, and that nothing on the way changes. */
 const SIGNED = /^(x-amz-.*|content-(type|md5|encoding))$/;
 
-/** The request with Pawl's signature. Its path, query and body stay as they are. */
+/** The request with Pawl's signature. Its path, query and content stay as they are. */
 export async function signForAws(
   settings: Settings,
-  request: HttpRequest,
+  given: HttpRequest,
   credentials: Credentials,
 ): Promise<HttpRequest> {
   const { SignatureV4 } = await import('@smithy/signature-v4');
   const { service, region, accessKeyId, secretAccessKey, sessionToken } = settings;
+  const { digest, ...request } = await withPlainBody(given);
   const { method, url, headers = {} } = request;
   const [path = ''] = (request.target ?? url.pathname).split('?', 1);
   const signer = new SignatureV4({
@@ -42,7 +43,7 @@ export async function signForAws(
     headers: {
       ...Object.fromEntries(Object.entries(headers).filter(([name]) => SIGNED.test(name))),
       host: url.host,
-      'x-amz-content-sha256': await payloadHashOf(request),
+      'x-amz-content-sha256': digest,
     },
   });
   const { host: _, ...added } = signed.headers;
@@ -50,18 +51,37 @@ export async function signForAws(
   return { ...request, headers: { ...headers, ...added }, undecoded: isS3(settings) };
 }
 
-async function payloadHashOf({ headers = {}, body = '' }: HttpRequest): Promise<string> {
-  const claimed = headers['x-amz-content-sha256'] ?? '';
-  if (claimed === AWS_CHUNKED) return claimed;
-  if (claimed.startsWith('STREAMING-')) {
+/** Chunks are taken apart, and their checksum becomes a header: some S3 servers would store the framing as content. */
+async function withPlainBody(request: HttpRequest): Promise<HttpRequest & { digest: string }> {
+  const { headers = {}, body: given = '' } = request;
+  const body = typeof given === 'string' ? Buffer.from(given) : given;
+  if (!headers['x-amz-content-sha256']?.startsWith('STREAMING-')) {
+    const hash = createHash('sha256');
+    for await (const chunk of Buffer.isBuffer(body) ? [body] : body) hash.update(chunk);
+    return { ...request, digest: hash.digest('hex') };
+  }
+  const upload = isAwsChunked(headers) && (await unframe(body));
+  const {
+    'x-amz-trailer': _,
+    'x-amz-decoded-content-length': length,
+    'content-encoding': codings = '',
+    ...others
+  } = headers;
+  if (!upload || (length && Number(length) !== upload.content.length)) {
     const message =
-      "Each chunk of the body is signed with the sandbox's key. Turn off the SDK's chunked signing.";
+      "The body's chunks are signed, or do not add up to its length. Have the SDK send it in one piece.";
     throw callError('ARGUMENTS_INVALID', message);
   }
-  const hash = createHash('sha256');
-  for await (const chunk of typeof body === 'string' || Buffer.isBuffer(body) ? [body] : body)
-    hash.update(chunk);
-  return hash.digest('hex');
+  const coding = codings
+    .split(/\s*,\s*/)
+    .filter((each) => each !== 'aws-chunked')
+    .join(', ');
+  return {
+    ...request,
+    headers: { ...others, ...upload.checksum, ...(coding && { 'content-encoding': coding }) },
+    body: upload.content,
+    digest: upload.digest,
+  };
 }
 
 /** S3 checks the signature against the key in one spelling, whichever was sent. */

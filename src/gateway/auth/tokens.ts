@@ -9,7 +9,7 @@ import { CallError, callError } from '../call.js';
 import { Masker } from '../secrets/masker.js';
 import { newestFor, readRecord, withToken, type TokenRecord } from '../secrets/token-record.js';
 import { mayPass } from '../tools/retry.js';
-import { noToken, type Issued, type Issuer, type Post, type TokenNeed } from './issuer.js';
+import { noToken, type Issued, type Post, type TokenNeed } from './issuer.js';
 
 const ISSUE_MS = 20_000;
 /** A worker that has not stored its token by then is taken for dead. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { MIMEType } from 'node:util';
 import type { HttpHeaders } from '../../platform/http/index.js';
 import { sha256 } from '../../platform/index.js';
-import { AWS_CHUNKED, digestOfChunks } from './aws-chunked.js';
+import { isAwsChunked, unframe } from './aws-chunked.js';
 import type { Content } from './message.js';
 
 export function boundaryIn(headers: HttpHeaders = {}): string | null {
@@ -14,7 +14,8 @@ export const digestOf = (body: Content): string => (Buffer.isBuffer(body) ? sha2
 
 /** The digest of a body. That of a multipart one is of its parts, since each sender draws a boundary of its own. */
 export async function fingerprintOf(body: Content, headers: HttpHeaders): Promise<string> {
-  if (headers['x-amz-content-sha256'] === AWS_CHUNKED) return (await digestOfChunks(body)) ?? digestOf(body);
+  const upload = isAwsChunked(headers) && (await unframe(body));
+  if (upload) return `${upload.digest}+${JSON.stringify(upload.checksum)}`;
   const boundary = boundaryIn(headers);
   if (!boundary) return digestOf(body);
   const delimiter = Buffer.from(`\r\n--${boundary}`, 'latin1');

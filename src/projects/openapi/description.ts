@@ -17,8 +17,7 @@ export interface Endpoint {
   shared: JsonObject;
 }
 
-export const objectOf = (value: Json | undefined): JsonObject =>
-  isRecord(value) ? (value as JsonObject) : {};
+export const objectOf = (value: Json | undefined): JsonObject => (isRecord(value) ? value : {});
 export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 export const textIn = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
