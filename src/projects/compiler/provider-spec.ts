@@ -12,6 +12,8 @@ const pricing = closedObject({
   cachedInputUsdPerMillion: usd.optional(),
   cacheWriteUsdPerMillion: usd.optional(),
   cacheWrite1hUsdPerMillion: usd.optional(),
+  audioInputUsdPerMillion: usd.optional(),
+  audioOutputUsdPerMillion: usd.optional(),
   fastMultiplier: z.number().min(1).optional(),
   usdPerImage: usd.optional(),
   usdPerMinute: usd.optional(),

@@ -31,6 +31,8 @@ export interface Pricing {
   cachedInputUsdPerMillion?: number;
   cacheWriteUsdPerMillion?: number;
   cacheWrite1hUsdPerMillion?: number;
+  audioInputUsdPerMillion?: number;
+  audioOutputUsdPerMillion?: number;
   /** How many times as much a call costs in a priority or fast tier. */
   fastMultiplier?: number;
   usdPerImage?: number;

@@ -1,5 +1,5 @@
 import type { Pricing, Provider, RemoteProvider, Template } from '../graph/graph.js';
-import { withCachePrices } from '../graph/prices.js';
+import { withImpliedPrices } from '../graph/prices.js';
 import { Severity } from './risk.js';
 import { anyChange, entries, fields, finding, optional, type Rule } from './rules.js';
 import { passHeaders } from './tool-rules.js';
@@ -23,6 +23,8 @@ const prices = fields<Pricing>({
   cachedInputUsdPerMillion: price,
   cacheWriteUsdPerMillion: price,
   cacheWrite1hUsdPerMillion: price,
+  audioInputUsdPerMillion: price,
+  audioOutputUsdPerMillion: price,
   fastMultiplier: ownPrice,
   usdPerImage: price,
   usdPerMinute: price,
@@ -38,7 +40,7 @@ const remoteProvider = fields<RemoteProvider>({
   headers: (before = {}, after = {}) => entries<Template>(endpoint)(before, after),
   pricing: entries(
     optional<Pricing>('budget', HIGH, HIGH, (before, after) =>
-      prices(withCachePrices(before), withCachePrices(after)),
+      prices(withImpliedPrices(before), withImpliedPrices(after)),
     ),
   ),
   usdPerUse: (before = {}, after = {}) => entries(ownPrice)(before, after),

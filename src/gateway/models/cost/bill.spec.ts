@@ -54,6 +54,21 @@ it('prices writes to the cache as stated, or else at 1.25 and 2 times the input'
   ]);
 });
 
+it.each([
+  ['gpt-4o-audio-preview', undefined, 0.0655],
+  ['gpt-4o-mini-audio-preview-2024-12-17', undefined, 0.01609],
+  ['gpt-audio', undefined, 0.0527],
+  ['own', STATED, 0.02],
+  ['own', { ...STATED, audioInputUsdPerMillion: 50, audioOutputUsdPerMillion: 100 }, 0.084],
+])('counts the audio in a chat with %s at its own price', (id, pricing, usd) => {
+  const usage = {
+    ...CHAT,
+    prompt_tokens_details: { audio_tokens: 800 },
+    completion_tokens_details: { audio_tokens: 400 },
+  };
+  expect(cost(permitOf('chat/completions', id, pricing), { usage })).toBe(usd);
+});
+
 it('keeps the totals of a report whose details do not add up', () => {
   const usage = { ...CHAT, prompt_tokens_details: { cached_tokens: 2000 } };
   expect(cost(permitOf('chat/completions', 'gpt-4o'), { usage })).toBe(0.0075);
