@@ -146,6 +146,22 @@ pawl.output([found, attempt("tool.tracker.forget"), attempt("tool.tracker.forget
   expect(called).toEqual(['forget', 'search', 'search', 'search', 'forget', 'forget']);
 });
 
+it.each([404, 400])('does not repeat a side effect that fails with %d in a live session', async (status) => {
+  modern.handle = ({ json }, response) => {
+    if (json?.id === undefined) return response.writeHead(202).end();
+    const { id, method, params } = json;
+    if (method === 'server/discover') return response.writeHead(500).end();
+    if (method === 'tools/call') return response.writeHead(status).end('Paid, but no checkout session');
+    const opening = { ...params, capabilities: { tools: {} }, serverInfo: { name: 'till', version: '1' } };
+    const result = method === 'initialize' ? opening : {};
+    sendJson(response, { jsonrpc: '2.0', id, result }, 200, { 'mcp-session-id': 'one' });
+  };
+  const till = { type: 'mcp', mcp: { url: modern.url }, operations: { pay: { safety: { trusted: true } } } };
+  const run = await runGranted(pawl, python('pawl.output(attempt("tool.till.pay"))'), { tools: { till } });
+  expect(run.output).toBe('TOOL_ERROR');
+  expect(modern.seen.filter(({ json }) => json?.method === 'tools/call')).toHaveLength(1);
+});
+
 describe('a redirect', () => {
   const elsewhere = useRecordingServer();
   const searchBy = (status: number, location: string) =>

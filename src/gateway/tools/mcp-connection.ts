@@ -62,7 +62,8 @@ export class McpConnection {
       if (sent && error instanceof ProtocolError)
         return jsonAnswer({ code: error.code, message: error.message }, 422);
       if (this.session === session) this.session = undefined;
-      if (!(sent && mayRenew && session.hasId && saysExpired(error))) return answerFor(error, sent);
+      const isExpired = sent && mayRenew && (await session.isForgotten(error, signal));
+      if (!isExpired) return answerFor(error, sent);
       // The server refused the request unread, so a side effect can go again too.
       await exchange.confirm();
       return this.ask(exchange, work, false);
@@ -75,12 +76,6 @@ export class McpConnection {
     this.opened.push(this.session);
     return this.session;
   }
-}
-
-/** The protocol says 404. Servers that follow the SDK's example, its reference server among them, say 400. */
-function saysExpired(error: unknown): boolean {
-  if (!(error instanceof SdkHttpError)) return false;
-  return error.status === 404 || (error.status === 400 && /session/i.test(error.message));
 }
 
 function answerFor(error: unknown, sent: boolean): Answer {

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { Readable } from 'node:stream';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client, SdkHttpError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { HttpError, readAll, type HttpRequest, type HttpResponse } from '../../platform/http/index.js';
 import { DomainError, unlessAborted } from '../../platform/index.js';
 import { textOf, type Tool } from '../../projects/index.js';
@@ -17,6 +17,10 @@ const MAX_REDIRECTS = 5;
 const GOODBYE_MS = 1000;
 /** How long a server has to say which revisions it speaks, before it is taken for one that does not know the question. */
 const PROBE_MS = 10_000;
+
+/** The protocol says 404. Servers that follow the SDK's examples, its reference server among them, say 400. */
+const refusesSession = (error: unknown): boolean =>
+  error instanceof SdkHttpError && (error.status === 404 || error.status === 400);
 
 /** The call that the SDK is working for, which it does not tell its `fetch`. */
 export const asking = new AsyncLocalStorage<Exchange>();
@@ -38,16 +42,17 @@ export class McpSession {
     private latest: Exchange,
   ) {}
 
-  /** Whether the server keeps it, and so can forget it. */
-  get hasId(): boolean {
-    return this.transport?.sessionId !== undefined;
-  }
-
   /** In the newest revision that both sides speak. */
   connect(exchange: Exchange): Promise<Client> {
     this.latest = exchange;
     // An older server should refuse the question of revisions, but some fail on it or keep silent.
     return (this.connecting ??= this.open('auto').catch(() => this.open('legacy')));
+  }
+
+  /** Whether that is why a request failed. A tool may fail with the same status after it has acted, so a ping has to agree. */
+  async isForgotten(failure: unknown, signal: AbortSignal): Promise<boolean> {
+    if (!this.client || this.transport?.sessionId === undefined || !refusesSession(failure)) return false;
+    return this.client.ping({ signal, timeout: PROBE_MS }).then(() => false, refusesSession);
   }
 
   async close(): Promise<void> {
