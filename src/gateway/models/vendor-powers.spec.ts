@@ -27,6 +27,17 @@ it.each<JsonObject>([
   { messages: [{ content: [{ type: 'image_url', image_url: { url: 'https://example.com/?data' } }] }] },
   { input: [{ output: [{ type: 'input_file', file_url: 'https://example.com/a.pdf' }] }] },
   { messages: [{ content: [{ content: [{ source: { type: 'url', url: 'https://example.com' } }] }] }] },
+  { messages: [{ content: [{ type: 'document_url', document_url: 'https://example.com/a.pdf' }] }] },
+  { messages: [{ content: [{ type: 'file', file: { file_data: 'https://example.com/a.pdf' } }] }] },
+  { messages: [{ content: [{ type: 'input_audio', input_audio: { data: 'https://example.com/a.mp3' } }] }] },
+  { messages: [{ content: [{ type: 'video', video: ['https://example.com/a.jpg'] }] }] },
+  { messages: [{ content: [{ type: 'web_fetch_result', content: { source: { url: 'https://a.test' } } }] }] },
+  { Messages: [{ content: 'text' }] },
+  { extra_body: { google: { cached_content: 'cachedContents/1' } } },
+  { enable_search: true },
+  { dataSources: [{ type: 'AzureCognitiveSearch' }] },
+  { agent_reference: { name: 'stored' } },
+  { preset: 'stored' },
 ])('finds one in %j', (body) => {
   expect(powersOf(body)).not.toEqual([]);
 });
@@ -38,6 +49,11 @@ it.each<JsonObject>([
   { input: 'tools', tools: null, background: false, mcp_servers: [], messages: [{ content: 'text' }] },
   { messages: [{ content: [{ type: 'image_url', image_url: { url: 'data:image/png;base64,AA==' } }] }] },
   { messages: [{ content: [{ type: 'tool_use', input: { url: 'https://example.com' } }] }] },
+  { messages: [{ content: [{ content: [{ type: 'web_search_result', url: 'https://example.com' }] }] }] },
+  { messages: [{ content: [{ content: { type: 'web_fetch_result', url: 'https://example.com' } }] }] },
+  { messages: [{ content: [{ file: { file_data: 'JVBERi0=' } }, { input_audio: { data: 'UklGRg==' } }] }] },
+  { extra_body: { google: { thinking_config: { include_thoughts: true } } } },
+  { previous_response_id: 'resp_1', input: [{ type: 'item_reference', id: 'rs_1' }] },
 ])('lets %j through', (body) => {
   expect(powersOf(body)).toEqual([]);
 });

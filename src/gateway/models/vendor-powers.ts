@@ -33,6 +33,7 @@ const TOOL_TYPES: [RegExp, Kind][] = [
 /** Those without a name bring in another model or a server's side effects, or work where cost cannot be counted. */
 const FIELDS = new Map<string, Kind>([
   ['web_search_options', { tool: 'web_search', isUnlisted: true }],
+  ['enable_search', { tool: 'web_search', isUnlisted: true }],
   ['container', { tool: 'code_execution' }],
   ...[
     'mcp_servers',
@@ -43,6 +44,10 @@ const FIELDS = new Map<string, Kind>([
     'plugins',
     'search_parameters',
     'data_sources',
+    'datasources',
+    'agent',
+    'agent_reference',
+    'preset',
   ].map((name): [string, Kind] => [name, {}]),
 ]);
 /** For images, audio and plain completions, these two are the text to go by and what lies behind a picture. */
@@ -59,8 +64,12 @@ const GEMINI_TOOLS = new Map<string, Kind | null>([
   ['filesearch', { tool: 'file_search' }],
 ]);
 
-const LINK = /^((image|file|audio|video)_)?url$/i;
-const HOLDS_MEDIA = /^(content|output|source|file|images?|mask|(image|file|audio|video)_url)$/i;
+const LINK = /^((image|file|audio|video|document)_)?url$/i;
+/** These are meant for bytes, but some compatible servers fetch a URL that stands there. */
+const BYTES = /^(file|file_data|image|audio|video)$/i;
+const HOLDS_MEDIA = /^(content|output|source|file|images?|mask|(image|file|audio|video|document)_url)$/i;
+/** What Anthropic has found, which the next turn has to send back. Its `url` is only a label. */
+const FOUND: unknown[] = ['web_search_result', 'web_fetch_result'];
 const A_LINK: Power = { what: 'a link to an image or a file, in place of its bytes', tool: 'links' };
 
 export const listOf = (value: Json | undefined): Json[] =>
@@ -72,14 +81,15 @@ export function powersIn(endpoint: Endpoint, body: JsonObject): Power[] {
   const fields = Object.keys(body).flatMap((name): Power[] => {
     // Some compatible servers read field names in any case.
     const lower = name.toLowerCase();
-    const isDisguised = /^(model|tools|n|stream|stream_options)$/.test(lower) && name !== lower;
+    const isDisguised =
+      /^(model|tools|n|stream|stream_options|system|messages|input)$/.test(lower) && name !== lower;
     const kind = isDisguised ? {} : isPlain && PLAIN_FIELDS.includes(lower) ? undefined : FIELDS.get(lower);
     return kind && listOf(body[name]).some(Boolean) ? [{ what: `"${name}"`, ...kind }] : [];
   });
-  const isLinked = isPlain
-    ? hasLink(body) || isUrl(body.file) || isUrl(body.image)
-    : hasLink([body.system ?? null, body.messages ?? null, body.input ?? null]);
-  return [...fields, ...(isLinked ? [A_LINK] : []), ...toolsIn(body).flatMap(powerOfTool)];
+  const isLinked = hasLink(isPlain ? body : [body.system ?? null, body.messages ?? null, body.input ?? null]);
+  // Gemini's OpenAI-compatible API takes Gemini's own settings here.
+  const ofGemini = geminiPowersIn([body.google ?? null, valueAt(body, ['extra_body', 'google']) ?? null]);
+  return [...fields, ...(isLinked ? [A_LINK] : []), ...toolsIn(body).flatMap(powerOfTool), ...ofGemini];
 }
 
 const isUrl = (value: Json | undefined): boolean =>
@@ -88,11 +98,12 @@ const isUrl = (value: Json | undefined): boolean =>
 /** The vendor would fetch it, which could carry data to any host. A tool call's own arguments are only text. */
 function hasLink(part: Json | undefined): boolean {
   if (!isRecord(part)) return Array.isArray(part) && part.some(hasLink);
-  return Object.entries(part).some(([name, value]) =>
-    typeof value === 'string'
-      ? LINK.test(name) && !value.startsWith('data:')
-      : HOLDS_MEDIA.test(name) && hasLink(value),
-  );
+  if (FOUND.includes(part.type)) return hasLink({ ...part, type: null, url: null });
+  return Object.entries(part).some(([name, value]) => {
+    if (LINK.test(name) && typeof value === 'string') return !value.startsWith('data:');
+    if (name === 'input_audio') return isUrl(valueAt(value, ['data']));
+    return (BYTES.test(name) && isUrl(value)) || (HOLDS_MEDIA.test(name) && hasLink(value));
+  });
 }
 
 /** A conversation can add tools too: OpenAI's by an input item, and Anthropic's by a content block. */

@@ -49,6 +49,7 @@ it.each([
 
 it.each([
   { query: '%24httpMethod=DELETE' },
+  { query: '$httpHeaders=x-goog-user-project:other' },
   { query: 'model=dear' },
   { headers: { 'content-encoding': 'deflate' } },
 ])('finds fault with %j', (change) => {

@@ -46,8 +46,9 @@ function readBody(
 /** What would have the vendor read another request than the gateway has. */
 function findDisguise({ query, headers }: ModelMessage): string | undefined {
   if ((headers['content-encoding'] ?? 'identity') !== 'identity') return 'The body must not be compressed.';
+  // Google's front end takes headers, and even the body, from parameters that start with `$`.
   const name = [...new URLSearchParams(query).keys()].find((each) =>
-    /^[$_]*(model|(http)?_?method)$/i.test(each),
+    /^(_*(model|(http)?_?method)|\$(?!alt$).*)$/is.test(each),
   );
   return name && `The query must not have "${name}".`;
 }
