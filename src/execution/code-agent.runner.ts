@@ -67,7 +67,7 @@ export class CodeAgentRunner {
         ...image,
         principal,
         network: networkOf(snapshot),
-        variables: { ...agentVariables(GUEST.origin, snapshot, name), ...forReplay },
+        variables: { ...agentVariables(GUEST.origin, snapshot, { ...image, name }), ...forReplay },
         resources: provide(snapshot).resources,
         resumes: forReplay !== null,
       });

@@ -165,6 +165,15 @@ it("serves Azure's client, with the provider's key and headers, at the price of 
   expect(vendor.seen[0]!.headers.authorization).toBeUndefined();
 });
 
+it("serves Azure to OpenAI's own client, and keeps the usual variable in Python", async () => {
+  const specs = { providers: { azure: providerOf('azure') }, agent: { model: 'azure/chat' } };
+  const code = `const { choices } = await new OpenAI().chat.completions.create({ model: 'chat', messages });
+    const seen = choices[0].message.content;`;
+  expect((await runSdks(code, specs)).output).toBe('re: hi');
+  expect((await runGranted(pawl, python('pawl.output(ask("hi"))'), specs)).output).toBe('re: hi');
+  expect(vendor.lines()).toEqual(Array(2).fill('POST /openai/v1/chat/completions'));
+});
+
 it("answers as the mock model at the vendors' own addresses", async () => {
   const code = `pawl.output([
     fetch("https://api.openai.com/v1/responses", {"model": "m", "input": "x"})["output"][0]["content"][0]["text"],

@@ -1,4 +1,5 @@
 import { hostedAgentOf, modelOf, modelsOf, type Hydrated, type Provider } from '../../projects/index.js';
+import { Runtime } from '../../runtimes/index.js';
 
 const KEY = 'pawl-adds-the-real-key';
 
@@ -6,7 +7,7 @@ const KEY = 'pawl-adds-the-real-key';
 export function agentVariables(
   origin: string,
   snapshot: Hydrated | null,
-  name: string,
+  { name, runtime }: { name: string; runtime: Runtime },
 ): Record<string, string> {
   const agent = snapshot && hostedAgentOf(snapshot.graph, name);
   const types = agent ? modelsOf(agent).map((model) => modelOf(snapshot.graph, model)?.provider.type) : [];
@@ -16,7 +17,8 @@ export function agentVariables(
   return {
     OPENAI_API_KEY: KEY,
     // Azure's client for Node takes this one for its own, and then refuses an endpoint.
-    ...(has('azure') ? { AZURE_OPENAI_ENDPOINT: url } : { OPENAI_BASE_URL: url }),
+    ...(!(has('azure') && runtime === Runtime.NODE) && { OPENAI_BASE_URL: url }),
+    ...(has('azure') && { AZURE_OPENAI_ENDPOINT: url }),
     ANTHROPIC_API_KEY: KEY,
     ANTHROPIC_BASE_URL: url,
     ...(has('azure', 'mock') && { AZURE_OPENAI_API_KEY: KEY, AZURE_API_KEY: KEY }),

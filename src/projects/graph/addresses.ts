@@ -68,7 +68,8 @@ export function addressBookOf(graph: ProjectGraph): AddressBook {
   for (const [name, provider] of Object.entries(graph.providers)) {
     if (provider.type === 'mock') continue;
     for (const url of [provider.baseUrl, provider.alias]) enter('provider', name, url);
-    enter('provider', name, VENDOR_URLS[provider.type], RANK.vendor);
+    // Azure has no address that all share, and OpenAI's own client speaks its `v1` API.
+    enter('provider', name, VENDOR_URLS[provider.type === 'azure' ? 'openai' : provider.type], RANK.vendor);
   }
   books.set(graph, book);
   return book;
