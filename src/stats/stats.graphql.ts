@@ -22,7 +22,7 @@ class EndedRunsType implements EndedRuns {
 export class RunStats extends EndedRunsType {
   @Field(() => Int, doc('Runs that wait for a worker.')) queued!: number;
   @Field(() => Int, doc('Runs that a worker holds.')) running!: number;
-  @Field(() => Int, doc('Runs that wait for an approval.')) suspended!: number;
+  @Field(() => Int, doc('Runs that are suspended at a wait.')) suspended!: number;
 }
 
 @ObjectType(doc('The runs that ended in one period.'))

@@ -30,3 +30,12 @@ export async function makeDue(pawl: TestPawl, { id }: { id: string }, kind: stri
   if (!quietly)
     await pawl.sql(`select pawl_queue.add_job('wake-run', json_build_object('runId', $1::text))`, [id]);
 }
+
+/** Python for `code_of(work)`, which gives a refusal's code as its value. */
+export const CODE_OF = `
+def code_of(work):
+    try:
+        return work()
+    except pawl.CallError as error:
+        return error.code
+`;

@@ -3,7 +3,7 @@ import { LOOPBACK, node, python, shopAt, useRecordingServer } from '../support/g
 import { saying, startPawl, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf, type ProjectSpecs } from '../support/project.js';
 import { until } from '../support/until.js';
-import { ended, signal, waitingAt, WAITING_RUN } from '../support/waits.js';
+import { CODE_OF, ended, signal, waitingAt, WAITING_RUN } from '../support/waits.js';
 import { runWorkflow } from '../support/workflows.js';
 
 const pawl = usePawl(LOOPBACK);
@@ -11,12 +11,7 @@ const shop = useRecordingServer();
 const CHILDREN = 'children { id status finishedAt children { status } }';
 
 /** Runs the code in its params, so that one agent can play every part. */
-const PLAYER = python(`
-def code_of(work):
-    try:
-        return work()
-    except pawl.CallError as error:
-        return error.code
+const PLAYER = python(`${CODE_OF}
 def start(code, agent="child"): return pawl.start(agent, {"code": code})
 exec(pawl.params["code"])`);
 

@@ -29,6 +29,7 @@ interface Watched {
 export class Repose {
   private timer?: NodeJS.Timeout;
   private lastCallAt = 0;
+  private callsSeen = 0;
   private stillSince?: number;
   private lingeredMs = 0;
   private interlude?: Interlude | null;
@@ -61,7 +62,7 @@ export class Repose {
   }
 
   private look(): void {
-    const { lifetime, turns, clock } = this.state;
+    const { lifetime, turns, clock, ledger } = this.state;
     const waiting = this.watched.waiting();
     if (!waiting) return void this.rise();
     this.lookIn(TICK_MS);
@@ -70,7 +71,8 @@ export class Repose {
     if (waiting.some(({ kind, since }) => kind === WaitKind.APPROVAL && now - since > PATIENCE_MS))
       return this.watched.suspend();
     const hasCallsOut = waiting.length < lifetime.load;
-    if (hasCallsOut) this.lastCallAt = now;
+    // A quick call may come and go between two looks.
+    if (hasCallsOut || ledger.calls > this.callsSeen) [this.lastCallAt, this.callsSeen] = [now, ledger.calls];
     const isPatient = now - this.lastCallAt < PATIENCE_MS;
     // At an approval the agent's timers may be deadlines on that very call, which a wait must not use up.
     const isAtApprovals = waiting.every(({ kind }) => kind === WaitKind.APPROVAL);

@@ -27,7 +27,9 @@ export class Droppable<Value> extends Promise<Value> {
   /** The same outcome for a race, and the function that says that the race is over. */
   enter(): [entry: Promise<Value>, leave: () => void] {
     let follower: Droppable<unknown> | undefined;
-    const entry = new Promise<Value>((resolve, reject) => (follower = this.then(resolve, reject)));
+    const entry = new Promise<Value>((resolve, reject) => {
+      follower = this.then(resolve, reject);
+    });
     const leave = (): void => {
       if (follower) this.followers.delete(follower);
       this.isDropped = true;

@@ -99,7 +99,7 @@ class Turn:
 
 def of_this_thread() -> dict[str, Any]:
     """For another thread to look at. It holds the `line`, once there is one."""
-    return vars(_thread_state)
+    return _thread_state.__dict__
 
 
 def for_timer() -> Turn | None:
