@@ -3,7 +3,7 @@ import { computed, statement } from '../platform/database/index.js';
 /** What still needs an agent, in words for whoever wants it gone. */
 export const READ_NEEDS_OF_AGENT = statement(
   `(select format('Run %s has not ended. Wait for it, or end it: pawl cancel %1$s', id) as message from (
-      select coalesce(parent_id, id) as id from pawl.agent_runs where agent_id = :id and finished_at is null
+      select coalesce(lineage[1], id) as id from pawl.agent_runs where agent_id = :id and finished_at is null
       union select run_id from pawl.run_bindings where agent_id = :id) as unfinished
     order by id limit 10)
    union all

@@ -4,6 +4,7 @@ import { CHORES, Queue, type Topic } from '../../platform/queue/index.js';
 import {
   ApprovalRequested,
   ApprovalsService,
+  maskCallbacks,
   RunEnded,
   RunsService,
   RunStatus,
@@ -86,11 +87,16 @@ export class Newsdesk implements OnModuleInit {
 
   private async runFailed(runId: string): Promise<News | null> {
     const run = await this.runs.load(runId);
-    // A step's failure is reported once, as its workflow's.
-    if (!run?.error || run.parentId) return null;
+    // A step's failure is reported once, as its workflow's. A parent may never ask how another child ended.
+    if (!run?.error || run.step !== null) return null;
     const about = await this.about(run);
     const text = `A run of ${about.agent ?? about.workflow} failed: ${run.error.code}.`;
-    return { environment: run.environment, subject: runId, text, data: { ...about, error: run.error } };
+    return {
+      environment: run.environment,
+      subject: runId,
+      text,
+      data: { ...about, error: maskCallbacks(run.error) },
+    };
   }
 
   private async ofVersion(
