@@ -25,6 +25,7 @@ import runEvents from './86-run-events.js';
 import stateAndFiles from './87-state-and-files.js';
 import versionProjects from './88-version-projects.js';
 import agentDeletion from './89-agent-deletion.js';
+import limitedKeys from './90-limited-keys.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -55,4 +56,5 @@ export const MIGRATIONS = [
   stateAndFiles,
   versionProjects,
   agentDeletion,
+  limitedKeys,
 ];

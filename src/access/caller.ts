@@ -11,6 +11,13 @@ export enum Scope {
 
 export { DEFAULT_ENVIRONMENT };
 
+export interface KeyLimit {
+  agents: readonly string[];
+  workflows: readonly string[];
+  /** What its sessions' names begin with. It is the key's name, so that the key's successor has them too. */
+  namespace: string;
+}
+
 /** Who is asking. Every service method takes one, and checks it. */
 export type Caller = {
   scopes: readonly Scope[];
@@ -18,6 +25,10 @@ export type Caller = {
   actor: string;
   /** Its API key, if it came with one. Revoking that stops the triggers that it sets. */
   keyId?: string;
+  /** Set when it may start only these, and see only the runs that it has started. It goes with RUN alone. */
+  limit?: KeyLimit;
+  /** For a trigger: the ids of the keys that set it, and the name of whoever created it. */
+  sponsors?: string[];
 } & ({ environment: string } | { environment: null; admin: true });
 
 /** It may act in any environment, and on the installation itself. */

@@ -8,6 +8,7 @@ export * from './current-caller.js';
 export * from './environments/environment.entity.js';
 export { InEnvironment } from './environments/environment.graphql.js';
 export * from './environments/environments.service.js';
+export * from './key-limit.js';
 export { ApiKeyType } from './keys/api-key.graphql.js';
 export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
 export { INSTALLATION_KEY } from './secrets/installation-keys.js';

@@ -65,6 +65,15 @@ export class AgentsService {
     return (await this.loadIfCoded(id)) !== null;
   }
 
+  /** Those that can be run, by name. For an environment that the caller has already been allowed to act in. */
+  serving(environment: string): Promise<Pick<Agent, 'name' | 'paramsSchema'>[]> {
+    return this.agents.find({
+      select: { id: true, name: true, paramsSchema: true },
+      where: { environment, archivedAt: IsNull(), code: Not(IsNull()) },
+      order: { name: 'ASC' },
+    });
+  }
+
   /** In any environment. */
   anyUses(runtime: Agent['runtime']): Promise<boolean> {
     return this.agents.existsBy({ runtime });

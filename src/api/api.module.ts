@@ -11,8 +11,13 @@ import { FilesController } from './files.controller.js';
 import { Gate } from './gate.js';
 import { GraphQLOptions } from './graphql-options.js';
 import { HealthController } from './health.controller.js';
+import { McpController } from './mcp/mcp.controller.js';
+import { RunTools } from './mcp/run-tools.js';
 import { ProbesController } from './probes.controller.js';
 import { PublicErrorFilter } from './public-error.js';
+import { RunStreams } from './runs/run-streams.js';
+import { RunViews } from './runs/run-views.js';
+import { RunsController } from './runs/runs.controller.js';
 import { SessionController } from './session.controller.js';
 
 @Module({
@@ -39,11 +44,16 @@ class GateModule {}
     ProbesController,
     SessionController,
     FilesController,
+    RunsController,
+    McpController,
     ...FEATURES.flatMap(({ controllers = [] }) => controllers),
   ],
   providers: [
     { provide: APP_FILTER, useClass: PublicErrorFilter },
     Dashboard,
+    RunViews,
+    RunStreams,
+    RunTools,
     ...FEATURES.flatMap(({ resolvers }) => resolvers),
   ],
 })

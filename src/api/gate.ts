@@ -38,20 +38,25 @@ export class Gate {
 
   async admit(credentials: Credentials): Promise<Caller> {
     const caller = await this.authenticate(credentials);
-    await this.limiter?.consume(caller.actor).catch(({ msBeforeNext }: RateLimiterRes) => {
-      throw new RequestError(
-        'RATE_LIMITED',
-        `This key is over its limit of ${this.settings.rateLimit} requests a minute. Try again in ${Math.ceil(msBeforeNext / 1000)} s.`,
-      );
-    });
+    await this.count(caller.actor, 'key');
     return caller;
   }
 
-  /** Calls `ended` once the credentials no longer hold. Returns the function that stops watching. */
-  watch(credentials: Credentials, ended: () => void): () => void {
+  /** Counts a request against the rate limit of whoever has this name. */
+  async count(name: string, kind: string): Promise<void> {
+    await this.limiter?.consume(name).catch(({ msBeforeNext }: RateLimiterRes) => {
+      throw new RequestError(
+        'RATE_LIMITED',
+        `This ${kind} is over its limit of ${this.settings.rateLimit} requests a minute. Try again in ${Math.ceil(msBeforeNext / 1000)} s.`,
+      );
+    });
+  }
+
+  /** Calls `ended` once `holds` throws a `RequestError`. Returns the function that stops watching. */
+  watch(holds: () => Promise<unknown>, ended: () => void): () => void {
     // A check that fails for another reason, such as a lost database, is made again later.
     const check = (): void =>
-      void this.authenticate(credentials).catch((error: unknown) => error instanceof RequestError && ended());
+      void holds().catch((error: unknown) => error instanceof RequestError && ended());
     const timer = setInterval(check, RECHECK_MS).unref();
     const unwatch = this.signals.watch(ACCESS_ENDED, check);
     return () => {
@@ -82,7 +87,7 @@ export class Gate {
     );
   }
 
-  private authenticate(credentials: Credentials): Promise<Caller> {
+  authenticate(credentials: Credentials): Promise<Caller> {
     return credentials.session === undefined
       ? this.keys.authenticate(credentials.key)
       : this.sessions.authenticate(credentials.session);

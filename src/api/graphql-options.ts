@@ -25,6 +25,7 @@ import { ApiSettings } from './api.settings.js';
 import { credentialsOf, type Credentials } from './credentials.js';
 import { limitStructure } from './dense-json.js';
 import { Gate } from './gate.js';
+import { whenGone } from './json-routes.js';
 import { withMaskedCallbacks } from './masked-callbacks.js';
 import { toPublicError } from './public-error.js';
 import { withinRoom, withResponseLimit } from './response-limit.js';
@@ -75,13 +76,11 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
     };
   }
 
-  private contextOf(request: FastifyRequest, { raw }: FastifyReply): RequestContext {
-    const connection = new AbortController();
-    raw.once('close', () => raw.writableFinished || connection.abort());
+  private contextOf(request: FastifyRequest, reply: FastifyReply): RequestContext {
     return {
       caller: this.callers.get(request) as Caller,
       room: this.newRoom(),
-      disconnected: connection.signal,
+      disconnected: whenGone(reply),
     };
   }
 
@@ -129,7 +128,10 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       const { socket } = connection.extra as Extra;
       const end = (): void =>
         socket.close(CloseCode.Forbidden, 'The key was revoked, or the session has ended.');
-      socket.once('close', this.gate.watch(credentialsIn(connection), end));
+      socket.once(
+        'close',
+        this.gate.watch(() => this.gate.authenticate(credentialsIn(connection)), end),
+      );
       return admit(connection).then(Boolean, () => false);
     };
     const guarded =

@@ -2,6 +2,7 @@ export { CallError, parseJson } from './call.js';
 export * from './decisions/decisions.service.js';
 export * from './gateway.module.js';
 export * from './gateway.service.js';
+export { answerMcp } from './guest/mcp-server.js';
 export * from './guest/network.js';
 export * from './guest/variables.js';
 export { quoteLargeIntegers } from './json-text.js';

@@ -7,6 +7,7 @@ export * from './dispatch/dispatch-check.service.js';
 export * from './dispatch/fill-references.js';
 export * from './dispatch/fit-text.js';
 export * from './dispatch/repeats.service.js';
+export * from './dispatch/runnables.service.js';
 export * from './events/index.js';
 export * from './files/index.js';
 export * from './journal/index.js';

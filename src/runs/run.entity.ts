@@ -108,6 +108,8 @@ export class RunRow {
   /** Statistics leave this out of its duration. */
   @Column('double precision', { default: 0 }) suspendedMs!: number;
   @Column('text') createdBy!: string;
+  /** When a trigger started it, whoever stood behind the trigger then. */
+  @Column('text', { array: true, nullable: true }) sponsors!: string[] | null;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;

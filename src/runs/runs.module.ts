@@ -13,6 +13,7 @@ import { DispatchCheck } from './dispatch/dispatch-check.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import { NewRuns } from './dispatch/new-runs.js';
 import { RepeatsService } from './dispatch/repeats.service.js';
+import { RunnablesService } from './dispatch/runnables.service.js';
 import { Sessions } from './dispatch/sessions.js';
 import { JournalModule } from './journal/journal.module.js';
 import { RunLog } from './logs/run-log.entity.js';
@@ -37,6 +38,7 @@ const services = [
   DispatchService,
   DispatchCheck,
   RepeatsService,
+  RunnablesService,
   WorkflowsService,
   ChildRunsService,
   FamilyBudgets,

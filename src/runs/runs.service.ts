@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { In, IsNull, LessThan, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { authorize, canSee, Scope, type Caller } from '../access/index.js';
+import {
+  authorize,
+  authorizeTarget,
+  canSee,
+  isOwnRun,
+  Scope,
+  sessionFor,
+  type Caller,
+} from '../access/index.js';
 import {
   batchById,
   Database,
@@ -53,14 +61,18 @@ export class RunsService {
 
   /** With `wait`, it answers once the run has ended or is suspended. `signal` ends only the waiting. */
   async dispatch(caller: Caller, input: RunDispatchInput, signal?: AbortSignal): Promise<Run> {
-    const run = await this.dispatcher.dispatch(caller, input);
+    authorizeTarget(caller, input);
+    const run = await this.dispatcher.dispatch(caller, {
+      ...input,
+      session: sessionFor(caller, input.session),
+    });
     return input.wait ? this.whenAtRest(run, signal) : run;
   }
 
   async find(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run | null> {
     authorize(caller, scope);
     const run = isUuid(id) ? await this.load(id.toLowerCase()) : null;
-    return run && canSee(caller, run.environment) ? run : null;
+    return run && canSee(caller, run.environment) && isOwnRun(caller, run) ? run : null;
   }
 
   async get(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run> {

@@ -2,7 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { authorize, recordChange, Scope, SecretsService, type Caller } from '../access/index.js';
+import {
+  authorize,
+  authorizeUnlimited,
+  recordChange,
+  Scope,
+  SecretsService,
+  type Caller,
+} from '../access/index.js';
 import {
   Database,
   InjectRepository,
@@ -33,7 +40,7 @@ class StaleDraft extends Error {}
 const settingsOf = (trigger: Trigger | null): unknown =>
   trigger && [trigger.id, trigger.agent, trigger.workflow, trigger.config];
 
-/** What schedules and webhooks have in common. Whoever may start runs may set them. */
+/** What schedules and webhooks have in common. Whoever may start any run may set them. */
 @Injectable()
 export class TriggersService {
   constructor(
@@ -71,6 +78,7 @@ export class TriggersService {
   }
 
   private async draft<K extends Kind>(caller: Caller, kind: K, input: TriggerInput): Promise<Draft<K>> {
+    authorizeUnlimited(caller);
     const environment = authorize(caller, Scope.RUN, input.environment);
     assertValid(Named, input);
     const { name } = input;
@@ -126,6 +134,7 @@ export class TriggersService {
     statement: Statement<Trigger>,
     values: object = {},
   ): Promise<Trigger> {
+    authorizeUnlimited(caller);
     const environment = authorize(caller, Scope.RUN, ref.environment);
     const trigger = await tx.row(statement, { ...values, environment, name: ref.name });
     if (trigger) return trigger;

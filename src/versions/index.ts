@@ -7,6 +7,7 @@ export * from './lifecycle.service.js';
 export * from './params-reader.js';
 export { checkDeclaration, predicateSchema } from './params/declaration.js';
 export type * from './params/field.js';
+export { jsonSchemaOf } from './params/json-schema.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';
 export { FILES_FOLDER, readingsOf } from './params/value.js';

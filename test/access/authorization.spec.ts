@@ -7,6 +7,7 @@ import { uploadsOf } from '../support/folders.js';
 import { GATED_RUN, grant } from '../support/gateway.js';
 import { usePawl } from '../support/pawl.js';
 import { projectOf, setSecret } from '../support/project.js';
+import { answerOf, get, limitedKey, post } from '../support/routes.js';
 import { ask, callOf, crawl, rootsOf, type Root, type Samples } from '../support/schema-walk.js';
 
 const routes = new Set<string>();
@@ -31,7 +32,8 @@ const marksIn = (text: string) => Object.keys(MARKS).filter((mark) => text.inclu
 
 const pawl = usePawl();
 const keys = new Map<string[], Client>();
-let [stranger, revoked]: Client[] = [];
+let [stranger, revoked, limited]: Client[] = [];
+let streamPath: string;
 let roots: Root[];
 let samples: Samples;
 
@@ -61,6 +63,8 @@ beforeAll(async () => {
 
   for (const scopes of [...SCOPES.map((scope) => [scope]), SCOPES])
     keys.set(scopes, await pawl.withScopes(scopes));
+  limited = await limitedKey(pawl, { agents: ['home'] });
+  ({ streamPath } = await pawl.run(run.id, 'streamPath'));
   stranger = await pawl.withScopes(SCOPES, 'other');
   const { key, apiKey } = await pawl.must(
     'apiKeyCreate',
@@ -159,6 +163,47 @@ describe('a refusal, which changes nothing,', () => {
     expect(await verdicts(stranger!, byId)).toEqual(all(byId, 'NOT_FOUND'));
   });
 
+  it("meets a limited key that knows the id of another key's run, or that reaches for a trigger", async () => {
+    const byId = openTo(['RUN']).filter(takesId);
+    expect(await verdicts(limited!, byId)).toEqual(all(byId, 'NOT_FOUND'));
+    const isOpen = ({ field }: Root) =>
+      field.name === 'runDispatch' || FIELD_RULES.get(field.name) === 'any key';
+    const closed = roots.filter((root) => !byId.includes(root) && !isOpen(root));
+    expect(await verdicts(limited!, closed)).toEqual(all(closed, 'FORBIDDEN'));
+    const reads = roots.filter(({ operation }) => operation !== 'mutation');
+    expect(marksIn(await crawl(limited!, reads, samples))).toEqual([]);
+  });
+
+  it("meets a limited key, and another environment's, at each route of a run that is not theirs", async () => {
+    const id = samples['run.id'] as string;
+    for (const client of [limited!, stranger!]) {
+      const requests = Object.keys(ROUTE_RULES)
+        .filter((route) => route.startsWith('GET /runs/:id'))
+        .map((route) => get(client, route.slice(4).replace(/:\w+/g, id)));
+      requests.push(post(client, '/agents/home/runs', {}, { 'last-event-id': `${id}:0` }));
+      for (const request of requests)
+        expect(await answerOf(request)).toMatchObject({ code: 'RUN_NOT_FOUND' });
+    }
+  });
+
+  it("meets a stream's token everywhere but at its own run's stream", async () => {
+    const token = streamPath.split('=')[1]!;
+    const holder = new Client(pawl.url, token);
+    expect(await verdicts(holder, roots)).toEqual(all(roots, 'UNAUTHENTICATED'));
+    const opened = [];
+    for (const [route, rule] of Object.entries(ROUTE_RULES)) {
+      const [method, path] = route.split(' ') as [string, string];
+      for (const id of rule === 'public' ? [] : [samples['run.id'], samples.versionId]) {
+        const url = `${pawl.url}${path.replace(':id', id as string)}?token=${token}`;
+        const { status, body } = await fetch(url, { method, headers: { authorization: `Bearer ${token}` } });
+        await body?.cancel();
+        if (![401, 404].includes(status)) opened.push(url);
+      }
+    }
+    expect(opened).toEqual([pawl.url + streamPath]);
+    expect((await fetch(pawl.url + streamPath.slice(0, -8))).status).toBe(401);
+  });
+
   it("leaves another environment's key nothing to read, by any name, digest or path", async () => {
     expect(marksIn(await crawl(stranger!, roots, samples))).toEqual([]);
   });
@@ -178,11 +223,13 @@ it('guards each route as its rule says', async () => {
     const [method, path] = route.split(' ') as [string, string];
     const admitted = [];
     for (const [name, key] of Object.entries(callers)) {
-      const { status } = await fetch(pawl.url + path, {
+      const response = await fetch(pawl.url + path, {
         method,
         headers: key ? { authorization: `Bearer ${key}` } : {},
       });
-      if (![401, 403, 404].includes(status)) admitted.push(name);
+      // Only someone who has been admitted is told that `:name` or `:id` names nothing.
+      const isUnknown = /(AGENT|WORKFLOW|RUN)_NOT_FOUND/.test(await response.text());
+      if (isUnknown || ![401, 403, 404].includes(response.status)) admitted.push(name);
     }
     expect({ route, admitted }).toEqual({ route, admitted: ADMITS[rule] });
   }
@@ -193,6 +240,15 @@ it.each(SCOPES)('lets %s read, through any chain of fields, just what is its to 
   const reads = openTo([scope]).filter(({ operation }) => operation !== 'mutation');
   const own = Object.entries(MARKS).filter(([, scopes]) => (scopes as string[]).includes(scope));
   expect(marksIn(await crawl(client, reads, samples))).toEqual(own.map(([mark]) => mark));
+});
+
+it('lets a limited key read, from a run of its own, no more than the run', async () => {
+  const { id } = await answerOf(post(limited!, '/agents/home/runs'));
+  const reads = roots.filter(({ field }) => field.name === 'run');
+  expect(marksIn(await crawl(limited!, reads, { ...samples, 'run.id': id }))).toEqual([
+    'marked-log',
+    'marked-event',
+  ]);
 });
 
 it('ends a subscription when its key is revoked', async () => {

@@ -19,6 +19,8 @@ const KEYS = graphql(`
       name
       environment
       scopes
+      agents
+      workflows
       createdAt
       revokedAt
       triggers
@@ -70,11 +72,12 @@ const COLUMNS: Column<Key>[] = [
   {
     title: 'Scopes',
     from: 'md',
-    cell: ({ scopes }) => (
+    cell: ({ scopes, agents, workflows }) => (
       <Cluster>
         {scopes.map((scope) => (
           <Badge key={scope}>{scope}</Badge>
         ))}
+        {agents && <Dim>only {[...agents, ...(workflows ?? [])].join(', ')}</Dim>}
       </Cluster>
     ),
   },
@@ -122,6 +125,8 @@ export default function KeysPage(): ReactElement {
   );
 }
 
+const namesIn = (list?: string | null): string[] | undefined => list?.split(/[\s,]+/).filter(Boolean);
+
 function openNewKey({ environment, environments }: Viewer): void {
   openAction({
     title: 'New key',
@@ -143,6 +148,12 @@ function openNewKey({ environment, environments }: Viewer): void {
             ))}
           </Stack>
         </Input.Wrapper>
+        <TextInput
+          name="agents"
+          label="Only these agents"
+          description="With commas between. Such a key has RUN alone, and reads only its own runs."
+        />
+        <TextInput name="workflows" label="Only these workflows" />
       </>
     ),
     confirm: 'Create',
@@ -151,6 +162,8 @@ function openNewKey({ environment, environments }: Viewer): void {
       name: answers.text('name'),
       environment: answers.text('environment'),
       scopes: answers.all<Scope>('scopes'),
+      agents: namesIn(answers.optional('agents')),
+      workflows: namesIn(answers.optional('workflows')),
     }),
     reveal: ({ key }) => ({ Key: key }),
   });

@@ -11,6 +11,9 @@ export class ApiKey {
   /** The key's SHA-256. The key has 256 random bits, so a slow hash would add nothing. */
   @Column('text') hash!: string;
   @Column('text', { array: true }) scopes!: Scope[];
+  /** All that a limited key may run. Both are null for any other. */
+  @Column('text', { array: true, nullable: true }) agents!: string[] | null;
+  @Column('text', { array: true, nullable: true }) workflows!: string[] | null;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) revokedAt!: Date | null;
 }

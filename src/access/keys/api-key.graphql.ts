@@ -1,7 +1,10 @@
 import { Field, ID, InputType, ObjectType, registerEnumType } from '@nestjs/graphql';
-import { ArrayNotEmpty, IsEnum, IsUUID, Matches } from 'class-validator';
-import { doc, maybe, Payload } from '../../platform/index.js';
+import { ArrayMaxSize, ArrayNotEmpty, IsEnum, IsOptional, IsUUID, Matches } from 'class-validator';
+import { doc, maybe, NAME, Payload } from '../../platform/index.js';
 import { Scope } from '../caller.js';
+
+const MAX_NAMES = 1000;
+const EACH_A_NAME = { each: true, message: '$property must hold names, with no space and no wildcard.' };
 
 registerEnumType(Scope, {
   name: 'Scope',
@@ -14,6 +17,10 @@ export class ApiKeyType {
   @Field(() => String, doc('The environment that it opens.')) environment!: string;
   @Field(() => String, doc('Who or what uses it.')) name!: string;
   @Field(() => [Scope], doc('What it may do.')) scopes!: Scope[];
+  @Field(() => [String], maybe('The agents that it may run. Null unless it is limited.')) agents!:
+    string[] | null;
+  @Field(() => [String], maybe('The workflows that it may run. Null unless it is limited.')) workflows!:
+    string[] | null;
   @Field(() => Date, doc('When it was created.')) createdAt!: Date;
   @Field(() => Date, maybe('When it stopped working.')) revokedAt!: Date | null;
 }
@@ -37,6 +44,21 @@ export class ApiKeyCreateInput {
   @ArrayNotEmpty()
   @IsEnum(Scope, { each: true })
   scopes!: Scope[];
+
+  @Field(
+    () => [String],
+    maybe('Limits it to running these agents, and to reading its own runs. Its one scope is then RUN.'),
+  )
+  @IsOptional()
+  @ArrayMaxSize(MAX_NAMES)
+  @Matches(NAME, EACH_A_NAME)
+  agents?: string[] | null;
+
+  @Field(() => [String], maybe('The same for workflows, whichever agents their steps run.'))
+  @IsOptional()
+  @ArrayMaxSize(MAX_NAMES)
+  @Matches(NAME, EACH_A_NAME)
+  workflows?: string[] | null;
 }
 
 @InputType(doc('The key to revoke.'))

@@ -1,7 +1,7 @@
 import { columnsOf, prepared, statement } from '../../platform/database/index.js';
 import { ApiKey } from './api-key.entity.js';
 
-const HOLDER = columnsOf(ApiKey, 'id', 'environment', 'name', 'scopes');
+const HOLDER = columnsOf(ApiKey, 'id', 'environment', 'name', 'scopes', 'agents', 'workflows');
 
 export const FIND_LIVE_KEY = prepared(
   `select ${HOLDER} from pawl.api_keys where hash = :hash and revoked_at is null`,

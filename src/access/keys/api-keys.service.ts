@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { MinLength } from 'class-validator';
-import { Repository } from 'typeorm';
+import { IsNull, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { Database, InjectRepository, Signals } from '../../platform/database/index.js';
-import { assertValid, DomainError, RequestError, sha256, TextSetting } from '../../platform/index.js';
-import { adminCaller, authorizeAdmin, type Caller } from '../caller.js';
+import { assertValid, DomainError, NAME, RequestError, sha256, TextSetting } from '../../platform/index.js';
+import { adminCaller, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import { assertEnvironmentExists } from '../environments/environments.service.js';
 import { ApiKey } from './api-key.entity.js';
@@ -51,7 +51,14 @@ export class ApiKeysService {
       scopes: found.scopes,
       actor: `${found.name} (${found.id.slice(-8)})`,
       keyId: found.id,
+      ...(found.agents && {
+        limit: { agents: found.agents, workflows: found.workflows ?? [], namespace: found.name },
+      }),
     };
+  }
+
+  isLive(id: string): Promise<boolean> {
+    return this.keys.existsBy({ id, revokedAt: IsNull() });
   }
 
   async list(caller: Caller): Promise<ApiKey[]> {
@@ -64,6 +71,7 @@ export class ApiKeysService {
     assertValid(ApiKeyCreateInput, input);
     const { environment, name } = input;
     const scopes = [...new Set(input.scopes)];
+    const limit = limitOf(input);
     const key = generateKey();
     return this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
@@ -73,6 +81,9 @@ export class ApiKeysService {
         name,
         hash: sha256(key),
         scopes,
+        agents: null,
+        workflows: null,
+        ...limit,
         revokedAt: null,
       });
       await tx.repository(ApiKey).insert(apiKey);
@@ -80,7 +91,7 @@ export class ApiKeysService {
         environment,
         action: 'key.created',
         subject: `key:${apiKey.id}`,
-        detail: { name, scopes },
+        detail: { name, scopes, ...limit },
       });
       return { key, apiKey };
     });
@@ -103,4 +114,29 @@ export class ApiKeysService {
       return apiKey;
     });
   }
+}
+
+/** An empty list is refused, lest it be taken for no limit. */
+function limitOf({
+  name,
+  scopes,
+  agents,
+  workflows,
+}: ApiKeyCreateInput): Partial<Pick<ApiKey, 'agents' | 'workflows'>> {
+  if (!agents && !workflows) return {};
+  const refuse = (field: string, message: string): DomainError =>
+    new DomainError('INVALID_INPUT', message, { field });
+  if (!agents?.length && !workflows?.length)
+    throw refuse('agents', 'Name an agent or a workflow, or leave both lists out.');
+  if (scopes.some((scope) => scope !== Scope.RUN))
+    throw refuse(
+      'scopes',
+      'A limited key has the RUN scope alone, since the others open the whole environment.',
+    );
+  if (!NAME.test(name))
+    throw refuse(
+      'name',
+      "A limited key's name begins the names of its sessions. Use up to 63 letters, digits, dots, dashes and underscores.",
+    );
+  return { agents: [...new Set(agents)], workflows: [...new Set(workflows)] };
 }

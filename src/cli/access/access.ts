@@ -4,7 +4,9 @@ import { confirm } from '../input.js';
 import { Session, type Program } from '../session.js';
 import { plain, timeOf } from '../terminal.js';
 
-const API_KEY = graphql(`fragment ApiKey on ApiKey { id name environment scopes createdAt revokedAt }`);
+const API_KEY = graphql(
+  `fragment ApiKey on ApiKey { id name environment scopes agents workflows createdAt revokedAt }`,
+);
 const KEYS = graphql(`query ApiKeys { apiKeys { ...ApiKey } }`, [API_KEY]);
 const CREATE_KEY = graphql(
   `mutation ApiKeyCreate($input: ApiKeyCreateInput!) { apiKeyCreate(input: $input) {
@@ -27,6 +29,10 @@ const INSTALLATION_CHANGES = graphql(`query InstallationChanges($first: Int, $af
   installationChanges(first: $first, after: $after) {
     nodes { createdAt actor action subject detail } pageInfo { hasNextPage endCursor } } }`);
 const scope = oneOf('READ', 'RUN', 'DEPLOY', 'APPLY', 'APPROVE');
+const names = (list: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...list.split(',').map((name) => name.trim()),
+];
 
 export function addAccessCommands(program: Program): void {
   addKeyCommands(program);
@@ -51,6 +57,7 @@ function addKeyCommands(program: Program): void {
           NAME: ({ name }) => name,
           ENVIRONMENT: ({ environment }) => environment,
           SCOPES: ({ scopes }) => scopes.join(','),
+          ONLY: ({ agents, workflows }) => agents && [...agents, ...(workflows ?? [])].join(','),
           REVOKED: ({ revokedAt }) => revokedAt && timeOf(revokedAt),
         },
         'There is no key yet.',
@@ -64,10 +71,18 @@ function addKeyCommands(program: Program): void {
     .requiredOption('-s, --scopes <list>', 'some of read,run,deploy,apply,approve', (list) =>
       list.split(',').map(scope),
     )
-    .addHelpText('after', examples('pawl keys create ci --scopes read,deploy -e production'))
-    .action(async (name, { scopes }) => {
+    .option('--agents <list>', 'limit it to running these agents, and to reading its own runs', names)
+    .option('--workflows <list>', 'the same for workflows', names)
+    .addHelpText(
+      'after',
+      examples(
+        'pawl keys create ci --scopes read,deploy -e production',
+        'pawl keys create website --scopes run --agents chat',
+      ),
+    )
+    .action(async (name, options) => {
       const session = new Session(program.opts());
-      const input = { environment: session.environment ?? 'default', name, scopes };
+      const input = { environment: session.environment ?? 'default', name, ...options };
       const { key, apiKey } = await session.api.mutate(CREATE_KEY, input);
       session.progress(`Key ${apiKey.id} opens ${apiKey.environment}. It will not be shown again.\n`);
       session.answer({ ...apiKey, key }, key ?? '');

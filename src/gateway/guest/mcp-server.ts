@@ -55,7 +55,7 @@ export async function serveMcp(
 
   try {
     const request = new Request('http://gateway/', { method, headers });
-    const response = await answerBy(server, request, parseJson(json) ?? null);
+    const response = await answerMcp(server, request, parseJson(json) ?? null);
     const content = Buffer.from(await response.arrayBuffer());
     if (stopped) throw stopped;
     return unsealed({
@@ -69,7 +69,7 @@ export async function serveMcp(
 }
 
 /** In the revision that the request is written in, and always as one JSON body. */
-async function answerBy(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
+export async function answerMcp(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
   if (!(await isLegacyRequest(request, parsedBody)))
     return createMcpHandler(() => server, { legacy: 'reject', maxSubscriptions: 0 }).fetch(request, {
       parsedBody,

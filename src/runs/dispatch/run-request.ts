@@ -8,7 +8,7 @@ import { FIND_BY_KEY } from '../run.store.js';
 /** Who asked for a run, and what tells a repeat of the request from a new one. */
 export type RunRequest = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
 
-/** An idempotency key counts for one target: the agent or the workflow that `id` stands for. */
+/** An idempotency key counts for one target: the agent or the workflow that `id` stands for. A limited caller has keys of its own. */
 export function requestOf(
   caller: Caller,
   target: { environment: string; id: string },
@@ -18,7 +18,9 @@ export function requestOf(
   return {
     environment: target.environment,
     createdBy: caller.actor,
-    idempotencyKey: key ? sha256(JSON.stringify([target.id, key])) : null,
+    idempotencyKey: key
+      ? sha256(JSON.stringify([target.id, key, ...(caller.limit ? [caller.actor] : [])]))
+      : null,
     requestDigest: key
       ? sha256(canonicalJson(params) + (versionNumber ?? '') + (session ? ` ${session}` : ''))
       : null,

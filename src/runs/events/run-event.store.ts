@@ -1,4 +1,5 @@
 import { columnsOf, computed, notify, prepared, type Sql } from '../../platform/database/index.js';
+import { RunRow } from '../run.entity.js';
 import { eventSignal, RunEventRow } from './run-event.entity.js';
 
 export interface NewEvent {
@@ -37,7 +38,8 @@ export const READ_EVENTS = prepared(
 );
 
 export const READ_PROGRESS = prepared(
-  `select finished_at is not null as ended, (select coalesce(max(position), 0) from pawl.run_events where run_id = :id) as last
+  `select status, attempt, finished_at is not null as ended, (select coalesce(max(position), 0) from pawl.run_events where run_id = :id) as last
    from pawl.agent_runs where id = :id`,
+  columnsOf(RunRow, 'status', 'attempt'),
   computed<{ ended: boolean; last: number }>('ended', 'last'),
 );

@@ -26,6 +26,7 @@ import { RunType } from '../run.graphql.js';
 import { RunsService } from '../runs.service.js';
 import type { RunEvent } from './run-event.entity.js';
 import { RunEventsService } from './run-events.service.js';
+import { StreamTokens } from './stream-tokens.js';
 
 @ObjectType('RunEvent', doc('A value that a run has emitted.'))
 class RunEventType {
@@ -49,7 +50,18 @@ export class RunEventsResolver {
   constructor(
     private readonly service: RunEventsService,
     private readonly runs: RunsService,
+    private readonly tokens: StreamTokens,
   ) {}
+
+  @ResolveField(
+    () => String,
+    doc(
+      'Where a browser can read what it emits, with no key. The path holds a token, which lasts a day, and opens nothing else.',
+    ),
+  )
+  streamPath(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): string {
+    return this.tokens.pathFor(caller, run);
+  }
 
   @ResolveField(() => RunEventConnection, doc('What it has emitted, oldest first. A cursor is a position.'))
   @InTurn()

@@ -19,6 +19,8 @@ import { READ_EVENTS, READ_PROGRESS } from './run-event.store.js';
 /** What one read takes into memory. */
 const PIECE = { limit: 1000, maxBytes: 4 * MIB };
 
+export type RunProgress = Pick<RunSummary, 'status' | 'attempt'> & { ended: boolean };
+
 /** Reads the values that runs emit. */
 @Injectable()
 export class RunEventsService {
@@ -46,7 +48,16 @@ export class RunEventsService {
   }
 
   /** Gives each value after that position once, in order, as it is emitted, and ends with the run. */
-  async *follow({ id }: RunSummary, after = 0, signal?: AbortSignal): AsyncGenerator<RunEvent> {
+  async *follow(run: RunSummary, after = 0, signal?: AbortSignal): AsyncGenerator<RunEvent> {
+    for await (const news of this.progress(run, after, signal)) if ('position' in news) yield news;
+  }
+
+  /** The same, and whenever it has caught up, how the run stood with those values emitted. */
+  async *progress(
+    { id }: RunSummary,
+    after: number,
+    signal?: AbortSignal,
+  ): AsyncGenerator<RunEvent | RunProgress> {
     let position = Math.max(0, after);
     for await (const _ of this.signals.changes([eventSignal(id), runSignal(id)], signal)) {
       const progress = await this.database.row(READ_PROGRESS, { id });
@@ -56,6 +67,7 @@ export class RunEventsService {
         // There are none if retention has just removed the run.
         position = events.at(-1)?.position ?? Infinity;
       }
+      if (progress) yield progress;
       if (!progress || progress.ended) return;
     }
   }
