@@ -8,7 +8,7 @@ import type { Spool, Stretch } from './tools/spool.js';
 export type Bill = Pick<ResultFacts, 'costUsd' | 'usage' | 'estimated' | 'lostTries'>;
 
 /** Takes a streamed answer as it comes. Its chunks are always the start of the body that the call ends with. */
-export type Relay<Part = Buffer> = (headers: HttpHeaders, chunk: Part) => void;
+export type Relay<Part = Buffer> = (headers: HttpHeaders, chunk: Part, status?: number) => void;
 
 /** Takes a tool's answer to a request that the agent wrote, which may be too large for memory. */
 export interface Receiver {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { Database } from '../../src/platform/database/index.js';
 import { BlobStore } from '../../src/platform/storage/index.js';
 import { removeRuns } from '../../src/runs/index.js';
@@ -34,7 +35,12 @@ function specs() {
     put: { method: 'PUT', path: '/{key}', safety: { trusted: true } },
     done: { method: 'POST', path: '/done' },
   };
-  const http = { baseUrl: store.url, alias: 'http://store.test', headers: { authorization: 'env:KEY' } };
+  const http = {
+    baseUrl: store.url,
+    alias: 'http://store.test',
+    headers: { authorization: 'env:KEY' },
+    passHeaders: ['range'],
+  };
   return { tools: { store: { type: 'http', http, operations } } };
 }
 
@@ -53,7 +59,7 @@ it('keeps a large upload and download in the blob store, masked, for as long as 
   const line = (text: string) => `${'x'.repeat(65_000)}${text}`;
   const uploads: number[] = [];
   handle = async (request, response) => {
-    if (request.method === 'GET') return response.end(line(SECRET).repeat(50));
+    if (request.method === 'GET') return response.writeHead(200).end(line(SECRET).repeat(50));
     const body = Buffer.concat(await request.toArray());
     uploads.push(body.length - Number(request.headers['content-length']));
     response.end(sha256(body.subarray(body.indexOf('\r\n') + 2, body.lastIndexOf('\r\n--'))));
@@ -134,4 +140,41 @@ pawl.output(texts.map((text) => [...new Set(text.slice(6))].join('') + (text.len
   const run = await resume(pawl, await runGranted(pawl, files, specs()));
   expect(run).toMatchObject({ attempt: 2, output: ['/a', '/b', '/c'].map((key) => key + 2 * MIB) });
   expect(seen.toSorted()).toEqual(['GET /a', 'GET /b', 'GET /c', 'GET /more', 'POST /done']);
+});
+
+it('streams an answer of any successful status with its length, which a mask does not change', async () => {
+  let stream: ServerResponse;
+  const rest = `{"key": "${SECRET}"}\n`;
+  handle = ({ url }, response) => {
+    if (url === '/more') return [stream.end(rest), response.end()];
+    stream = response.writeHead(201, { 'content-length': 3 + rest.length });
+    response.write('{}\n');
+  };
+  const run = await suspendedAfter(`
+lines = start("PUT", S + "/lines")
+result = [lines.status, lines.length, lines.readline().decode(), send("GET", S + "/more"), lines.read().decode()]`);
+  const masked = `{"key": "${'[masked]'.padEnd(SECRET.length)}"}\n`;
+  expect(run.output).toEqual([201, 3 + rest.length, '{}\n', 200, masked]);
+  expect(seen).toEqual(['PUT /lines', 'GET /more', 'POST /done']);
+});
+
+it('leaves a range of compressed bytes as it is, and refuses at once an answer that says it is too large', async () => {
+  const stored = gzipSync('x'.repeat(10_000));
+  const label = { 'content-encoding': 'gzip', 'content-md5': 'of-the-stored-bytes' };
+  handle = ({ url, headers }, response) => {
+    if (url === '/huge') response.writeHead(200, { 'content-length': 9 * MIB }).write('x');
+    else
+      response
+        .writeHead(headers.range ? 206 : 200, label)
+        .end(stored.subarray(0, headers.range ? 30 : undefined));
+  };
+  const run = await suspendedAfter(`
+answers = [start("GET", S + "/stored", None, headers) for headers in [{"Range": "bytes=0-29"}, {}]]
+result = [[each.getheader("content-encoding"), each.getheader("content-md5"), each.read().hex()[:60]] for each in answers]
+result.append(send("GET", S + "/huge"))`);
+  expect(run.output).toEqual([
+    [...Object.values(label), stored.toString('hex', 0, 30)],
+    [null, null, '78'.repeat(30)],
+    'LIMIT_EXCEEDED',
+  ]);
 });

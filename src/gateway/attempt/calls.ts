@@ -103,10 +103,10 @@ export class Calls {
   private counted(seat: Seat, call: Call): Call {
     const count =
       <Part extends { length: number }>(relay: Relay<Part>): Relay<Part> =>
-      (headers, chunk) => {
+      (headers, chunk, status) => {
         this.state.noteNews();
         this.state.turns.noteSent(seat, chunk.length);
-        relay(headers, chunk);
+        relay(headers, chunk, status);
       };
     const { relay, receiver } = call;
     return {

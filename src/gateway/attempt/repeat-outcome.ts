@@ -23,7 +23,7 @@ export async function repeatOutcome(
   let loading: Promise<Buffer | Spool> | undefined;
   const read = (): Promise<Buffer | Spool> => (loading ??= load());
   const give = (part: Buffer | Stretch): void =>
-    receiver ? receiver.relay(headers, part) : relay?.(headers, part as Buffer);
+    receiver ? receiver.relay(headers, part, status) : relay?.(headers, part as Buffer);
   seat.recorded = { read, relay: give };
   turns.noteAsked(outcome.detail.call);
   await turns.turnOf(seat);

@@ -14,8 +14,8 @@ export class Outflow {
     private readonly adapt: (headers: HttpHeaders) => HttpHeaders,
   ) {}
 
-  readonly relay = (headers: HttpHeaders, part: Buffer | Stretch): void => {
-    if (!this.response.headersSent) this.response.writeHead(200, this.adapt(headers)).flushHeaders();
+  readonly relay = (headers: HttpHeaders, part: Buffer | Stretch, status = 200): void => {
+    if (!this.response.headersSent) this.response.writeHead(status, this.adapt(headers)).flushHeaders();
     this.queue(part);
   };
 

@@ -35,6 +35,10 @@ export class Masker {
     return this.forms.length === 0;
   }
 
+  get hasShortSecret(): boolean {
+    return ![...this.secrets].every(isLong);
+  }
+
   /** Whether a match may have a line break in it. */
   get spansLines(): boolean {
     return this.forms.some(({ pattern }) => pattern.source.includes('\\x0a'));

@@ -1,5 +1,6 @@
+import { HttpError } from '../../platform/http/index.js';
 import { isEventStream } from '../models/event-stream.js';
-import { MAX_MATCH_BYTES } from './forms.js';
+import { MASK, MAX_MATCH_BYTES } from './forms.js';
 import type { Masker } from './masker.js';
 
 const [QUOTE, BACKSLASH, COMMA, LETTER_U] = Buffer.from('"\\,u');
@@ -12,6 +13,7 @@ export class StreamMasker {
   private isJson?: boolean;
   /** What is pending starts inside a JSON string. */
   private inString = false;
+  private keepsLength = false;
 
   constructor(
     private readonly masker: Masker,
@@ -21,6 +23,11 @@ export class StreamMasker {
   push(chunk: Buffer): void {
     this.pending.push(chunk);
     this.pendingBytes += chunk.length;
+  }
+
+  /** From now on a mask is as long as what it hides. False if a secret is too short for that. */
+  keepLength(): boolean {
+    return (this.keepsLength = !this.masker.hasShortSecret);
   }
 
   /** As much as is safe to hand on. At the end, that is all. */
@@ -37,7 +44,8 @@ export class StreamMasker {
     this.inString = inString;
     const piece = Buffer.concat([open, content.subarray(0, at), close]);
     const masked = this.masker.bytes(piece, this.isJson ? 'application/json' : this.contentType);
-    return masked.subarray(open.length, masked.length - close.length);
+    const fitted = this.keepsLength ? padded(masked, piece.length) : masked;
+    return fitted.subarray(open.length, fitted.length - close.length);
   }
 
   private findCut(content: Buffer): { at: number; inString: boolean } {
@@ -68,4 +76,18 @@ export class StreamMasker {
     }
     return limit - cut.at > MAX_MATCH_BYTES ? null : cut;
   }
+}
+
+/** The spaces follow the last mask, where they harm no syntax. */
+function padded(masked: Buffer, length: number): Buffer {
+  if (masked.length === length) return masked;
+  if (masked.length > length)
+    throw new HttpError('CONNECTION_LOST', 'With its secrets masked, the answer is longer than it said.');
+  const mask = masked.lastIndexOf(MASK);
+  const at = mask === -1 ? masked.length : mask + MASK.length;
+  return Buffer.concat([
+    masked.subarray(0, at),
+    Buffer.alloc(length - masked.length, ' '),
+    masked.subarray(at),
+  ]);
 }

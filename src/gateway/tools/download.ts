@@ -1,4 +1,4 @@
-import { HttpError, type HttpResponse } from '../../platform/http/index.js';
+import { HttpError, type HttpResponse, type Incoming } from '../../platform/http/index.js';
 import { MIB, withAbort } from '../../platform/index.js';
 import { CallError, type Answer } from '../call.js';
 import type { Exchange, Outlet } from '../exchange.js';
@@ -23,7 +23,7 @@ export class CutShort extends CallError {
 
 /** Takes in the answer to a request that the agent wrote. It is masked, kept and passed on as it comes. */
 export function download(
-  open: (exchange: Exchange) => Promise<HttpResponse<AsyncIterable<Buffer>>>,
+  open: (exchange: Exchange) => Promise<HttpResponse<Incoming>>,
   outlet: Outlet,
   exchange: Exchange,
 ): Promise<Download> {
@@ -36,20 +36,26 @@ export function download(
     const body = outlet.newSpool();
     let isLive = false;
     let shown = 0;
+    let toCome = response.body.length;
     const keep = async (piece: Buffer): Promise<void> => {
       await body.fill([piece]);
-      if (isLive && (shown === 0 || piece.length > 0)) outlet.relay(headers, body.subarray(shown));
-      if (isLive) shown = body.length;
+      if (!isLive) return;
+      // A client that knows the length goes on at the last byte, so that one waits until the answer is journaled.
+      const end = Math.min(body.length, Number(headers['content-length'] ?? Infinity) - 1);
+      if (shown === 0 || end > shown) outlet.relay(headers, body.subarray(shown, end), status);
+      shown = end;
     };
     const goLive = async (): Promise<void> => {
       isLive = true;
+      if (toCome && masker.keepLength())
+        headers['content-length'] = `${body.length + masker.pendingBytes + toCome}`;
       outlet.onLeft(() => controller.abort(new HttpError('CONNECTION_LOST', 'The agent stopped reading.')));
       await keep(masker.take());
     };
 
     let timer: NodeJS.Timeout | undefined;
     let due =
-      status === 200 &&
+      status < 300 &&
       new Promise<'due'>((resolve) => {
         timer = setTimeout(resolve, isEventStream(headers['content-type']) ? 0 : STREAM_AFTER_MS, 'due');
       });
@@ -63,6 +69,7 @@ export function download(
         const result = await next;
         if (result.done) break;
         if (outlet.isHeard()) exchange.noteProgress?.();
+        toCome &&= toCome - result.value.length;
         masker.push(result.value);
         if (isLive || masker.pendingBytes > MIB) await keep(masker.take());
       }

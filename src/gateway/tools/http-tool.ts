@@ -1,4 +1,4 @@
-import type { HttpHeaders, HttpResponse } from '../../platform/http/index.js';
+import type { HttpHeaders, HttpResponse, Incoming } from '../../platform/http/index.js';
 import { addressOf, ANY_SECRET, type Operation, type Route, type Tool } from '../../projects/index.js';
 import { callError, type ToolRequest } from '../call.js';
 import type { Exchange } from '../exchange.js';
@@ -24,7 +24,7 @@ export function sendHttp(
   operation: Operation,
   request: ToolRequest,
   exchange: Exchange,
-): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+): Promise<HttpResponse<Incoming>> {
   const { http, signal, maxBytes } = exchange;
   const outgoing = outgoingOf(tool, route, operation, request, exchange);
   return http.open({ ...outgoing, signal, maxBytes });

@@ -1,4 +1,4 @@
-import type { HttpResponse } from '../../platform/http/index.js';
+import type { HttpResponse, Incoming } from '../../platform/http/index.js';
 import { MIB } from '../../platform/index.js';
 import type { Tool } from '../../projects/index.js';
 import { authenticated } from '../auth/authenticate.js';
@@ -85,7 +85,7 @@ export class Toolbox {
 function openerOf(
   { tool, operation }: ToolPermit,
   request: ToolRequest,
-): ((exchange: Exchange) => Promise<HttpResponse<AsyncIterable<Buffer>>>) | null {
+): ((exchange: Exchange) => Promise<HttpResponse<Incoming>>) | null {
   const { route } = operation;
   if (tool.type === 'http' && route) return (exchange) => sendHttp(tool, route, operation, request, exchange);
   return tool.type === 'web' ? (exchange) => openPage(request, exchange) : null;

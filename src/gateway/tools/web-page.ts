@@ -1,4 +1,4 @@
-import type { HttpResponse } from '../../platform/http/index.js';
+import type { HttpResponse, Incoming } from '../../platform/http/index.js';
 import { matchesHost, type Json } from '../../platform/index.js';
 import type { Tool } from '../../projects/index.js';
 import type { RunError } from '../../runs/index.js';
@@ -31,7 +31,7 @@ export function findPageFault({ web }: WebTool, given: Json | undefined): RunErr
 export function openPage(
   { args, headers, written }: ToolRequest,
   { http, signal, maxBytes }: Exchange,
-): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+): Promise<HttpResponse<Incoming>> {
   const url = new URL(args.url as string);
   const target = written && targetOf(written);
   return http.open({ method: 'GET', url, target, headers, signal, maxBytes });

@@ -39,6 +39,12 @@ export interface HttpResponse<Body = Buffer> {
   body: Body;
 }
 
+/** A body as it arrives. It has a length if its sender gave one, and it is not being decompressed. */
+export type Incoming = AsyncIterable<Buffer> & { length?: number };
+
+/** They are of the compressed bytes, and a client that checked them against any others would fail. */
+const CHECKSUM = /^(content-md5|(content-|repr-)?digest|x-goog-hash|x-amz-checksum-.*)$/;
+
 // An answer to HEAD names its encoding and has no body, which a strict decoder takes for a cut one.
 const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
 const DECODERS = new Map<string, () => Transform>([
@@ -71,7 +77,7 @@ export class HttpClient implements OnApplicationShutdown {
   }
 
   /** Like `send`, with the body as it arrives. Read it, or abort the signal. */
-  async open(request: HttpRequest): Promise<HttpResponse<AsyncIterable<Buffer>>> {
+  async open(request: HttpRequest): Promise<HttpResponse<Incoming>> {
     const { method, url, body, signal, withdrawn, undecoded } = request;
     // A worker that was frozen sends nothing until it knows which of its jobs it still has.
     if (!this.lease.isHeld) await this.lease.whenHeld(signal).catch(() => signal.throwIfAborted());
@@ -96,20 +102,9 @@ export class HttpClient implements OnApplicationShutdown {
       .catch((error: unknown) => {
         throw explain(error, request);
       });
-    const {
-      'content-encoding': encoding = '',
-      'content-length': length,
-      ...headers
-    } = joinHeaders(response.headers);
-    if (method === 'HEAD' && length && (undecoded || !encoding)) headers['content-length'] = length;
-    if (undecoded && encoding) headers['content-encoding'] = encoding;
     // An abort may come before anybody reads.
     response.body.on('error', () => undefined);
-    return {
-      status: response.statusCode,
-      headers,
-      body: decode(response.body, undecoded ? '' : encoding, request),
-    };
+    return answerOf(response, request);
   }
 
   /** A bare connection under the same rule and through no proxy, for another protocol. The signal ends it. */
@@ -138,8 +133,36 @@ export function joinHeaders(headers: Record<string, string | string[] | undefine
   );
 }
 
-async function* decode(raw: Readable, encoding: string, request: HttpRequest): AsyncGenerator<Buffer> {
+function answerOf(response: Dispatcher.ResponseData, request: HttpRequest): HttpResponse<Incoming> {
+  const { statusCode: status } = response;
+  const { 'content-length': stated, ...headers } = joinHeaders(response.headers);
+  // A part of something that was stored compressed cannot be decompressed by itself.
+  const encoding = request.undecoded || status === 206 ? '' : (headers['content-encoding'] ?? '');
+  if (encoding && encoding !== 'identity') {
+    const kept = Object.entries(headers).filter(
+      ([name]) => name !== 'content-encoding' && !CHECKSUM.test(name),
+    );
+    return { status, headers: Object.fromEntries(kept), body: decode(response.body, encoding, request) };
+  }
+  const isBare = request.method === 'HEAD' || status === 304;
+  if (request.method === 'HEAD' && stated) headers['content-length'] = stated;
+  const length = stated && !isBare ? Number(stated) : undefined;
+  return { status, headers, body: Object.assign(decode(response.body, '', request, length), { length }) };
+}
+
+async function* decode(
+  raw: Readable,
+  encoding: string,
+  request: HttpRequest,
+  statedBytes = 0,
+): AsyncGenerator<Buffer> {
+  const checkSize = (bytes: number): void => {
+    if (bytes <= request.maxBytes) return;
+    const limit = `the limit of ${request.maxBytes / MIB} MiB`;
+    throw new HttpError('LIMIT_EXCEEDED', `The answer from ${request.url.host} is over ${limit}.`);
+  };
   try {
+    checkSize(statedBytes);
     let stream = raw;
     for (const name of encoding
       .toLowerCase()
@@ -152,11 +175,7 @@ async function* decode(raw: Readable, encoding: string, request: HttpRequest): A
     }
     let bytes = 0;
     for await (const chunk of stream as AsyncIterable<Buffer>) {
-      bytes += chunk.length;
-      if (bytes > request.maxBytes) {
-        const limit = `the limit of ${request.maxBytes / MIB} MiB`;
-        throw new HttpError('LIMIT_EXCEEDED', `The answer from ${request.url.host} is over ${limit}.`);
-      }
+      checkSize((bytes += chunk.length));
       yield chunk;
     }
   } catch (error) {
