@@ -1,4 +1,4 @@
-import { Group, Text, TextInput } from '@mantine/core';
+import { Box, Group, Text, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import { JsonView } from '../code/json-view';
@@ -53,11 +53,9 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
         </Dim>
       }
     >
-      {description && (
-        <Text size="sm" px={14} pt="sm">
-          {description}
-        </Text>
-      )}
+      <Box px={14} pt="sm">
+        <Description text={description} />
+      </Box>
       <JsonView label="Arguments" text={pretty(approval.arguments)} maxHeight="none" />
       <Group gap="xs" px={14} pb="sm">
         {DECISIONS.filter((decision) => allowedDecisions.includes(decision)).map((decision) => (
@@ -76,16 +74,29 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
   );
 }
 
+/** Each header that the call passes on, such as the account that it acts in, has a line of its own. */
+function Description({ text }: { text: string }): ReactElement {
+  return (
+    <Text size="sm" style={{ whiteSpace: 'pre-line', overflowWrap: 'anywhere' }}>
+      {text}
+    </Text>
+  );
+}
+
 const VERBS = { APPROVE: 'Approve', EDIT: 'Approve with edits', REJECT: 'Reject' };
 
-/** The dialog repeats the arguments: the inbox is live, and may have moved under the pointer. */
-function openDecision({ id, uses, arguments: given }: Approval, decision: keyof typeof VERBS): void {
+/** The dialog repeats the call: the inbox is live, and may have moved under the pointer. */
+function openDecision(
+  { id, uses, description, arguments: given }: Approval,
+  decision: keyof typeof VERBS,
+): void {
   const isEdit = decision === 'EDIT';
   openAction({
     title: uses,
     size: 'lg',
     fields: (
       <>
+        {description !== uses && <Description text={description} />}
         {isEdit ? (
           <JsonField name="arguments" label="Arguments" defaultValue={pretty(given)} required />
         ) : (

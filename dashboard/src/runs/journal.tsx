@@ -1,4 +1,4 @@
-import { Alert, Stack, Text } from '@mantine/core';
+import { Alert, Code, Stack, Text } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
@@ -37,6 +37,9 @@ type Entry = NonNullable<ResultOf<typeof JOURNAL>['run']>['journal']['nodes'][nu
 interface Detail {
   uses?: string;
   step?: string;
+  line?: string;
+  blob?: { bytes: number };
+  remedy?: string;
   status?: number | string;
   error?: { message: string };
   decidedBy?: string | null;
@@ -46,15 +49,15 @@ interface Detail {
 }
 
 function describe({ type, detail, body }: Entry): { event: string; tone?: Tone; about: string } {
-  const { status, error, decidedBy, comment, durationMs, costUsd } = detail as Detail;
+  const { line, blob, status, error, decidedBy, comment, durationMs, costUsd } = detail as Detail;
   const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(' · ');
   switch (type) {
     case 'CALL':
-      return { event: 'Called', about: body };
+      return { event: 'Called', about: joined(line, body) };
     case 'STEP':
       return { event: 'Step', tone: 'good', about: body };
     case 'APPROVAL':
-      return { event: 'Asked', tone: 'busy', about: body };
+      return { event: 'Asked', tone: 'busy', about: joined(line, body) };
     case 'DENIAL':
       return { event: 'Denied', tone: 'bad', about: joined(error?.message) };
     case 'DECISION':
@@ -69,7 +72,7 @@ function describe({ type, detail, body }: Entry): { event: string; tone?: Tone; 
         status,
         duration(durationMs ?? null),
         costUsd && dollars(costUsd),
-        error?.message ?? body,
+        error?.message ?? (blob ? `${count(blob.bytes)} bytes` : body),
       );
       return { event: failed ? 'Failed' : 'Answered', tone: failed ? 'bad' : 'good', about };
     }
@@ -120,6 +123,7 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
 
 function openEntry(entry: Entry): void {
   const { position, detail, body, bodyBytes } = entry;
+  const { blob, remedy } = detail as Detail;
   const isCut = new Blob([body]).size < bodyBytes;
   modals.open({
     title: `Entry ${position}: ${describe(entry).event}`,
@@ -130,6 +134,14 @@ function openEntry(entry: Entry): void {
           <Alert color="gray">
             This is the start of {count(bodyBytes)} bytes. <Mono>Run.journalBody</Mono> gives them all.
           </Alert>
+        )}
+        {blob && (
+          <Alert color="gray">The body has {count(blob.bytes)} bytes, and is kept in the blob store.</Alert>
+        )}
+        {remedy && (
+          <Pane title="To allow it, add this to the project">
+            <Code block>{remedy}</Code>
+          </Pane>
         )}
         <Pane title={entry.type === 'RESULT' || entry.type === 'STEP' ? 'Result' : 'Arguments'}>
           <JsonView label="Body" text={body} />
