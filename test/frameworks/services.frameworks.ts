@@ -67,8 +67,15 @@ it("Stripe refunds once on a connected account, under the caller's key", async (
   expect(body.toString()).toBe('charge=ch_1&amount=500&metadata[by]=agent');
 });
 
-it('Slack posts and uploads', async () => {
-  expect((await suspendedAndResumed('services.ts', 'slack')).output).toEqual({ ts: '1.2', ok: true });
+it('Slack posts and uploads, and tries no refusal again', async () => {
+  expect((await suspendedAndResumed('services.ts', 'slack')).output).toEqual({
+    ts: '1.2',
+    ok: true,
+    refusals: [
+      expect.stringMatching(/NOT_IN_MANIFEST: .*path: \/chat.delete/s),
+      expect.stringContaining('NOT_IN_MANIFEST: '),
+    ],
+  });
   expect(services.lines()).toEqual([
     'POST /slack/chat.postMessage',
     'POST /slack/files.getUploadURLExternal',

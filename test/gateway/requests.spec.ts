@@ -284,7 +284,7 @@ pawl.output([*refused, send("POST", "${ALIAS}/refunds", b'{"amount": 5}', ${head
 it("rebuilds a request only for an approver's edit, with each argument where it was", async () => {
   const operations = { pay: { method: 'POST', path: '/projects/{id...}/pay' } };
   const files = rawClient(
-    `send("POST", "${ALIAS}/projects/a%2Fb/pay?why=late", b"amount=50&to=x", {"Content-Type": "application/x-www-form-urlencoded"})`,
+    `send("POST", "${ALIAS}/projects/a%2Fb/pay?why=late", b"amount=50&to=x", {"Content-Type": "application/x-www-form-urlencoded", "x-amz-checksum-crc32": "old"})`,
   );
   const policy = { hitl: { interruptOn: { shop: { allowedDecisions: ['edit'] } } } };
   const run = await runGranted(pawl, files, { tools: { shop: shopWith({}, { operations }) }, policy });
@@ -292,6 +292,7 @@ it("rebuilds a request only for an approver's edit, with each argument where it 
     arguments: { ...run.pendingApprovals[0].arguments, amount: 5, why: 'a b' },
   });
   expect(shop.seen).toMatchObject([{ url: '/api/projects/a%2Fb/pay?why=a%20b', body: 'amount=5&to=x' }]);
+  expect(shop.seen[0]!.headers).not.toHaveProperty('x-amz-checksum-crc32');
 });
 
 it('leads Link and Location back by the address that the agent used', async () => {
@@ -317,6 +318,18 @@ it("refuses an S3 client in S3's own format", async () => {
   expect(
     await outputOf(`start("GET", "http://bucket.test/a&b", None, ${signed}).read().decode()`, {}),
   ).toMatch(/^<Error><Code>NOT_GRANTED<\/Code><Message>[^<]*bucket\.test\/a&#38;b[^<]*<\/Message><\/Error>$/);
+});
+
+it('gives no status that invites a retry for a side effect whose answer was lost', async () => {
+  shop.handle = (_, response) => response.destroy();
+  const statuses = '[start("POST", A + "/notes").status, start("GET", A + "/orders/1").status]';
+  expect(await outputOf(statuses, { tools: { shop: shopWith() } })).toEqual([424, 502]);
+});
+
+it('closes the connection after a failure, which a client may leave unread', async () => {
+  shop.handle = ({ url }, response) => sendJson(response, {}, Number(url.slice(-3)));
+  const closes = '[start("GET", A + path).will_close for path in ["/orders/200", "/orders/500", "/other"]]';
+  expect(await outputOf(closes, { tools: { shop: shopWith() } })).toEqual([false, true, true]);
 });
 
 it('answers a denial with the rule and the YAML that allows the call, and keeps that in the journal', async () => {

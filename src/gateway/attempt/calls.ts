@@ -77,6 +77,10 @@ export class Calls {
     });
   }
 
+  get beganUnderFirstRelease(): boolean {
+    return this.state.recording.isOfFirstRelease;
+  }
+
   close(): Promise<void> {
     return this.sender.close();
   }

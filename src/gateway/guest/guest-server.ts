@@ -19,6 +19,7 @@ import type { Authority } from '../policy/authority.js';
 import type { Calls } from '../attempt/calls.js';
 import { Stopped } from '../attempt/lifetime.js';
 import type { Steps } from '../attempt/steps.js';
+import { asFirstReleased } from '../replay/released-message.js';
 import type { Message } from '../requests/message.js';
 import { Bodies, type BodyLimits, type Room } from './bodies.js';
 import { destinationOf, type Destination } from './destination.js';
@@ -26,7 +27,8 @@ import type { GuestFiles } from './guest-files.js';
 import type { GuestRecorder } from './guest-recorder.js';
 import { forGuest, memberRequest } from './member-request.js';
 import { GuestTls } from './guest-tls.js';
-import { forSdk, reply, replyWithError } from './replies.js';
+import { replyWithError } from './refusals.js';
+import { forSdk, reply } from './replies.js';
 import { serveTool } from './serve-tool.js';
 
 const MAX_CONNECTIONS = 1024;
@@ -73,7 +75,8 @@ export class GuestServer {
       const head = { method: request.method ?? '', path, query, headers: joinHeaders(request.headers) };
       await this.route(destination, head, response, bodies);
     } catch (error) {
-      if (error instanceof CallError) return replyWithError(response, error);
+      if (error instanceof CallError)
+        return replyWithError(response, error, this.calls.beganUnderFirstRelease);
       // The sandbox is being stopped, and an error would only set the agent's handlers going.
       if (error instanceof Stopped || !request.complete) return;
       this.logger.error(error);
@@ -108,7 +111,10 @@ export class GuestServer {
     if (body && isForTool) {
       const call = (request: CallRequest, receiver: Receiver): Promise<Answer> =>
         this.calls.make({ ...origin, request, receiver });
-      return serveTool(authority.snapshot, destination, { ...head, path, body }, call, { response, bodies });
+      return serveTool(authority.snapshot, destination, this.asMeant({ ...head, path, body }), call, {
+        response,
+        bodies,
+      });
     }
     if (!Buffer.isBuffer(body)) return reply(response, await make(bodies.refusal(head.path, isForTool)));
     const raw = { ...head, path, body };
@@ -122,8 +128,12 @@ export class GuestServer {
     if (route === 'call') return reply(response, await this.call(raw, make));
     if (route === 'sdk') return reply(response, forGuest(await make(memberRequest(raw)), raw));
     if (route === 'step') return reply(response, await this.step(raw, handle));
-    if (route === 'v1') return serveModel(raw, make, response);
+    if (route === 'v1') return serveModel(this.asMeant(raw), make, response);
     throw callError('NOT_IN_MANIFEST', 'The gateway serves tools at tool_url(name), and models below /v1.');
+  }
+
+  private asMeant<Given extends Message>(message: Given): Given {
+    return this.calls.beganUnderFirstRelease ? asFirstReleased(message) : message;
   }
 
   private async file(response: ServerResponse): Promise<void> {

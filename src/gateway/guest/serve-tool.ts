@@ -31,9 +31,17 @@ export async function serveTool(
     maxBytes: bodies.room.maxTransferBytes,
   };
   try {
-    await outflow.end(await make(request, receiver));
+    const answer = await make(request, receiver);
+    if (answer.status >= 400) closeAfter(response);
+    await outflow.end(answer);
   } catch (error) {
+    closeAfter(response);
     if (!(error instanceof CallError && response.headersSent)) throw error;
     await outflow.breakOff();
   }
+}
+
+/** An SDK that tries again may leave the failure unread, as Stripe's does. Its connection would keep the run from ending. */
+function closeAfter(response: ServerResponse): void {
+  if (!response.headersSent) response.setHeader('connection', 'close');
 }

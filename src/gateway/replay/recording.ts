@@ -37,10 +37,16 @@ export class Recording {
   readonly seen: (Seen & { attempt: number })[] = [];
   readonly order: RecordedCue[] = [];
   readonly emissions: Emissions<RecordedCall>;
+  /** Only that release recorded a tool's call without its headers. */
+  readonly isOfFirstRelease: boolean;
   private readonly callsByKey = new Map<string, number>();
 
   constructor(readonly entries: readonly ChainedEntry[]) {
     for (const entry of entries) this.add(entry);
+    this.isOfFirstRelease = [...this.calls.values()].some(({ firstEntry }) => {
+      const { uses, headers } = firstEntry.detail as CallFacts;
+      return uses.startsWith('tool.') && !headers;
+    });
     this.emissions = new Emissions(this.calls);
     for (const { facts } of this.calls.values())
       this.callsByKey.set(facts.key, (this.callsByKey.get(facts.key) ?? 0) + 1);

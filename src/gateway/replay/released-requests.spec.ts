@@ -7,6 +7,7 @@ import { Spool } from '../tools/spool.js';
 import { keyOf } from './call-key.js';
 import { probeOf } from './probe.js';
 import { Recording } from './recording.js';
+import { asFirstReleased } from './released-message.js';
 import { Replay } from './replay.js';
 
 const tools = { api: { type: 'http', http: { baseUrl: 'https://api.test' } } };
@@ -33,4 +34,44 @@ it.each([
     return replay.take(probeOf(request, {}))?.facts.call;
   };
   expect([await takenWith({}), await takenWith({ headers: {} })]).toEqual([1, undefined]);
+});
+
+it('knows a run of the first release, also once a later one has journaled the same call', () => {
+  const entryOf = (type: string, more = {}): any => ({
+    type,
+    detail: { call: 1, uses: 'tool.api.post', ...more },
+  });
+  const later = { headers: {} };
+  const journals = [
+    [entryOf('APPROVAL')],
+    [entryOf('APPROVAL'), entryOf('CALL', later)],
+    [entryOf('APPROVAL', later)],
+    [],
+  ];
+  expect(journals.map((entries) => new Recording(entries).isOfFirstRelease)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
+
+it("leaves nothing in such a run's request that the release took and that would now be refused", async () => {
+  const message = asFirstReleased({
+    method: 'POST',
+    path: '/refunds',
+    query: '',
+    headers: {
+      'if-match': '1',
+      'x-client': 'desk',
+      'idempotency-key': 'own',
+      'content-type': 'application/x-www-form-urlencoded',
+    },
+    body: Buffer.from('{"link": "/?a=1"}'),
+  });
+  const { headers, written } = await readToolRequest(snapshot, 'api', message);
+  expect([headers, written?.doubt]).toEqual([
+    { 'if-match': '1', 'content-type': 'application/json' },
+    undefined,
+  ]);
 });

@@ -10,6 +10,7 @@ import { fieldsOf, FORM, readArguments } from './read-arguments.js';
 type Pairs = [string, Json][];
 
 const WITHOUT_BODY = ['GET', 'HEAD', 'DELETE', 'OPTIONS'];
+const OF_THE_OLD_BODY = /^(content-(md5|digest)|x-amz-(checksum-(crc|sha).*|sdk-checksum-algorithm))$/;
 const NO_BODY = Buffer.alloc(0);
 const LABELS: Partial<Record<Encoding, string>> = { json: 'application/json', form: FORM };
 
@@ -33,7 +34,8 @@ export function messageOf(route: Route, { args, headers = {}, written, edited }:
 /** The call that an approver's edit makes of a written request. The headers that they saw name a multipart boundary. */
 export function editedRequest(request: ToolRequest, args: JsonObject, seen?: HttpHeaders): ToolRequest {
   const isMultipart = request.written && Buffer.isBuffer(request.written.body) && boundaryIn(seen);
-  const { 'content-md5': _, 'content-digest': __, ...headers } = (isMultipart ? seen : request.headers) ?? {};
+  const given = Object.entries((isMultipart ? seen : request.headers) ?? {});
+  const headers = Object.fromEntries(given.filter(([name]) => !OF_THE_OLD_BODY.test(name)));
   return { ...request, args, headers, written: undefined, edited: request.written };
 }
 

@@ -32,7 +32,7 @@ const PASSED = anyOf(
   'accept(-language|-charset)?|content-(type|language|encoding|disposition|md5|digest)',
   'x-amz-(checksum-.*|sdk-checksum-algorithm|content-sha256|decoded-content-length|trailer)',
   'if-(match|none-match|modified-since|unmodified-since|range)|cache-control|pragma',
-  '(.*-)?api-version|(stripe|notion|square|intercom|linkedin|anthropic|x-ms)-version',
+  '(.*-)?api-version|(stripe|notion|square|intercom|linkedin|anthropic|x-ms)-version|git-protocol',
   'user-agent|idempotency-key',
 );
 

@@ -50,7 +50,11 @@ async function slack() {
     filename: 'report.bin',
     file,
   });
-  return { ts: posted.ts, ok: uploaded.ok };
+  const refusals = [
+    await client.chat.delete({ channel: 'C1', ts: posted.ts! }).catch(messageOf),
+    await client.apiCall('https://files.slack.com/elsewhere').catch(messageOf),
+  ];
+  return { ts: posted.ts, ok: uploaded.ok, refusals };
 }
 
 pawl.output(await { github, stripe, slack }[pawl.params.scene as 'github']());
