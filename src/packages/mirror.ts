@@ -64,7 +64,7 @@ export class Mirror {
   }
 }
 
-const urlOf = ({ digest, file }: Package): string =>
+export const urlOf = ({ digest, file }: Package): string =>
   `${GUEST.origin}/files/${digest}/${encodeURIComponent(file)}`;
 
 export const integrityOf = ({ digest }: Package): string =>

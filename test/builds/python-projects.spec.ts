@@ -135,7 +135,7 @@ describe('versions', () => {
       {
         code: 'CONFLICT',
         file: 'pyproject.toml',
-        message: expect.stringContaining('twig 2.0 needs leaf>=2'),
+        message: expect.stringContaining('twig 2.0 depends on leaf>=2'),
       },
     ]);
     expect((await deploy(needing(['absent']))).userErrors).toMatchObject([
@@ -147,6 +147,15 @@ describe('versions', () => {
     expect(
       await outputOf({ ...needing(['twig']), [file]: lockOf({ Twig: '1.0', leaf: '1.1', pytest: '8.0' }) }),
     ).toBe('1.1');
+  });
+
+  it('keep every locked version but the one that no longer fits', async () => {
+    const names = ['ash', 'elm', 'oak'];
+    for (const name of names) for (const version of ['1.0', '2.0']) index.wheel(name, version);
+    for (const version of ['1.0', '2.0']) await allow(...names.map((name) => `${name}==${version}`));
+    const lock = lockOf({ ash: '1.0', elm: '1.0', oak: '1.0' });
+    const files = { ...needing(['ash', 'elm>1', 'oak']), 'agent.py': 'print()', 'uv.lock': lock };
+    expect(versionsIn(await deploy(files))).toEqual(['ash 1.0', 'elm 2.0', 'oak 1.0']);
   });
 
   it('are allowed from a project as its lock file has them', async () => {

@@ -2,10 +2,18 @@ import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import { satisfies, validRange } from '@renovatebot/pep440';
+import { DomainError, throwFaults } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
-import { ENTRYPOINT, entrypointOf, normalizePythonName, Runtime, type Lock } from '../../runtimes/index.js';
-import { Downloader, GUEST, readProgram, type DownloadSpec } from '../../sandbox/index.js';
-import { BuildSandbox, type BuildJob, type Tool } from '../build-sandbox.js';
+import {
+  ENTRYPOINT,
+  entrypointOf,
+  normalizePythonName,
+  PYPROJECT,
+  Runtime,
+  type Lock,
+} from '../../runtimes/index.js';
+import { Downloader, GUEST, readProgram, Sandbox, type DownloadSpec } from '../../sandbox/index.js';
+import { BuildSandbox, SILENT_JOB, type BuildJob, type Tool } from '../build-sandbox.js';
 import type { DownloadJob } from '../download.js';
 import {
   Installer,
@@ -16,13 +24,14 @@ import {
   type Read,
   type Requirement,
 } from '../installer.js';
-import { PYTHON_INDEX, type Mirror } from '../mirror.js';
+import { PYTHON_INDEX, urlOf, type Mirror } from '../mirror.js';
+import type { Package } from '../package.entity.js';
 import { PackageSettings } from '../packages.settings.js';
 import type { RequirementLimits } from '../requirement-limits.js';
+import { resolvePreferring } from './pins.js';
 import { readPythonRequirements } from './python-requirements.js';
+import { hasMarker, parseRequirement, type MarkerValues } from './requirement.js';
 import { explainPicks, pinsOf } from './upstream.js';
-
-type Description = { error: string } | { name: string; extras: string[]; range: string; applies: boolean };
 
 const PRINT_UNPACKED_SIZES = `import sys, zipfile
 for wheel in sys.argv[1:]: print(sum(entry.file_size for entry in zipfile.ZipFile(wheel).infolist()))`;
@@ -41,6 +50,7 @@ export class PipInstaller extends Installer {
     private readonly settings: PackageSettings,
     private readonly sandbox: BuildSandbox,
     private readonly downloader: Downloader,
+    private readonly driver: Sandbox,
   ) {
     super();
   }
@@ -73,22 +83,18 @@ export class PipInstaller extends Installer {
   }
 
   async requirements(declarations: Declaration[], job: BuildJob): Promise<Read<Requirement>> {
-    const params = { texts: declarations.map(({ text }) => text) };
-    const described = await this.sandbox.run<Description[]>(
-      { ...(await tools()), entry: 'describe.py', params },
-      job,
-    );
+    const values = declarations.some(({ text }) => hasMarker(text))
+      ? await this.sandbox.run<MarkerValues>(await toolOf('markers.py'), job)
+      : {};
     const read: Read<Requirement> = { items: [], faults: [] };
-    for (const [index, declaration] of declarations.entries()) {
-      const description = described[index] as Description;
-      if ('error' in description) {
-        const message = `"${declaration.text.slice(0, 200)}" is not a requirement: ${description.error}`;
+    for (const declaration of declarations) {
+      try {
+        const { applies, ...requirement } = parseRequirement(declaration.text, values);
+        if (applies) read.items.push({ ...declaration, ...requirement });
+      } catch (error) {
+        if (!(error instanceof SyntaxError)) throw error;
+        const message = `"${declaration.text.slice(0, 200)}" is not a requirement: ${error.message}`;
         read.faults.push({ code: 'UNSUPPORTED', message, ...declaration.place });
-      } else if (description.applies) {
-        const { extras, range } = description;
-        const name = this.normalizeName(description.name);
-        const spec = `${name}${extras.length > 0 ? `[${extras.join(',')}]` : ''}${range}`;
-        read.items.push({ ...declaration, name, range, spec });
       }
     }
     return read;
@@ -133,35 +139,71 @@ export class PipInstaller extends Installer {
     job: BuildJob,
     { lockFile, constraints = [] }: Declared,
   ): Promise<Pick<Lock, 'packages'>> {
-    const locked = new Map<string, string[]>();
-    for (const { name, version } of lockFile?.packages ?? [])
-      locked.set(name, [...(locked.get(name) ?? []), version]);
-    const params = {
-      index: PYTHON_INDEX,
-      wanted: specsOf(requirements),
-      locked: Object.fromEntries(locked),
-      constraints,
-    };
-    const work = { files: new Map(), takeOut: () => Promise.resolve() };
-    const chosen = new Set(
-      await this.sandbox.run<string[]>(
-        { ...(await tools()), entry: 'resolve.py', params, mirror, work },
-        job,
-      ),
+    const names = requirements.map(({ name }) => name);
+    const written = constraints.map((text) => ({ text, hashes: [], place: { file: PYPROJECT } }));
+    const { items, faults } = await this.requirements(written, job);
+    throwFaults(faults);
+    const [specs, limits] = [specsOf(requirements), items.map(({ name, range }) => name + range)];
+    // An attempt with pins may fail without harm, so its errors stay out of the log.
+    const trial = { ...job, ...SILENT_JOB };
+    const packages = await resolvePreferring(lockFile?.packages ?? [], names, mirror.packages, (pins) =>
+      pins.length > 0
+        ? this.choose(specs, [...limits, ...pins], mirror, trial, ['--quiet'])
+        : this.choose(specs, limits, mirror, job),
     );
-    return { packages: mirror.packages.filter(({ file }) => chosen.has(file)) };
+    return { packages };
   }
 
   /** The mirror offers nothing but the lock's releases. */
   async install(lock: Lock, mirror: Mirror, keep: Keep, job: BuildJob): Promise<string> {
+    const files =
+      lock.identity === (await this.driver.identify(Runtime.PYTHON))
+        ? mirror.packages
+        : await this.choose(pinsOf(lock.packages), [], mirror, job, ['--no-deps']);
     const params = {
-      index: PYTHON_INDEX,
-      names: lock.packages.map(({ name }) => name),
+      mirror: GUEST.origin,
+      // In the lock's order, since the later of two packages that have the same file wins.
+      wheels: lock.packages.map(({ name, version }) => {
+        const file = files.find((each) => each.name === name);
+        if (!file)
+          throw new DomainError('BUILD_FAILED', `The mirror has no ${name} ${version}. Allow it again.`);
+        return { name, url: urlOf(file), sha256: file.digest };
+      }),
       target: `${GUEST.work}/layer`,
       mountedAt: GUEST.layer.PYTHON,
     };
-    const tool = { ...(await tools()), entry: 'install.py', params, mirror };
+    const tool = { ...(await toolOf('install.py')), params, mirror };
     return this.sandbox.produce(tool, new Map(), (work) => keep(work.pack('layer')), job);
+  }
+
+  /** The mirror's files that pip takes for these specs. */
+  private async choose(
+    specs: string[],
+    constraints: string[],
+    mirror: Mirror,
+    job: BuildJob,
+    options: string[] = [],
+  ): Promise<Package[]> {
+    const args = [
+      'download',
+      ...PIP_OPTIONS,
+      ...options,
+      '--no-cache-dir',
+      // With no retry, pip takes a page that it could not fetch for an empty one, and does not say so.
+      '--retries=2',
+      `--timeout=${this.settings.buildTimeoutSeconds}`,
+      `--index-url=${PYTHON_INDEX}`,
+      `--dest=${GUEST.work}/wheels`,
+      `--requirement=${GUEST.work}/wanted.txt`,
+      `--constraint=${GUEST.work}/constraints.txt`,
+    ];
+    const files = new Map([
+      ['wanted.txt', Buffer.from(this.writeRequirements(specs))],
+      ['constraints.txt', Buffer.from(this.writeRequirements(constraints))],
+    ]);
+    const pip = { ...(await toolOf('run_pip.py')), args, mirror, variables: { TMPDIR: GUEST.work } };
+    const chosen = new Set(await this.sandbox.produce(pip, files, (work) => work.list('wheels'), job));
+    return mirror.packages.filter(({ file }) => chosen.has(file));
   }
 
   /** A configured index is the only source, so pip's own extra ones are switched off. */
@@ -175,10 +217,11 @@ export class PipInstaller extends Installer {
 
 const specsOf = (requirements: Requirement[]): string[] => requirements.map(({ spec }) => spec);
 
-async function tools(): Promise<Pick<Tool, 'runtime' | 'code' | 'layer'>> {
+async function toolOf(entry: string): Promise<Tool> {
   const runtime = Runtime.PYTHON;
   return {
     runtime,
+    entry,
     code: await readProgram(runtime, [join(import.meta.dirname, 'guest')]),
     layer: 'installer',
   };

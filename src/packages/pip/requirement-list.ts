@@ -10,7 +10,7 @@ export const nameOf = (requirement: string): string =>
 
 export const extrasIn = (text: string): string[] => /\[([^\]]*)\]/.exec(text)?.[1]?.match(/[\w.-]+/g) ?? [];
 
-/** Gathers Python requirements, from whichever files list them. What each one says is for pip's own parser. */
+/** Gathers Python requirements, from whichever files list them. */
 export class RequirementList {
   readonly items: Declaration[] = [];
   readonly faults: Fault[] = [];

@@ -15,7 +15,7 @@ export function pinsOf(locked: NonNullable<DownloadJob['locked']>): string[] {
       versions.set(name, [...(versions.get(name) ?? []), version]);
   return [...versions].map(([name, all]) => {
     const sorted = all.sort(compare);
-    return all.length === 1 ? `${name}==${all[0]}` : `${name}>=${sorted[0]},<=${sorted.at(-1)}`;
+    return sorted[0] === sorted.at(-1) ? `${name}==${all[0]}` : `${name}>=${sorted[0]},<=${sorted.at(-1)}`;
   });
 }
 

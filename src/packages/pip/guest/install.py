@@ -1,20 +1,25 @@
-"""Unpacks the locked wheels into one folder, as `pip install --target` lays it out, and compiles them."""
+"""Unpacks the locked wheels into one folder, as `pip install --target` lays it out, and compiles them.
+
+It follows the wheel format's specification. pip does the same work in several times as long.
+"""
 
 import compileall
 import configparser
 import csv
+import hashlib
+import http.client
 import os
 import py_compile
 import re
 import shutil
 import sys
 import zipfile
+from urllib.parse import urlsplit
 
-import mirror
 import pawl
-from wheels import releases_of
 
 TARGET: str = pawl.params["target"]
+MIRROR = http.client.HTTPConnection(urlsplit(str(pawl.params["mirror"])).netloc)
 SCRATCH = "/work/read.whl"
 SHEBANG = f"#!{sys.executable}\n".encode()
 COMMAND = """import sys
@@ -69,11 +74,19 @@ def write_commands(info: str) -> list[str]:
     return places
 
 
-def install(name: str) -> None:
-    wheel = next(iter(releases_of(name).values()), None)
-    if not wheel:
-        sys.exit(f"No allowed wheel of {name} suits this Python. Allow the package again.")
-    mirror.download(wheel.url, SCRATCH)
+def download(url: str, sha256: str) -> None:
+    MIRROR.request("GET", urlsplit(url).path)
+    response, digest = MIRROR.getresponse(), hashlib.sha256()
+    with open(SCRATCH, "wb") as file:
+        while block := response.read(2**20):
+            digest.update(block)
+            file.write(block)
+    if digest.hexdigest() != sha256:
+        raise ConnectionResetError(f"The mirror did not deliver all of {url}.")
+
+
+def install(name: str, url: str, sha256: str) -> None:
+    download(url, sha256)
     with zipfile.ZipFile(SCRATCH) as archive:
         places = {member: place_of(member.filename, name) for member in archive.infolist() if not member.is_dir()}
         for member, place in places.items():
@@ -86,8 +99,8 @@ def install(name: str) -> None:
         csv.writer(file).writerows((place, "", "") for place in files)
 
 
-for package in pawl.params["names"]:
-    install(package)
+for wheel in pawl.params["wheels"]:
+    install(**wheel)
 # Bytecode that is never compared with its source stays valid when the layer is unpacked elsewhere.
 unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
 compileall.compile_dir(TARGET, ddir=pawl.params["mountedAt"], quiet=2, invalidation_mode=unchecked)
