@@ -5,10 +5,11 @@ import { Database } from '../platform/database/index.js';
 import { assertValid, DomainError, throwFaults } from '../platform/index.js';
 import { setLimit } from '../platform/queue/index.js';
 import { detachSteps, RUN_LANE } from '../runs/index.js';
+import { dropUnusedContents } from '../versions/index.js';
 import { READ_NEEDS_OF_AGENT } from './agent-deletion.store.js';
 import { AgentDeleteInput } from './retention.graphql.js';
 
-/** Removes an archived agent for good. What belongs to it goes by the cascades of its foreign keys. */
+/** Removes an archived agent for good. Its rows go by cascades, and then the source that no other agent shares. */
 @Injectable()
 export class AgentDeletionsService {
   constructor(
@@ -36,5 +37,6 @@ export class AgentDeletionsService {
       const detail = { reason: input.reason ?? undefined };
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'agent.deleted', detail });
     });
+    await this.database.transaction(dropUnusedContents);
   }
 }

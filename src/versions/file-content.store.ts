@@ -40,6 +40,17 @@ export async function storeFiles(sql: Sql, tree: FileTree): Promise<FileIndex> {
   return files.index;
 }
 
+/** Removes the contents that nothing refers to. It holds saves up, so give it a transaction of its own. */
+export async function dropUnusedContents(tx: Sql): Promise<void> {
+  // A save that finds its content stored locks no row, so only this waits for the version that will refer to it.
+  await tx.execute('lock table pawl.file_contents in share row exclusive mode');
+  await tx.execute(`
+    delete from pawl.file_contents where digest in (
+      select digest from pawl.file_contents
+      except select file.value from pawl.agent_versions, jsonb_each_text(files) as file
+      except select file_digest from pawl.single_file_packages)`);
+}
+
 const READ = prepared(
   `select file.key as path, (select content from pawl.file_contents where digest = file.value)
    from pawl.agent_versions, jsonb_each_text(files) as file

@@ -2,7 +2,7 @@ export * from './activations.service.js';
 export * from './bindings.service.js';
 export * from './canary.js';
 export * from './deploy-failure.js';
-export { readContent } from './file-content.store.js';
+export { dropUnusedContents, readContent } from './file-content.store.js';
 export * from './lifecycle.service.js';
 export * from './params-reader.js';
 export { checkDeclaration, predicateSchema } from './params/declaration.js';

@@ -1,3 +1,5 @@
+import { Database } from '../../src/platform/database/index.js';
+import { storeFiles } from '../../src/versions/file-content.store.js';
 import { cliOf } from '../support/cli.js';
 import { codesOf } from '../support/client.js';
 import { saying, usePawl } from '../support/pawl.js';
@@ -39,6 +41,32 @@ it('deletes an archived agent with all that is its own, and frees its name', asy
   expect(await reborn.read('history { nodes { action } }')).toEqual({
     history: { nodes: [{ action: 'agent.created' }] },
   });
+});
+
+it('removes its source, but for the files that another agent has or is saving', async () => {
+  const files = { 'shared.txt': 'shared', 'late.txt': 'late', 'own.txt': 'own' };
+  await pawl.deployed({ ...saying('gone'), ...files }, 'gone');
+  const heir = await pawl.deployed({ ...saying('heir'), 'shared.txt': 'shared' }, 'heir');
+  await pawl.must('agentArchive', { agent: 'gone' });
+
+  const { deletion } = await pawl.get(Database).transaction(async (tx) => {
+    const index = await storeFiles(tx, new Map([['late.txt', Buffer.from('late')]]));
+    await tx.execute(
+      `update pawl.agent_versions set files = files || :index::jsonb
+       where agent_id = (select id from pawl.agents where name = 'heir')`,
+      { index: JSON.stringify(index) },
+    );
+    const deletion = remove('gone');
+    const waiting = `select from pg_locks where relation = 'pawl.file_contents'::regclass and not granted`;
+    await vi.waitFor(async () => expect(await pawl.sql(waiting)).not.toEqual([]), 10_000);
+    return { deletion };
+  });
+  expect(codesOf(await deletion)).toEqual([]);
+  const kept = await pawl.sql(`
+    select convert_from(content, 'UTF8') as text from pawl.file_contents
+    where content in ('shared', 'late', 'own') order by 1`);
+  expect(kept).toEqual([{ text: 'late' }, { text: 'shared' }]);
+  expect(await heir.run()).toMatchObject({ output: 'heir' });
 });
 
 it('waits for a workflow that has the agent ahead of it, and leaves its record whole', async () => {
