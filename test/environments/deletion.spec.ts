@@ -98,6 +98,8 @@ const NOT_CASCADED = {
   'run_bindings.agent_id': 'refuses',
   'run_bindings.version_id': 'refuses',
   'triggers.agent': 'refuses',
+  'state_entries.run_id': 'goes with the agent',
+  'state_entries.version_id': 'goes with the agent',
   'run_endings.agent_id': "stays in the environment's figures",
   'run_endings.run_id': "stays in the environment's figures",
   'run_endings.version_id': "stays in the environment's figures",
