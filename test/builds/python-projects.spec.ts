@@ -53,6 +53,15 @@ def main() -> None:
       '1.2',
     ],
     [
+      "the main module of the project's own package",
+      {
+        ...project(''),
+        'src/my_digest/__init__.py': '',
+        'src/my_digest/__main__.py': 'import pawl\npawl.output([__name__, __package__])',
+      },
+      ['__main__', 'my_digest'],
+    ],
+    [
       'a module of a package, with relative imports and a neighbour named after a package',
       {
         ...project('dependencies = ["leaf<2"]'),

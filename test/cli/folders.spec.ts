@@ -112,6 +112,13 @@ describe('what is uploaded', () => {
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('NO_ENTRYPOINT') });
   });
 
+  it.each([
+    ['langgraph.json', 'Add a main.py'],
+    ['src/mastra/index.ts', 'Add an agent.ts'],
+  ])('is nothing from a template with %s, which lacks a script', async (file, advice) => {
+    expect((await cli.run(['deploy', folderOf({ [file]: '' })])).stderr).toContain(advice);
+  });
+
   it('is refused by the name of the limit when the request is too large', async () => {
     const cwd = folderOf({ ...saying('x'), 'data.txt': 'x'.repeat(40 * 2 ** 20) });
     expect(await cli.run(['deploy', '-a', 'large'], { cwd })).toMatchObject({

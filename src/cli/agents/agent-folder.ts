@@ -12,6 +12,12 @@ const ENTRYPOINTS = graphql(`query Entrypoints($environment: String, $name: Stri
 
 const RUNTIMES: RuntimeName[] = ['PYTHON', 'NODE'];
 
+const SERVED = [
+  // The template's package is called agent, and an agent.py would hide it.
+  { marker: 'langgraph.json', remedy: 'a main.py, or an agent.ts, that invokes the graph' },
+  { marker: 'src/mastra/index.ts', remedy: 'an agent.ts that calls one of its agents' },
+];
+
 /** Refuses a folder in which nothing could start, so that a slip of `cd` uploads nothing. */
 export async function readAgentFolder(
   { api, environment }: Session,
@@ -31,6 +37,11 @@ export async function readAgentFolder(
   const agent = await api.query(ENTRYPOINTS, { environment, name }).catch(() => null);
   if (has(agent?.activeVersion?.entrypoint) || has(agent?.latestVersion?.entrypoint))
     return files ?? readFolder(folder);
+  const served = SERVED.find(({ marker }) => has(marker));
+  if (served) {
+    const message = `${served.marker} only defines what its framework's server would serve, and Pawl runs a script. Add ${served.remedy}.`;
+    throw CliError.of('NO_ENTRYPOINT', message);
+  }
   throw CliError.of(
     'NO_ENTRYPOINT',
     `There is no agent.py or agent.ts in ${root}. Name another file with --entrypoint, or start an agent with \`pawl init\`.`,
