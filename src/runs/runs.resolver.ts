@@ -131,9 +131,8 @@ export class RunsResolver {
   }
 
   @ResolveField(() => String, bulky('stdout and stderr as one text, in the order received.'))
-  async logText(@Parent() run: RunSummary, @Room() room: ResponseRoom): Promise<string> {
-    const bytes = await this.logs.bytesOf(run);
-    return bytes === 0 ? '' : room.load(bytes, () => this.logs.textOf(run));
+  logText(@Parent() run: RunSummary, @Room() room: ResponseRoom): Promise<string> {
+    return this.logs.textIn(room, run);
   }
 
   @ResolveField(() => String, maybe('Why a queued run waits, if a worker has had to leave it to the others.'))

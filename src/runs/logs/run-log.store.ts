@@ -20,17 +20,21 @@ export async function appendLog(
   if (text) await sql.execute(APPEND, { id, attempt, chunk: Buffer.from(text), grown: logSignal(id) });
 }
 
+const WHOLE = `(select string_agg(chunk, '' order by position) from pawl.run_logs where run_id = id)`;
+const SHORT_BYTES = 4096;
+
 /** The inner select hides the number of ids, which would have PostgreSQL plan each call anew. */
 export const READ_WHOLE = prepared(
-  `select id, (select string_agg(chunk, '' order by position) from pawl.run_logs where run_id = id) as log
-   from unnest((select :ids::uuid[])) as id`,
+  `select id, ${WHOLE} as log from unnest((select :ids::uuid[])) as id`,
   computed<{ id: string; log: Buffer | null }>('id', 'log'),
 );
 
+/** Most logs are short, and those come along with their size. */
 export const READ_SIZES = prepared(
-  `select id, (select coalesce(sum(length(chunk)), 0)::float8 from pawl.run_logs where run_id = id) as bytes
-   from unnest((select :ids::uuid[])) as id`,
-  computed<{ id: string; bytes: number }>('id', 'bytes'),
+  `select id, bytes, case when bytes <= ${SHORT_BYTES} then ${WHOLE} end as log
+   from unnest((select :ids::uuid[])) as id,
+     lateral (select coalesce(sum(length(chunk)), 0)::float8 as bytes from pawl.run_logs where run_id = id) as size`,
+  computed<{ id: string; bytes: number; log: Buffer | null }>('id', 'bytes', 'log'),
 );
 
 export interface Piece {

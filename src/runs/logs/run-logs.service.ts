@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../access/index.js';
 import { batchById, Database, Signals } from '../../platform/database/index.js';
-import { MIB } from '../../platform/index.js';
+import { MIB, type ResponseRoom } from '../../platform/index.js';
 import { logSignal, runSignal, type RunSummary } from '../run.entity.js';
 import { RunsService } from '../runs.service.js';
 import { READ_PIECE, READ_SIZES, READ_WHOLE, type Piece } from './run-log.store.js';
@@ -30,6 +30,12 @@ export class RunLogsService {
   /** For a run that the caller has already been allowed to see. */
   async textOf({ id }: RunSummary): Promise<string> {
     return (await this.loadWhole(id))?.log?.toString() ?? '';
+  }
+
+  /** The same, if the response has room for it. */
+  async textIn(room: ResponseRoom, run: RunSummary): Promise<string> {
+    const { bytes = 0, log } = (await this.loadSize(run.id)) ?? {};
+    return bytes === 0 ? '' : room.load(bytes, async () => log?.toString() ?? this.textOf(run));
   }
 
   async bytesOf({ id }: RunSummary): Promise<number> {
