@@ -10,6 +10,7 @@ import { providersRow } from './rows/providers.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { sizeRows } from './rows/sizes.js';
+import { firstValueRow } from './rows/stream.js';
 import { childrenRow, sleepersRow } from './rows/waits.js';
 import { withStage } from './stage.js';
 
@@ -18,6 +19,7 @@ const ROWS: Row[] = [
   ...deployRows,
   gatewayRow,
   replayRow,
+  firstValueRow,
   childrenRow,
   sleepersRow,
   ...memoryRows,

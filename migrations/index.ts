@@ -26,6 +26,7 @@ import stateAndFiles from './87-state-and-files.js';
 import versionProjects from './88-version-projects.js';
 import agentDeletion from './89-agent-deletion.js';
 import limitedKeys from './90-limited-keys.js';
+import chatNotifiers from './91-chat-notifiers.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -57,4 +58,5 @@ export const MIGRATIONS = [
   versionProjects,
   agentDeletion,
   limitedKeys,
+  chatNotifiers,
 ];

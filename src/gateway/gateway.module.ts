@@ -14,6 +14,7 @@ import { SnapshotsModule } from '../snapshots/index.js';
 import { Tokens } from './auth/tokens.js';
 import { DecisionsResolver } from './decisions/decisions.resolver.js';
 import { DecisionsService } from './decisions/decisions.service.js';
+import { SecondKey } from './decisions/second-key.js';
 import { Gateway } from './gateway.service.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { LiveMembers } from './members/live-members.js';
@@ -37,6 +38,7 @@ const services = [Gateway, DecisionsService];
     WaitsModule,
   ],
   providers: [
+    SecondKey,
     provideSettings(GatewaySettings),
     Stragglers,
     Tokens,

@@ -12,6 +12,7 @@ export * from './events/index.js';
 export * from './files/index.js';
 export * from './journal/index.js';
 export * from './logs/run-logs.service.js';
+export * from './public-url.js';
 export * from './remark.js';
 export * from './revocations/index.js';
 export * from './run.entity.js';

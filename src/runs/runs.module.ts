@@ -18,6 +18,7 @@ import { Sessions } from './dispatch/sessions.js';
 import { JournalModule } from './journal/journal.module.js';
 import { RunLog } from './logs/run-log.entity.js';
 import { RunLogsService } from './logs/run-logs.service.js';
+import { PublicUrl } from './public-url.js';
 import { RunSnapshotResolver } from './run-snapshot.resolver.js';
 import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
@@ -46,6 +47,7 @@ const services = [
   Endings,
   Waits,
   RunRequirements,
+  PublicUrl,
 ];
 
 @Module({

@@ -81,6 +81,16 @@ export class RunsService {
     return run;
   }
 
+  /** Whoever stood behind the trigger that started it, or the run at the top of its family. */
+  async sponsorsOf({ id, lineage }: RunSummary): Promise<string[]> {
+    const rows = this.database.repository(RunRow);
+    const root = await rows.findOne({
+      select: { id: true, sponsors: true },
+      where: { id: lineage[0] ?? id },
+    });
+    return root?.sponsors ?? [];
+  }
+
   /** Newest first. */
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);

@@ -20,7 +20,7 @@ export class RunSettings {
   @IntegerSetting('PAWL_RUN_SLOTS') slots = 16;
   /** How many children a run and all below it may start. */
   @IntegerSetting('PAWL_MAX_CHILDREN') maxChildren = 10_000;
-  /** Where the outside reaches Pawl, for callback URLs. Workers need it too. A server that listens only on loopback uses its own address. */
+  /** Where the outside reaches Pawl, for callback URLs and the links in notifications. Workers need it too. A server that listens only on loopback uses its own address. */
   @TextSetting('PAWL_PUBLIC_URL')
   @IsUrl(
     {

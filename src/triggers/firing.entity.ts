@@ -4,6 +4,7 @@ import { Trigger } from './trigger.entity.js';
 
 export enum FiringOutcome {
   STARTED = 'STARTED',
+  SIGNALLED = 'SIGNALLED',
   FILTERED = 'FILTERED',
   FAILED = 'FAILED',
 }
@@ -15,7 +16,7 @@ export enum FiringOutcome {
 @Index('firings_due_key', ['triggerId', 'dueAt'], { unique: true, where: 'due_at is not null' })
 @Index('firings_delivery_key', ['triggerId', 'deliveryId'], {
   unique: true,
-  where: `delivery_id is not null and outcome = 'STARTED'`,
+  where: `delivery_id is not null and outcome in ('STARTED', 'SIGNALLED')`,
 })
 export class Firing {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'firings_pkey' }) id!: string;

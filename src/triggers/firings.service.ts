@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Repository } from 'typeorm';
+import { In, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { authorize, Scope, type Caller } from '../access/index.js';
 import {
@@ -15,7 +15,7 @@ import { Firing, FiringOutcome, type NewFiring } from './firing.entity.js';
 import { LAST_FIRINGS, RECORD_FIRING } from './firing.store.js';
 import { idOfDaysAgo, readHistory } from './history.js';
 import { Sponsors } from './sponsors.js';
-import { labelOf, type Trigger } from './trigger.entity.js';
+import type { Trigger } from './trigger.entity.js';
 import { TriggerSettings } from './triggers.settings.js';
 
 /** Starts a trigger's runs, and keeps its history. */
@@ -36,13 +36,15 @@ export class FiringsService {
   ) {}
 
   /** However often an `occasion` is fired, and by however many servers, it starts one run. */
-  async start(trigger: Trigger, params: unknown, occasion: string | null): Promise<NewFiring> {
-    const { id, environment, kind, name, agent, workflow } = trigger;
-    await this.sponsors.assertNoneRevoked(trigger, `pawl ${kind}s resume ${name}`);
-    const run = await this.runs.dispatch(
-      { environment, scopes: [Scope.RUN], actor: labelOf(trigger) },
-      { agent, workflow, params, idempotencyKey: occasion && `${id}:${occasion}` },
-    );
+  async start(
+    trigger: Trigger,
+    params: unknown,
+    occasion: string | null,
+    session?: string | null,
+  ): Promise<NewFiring> {
+    const { id, agent, workflow } = trigger;
+    const input = { agent, workflow, params, session, idempotencyKey: occasion && `${id}:${occasion}` };
+    const run = await this.runs.dispatch(await this.sponsors.callerOf(trigger), input);
     return { outcome: FiringOutcome.STARTED, runId: run.id };
   }
 
@@ -54,9 +56,10 @@ export class FiringsService {
     return sql.row(RECORD_FIRING, { ...row, oldestId: idOfDaysAgo(this.settings.historyDays) });
   }
 
-  /** The firing in which a delivery started its run. */
-  findStarted(trigger: Trigger, deliveryId: string): Promise<Firing | null> {
-    return this.firings.findOneBy({ triggerId: trigger.id, deliveryId, outcome: FiringOutcome.STARTED });
+  /** The firing in which a delivery started or signalled its run. */
+  findTaken(trigger: Trigger, deliveryId: string): Promise<Firing | null> {
+    const outcome = In([FiringOutcome.STARTED, FiringOutcome.SIGNALLED]);
+    return this.firings.findOneBy({ triggerId: trigger.id, deliveryId, outcome });
   }
 
   /** Newest first. */

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '../access/index.js';
+import { Scope, type Caller } from '../access/index.js';
 import { batchById, Database } from '../platform/database/index.js';
 import { DomainError } from '../platform/index.js';
+import { labelOf, type Trigger } from './trigger.entity.js';
 import { LABELS_BY_KEY, REVOKED_KEYS } from './trigger.store.js';
 
 /** A trigger or a notifier acts for the keys that set it, and only while none of them is revoked. */
@@ -30,6 +31,13 @@ export class Sponsors {
   async assertNoneRevoked(sponsored: Sponsored, command: string): Promise<void> {
     if (await this.anyRevoked(sponsored))
       throw new DomainError('KEY_REVOKED', `A key that set it has been revoked. Check it, then: ${command}`);
+  }
+
+  /** Who a trigger acts as, if it still may. */
+  async callerOf(trigger: Trigger): Promise<Caller> {
+    const { environment, kind, name, keyIds, createdBy } = trigger;
+    await this.assertNoneRevoked(trigger, `pawl ${kind}s resume ${name}`);
+    return { environment, scopes: [Scope.RUN], actor: labelOf(trigger), sponsors: [...keyIds, createdBy] };
   }
 
   /** What a key has set, as the change log names it. For a key that the caller has been allowed to see. */

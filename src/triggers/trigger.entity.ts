@@ -6,6 +6,8 @@ import type { Predicate } from '../versions/index.js';
 export enum SignatureScheme {
   GITHUB = 'GITHUB',
   STANDARD = 'STANDARD',
+  SLACK = 'SLACK',
+  STRIPE = 'STRIPE',
 }
 
 export interface Configs {
@@ -15,6 +17,10 @@ export interface Configs {
     mapping: JsonObject | null;
     when: Predicate | null;
     deliveryId: string | null;
+    session?: string | null;
+    /** With this, a delivery is a signal of that name, to the run that `runId` or `session` picks. */
+    signal?: string | null;
+    runId?: string | null;
   };
 }
 

@@ -33,7 +33,7 @@ export abstract class TriggerType {
 @ObjectType('Firing', doc("What came of one of a schedule's times, or of one delivery to a webhook."))
 export class FiringType {
   @Field(() => ID, doc('Its id.')) id!: string;
-  @Field(() => FiringOutcome, doc('Whether it started a run.')) outcome!: FiringOutcome;
+  @Field(() => FiringOutcome, doc('Whether it started or signalled a run.')) outcome!: FiringOutcome;
   @Field(() => RunErrorType, maybe('Why it failed to start one.')) error!: RunErrorType | null;
   @Field(() => Date, maybe("The schedule's time that it is for.")) dueAt!: Date | null;
   @Field(() => Int, doc('How many later times had passed too, in an outage. Counted up to 1,000.'))

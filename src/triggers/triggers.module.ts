@@ -3,7 +3,7 @@ import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { provideRepositories } from '../platform/database/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { ApprovalsModule, RunsModule } from '../runs/index.js';
+import { ApprovalsModule, RunsModule, WaitsModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { Firing } from './firing.entity.js';
 import { FiringsService } from './firings.service.js';
@@ -14,6 +14,7 @@ import { Notifier } from './notifications/notifier.entity.js';
 import { NotifiersResolver } from './notifications/notifiers.resolver.js';
 import { NotifiersService } from './notifications/notifiers.service.js';
 import { Outbox } from './notifications/outbox.js';
+import { SuccessWatch } from './notifications/success-watch.js';
 import { ScheduleJob } from './schedules/schedule.job.js';
 import { SchedulesResolver } from './schedules/schedules.resolver.js';
 import { SchedulesService } from './schedules/schedules.service.js';
@@ -23,6 +24,7 @@ import { FiringsResolver, KeyTriggersResolver, TriggersResolver } from './trigge
 import { TriggersService } from './triggers.service.js';
 import { TriggerSettings } from './triggers.settings.js';
 import { DeliveriesService } from './webhooks/deliveries.service.js';
+import { WebhookSignals } from './webhooks/webhook-signals.js';
 import { WebhooksController } from './webhooks/webhooks.controller.js';
 import { WebhooksResolver } from './webhooks/webhooks.resolver.js';
 import { WebhooksService } from './webhooks/webhooks.service.js';
@@ -39,7 +41,15 @@ const services = [
 ];
 
 @Module({
-  imports: [PlatformModule, AccessModule, AgentsModule, VersionsModule, RunsModule, ApprovalsModule],
+  imports: [
+    PlatformModule,
+    AccessModule,
+    AgentsModule,
+    VersionsModule,
+    RunsModule,
+    ApprovalsModule,
+    WaitsModule,
+  ],
   providers: [
     provideSettings(TriggerSettings),
     ...provideRepositories(...entities),
@@ -48,6 +58,8 @@ const services = [
     Courier,
     Outbox,
     Newsdesk,
+    SuccessWatch,
+    WebhookSignals,
   ],
   exports: [TriggerSettings, ...services],
 })

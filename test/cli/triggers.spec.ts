@@ -63,9 +63,40 @@ it('sets a notifier whose URL comes from stdin, and tests it', async () => {
   expect(await run(['notifiers', 'test', 'chat'])).toMatchObject({ code: 0 });
   expect(receiver.lines()).toEqual(['POST /secret']);
   expect(await json('notifiers', 'list')).toEqual([
-    { name: 'chat', origin: receiver.url, events: ['RUN_FAILED', 'APPROVAL_NEEDED'], paused: false },
+    {
+      name: 'chat',
+      origin: receiver.url,
+      events: ['RUN_FAILED', 'APPROVAL_NEEDED'],
+      format: 'STANDARD',
+      paused: false,
+    },
   ]);
   expect(await json('notifiers', 'history', 'chat')).toEqual([]);
+});
+
+it('sets what is particular to a chat, a signal and a limited key', async () => {
+  const set = ['webhooks', 'set', 'paid'];
+  const { stdout } = await run([
+    ...set,
+    '--agent',
+    'echo',
+    '--signature',
+    'stripe',
+    '--signal',
+    'paid',
+    '--run-id',
+    '${body.run}',
+  ]);
+  expect(stdout).toContain('pawl webhooks set paid --own-secret');
+  expect(
+    await json(...set, '--signal', 'none', '--run-id', 'none', '--session', '${body.customer}'),
+  ).toMatchObject({ signature: 'STRIPE', signal: null, session: '${body.customer}' });
+  expect(
+    await json('notifiers', 'set', 'team', receiver.url, '--format', 'teams', '--events', 'question.asked'),
+  ).toMatchObject({ format: 'TEAMS', events: ['QUESTION_ASKED'] });
+  expect(
+    await json('keys', 'create', 'site', '--scopes', 'run', '--agents', 'echo, b', '--agents', 'c'),
+  ).toMatchObject({ agents: ['echo', 'b', 'c'], workflows: [] });
 });
 
 it('deploys, applies and lists the example workflow', async () => {

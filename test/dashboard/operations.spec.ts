@@ -206,6 +206,38 @@ it('makes an environment, and a secret and a key in it', async () => {
   expect(await client.query('{ secrets { nodes { name } } }')).toEqual({ nodes: [{ name: 'TOKEN' }] });
 });
 
+it('makes a limited key, a notifier for a chat and a webhook that signals', async () => {
+  const { name: agent } = await pawl.deployed({ 'agent.py': '' });
+  const page = await browser.open(pawl, 'keys');
+  const dialog = page.getByRole('dialog');
+  const create = async (kind: string, fields: Record<string, string>) => {
+    await press(page, `New ${kind}`);
+    for (const [label, text] of Object.entries(fields)) await dialog.getByLabel(label).fill(text);
+  };
+  await create('key', { Name: 'site', 'Only these agents': agent });
+  for (const name of ['READ', 'RUN']) await dialog.getByRole('checkbox', { name }).click();
+  await press(dialog, 'Create');
+  await confirm(page, 'Done');
+  await see(page, `only ${agent}`);
+
+  await page.getByRole('link', { name: 'Triggers' }).click();
+  await create('notifier', { Name: 'team', URL: `${pawl.url}/unused` });
+  await dialog.getByLabel('Format').selectOption('Discord');
+  await press(dialog, 'Save');
+  await confirm(page, 'Done');
+  expect(await pawl.must('notifierDelete', { name: 'team' }, 'notifier { format }')).toMatchObject({
+    notifier: { format: 'DISCORD' },
+  });
+
+  await create('webhook', { Name: 'paid', Signal: 'paid', Session: '${body.cart}' });
+  await dialog.getByPlaceholder('Its name').fill(agent);
+  await press(dialog, 'Save');
+  await confirm(page, 'Done');
+  expect(await pawl.query('{ webhooks(name: "paid") { nodes { signal session } } }')).toEqual({
+    nodes: [{ signal: 'paid', session: '${body.cart}' }],
+  });
+});
+
 it('points the menu at another environment while its page is still loading', async () => {
   await pawl.must('environmentCreate', { name: 'slow' });
   const page = await browser.open(pawl, 'environments');

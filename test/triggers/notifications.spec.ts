@@ -64,6 +64,7 @@ describe('a notifier is told, with a valid signature,', () => {
     expect(told.messages()).toEqual([
       {
         type: 'run.failed',
+        url: `${pawl.url}/dashboard/default/runs/${run.id}`,
         timestamp: expect.any(String),
         text: `A run of ${agent.name} failed: AGENT_ERROR.`,
         data: { environment: 'default', runId: run.id, agent: agent.name, workflow: null, error: run.error },

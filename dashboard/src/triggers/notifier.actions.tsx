@@ -1,4 +1,4 @@
-import { Checkbox, Input, Stack, TextInput } from '@mantine/core';
+import { Checkbox, Input, NativeSelect, Stack, TextInput } from '@mantine/core';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
 import { sentence } from '../ui/format';
@@ -40,11 +40,14 @@ const DELETE = graphql(`
 
 const EVENTS: Notifier['events'] = [
   'APPROVAL_NEEDED',
+  'QUESTION_ASKED',
+  'RUN_SUCCEEDED',
   'RUN_FAILED',
   'DEPLOY_FAILED',
   'DEPLOY_WITHDRAWN',
   'SCHEDULE_FAILED',
 ];
+const FORMATS = { STANDARD: 'Standard Webhooks', SLACK: 'Slack', DISCORD: 'Discord', TEAMS: 'Teams' };
 
 export function openNotifier(environment: string, notifier?: Notifier): void {
   openAction({
@@ -62,6 +65,15 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
           }
           required={!notifier}
         />
+        <NativeSelect
+          name="format"
+          label="Format"
+          data={[
+            ...(notifier ? [] : [{ value: '', label: 'Whichever the address takes' }]),
+            ...Object.entries(FORMATS).map(([value, label]) => ({ value, label })),
+          ]}
+          defaultValue={notifier?.format}
+        />
         <Input.Wrapper label="Events" labelElement="div">
           <Stack gap="xs" mt={6}>
             {EVENTS.map((event) => (
@@ -70,7 +82,7 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
                 name="events"
                 value={event}
                 label={sentence(event)}
-                defaultChecked={notifier?.events.includes(event) ?? true}
+                defaultChecked={notifier?.events.includes(event) ?? event !== 'RUN_SUCCEEDED'}
               />
             ))}
           </Stack>
@@ -83,7 +95,10 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
       environment,
       name: answers.text('name'),
       url: answers.optional('url'),
-      ...changed(notifier, { events: answers.all<(typeof EVENTS)[number]>('events') }),
+      ...changed(notifier, {
+        events: answers.all<(typeof EVENTS)[number]>('events'),
+        format: answers.optional('format') as Notifier['format'] | undefined,
+      }),
     }),
     reveal: ({ secret }) => ({ 'Signing secret': secret }),
   });

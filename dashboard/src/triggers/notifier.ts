@@ -8,6 +8,7 @@ export const NOTIFIERS = graphql(`
         name
         origin
         events
+        format
         paused
       }
       pageInfo {

@@ -1,4 +1,4 @@
-import { Checkbox, NativeSelect } from '@mantine/core';
+import { Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { Webhook as WebhookIcon } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
@@ -22,6 +22,9 @@ const WEBHOOKS = graphql(
           signature
           mapping
           when
+          session
+          signal
+          runId
         }
         pageInfo {
           hasNextPage
@@ -46,7 +49,13 @@ const SET = graphql(`
 `);
 type Webhook = ResultOf<typeof WEBHOOKS>['webhooks']['nodes'][number];
 
-const SIGNATURES = { '': 'None', GITHUB: 'GitHub', STANDARD: 'Standard Webhooks' };
+const SIGNATURES = {
+  '': 'None',
+  GITHUB: 'GitHub',
+  SLACK: 'Slack',
+  STRIPE: 'Stripe',
+  STANDARD: 'Standard Webhooks',
+};
 
 export function Webhooks(): ReactElement {
   const viewer = useViewer();
@@ -102,6 +111,13 @@ function openWebhook(environment: string, webhook?: Webhook): void {
           data={Object.entries(SIGNATURES).map(([value, label]) => ({ value, label }))}
           defaultValue={webhook?.signature ?? ''}
         />
+        <TextInput
+          name="secret"
+          type="password"
+          autoComplete="new-password"
+          label="Sender's secret"
+          description="Slack and Stripe make their own. Leave it empty to keep the one that it has."
+        />
         <JsonField
           name="mapping"
           label="Params"
@@ -114,6 +130,24 @@ function openWebhook(environment: string, webhook?: Webhook): void {
           label="Only when"
           placeholder={'{"field": "body.action", "equals": "opened"}'}
           defaultValue={textOf(webhook?.when)}
+        />
+        <TextInput
+          name="session"
+          label="Session"
+          placeholder="${body.event.channel}"
+          defaultValue={webhook?.session ?? ''}
+        />
+        <TextInput
+          name="signal"
+          label="Signal"
+          description="With a name here, a delivery starts no run. It signals the session's run, or the one with the id below."
+          defaultValue={webhook?.signal ?? ''}
+        />
+        <TextInput
+          name="runId"
+          label="Id of the run"
+          placeholder="${body.run}"
+          defaultValue={webhook?.runId ?? ''}
         />
         {webhook && <Checkbox name="rotateUrl" label="Replace its URL" />}
       </>
@@ -128,7 +162,11 @@ function openWebhook(environment: string, webhook?: Webhook): void {
         signature: (answers.optional('signature') ?? null) as Webhook['signature'],
         mapping: answers.json('mapping') ?? null,
         when: answers.json('when') ?? null,
+        session: answers.optional('session') ?? null,
+        signal: answers.optional('signal') ?? null,
+        runId: answers.optional('runId') ?? null,
       }),
+      secret: answers.optional('secret'),
       rotateUrl: answers.checked('rotateUrl'),
     }),
     reveal: ({ path, secret }) => ({ URL: path && location.origin + path, 'Signing secret': secret }),

@@ -18,6 +18,7 @@ const LOOKS: Record<string, Look> = {
   SUSPENDED: ['yellow', Hand, 'Needs approval'],
   SUCCEEDED: GOOD,
   STARTED: GOOD,
+  SIGNALLED: GOOD,
   DELIVERED: GOOD,
   APPROVED: GOOD,
   EDITED: GOOD,

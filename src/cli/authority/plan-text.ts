@@ -13,7 +13,7 @@ const CONTEXT_LINES = 2;
  * stays.
  */
 const QUIET = new Set(
-  `approvals constraints execution headers hitl interruptOn models pricing requireAllTools requiredFor
+  `approvals constraints execution headers hitl interruptOn models pricing requireAllTools requireSecondKey requiredFor
    requireStructuredOutput safety tools`.split(/\s+/),
 );
 const PAINT = { HIGH: color.red, MEDIUM: color.yellow, LOW: color.dim };

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { examples, LIMIT } from '../arguments.js';
+import { examples, LIMIT, oneOf } from '../arguments.js';
 import type { UserErrors } from '../cli-error.js';
 import { graphql, type Operation, type ResultOf } from '../graphql.js';
 import { confirm, readSecret } from '../input.js';
@@ -7,7 +7,7 @@ import { Session, type Program } from '../session.js';
 import { timeOf } from '../terminal.js';
 import { historyIn } from './triggers.js';
 
-const NOTIFIER = graphql(`fragment Notifier on Notifier { name origin events paused }`);
+const NOTIFIER = graphql(`fragment Notifier on Notifier { name origin events format paused }`);
 const NOTIFIERS = graphql(
   `query Notifiers($environment: String, $first: Int, $after: String) {
     notifiers(environment: $environment, first: $first, after: $after) {
@@ -35,10 +35,20 @@ const DELETE = graphql(
 type Notifier = ResultOf<typeof NOTIFIER>;
 type Changed = Record<string, { notifier: Notifier | null; secret: string | null } & UserErrors>;
 
-const EVENTS = ['approval.needed', 'run.failed', 'deploy.failed', 'deploy.withdrawn', 'schedule.failed'];
+const EVENTS = [
+  'approval.needed',
+  'question.asked',
+  'run.succeeded',
+  'run.failed',
+  'deploy.failed',
+  'deploy.withdrawn',
+  'schedule.failed',
+];
 
 export function addNotifierCommands(program: Program): void {
-  const notifiers = program.command('notifiers').description('tell other systems of approvals and failures');
+  const notifiers = program
+    .command('notifiers')
+    .description('tell other systems of approvals, questions and results');
 
   const change = async <Input>(
     mutation: Operation<Changed, { input: Input }>,
@@ -59,7 +69,12 @@ export function addNotifierCommands(program: Program): void {
     .description('create a notifier, or change the parts of it that you name')
     .argument('<name>')
     .argument('[url]', 'where to POST; - asks for it, or reads it from stdin')
-    .option('--events <list>', `some of ${EVENTS.join(', ')} (at first: all)`, eventList)
+    .option('--events <list>', `some of ${EVENTS.join(', ')} (at first: all but run.succeeded)`, eventList)
+    .option(
+      '--format <name>',
+      'standard, slack, discord or teams (default: what the URL takes)',
+      oneOf('STANDARD', 'SLACK', 'DISCORD', 'TEAMS'),
+    )
     .option('--rotate-secret', 'make a new signing secret')
     .addHelpText(
       'after',
@@ -81,7 +96,12 @@ export function addNotifierCommands(program: Program): void {
       const session = new Session(program.opts());
       session.list(
         await session.all(NOTIFIERS, {}),
-        { NAME: ({ name }) => name, TO: ({ origin }) => origin, EVENTS: eventsOf },
+        {
+          NAME: ({ name }) => name,
+          TO: ({ origin }) => origin,
+          FORMAT: ({ format }) => format.toLowerCase(),
+          EVENTS: eventsOf,
+        },
         'There is no notifier yet.',
       );
     });

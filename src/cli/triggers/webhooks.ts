@@ -1,13 +1,13 @@
-import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { examples } from '../arguments.js';
+import { examples, oneOf } from '../arguments.js';
 import { graphql } from '../graphql.js';
 import { readObject, readSecret } from '../input.js';
 import { Session, type Program } from '../session.js';
 import { addCommonTriggerCommands, lastFiringOf, targetOf, TRIGGER } from './triggers.js';
 
-const WEBHOOK = graphql(`fragment Webhook on Webhook { ...Trigger signature mapping when deliveryId }`, [
-  TRIGGER,
-]);
+const WEBHOOK = graphql(
+  `fragment Webhook on Webhook { ...Trigger signature mapping when deliveryId session signal runId }`,
+  [TRIGGER],
+);
 const WEBHOOKS = graphql(
   `query Webhooks($environment: String, $first: Int, $after: String) {
     webhooks(environment: $environment, first: $first, after: $after) {
@@ -29,11 +29,21 @@ export function addWebhookCommands(program: Program): void {
     .argument('<name>')
     .option('--agent <name>', 'the agent to run')
     .option('--workflow <name>', 'or the workflow to run')
-    .option('--signature <scheme>', 'github or standard: refuse what is not signed that way', scheme)
+    .option(
+      '--signature <scheme>',
+      'github, slack, stripe or standard: refuse what is not signed that way',
+      oneOf('GITHUB', 'SLACK', 'STRIPE', 'STANDARD', 'NONE'),
+    )
     .option('--own-secret', "ask for the sender's secret, or read it from stdin (default: make one)")
     .option('--mapping <json>', 'the params, with ${body...} and ${headers...}; or @file (default: the body)')
     .option('--when <json>', 'a predicate that a delivery must meet; or @file')
     .option('--delivery-id <reference>', 'where the id of a delivery is, such as ${body.id}')
+    .option('--session <template>', 'the session of a delivery, such as ${body.event.channel}')
+    .option(
+      '--signal <name>',
+      'start no run, and send this signal to the one that --run-id or --session picks',
+    )
+    .option('--run-id <reference>', 'where the id of the run to signal is, such as ${body.run}')
     .option('--rotate-url', 'make a new URL, and end the old one')
     .addHelpText(
       'after',
@@ -52,14 +62,20 @@ export function addWebhookCommands(program: Program): void {
         mapping: await unlessNone(mapping, readObject),
         when: await unlessNone(when, readObject),
         deliveryId: unlessNone(deliveryId, String),
+        session: unlessNone(options.session, String),
+        signal: unlessNone(options.signal, String),
+        runId: unlessNone(options.runId, String),
         secret: ownSecret && (await readSecret('Signing secret')),
       };
       const { webhook, path, secret } = await session.api.mutate(SET, input);
       const url = path && session.api.url + path;
       const lines = [
-        `${name} runs ${targetOf(webhook)}.`,
+        `${name} ${webhook.signal ? `sends the signal ${webhook.signal} to runs of` : 'runs'} ${targetOf(webhook)}.`,
         url && `URL (shown once): ${url}`,
         secret && `Signing secret (shown once): ${secret}`,
+        !ownSecret &&
+          (signature === 'SLACK' || signature === 'STRIPE') &&
+          `It needs the sender's signing secret: pawl webhooks set ${name} --own-secret`,
       ];
       session.answer({ ...webhook, url, secret }, lines.filter(Boolean).join('\n'));
     });
@@ -75,6 +91,7 @@ export function addWebhookCommands(program: Program): void {
         {
           NAME: ({ name }) => name,
           RUNS: targetOf,
+          SIGNAL: ({ signal }) => signal,
           SIGNATURE: ({ signature }) => signature?.toLowerCase(),
           STATUS: ({ paused }) => (paused ? 'paused' : 'active'),
           LAST: lastFiringOf,
@@ -84,12 +101,6 @@ export function addWebhookCommands(program: Program): void {
     });
 
   addCommonTriggerCommands(program, webhooks, 'webhook', 'review');
-}
-
-function scheme(text: string): 'GITHUB' | 'STANDARD' | 'NONE' {
-  const name = text.toUpperCase();
-  if (name === 'GITHUB' || name === 'STANDARD' || name === 'NONE') return name;
-  throw new InvalidArgumentError('It must be github, standard or none.');
 }
 
 /** For the API, undefined leaves a part as it is, and null clears it. */

@@ -19,6 +19,7 @@ import { SnapshotsService } from '../../snapshots/index.js';
 import { argumentsOf } from '../call.js';
 import { evaluate } from '../policy/evaluate.js';
 import { ApprovalDecideInput } from './decision.graphql.js';
+import { SecondKey } from './second-key.js';
 
 const STATUS_AFTER = {
   APPROVE: ApprovalStatus.APPROVED,
@@ -34,6 +35,7 @@ export class DecisionsService {
     private readonly runs: RunsService,
     private readonly snapshots: SnapshotsService,
     private readonly database: Database,
+    private readonly secondKey: SecondKey,
   ) {}
 
   /** Answers with the run, which is queued again if it was suspended. */
@@ -51,6 +53,7 @@ export class DecisionsService {
           : `The policy allows only ${allowedDecisions.join(' or ')} for this call.`;
       throw new DomainError('DECISION_NOT_ALLOWED', message, { field: 'decision' });
     }
+    if (approval.kind === WaitKind.APPROVAL) await this.secondKey.check(caller, runId);
     const status = STATUS_AFTER[input.decision];
     const editedArguments = await this.editOf(approval, input);
     const answerJson = editedArguments && JSON.stringify(editedArguments);

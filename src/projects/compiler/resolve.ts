@@ -114,6 +114,7 @@ function resolvePolicy(spec: Specs['Policy'], override?: Overrides['policies'][s
       requireAllTools: false,
       ...approvals,
       ...override?.approvals,
+      requireSecondKey: (override?.approvals.requireSecondKey ?? approvals.requireSecondKey) || undefined,
       requiredFor: setOf([...approvals.requiredFor, ...(override?.approvals.requiredFor ?? [])]),
     },
     effects: effects && {

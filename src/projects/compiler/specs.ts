@@ -155,6 +155,7 @@ const execution = section({
 const approvals = section({
   requiredFor: listOf(field.grant),
   requireAllTools: flag,
+  requireSecondKey: flag,
   timeoutSeconds: field.seconds.optional(),
 });
 const interrupt = z.preprocess(

@@ -172,7 +172,13 @@ export type AllowedDecision = (typeof DECISIONS)[number];
 export interface Policy {
   execution: { maxWallClockSeconds?: number; maxTotalCostUsd?: number; requireStructuredOutput: boolean };
   /** `requiredFor` is written like grants. */
-  approvals: { requiredFor: string[]; requireAllTools: boolean; timeoutSeconds?: number };
+  approvals: {
+    requiredFor: string[];
+    requireAllTools: boolean;
+    /** Whoever started a run may not decide its approvals. Absent when it is off. */
+    requireSecondKey?: true;
+    timeoutSeconds?: number;
+  };
   /** When present, each effect of a call must be covered by one of the two. */
   effects?: { permit: string[]; permitWithApproval: string[] };
   hitl: {

@@ -41,6 +41,11 @@ it.each<[string, Edit, Edit?]>([
   ['a manifest reopened', (p) => delete p.tools.shut.operations],
   ['requiredFor removed', (p) => delete p.policies.main.approvals.requiredFor],
   ['requireAllTools removed', (p) => delete p.policies.main.approvals.requireAllTools],
+  [
+    'requireSecondKey removed',
+    (p) => delete p.policies.main.approvals.requireSecondKey,
+    (p) => (p.policies.main.approvals.requireSecondKey = true),
+  ],
   ['interruptOn removed', (p) => delete p.policies.main.hitl.interruptOn],
   [
     'an approval for an effect removed',

@@ -81,6 +81,7 @@ export const policyRule = fields<Policy>({
     requiredFor: (before, after) =>
       members('approval', before, after, { toGain: always, toLose: impliedBy(after) }),
     requireAllTools: safestWhen(true, 'approval'),
+    requireSecondKey: (before, after) => safestWhen(true, 'approval')(before ?? false, after ?? false),
     timeoutSeconds: ceiling('approval'),
   }),
   effects: optional('effect', LOW, HIGH, effects),

@@ -16,7 +16,7 @@ import type { RunRequest } from './run-request.js';
 export interface NewRun
   extends
     Pick<RunRequest, 'environment' | 'createdBy'>,
-    Partial<Pick<RunRequest, 'idempotencyKey' | 'requestDigest'>> {
+    Partial<Pick<RunRequest, 'sponsors' | 'idempotencyKey' | 'requestDigest'>> {
   id?: string;
   snapshotDigest: string | null;
   params: JsonObject | null;
@@ -36,9 +36,9 @@ export interface NewRun
  */
 const CREATE = prepared(
   `with created as (
-     insert into pawl.agent_runs (id, environment, created_by, idempotency_key, request_digest, workflow, parent_id, step,
+     insert into pawl.agent_runs (id, environment, created_by, sponsors, idempotency_key, request_digest, workflow, parent_id, step,
        agent_id, version_id, code, canary, session, waits_for_session, created_at, params, snapshot_digest, journal_seal, lineage, requirements)
-     select :id, :environment, :createdBy, :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
+     select :id, :environment, :createdBy, :sponsors::text[], :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
        :agentId, :versionId, :code, :canary, :session, :waitsForSession, statement_timestamp(), :params, :snapshotDigest, :seal, :lineage,
        case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
          else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:rootId::uuid, :agentId)) end
@@ -71,7 +71,7 @@ export class NewRuns {
     { id = uuid(), workflow = null, binding, bindings = [], parent, ...run }: NewRun,
   ): Promise<Run | null> {
     const { agentId = null, versionId = null, code, originId, canary = false } = binding ?? {};
-    const { environment, snapshotDigest, idempotencyKey, requestDigest } = run;
+    const { environment, snapshotDigest, sponsors, idempotencyKey, requestDigest } = run;
     const { session, waitsForSession = false } = run;
     const lineage = parent ? [...parent.lineage, parent.id] : [];
     const standing = parent && 'accepted';
@@ -82,7 +82,7 @@ export class NewRuns {
         ...run,
         ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
         ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
-        ...{ session, waitsForSession, files },
+        ...{ session, waitsForSession, files, sponsors },
         ...{ lineage, rootId: lineage[0] },
         params: JSON.stringify(run.params),
         seal: this.chain.firstSeal(id, snapshotDigest),

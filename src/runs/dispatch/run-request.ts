@@ -6,7 +6,10 @@ import type { RunDispatchInput } from '../run.graphql.js';
 import { FIND_BY_KEY } from '../run.store.js';
 
 /** Who asked for a run, and what tells a repeat of the request from a new one. */
-export type RunRequest = Pick<RunRow, 'environment' | 'createdBy' | 'idempotencyKey' | 'requestDigest'>;
+export type RunRequest = Pick<
+  RunRow,
+  'environment' | 'createdBy' | 'sponsors' | 'idempotencyKey' | 'requestDigest'
+>;
 
 /** An idempotency key counts for one target: the agent or the workflow that `id` stands for. A limited caller has keys of its own. */
 export function requestOf(
@@ -18,6 +21,7 @@ export function requestOf(
   return {
     environment: target.environment,
     createdBy: caller.actor,
+    sponsors: caller.sponsors ?? null,
     idempotencyKey: key
       ? sha256(JSON.stringify([target.id, key, ...(caller.limit ? [caller.actor] : [])]))
       : null,

@@ -5,7 +5,7 @@ import { assertValid, DomainError, findLossyJson, MIB, sha256, canonicalJson } f
 import { lockRun } from '../attempts/parking.js';
 import type { Run } from '../run.entity.js';
 import { RunsService } from '../runs.service.js';
-import { FIND_REPEAT, KEEP } from './signal.store.js';
+import { FIND_IN_SESSION, FIND_REPEAT, KEEP } from './signal.store.js';
 import { RunSignalInput } from './wait.graphql.js';
 import { Waits } from './waits.js';
 
@@ -44,6 +44,16 @@ export class RunSignalsService {
       createdBy: caller.actor,
     });
     return this.runs.get(caller, runId);
+  }
+
+  /** The id of the run that a signal to a session is for. A repeat finds the run that the first one reached. */
+  async findInSession(
+    agentId: string,
+    session: string,
+    { name, idempotencyKey: key }: Pick<NewSignal, 'name' | 'idempotencyKey'>,
+  ): Promise<string | null> {
+    const idempotencyKey = key ? sha256(key) : null;
+    return (await this.database.one(FIND_IN_SESSION, { agentId, session, name, idempotencyKey })).id;
   }
 
   /** For a sender that has been checked. A repeat changes nothing, even once the run has ended. */

@@ -29,3 +29,13 @@ export const TAKE_OLDEST = prepared(
 export const PUT_BACK = statement(
   'update pawl.run_signals set taken_by = null where run_id = :runId and name = :name and taken_by = any(:calls)',
 );
+
+/** The run that has had this signal already, or else the first in line. It needs no lock. */
+export const FIND_IN_SESSION = statement(
+  `select coalesce(
+     (select run.id from pawl.agent_runs run join pawl.run_signals sent on sent.run_id = run.id
+      where agent_id = :agentId and session = :session and sent.name = :name and sent.idempotency_key = :idempotencyKey limit 1),
+     (select id from pawl.agent_runs where agent_id = :agentId and session = :session and finished_at is null
+      order by created_at, id limit 1)) as id`,
+  computed<{ id: string | null }>('id'),
+);

@@ -3,13 +3,19 @@ import { Webhook as StandardWebhook } from 'standardwebhooks';
 import { SecretsService } from '../../access/index.js';
 import { HttpClient } from '../../platform/http/index.js';
 import { DomainError, withAbort } from '../../platform/index.js';
+import { maskCallbacks, PublicUrl } from '../../runs/index.js';
 import { Sponsors } from '../sponsors.js';
 import { TriggerSettings } from '../triggers.settings.js';
+import { bodyIn, type Message } from './formats.js';
 import { secretNamesOf, type Notifier } from './notifier.entity.js';
 
-/** The payload that Standard Webhooks recommends, with one line for people. */
-export function bodyOf(type: string, text: string, data: object): string {
-  return JSON.stringify({ type, timestamp: new Date(), text, data });
+/** Something that happened, as notifiers are told it. */
+export interface News {
+  environment: string;
+  text: string;
+  /** The dashboard's page for it, below its environment. */
+  page: string;
+  data: object;
 }
 
 /** Signs a message and sends it once, under the egress rule. */
@@ -20,13 +26,21 @@ export class Courier {
     private readonly http: HttpClient,
     private readonly secrets: SecretsService,
     private readonly sponsors: Sponsors,
+    private readonly publicUrl: PublicUrl,
   ) {}
+
+  /** The standard body, which is what is kept. */
+  write(type: string, { environment, text, page, data }: News): string {
+    const url = this.publicUrl.find(`/dashboard/${environment}/${page}`);
+    const message: Message = { type, timestamp: new Date(), text, url, data: { environment, ...data } };
+    return maskCallbacks(JSON.stringify(message));
+  }
 
   /** Throws a `DomainError` unless the answer is a 2xx. It names the origin, and never the rest of the URL. */
   async send(
     notifier: Notifier,
     id: string,
-    body: string,
+    standardBody: string,
     signal: AbortSignal = new AbortController().signal,
   ): Promise<void> {
     const { environment, name, origin } = notifier;
@@ -35,6 +49,7 @@ export class Courier {
     const url = await this.secrets.read(environment, names.url);
     const secret = await this.secrets.read(environment, names.secret);
     if (!url || !secret) throw new DomainError('NOTIFIER_NOT_FOUND', 'The notifier has been deleted.');
+    const body = bodyIn(notifier.format, standardBody);
     const now = new Date();
     const headers = {
       'content-type': 'application/json',

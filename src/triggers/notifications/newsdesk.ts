@@ -8,12 +8,14 @@ import {
   RunEnded,
   RunsService,
   RunStatus,
+  WaitKind,
   type RunSummary,
 } from '../../runs/index.js';
 import { CanaryWithdrawn, VersionFailed, VersionsService, type Version } from '../../versions/index.js';
 import { ScheduleFailed } from '../schedules/schedule.job.js';
 import { NotificationEvent } from './notifier.entity.js';
-import { Outbox, type News } from './outbox.js';
+import { Outbox, type Report } from './outbox.js';
+import { SuccessWatch } from './success-watch.js';
 
 /** Turns the events of other modules into notifications. None holds params, arguments or output. */
 @Injectable()
@@ -25,38 +27,44 @@ export class Newsdesk implements OnModuleInit {
     private readonly versions: VersionsService,
     private readonly runs: RunsService,
     private readonly approvals: ApprovalsService,
+    private readonly successes: SuccessWatch,
   ) {}
 
   onModuleInit(): void {
-    this.report(ApprovalRequested, NotificationEvent.APPROVAL_NEEDED, ({ approvalId }) =>
-      this.approvalNeeded(approvalId),
-    );
+    this.report(ApprovalRequested, ({ approvalId }) => this.personNeeded(approvalId));
     this.report(
       RunEnded,
-      NotificationEvent.RUN_FAILED,
-      ({ runId }) => this.runFailed(runId),
-      ({ status }) => status === RunStatus.FAILED,
+      ({ runId }) => this.runEnded(runId),
+      ({ status }) =>
+        status === RunStatus.FAILED || (status === RunStatus.SUCCEEDED && this.successes.mayBeWanted),
     );
-    this.report(VersionFailed, NotificationEvent.DEPLOY_FAILED, ({ versionId }) =>
-      this.ofVersion(versionId, 'failed to deploy', ({ failure }) => ({
+    this.report(VersionFailed, ({ versionId }) =>
+      this.ofVersion(versionId, NotificationEvent.DEPLOY_FAILED, 'failed to deploy', ({ failure }) => ({
         stage: failure?.stage,
         errors: failure?.faults,
       })),
     );
-    this.report(CanaryWithdrawn, NotificationEvent.DEPLOY_WITHDRAWN, ({ versionId, reason }) =>
-      this.ofVersion(versionId, 'was withdrawn', () => ({ reason })),
+    this.report(CanaryWithdrawn, ({ versionId, reason }) =>
+      this.ofVersion(versionId, NotificationEvent.DEPLOY_WITHDRAWN, 'was withdrawn', () => ({ reason })),
     );
-    this.report(ScheduleFailed, NotificationEvent.SCHEDULE_FAILED, ({ firingId, schedule, error }) => {
+    this.report(ScheduleFailed, ({ firingId, schedule, error }) => {
       const { environment, name, agent, workflow } = schedule;
       const text = `The schedule ${name} could not start its run: ${error.code}.`;
-      return { environment, subject: firingId, text, data: { schedule: name, agent, workflow, error } };
+      const data = { schedule: name, agent, workflow, error };
+      return {
+        event: NotificationEvent.SCHEDULE_FAILED,
+        environment,
+        subject: firingId,
+        text,
+        page: 'triggers',
+        data,
+      };
     });
   }
 
   private report<Event extends object>(
     topic: Topic<Event>,
-    as: NotificationEvent,
-    write: (event: Event) => News | null | Promise<News | null>,
+    write: (event: Event) => Report | null | Promise<Report | null>,
     wants?: (event: Event) => boolean,
   ): void {
     this.queue.subscribe(topic, {
@@ -65,58 +73,78 @@ export class Newsdesk implements OnModuleInit {
       wants,
       handle: async (event) => {
         const news = await write(event);
-        if (news) await this.outbox.post(as, news);
+        if (news) await this.outbox.post(news);
       },
     });
   }
 
-  private async approvalNeeded(approvalId: string): Promise<News | null> {
+  private async personNeeded(approvalId: string): Promise<Report | null> {
     const approval = await this.approvals.load(approvalId);
-    const run = approval && (await this.runs.load(approval.runId));
+    const run = approval && (await this.runs.loadSummary(approval.runId));
     if (!run) return null;
-    const { uses, expiresAt } = approval;
-    const about = await this.about(run);
-    const text = `A run of ${about.agent ?? about.workflow} waits for approval of ${uses}.`;
-    return {
-      environment: run.environment,
-      subject: approvalId,
-      text,
-      data: { approvalId, uses, expiresAt, ...about },
-    };
+    const { kind, uses, description: question, expiresAt } = approval;
+    const report =
+      kind === WaitKind.QUESTION
+        ? this.ofRun(run, NotificationEvent.QUESTION_ASKED, 'has a question', {
+            questionId: approvalId,
+            question,
+            expiresAt,
+          })
+        : this.ofRun(run, NotificationEvent.APPROVAL_NEEDED, `waits for approval of ${uses}`, {
+            approvalId,
+            uses,
+            expiresAt,
+          });
+    return { ...(await report), subject: approvalId };
   }
 
-  private async runFailed(runId: string): Promise<News | null> {
-    const run = await this.runs.load(runId);
-    // A step's failure is reported once, as its workflow's. A parent may never ask how another child ended.
-    if (!run?.error || run.step !== null) return null;
-    const about = await this.about(run);
-    const text = `A run of ${about.agent ?? about.workflow} failed: ${run.error.code}.`;
-    return {
-      environment: run.environment,
-      subject: runId,
-      text,
-      data: { ...about, error: maskCallbacks(run.error) },
-    };
+  private async runEnded(runId: string): Promise<Report | null> {
+    const run = await this.runs.loadSummary(runId);
+    // A family's end is reported once, as that of its first run.
+    if (!run || run.parentId) return null;
+    const { error } = run;
+    return error
+      ? this.ofRun(run, NotificationEvent.RUN_FAILED, `failed: ${error.code}`, { error })
+      : this.ofRun(run, NotificationEvent.RUN_SUCCEEDED, 'succeeded', {});
   }
 
   private async ofVersion(
     id: string,
+    event: NotificationEvent,
     happened: string,
     detail: (version: Version) => object,
-  ): Promise<News | null> {
+  ): Promise<Report | null> {
     const version = await this.versions.load(id);
     if (!version) return null;
     const { environment, agentName: agent, number } = version;
     const text = `v${number} of ${agent} ${happened}.`;
-    return { environment, subject: id, text, data: { agent, version: number, ...detail(version) } };
+    const page = `agents/${agent}/versions/${number}`;
+    return {
+      event,
+      environment,
+      subject: id,
+      text,
+      page,
+      data: { agent, version: number, ...detail(version) },
+    };
   }
 
-  private async about({
-    id,
-    agentId,
-    workflow,
-  }: RunSummary): Promise<Record<'runId' | 'agent' | 'workflow', string | null>> {
-    const agent = agentId === null ? null : await this.agents.load(agentId);
-    return { runId: id, agent: agent?.name ?? null, workflow };
+  private async ofRun(
+    run: RunSummary,
+    event: NotificationEvent,
+    happened: string,
+    detail: object,
+  ): Promise<Report> {
+    const { id: runId, environment, agentId, workflow } = run;
+    const agent = (agentId && (await this.agents.loadSummary(agentId))?.name) ?? null;
+    const text = `A run of ${agent ?? workflow} ${happened}.`;
+    return {
+      event,
+      environment,
+      subject: runId,
+      text,
+      page: `runs/${runId}`,
+      data: { runId, agent, workflow, ...detail },
+    };
   }
 }

@@ -3,11 +3,23 @@ import { Environment } from '../../access/index.js';
 
 export enum NotificationEvent {
   APPROVAL_NEEDED = 'APPROVAL_NEEDED',
+  QUESTION_ASKED = 'QUESTION_ASKED',
+  RUN_SUCCEEDED = 'RUN_SUCCEEDED',
   RUN_FAILED = 'RUN_FAILED',
   DEPLOY_FAILED = 'DEPLOY_FAILED',
   DEPLOY_WITHDRAWN = 'DEPLOY_WITHDRAWN',
   SCHEDULE_FAILED = 'SCHEDULE_FAILED',
 }
+
+export enum NotifierFormat {
+  STANDARD = 'STANDARD',
+  SLACK = 'SLACK',
+  DISCORD = 'DISCORD',
+  TEAMS = 'TEAMS',
+}
+
+/** Signalled when a notifier is set or deleted. */
+export const NOTIFIERS_CHANGED = 'notifiers-changed';
 
 /** A URL that is told of an environment's events. */
 @Entity('notifiers')
@@ -19,6 +31,7 @@ export class Notifier {
   /** The rest of such a URL is often a credential, so the whole of it is kept as a secret. */
   @Column('text') origin!: string;
   @Column('text', { array: true }) events!: NotificationEvent[];
+  @Column('text', { default: NotifierFormat.STANDARD }) format!: NotifierFormat;
   /** The API keys that set it. It stops when one of them is revoked. */
   @Column('uuid', { array: true }) keyIds!: string[];
   @Column('text') createdBy!: string;

@@ -3,11 +3,15 @@ import { ArrayNotEmpty, IsEnum, IsOptional } from 'class-validator';
 import { connectionOf, doc, maybe, orElse, Payload } from '../../platform/index.js';
 import { Named } from '../trigger.graphql.js';
 import { NotificationStatus } from './notification.entity.js';
-import { NotificationEvent } from './notifier.entity.js';
+import { NotificationEvent, NotifierFormat } from './notifier.entity.js';
 
 registerEnumType(NotificationEvent, {
   name: 'NotificationEvent',
   description: 'What a notifier can be told of.',
+});
+registerEnumType(NotifierFormat, {
+  name: 'NotifierFormat',
+  description: "The body that a notifier is sent: Pawl's own JSON, or a chat's message.",
 });
 registerEnumType(NotificationStatus, {
   name: 'NotificationStatus',
@@ -20,6 +24,7 @@ export class NotifierType {
   @Field(() => String, doc('Unique in its environment.')) name!: string;
   @Field(() => String, doc('The scheme and host of its URL. The rest is kept secret.')) origin!: string;
   @Field(() => [NotificationEvent], doc('What it is told of.')) events!: NotificationEvent[];
+  @Field(() => NotifierFormat, doc('The body that it is sent.')) format!: NotifierFormat;
   @Field(() => String, doc('The key or service that created it.')) createdBy!: string;
   @Field(() => Date, doc('When it was created.')) createdAt!: Date;
 }
@@ -42,11 +47,21 @@ export const NotificationConnection = connectionOf(NotificationType, 'Notificati
 @InputType(doc('A notifier to create or change. What is left out stays as it is.'))
 export class NotifierSetInput extends Named {
   @Field(() => String, maybe('Where to POST. A new notifier needs it.')) url?: string | null;
-  @Field(() => [NotificationEvent], maybe('What it is told of. At first, everything.'))
+  @Field(() => [NotificationEvent], maybe('What it is told of. At first, everything but RUN_SUCCEEDED.'))
   @IsOptional()
   @ArrayNotEmpty()
   @IsEnum(NotificationEvent, { each: true })
   events?: NotificationEvent[] | null;
+
+  @Field(
+    () => NotifierFormat,
+    maybe(
+      "The body that it is sent. At first, and when its origin changes, the one that the URL's service takes.",
+    ),
+  )
+  @IsOptional()
+  @IsEnum(NotifierFormat)
+  format?: NotifierFormat | null;
 
   @Field(() => Boolean, orElse(false, 'Makes a new signing secret.')) rotateSecret?: boolean | null;
 }

@@ -12,6 +12,7 @@ import {
 import {
   Database,
   InjectRepository,
+  Signals,
   type Page,
   type PageRequest,
   type Sql,
@@ -22,13 +23,24 @@ import { listByName, type ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';
 import { sponsorOf } from '../sponsors.js';
 import type { Named } from '../trigger.graphql.js';
-import { bodyOf, Courier } from './courier.js';
+import { Courier } from './courier.js';
+import { formatFor } from './formats.js';
 import { Notification } from './notification.entity.js';
-import { NotificationEvent, Notifier, secretNamesOf } from './notifier.entity.js';
+import {
+  NotificationEvent,
+  Notifier,
+  NotifierFormat,
+  NOTIFIERS_CHANGED,
+  secretNamesOf,
+} from './notifier.entity.js';
 import { NotifierSetInput } from './notifier.graphql.js';
 import { SAVE_NOTIFIER } from './notifier.store.js';
 
 const MAX_URL_LENGTH = 2000;
+/** A message for every run that goes well would bury the rest. */
+const USUAL_EVENTS = Object.values(NotificationEvent).filter(
+  (event) => event !== NotificationEvent.RUN_SUCCEEDED,
+);
 
 @Injectable()
 export class NotifiersService {
@@ -38,6 +50,7 @@ export class NotifiersService {
     @InjectRepository(Notification) private readonly notifications: Repository<Notification>,
     private readonly secrets: SecretsService,
     private readonly courier: Courier,
+    private readonly signals: Signals,
   ) {}
 
   list(caller: Caller, request: ListRequest = {}): Promise<Page<Notifier>> {
@@ -70,7 +83,9 @@ export class NotifiersService {
         name: input.name,
         origin: url?.origin,
         events,
-        allEvents: Object.values(NotificationEvent),
+        usualEvents: USUAL_EVENTS,
+        format: input.format,
+        formatOfUrl: url ? formatFor(url) : NotifierFormat.STANDARD,
         ...sponsorOf(caller),
       });
       const isNew = notifier.id === id;
@@ -81,6 +96,7 @@ export class NotifiersService {
       if (url) await this.secrets.put(tx, environment, names.url, url.href);
       if (secret) await this.secrets.put(tx, environment, names.secret, secret);
       await log(tx, caller, notifier, isNew ? 'created' : 'changed');
+      await this.signals.send(tx, NOTIFIERS_CHANGED);
       return { notifier, secret };
     });
   }
@@ -92,7 +108,12 @@ export class NotifiersService {
     await this.courier.send(
       notifier,
       uuid(),
-      bodyOf('notifier.test', text, { environment: notifier.environment }),
+      this.courier.write('notifier.test', {
+        environment: notifier.environment,
+        text,
+        page: 'triggers',
+        data: {},
+      }),
     );
     return notifier;
   }
@@ -104,6 +125,7 @@ export class NotifiersService {
       for (const name of Object.values(secretNamesOf(notifier)))
         await this.secrets.remove(tx, notifier.environment, name);
       await log(tx, caller, notifier, 'deleted');
+      await this.signals.send(tx, NOTIFIERS_CHANGED);
       return notifier;
     });
   }
@@ -129,13 +151,13 @@ function readUrl(text: string): URL {
 function log(
   tx: Sql,
   caller: Caller,
-  { environment, name, origin, events }: Notifier,
+  { environment, name, origin, events, format }: Notifier,
   verb: string,
 ): Promise<void> {
   return recordChange(tx, caller, {
     environment,
     action: `notifier.${verb}`,
     subject: `notifier:${name}`,
-    detail: { origin, events },
+    detail: { origin, events, format },
   });
 }

@@ -6,19 +6,13 @@ import { DomainError } from '../../platform/index.js';
 import { Queue, Topic, type Lane } from '../../platform/queue/index.js';
 import { idOfDaysAgo } from '../history.js';
 import { TriggerSettings } from '../triggers.settings.js';
-import { bodyOf, Courier } from './courier.js';
+import { Courier, type News } from './courier.js';
 import { Notification, NotificationStatus } from './notification.entity.js';
 import { POST_NOTIFICATION, SETTLE_ATTEMPT } from './notification.store.js';
 import { Notifier, type NotificationEvent } from './notifier.entity.js';
 
-/** Something that happened, as notifiers are told it. */
-export interface News {
-  environment: string;
-  /** The id of what it is about. */
-  subject: string;
-  text: string;
-  data: object;
-}
+/** `subject` is the id of what it is about. */
+export type Report = News & { event: NotificationEvent; subject: string };
 
 type Sending = Pick<Notification, 'id' | 'attempts'>;
 
@@ -48,9 +42,10 @@ export class Outbox implements OnModuleInit {
     });
   }
 
-  async post(event: NotificationEvent, { environment, subject, text, data }: News): Promise<void> {
+  async post(report: Report): Promise<void> {
+    const { event, environment, subject } = report;
     const notifiers = await this.notifiers.findBy({ environment, events: ArrayContains([event]) });
-    const body = bodyOf(event.toLowerCase().replace('_', '.'), text, { environment, ...data });
+    const body = this.courier.write(event.toLowerCase().replace('_', '.'), report);
     const news = { event, subject, body, oldestId: idOfDaysAgo(this.settings.historyDays) };
     for (const notifier of notifiers) {
       await this.database.transaction(async (tx) => {

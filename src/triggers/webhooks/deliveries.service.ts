@@ -8,10 +8,15 @@ import { failedWith, FiringOutcome, type NewFiring } from '../firing.entity.js';
 import { FiringsService } from '../firings.service.js';
 import { secretNameOf, Trigger, type Webhook } from '../trigger.entity.js';
 import { readBody, type Delivery } from './delivery.js';
-import { deliveryIdOf, isWanted, paramsOf, type WebhookEvent } from './rules.js';
+import { deliveryIdOf, isWanted, nameOf, paramsOf, payloadOf, type WebhookEvent } from './rules.js';
+import { challengeIn, isCertificateCheck } from './senders.js';
 import { verifySignature } from './signatures.js';
+import { WebhookSignals } from './webhook-signals.js';
 
-/** Turns deliveries into runs. The secret in the URL takes the place of a key. */
+/** What a sender is told. */
+export type Receipt = NewFiring & { challenge?: string };
+
+/** Turns deliveries into runs and signals. The secret in the URL takes the place of a key. */
 @Injectable()
 export class DeliveriesService {
   constructor(
@@ -20,6 +25,7 @@ export class DeliveriesService {
     private readonly settings: RunSettings,
     private readonly secrets: SecretsService,
     private readonly firings: FiringsService,
+    private readonly signals: WebhookSignals,
   ) {}
 
   findWebhook(token: string): Promise<Webhook | null> {
@@ -27,15 +33,22 @@ export class DeliveriesService {
   }
 
   /** Whatever comes of it goes into the webhook's history, a refusal too. */
-  async receive(webhook: Webhook, delivery: Delivery): Promise<NewFiring> {
+  async receive(webhook: Webhook, delivery: Delivery): Promise<Receipt> {
+    const { signature } = webhook.config;
+    const filtered = { outcome: FiringOutcome.FILTERED };
     let deliveryId: string | null = null;
     try {
+      if (isCertificateCheck(signature, delivery)) return await this.record(webhook, filtered);
       await this.admit(webhook, delivery);
-      const event = { headers: delivery.headers, body: await readBody(delivery) };
-      if (!isWanted(webhook.config, event))
-        return await this.record(webhook, { outcome: FiringOutcome.FILTERED });
+      const event = { headers: delivery.headers, body: await readBody(delivery, signature) };
+      const challenge = challengeIn(signature, event.body);
+      if (challenge !== null) return { ...(await this.record(webhook, filtered)), challenge };
+      if (!isWanted(webhook.config, event)) return await this.record(webhook, filtered);
       deliveryId = deliveryIdOf(webhook.config, event);
-      return await this.start(webhook, event, deliveryId);
+      // A repeat gets its run even if it differs from the first, as a retry's headers do.
+      const earlier = deliveryId && (await this.firings.findTaken(webhook, deliveryId));
+      if (earlier) return earlier;
+      return await this.record(webhook, { ...(await this.pass(webhook, event, deliveryId)), deliveryId });
     } catch (error) {
       if (!(error instanceof DomainError)) throw error;
       return this.record(webhook, { ...failedWith(error), deliveryId });
@@ -58,12 +71,22 @@ export class DeliveriesService {
       throw new DomainError('TRIGGER_PAUSED', 'This webhook is paused. Send it again later.');
   }
 
-  private async start(webhook: Webhook, event: WebhookEvent, deliveryId: string | null): Promise<NewFiring> {
-    // A repeat gets its run even if it differs from the first, as a retry's headers do.
-    const earlier = deliveryId && (await this.firings.findStarted(webhook, deliveryId));
-    if (earlier) return earlier;
-    const params = paramsOf(webhook.config, event, this.settings.maxParamsMib);
-    const started = await this.firings.start(webhook, params, deliveryId);
-    return this.record(webhook, { ...started, deliveryId });
+  private pass(webhook: Webhook, event: WebhookEvent, deliveryId: string | null): Promise<NewFiring> {
+    const { config } = webhook;
+    const session = nameOf(config.session, event);
+    if (!config.signal)
+      return this.firings.start(
+        webhook,
+        paramsOf(config, event, this.settings.maxParamsMib),
+        deliveryId,
+        session,
+      );
+    const signal = {
+      name: config.signal,
+      payload: payloadOf(config, event),
+      runId: nameOf(config.runId, event),
+      session,
+    };
+    return this.signals.send(webhook, signal, deliveryId);
   }
 }

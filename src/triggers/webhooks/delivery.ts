@@ -1,5 +1,6 @@
 import type { HttpHeaders } from '../../platform/http/index.js';
 import { decodeText, DomainError, messageOf, type Json, type JsonObject } from '../../platform/index.js';
+import { SignatureScheme } from '../trigger.entity.js';
 
 /** One request to a webhook, with its body byte for byte. */
 export interface Delivery {
@@ -12,7 +13,7 @@ const FORM = /^(application\/x-www-form-urlencoded|multipart\/form-data)\b/i;
 const refusal = (message: string): DomainError => new DomainError('BAD_BODY', message);
 
 /** Reads JSON or a form. An empty body is an empty object. */
-export async function readBody({ headers, body }: Delivery): Promise<Json> {
+export async function readBody({ headers, body }: Delivery, scheme: SignatureScheme | null): Promise<Json> {
   const type = headers['content-type'] ?? '';
   if (/gzip|deflate|br|zstd/i.test(headers['content-encoding'] ?? ''))
     throw new DomainError('BAD_ENCODING', 'The body is compressed. Send it with no Content-Encoding.');
@@ -21,8 +22,9 @@ export async function readBody({ headers, body }: Delivery): Promise<Json> {
   // `curl -d` calls everything a form.
   if (!FORM.test(type) || /^\s*[{[]/.test(text)) return readJson(text);
   const form = await readForm(text, type);
-  // When GitHub is set to send a form, this field holds the event.
-  return 'x-github-event' in headers && typeof form.payload === 'string' ? readJson(form.payload) : form;
+  // When GitHub is set to send a form, this field holds the event. So it does for Slack's buttons and dialogs.
+  const wrapsJson = 'x-github-event' in headers || scheme === SignatureScheme.SLACK;
+  return wrapsJson && typeof form.payload === 'string' ? readJson(form.payload) : form;
 }
 
 function readJson(text: string): Json {

@@ -3,14 +3,16 @@ import {
   DomainError,
   findLossyJson,
   isRecord,
+  MIB,
   throwFaults,
   type Fault,
   type Json,
 } from '../../platform/index.js';
 import { referencesIn, valueAt, type Reference } from '../../projects/index.js';
-import { fillReferences } from '../../runs/index.js';
+import { fillReferences, MAX_SIGNAL_BYTES, SIGNAL_NAME, SIGNAL_NAME_RULE } from '../../runs/index.js';
 import { comparisonsIn, holds, predicateSchema, readingsOf, type Predicate } from '../../versions/index.js';
 import type { Webhook } from '../trigger.entity.js';
+import { usualIdOf } from './senders.js';
 
 /** What decides whether a delivery starts a run, and with what. */
 export type Rules = Omit<Webhook['config'], 'signature'>;
@@ -18,17 +20,18 @@ export type Rules = Omit<Webhook['config'], 'signature'>;
 /** A delivery as references see it. */
 export type WebhookEvent = { body: Json; headers: HttpHeaders };
 
-const ID_HEADERS = ['webhook-id', 'x-github-delivery', 'idempotency-key'];
 const MAX_ID_LENGTH = 255;
 
 /** Checks the rules of a save, and reports every fault at once. */
 export function readRules(given: Record<keyof Rules, unknown>): Rules {
   throwFaults(Object.entries(given).flatMap(([field, value]) => findLossyJson(value, field) ?? []));
   const rules = given as Rules;
-  const { mapping, when, deliveryId } = rules;
+  const { mapping, when, deliveryId, session = null, runId = null } = rules;
   const faults = [
-    ...referencesIn(mapping).flatMap((each) => faultsOfReference('mapping', each)),
-    ...referencesIn(deliveryId).flatMap((each) => faultsOfReference('deliveryId', each)),
+    ...Object.entries({ mapping, deliveryId, session, runId }).flatMap(([field, template]) =>
+      referencesIn(template).flatMap((each) => faultsOfReference(field, each)),
+    ),
+    ...faultsOfSignal(rules),
     ...(when === null ? [] : faultsOfFilter(when)),
   ];
   if (mapping !== null && !isRecord(mapping))
@@ -65,11 +68,27 @@ export function paramsOf({ mapping }: Rules, event: WebhookEvent, maxMib: number
   );
 }
 
-export function deliveryIdOf({ deliveryId }: Rules, event: WebhookEvent): string | null {
-  const id =
-    deliveryId === null
-      ? ID_HEADERS.map((name) => event.headers[name]).find(Boolean)
-      : fill(deliveryId, event, 1);
+export function payloadOf({ mapping }: Rules, event: WebhookEvent): Json {
+  return mapping === null ? event.body : fill(mapping, event, MAX_SIGNAL_BYTES / MIB);
+}
+
+/** A delivery that lacks what the template names is refused: with no session, it would run with no memory and out of turn. */
+export function nameOf(template: string | null | undefined, event: WebhookEvent): string | null {
+  if (typeof template !== 'string') return null;
+  const isText = (value: unknown): boolean =>
+    typeof value === 'number' || (typeof value === 'string' && value !== '');
+  const lacking = referencesIn(template).find(({ path }) => !isText(valueAt(event, path)));
+  if (lacking) throw new DomainError('REFERENCE_UNRESOLVED', `${lacking.token} must be text or a number.`);
+  const name = fill(template, event, 1) as string | number;
+  if (!/\p{Cc}/u.test(`${name}`)) return `${name}`;
+  throw new DomainError('INVALID_INPUT', `${template} must not hold a control character.`);
+}
+
+export function deliveryIdOf(
+  { deliveryId, signature }: Webhook['config'],
+  event: WebhookEvent,
+): string | null {
+  const id = deliveryId === null ? usualIdOf(signature, event) : fill(deliveryId, event, 1);
   if (id === undefined) return null;
   const text = typeof id === 'string' || typeof id === 'number' ? String(id) : '';
   if (text !== '' && text.length <= MAX_ID_LENGTH && !/\p{Cc}/u.test(text)) return text;
@@ -81,12 +100,18 @@ export function deliveryIdOf({ deliveryId }: Rules, event: WebhookEvent): string
 
 /** A number that JSON.parse may have rounded is refused, inside a longer text too. */
 function fill(template: Json, event: WebhookEvent, maxMib: number): Json {
-  throwFaults(
-    referencesIn(template).flatMap(
-      ({ path }) => findLossyJson(valueAt(event, path) ?? null, path.join('.')) ?? [],
-    ),
-  );
+  // A template may name a large value thousands of times, so each is looked through once.
+  const values = new Map(referencesIn(template).map(({ path }) => [valueAt(event, path) ?? null, path]));
+  throwFaults([...values].flatMap(([value, path]) => findLossyJson(value, path.join('.')) ?? []));
   return fillReferences(template, event, maxMib);
+}
+
+function faultsOfSignal({ signal = null, session = null, runId = null }: Rules): Fault[] {
+  if (session === '') return [invalid('session', 'It must not be empty.')];
+  if (signal === null) return runId === null ? [] : [invalid('runId', 'It does nothing without a signal.')];
+  if (!SIGNAL_NAME.test(signal)) return [invalid('signal', SIGNAL_NAME_RULE)];
+  if ((session === null) !== (runId === null)) return [];
+  return [invalid('signal', 'Say which run it is for, with either runId or session.')];
 }
 
 function faultsOfFilter(when: unknown): Fault[] {

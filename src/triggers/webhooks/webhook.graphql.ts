@@ -5,11 +5,11 @@ import { TriggerInput, TriggerType } from '../trigger.graphql.js';
 
 registerEnumType(SignatureScheme, {
   name: 'SignatureScheme',
-  description: "How a sender signs: GitHub's X-Hub-Signature-256, or Standard Webhooks.",
+  description: 'How a sender signs: as GitHub, Slack or Stripe does, or by Standard Webhooks.',
 });
 
 @ObjectType('Webhook', {
-  ...doc('Starts a run for each POST to its secret URL.'),
+  ...doc('Starts or signals a run for each POST to its secret URL.'),
   implements: () => TriggerType,
 })
 export class WebhookType extends TriggerType {}
@@ -21,7 +21,12 @@ export class WebhookSetInput extends TriggerInput {
   @Field(() => SignatureScheme, maybe('Refuses deliveries that are not signed this way.'))
   signature?: SignatureScheme | null;
 
-  @Field(() => String, maybe('What the sender signs with. One is made if there is none yet.'))
+  @Field(
+    () => String,
+    maybe(
+      'What the sender signs with. One is made if there is none yet, except for Slack and Stripe, which make their own.',
+    ),
+  )
   secret?: string | null;
 
   @Field(
@@ -38,6 +43,20 @@ export class WebhookSetInput extends TriggerInput {
     maybe('Where the id of a delivery is, such as "${body.id}", if not in the usual headers.'),
   )
   deliveryId?: string | null;
+
+  @Field(() => String, maybe('The session of a delivery, such as "${body.event.channel}".'))
+  session?: string | null;
+
+  @Field(
+    () => String,
+    maybe(
+      'Starts no run, and sends a signal of this name to the run that `runId` or `session` picks. The mapping gives its payload.',
+    ),
+  )
+  signal?: string | null;
+
+  @Field(() => String, maybe('Where the id of the run to signal is, such as "${body.metadata.run}".'))
+  runId?: string | null;
 
   @Field(() => Boolean, orElse(false, 'Makes a new URL. The old one stops working.'))
   rotateUrl?: boolean | null;

@@ -6,7 +6,7 @@ import { joinHeaders } from '../../platform/http/index.js';
 import { hasCode, MIB } from '../../platform/index.js';
 import type { RunError } from '../../runs/index.js';
 import { failedWith, FiringOutcome, type NewFiring } from '../firing.entity.js';
-import type { Webhook } from '../trigger.entity.js';
+import { SignatureScheme, type Webhook } from '../trigger.entity.js';
 import { TriggerSettings } from '../triggers.settings.js';
 import { DeliveriesService } from './deliveries.service.js';
 import { HOOKS_PATH } from './webhooks.service.js';
@@ -22,6 +22,7 @@ const STATUS: Record<string, number> = {
   LIMIT_EXCEEDED: 413,
   RATE_LIMITED: 429,
   QUEUE_FULL: 429,
+  TOO_MANY_SIGNALS: 429,
   TRIGGER_PAUSED: 503,
   KEY_REVOKED: 503,
 };
@@ -69,7 +70,11 @@ export class WebhooksController implements OnModuleInit {
 
   private async receive(request: HookRequest, reply: FastifyReply): Promise<FastifyReply> {
     const delivery = { headers: joinHeaders(request.headers), body: request.body ?? Buffer.alloc(0) };
-    return answer(reply, await this.deliveries.receive(this.admitted.get(request) as Webhook, delivery));
+    const webhook = this.admitted.get(request) as Webhook;
+    const { challenge, ...firing } = await this.deliveries.receive(webhook, delivery);
+    if (firing.error || webhook.config.signature !== SignatureScheme.SLACK) return answer(reply, firing);
+    // Slack takes only a 200 for a command, and would show its body to the person who typed it.
+    return reply.send(challenge && { challenge });
   }
 
   private async refuseIfTooLarge(
@@ -89,7 +94,7 @@ export class WebhooksController implements OnModuleInit {
 
 function answer(reply: FastifyReply, { outcome, runId = null, error }: NewFiring): FastifyReply {
   if (error) return refuse(reply, error);
-  return reply.status(outcome === FiringOutcome.STARTED ? 202 : 200).send({ outcome, runId });
+  return reply.status(outcome === FiringOutcome.FILTERED ? 200 : 202).send({ outcome, runId });
 }
 
 function refuse(reply: FastifyReply, { code, message }: RunError): FastifyReply {

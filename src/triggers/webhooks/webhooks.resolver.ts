@@ -43,4 +43,19 @@ export class WebhooksResolver {
   deliveryId(@Parent() { config }: Webhook): string | null {
     return config.deliveryId;
   }
+
+  @ResolveField(() => String, maybe('What picks the session of a delivery.'))
+  session(@Parent() { config }: Webhook): string | null {
+    return config.session ?? null;
+  }
+
+  @ResolveField(() => String, maybe('The signal that it sends. Null when it starts runs.'))
+  signal(@Parent() { config }: Webhook): string | null {
+    return config.signal ?? null;
+  }
+
+  @ResolveField(() => String, maybe('What picks the run to signal.'))
+  runId(@Parent() { config }: Webhook): string | null {
+    return config.runId ?? null;
+  }
 }

@@ -9,7 +9,7 @@ import { generateSecret } from '../signing-secret.js';
 import { secretNameOf, type Webhook } from '../trigger.entity.js';
 import { TriggersService, type Draft } from '../triggers.service.js';
 import { readRules } from './rules.js';
-import { checkSecret } from './signatures.js';
+import { checkSecret, isSendersSecret } from './signatures.js';
 import type { WebhookSetInput } from './webhook.graphql.js';
 
 export const HOOKS_PATH = '/hooks';
@@ -44,7 +44,10 @@ export class WebhooksService {
     const old = draft.earlier?.config ?? BLANK;
     const { signature = old.signature, mapping = old.mapping, when = old.when } = input;
     const { deliveryId = old.deliveryId, secret: given = null } = input;
-    const config = { signature, ...readRules({ mapping, when, deliveryId }) };
+    const { session = old.session ?? null, signal = old.signal ?? null, runId = old.runId ?? null } = input;
+    const config = { signature, ...readRules({ mapping, when, deliveryId, session, signal, runId }) };
+    if (session !== null && draft.base.workflow)
+      throw new DomainError('INVALID_INPUT', 'A workflow has no sessions.', { field: 'session' });
     if (given !== null && !signature)
       throw new DomainError('INVALID_INPUT', 'A secret does nothing without a signature scheme.', {
         field: 'signature',
@@ -52,7 +55,9 @@ export class WebhooksService {
     if (given !== null && signature) checkSecret(signature, given);
     await this.dispatches.check(caller, draft.base);
 
-    const made = given === null && signature && signature !== old.signature ? generateSecret() : null;
+    const isNewScheme = signature !== old.signature;
+    const made =
+      given === null && signature && isNewScheme && !isSendersSecret(signature) ? generateSecret() : null;
     const token = !draft.earlier || input.rotateUrl ? randomBytes(32).toString('base64url') : null;
     return this.database.transaction(async (tx) => {
       const webhook = await this.triggers.save(tx, caller, draft, {
@@ -61,7 +66,8 @@ export class WebhooksService {
       });
       const secret = given ?? made;
       if (secret) await this.secrets.put(tx, webhook.environment, secretNameOf(webhook), secret);
-      if (!signature) await this.secrets.remove(tx, webhook.environment, secretNameOf(webhook));
+      // Stripe gives its secret only once it has the URL, so a webhook may be without one for a while.
+      else if (isNewScheme) await this.secrets.remove(tx, webhook.environment, secretNameOf(webhook));
       return { webhook, path: token && `${HOOKS_PATH}/${token}`, secret: made };
     });
   }
