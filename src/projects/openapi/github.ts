@@ -19,6 +19,13 @@ export function asOctokitSends(description: Description, endpoint: Endpoint): En
   return { ...endpoint, spec: { ...endpoint.spec, parameters } };
 }
 
+/** The read of a path also lists the repository's root, when that path is empty. No part of an operation's path may be. */
+export function withRoot(endpoint: Endpoint): Endpoint[] {
+  const { id, path } = endpoint;
+  if (id !== 'repos/get-content') return [endpoint];
+  return [endpoint, { ...endpoint, id: `${id}/root`, path: path.replace('/{path}', '') }];
+}
+
 /** The same read at the address to which GitHub's own answers lead. Its query is GitHub's to choose, so it has no schema. */
 export function twinById({ operation }: Imported): Imported | undefined {
   const { method, path, effects, schema } = operation;

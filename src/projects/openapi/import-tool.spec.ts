@@ -114,3 +114,22 @@ it.each([
 ])('refuses what it cannot read: %#', (text, message) => {
   expect(() => imported(text, 'pets/create')).toThrow(message);
 });
+
+it("lets the read of a GitHub repository's contents list its root too", () => {
+  const parameters = [
+    { name: 'path', in: 'path', required: true, 'x-multi-segment': true, schema: { type: 'string' } },
+  ];
+  const text = changed((root) => {
+    root.info.title = 'GitHub v3 REST API';
+    root.paths = {
+      '/repos/{owner}/{repo}/contents/{path}': { get: { operationId: 'repos/get-content', parameters } },
+    };
+  });
+  const { operations } = imported(text, '*').spec;
+  expect(operations).toMatchObject({
+    'repos.get-content': { path: '/repos/{owner}/{repo}/contents/{path...}' },
+    'repos.get-content.root': { path: '/repos/{owner}/{repo}/contents' },
+    'repos.get-content.root.by-id': { path: '/repositories/{repository_id}/contents' },
+  });
+  expect(operations['repos.get-content.root'].schema.properties).not.toHaveProperty('path');
+});

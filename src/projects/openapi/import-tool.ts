@@ -6,7 +6,7 @@ import { shapeOf } from '../graph/routes.js';
 import { templateSites } from '../graph/sites.js';
 import { secretNamesIn } from '../graph/templates.js';
 import { listOf, textIn, type Description, type Endpoint } from './description.js';
-import { asOctokitSends, isGitHub, twinById } from './github.js';
+import { asOctokitSends, isGitHub, twinById, withRoot } from './github.js';
 import { importOperation, type Imported } from './operation.js';
 import { bearerOf, secretNameOf, signInOf } from './security.js';
 
@@ -127,7 +127,7 @@ function importOperations(
     }
   };
   const onGitHub = isGitHub(description);
-  for (const endpoint of picked) {
+  for (const endpoint of onGitHub ? picked.flatMap(withRoot) : picked) {
     attempt(nameOf(endpoint), () => {
       const own = description.serverOf(endpoint);
       if (own !== server)
