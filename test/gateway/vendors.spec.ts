@@ -285,6 +285,20 @@ describe("a vendor's own tool", () => {
     expect(vendor.seen).toEqual([]);
     expect((await run(['code_execution'], { usdPerUse: { code_execution: 0.03 } })).costUsd).toBe(0.03);
   });
+
+  it('is paid for when the model searches unasked', async () => {
+    const model = 'gpt-4o-search-preview';
+    const ask = (provider: object) =>
+      runGranted(pawl, raw(`pawl.output(send("/chat/completions", {"model": "${model}", "messages": []}))`), {
+        providers: { openai: providerOf('openai', provider) },
+        agent: { model: `openai/${model}` },
+        policy: BUDGET,
+      });
+    const usage = { prompt_tokens: 0, completion_tokens: 0 };
+    vendor.handle = (_, response) => void response.end(JSON.stringify({ choices: [], usage }));
+    expect((await ask({})).output).toMatch(/^PRICE_UNKNOWN.*usdPerUse.*web_search/s);
+    expect((await ask({ usdPerUse: { web_search: 0.025 } })).costUsd).toBe(0.025);
+  });
 });
 
 describe("Gemini's stream", () => {

@@ -9,7 +9,7 @@ import { forecastUsd } from './cost/bill.js';
 import { ENDPOINTS, postedIn, type Api, type Endpoint } from './endpoints.js';
 import { refusedHeaders } from './request/model-headers.js';
 import { apisOf, rootFor } from './request/model-paths.js';
-import { listOf, powersIn, type GrantedPower } from './vendor-powers.js';
+import { listOf, powersIn, withOwnSearch, type GrantedPower } from './vendor-powers.js';
 import { priceOfUse } from './cost/vendor-uses.js';
 
 /** A model of the caller's. `root` is undefined if its provider does not serve the request. */
@@ -43,8 +43,9 @@ export function evaluateModel(
   const refused = refusedHeaders(model.provider, request.headers);
   if (refused.length > 0)
     return deny('HEADER_NOT_ALLOWED', `The provider's passHeaders does not name ${refused.join(', ')}.`);
-  const powers = grantedPowers(authority, endpoint, request.args);
-  if (!Array.isArray(powers)) return powers;
+  const granted = grantedPowers(authority, endpoint, request.args);
+  if (!Array.isArray(granted)) return granted;
+  const powers = withOwnSearch(model.id, granted);
   const listed = endpoint.name === 'list' ? served.map((each) => each.model.id) : undefined;
   const permit: ModelPermit = { kind: 'model', model, endpoint, root, powers, listed };
   return findOtherModel(permit, request.args) ?? findUnpriced(authority, permit, request) ?? permit;

@@ -70,10 +70,17 @@ const BYTES = /^(file|file_data|image|audio|video)$/i;
 const HOLDS_MEDIA = /^(content|output|source|file|images?|mask|(image|file|audio|video|document)_url)$/i;
 /** What Anthropic has found, which the next turn has to send back. Its `url` is only a label. */
 const FOUND: unknown[] = ['web_search_result', 'web_fetch_result'];
+const SEARCHES_UNASKED = /\bgpt-.*-search-(preview|api)/;
 const A_LINK: Power = { what: 'a link to an image or a file, in place of its bytes', tool: 'links' };
 
 export const listOf = (value: Json | undefined): Json[] =>
   value === undefined || value === null ? [] : [value].flat();
+
+/** Some models search at every request. The grant of such a model names its search, which is billed like any other. */
+export function withOwnSearch(modelId: string, powers: GrantedPower[]): GrantedPower[] {
+  if (!SEARCHES_UNASKED.test(modelId) || powers.some(({ tool }) => tool === 'web_search')) return powers;
+  return [...powers, { what: `the search of ${modelId}`, tool: 'web_search', isUnlisted: true }];
+}
 
 export function powersIn(endpoint: Endpoint, body: JsonObject): Power[] {
   if (endpoint.api === 'gemini') return geminiPowersIn(body);
