@@ -85,6 +85,20 @@ export class Api {
     return answer.id ?? valueOf(answer);
   }
 
+  /** A file's content. The stream fails if the connection ends before all of it has come. */
+  async download(path: string): Promise<Readable> {
+    const { get } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
+    const sent = get(this.url + path, { headers: { authorization: this.authorization } });
+    const [response] = (await once(sent, 'response').catch((error: unknown) => {
+      throw this.unreachable(causeOf(error));
+    })) as [IncomingMessage];
+    sent.on('error', () => undefined);
+    if (response.statusCode === 200) return response;
+    const answer = parseAnswer(Buffer.concat(await response.toArray()));
+    if (answer?.errors) return valueOf(answer);
+    throw this.unreachable(`what answers there, with HTTP ${response.statusCode}, is not Pawl`);
+  }
+
   /** Throws the mutation's `userErrors`. */
   async mutate<Result extends Record<string, UserErrors>, Input>(
     mutation: Operation<Result, { input: Input }>,

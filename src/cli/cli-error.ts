@@ -15,6 +15,8 @@ export const EXIT = {
   usage: 2,
   /** The server cannot be reached, or does not accept the key. */
   connection: 3,
+  /** The run has not ended: it is suspended, or queued behind a turn that is. */
+  waiting: 4,
 } as const;
 
 export class CliError extends Error {

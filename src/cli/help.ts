@@ -6,7 +6,7 @@ import { color, plain } from './terminal.js';
 /** The sections of `pawl --help`, in the order in which a newcomer needs them. */
 const SECTIONS = {
   'Write and deploy:': 'init dev deploy pull agents dashboard',
-  'Run:': 'run logs runs cancel rerun approvals audit state workflows',
+  'Run:': 'run logs runs signal cancel rerun approvals audit state workflows',
   'Versions:': 'versions diff history stats promote canary withdraw rollback cancel-build archive restore',
   'Authority:': 'validate plan apply snapshots secrets tools',
   'Triggers:': 'schedules webhooks notifiers',

@@ -41,18 +41,23 @@ export async function readText(path: string): Promise<string> {
   return decodeText(bytes, path);
 }
 
-/** Reads a JSON object that is given inline, as `@file`, or as `@-` for stdin. */
+const refuse = (problem: string): CliError => CliError.of('INVALID_INPUT', problem, EXIT.usage);
+
 export async function readObject(given: string): Promise<object> {
+  const value = await readJson(given);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw refuse('The JSON must be an object.');
+}
+
+/** Reads JSON that is given inline, as `@file`, or as `@-` for stdin. */
+export async function readJson(given: string): Promise<unknown> {
   const text = given.startsWith('@') ? await readText(given.slice(1)) : given;
-  const refuse = (problem: string): CliError => CliError.of('INVALID_INPUT', problem, EXIT.usage);
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
     throw refuse(`This is not JSON: ${(error as Error).message}`);
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value))
-    throw refuse('The JSON must be an object.');
   const rounded = [...text.matchAll(/"(?:[^"\\]|\\.)*"|-?[\d.]+(?:[eE][-+]?\d+)?/g)].find(
     ([token]) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)),
   );

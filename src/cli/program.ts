@@ -19,6 +19,7 @@ import { addAuditCommands } from './runs/audit.js';
 import { addLogsCommand } from './runs/logs.js';
 import { addRunCommands } from './runs/run.js';
 import { addRunRecordCommands } from './runs/runs.js';
+import { addSignalCommand } from './runs/signal.js';
 import { addStateCommands } from './runs/state.js';
 import { addWorkflowCommands } from './runs/workflows.js';
 import type { Program } from './session.js';
@@ -39,6 +40,7 @@ const COMMANDS = [
   addRunCommands,
   addLogsCommand,
   addRunRecordCommands,
+  addSignalCommand,
   addApprovalCommands,
   addAuditCommands,
   addStateCommands,

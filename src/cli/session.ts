@@ -27,6 +27,10 @@ export class Session {
     this.environment = options.environment ?? (process.env.PAWL_ENVIRONMENT || undefined);
   }
 
+  get isJson(): boolean {
+    return this.options.json === true;
+  }
+
   /** A query that declares `$environment` gets this session's. */
   query<Result, Variables>(
     query: Operation<Result, Variables>,
@@ -55,7 +59,7 @@ export class Session {
 
   /** Shows a failure that the command outlives. */
   report(error: CliError): void {
-    printError(error, this.options.json === true);
+    printError(error, this.isJson);
   }
 
   /** Answers with a list: the items under --json, and otherwise a table with a column for each reader. */

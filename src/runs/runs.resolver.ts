@@ -139,6 +139,14 @@ export class RunsResolver {
   waitingFor(@Parent() run: RunSummary): Promise<string | null> {
     return this.attempts.waitingFor(run);
   }
+
+  @ResolveField(
+    () => RunType,
+    maybe("The run that has its session's turn, while this one is queued behind it."),
+  )
+  behind(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<Run | null> {
+    return this.service.findAhead(caller, run);
+  }
 }
 
 @Resolver(() => AgentType)

@@ -22,6 +22,7 @@ import {
 import { DomainError, type Json } from '../platform/index.js';
 import { Endings } from './attempts/endings.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
+import { FIND_UNDER_WAY } from './dispatch/session.store.js';
 import {
   AS_SUMMARY,
   restSignal,
@@ -118,6 +119,16 @@ export class RunsService {
       };
       return this.runs.find({ select: AS_SUMMARY, where, order: { id: 'DESC' }, take: limit });
     });
+  }
+
+  /** The run that has the turn in this one's session, while this one is queued behind it. */
+  async findAhead(
+    caller: Caller,
+    { agentId, session, waitsForSession, finishedAt }: RunSummary,
+  ): Promise<Run | null> {
+    if (!waitsForSession || finishedAt) return null;
+    const ahead = await this.database.row(FIND_UNDER_WAY, { agentId, session });
+    return ahead && this.find(caller, ahead.id);
   }
 
   /** Answers once the run has ended or is suspended. */

@@ -86,7 +86,7 @@ it('runs a workflow, names the approval that its step waits for, and goes on onc
       checkout: { steps: [{ id: 'pay', agent: 'payer' }], output: { value: '${steps.pay.output}' } },
     },
   });
-  const { printed, ended } = cli.spawn(['run', '--workflow', 'checkout']);
+  const { printed, ended } = cli.spawn(['run', '--workflow', 'checkout', '--max-wait', 'forever']);
   const [, id] = await until(() => /pawl approvals show (\S+)\n/.exec(printed.stderr));
   await decide(pawl, id!);
   expect(await ended).toMatchObject({ code: 0, stdout: '"paid"\n' });

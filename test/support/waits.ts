@@ -39,3 +39,12 @@ def code_of(work):
     except pawl.CallError as error:
         return error.code
 `;
+
+/** Gives a run the stream that a worker's death leaves: the last value replaces the two before it. */
+export async function emitRetraction(pawl: TestPawl, { id }: { id: string }) {
+  await pawl.sql(
+    `insert into pawl.run_events (run_id, position, value, bytes, replaces_from)
+     values ($1, 1, '"It is "', 8, null), ($1, 2, '"cold"', 6, null), ($1, 3, '" now"', 6, null), ($1, 4, '"warm"', 6, 2)`,
+    [id],
+  );
+}

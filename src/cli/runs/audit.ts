@@ -4,7 +4,7 @@ import { graphql } from '../graphql.js';
 import { readPages } from '../pages.js';
 import { Session, type Program } from '../session.js';
 import { during, timeOf } from '../terminal.js';
-import { readRun } from './run.js';
+import { readRun } from './run-record.js';
 
 interface Detail {
   status?: number | string;

@@ -5,7 +5,7 @@ import { CliError } from '../cli-error.js';
 import { graphql } from '../graphql.js';
 import { Session, type Program } from '../session.js';
 import { color, plain } from '../terminal.js';
-import { logOf, readRun } from './run.js';
+import { logOf, readRun } from './run-record.js';
 
 const LOG_TEXT = graphql(`query LogText($id: ID!) { run(id: $id) { logText } }`);
 const ENDING = graphql(`query Ending($id: ID!) { run(id: $id) { status error { code message } } }`);

@@ -14,6 +14,11 @@ export const COUNT_LINE = prepared(
   computed<{ runs: number }>('runs'),
 );
 
+export const FIND_UNDER_WAY = prepared(
+  `select id from ${IN_LINE} and not waits_for_session limit 1`,
+  columnsOf(RunRow, 'id'),
+);
+
 /** The first in line, unless one of the session's runs is under way. */
 export const ADMIT_NEXT = prepared(
   `update pawl.agent_runs set waits_for_session = false
