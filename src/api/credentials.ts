@@ -44,7 +44,12 @@ export function splitSession(
   return { cookie, proof: token.slice(half) };
 }
 
-/** Cookies ignore ports. The name does not, so two servers on one host keep a session each. */
-function cookieName({ origin = '' }: IncomingHttpHeaders): string {
-  return ['pawl_session', ...(/(?<=:)\d+$/.exec(origin) ?? [])].join('_');
+/**
+ * Cookies ignore ports. The name does not, so two servers on one host keep a session each. A page's GET has no
+ * `Origin`, and names its page in `Referer`.
+ */
+function cookieName({ origin, referer = '' }: IncomingHttpHeaders): string {
+  const page = origin ?? referer;
+  const port = URL.canParse(page) && new URL(page).port;
+  return port ? `pawl_session_${port}` : 'pawl_session';
 }
