@@ -18,5 +18,12 @@ export default defineConfig({
     reportCompressedSize: false,
     license: { fileName: 'LICENSES.md' },
   },
-  server: { proxy: { '/graphql': { target: server, ws: true }, '/session': server } },
+  server: {
+    proxy: {
+      '/graphql': { target: server, ws: true },
+      '/session': server,
+      '/files': server,
+      '/runs': server,
+    },
+  },
 });

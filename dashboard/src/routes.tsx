@@ -23,6 +23,7 @@ const PAGES: RouteObject[] = [
       route('code', () => import('./editor/editor.tab')),
       route('versions', () => import('./versions/versions.tab')),
       route('versions/:number', () => import('./versions/version.tab')),
+      route('state', () => import('./agents/state.tab')),
       route('history', () => import('./agents/history.tab')),
     ],
   },

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AxeResults } from 'axe-core';
 import type { Locator, Page } from 'playwright-core';
-import { press, see, useBrowser, write } from '../support/browser.js';
+import { pane, press, see, useBrowser, write } from '../support/browser.js';
 import { ROOT } from '../support/cli.js';
 import { succeeded } from '../support/client.js';
+import { deployDesk, DESK_SPECS } from '../support/desk-agent.js';
 import { saying, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
 import { until } from '../support/until.js';
@@ -22,11 +23,12 @@ pawl.call("tool.shop.refund", pawl.params)
 const END_TRANSITIONS =
   'document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())';
 let runId: string;
+let turns: string[];
 
 beforeAll(async () => {
-  const agents = { clerk: { tools: ['shop'] }, typist: { tools: ['shop'] } };
+  const agents = { clerk: { tools: ['shop'] }, typist: { tools: ['shop'] }, ...DESK_SPECS.agents };
   const workflows = { undo: { steps: [{ id: 'pay', uses: 'tool.shop.refund' }] } };
-  const tools = { shop: { type: 'mock', operations: { refund: {} } } };
+  const tools = { shop: { type: 'mock', operations: { refund: {} } }, ...DESK_SPECS.tools };
   await applyProject(pawl, projectOf({ agents, tools, workflows }));
   const agent = await pawl.deployed(saying('one'), 'clerk');
   await agent.run();
@@ -34,6 +36,9 @@ beforeAll(async () => {
   runId = (await agent.run({ order: 1 }, 'id')).id;
   await agent.run({ order: 2 });
   succeeded(await agent.deploy(saying('three'), { canary: { percent: 10 } }));
+  const desk = await deployDesk(pawl);
+  const turn = async (wait: boolean) => (await desk.dispatch({ session: 'user-42', wait })).run.id;
+  turns = [await turn(true), await turn(false)];
   await pawl.must('scheduleSet', { name: 'yearly', workflow: 'undo', cron: '0 9 1 1 *' });
   await pawl.must('secretSet', { name: 'TOKEN', value: 'not-a-real-token' });
   await pawl.withScopes(['READ']);
@@ -93,6 +98,29 @@ it("shows every page soundly in light, in dark and at a phone's width", async ()
   await expectSound(page, 'signing in');
 });
 
+it('shows waits, streams, files and state soundly, and the dialogs that act on them', async () => {
+  const page = await browser.open(pawl);
+  const dialogsByPath = {
+    [`runs/${turns[0]}`]: ['Answer', 'Send a signal', 'Denied'],
+    [`runs/${turns[1]}`]: [],
+    'agents/desk/state': ['cursor', 'Run'],
+    'agents/desk/state?session=user-42': [],
+  };
+  for (const [path, buttons] of Object.entries(dialogsByPath)) {
+    await page.goto(`${pawl.url}/dashboard/default/${path}`);
+    await expectSound(page, path);
+    for (const button of buttons) {
+      // A table draws only the rows near the screen.
+      if (button === 'Denied') await pane(page, 'Journal').scrollIntoViewIfNeeded();
+      await press(page, button);
+      await page.getByRole('dialog').waitFor();
+      await expectSound(page, button);
+      await page.keyboard.press('Escape');
+      await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    }
+  }
+});
+
 it('creates, deploys, runs, approves and rolls back by keyboard alone', async () => {
   const page = await browser.open(pawl);
   const { keyboard } = page;
@@ -147,8 +175,7 @@ it('creates, deploys, runs, approves and rolls back by keyboard alone', async ()
 
   await use(page.getByRole('link', { name: 'typist' }), 'Shift+Tab');
   await reach(page.getByRole('tab', { name: 'Overview' }));
-  await keyboard.press('ArrowLeft');
-  await keyboard.press('ArrowLeft');
+  for (const _ of ['History', 'State', 'Versions']) await keyboard.press('ArrowLeft');
   await page.waitForURL('**/versions');
   await focusLandsOn(page.getByRole('tab', { name: 'Versions' }));
   await use(button('Roll back'));

@@ -62,7 +62,7 @@ it('takes an agent from creation through a failed deploy, a run, an approval and
   await page.getByLabel('Partial').check();
   await page.getByLabel('Amount').fill('12.50');
   await confirm(page, 'Start the run');
-  await see(page, 'Needs approval');
+  await see(pane(page, 'Waiting for'), 'A decision on a call');
   await see(pane(page, 'Log'), 'Refunding 1042');
   await applyProject(server, projectOf({ ...grants, agents: {} }));
 

@@ -4,7 +4,7 @@ import type { ReactElement } from 'react';
 import { Outlet, useLocation, useNavigate, useParams } from 'react-router';
 import type { ParamsSchema } from '../../../src/versions/params/field';
 import { useData } from '../api/hooks';
-import { openRunForm } from '../runs/open-run-form';
+import { openRunForm } from '../runs/form/open-run-form';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
 import { Page } from '../ui/layout';
@@ -14,7 +14,7 @@ import { openArchive, openDelete, openRestore } from './agent.actions';
 import { AGENT, refOf, type Agent } from './current-agent';
 import { Serving } from './serving';
 
-const TABS = { overview: 'Overview', code: 'Code', versions: 'Versions', history: 'History' };
+const TABS = { overview: 'Overview', code: 'Code', versions: 'Versions', state: 'State', history: 'History' };
 
 export default function AgentPage(): ReactElement {
   const { name = '' } = useParams();

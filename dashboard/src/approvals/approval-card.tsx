@@ -8,11 +8,14 @@ import { JsonField } from '../ui/json-field';
 import { Pane } from '../ui/layout';
 import { Dim } from '../ui/text';
 import { Time } from '../ui/time';
+import { openAnswer } from './answer-form';
 
 export const APPROVAL = graphql(`
   fragment Approval on Approval {
     id
+    kind
     uses
+    fields
     arguments
     description
     allowedDecisions
@@ -35,13 +38,14 @@ const DECIDE = graphql(`
 
 const DECISIONS = ['APPROVE', 'EDIT', 'REJECT'] as const;
 
-/** A call that waits for a person, with the whole of its arguments. */
+/** What waits for a person: a question, or a call with the whole of its arguments. */
 export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: ReactNode }): ReactElement {
-  const { id, uses, description, allowedDecisions, createdAt, expiresAt } = approval;
+  const { id, uses, description, createdAt, expiresAt } = approval;
+  const isQuestion = approval.kind === 'QUESTION';
   return (
     <Pane
-      title={uses}
-      label={`${uses}, approval ${shortId(id)}`}
+      title={isQuestion ? 'Question' : uses}
+      label={isQuestion ? `Question ${shortId(id)}` : `${uses}, approval ${shortId(id)}`}
       actions={
         <Dim>
           {asker ?? 'Asked'} <Time at={createdAt} />
@@ -56,9 +60,17 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
       <Box px={14} pt="sm">
         <Description text={description} />
       </Box>
+      {isQuestion ? <QuestionActions question={approval} /> : <Call approval={approval} />}
+    </Pane>
+  );
+}
+
+function Call({ approval }: { approval: Approval }): ReactElement {
+  return (
+    <>
       <JsonView label="Arguments" text={pretty(approval.arguments)} maxHeight="none" />
       <Group gap="xs" px={14} pb="sm">
-        {DECISIONS.filter((decision) => allowedDecisions.includes(decision)).map((decision) => (
+        {DECISIONS.filter((decision) => approval.allowedDecisions.includes(decision)).map((decision) => (
           <ScopedButton
             key={decision}
             needs="APPROVE"
@@ -70,17 +82,50 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
           </ScopedButton>
         ))}
       </Group>
-    </Pane>
+    </>
   );
 }
 
 /** Each header that the call passes on, such as the account that it acts in, has a line of its own. */
 function Description({ text }: { text: string }): ReactElement {
   return (
-    <Text size="sm" style={{ whiteSpace: 'pre-line', overflowWrap: 'anywhere' }}>
+    <Text size="sm" className="prose">
       {text}
     </Text>
   );
+}
+
+function QuestionActions({ question }: { question: Approval }): ReactElement {
+  return (
+    <Group gap="xs" px={14} py="sm">
+      <ScopedButton needs="APPROVE" size="xs" onClick={() => openAnswer(question)}>
+        Answer
+      </ScopedButton>
+      <ScopedButton needs="APPROVE" size="xs" variant="default" onClick={() => openDecline(question)}>
+        Decline
+      </ScopedButton>
+    </Group>
+  );
+}
+
+function openDecline({ id, description }: Approval): void {
+  openAction({
+    title: 'Decline the question',
+    about: <span className="prose">{description}</span>,
+    fields: (
+      <TextInput
+        name="comment"
+        label="Comment"
+        description="The agent gets it, in an error."
+        data-autofocus
+      />
+    ),
+    confirm: 'Decline',
+    danger: true,
+    mutation: DECIDE,
+    input: (answers) => ({ id, decision: 'REJECT' as const, comment: answers.optional('comment') }),
+    done: 'The question was declined.',
+  });
 }
 
 const VERBS = { APPROVE: 'Approve', EDIT: 'Approve with edits', REJECT: 'Reject' };

@@ -28,6 +28,7 @@ const APPROVALS = graphql(
           ...Approval
           status
           decidedBy
+          answer
           run @include(if: $canRead) {
             id
             workflow
@@ -52,7 +53,7 @@ export default function ApprovalsPage(): ReactElement {
   return (
     <Page
       title="Approvals"
-      about="A run that asks for one is suspended, and resumes on the version and snapshot that it started with."
+      about="Calls and questions that wait for a person. Their run is suspended, and resumes on the version and snapshot that it started with."
     >
       <Tabs value={view ?? 'waiting'} onChange={setView} keepMounted={false}>
         <Tabs.List mb="md">
@@ -95,7 +96,8 @@ function Waiting(): ReactElement {
           approvals.length === 0 ? (
             <Pane>
               <Empty icon={Inbox} title="Nothing is waiting">
-                A call that its policy holds for a person shows up here, with its exact arguments.
+                A call that its policy holds for a person shows up here, with its exact arguments. So does an
+                agent's question.
               </Empty>
             </Pane>
           ) : (
@@ -119,11 +121,20 @@ function All(): ReactElement {
   const pages = usePages(APPROVALS, { environment, canRead: can('READ') }, ({ approvals }) => approvals);
   const columns: Column<Approval>[] = [
     {
-      title: 'Call',
+      title: 'Call or question',
       look: 'mono',
-      cell: ({ uses, run }) => (run ? <RowLink to={to('runs', run.id)}>{uses}</RowLink> : uses),
+      cell: ({ kind, uses, description, run }) => {
+        const asked = kind === 'QUESTION' ? description : uses;
+        return run ? <RowLink to={to('runs', run.id)}>{asked}</RowLink> : asked;
+      },
     },
-    { title: 'Arguments', look: 'dim', from: 'md', cell: (approval) => summary(approval.arguments) },
+    {
+      title: 'Arguments or answer',
+      look: 'dim',
+      from: 'md',
+      cell: (approval) =>
+        summary(approval.kind === 'QUESTION' ? (approval.answer ?? '') : approval.arguments),
+    },
     { title: 'Status', width: 130, cell: ({ status }) => <Status of={status} /> },
     actorColumn('Decided by', ({ decidedBy }) => decidedBy),
     timeColumn('Asked', ({ createdAt }) => createdAt, 'xs'),

@@ -45,6 +45,8 @@ const RUNS = graphql(
       $agent: String
       $version: Int
       $workflow: String
+      $session: String
+      $parentId: ID
       $status: RunStatus
       $after: String
     ) {
@@ -53,6 +55,8 @@ const RUNS = graphql(
         agent: $agent
         versionNumber: $version
         workflow: $workflow
+        session: $session
+        parentId: $parentId
         status: $status
         after: $after
       ) {
@@ -107,26 +111,38 @@ export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   timeColumn('Started', ({ createdAt }) => createdAt, 'xs'),
 ];
 
+/** A filter that a link has set. */
+function Chosen({ label, onClear }: { label: string; onClear: () => void }): ReactElement {
+  return (
+    <Badge
+      size="lg"
+      pr={2}
+      rightSection={<CloseButton size="xs" aria-label="Show all runs" onClick={onClear} />}
+    >
+      {label}
+    </Badge>
+  );
+}
+
 export function RunList({ agent }: { agent: string | null }): ReactElement {
   const { environment, to } = useViewer();
   const [status, setStatus] = useFilter<RunStatus>('status');
   const [workflow, setWorkflow] = useFilter('workflow');
   const [typedVersion, setVersion] = useFilter('version');
   const version = (agent && Number(typedVersion)) || null;
-  const pages = usePages(RUNS, { environment, agent, version, status, workflow }, ({ runs }) => runs);
+  const [typedSession, setSession] = useFilter('session');
+  const session = (agent && typedSession) || null;
+  const [parentId, setParent] = useFilter('parent');
+  const pages = usePages(
+    RUNS,
+    { environment, agent, version, status, workflow, session, parentId },
+    ({ runs }) => runs,
+  );
   const filters = (
     <Group gap="xs">
-      {workflow && (
-        <Badge
-          size="lg"
-          pr={2}
-          rightSection={
-            <CloseButton size="xs" aria-label="Show all runs" onClick={() => setWorkflow(null)} />
-          }
-        >
-          {workflow}
-        </Badge>
-      )}
+      {workflow && <Chosen label={workflow} onClear={() => setWorkflow(null)} />}
+      {session && <Chosen label={`Session ${session}`} onClear={() => setSession(null)} />}
+      {parentId && <Chosen label={`Children of ${shortId(parentId)}`} onClear={() => setParent(null)} />}
       {agent && (
         <NumberInput
           size="xs"
@@ -163,7 +179,7 @@ export function RunList({ agent }: { agent: string | null }): ReactElement {
         keyOf={({ id }) => id}
         columns={runColumns(to)}
         empty={
-          status || workflow || version ? (
+          status || workflow || version || session || parentId ? (
             <Empty icon={Play} title="No run matches" />
           ) : (
             <Empty icon={Play} title="No runs yet">

@@ -13,19 +13,24 @@ import { Facts, Page, Pane } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { Loaded, NotFound } from '../ui/states';
 import { Status } from '../ui/status';
-import { Mono, TextLink } from '../ui/text';
+import { Dim, Mono, TextLink } from '../ui/text';
 import { Time } from '../ui/time';
-import { Journal } from './journal';
+import { Journal } from './parts/journal';
+import { RunFiles } from './parts/run-files';
+import { RunLog } from './parts/run-log';
+import { RunStream } from './parts/run-stream';
+import { RunWaits, WAITS } from './parts/run-waits';
 import { RUN_ROW, runColumns } from './run-list';
-import { RunLog } from './run-log';
-import { openCancel, openRunAgain } from './run.actions';
+import { openCancel, openRunAgain, openSignal } from './run.actions';
 
 const RUN = graphql(
   `
     query Run($id: ID!) {
       run(id: $id) {
         ...RunRow
+        ...Waits
         environment
+        session
         attempt
         params
         output
@@ -46,7 +51,7 @@ const RUN = graphql(
       }
     }
   `,
-  [RUN_ROW, APPROVAL],
+  [RUN_ROW, WAITS, APPROVAL],
 );
 const RUN_UPDATES = graphql(`
   subscription RunUpdates($id: ID!) {
@@ -56,6 +61,9 @@ const RUN_UPDATES = graphql(`
   }
 `);
 type Run = NonNullable<ResultOf<typeof RUN>['run']>;
+
+/** As many as `Run.children` gives. */
+const MAX_LISTED_CHILDREN = 1000;
 
 export default function RunPage(): ReactElement {
   const { id = '' } = useParams();
@@ -94,6 +102,11 @@ function RunDetail({ run }: { run: Run }): ReactElement {
       }
       actions={
         <>
+          {!finishedAt && run.agent && (
+            <ScopedButton needs="RUN" variant="default" onClick={() => openSignal(id)}>
+              Send a signal
+            </ScopedButton>
+          )}
           {!finishedAt && (
             <ScopedButton needs="RUN" variant="default" onClick={() => openCancel(id)}>
               Cancel the run
@@ -125,6 +138,7 @@ function RunDetail({ run }: { run: Run }): ReactElement {
           {run.waitingFor}
         </Alert>
       )}
+      <RunWaits run={run} />
       {run.pendingApprovals.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} />
       ))}
@@ -132,8 +146,19 @@ function RunDetail({ run }: { run: Run }): ReactElement {
         <JsonPane title="Params" value={run.params} />
         {status === 'SUCCEEDED' && <JsonPane title="Output" value={run.output} />}
       </SimpleGrid>
+      <RunStream id={id} />
+      <RunFiles id={id} />
       {run.children.length > 0 && (
-        <Pane title="Steps">
+        <Pane
+          title={run.agent ? 'Children' : 'Steps'}
+          actions={
+            run.children.length >= MAX_LISTED_CHILDREN && (
+              <Dim>
+                These are the first. <TextLink to={`${to('runs')}?parent=${id}`}>See all</TextLink>
+              </Dim>
+            )
+          }
+        >
           <Rows rows={run.children} keyOf={(child) => child.id} columns={runColumns(to)} />
         </Pane>
       )}
@@ -145,16 +170,19 @@ function RunDetail({ run }: { run: Run }): ReactElement {
 
 function RunFacts({ run }: { run: Run }): ReactElement {
   const { to } = useViewer();
-  const { agent, version, snapshot, parent } = run;
+  const { agent, version, snapshot, parent, session, step } = run;
   return (
     <Pane>
       <Facts
         of={{
           Agent: agent && <TextLink to={to('agents', agent.name)}>{agent.name}</TextLink>,
-          Workflow: parent ? (
-            <TextLink to={to('runs', parent.id)}>{run.workflow ?? shortId(parent.id)}</TextLink>
-          ) : (
-            run.workflow
+          Workflow:
+            parent && step ? <TextLink to={to('runs', parent.id)}>{run.workflow}</TextLink> : run.workflow,
+          Parent: parent && !step && <TextLink to={to('runs', parent.id)}>{shortId(parent.id)}</TextLink>,
+          Session: agent && session && (
+            <TextLink to={`${to('agents', agent.name, 'state')}?session=${encodeURIComponent(session)}`}>
+              {session}
+            </TextLink>
           ),
           Version:
             agent &&

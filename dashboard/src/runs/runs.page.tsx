@@ -6,7 +6,7 @@ import { RunCharts } from './run-charts';
 import { RunList } from './run-list';
 
 export default function RunsPage(): ReactElement {
-  const [agent, setAgent] = useFilter('agent', 'version', 'workflow');
+  const [agent, setAgent] = useFilter('agent', 'version', 'workflow', 'session');
   return (
     <Page title="Runs" actions={<AgentSelect value={agent} onChange={setAgent} />}>
       <RunCharts agent={agent} />

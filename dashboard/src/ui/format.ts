@@ -28,13 +28,20 @@ export function dollars(usd: number): string {
   return usd.toLocaleString('en', { style: 'currency', currency: 'USD', ...digits });
 }
 
+export function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 3);
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
+}
+
 export function duration(ms: number | null): string {
   if (ms === null) return NONE;
   if (ms < 999.5) return `${Math.round(ms)} ms`;
   if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
 }
 
 export function between(start: string | null, end: string | null): string {

@@ -1,5 +1,5 @@
 import { Badge, Loader, type MantineColor } from '@mantine/core';
-import { Ban, Bird, Check, CircleDot, Clock, Hand, Minus, X, type LucideIcon } from 'lucide-react';
+import { Ban, Bird, Check, CircleDot, Clock, Minus, Pause, X, type LucideIcon } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { sentence } from './format';
 
@@ -15,13 +15,14 @@ const LOOKS: Record<string, Look> = {
   PENDING: WAITING,
   RUNNING: BUSY,
   BUILDING: BUSY,
-  SUSPENDED: ['yellow', Hand, 'Needs approval'],
+  SUSPENDED: ['yellow', Pause, 'Waiting'],
   SUCCEEDED: GOOD,
   STARTED: GOOD,
   SIGNALLED: GOOD,
   DELIVERED: GOOD,
   APPROVED: GOOD,
   EDITED: GOOD,
+  ANSWERED: GOOD,
   PROMOTED: GOOD,
   FAILED: BAD,
   DENIED: BAD,

@@ -1,4 +1,5 @@
 import { Group, NumberInput, TextInput } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
 import type { AgentRef } from '../agents/current-agent';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
@@ -6,6 +7,7 @@ import { openAction } from '../ui/action';
 const ROLLBACK = graphql(`
   mutation Rollback($input: AgentRollbackInput!) {
     agentRollback(input: $input) {
+      warnings
       userErrors {
         code
         message
@@ -54,7 +56,7 @@ export function openRollback(ref: AgentRef, versionNumber: number): void {
   openAction({
     title: `Roll back to v${versionNumber}`,
     about:
-      'New runs use it at once. Runs under way keep their version, and no build in flight can undo this.',
+      "New runs use it at once. Runs under way keep their version, and no build in flight can undo this. It does not undo what later versions wrote to the agent's state.",
     fields: reason,
     confirm: 'Roll back',
     mutation: ROLLBACK,
@@ -65,6 +67,9 @@ export function openRollback(ref: AgentRef, versionNumber: number): void {
       force: answers.checked('force'),
     }),
     done: `${ref.agent} is serving v${versionNumber}.`,
+    after: ({ warnings }) => {
+      for (const message of warnings) notifications.show({ color: 'yellow', message, autoClose: false });
+    },
   });
 }
 

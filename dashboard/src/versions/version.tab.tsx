@@ -20,6 +20,7 @@ import { FaultList } from './fault-list';
 import { Stages } from './stages';
 import { useBuild } from './use-build';
 import { VERSION, VersionActions, VersionBadges } from './version-summary';
+import { VersionWarnings } from './version-warnings';
 
 const ONE_VERSION = graphql(
   `
@@ -28,6 +29,12 @@ const ONE_VERSION = graphql(
         version(number: $number) {
           ...VersionSummary
           finishedAt
+          warnings {
+            code
+            message
+            file
+            line
+          }
           packages {
             name
             version
@@ -107,6 +114,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
           />
         )}
       </Pane>
+      <VersionWarnings warnings={version.warnings} />
       {canary && <CanaryProgress canary={canary} />}
       {isBuilt && changes}
       <Problem error={error} />

@@ -1,4 +1,4 @@
-import type { ParamField, Scalar } from '../../../src/versions/params/field.js';
+import type { ParamField, Scalar } from '../../../../src/versions/params/field.js';
 
 /** A field that is marked `json` is typed as text, and sent as the value that the text stands for. */
 export type FormField = ParamField & { json?: boolean };

@@ -1,11 +1,12 @@
 import { Button, Text } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { graphql } from '../api/graphql';
-import { useStream } from '../api/hooks';
-import { LogView } from '../code/log-view';
-import { SMALL } from '../ui/action';
-import { Pane } from '../ui/layout';
-import { Problem } from '../ui/states';
+import { save } from '../../api/files';
+import { graphql } from '../../api/graphql';
+import { useStream } from '../../api/hooks';
+import { LogView } from '../../code/log-view';
+import { SMALL } from '../../ui/action';
+import { Pane } from '../../ui/layout';
+import { Problem } from '../../ui/states';
 
 const RUN_LOGS = graphql(`
   subscription RunLogs($id: ID!) {
@@ -14,12 +15,6 @@ const RUN_LOGS = graphql(`
     }
   }
 `);
-
-function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
 
 export function RunLog({ id }: { id: string }): ReactElement {
   const {
@@ -32,7 +27,7 @@ export function RunLog({ id }: { id: string }): ReactElement {
       title="Log"
       actions={
         text && (
-          <Button {...SMALL} onClick={() => download(`${id}.log`, text)}>
+          <Button {...SMALL} onClick={() => save(`${id}.log`, new Blob([text], { type: 'text/plain' }))}>
             Download
           </Button>
         )

@@ -1,5 +1,5 @@
 import { modals } from '@mantine/modals';
-import { reportFailure } from '../ui/action';
+import { reportFailure } from '../../ui/action';
 import type { RunTarget } from './run-form';
 import type { FormField } from './schema-fields';
 

@@ -1,5 +1,7 @@
+import { TextInput } from '@mantine/core';
 import { graphql, type RunStatus } from '../api/graphql';
 import { openAction } from '../ui/action';
+import { JsonField } from '../ui/json-field';
 
 const CANCEL = graphql(`
   mutation RunCancel($input: RunCancelInput!) {
@@ -24,6 +26,52 @@ const REPEAT = graphql(`
     }
   }
 `);
+const SIGNAL = graphql(`
+  mutation RunSignal($input: RunSignalInput!) {
+    runSignal(input: $input) {
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+export function openSignal(id: string, name = ''): void {
+  // One dialog sends one signal, even if an answer is lost and it is sent again.
+  const idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join('-');
+  openAction({
+    title: 'Send a signal',
+    about: 'The run takes it at its next wait for this name. One that comes early is kept.',
+    fields: (
+      <>
+        <TextInput
+          name="name"
+          label="Name"
+          defaultValue={name}
+          required
+          data-autofocus={!name || undefined}
+        />
+        <JsonField
+          name="payload"
+          label="Payload"
+          description="Any JSON, which the wait returns."
+          placeholder="null"
+          data-autofocus
+        />
+      </>
+    ),
+    confirm: 'Send',
+    mutation: SIGNAL,
+    input: (answers) => ({
+      id,
+      name: answers.text('name'),
+      payload: answers.json('payload'),
+      idempotencyKey,
+    }),
+    done: 'The signal was sent.',
+  });
+}
 
 export function openCancel(id: string): void {
   openAction({

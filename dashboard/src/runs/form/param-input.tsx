@@ -1,8 +1,9 @@
 import { Checkbox, NativeSelect, Textarea, TextInput } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import type { Scalar } from '../../../src/versions/params/field';
-import { todayUtc } from '../../../src/versions/params/resolve';
-import { JsonField } from '../ui/json-field';
+import type { Scalar } from '../../../../src/versions/params/field';
+import { todayUtc } from '../../../../src/versions/params/resolve';
+import { JsonField } from '../../ui/json-field';
+import { FileField } from './file-field';
 import type { FormField } from './schema-fields';
 
 interface ParamInputProps {
@@ -23,6 +24,8 @@ export function ParamInput({ field, given, onChange, ...rest }: ParamInputProps)
   const fallback = type === 'date' && field.default === 'today' ? todayUtc() : (field.default ?? '');
   const value = given ?? fallback;
   const common = { ...rest, label: field.label, description: field.help, 'data-autofocus': true };
+
+  if (type === 'file') return <FileField {...common} value={`${value}`} onChange={onChange} />;
 
   if (type === 'boolean' && typeof fallback === 'boolean')
     return (
