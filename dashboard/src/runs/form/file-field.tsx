@@ -35,6 +35,7 @@ export function FileField({ value, onChange, error, ...rest }: FileFieldProps): 
       value={chosen?.file ?? null}
       onChange={choose}
       placeholder={value && value !== NOT_UPLOADED ? `Uploaded as ${value}` : 'Choose a file'}
+      styles={{ placeholder: { color: 'var(--mantine-color-dimmed)' } }}
       clearable
       clearButtonProps={{ 'aria-label': 'Remove the file' }}
       leftSection={sending.isPending ? <Loader size={14} aria-label="Uploading" /> : <Paperclip size={14} />}
