@@ -86,7 +86,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
       >
         <Tabs.List mb="md">
           {Object.entries(TABS).map(([value, label]) => (
-            <Tabs.Tab key={value} value={value} fw={500}>
+            <Tabs.Tab key={value} value={value} fw={500} px={{ base: 10, xs: 'md' }}>
               {label}
             </Tabs.Tab>
           ))}
