@@ -3,6 +3,7 @@ import { NotifierFormat } from '../../src/triggers/notifications/notifier.entity
 import { LOOPBACK, useRecordingServer } from '../support/gateway.js';
 import { jobsDone } from '../support/jobs.js';
 import { saying, usePawl } from '../support/pawl.js';
+import { applyProject, projectOf } from '../support/project.js';
 import { until } from '../support/until.js';
 
 const MARKUP = '<!channel> @everyone <@1> *now* [here](https://example.com) <at>Ada</at>';
@@ -24,6 +25,23 @@ it('tells of a success only a notifier that asks, with a link to the run', async
   expect(data).toEqual({ environment: 'default', runId: id, agent: agent.name, workflow: null });
   await jobsDone(pawl);
   expect(receiver.lines()).toEqual(['POST /eager']);
+});
+
+it("tells of a child's failure that its parent ignores, and not of a child's success", async () => {
+  await pawl.deployed({ 'agent.py': 'import pawl\nassert pawl.params["ok"]' }, 'child');
+  const parent = await pawl.deployed(
+    { 'agent.py': 'import pawl\nfor ok in True, False:\n  pawl.start("child", {"ok": ok})' },
+    'parent',
+  );
+  await applyProject(pawl, projectOf({ agents: { parent: { agents: ['child'] }, child: {} } }));
+  await notifier('ends', { events: ['RUN_SUCCEEDED', 'RUN_FAILED'] });
+  await parent.run();
+  await until(() => receiver.seen.some(({ json }) => json.data.agent === 'parent'));
+  await jobsDone(pawl);
+  expect(receiver.seen.map(({ json }) => json.text).sort()).toEqual([
+    'A run of child failed: AGENT_ERROR.',
+    'A run of parent succeeded.',
+  ]);
 });
 
 it("tells each chat of a question, in which an agent's words stay text, and a callback stays secret", async () => {

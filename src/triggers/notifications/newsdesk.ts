@@ -4,7 +4,6 @@ import { CHORES, Queue, type Topic } from '../../platform/queue/index.js';
 import {
   ApprovalRequested,
   ApprovalsService,
-  maskCallbacks,
   RunEnded,
   RunsService,
   RunStatus,
@@ -100,8 +99,8 @@ export class Newsdesk implements OnModuleInit {
 
   private async runEnded(runId: string): Promise<Report | null> {
     const run = await this.runs.loadSummary(runId);
-    // A family's end is reported once, as that of its first run.
-    if (!run || run.parentId) return null;
+    // A step's end is reported once, as its workflow's. A parent may never ask whether another child failed.
+    if (!run || run.step !== null || (run.parentId && !run.error)) return null;
     const { error } = run;
     return error
       ? this.ofRun(run, NotificationEvent.RUN_FAILED, `failed: ${error.code}`, { error })
