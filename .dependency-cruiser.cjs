@@ -14,7 +14,8 @@ const MODULES = {
   runs: ['versions', 'snapshots', 'flags'],
   gateway: ['runs', 'sandbox'],
   execution: ['gateway', 'builds'],
-  releases: ['builds', 'runs'],
+  rehearsals: ['execution'],
+  releases: ['rehearsals'],
   retention: ['builds', 'runs'],
   stats: ['runs'],
   operations: ['runs'],
@@ -54,6 +55,16 @@ module.exports = {
       severity: 'error',
       from: { path: '^src/sandbox/', pathNot: '^src/sandbox/(bubblewrap/|sandbox\\.module\\.ts)' },
       to: { path: '^src/sandbox/bubblewrap/', pathNot: '/diagnosis\\.ts$' },
+    },
+    {
+      name: 'a-rehearsal-cannot-send',
+      comment: 'It may name the types of what sends, writes or waits, and run none of it.',
+      severity: 'error',
+      from: { path: '^src/gateway/rehearsal/' },
+      to: {
+        path: '^src/(platform/(http|database|queue)/|gateway/(attempt/(attempt|calls|sender|member-calls|vigil)|(members|tools|models|auth|postgres|secrets)/))',
+        dependencyTypesNot: ['type-only'],
+      },
     },
     {
       name: 'no-cycles',

@@ -27,6 +27,7 @@ import versionProjects from './88-version-projects.js';
 import agentDeletion from './89-agent-deletion.js';
 import limitedKeys from './90-limited-keys.js';
 import chatNotifiers from './91-chat-notifiers.js';
+import rehearsals from './95-rehearsals.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -59,4 +60,5 @@ export const MIGRATIONS = [
   agentDeletion,
   limitedKeys,
   chatNotifiers,
+  rehearsals,
 ];

@@ -7,6 +7,7 @@ import { gateway } from './gateway/index.js';
 import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
+import { rehearsals } from './rehearsals/index.js';
 import { releases } from './releases/index.js';
 import { retention } from './retention/index.js';
 import { approvals, events, files, journal, revocations, runs, state, waits } from './runs/index.js';
@@ -33,6 +34,7 @@ export const FEATURES: Feature[] = [
   revocations,
   gateway,
   execution,
+  rehearsals,
   releases,
   stats,
   retention,

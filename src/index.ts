@@ -101,6 +101,7 @@ export {
   SnapshotsService,
   type Plan,
 } from './snapshots/index.js';
+export { RehearsalsService, Verdict } from './rehearsals/index.js';
 export { Interval, StatsService } from './stats/index.js';
 export {
   DeliveriesService,

@@ -85,7 +85,7 @@ const firstRuns: Row = {
         await warmUp(() => pawl.runChecked(agent, workload));
         let edit = 0;
         const firstRun = async (): Promise<number> => {
-          succeeded(await agent.deploy(filesOf(workload, ++edit)));
+          succeeded(await agent.deploy(filesOf(workload, ++edit), { rehearse: false }));
           await delay(PAUSE_MS);
           return time(() => pawl.runChecked(agent, workload));
         };

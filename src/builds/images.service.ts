@@ -69,6 +69,17 @@ export class ImagesService {
     });
   }
 
+  /** The script that starts an image. Null if this machine cannot have it without a build. */
+  async scriptOf({
+    runtime,
+    imageRef,
+  }: Pick<Version, 'runtime' | 'imageRef'>): Promise<{ entry: string; text: string } | null> {
+    const image = await this.unpack(runtime, imageRef);
+    if (!image) return null;
+    const { entry, code } = image;
+    return { entry, text: await readFile(join(await this.archives.unpack(code.digest), entry), 'utf8') };
+  }
+
   private async openOrBuild(
     key: string,
     runtime: Runtime,

@@ -7,7 +7,8 @@ import { color, plain } from './terminal.js';
 const SECTIONS = {
   'Write and deploy:': 'init dev deploy pull agents dashboard',
   'Run:': 'run logs runs signal cancel rerun approvals audit state workflows',
-  'Versions:': 'versions diff history stats promote canary withdraw rollback cancel-build archive restore',
+  'Versions:':
+    'versions diff history stats rehearse promote canary withdraw rollback cancel-build archive restore',
   'Authority:': 'validate plan apply snapshots secrets tools',
   'Triggers:': 'schedules webhooks notifiers',
   'Access:': 'login logout whoami keys environments changes',

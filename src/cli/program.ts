@@ -30,6 +30,7 @@ import { addCanaryCommand } from './versions/canary.js';
 import { addDiffCommand } from './versions/diff.js';
 import { addHistoryCommands } from './versions/history.js';
 import { addPromoteCommand } from './versions/promote.js';
+import { addRehearseCommand } from './versions/rehearse.js';
 import { addReleaseCommands } from './versions/releases.js';
 
 // Each of these files imports what is heavy only inside its actions, so that --help is quick.
@@ -47,6 +48,7 @@ const COMMANDS = [
   addToolCommands,
   addHistoryCommands,
   addDiffCommand,
+  addRehearseCommand,
   addPromoteCommand,
   addReleaseCommands,
   addCanaryCommand,

@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { ImagesService, type Image } from '../builds/index.js';
-import { agentVariables, Gateway, networkOf, type Assignment, type Attempt } from '../gateway/index.js';
+import {
+  agentVariables,
+  Gateway,
+  networkOf,
+  type Assignment,
+  type Host,
+  type Part,
+  type Performance,
+} from '../gateway/index.js';
 import { DomainError, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput, type Hydrated } from '../projects/index.js';
@@ -14,6 +22,11 @@ const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
 
 /** An image, and the name of the agent that it is of. */
 type Program = Image & { name: string };
+
+interface Staged {
+  prepare: (snapshot: Hydrated | null, forReplay: Record<string, string> | null) => Promise<PreparedSandbox>;
+  launch: (sandbox: PreparedSandbox, host: Host) => Promise<Ending>;
+}
 
 /** Runs a hosted agent's code in a fresh sandbox. */
 @Injectable()
@@ -41,6 +54,18 @@ export class CodeAgentRunner {
     }
   }
 
+  /** Runs the code in the same way, against the journal of a run that has ended. */
+  async rehearse(part: Part): Promise<Performance> {
+    const program = await unlessAborted(
+      part.signal,
+      this.programOf(part.run, (work) => work),
+    );
+    const { prepare, launch } = await this.stage(program, part.run);
+    return this.gateway.rehearse(part, async (host) =>
+      launch(await prepare(host.snapshot, host.replayVariables), host),
+    );
+  }
+
   /** From the run's own binding. The agent's pointer is never read again. */
   private async programOf(
     { id, agent, version, code, requirements }: ClaimedRun,
@@ -55,22 +80,9 @@ export class CodeAgentRunner {
     };
   }
 
-  private async start({ name, entry, ...image }: Program, assignment: Assignment): Promise<Ending> {
-    const { agentId, snapshotDigest, workflow } = assignment.run;
-    const principal = [agentId, snapshotDigest, workflow].join();
-    const provide = await this.provisions.for(assignment.run, name);
-    const prepare = (
-      snapshot: Hydrated | null,
-      forReplay: Record<string, string> | null,
-    ): Promise<PreparedSandbox> =>
-      this.sandbox.prepare({
-        ...image,
-        principal,
-        network: networkOf(snapshot),
-        variables: { ...agentVariables(GUEST.origin, snapshot, { ...image, name }), ...forReplay },
-        resources: provide(snapshot).resources,
-        resumes: forReplay !== null,
-      });
+  private async start(program: Program, assignment: Assignment): Promise<Ending> {
+    const { snapshotDigest } = assignment.run;
+    const { prepare, launch } = await this.stage(program, assignment.run);
     // If the snapshot cannot be read, the gateway says why.
     const pinned =
       snapshotDigest === null ? null : await this.snapshots.hydrate(snapshotDigest).catch(() => undefined);
@@ -81,16 +93,34 @@ export class CodeAgentRunner {
       return await this.gateway.attend(assignment, async (attempt) => {
         const sandbox = waiting ?? (await prepare(attempt.snapshot, attempt.replayVariables));
         waiting = undefined;
-        return this.launch(sandbox, attempt, name, { entry, ...provide(attempt.snapshot).launch });
+        return launch(sandbox, attempt);
       });
     } finally {
       await waiting?.discard();
     }
   }
 
+  private async stage({ name, entry, ...image }: Program, run: ClaimedRun): Promise<Staged> {
+    const principal = [run.agentId, run.snapshotDigest, run.workflow].join();
+    const provide = await this.provisions.for(run, name);
+    return {
+      prepare: (snapshot, forReplay) =>
+        this.sandbox.prepare({
+          ...image,
+          principal,
+          network: networkOf(snapshot),
+          variables: { ...agentVariables(GUEST.origin, snapshot, { ...image, name }), ...forReplay },
+          resources: provide(snapshot).resources,
+          resumes: forReplay !== null,
+        }),
+      launch: (sandbox, host) =>
+        this.launch(sandbox, host, name, { entry, ...provide(host.snapshot).launch }),
+    };
+  }
+
   private async launch(
     sandbox: PreparedSandbox,
-    attempt: Attempt,
+    attempt: Host,
     name: string,
     script: Pick<Launch, 'entry'> & Provision['launch'],
   ): Promise<Ending> {

@@ -35,6 +35,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     RunNeeds,
     RunJob,
   ],
+  exports: [CodeAgentRunner],
 })
 export class ExecutionModule {}
 

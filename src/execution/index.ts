@@ -1,1 +1,2 @@
 export * from './execution.module.js';
+export { CodeAgentRunner } from './code-agent.runner.js';

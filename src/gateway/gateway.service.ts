@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Keyring, SecretsService } from '../access/index.js';
 import { Database, outlastOutage, Signals } from '../platform/database/index.js';
 import { HttpClient } from '../platform/http/index.js';
-import { DomainError } from '../platform/index.js';
+import { DomainError, MIB } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { Hydrated } from '../projects/index.js';
 import {
@@ -23,6 +23,10 @@ import { RunAllowance, SnapshotsService } from '../snapshots/index.js';
 import { Tokens } from './auth/tokens.js';
 import { GatewaySettings } from './gateway.settings.js';
 import { Members } from './members/member.js';
+import type { Host } from './guest/guest-link.js';
+import { liveModel } from './models/live-model.js';
+import type { Part, Performance } from './rehearsal/performance.js';
+import { RehearsedAttempt } from './rehearsal/rehearsed-attempt.js';
 import { Credentials, secretNamesOf } from './secrets/credentials.js';
 import { AttemptState, type Assignment, type Past } from './attempt/attempt-state.js';
 import { Attempt } from './attempt/attempt.js';
@@ -86,6 +90,30 @@ export class Gateway {
       if (run.workflow !== null && !state.lifetime.stalled)
         await outlastOutage(() => this.attempts.storeTime(run, usedMs), signal);
     }
+  }
+
+  /** Answers the work from the journal of a run that has ended. What it is handed here is all that it can reach. */
+  async rehearse(part: Part, work: (host: Host) => Promise<Ending>): Promise<Performance> {
+    const { run, snapshot, purse } = part;
+    const { settings, keyring, files, journals, blobs } = this;
+    const attempt = new RehearsedAttempt(part, await journals.read(run.id), {
+      settings,
+      keyring,
+      files,
+      journals,
+      blobs,
+      changes: (member) => this.members.find(member)?.changes ?? false,
+      liveModel:
+        purse &&
+        liveModel(purse, {
+          http: this.http,
+          maxBytes: settings.maxCallMib * MIB,
+          credentials: () => this.credentialsOf(run, snapshot),
+          renewToken: (need) => this.tokens.renew(run.environment, need),
+        }),
+    });
+    const time = this.allowance.timeOf(snapshot?.graph, { agent: run.agent?.name, workflow: run.workflow });
+    return attempt.oversee(time, work);
   }
 
   private async open(assignment: Assignment): Promise<AttemptState> {

@@ -6,6 +6,7 @@ import { Signals } from '../platform/database/index.js';
 import { DomainError, LogBuffer, MIB, withAbort, type Fault } from '../platform/index.js';
 import { Queue } from '../platform/queue/index.js';
 import type { FileTree } from '../platform/storage/index.js';
+import { RehearsalStage } from '../rehearsals/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import {
   atStage,
@@ -27,7 +28,7 @@ const MAX_LOG_BYTES = MIB;
 const MAX_WARNINGS = 50;
 const INTERRUPTED = 'The build was interrupted by a fault inside Pawl, and goes back into the queue.\n';
 
-/** Validates, builds and activates a saved version. It holds no lock and no connection while it builds. */
+/** Validates, builds, rehearses and activates a saved version. It holds no lock and no connection while it builds. */
 @Injectable()
 export class DeployJob implements OnModuleInit {
   constructor(
@@ -40,6 +41,7 @@ export class DeployJob implements OnModuleInit {
     private readonly lifecycle: LifecycleService,
     private readonly locks: LocksService,
     private readonly builder: Builder,
+    private readonly rehearsal: RehearsalStage,
   ) {}
 
   onModuleInit(): void {
@@ -109,6 +111,12 @@ export class DeployJob implements OnModuleInit {
           ? this.copy(version, version.intent.copyOf, files, { signal, log: log.write, warn, at })
           : this.build(version, files, { signal, log: log.write, warn, at }),
       );
+      if (version.intent.rehearse !== false) {
+        const job = { signal: controller.signal, log: log.write, warn };
+        built.failure = await at(DeployStage.REHEARSAL, () =>
+          this.rehearsal.run({ ...version, paramsSchema: built.paramsSchema, imageRef: built.imageRef }, job),
+        );
+      }
     } catch (error) {
       const rest = await log.close();
       if (!(error instanceof DomainError)) await this.lifecycle.appendLog(version, rest + INTERRUPTED, stage);

@@ -50,6 +50,7 @@ export class PromotionsService {
       (await this.earlierCopy(agent, source)) ??
       (await this.saves.saveCopy({ caller, agent, intent, note }, source));
     return this.releases.outcomeOf(
+      caller,
       agent,
       input.wait === false ? version : await this.versions.whenBuilt(version, signal),
     );

@@ -28,6 +28,8 @@ class SaveInput extends AgentRef {
   @IsInt()
   @Min(0)
   expectedVersion?: number | null;
+
+  @Field(() => Boolean, orElse(true, 'False skips the rehearsal on recent runs.')) rehearse?: boolean | null;
 }
 
 @InputType(doc("An agent's new entrypoint."))
@@ -81,6 +83,8 @@ export class AgentRollbackInput extends ServeInput {
 @InputType(doc('The READY or CANARY version to serve.'))
 export class AgentPromoteInput extends ServeInput {
   @Field(() => Int, doc('Its number.')) versionNumber!: number;
+  @Field(() => Boolean, orElse(true, 'False promotes a version that crashed in its rehearsal.')) rehearse?:
+    boolean | null;
   @Field(() => CanaryInput, maybe('Starts a canary of a READY version, in place of activating it.'))
   canary?: CanaryInput | null;
 }
@@ -95,6 +99,7 @@ export class AgentPromoteFromInput extends DecisionInput {
   @Field(() => Boolean, orElse(true, 'False answers at once with the BUILDING version.')) wait?:
     boolean | null;
   @Field(() => Boolean, orElse(true, 'False stops at READY.')) activate?: boolean | null;
+  @Field(() => Boolean, orElse(true, 'False skips the rehearsal on recent runs.')) rehearse?: boolean | null;
   @Field(() => CanaryInput, maybe('Starts a canary of it, in place of activating it.'))
   canary?: CanaryInput | null;
 }

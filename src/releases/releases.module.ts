@@ -4,6 +4,7 @@ import { BuildsModule } from '../builds/index.js';
 import { FlagsModule } from '../flags/index.js';
 import { PackagesModule } from '../packages/index.js';
 import { PlatformModule, type Feature } from '../platform/index.js';
+import { RehearsalsModule } from '../rehearsals/index.js';
 import { StateModule } from '../runs/index.js';
 import { VersionsModule } from '../versions/index.js';
 import {
@@ -42,6 +43,7 @@ const services = [
     VersionsModule,
     BuildsModule,
     StateModule,
+    RehearsalsModule,
   ],
   providers: [DeployJob, ...services],
   exports: services,

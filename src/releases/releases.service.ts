@@ -3,6 +3,7 @@ import { Scope, type Caller } from '../access/index.js';
 import { AgentsService, assertNotArchived, type Agent, type AgentRef } from '../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { assertValid, DomainError } from '../platform/index.js';
+import { RehearsalsService } from '../rehearsals/index.js';
 import { StateService } from '../runs/index.js';
 import {
   ActivationsService,
@@ -16,6 +17,7 @@ import {
   VersionStatus,
   type CanaryVerdict,
   type Decider,
+  type DeployFailure,
   type DeployIntent,
   type Moved,
   type Version,
@@ -58,6 +60,7 @@ export class ReleasesService {
     private readonly judge: CanaryJudge,
     private readonly singleFilePackages: SingleFilePackagesService,
     private readonly state: StateService,
+    private readonly rehearsals: RehearsalsService,
   ) {}
 
   /** The single-file save. The flag chooses its path. */
@@ -72,10 +75,10 @@ export class ReleasesService {
       return { agent: await this.saves.saveSingleFile(caller, agent, code), version: null, activated: false };
     }
     const version = await this.saves.saveEntrypoint(
-      { caller, agent, intent: {}, note, expectedVersion },
+      { caller, agent, intent: rehearsalIn(input), note, expectedVersion },
       code,
     );
-    return this.outcomeOf(agent, await this.versions.whenBuilt(version, signal));
+    return this.outcomeOf(caller, agent, await this.versions.whenBuilt(version, signal));
   }
 
   async deploy(caller: Caller, input: AgentDeployInput, signal?: AbortSignal): Promise<Deployment> {
@@ -89,6 +92,7 @@ export class ReleasesService {
       input.entrypoint,
     );
     return this.outcomeOf(
+      caller,
       agent,
       input.wait === false ? version : await this.versions.whenBuilt(version, signal),
     );
@@ -97,6 +101,8 @@ export class ReleasesService {
   /** Forward only: for a READY version, or the candidate. */
   async promote(caller: Caller, input: AgentPromoteInput): Promise<Deployment> {
     const [agent, version] = await this.target(caller, input, 'PROMOTION_REJECTED');
+    if (version.failure && version.status === VersionStatus.READY && input.rehearse !== false)
+      throw await this.refusalOf(caller, version, version.failure);
     const plan = planOf(input.canary);
     const by = { ...caller, reason: input.reason };
     const moved =
@@ -211,9 +217,13 @@ export class ReleasesService {
     return agent;
   }
 
-  /** Throws if the version has failed. */
-  async outcomeOf(agent: Agent, version: Version): Promise<Deployment> {
-    if (version.failure) throw new RedeployError(version.failure, version);
+  private async refusalOf(caller: Caller, version: Version, failure: DeployFailure): Promise<RedeployError> {
+    return new RedeployError(await this.rehearsals.explain(caller, version, failure), version);
+  }
+
+  /** Throws if the version has failed, or crashed in its rehearsal. */
+  async outcomeOf(caller: Caller, agent: Agent, version: Version): Promise<Deployment> {
+    if (version.failure) throw await this.refusalOf(caller, version, version.failure);
     return {
       agent: (await this.agents.load(agent.id)) ?? agent,
       version,
@@ -222,12 +232,16 @@ export class ReleasesService {
   }
 }
 
+const rehearsalIn = ({ rehearse }: Pick<AgentSaveInput, 'rehearse'>): DeployIntent =>
+  rehearse === false ? { rehearse } : {};
+
 /** What a deploy asks for, besides its files. */
 export function intentOf(input: Omit<AgentDeployInput, 'files'>): DeployIntent {
   const intent = {
     activate: input.activate ?? true,
     upgrade: input.upgrade ?? false,
     canary: planOf(input.canary),
+    ...rehearsalIn(input),
   };
   if (intent.canary && !intent.activate) {
     const message =

@@ -26,3 +26,4 @@ export * from './waits/index.js';
 export * from './workflows/child-runs.service.js';
 export * from './workflows/family-budgets.js';
 export { WorkflowsService } from './workflows/workflows.service.js';
+export { paramsFor } from './dispatch/run-params.js';

@@ -37,6 +37,7 @@ export interface RunError {
   where: 'session is not null and finished_at is null',
 })
 @Index('agent_runs_read_candidate_idx', ['readCandidateId'], { where: 'read_candidate_id is not null' })
+@Index('agent_runs_pinned_idx', ['agentId', 'id'], { where: 'pinned' })
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
   unique: true,
   where: 'idempotency_key is not null',
@@ -64,6 +65,9 @@ export class RunRow {
   @Column('boolean', { default: false }) canary!: boolean;
   /** A candidate whose write to state it has read. If it fails, that counts against the candidate. */
   @Column('uuid', { nullable: true }) readCandidateId!: string | null;
+
+  /** Every deploy of its agent rehearses it, and retention keeps it. */
+  @Column('boolean', { default: false }) pinned!: boolean;
 
   /** An agent's runs of one session go one at a time. */
   @Column('text', { nullable: true }) session!: string | null;

@@ -71,10 +71,11 @@ export const TALLY_LATEST_RUNS = statement(
   computed<{ runs: number; failures: number }>('runs', 'failures'),
 );
 
-/** Children go with their parent, and never before it. */
+/** Children go with their parent, and never before it. A pinned run keeps its whole family. */
 const EXPIRED = `
   select id from pawl.agent_runs
-  where :keepRunDays > 0 and parent_id is null and finished_at < now() - make_interval(days => :keepRunDays)`;
+  where :keepRunDays > 0 and parent_id is null and finished_at < now() - make_interval(days => :keepRunDays)
+    and id not in (select coalesce(lineage[1], id) from pawl.agent_runs where pinned)`;
 
 export const READ_EXPIRED_RUNS = statement(
   `${EXPIRED} and id > :after order by id limit :limit`,
@@ -89,6 +90,11 @@ export const SNAPSHOTS_OF_KEPT_RUNS = `
 /** With their steps, logs and journals. Returns how many there were. */
 export async function removeRuns(sql: Sql, ids: string[]): Promise<number> {
   return (await sql.repository(RunRow).delete({ id: Any(ids) })).affected ?? 0;
+}
+
+/** False if the run is gone. */
+export async function setPinned(sql: Sql, id: string, pinned: boolean): Promise<boolean> {
+  return (await sql.repository(RunRow).update({ id }, { pinned })).affected === 1;
 }
 
 /** Lets the runs that an agent made for another run outlive it, so that their parents' records stay whole. */

@@ -34,6 +34,8 @@ export interface Plan {
   previousDigest: string | null;
   risks: Risk[];
   warnings: string[];
+  /** What it would make current. */
+  proposed: Stored;
 }
 
 export class RiskNotAcceptedError extends DomainError {
@@ -132,7 +134,7 @@ export class ApplyService {
       warnings.push(`${site}: This snapshot lacks the file, so any value passes.`);
     for (const name of await this.secrets.missing(environment, [...secrets.keys()]))
       warnings.push(`${secrets.get(name)}: The secret ${name} is not set. Run \`pawl secrets set ${name}\`.`);
-    return { digest, previousDigest, risks, warnings };
+    return { digest, previousDigest, risks, warnings, proposed: built };
   }
 
   /** The pointer moves only from the snapshot that the risks were judged against. */

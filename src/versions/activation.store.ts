@@ -12,7 +12,7 @@ import { ENTRYPOINT_OF_VERSION, NOTIFY } from './version.store.js';
 const NO_CANARY = 'canary_version_id = null, canary_slots = null';
 const IS_NEWEST = 'v.version_no > a.high_water_mark';
 const IS_CANDIDATE = 'v.id = a.canary_version_id';
-const WENT_LIVE = 'activated_at = coalesce(activated_at, now()), served_at = now()';
+const WENT_LIVE = 'activated_at = coalesce(activated_at, now()), served_at = now(), failure = null';
 const DECIDED = `canary = canary || jsonb_build_object('verdict', :stamp::jsonb)`;
 const MOVED = columnsOf(
   Agent,
@@ -54,7 +54,7 @@ export const ROLL_BACK = move(serve('a.last_version_no'), 'true', WENT_LIVE);
 export const START_CANARY = move(
   `canary_version_id = v.id, canary_slots = ${TRIAL_RUNS}, high_water_mark = v.version_no`,
   `${IS_NEWEST} and a.active_version_id is not null`,
-  `canary = :stamp::jsonb || jsonb_build_object('baselineId', moved.active_version_id)`,
+  `canary = :stamp::jsonb || jsonb_build_object('baselineId', moved.active_version_id), failure = null`,
 );
 export const PROMOTE_CANARY = move(serve('a.high_water_mark'), IS_CANDIDATE, `${WENT_LIVE}, ${DECIDED}`);
 export const WITHDRAW_CANARY = move(NO_CANARY, IS_CANDIDATE, DECIDED);
@@ -67,7 +67,8 @@ export const COMPLETE = prepared(
    ), ${moved(serve('v.version_no'), `:activate and ${IS_NEWEST}`)}
    update pawl.agent_versions built
    set state = 'BUILT', params_schema = v.params_schema, lock = :lock, requirements_digest = :requirementsDigest,
-       image_ref = :imageRef, warnings = :warnings, build_log = build_log || :log, stage = null, finished_at = now(),
+       image_ref = :imageRef, warnings = :warnings, failure = :failure,
+       build_log = build_log || :log, stage = null, finished_at = now(),
        (activated_at, served_at) = (select now(), now() from moved)
    from v where built.id = v.id returning ${NOTIFY}`,
 );

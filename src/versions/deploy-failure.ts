@@ -5,6 +5,7 @@ export enum DeployStage {
   PARAMS = 'PARAMS',
   REQUIREMENTS = 'REQUIREMENTS',
   BUILD = 'BUILD',
+  REHEARSAL = 'REHEARSAL',
 }
 
 export interface DeployFailure {

@@ -20,6 +20,8 @@ export interface Built {
   lock: Lock | null;
   imageRef: string;
   warnings?: Fault[];
+  /** Why it may not go live, though it has built. */
+  failure?: DeployFailure;
 }
 
 /** A worker's hold on a build. Once its job has been taken over, it writes nothing. */
@@ -87,13 +89,14 @@ export class LifecycleService {
 
   /** Marks it built and, if asked, activates it or starts its canary with that: unless the mark has passed it. */
   async complete(version: HeldBuild, built: Built, log: string, release: boolean): Promise<void> {
-    const { paramsSchema, lock, imageRef, warnings } = built;
+    const { paramsSchema, lock, imageRef, warnings, failure } = built;
     const by = { actor: version.createdBy };
     const markBuilt = (sql: Sql, activate: boolean): Promise<number> =>
       sql.execute(COMPLETE, {
         ...aboutBuild(version, log),
         activate,
         imageRef,
+        failure: failure ?? null,
         warnings: warnings?.length ? JSON.stringify(warnings) : null,
         paramsSchema: paramsSchema && JSON.stringify(paramsSchema),
         lock,
@@ -101,6 +104,11 @@ export class LifecycleService {
         change: changeBy(by, changeTo(version, 'version.activated')),
       });
     const { canary } = version.intent;
+    if (failure)
+      return this.database.transaction(async (tx) => {
+        if (!(await markBuilt(tx, false))) return;
+        await recordChange(tx, by, changeTo(version, 'version.refused', { stage: failure.stage }));
+      });
     if (!release || !canary) return void (await markBuilt(this.database, release));
     await this.database.transaction(async (tx) => {
       if (await markBuilt(tx, false)) await this.activations.promote(version, by, canary, tx);

@@ -50,6 +50,7 @@ export class VersionRow {
   /** How far its build has come. */
   @Column('text', { nullable: true }) stage!: DeployStage | null;
   @Column('jsonb', { nullable: true }) canary!: CanaryRecord | null;
+  /** Why it failed, or for a built version why its rehearsal kept it from going live. */
   @Column('json', { nullable: true }) failure!: DeployFailure | null;
   @Column('json', { nullable: true }) warnings!: Fault[] | null;
   @Column('text', { default: '' }) buildLog!: string;
@@ -66,6 +67,7 @@ export class VersionRow {
 export interface DeployIntent {
   activate?: boolean;
   upgrade?: boolean;
+  rehearse?: boolean;
   canary?: CanaryPlan;
   /** The id of another environment's version, whose lock and image it takes in place of a build. */
   copyOf?: string;

@@ -114,7 +114,7 @@ export const FIND_ENTRYPOINT = statement(
   `select v.entrypoint, v.entrypoint_is_named from ${WITH_AGENT}
    where a.id = :id and (v.version_no >= a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))
    order by coalesce(v.id in (a.active_version_id, a.canary_version_id), false)
-     or v.state <> 'FAILED' and v.version_no > a.high_water_mark desc, v.version_no desc limit 1`,
+     or v.failure is null and v.version_no > a.high_water_mark desc, v.version_no desc limit 1`,
   columnsOf(VersionRow, 'entrypoint', 'entrypointIsNamed'),
 );
 
@@ -133,7 +133,7 @@ export const FIND_PENDING_CHANGE_OF_OTHER_FILES = newestWhere(
 );
 
 export const FIND_NEWER_WORK = newestWhere(
-  `v.version_no > :expected and v.state <> 'FAILED'
+  `v.version_no > :expected and v.failure is null
    and (v.version_no > a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))`,
 );
 

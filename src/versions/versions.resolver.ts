@@ -59,7 +59,10 @@ export class VersionsResolver {
     return this.service.waitsForSlot(version);
   }
 
-  @ResolveField(() => [UserError], doc('Why it failed. Empty for any other version.'))
+  @ResolveField(
+    () => [UserError],
+    doc('Why it failed, or why its rehearsal kept it from going live. Otherwise empty.'),
+  )
   errors(@Parent() { failure }: Version): readonly Fault[] {
     return failure ? new RedeployError(failure).faults : [];
   }

@@ -80,6 +80,7 @@ beforeAll(async () => {
     Object.fromEntries(fields.map((field) => [`${field}.id`, id]));
   samples = {
     ...idOf(run.id, 'run', 'runEvents', 'runLogs', 'runUpdates', 'runCancel', 'runSignal', 'runRepeat'),
+    ...idOf(run.id, 'runPin'),
     ...idOf(run.pendingApprovals[0].id, 'approval', 'approvalDecide'),
     ...idOf(question.waits[0].id, 'questionAnswer'),
     ...idOf(run.version.id, 'version'),

@@ -63,7 +63,10 @@ it.each([
   const answer = await pawl.query(
     parent === 'Query' ? `{ ${list} }` : `{ agent(name: "item-0") { ${list} } }`,
   );
-  const texts = sent.mock.calls.map(([query]: any[]) => query.text ?? query);
+  // A connection that the pool opens meanwhile sets itself up.
+  const texts = sent.mock.calls
+    .map(([query]: any[]) => query.text ?? query)
+    .filter((text) => !text.startsWith('set '));
   sent.mockRestore();
   expect((answer.list ?? answer).nodes).toHaveLength(ITEMS);
   expect(texts.length).toBeGreaterThan(0);

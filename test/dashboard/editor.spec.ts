@@ -138,3 +138,28 @@ it('opens an entrypoint of another name, and keeps it', async () => {
   await see(page, 'v2 is live.');
   expect(await agent.run()).toMatchObject({ output: 2 });
 });
+
+it('keeps an edit that crashes in its rehearsal, shows both sides, and serves it only when told to', async () => {
+  const agent = await pawl.deployed(saying('recorded words'));
+  await agent.run();
+  const page = await edit(agent);
+  await write(page, 'agent.py', 'raise KeyError("gone")\n');
+  await press(page, 'Deploy');
+  await page.getByLabel('Rehearsal: failed').waitFor();
+  expect(await drafts(page)).toHaveLength(1);
+
+  await page.getByRole('link', { name: 'See the rehearsal' }).click();
+  const report = page.getByRole('region', { name: 'Rehearsal' });
+  await report.getByText('"recorded words"').waitFor();
+  await report.getByText("AGENT_ERROR KeyError: 'gone'").waitFor();
+  await agent.run();
+  await press(page, 'Rehearse');
+  await confirm(page, 'Start');
+  await see(page, 'Played 2 of 2 runs.');
+
+  await press(page, 'Promote');
+  await page.getByRole('dialog').getByRole('button', { name: 'Promote' }).click();
+  await page.getByLabel('Serve it all the same').check();
+  await confirm(page, 'Promote');
+  expect(await agent.statuses()).toEqual({ 1: 'SUPERSEDED', 2: 'ACTIVE' });
+});

@@ -69,7 +69,7 @@ describe('with real runs', () => {
     const agent = await slow.deployed(saying('one'));
     for (let run = 0; run < 20; run++) await agent.run();
     const code = 'import pawl, time\nif pawl.params["hangs"]: time.sleep(3600)\n';
-    await agent.deploy({ 'agent.py': code }, { canary: { percent: 100, minRuns: 8 } });
+    await agent.deploy({ 'agent.py': code }, { canary: { percent: 100, minRuns: 8 }, rehearse: false });
     await agent.run({ hangs: false });
     await until(async () => (await slow.sql('select from pawl.agents where canary_slots is null')).length);
     const runs = [];

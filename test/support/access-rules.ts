@@ -12,10 +12,11 @@ const FIELDS_BY_RULE = {
   'READ|APPLY': 'currentSnapshot snapshot secrets snapshotPlan',
   RUN: 'runDispatch runCancel runSignal runRepeat scheduleSet webhookSet triggerPause triggerDelete',
   DEPLOY: `agentCreate agentSave agentDeploy agentPromote agentRollback agentArchive agentRestore buildCancel
-    canaryWithdraw stateClear agentPromoteFrom`,
+    canaryWithdraw stateClear agentPromoteFrom agentRehearse`,
   APPLY:
     'snapshotApply snapshotRestore secretSet secretsImport secretDelete toolRevoke toolRestore notifierDelete notifierTest',
   'APPLY+DEPLOY': 'agentDelete',
+  'DEPLOY+READ': 'runPin',
   'APPLY+READ': 'notifierSet',
   APPROVE: 'approvalDecide questionAnswer',
 };

@@ -7,6 +7,7 @@ const WAYS: Record<string, DeployOptions> = {
   'Deploy as a canary, to 10% of runs': { canary: { percent: 10 } },
   'Build without serving': { activate: false },
   'Deploy with the newest allowed packages': { upgrade: true },
+  'Deploy without a rehearsal': { rehearse: false },
 };
 
 export function DeployMenu({

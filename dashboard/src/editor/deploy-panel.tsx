@@ -3,7 +3,9 @@ import type { ReactNode } from 'react';
 import { refOf, useAgent, type Agent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { LogView } from '../code/log-view';
+import { useViewer } from '../shell/viewer';
 import { SMALL } from '../ui/action';
+import { TextLink } from '../ui/text';
 import { FaultList } from '../versions/fault-list';
 import { Stages } from '../versions/stages';
 import { openCancelBuild } from '../versions/version.actions';
@@ -17,6 +19,7 @@ interface DeployPanelProps {
 
 export function DeployPanel({ deploy, onOpen, onOverwrite }: DeployPanelProps): ReactNode {
   const agent = useAgent();
+  const { to } = useViewer();
   const { build, faults, savedSingleFile } = deploy;
   if (!build && faults.length === 0 && !savedSingleFile) return null;
   return (
@@ -31,6 +34,11 @@ export function DeployPanel({ deploy, onOpen, onOverwrite }: DeployPanelProps): 
             <Button {...SMALL} onClick={() => openCancelBuild(refOf(agent), build.version.number)}>
               Cancel
             </Button>
+          )}
+          {build && faults.some(({ code }) => code === 'REHEARSAL_FAILED') && (
+            <TextLink to={to('agents', agent.name, 'versions', build.version.number)}>
+              See the rehearsal
+            </TextLink>
           )}
           {faults.some(({ code }) => code === 'VERSION_CONFLICT') && (
             <Button {...SMALL} onClick={onOverwrite}>

@@ -47,6 +47,7 @@ const SAVE = graphql(
 export interface DeployOptions {
   activate?: boolean;
   upgrade?: boolean;
+  rehearse?: boolean;
   canary?: { percent: number };
   /** Goes ahead even if somebody else has deployed since the files were loaded. */
   overwrite?: boolean;
@@ -77,9 +78,11 @@ export function useDeploy(agent: Agent, draft: Draft): Deploy {
       const entrypoint = files.find(({ path }) => path === draft.entrypoint) as SourceFile;
       // A save, unlike a deploy, gives single-file code the packages that it has been running with.
       const staysSingleFile =
-        runsSingleFile(agent) && files.length === 1 && Object.keys(options).length === 0;
+        runsSingleFile(agent) &&
+        files.length === 1 &&
+        Object.keys(options).every((name) => name === 'rehearse');
       const { outcome } = await (!flag.enabled || staysSingleFile
-        ? request(SAVE, { input: { ...input, code: textOf(entrypoint) ?? '' } })
+        ? request(SAVE, { input: { ...input, rehearse: options.rehearse, code: textOf(entrypoint) ?? '' } })
         : request(DEPLOY, {
             input: { ...input, ...options, files, entrypoint: draft.entrypoint, wait: false },
           }));
@@ -90,7 +93,8 @@ export function useDeploy(agent: Agent, draft: Draft): Deploy {
   const { data: build, error: lost } = useBuild(sent?.version?.id);
   const status = build?.version.status;
   const savedSingleFile = sent !== undefined && !sent.version && sent.userErrors.length === 0;
-  const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && status !== 'FAILED');
+  const failure = build?.version.errors.length ? build.version.errors : undefined;
+  const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && !failure);
 
   const settle = useEffectEvent(() => {
     if (sent && succeeded)
@@ -100,7 +104,6 @@ export function useDeploy(agent: Agent, draft: Draft): Deploy {
   });
   useEffect(() => settle(), [sent, succeeded]);
 
-  const failure = status === 'FAILED' ? build?.version.errors : undefined;
   const faults = useMemo(
     () => failure ?? (error || lost ? faultsOf(error ?? lost) : (sent?.userErrors ?? [])),
     [failure, error, lost, sent],

@@ -110,6 +110,9 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
       {faultsOf(sending.error).some(({ field }) => field === 'force') && (
         <Checkbox name="force" label="Force it" color="red" />
       )}
+      {faultsOf(sending.error).some(({ code }) => code === 'REHEARSAL_FAILED') && (
+        <Checkbox name="unrehearsed" label="Serve it all the same" color="red" />
+      )}
     </DialogForm>
   );
 }

@@ -5,7 +5,7 @@ import type { DeployStage } from '../api/graphql';
 import { sentence } from '../ui/format';
 import type { Build } from './use-build';
 
-const STAGES: DeployStage[] = ['FILES', 'PARAMS', 'REQUIREMENTS', 'BUILD'];
+const STAGES: DeployStage[] = ['FILES', 'PARAMS', 'REQUIREMENTS', 'BUILD', 'REHEARSAL'];
 
 const MARKS = {
   passed: <CircleCheck size={15} color="var(--good)" />,
@@ -16,12 +16,12 @@ const MARKS = {
 
 export function Stages({ version: { status, stage, errors } }: Pick<Build, 'version'>): ReactElement {
   // A version exists only once its files have passed.
-  const at = { BUILDING: stage ?? 'PARAMS', FAILED: errors[0]?.stage ?? 'BUILD' }[status as string];
+  const at = status === 'BUILDING' ? (stage ?? 'PARAMS') : errors[0]?.stage;
   const reached = at ? STAGES.indexOf(at) : STAGES.length;
   return (
     <Group component="ol" gap="sm" m={0} p={0} aria-label="Stages">
       {STAGES.map((each, index) => {
-        const current = status === 'FAILED' ? 'failed' : 'running';
+        const current = status === 'BUILDING' ? 'running' : 'failed';
         const state = index < reached ? 'passed' : index > reached ? 'not reached' : current;
         return (
           <Group component="li" key={each} gap={5} aria-label={`${sentence(each)}: ${state}`}>

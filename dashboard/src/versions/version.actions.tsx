@@ -83,6 +83,7 @@ export function openPromote(ref: AgentRef, versionNumber: number): void {
     input: (answers) => ({
       ...ref,
       versionNumber,
+      rehearse: !answers.checked('unrehearsed'),
       reason: answers.optional('reason'),
       force: answers.checked('force'),
     }),
@@ -121,6 +122,7 @@ export function openCanary(ref: AgentRef, versionNumber: number): void {
       ...ref,
       versionNumber,
       force: answers.checked('force'),
+      rehearse: !answers.checked('unrehearsed'),
       canary: { percent: Number(answers.text('percent')), minRuns: Number(answers.text('minRuns')) },
     }),
   });

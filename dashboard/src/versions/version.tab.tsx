@@ -17,6 +17,7 @@ import { CanaryProgress } from './canary-progress';
 import { CANARY } from './canary.fragment';
 import { Changes } from './changes';
 import { FaultList } from './fault-list';
+import { Rehearsal } from './rehearsal';
 import { Stages } from './stages';
 import { useBuild } from './use-build';
 import { VERSION, VersionActions, VersionBadges } from './version-summary';
@@ -116,6 +117,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
       </Pane>
       <VersionWarnings warnings={version.warnings} />
       {canary && <CanaryProgress canary={canary} />}
+      {isBuilt && <Rehearsal number={number} />}
       {isBuilt && changes}
       <Problem error={error} />
       {build && (

@@ -23,7 +23,7 @@ type DeployOptions = Omit<InputOf<typeof DEPLOY>, 'agent' | 'files'>;
 export function addDeployCommands(program: Program): void {
   program
     .command('deploy')
-    .description('validate, build and activate the agent in a folder')
+    .description('validate, build, rehearse and activate the agent in a folder')
     .argument('[dir]', "the agent's folder", '.')
     .option('-a, --agent <name>', "the agent (default: the folder's name)")
     .option(
@@ -33,6 +33,7 @@ export function addDeployCommands(program: Program): void {
     .option('-m, --note <text>', 'a few words on what changed')
     .option('--upgrade', 'resolve the requirements again, even if they are unchanged')
     .option('--no-activate', 'build it, and leave it READY for `pawl promote`')
+    .option('--no-rehearse', 'skip the rehearsal on recent runs')
     .option(...CANARY)
     .option(...MIN_RUNS)
     .addOption(
@@ -99,6 +100,15 @@ export async function followBuild(
   const stillServing = serving ? `v${serving} is still serving.` : 'Nothing is serving yet.';
   if (status === 'FAILED') {
     session.progress(`v${number} failed. ${stillServing}\n`);
+    throw new CliError(errors);
+  }
+  if (errors.length > 0) {
+    const { describeCase, readRehearsal } = await import('../versions/rehearsal-report.js');
+    const { cases } = await readRehearsal(session, { agent, number });
+    const crash = cases.find(({ verdict }) => verdict === 'CRASHED');
+    session.progress(
+      `${crash?.details ? `${describeCase(crash)}\n` : ''}v${number} did not go live. ${stillServing}\n`,
+    );
     throw new CliError(errors);
   }
   const text =

@@ -2,10 +2,11 @@ import { diffLines } from 'diff';
 import { stringify } from 'yaml';
 import { graphql, type ResultOf } from '../graphql.js';
 import { color, plain } from '../terminal.js';
+import { describeImpact, type Impact } from './impact-text.js';
 
 export const PLAN = graphql(`fragment Plan on SnapshotPayload {
   digest previousDigest warnings risks { severity category message resource path before after } }`);
-export type Plan = ResultOf<typeof PLAN>;
+export type Plan = ResultOf<typeof PLAN> & { impact?: Impact | null };
 
 const CONTEXT_LINES = 2;
 /**
@@ -21,7 +22,7 @@ const PAINT = { HIGH: color.red, MEDIUM: color.yellow, LOW: color.dim };
 export const shortDigest = (digest: string | null): string => digest?.slice(0, 12) ?? 'none';
 
 /** Each change under its resource, with its severity and the lines that go and come. */
-export function describePlan({ digest, previousDigest, risks, warnings }: Plan): string {
+export function describePlan({ digest, previousDigest, risks, warnings, impact }: Plan): string {
   const lines: string[] = [];
   risks.forEach((risk, index) => {
     if (risk.resource !== risks[index - 1]?.resource)
@@ -37,7 +38,9 @@ export function describePlan({ digest, previousDigest, risks, warnings }: Plan):
     digest === previousDigest
       ? `No changes. The snapshot stays ${shortDigest(digest)}.`
       : `Snapshot ${shortDigest(previousDigest)} -> ${shortDigest(digest)}: ${counts.join(', ')}.`;
-  return [lines.join('\n'), describeWarnings(warnings), summary].filter(Boolean).join('\n\n');
+  return [lines.join('\n'), impact && describeImpact(impact), describeWarnings(warnings), summary]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function describeWarnings(warnings: string[]): string {

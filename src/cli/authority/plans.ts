@@ -4,12 +4,13 @@ import { graphql } from '../graphql.js';
 import { confirm } from '../input.js';
 import type { Session } from '../session.js';
 import { during } from '../terminal.js';
+import { IMPACT } from './impact-text.js';
 import { describePlan, PLAN, shortDigest, type Plan } from './plan-text.js';
 
 const PROPOSE = graphql(
   `mutation SnapshotPlan($input: SnapshotInput!) { snapshotPlan(input: $input) {
-    ...Plan userErrors { code message field stage file line } } }`,
-  [PLAN],
+    ...Plan impact { ...Impact } userErrors { code message field stage file line } } }`,
+  [PLAN, IMPACT],
 );
 const APPLY = graphql(
   `mutation SnapshotApply($input: SnapshotInput!) { snapshotApply(input: $input) {

@@ -3,7 +3,7 @@ import { CliError } from '../cli-error.js';
 import { graphql } from '../graphql.js';
 import { readPages } from '../pages.js';
 import { Session, type Program } from '../session.js';
-import { during, timeOf } from '../terminal.js';
+import { during, plain, timeOf } from '../terminal.js';
 import { readRun } from './run-record.js';
 
 interface Detail {
@@ -12,6 +12,7 @@ interface Detail {
   error?: { code: string };
   interrupted?: boolean;
   costUsd?: number;
+  remedy?: string;
 }
 
 const JOURNAL = graphql(`query Journal($id: ID!, $first: Int, $after: String) {
@@ -34,6 +35,13 @@ export function addAuditCommands(program: Program): void {
     .action((id) => show(new Session(program.opts()), id));
 
   audit
+    .command('grants')
+    .description("print the smallest YAML that would allow a run's denied calls")
+    .argument('<run-id>')
+    .addHelpText('after', examples(`pawl audit grants ${RUN_ID}`))
+    .action((id) => printGrants(new Session(program.opts()), id));
+
+  audit
     .command('verify')
     .description('check that no journal entry was changed or removed')
     .argument('[run-id]', 'one run, in place of all that the environment has')
@@ -54,6 +62,20 @@ async function show(session: Session, id: string): Promise<void> {
     },
     'This run has made no call.',
   );
+}
+
+async function printGrants(session: Session, id: string): Promise<void> {
+  const entries = await readPages(
+    async (range) => (await readRun(session, JOURNAL, { id, ...range })).journal,
+  );
+  const { joinRemedies } = await import('./remedies.js');
+  const yaml = joinRemedies(entries.flatMap(({ detail }) => (detail as Detail).remedy ?? []));
+  session.progress(
+    yaml
+      ? 'Review this, and merge each document into the resource that it names.\n'
+      : 'This run has no denial that a grant would mend.\n',
+  );
+  session.answer({ yaml }, plain(yaml).trimEnd());
 }
 
 function outcomeOf({ status, decidedBy, error, interrupted, costUsd }: Detail): string {

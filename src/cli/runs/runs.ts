@@ -4,6 +4,7 @@ import { Session, type Program } from '../session.js';
 import { details, timeOf } from '../terminal.js';
 import { download, filesOf, listFiles } from './files.js';
 import { follow, MAX_WAIT } from './follow.js';
+import { addPinCommands } from './pins.js';
 import { readRun, RUN } from './run-record.js';
 import { followStream, showStream } from './stream.js';
 import { describeWaits, WAITS } from './waits.js';
@@ -104,6 +105,8 @@ export function addRunRecordCommands(program: Program): void {
     .option('-o, --output <path>', 'where to write it, or - for stdout (default: its name, in this folder)')
     .addHelpText('after', examples(`pawl runs download ${RUN_ID} report.pdf`))
     .action((id, file, { output }) => download(new Session(program.opts()), id, file, output));
+
+  addPinCommands(program, runs);
 }
 
 async function show(session: Session, id: string): Promise<void> {

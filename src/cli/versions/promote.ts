@@ -36,6 +36,7 @@ export function addPromoteCommand(program: Program): void {
     .option(...MIN_RUNS)
     .option(...REASON)
     .option(...FORCE)
+    .option('--no-rehearse', 'even if it crashes on recorded runs')
     .action((agent, versionNumber, { from, canary, minRuns, ...options }) => {
       const session = (): Session => new Session(program.opts());
       const input = { ...options, agent, canary: canaryInput(canary, minRuns) };

@@ -1,11 +1,7 @@
-import type { Duplex } from 'node:stream';
-import { isRecord, MIB, type Json } from '../../platform/index.js';
-import { modelOf, type Hydrated } from '../../projects/index.js';
+import { isRecord, type Json } from '../../platform/index.js';
+import type { Hydrated } from '../../projects/index.js';
 import { failed, RunStatus, type Ending } from '../../runs/index.js';
-import type { Recorder } from '../../sandbox/index.js';
-import { GuestFiles } from '../guest/guest-files.js';
-import { GuestRecorder } from '../guest/guest-recorder.js';
-import { GuestServer } from '../guest/guest-server.js';
+import { linkGuest, type GuestLink, type Host } from '../guest/guest-link.js';
 import { hostedAuthority, stepAuthority, type Authority, type Rulebook } from '../policy/authority.js';
 import { Actor } from './actor.js';
 import type { AttemptState } from './attempt-state.js';
@@ -15,20 +11,11 @@ import { Stopped } from './lifetime.js';
 import { Steps } from './steps.js';
 import { Vigil } from './vigil.js';
 
-/** What a sandbox needs to reach the gateway. */
-export interface GuestLink {
-  /** The id of the agent's model. */
-  model: string | null;
-  onConnection: (socket: Duplex) => void;
-  recorder: Recorder;
-}
-
 const MISSING_FILE = /FileNotFoundError|ENOENT|No such file/;
 
 /** One attempt's way to tools, models and steps, for an agent's code and for a workflow alike. */
-export class Attempt {
+export class Attempt implements Host {
   readonly snapshot: Hydrated | null;
-  /** Fires when the work has to stop. */
   readonly signal: AbortSignal;
   /** Drops what a replay says again. */
   readonly log: (output: Buffer | string) => void;
@@ -46,31 +33,15 @@ export class Attempt {
     this.steps = new Steps(state);
   }
 
-  /** What a sandbox needs if it is to repeat an earlier attempt. Null when there is none to repeat. */
   get replayVariables(): Record<string, string> | null {
     return this.state.tape.isReplaying ? this.state.tape.variables : null;
   }
 
-  /** Serves the sandbox of the hosted agent of this name. */
   host(name: string): GuestLink {
-    const { snapshot, run, past, services } = this.state;
+    const { snapshot, run, past } = this.state;
     const authority = hostedAuthority(snapshot, name, run.workflow);
     this.limitAgent(authority, past.usedMs);
-    const modelName = authority.agent?.model;
-    const maxBytes = services.settings.maxCallMib * MIB;
-    const recorder = new GuestRecorder(this.state, maxBytes);
-    let server: GuestServer | undefined;
-    return {
-      recorder,
-      model: (snapshot && modelName && modelOf(snapshot.graph, modelName)?.id) || null,
-      onConnection: (socket) => {
-        server ??= new GuestServer(this.calls, this.steps, recorder, new GuestFiles(this.state), authority, {
-          maxBytes,
-          maxTransferBytes: services.settings.maxTransferMib * MIB,
-        });
-        server.accept(socket);
-      },
-    };
+    return linkGuest(this.state, this.calls, this.steps, authority);
   }
 
   /** Does one step of a workflow: as a model loop, or with no agent as the call that the step names. */

@@ -1,4 +1,4 @@
-import { EntryType, type CallPlace } from '../../runs/index.js';
+import { EntryType, type CallPlace, type Journals } from '../../runs/index.js';
 import { callError } from '../call.js';
 import { Divergence } from '../replay/divergence.js';
 import type { AttemptState } from './attempt-state.js';
@@ -19,6 +19,10 @@ interface OpenStep {
 /** Either the step is to be run, and `end` takes this handle, or its value is known. */
 export type Begun = { handle: number } | { value: Buffer };
 
+type StepSource = Pick<AttemptState, 'recording' | 'ledger' | 'lifetime' | 'guard' | 'record'> & {
+  services: { journals: Pick<Journals, 'bodyOf'> };
+};
+
 /** The steps of one attempt. A step runs once, and after that the journal gives its value. */
 export class Steps {
   /** The first that this attempt did not run, since it had finished before. */
@@ -27,7 +31,7 @@ export class Steps {
   private readonly open = new Map<number, OpenStep>();
   private lastHandle = 0;
 
-  constructor(private readonly state: AttemptState) {}
+  constructor(private readonly state: StepSource) {}
 
   /** For a caller that is in the step with this handle. One that has none may be in any that is open. */
   placeOf(handle?: number): CallPlace {

@@ -8,9 +8,13 @@ import { reply } from './replies.js';
 
 const FILES_PATH = '/files/';
 
+export type FileSource = Pick<AttemptState, 'run' | 'lifetime' | 'guard'> & {
+  services: Pick<AttemptState['services'], 'files'>;
+};
+
 /** Streams files into a sandbox and out of it. Neither is ever held in memory. */
 export class GuestFiles {
-  constructor(private readonly state: AttemptState) {}
+  constructor(private readonly state: FileSource) {}
 
   /** `GET /files/<id>` gives one of the run's files. A POST is `attach`, with its arguments as hexadecimal JSON. */
   async serve(response: ServerResponse, make: (request: CallRequest) => Promise<Answer>): Promise<void> {

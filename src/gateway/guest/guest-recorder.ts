@@ -30,6 +30,11 @@ const TurnMessage = z.union([
   z.object({ withdraw: Name }),
 ]);
 
+/** What keeps a guest's notes, and gives its timers their turns. */
+export type Memory = Pick<AttemptState, 'tape' | 'lifetime'> & {
+  turns: Pick<AttemptState['turns'], 'connect' | 'isOccupied' | 'seatTimer'>;
+};
+
 /** Reads what a guest says besides its calls: what it has learned, which strand is calling, and its timers. */
 export class GuestRecorder implements Recorder {
   private readonly strandAtPorts = new LRUCache<string, string>({
@@ -39,7 +44,7 @@ export class GuestRecorder implements Recorder {
   private timers = 0;
 
   constructor(
-    private readonly state: AttemptState,
+    private readonly state: Memory,
     private readonly maxBytes: number,
   ) {}
 

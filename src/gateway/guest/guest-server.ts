@@ -36,6 +36,9 @@ const MAX_CONNECTIONS = 1024;
 type RawRequest = Message<Buffer>;
 type Make = (request: CallRequest, relay?: Relay) => Promise<Answer>;
 
+/** Where a guest's calls are answered: by its own run's journal and the outside, or by another run's journal. */
+export type Answers = Pick<Calls, 'make' | 'beganUnderFirstRelease'>;
+
 /** The gateway as one sandbox sees it. It only translates HTTP into calls and steps. */
 export class GuestServer {
   private readonly logger = new Logger(GuestServer.name);
@@ -48,7 +51,7 @@ export class GuestServer {
   private readonly room: Room;
 
   constructor(
-    private readonly calls: Calls,
+    private readonly calls: Answers,
     private readonly steps: Steps,
     private readonly recorder: GuestRecorder,
     private readonly files: GuestFiles,

@@ -25,11 +25,15 @@ export class Tape {
     private readonly run: Pick<ClaimedRun, 'id' | 'attempt'>,
     past: readonly (Seen & { attempt: number })[],
     private readonly keyring: Keyring,
+    /** For a guest whose code is not the one that made the tracks. */
+    private readonly rehearsal?: { shifts: JsonObject; startedAtMs: number },
   ) {
     this.isReplaying = past.length > 0;
     for (const { attempt, key, notes = [] } of past) {
       if (key) this.keys[attempt] = keyring.open(this.contextOf(attempt), key);
       for (const [name, from, runs] of notes) {
+        // A resume drops what its finished steps had read, and a rehearsal runs those steps again.
+        if (rehearsal && runs.length === 0) continue;
         if (!this.tracks.has(name)) this.tracks.set(name, new Track());
         this.tracks.get(name)?.replace(from, runs);
       }
@@ -47,7 +51,7 @@ export class Tape {
     const { attempt } = this.run;
     this.keys[attempt] ??= randomBytes(32).toString('hex');
     const tracks = Object.fromEntries([...this.tracks].map(([name, { runs }]) => [name, runs]));
-    return { attempt, replaying: this.isReplaying, keys: this.keys, tracks };
+    return { attempt, replaying: this.isReplaying, keys: this.keys, tracks, ...this.rehearsal };
   }
 
   connect(guest: RunningGuest): void {

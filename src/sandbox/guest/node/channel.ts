@@ -16,6 +16,10 @@ export interface Opening {
   replaying: boolean;
   keys: Record<number, string>;
   tracks: Record<string, number[]>;
+  /** In a rehearsal: when the recorded run began. */
+  startedAtMs?: number;
+  /** In a rehearsal, by file: from each of these positions on, how far away it was in the recorded code. New code was nowhere. */
+  shifts?: Record<string, [from: number, by: number | null][]>;
 }
 
 /** What a run knows of itself. It is the same in every attempt. */

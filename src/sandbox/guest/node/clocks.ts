@@ -1,4 +1,5 @@
 // Clocks that tell a resumed run what they told it before, on one track for each place.
+import type { Opening } from './channel.js';
 import { ownerOfCallTo, placeOfCallTo, type Place } from './places.js';
 import { flushEagerly, keep, tape, track } from './tape.js';
 
@@ -9,6 +10,8 @@ const RealDate = Date;
 const wallMs = Date.now;
 
 class Clock {
+  /** In a rehearsal, a reading that was not recorded goes on from the last one that was. */
+  behindMs?: number;
   private latestMs = 0;
 
   constructor(
@@ -19,12 +22,13 @@ class Clock {
   read({ name, owner }: Place): number {
     if (owner === 'node') return this.nowMs();
     const value = track(`c${name}${this.name}`).next(this.fresh);
+    if (this.behindMs !== undefined && value !== this.latestMs) this.behindMs = this.nowMs() - value;
     if (owner === 'agent') flushEagerly();
     return value;
   }
 
   private readonly fresh = (): number => {
-    const [nowMs, excess] = [this.nowMs(), tape.unsentValues / FINE_VALUES];
+    const [nowMs, excess] = [this.nowMs() - (this.behindMs ?? 0), tape.unsentValues / FINE_VALUES];
     if (excess < 1 || nowMs < this.latestMs || nowMs - this.latestMs >= excess ** 2) this.latestMs = nowMs;
     return this.latestMs;
   };
@@ -78,7 +82,8 @@ const [realHrtime, realNs, realUptime] = [
 const sinceBoot = new Monotonic('monotonic', () => Number(realNs()) / 1e6);
 const sinceStart = new Monotonic('uptime', () => realUptime() * 1000);
 
-export function resumeClocks(tracks: Record<string, number[]>): void {
+export function resumeClocks({ tracks, startedAtMs }: Opening): void {
+  if (startedAtMs !== undefined) wall.behindMs = wallMs() - startedAtMs;
   for (const clock of [sinceBoot, sinceStart]) clock.resume(tracks);
 }
 

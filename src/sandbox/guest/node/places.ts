@@ -1,7 +1,7 @@
 // Names where code is running, in a way that every attempt of a run agrees on: by its step, and the agent's own lines
 // on its stack. A package's lines are left out, since a warm sandbox has them in one script.
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { builtin } from './channel.js';
+import { builtin, type Opening } from './channel.js';
 
 const FRAMES = 12;
 
@@ -53,7 +53,7 @@ export function placeOfCallTo(callee: Callee): Place {
   const callers = callersOf(callee, FRAMES);
   const lines = callers.filter((site) => isAgents(site.getFileName()) && !site.isAsync());
   // As a set, they give a recursion few places, and not one for each path.
-  const positions = [...new Set(lines.map((site) => site.getPosition()))].sort((a, b) => a - b);
+  const positions = [...new Set(lines.map(positionOf))].sort((a, b) => a - b);
   const name = [currentScope().name, ...positions].join();
   return { name: shorten(name), owner: ownerOf(callers) };
 }
@@ -66,6 +66,15 @@ export function shorten(name: string): string {
     high = Math.imul(high ^ (low >>> 8), 0x01000193);
   }
   return (high >>> 0).toString(36) + (low >>> 0).toString(36);
+}
+
+export const shifts: NonNullable<Opening['shifts']> = {};
+
+function positionOf(site: NodeJS.CallSite): number {
+  const position = site.getPosition();
+  const inFile = shifts[site.getFileName()?.replace('file://', '') ?? ''];
+  const [, by = 0] = inFile?.findLast(([from]) => from <= position) ?? [];
+  return by === null ? -position : position + by;
 }
 
 const isAgents = (file: string | null): boolean => /^(file:\/\/)?\/agent\//.test(file ?? '');

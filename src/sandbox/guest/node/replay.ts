@@ -4,6 +4,7 @@ import { patchClients } from './clients.js';
 import { patchClocks, resumeClocks } from './clocks.js';
 import { patchEntropy } from './entropy.js';
 import { patchLocalWork } from './local-work.js';
+import { shifts } from './places.js';
 import { beginTape, watchSockets } from './tape.js';
 import { patchTimers } from './timers.js';
 
@@ -19,6 +20,7 @@ export function patchProcess(): void {
 }
 
 export function beginReplay(opening: Opening): void {
-  resumeClocks(opening.tracks);
+  Object.assign(shifts, opening.shifts);
+  resumeClocks(opening);
   beginTape(opening);
 }

@@ -28,16 +28,20 @@ class Clock:
     def __init__(self, now: Callable[[], int]) -> None:
         self._now = now
         self._latest = 0
+        self.behind: int | None = None
+        """In a rehearsal, a reading that was not recorded goes on from the last one that was."""
 
     def read(self) -> int:
         place = Place()
         value, _ = tape.track(f"c{place.name}{'w' if self is _wall else 'm'}").next(self._fresh)
+        if self.behind is not None and value != self._latest:
+            self.behind = self._now() - value
         if place.is_agents:
             tape.flush_eagerly()
         return value
 
     def _fresh(self) -> int:
-        now, excess = self._now(), tape.unsent_values / FINE_VALUES
+        now, excess = self._now() - (self.behind or 0), tape.unsent_values / FINE_VALUES
         if excess < 1 or not 0 <= now - self._latest < 1000 * excess**2:
             self._latest = now
         return self._latest
@@ -83,7 +87,9 @@ _wall = Clock(lambda: _wall_ns() // 1000)
 monotonic = Monotonic()
 
 
-def begin(tracks: dict[str, list[Any]]) -> None:
+def begin(tracks: dict[str, list[Any]], rehearsed_from_ms: int | None) -> None:
+    if rehearsed_from_ms is not None:
+        _wall.behind = _wall_ns() // 1000 - rehearsed_from_ms * 1000
     if last := tracks.pop(LAST_MONOTONIC, None):
         monotonic.resume(last[0])
     tape.before_flush.append(monotonic.mark)

@@ -34,7 +34,8 @@ def install() -> None:
 def begin(opening: dict[str, Any], script: str) -> None:
     install()
     strands.enter(strands.Strand("main", script))
-    clock.begin(opening["tracks"])
+    strands.shifts.update(opening.get("shifts", {}))
+    clock.begin(opening["tracks"], opening.get("startedAtMs"))
     if not opening["tracks"].pop(HASH_SEED, None):
         tape.keep(HASH_SEED, int(os.environ["PYTHONHASHSEED"]))
     tape.begin(opening["tracks"], opening["replaying"])

@@ -28,6 +28,9 @@ _kernel_bytes = posix.urandom
 _thread_state: Any = _thread._local()  # pyright: ignore[reportPrivateUsage]
 _asyncio: Any = None
 
+shifts: dict[str, list[tuple[int, int | None]]] = {}
+"""In a rehearsal, by file: from each of these lines on, how far away it was in the recorded code. A new line was nowhere."""
+
 
 class Strand:
     def __init__(self, name: str, module: str = "") -> None:
@@ -48,7 +51,8 @@ class Place:
             code = frame.f_code
             file = code.co_filename
             if file.startswith(SOURCES):
-                lines.append((file, frame.f_lineno or 0))
+                line = frame.f_lineno or 0
+                lines.append((file, _as_recorded(file, line) if file in shifts else line))
             if code.co_name == "<module>" and file[:1] == "/":
                 self.module = file
             frame = frame.f_back
@@ -63,6 +67,11 @@ class Place:
         counts, key = self.strand.counts, kind + self.name
         counts[key] = counts.get(key, 0) + 1
         return counts[key]
+
+
+def _as_recorded(file: str, line: int) -> int:
+    by = next((by for start, by in reversed(shifts[file]) if start <= line), 0)
+    return -line if by is None else line + by
 
 
 def current() -> Strand:

@@ -1,0 +1,81 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { oneOf, RUN_ID, versionNumber, wholeNumber } from '../arguments.js';
+import { CliError, EXIT } from '../cli-error.js';
+import { graphql } from '../graphql.js';
+import { Session, type Program } from '../session.js';
+import { during } from '../terminal.js';
+import { onAgent } from './on-agent.js';
+
+const REHEARSE = graphql(`mutation AgentRehearse($input: AgentRehearseInput!) { agentRehearse(input: $input) {
+  rehearsal { id } userErrors { code message field stage file line } } }`);
+const PROGRESS =
+  graphql(`query RehearsalProgress($environment: String, $agent: String!, $number: Int!, $id: ID) {
+  agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { finishedAt } } } }`);
+
+const POLL_MS = 500;
+const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+function timeAgo(text: string): string {
+  const [, count, unit = ''] = /^(\d{1,4})([mhd])$/.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError('Write it like 30m, 12h or 7d.');
+  return new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? 0)).toISOString();
+}
+
+function dollars(text: string): number {
+  if (/^\d{1,6}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be an amount of US dollars, such as 0.50.');
+}
+
+export function addRehearseCommand(program: Program): void {
+  onAgent(
+    program,
+    'rehearse',
+    'play recorded runs on a version, with no side effect',
+    'pawl rehearse triage v5',
+    'pawl rehearse triage v5 --since 7d --status failed',
+    `pawl rehearse triage v5 --run ${RUN_ID}`,
+    'pawl rehearse triage v5 -n 50 --live-models --max-cost 2',
+  )
+    .argument('<version>', 'its number', versionNumber)
+    .option(
+      '-n, --count <count>',
+      'so many of the latest runs (default: those that a deploy takes)',
+      wholeNumber,
+    )
+    .option('--since <age>', 'the runs of the last 30m, 12h or 7d', timeAgo)
+    .option(
+      '-s, --status <status>',
+      'succeeded, which is the default, or failed',
+      oneOf('SUCCEEDED', 'FAILED'),
+    )
+    .addOption(new Option('--run <ids...>', 'just these runs').conflicts(['count', 'since', 'status']))
+    .option('--live-models', 'send new prompts to the real model')
+    .option('--max-cost <usd>', 'what live models may cost together', dollars)
+    .option('--strict', 'exit with 1 unless every verdict is SAME, and not only after a crash')
+    .action(async (agent, number, { run: runIds, liveModels = false, maxCost, strict, ...choice }) => {
+      if (liveModels !== (maxCost !== undefined))
+        throw CliError.of('USAGE', '--live-models and --max-cost go together.', EXIT.usage);
+      const session = new Session(program.opts());
+      const { rehearsal: started } = await session.api.mutate(REHEARSE, {
+        ...choice,
+        environment: session.environment,
+        agent,
+        versionNumber: number,
+        runIds,
+        liveModels: maxCost === undefined ? null : { maxCostUsd: maxCost },
+        wait: false,
+      });
+      const which = { agent, number, id: started.id };
+      await during(`Rehearsing ${agent} v${number}`, async () => {
+        while ((await session.query(PROGRESS, which))?.version?.rehearsal?.finishedAt === null)
+          await delay(POLL_MS);
+      });
+      const { describeRehearsal, readRehearsal } = await import('./rehearsal-report.js');
+      const rehearsal = await readRehearsal(session, which);
+      session.answer({ agent, number, ...rehearsal }, describeRehearsal(rehearsal));
+      const { verdict, cases, runCount } = rehearsal;
+      const isAllSame = cases.length === runCount && cases.every((each) => each.verdict === 'SAME');
+      if (verdict === 'CRASHED' || (strict && !isAllSame)) process.exitCode = EXIT.refused;
+    });
+}

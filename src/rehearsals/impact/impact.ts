@@ -1,0 +1,80 @@
+// What a new project would have made of the calls that went out lately.
+import {
+  evaluateJournaled,
+  hostedAuthority,
+  parseJson,
+  stepAuthority,
+  type Authority,
+} from '../../gateway/index.js';
+import type { JsonObject } from '../../platform/index.js';
+import { grantsCover, parseCall, type Hydrated } from '../../projects/index.js';
+import { MAX_ENTRIES, MAX_RUNS, type CallGroup } from './impact.store.js';
+
+export interface AffectedCalls {
+  holder: string;
+  uses: string;
+  calls: number;
+  /** Of a denial. */
+  code?: string;
+}
+
+export interface Impact {
+  calls: number;
+  sampled: boolean;
+  denied: AffectedCalls[];
+  unapproved: AffectedCalls[];
+  unusedGrants: { agent: string; grant: string }[];
+}
+
+/** Each call is judged under both snapshots, so only what the change itself brings about is reported. */
+export async function impactOf(
+  groups: CallGroup[],
+  current: Hydrated | null,
+  proposed: Hydrated,
+): Promise<Impact> {
+  const { runs = 0, entries = 0 } = groups[0] ?? {};
+  const impact: Impact = {
+    calls: groups.reduce((sum, { calls }) => sum + calls, 0),
+    sampled: runs >= MAX_RUNS || entries >= MAX_ENTRIES,
+    denied: [],
+    unapproved: [],
+    unusedGrants: findUnused(groups, proposed),
+  };
+  for (const group of groups) {
+    const { uses, calls, samples } = group;
+    const [before, after] = [authorityOf(current, group), authorityOf(proposed, group)];
+    const judge = (args?: JsonObject) =>
+      Promise.all([evaluateJournaled(before, uses, args), evaluateJournaled(after, uses, args)]);
+    const affected = { holder: after.holder, uses, calls };
+    const [was, is] = await judge();
+    if (is.kind === 'denial' && was.kind !== 'denial') impact.denied.push({ ...affected, code: is.code });
+    if (is.kind !== 'tool') continue;
+    if (was.kind === 'tool' && was.gate && !is.gate) impact.unapproved.push(affected);
+    if (is.operation.schema === undefined && is.tool.type !== 'web') continue;
+    impact.sampled ||= samples.length < calls;
+    const codes: string[] = [];
+    for (const sample of samples) {
+      const [then, now] = await judge((parseJson(sample.toString()) ?? {}) as JsonObject);
+      if (now.kind === 'denial' && then.kind !== 'denial') codes.push(now.code);
+    }
+    if (codes.length > 0) impact.denied.push({ ...affected, calls: codes.length, code: codes[0] });
+  }
+  return impact;
+}
+
+function authorityOf(snapshot: Hydrated | null, { agent, workflow, step }: CallGroup): Authority {
+  if (agent !== null) return hostedAuthority(snapshot, agent, workflow);
+  const named = snapshot?.graph.workflows[workflow ?? '']?.steps.find(({ id }) => id === step);
+  return stepAuthority(snapshot, workflow ?? '', { step: step ?? '', agent: named?.agent ?? null });
+}
+
+/** An agent that made no call at all may only be new, so its grants are left out. */
+function findUnused(groups: CallGroup[], proposed: Hydrated): Impact['unusedGrants'] {
+  return Object.entries(proposed.graph.agents).flatMap(([agent, { tools }]) => {
+    const own = groups.filter((group) => authorityOf(proposed, group).agentName === agent);
+    const made = own.flatMap(({ uses }) => parseCall(uses) ?? []);
+    const unused =
+      own.length > 0 ? tools.filter((grant) => !made.some((call) => grantsCover([grant], call))) : [];
+    return unused.map((grant) => ({ agent, grant }));
+  });
+}

@@ -1,0 +1,4 @@
+export { Verdict } from './rehearsal.entity.js';
+export * from './rehearsal-stage.js';
+export * from './rehearsals.module.js';
+export * from './rehearsals.service.js';
