@@ -78,6 +78,8 @@ it.each<[string, Edit, Edit?]>([
   ],
   ['a time budget removed', (p) => delete p.policies.main.execution.maxWallClockSeconds],
   ['a timeout raised', (p) => p.agents.coder.constraints.timeoutSeconds++],
+  ['a first timeout', (p) => (p.agents.x.constraints = { timeoutSeconds: 3600 }), (p) => (p.agents.x = {})],
+  ['a first amount of memory', (p) => (p.agents.coder.constraints.memoryMib = 4096)],
   ['iterations raised to the default', (p) => delete p.agents.writer.constraints],
   ['more attempts', (p) => p.tools.shop.retry.maxAttempts++],
   ['writes to the cache made free', (p) => (p.providers.ai.pricing.small.cacheWriteUsdPerMillion = 0)],

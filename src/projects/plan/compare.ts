@@ -12,6 +12,7 @@ import { reroutingRule } from './rerouting.js';
 import { RiskList } from './risk-list.js';
 import { Severity, type Risk } from './risk.js';
 import {
+  allowance,
   always,
   anyChange,
   below,
@@ -144,8 +145,8 @@ function agentRule(withSchema: Rule<AgentSpec['input']>, policy: Rule<string | u
     // They change what the code does, and nothing of what it may do.
     env: (had = {}, has = {}) => entries<string>(anyChange(MEDIUM, 'variable'))(had, has),
     constraints: fields<AgentSpec['constraints']>({
-      timeoutSeconds: ceiling('budget'),
-      memoryMib: ceiling('budget'),
+      timeoutSeconds: allowance('budget'),
+      memoryMib: allowance('budget'),
       maxIterations: ceiling('budget'),
       requireStructuredOutput: safestWhen(true, 'schema'),
     }),

@@ -94,6 +94,11 @@ export function ceiling(category: Category): Rule<number | undefined> {
   });
 }
 
+/** A ceiling that takes the place of the installation's default, which may be lower or higher, and may change. */
+export function allowance(category: Category): Rule<number | undefined> {
+  return optional<number>(category, HIGH, HIGH, ceiling(category));
+}
+
 export function safestWhen(safe: boolean, category: Category): Rule<boolean> {
   return (before, after) =>
     before === after
