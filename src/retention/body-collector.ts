@@ -8,6 +8,7 @@ import {
   READ_UNHELD_FILES,
   RUN_FILE,
 } from '../runs/index.js';
+import { READ_IDS_IN_TRIGGERS } from './needed.store.js';
 import type { Pass } from './pass.js';
 import type { GarbageReport } from './retention.graphql.js';
 
@@ -24,7 +25,7 @@ export class BodyCollector {
 
   async collect({ dryRun, signal }: Pass): Promise<Pick<GarbageReport, 'blobs' | 'bytes'>> {
     const report = { blobs: 0, bytes: 0 };
-    if (!dryRun) await this.database.execute(DELETE_SPARE_FILES);
+    if (!dryRun) await this.dropSpareFiles();
     const spare = await unheld(this.database, await this.database.rows(READ_BLOBS, { kinds: KINDS }));
     if (spare.length === 0) return report;
     const sizes = new Map<string, number>();
@@ -36,6 +37,11 @@ export class BodyCollector {
       report.bytes += sizes.get(digest) ?? 0;
     }
     return report;
+  }
+
+  private async dropSpareFiles(): Promise<void> {
+    const named = (await this.database.rows(READ_IDS_IN_TRIGGERS)).map(({ id }) => id);
+    await this.database.execute(DELETE_SPARE_FILES, { named });
   }
 
   /** False if a run has taken it up meanwhile. */

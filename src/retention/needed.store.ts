@@ -12,6 +12,13 @@ export interface SpareImage {
 
 const DIGEST = computed<{ digest: string }>('digest');
 
+/** Whatever may be a file's id in a schedule's params or a webhook's mapping. A workflow's input has no types to go by. */
+export const READ_IDS_IN_TRIGGERS = statement(
+  `select distinct (regexp_matches(config::text, '"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"', 'g'))[1] as id
+   from pawl.triggers`,
+  computed<{ id: string }>('id'),
+);
+
 /** The snapshots that no kept run names, and that no recent apply has made current or replaced. */
 export const READ_EXPIRED_SNAPSHOTS = statement(
   `select digest from pawl.snapshots s where not exists (

@@ -181,3 +181,21 @@ it('keeps a file for as long as a run has it, and fails a run whose file is lost
   await pawl.get(BlobStore).remove(kept.digest);
   expect(await agent.run({ doc: kept.id })).toMatchObject({ error: { code: 'PLATFORM_ERROR' } });
 });
+
+it('keeps an upload for as long as a schedule names it, and refuses a schedule whose file is missing', async () => {
+  const agent = await pawl.deployed(python(PARAMS));
+  const schedule = (doc: string) =>
+    pawl.mutate('scheduleSet', { name: 'yearly', agent: agent.name, cron: '0 0 1 1 *', params: { doc } });
+  const collect = async () => {
+    await pawl.sql(`update pawl.files set created_at = now() - interval '9 days'`);
+    await pawl.must('garbageCollect', {});
+  };
+  const [first, second] = [await upload('first', 'first'), await upload('second', 'second')];
+  expect(codesOf(await schedule(first.id))).toEqual([]);
+  await collect();
+  expect(codesOf(await schedule(second.id))).toEqual(['FILE_NOT_FOUND']);
+  expect(codesOf(await schedule(first.id))).toEqual([]);
+  await pawl.must('triggerDelete', { name: 'yearly' });
+  await collect();
+  expect(codesOf(await schedule(first.id))).toEqual(['FILE_NOT_FOUND']);
+});

@@ -2,8 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../../flags/index.js';
+import { Database } from '../../platform/database/index.js';
 import { SnapshotsService } from '../../snapshots/index.js';
 import { BindingsService } from '../../versions/index.js';
+import { assertFilesFit, fileParamsOf } from '../files/file-params.js';
 import { paramsFor, readParams } from './run-params.js';
 import { workflowIn } from './run-request.js';
 import type { RunDispatchInput } from '../run.graphql.js';
@@ -14,6 +16,7 @@ import { WorkflowsService } from '../workflows/workflows.service.js';
 @Injectable()
 export class DispatchCheck {
   constructor(
+    private readonly database: Database,
     private readonly settings: RunSettings,
     private readonly flags: FlagsService,
     private readonly agents: AgentsService,
@@ -34,6 +37,8 @@ export class DispatchCheck {
     }
     const agent = await this.agents.get(caller, { environment, agent: input.agent ?? '' }, Scope.RUN);
     const binding = await this.bindings.bind(agent, await this.flags.isEnabled(VERSIONED_DISPATCH));
-    if (params) await paramsFor(agent.name, binding, pinned, params);
+    if (!params) return;
+    const files = fileParamsOf(await paramsFor(agent.name, binding, pinned, params), binding.paramsSchema);
+    await assertFilesFit(this.database, environment, files, this.settings.maxFileMib);
   }
 }

@@ -34,11 +34,12 @@ export const LINK_PARAM_FILES = `insert into pawl.run_files (run_id, position, f
 /** How long an upload waits for its run, and a blob for the row that will name it. */
 const GRACE = `interval '1 day'`;
 
-/** The files that no run has. One that a run is just taking up is locked, and so passed over. */
+/** The files that no run has, other than those in `:named`. One that a run is just taking up is locked, and so passed over. */
 export const DELETE_SPARE_FILES = statement(
   `delete from pawl.files where id in (
      select id from pawl.files as file
      where created_at < now() - ${GRACE} and not exists (select from pawl.run_files where file_id = file.id)
+       and id <> all(:named::uuid[])
      for update skip locked)`,
 );
 
