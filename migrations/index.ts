@@ -28,6 +28,7 @@ import agentDeletion from './89-agent-deletion.js';
 import limitedKeys from './90-limited-keys.js';
 import chatNotifiers from './91-chat-notifiers.js';
 import rehearsals from './95-rehearsals.js';
+import alarms from './97-alarms.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -61,4 +62,5 @@ export const MIGRATIONS = [
   limitedKeys,
   chatNotifiers,
   rehearsals,
+  alarms,
 ];

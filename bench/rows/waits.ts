@@ -58,7 +58,7 @@ export const childrenRow: Row = {
   ],
 };
 
-/** Copies one real sleeping run, with its wait and the job that is to wake it. */
+/** Copies one real sleeping run, with its wait and its alarm. */
 async function putToSleep(pawl: Pawl, database: string, count: number): Promise<void> {
   const { id } = await (
     await pawl.deployed({ 'agent.py': 'import pawl\npawl.sleep(30 * 86400)' })
@@ -71,8 +71,7 @@ async function putToSleep(pawl: Pawl, database: string, count: number): Promise<
     `create temporary table copies as select gen_random_uuid() as copy from generate_series(2, ${count});
      ${copy('agent_runs', 'id', `'id', copy`)}
      ${copy('waits', 'run_id', `'id', copy, 'run_id', copy`)}
-     select count(pawl_queue.add_job('wake-run', json_build_object('runId', run_id), run_at => expires_at, flags => '{lane:chores}'))
-     from pawl.waits where run_id <> '${id}';
+     ${copy('alarms', 'run_id', `'run_id', copy`)}
      analyze`,
   );
 }

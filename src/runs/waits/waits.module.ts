@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { PlatformModule, type Feature } from '../../platform/index.js';
 import { RunsModule } from '../runs.module.js';
+import { Alarm } from './alarm.entity.js';
 import { CallbacksController } from './callbacks.controller.js';
 import { Callbacks } from './callbacks.js';
 import { RunSignalsService } from './run-signals.service.js';
@@ -14,7 +15,7 @@ export class WaitsModule {}
 
 export const waits: Feature = {
   module: WaitsModule,
-  entities: [RunSignalRow, RunCallback],
+  entities: [Alarm, RunSignalRow, RunCallback],
   resolvers: [RunWaitsResolver, WaitsResolver],
   controllers: [CallbacksController],
 };

@@ -8,6 +8,7 @@ import { lockRun, park, wake, type LockedRun } from '../attempts/parking.js';
 import { Journals } from '../journal/journals.js';
 import { OvertakenError } from '../journal/journal-writer.js';
 import { RunStatus, type RunRow } from '../run.entity.js';
+import { ALARM_ROUND_SECONDS, queueNearAlarms, setAlarm } from './alarms.js';
 import { outcomeOf, type Outcome } from './outcome.js';
 import { PUT_BACK, TAKE_OLDEST } from './signal.store.js';
 import {
@@ -51,6 +52,9 @@ export class Waits implements OnModuleInit {
       lane: CHORES,
       handle: ({ runId }) => this.expire(runId),
     });
+    this.queue.every(ALARM_ROUND_SECONDS, 'queue-alarms', (signal) =>
+      queueNearAlarms(this.database, this.queue, signal),
+    );
   }
 
   /** For a run that the caller has already been allowed to see. */
@@ -198,7 +202,7 @@ export class Waits implements OnModuleInit {
     if (hasNews || pending === 0) return wake(tx, this.queue, run);
     await park(tx, run);
     // A `Date` has lost the microseconds.
-    if (dueAt) await this.queue.publish(tx, WaitDue, { runId: run.id }, new Date(dueAt.getTime() + 1));
+    if (dueAt) await setAlarm(tx, this.queue, { runId: run.id, dueAt: new Date(dueAt.getTime() + 1) });
   }
 
   /** Into the journal if nobody else is writing it, and otherwise under a seal until the attempt has taken it. */
