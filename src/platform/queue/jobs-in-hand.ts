@@ -41,6 +41,7 @@ export class JobsInHand {
           job,
           subscriber,
           failures: turn.failures,
+          hasTurn: turn.owner !== null,
           signal: inHand.controller.signal,
           withoutSlot: (work) => this.withoutSlot(inHand, subscriber.lane, work),
         })

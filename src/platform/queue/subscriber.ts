@@ -40,6 +40,6 @@ export interface Subscriber<Event> {
   maxTries?: number;
   /** What a worker must have for it, in the terms of `Fitness`. It is asked only of a worker that lacks something. */
   needs?(event: Event): Promise<string[]>;
-  /** Called before a worker that lacks one of those hands the job back, so that the wait can be shown. */
+  /** Called before the job is handed back for the lack of one of those, or of a turn, so that the wait can be shown. */
   leave?(event: Event, jobId: string, cause: string): Promise<void>;
 }

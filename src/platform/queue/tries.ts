@@ -8,7 +8,7 @@ import type { Metrics } from '../telemetry/metrics.js';
 import { traced } from '../telemetry/tracing.js';
 import type { Fitness, Lack } from './fitness.js';
 import { HandBack } from './hand-back.js';
-import type { Subscriber, WithoutSlot } from './subscriber.js';
+import type { Share, Subscriber, WithoutSlot } from './subscriber.js';
 import type { Holds } from './turn.store.js';
 
 const DEFAULT_MAX_TRIES = 4;
@@ -20,6 +20,8 @@ export interface Held {
   subscriber: Subscriber<object>;
   /** How many earlier tries failed or died. */
   failures: number;
+  /** False for work with no owner, and for a job that was put back while its turn was lent. */
+  hasTurn: boolean;
   /** Fires when the worker has to hand the job back, or has lost it. */
   signal: AbortSignal;
   withoutSlot: WithoutSlot;
@@ -29,6 +31,8 @@ interface Ending {
   outcome: 'done' | 'given_up' | 'failed' | 'handed_back';
   cause?: string;
   retryAt?: Date;
+  /** The line in which it has to wait for a turn. */
+  rejoins?: Share;
 }
 
 /** Makes one try at a job, and then ends its turn or puts it back. */
@@ -92,6 +96,8 @@ export class Tries {
       await subscriber.giveUp(event, job.id);
       return { outcome: 'given_up' };
     }
+    const share = held.hasTurn ? undefined : subscriber.share?.(event);
+    if (share?.owner && (await this.mayWait(held, event))) return { outcome: 'handed_back', rejoins: share };
     try {
       await subscriber.handle(event, signal, job.id, held.withoutSlot);
       return { outcome: 'done' };
@@ -102,6 +108,16 @@ export class Tries {
       const need = error instanceof MachineFault ? error.need : undefined;
       const found = await this.fitness.examine(need ? [need] : await needs());
       if (found) return this.leave(held, event, found);
+      throw error;
+    }
+  }
+
+  private async mayWait({ job, subscriber }: Held, event: object): Promise<boolean> {
+    try {
+      await subscriber.leave?.(event, job.id, 'It waits for its turn.');
+      return true;
+    } catch (error) {
+      if (error instanceof HandBack) return false;
       throw error;
     }
   }
@@ -119,7 +135,8 @@ export class Tries {
     return { ...ending, retryAt: new Date(Date.now() + STORE_RETRY_MS) };
   }
 
-  private record({ id, run_at: runAt }: Job, { outcome, cause, retryAt }: Ending): Promise<void> {
+  private record({ id, run_at: runAt }: Job, { outcome, cause, retryAt, rejoins }: Ending): Promise<void> {
+    if (rejoins) return this.holds.rejoin(id, rejoins);
     if (outcome === 'done' || outcome === 'given_up') return this.holds.finish(id);
     return this.holds.putBack(id, { runAt: retryAt ?? runAt, failed: outcome === 'failed', cause });
   }

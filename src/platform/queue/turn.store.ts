@@ -7,7 +7,7 @@ import { QUEUE_SCHEMA } from '../database/data-source.js';
 import type { Sql } from '../database/database.js';
 import { columnsOf, computed, prepared, statement, type Statement } from '../database/statement.js';
 import type { Lack } from './fitness.js';
-import type { Subscriber } from './subscriber.js';
+import type { Share, Subscriber } from './subscriber.js';
 import { Turn } from './turn.entity.js';
 
 /** An SQL condition that is false once the job has been taken from its worker. */
@@ -28,20 +28,24 @@ interface PutBack {
   cause?: string;
 }
 
-const FAILURES = columnsOf(Turn, 'failures');
+const TAKEN = columnsOf(Turn, 'failures', 'owner');
 const HELD = 'job_id = :jobId and worker_id = :workerId';
 
 const TAKE_ADMITTED = prepared(
   `update pawl.turns set worker_id = :workerId, task = :task, payload = :payload, lane = :lane
-   where job_id = :jobId and worker_id is null returning failures`,
-  FAILURES,
+   where job_id = :jobId and worker_id is null returning ${TAKEN}`,
+  TAKEN,
 );
 const TAKE = prepared(
   `insert into pawl.turns as turn (job_id, worker_id, task, payload, lane) values (:jobId, :workerId, :task, :payload, :lane)
-   on conflict (job_id) do update set worker_id = :workerId where turn.worker_id is null returning failures`,
-  FAILURES,
+   on conflict (job_id) do update set worker_id = :workerId where turn.worker_id is null returning ${TAKEN}`,
+  TAKEN,
 );
 const FINISH = prepared('select pawl.pass_turn(:jobId, :workerId)');
+const REJOIN = statement(
+  `with gone as (delete from pawl.turns where ${HELD} returning lane, task, payload)
+   select pawl.enqueue((lane, :tenant::text, :owner::text, null, task, payload, false), null) from gone`,
+);
 const NOTE_LACK = statement(
   `update pawl.turns set needs = array_remove(needs, :need) || :need::text, cause = :cause where ${HELD}`,
 );
@@ -99,7 +103,7 @@ export class Holds {
   ) {}
 
   /** Null for a job that is delivered again, although it is held or its turn is over. */
-  take(job: Job, subscriber: Subscriber<object>): Promise<Pick<Turn, 'failures'> | null> {
+  take(job: Job, subscriber: Subscriber<object>): Promise<Pick<Turn, 'failures' | 'owner'> | null> {
     const values = {
       task: subscriber.task,
       lane: subscriber.lane.name,
@@ -110,6 +114,11 @@ export class Holds {
 
   async finish(jobId: string): Promise<void> {
     await this.sql.execute(FINISH, this.holdOn(jobId));
+  }
+
+  /** Has a job that has no turn stand in line for one, ahead of the work that has not begun. */
+  async rejoin(jobId: string, share: Share): Promise<void> {
+    await this.sql.execute(REJOIN, { ...this.holdOn(jobId), ...share });
   }
 
   async putBack(jobId: string, { failed = false, runAt, cause }: PutBack = {}): Promise<void> {
