@@ -97,7 +97,9 @@ export class Attempt implements Host {
     const verdict = lifetime.verdict();
     if (verdict) return this.withAdvice(verdict);
     if (outcome.status === 'rejected') throw outcome.reason;
-    return this.withAdvice(outcome.value);
+    if (!hasEnded(outcome.value, RunStatus.SUCCEEDED)) return this.withAdvice(outcome.value);
+    const staleFrom = replay.retractProvisional();
+    return staleFrom === undefined ? outcome.value : { ...outcome.value, staleFrom };
   }
 
   /** What a finished step left in the sandbox went with it, which is easily overlooked. */

@@ -102,7 +102,7 @@ export class Replay {
     );
   }
 
-  /** For a new value in the run's stream. Gives the position from which it replaces provisional ones, if any. */
+  /** For a new value in the run's stream, or its end. Gives the position from which it replaces provisional ones, if any. */
   retractProvisional(): number | undefined {
     const [position] = this.provisional.values();
     for (const call of this.provisional.keys()) this.byKey.get(call.facts.key)?.delete(call);

@@ -2,7 +2,8 @@ import type { Json } from '../../platform/index.js';
 import { RunStatus, type RunError } from '../run.entity.js';
 
 export type FinalEnding =
-  | { status: RunStatus.SUCCEEDED; output: Json }
+  /** `staleFrom` is the position from which its stream holds only the words of a lost answer. */
+  | { status: RunStatus.SUCCEEDED; output: Json; staleFrom?: number }
   | { status: RunStatus.FAILED; error: RunError }
   | { status: RunStatus.CANCELLED };
 

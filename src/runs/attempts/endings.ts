@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, Signals, type Sql } from '../../platform/database/index.js';
 import { Metrics } from '../../platform/index.js';
 import { Queue, withdraw } from '../../platform/queue/index.js';
+import { retractEvents } from '../events/run-event.store.js';
 import { appendLog } from '../logs/run-log.store.js';
 import { restSignal, RUN_LANE, RunEnded, RunStatus, shareOf, signalsOf } from '../run.entity.js';
 import { WaitKind } from '../waits/wait.entity.js';
@@ -34,6 +35,7 @@ export class Endings {
         return this.waits.parkIn(tx, run, ending.calls);
       const final = ending.status === RunStatus.SUSPENDED ? CANCELLED : ending;
       if (final.status !== RunStatus.SUCCEEDED) await this.stopChildren(tx, run, unqueued);
+      else if (final.staleFrom) await retractEvents(tx, run.id, final.staleFrom);
       if (await this.conclude(tx, run, final)) await this.tellParent(tx, run);
     });
   }
@@ -47,7 +49,7 @@ export class Endings {
 
   /** Most runs have no relative and no wait, and end in one statement. */
   private async finishAlone(claim: Claim, ending: FinalEnding, log: string): Promise<boolean> {
-    if (claim.parentId !== null) return false;
+    if (claim.parentId !== null || 'staleFrom' in ending) return false;
     const values = { ...this.valuesOf(claim, ending, log), attempt: claim.attempt };
     if ((await this.database.execute(store.END_IF_ALONE, values)) === 0) return false;
     this.signals.wake(restSignal(claim.id));

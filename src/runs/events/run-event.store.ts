@@ -1,4 +1,4 @@
-import { columnsOf, computed, notify, prepared, type Sql } from '../../platform/database/index.js';
+import { columnsOf, computed, notify, prepared, statement, type Sql } from '../../platform/database/index.js';
 import { RunRow } from '../run.entity.js';
 import { eventSignal, RunEventRow } from './run-event.entity.js';
 
@@ -26,6 +26,22 @@ export async function appendEvents(tx: Sql, id: string, events: readonly NewEven
     replacesFrom: events.map(({ replacesFrom }) => replacesFrom),
     grown: eventSignal(id),
   });
+}
+
+/** The last value that stands before a position. A value that replaced others has taken their place too. */
+const FIND_STANDING_BEFORE = statement(
+  `with recursive cut (position) as (
+     select :from::int union all
+     select replaces_from from cut join pawl.run_events using (position) where run_id = :id and replaces_from is not null)
+   select position, value::text as json from pawl.run_events
+   where run_id = :id and position = (select min(position) - 1 from cut)`,
+  computed<{ position: number; json: string }>('position', 'json'),
+);
+
+/** Replaces the values from a position on with nothing. The value before them is given again, so readers need no second rule. */
+export async function retractEvents(tx: Sql, id: string, from: number): Promise<void> {
+  const last = await tx.row(FIND_STANDING_BEFORE, { id, from });
+  await appendEvents(tx, id, [{ json: last?.json ?? 'null', replacesFrom: last?.position ?? 1 }]);
 }
 
 /** So many events after a position, or fewer once they make `maxBytes`. */
