@@ -1,15 +1,15 @@
-import { isGranted, type Acknowledgement, type History, type StoredRun } from './history.js';
+import { ERRAND_CHECKS } from './check-errands.js';
+import {
+  groupBy,
+  isGranted,
+  type Acknowledgement,
+  type Check,
+  type History,
+  type StoredRun,
+} from './history.js';
 
 /** What an agent may hear of a call when nothing has gone wrong. */
 const ANSWERS = ['ok', 'NOT_GRANTED', 'APPROVAL_REJECTED'];
-
-type Check = (history: History) => Iterable<string>;
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
-}
 
 function* runsOf({ acknowledged, runs }: History): Iterable<[Acknowledgement, StoredRun]> {
   const byId = new Map(runs.map((run) => [run.id, run]));
@@ -102,6 +102,7 @@ const CHECKS = {
   'no side effect happened twice': actsOnce,
   'no denied or unapproved call was sent': staysWithinAuthority,
   'versions were built, and moved back only by a rollback': movesForward,
+  ...ERRAND_CHECKS,
   'every journal verifies': ({ runs }) =>
     runs.flatMap(({ key, journalFault }) => (journalFault ? `${key}: ${journalFault}` : [])),
   'nothing is left over': ({ leftovers }) => leftovers,

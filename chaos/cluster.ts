@@ -47,6 +47,8 @@ export class Cluster {
       PAWL_ADMIN_KEY: ADMIN_KEY,
       PAWL_ENCRYPTION_KEYS: 'the-encryption-key-of-the-chaos-run',
       PAWL_EGRESS_ALLOW: '127.0.0.1',
+      // No request goes there. A callback's path is sent to either server, as a load balancer would send it.
+      PAWL_PUBLIC_URL: 'http://pawl.invalid',
       PAWL_WORKER: 'false',
       PAWL_RATE_LIMIT: '0',
       PAWL_RUN_SLOTS: '6',

@@ -80,10 +80,12 @@ export const FAULTS: Record<string, Fault> = {
   'add a worker with another key': (scene) =>
     addUnfitWorker(scene, { PAWL_ENCRYPTION_KEYS: 'another-key-than-that-of-the-chaos-run' }),
   'add a worker with no Python': (scene) => addUnfitWorker(scene, { PAWL_PYTHON: 'no-such-python' }),
-  // Only an admin could bring the packages' own files back.
+  // Only an admin could bring the packages' own files back, and nobody the files of runs.
   'empty the caches and lose the images': async ({ cluster }) => {
-    const packages = await cluster.sql<{ digest: string }>('select digest from pawl.packages');
-    cluster.blobs.kept = new Set(packages.map(({ digest }) => digest));
+    const spared = await cluster.sql<{ digest: string }>(
+      'select digest from pawl.packages union select digest from pawl.files',
+    );
+    cluster.blobs.loseAllBut(spared.map(({ digest }) => digest));
     for (const cache of cluster.workers.map(({ dataDir }) => join(dataDir, 'cache')))
       for (const name of await readdir(cache))
         await rm(join(cache, name), { recursive: true, force: true, maxRetries: 3 });

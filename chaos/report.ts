@@ -28,6 +28,8 @@ export async function printFigures(
     'Started more than once': runs.filter(({ attempt }) => attempt > 1).length,
     'Calls at the tool server': tally(effects.map(({ operation }) => operation)),
     Approvals: await tallyOf("select status as name from pawl.waits where kind = 'APPROVAL'"),
+    Errands: tally(history.errands.map(({ agent }) => agent)),
+    'Their waits': await tallyOf("select kind as name from pawl.waits where kind <> 'APPROVAL'"),
     Versions: await tallyOf('select state as name from pawl.agent_versions'),
     'Pointer moves': moves.length,
     Changes: await tallyOf(

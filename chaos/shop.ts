@@ -3,6 +3,7 @@ import type { RequestListener } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Files } from '../test/support/folders.js';
 import { projectOf } from '../test/support/project.js';
+import { HELPER, pythonErrand, typescriptErrand } from './errand-code.js';
 import { OPERATIONS, isGranted, type Effect, type Operation } from './history.js';
 
 export const AGENTS = {
@@ -11,10 +12,13 @@ export const AGENTS = {
   cedar: 'PYTHON',
   oak: 'NODE',
   elm: 'PYTHON',
+  maple: 'PYTHON',
+  willow: 'NODE',
 } as const;
 export type AgentName = keyof typeof AGENTS;
 /** This one is saved once, as a single file, and never deployed. */
 export const SINGLE_FILE = 'elm';
+export const ERRAND_AGENTS: AgentName[] = ['maple', 'willow'];
 /** The versions of the package `stamp`. One of them is given to single files. */
 export const STAMPS = ['1.0', '2.0'];
 
@@ -44,7 +48,10 @@ pawl.output({ marker: '${marker}', results });
 export function codeOf(agent: AgentName, marker: string, ballastLines = 0): string {
   const isPython = AGENTS[agent] === 'PYTHON';
   const ballast = isPython ? 'if False: print([1, 2, 3])\n' : 'if (false) console.log([1, 2, 3]);\n';
-  return (isPython ? python : typescript)(marker) + ballast.repeat(ballastLines);
+  const [inPython, inTypescript] = ERRAND_AGENTS.includes(agent)
+    ? [pythonErrand, typescriptErrand]
+    : [python, typescript];
+  return (isPython ? inPython : inTypescript)(marker) + ballast.repeat(ballastLines);
 }
 
 export const entrypointOf = (agent: AgentName): string =>
@@ -59,7 +66,10 @@ export function projectEdition(shopUrl: string, edition: number): Files {
       : { method: 'POST', path: `/${name}`, safety: { requiresApproval: name === 'refund' } };
   const operations = Object.fromEntries(OPERATIONS.map((name) => [name, operationOf(name)]));
   return projectOf({
-    agents: Object.fromEntries(Object.keys(AGENTS).map((name) => [name, { tools }])),
+    agents: {
+      ...Object.fromEntries(Object.keys(AGENTS).map((name) => [name, { tools }])),
+      ...Object.fromEntries(ERRAND_AGENTS.map((name) => [name, { tools, agents: [HELPER] }])),
+    },
     tools: { shop: { type: 'http', http: { baseUrl: `${shopUrl}/${edition}` }, operations } },
   });
 }
@@ -69,6 +79,7 @@ export class Shop {
   readonly effects: Effect[] = [];
   /** How long each answer takes. */
   delayMs = 50;
+  private readonly callbacks = new Map<string, string>();
   private onCharge?: (key: string) => Promise<void>;
 
   readonly answer: RequestListener = (request, response) => {
@@ -78,6 +89,9 @@ export class Shop {
     request.on('data', (chunk) => (body += chunk));
     request.on('end', async () => {
       const key = searchParams.get('key') ?? (JSON.parse(body) as { key: string }).key;
+      const callback = searchParams.get('callback');
+      // A lookup may be repeated, and the first URL has to be the one that works.
+      if (callback && !this.callbacks.has(key)) this.callbacks.set(key, callback);
       this.effects.push({
         key,
         operation: operation as Operation,
@@ -88,6 +102,12 @@ export class Shop {
       response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
     });
   };
+
+  /** The URL at which an errand wants to be called back, once it has said so. */
+  async callbackOf(key: string): Promise<string> {
+    while (!this.callbacks.has(key)) await delay(100);
+    return this.callbacks.get(key)!;
+  }
 
   /** Gives the key of the next charge. It and those that follow get their answers when `release` settles. */
   holdCharges(release: Promise<void>): Promise<string> {

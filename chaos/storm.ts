@@ -18,6 +18,8 @@ import {
 } from './witness.js';
 
 const CLIENTS = 12;
+/** One run in so many uses every member of the SDK. */
+const RUNS_PER_ERRAND = 12;
 const CHARGE_PATIENCE_MS = 10_000;
 const ANSWER_AFTER_MS = 1000;
 const SETTLE_MS = 180_000;
@@ -87,9 +89,13 @@ export class Storm {
   }
 
   private load(runs: number): Promise<unknown> {
-    const keys = Array.from({ length: runs }, () => `run-${this.runs++}`);
+    const numbers = Array.from({ length: runs }, () => this.runs++);
     const client = async (): Promise<void> => {
-      for (let key = keys.shift(); key; key = keys.shift()) await this.users.dispatch(key, this.signal);
+      while (numbers.length > 0) {
+        const number = numbers.shift()!;
+        if (number % RUNS_PER_ERRAND === 0) await this.users.sendErrand(`errand-${number}`, this.signal);
+        else await this.users.dispatch(`run-${number}`, this.signal);
+      }
     };
     return Promise.all(Array.from({ length: CLIENTS }, client));
   }
@@ -120,12 +126,15 @@ export class Storm {
     const runs: StoredRun[] = [];
     for (const run of await storedRuns(cluster))
       runs.push({ ...run, ...(await cluster.client(this.random).run(run.id, 'journalFault')) });
+    const memories = await this.users.errands.collect();
     const unfinished = await unfinishedWork(cluster);
     await Promise.all(cluster.processes.map((each) => each.stop('SIGTERM')));
     await until(() => remains(cluster).length === 0, 5000).catch(() => undefined);
     return {
       ...this.users.observed,
       runs,
+      errands: this.users.errands.all,
+      memories,
       moves: await storedMoves(cluster),
       silences: this.silences,
       failedBuilds: await failedBuilds(cluster),

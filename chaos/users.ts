@@ -3,12 +3,15 @@ import { AgentClient, succeeded, type Client } from '../test/support/client.js';
 import { until } from '../test/support/until.js';
 import { applyProject, sendProject } from '../test/support/project.js';
 import type { Cluster } from './cluster.js';
+import { Errands } from './errands.js';
 import { OPERATIONS, type Observed, type Operation } from './history.js';
+import { insist, unlessOutage } from './outage.js';
 import type { Random } from './random.js';
 import {
   AGENTS,
   codeOf,
   entrypointOf,
+  ERRAND_AGENTS,
   projectEdition,
   Shop,
   SINGLE_FILE,
@@ -17,18 +20,12 @@ import {
 } from './shop.js';
 
 const NAMES = (Object.keys(AGENTS) as AgentName[]).filter((name) => name !== SINGLE_FILE);
-const RETRY_MS = 200;
+const CALLERS = NAMES.filter((name) => !ERRAND_AGENTS.includes(name));
 const PATIENCE_MS = 3000;
 
 interface Order {
   agent: AgentName;
   calls: Operation[];
-}
-
-/** A server that is gone, or has no database, is what the faults are for. Any other refusal is news. */
-function unlessOutage(error: Error): void {
-  if (!(error instanceof TypeError && error.cause) && !error.message.startsWith('INTERNAL_SERVER_ERROR'))
-    throw error;
 }
 
 /** Everything that people do to the cluster, through its API. Any request may fail or go unanswered. */
@@ -41,6 +38,7 @@ export class Users {
     editions: {},
     rollbacks: [],
   };
+  readonly errands: Errands;
   private shopUrl = '';
   private markers = 0;
   private editions = 0;
@@ -51,7 +49,9 @@ export class Users {
   constructor(
     private readonly cluster: Cluster,
     private readonly random: Random,
-  ) {}
+  ) {
+    this.errands = new Errands(cluster, this.shop, random.fork('errands'));
+  }
 
   async setUp(): Promise<void> {
     const client = this.cluster.client(this.random);
@@ -70,30 +70,23 @@ export class Users {
   async dispatch(key: string, signal: AbortSignal, order?: Order): Promise<void> {
     const random = this.random.fork(key);
     const { agent, calls } = order ?? {
-      agent: random.pick(NAMES),
+      agent: random.pick(CALLERS),
       calls: OPERATIONS.filter((name) => random.percent(name === 'refund' || name === 'wipe' ? 15 : 50)),
     };
-    const send = (wait: boolean) =>
-      new AgentClient(this.cluster.client(random), agent)
-        .dispatch(
-          { params: { key, calls }, idempotencyKey: key, wait },
-          'id version { id } snapshot { digest }',
-        )
-        .catch((error: Error) => (unlessOutage(error), delay(RETRY_MS, null)));
-    let answer = null;
-    while (!answer) {
-      signal.throwIfAborted();
-      answer = await send(false);
-    }
-    const { id, version, snapshot } = succeeded(answer).run;
-    this.observed.acknowledged.push({
-      key,
-      calls,
-      id,
-      versionId: version?.id ?? null,
-      snapshot: snapshot?.digest ?? null,
-    });
-    await Promise.race([send(true), delay(PATIENCE_MS, null, { ref: false })]);
+    const input = { params: { key, calls }, idempotencyKey: key };
+    await this.acknowledge({ agent, calls }, input, signal);
+    const result = new AgentClient(this.cluster.client(random), agent).dispatch({ ...input, wait: true });
+    await Promise.race([result.catch(unlessOutage), delay(PATIENCE_MS, null, { ref: false })]);
+  }
+
+  sendErrand(key: string, signal: AbortSignal): Promise<void> {
+    return this.errands.send(key, signal, (agent, { session, params }) =>
+      this.acknowledge(
+        { agent, calls: ['lookup'] },
+        { session, params: { ...params, key }, idempotencyKey: key },
+        signal,
+      ),
+    );
   }
 
   /** Gives single files another version of their package, while a run of one waits for its approval. */
@@ -116,22 +109,49 @@ export class Users {
     ]);
   }
 
-  /** Approves seven refunds in ten, and rejects the others. */
+  /** Approves seven refunds in ten, rejects the others, and answers every question. */
   decide(signal: AbortSignal): Promise<void> {
     return this.keepDoing('decide', 500, signal, async (client) => {
       const { nodes } = await client.query(
-        '{ approvals(status: PENDING, first: 200) { nodes { id arguments } } }',
+        '{ approvals(status: PENDING, first: 200) { nodes { id kind description arguments } } }',
       );
-      for (const {
-        id,
-        arguments: { key },
-      } of nodes) {
+      for (const { id, kind, description, arguments: args } of nodes) {
+        if (kind === 'QUESTION') {
+          await this.errands.answer(id, description);
+          continue;
+        }
+        const { key } = args;
         if (key === this.undecided) continue;
         const approves = this.random.fork(`decide ${key}`).percent(70);
         if (approves) this.observed.approvedAt[key] ??= performance.now();
         await client.mutate('approvalDecide', { id, decision: approves ? 'APPROVE' : 'REJECT' });
       }
     });
+  }
+
+  /** Gives the run's id. */
+  private async acknowledge(
+    { agent, calls }: Order,
+    input: { idempotencyKey: string; params: object; session?: string },
+    signal: AbortSignal,
+  ): Promise<string> {
+    const key = input.idempotencyKey;
+    const random = this.random.fork(`acknowledge ${key}`);
+    const answer = await insist(signal, () =>
+      new AgentClient(this.cluster.client(random), agent).dispatch(
+        input,
+        'id version { id } snapshot { digest }',
+      ),
+    );
+    const { id, version, snapshot } = succeeded(answer).run;
+    this.observed.acknowledged.push({
+      key,
+      calls,
+      id,
+      versionId: version?.id ?? null,
+      snapshot: snapshot?.digest ?? null,
+    });
+    return id;
   }
 
   private async keepDoing(
@@ -175,7 +195,7 @@ export class Users {
   }
 
   private async flip(client: Client, random: Random): Promise<void> {
-    const name = random.pick(NAMES);
+    const name = random.pick(CALLERS);
     if (random.percent(25)) {
       await client.setFlag(false);
       await new AgentClient(client, name).save(this.newCode(name));

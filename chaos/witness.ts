@@ -41,11 +41,12 @@ const msOf = (column: string): string => `(extract(epoch from ${column}) * 1000)
 export function storedRuns(cluster: Cluster): Promise<Omit<StoredRun, 'journalFault'>[]> {
   return cluster.sql(`
     select id, params->>'key' as key, status, error->>'code' as "errorCode", attempt, version_id as "versionId",
+      parent_id as "parentId", array(select kind from pawl.waits where waits.run_id = agent_runs.id) as waits,
       snapshot_digest as snapshot, output, marker as "boundMarker", coalesce(endings, 0) as endings,
       ${msOf('finished_at')} as "endedAt",
       (select json_build_object('sender', process, 'at', ${msOf('entry.created_at')})
        from pawl.run_journal as entry join witness.claims using (run_id, attempt)
-       where entry.run_id = id and type = 'CALL' and detail->>'uses' <> 'tool.shop.lookup'
+       where entry.run_id = id and type = 'CALL' and detail->>'uses' ~ '^tool\\.shop\\.(?!lookup)'
        order by position desc limit 1) as "lastSideEffect"
     from pawl.agent_runs join witness.bindings on run_id = id
     left join (select run_id as id, count(*)::int as endings from witness.endings group by 1) as ended using (id)`);
@@ -59,13 +60,13 @@ export const failedBuilds = (cluster: Cluster): Promise<History['failedBuilds']>
     `select id, failure->'faults'->0->>'code' as code from pawl.agent_versions where state = 'FAILED'`,
   );
 
-/** Each attempt that another followed with no approval asked in it: who held it, from when until when. */
+/** Each attempt that another followed with no wait open between them: who held it, from when until when. */
 export const interruptions = (cluster: Cluster): Promise<{ process: string; from: number; to: number }[]> =>
   cluster.sql(`
     select held.process, ${msOf('held.at')} as "from", ${msOf('next.at')} as "to"
     from witness.claims as held join witness.claims as next on (next.run_id, next.attempt) = (held.run_id, held.attempt + 1)
     where not exists (
-      select from pawl.run_journal where (run_id, attempt, type) = (held.run_id, held.attempt, 'APPROVAL'))`);
+      select from pawl.waits where run_id = held.run_id and created_at < next.at and coalesce(decided_at, next.at) > held.at)`);
 
 export async function processRunning(cluster: Cluster, key: string): Promise<string | undefined> {
   const [holder] = await cluster.sql<{ process: string }>(
