@@ -21,8 +21,9 @@ export function useBrowser() {
     expect(found).toEqual([]);
   });
 
-  async function visit(url: string): Promise<Page> {
+  async function visit(url: string, otherOrigins: string[] = []): Promise<Page> {
     const context = await browser.newContext({ viewport: { width: 1360, height: 860 } });
+    const origins = [new URL(url).origin, ...otherOrigins];
     context.setDefaultTimeout(60_000);
     context.on('weberror', (fault) => faults.push(fault.error().message));
     context.on(
@@ -31,7 +32,7 @@ export function useBrowser() {
     );
     context.on(
       'request',
-      (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
+      (request) => !origins.includes(new URL(request.url()).origin) && faults.push(request.url()),
     );
     const page = await context.newPage();
     await page.goto(url);

@@ -5,7 +5,7 @@ import { ROOT } from './cli.js';
 export const PAGES = [
   'README.md',
   'CHANGELOG.md',
-  'examples/support-agent/README.md',
+  ...['support-agent', 'chat', 'poller', 'researcher'].map((name) => `examples/${name}/README.md`),
   ...readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
