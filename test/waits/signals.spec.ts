@@ -1,6 +1,7 @@
+import { startWorker } from '../../src/server/worker.js';
 import { codesOf } from '../support/client.js';
 import { decide, granted, LOOPBACK, node, python, shopAt, useRecordingServer } from '../support/gateway.js';
-import { usePawl } from '../support/pawl.js';
+import { startPawl, TEST_VARIABLES, usePawl } from '../support/pawl.js';
 import { until } from '../support/until.js';
 import { CODE_OF, ended, makeDue, signal, WAITING_RUN } from '../support/waits.js';
 
@@ -116,6 +117,26 @@ describe('a callback URL', () => {
     return answer.ok ? answer.status : ((await answer.json()) as any).errors[0].extensions.code;
   };
   const JSON_TYPE = { 'content-type': 'application/json' };
+
+  it("is never the address of a worker's probes, where nothing would take it", async () => {
+    const server = await startPawl({ worker: false });
+    const { app } = await startWorker({
+      ...{ host: '127.0.0.1', port: 0, logger: ['error'], database: server.database },
+      variables: {
+        ...TEST_VARIABLES,
+        PAWL_DATA_DIR: server.dataDir,
+        AGENT_VERSIONED_DISPATCH_ENABLED: 'true',
+      },
+    });
+    try {
+      const agent = await server.deployed(
+        python(`${CODE_OF}pawl.output(code_of(lambda: pawl.callback_url("done")))`),
+      );
+      expect((await agent.run()).output).toBe('PUBLIC_URL_MISSING');
+    } finally {
+      await app.close();
+    }
+  });
 
   it('signals its run, and its token shows nowhere', async () => {
     const run = await rest(

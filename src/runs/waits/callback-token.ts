@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
 
+export const CALLBACKS_PATH = '/callbacks';
+export const CALLBACK_ROUTE = `${CALLBACKS_PATH}/:token`;
+
 // A token can be told by its form, in a log, an argument or an output alike. No URL encoding changes any of it.
 const PREFIX = 'pawlcb_';
 const TOKEN = /(pawlcb_[0-9a-f]{8})[0-9a-f]+/g;

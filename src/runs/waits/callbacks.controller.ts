@@ -3,7 +3,8 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { DomainError, hasCode, MIB } from '../../platform/index.js';
 import { payloadJsonOf } from './callback-payload.js';
-import { Callbacks, CALLBACKS_PATH } from './callbacks.js';
+import { CALLBACK_ROUTE } from './callback-token.js';
+import { Callbacks } from './callbacks.js';
 import { MAX_SIGNAL_BYTES, RunSignalsService } from './run-signals.service.js';
 import type { RunCallback } from './signal.entity.js';
 
@@ -34,7 +35,7 @@ export class CallbacksController implements OnModuleInit {
       scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, parsed) => parsed(null, body));
       scope.setErrorHandler((error, _, reply) => refuse(reply, error));
       scope.addHook('onRequest', (request) => this.admit(request as CallbackRequest));
-      scope.post(`${CALLBACKS_PATH}/:token`, { bodyLimit: MAX_SIGNAL_BYTES }, (request, reply) =>
+      scope.post(CALLBACK_ROUTE, { bodyLimit: MAX_SIGNAL_BYTES }, (request, reply) =>
         this.receive(request as CallbackRequest, reply),
       );
       done();

@@ -2,10 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '../../platform/database/index.js';
 import { DomainError, sha256 } from '../../platform/index.js';
 import { PublicUrl } from '../public-url.js';
-import { newCallbackToken } from './callback-token.js';
+import { CALLBACKS_PATH, newCallbackToken } from './callback-token.js';
 import { RunCallback } from './signal.entity.js';
-
-export const CALLBACKS_PATH = '/callbacks';
 
 /** The URLs at which the outside can signal a run with no key. */
 @Injectable()
