@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { Sandbox } from '../../../src/sandbox/index.js';
 import { spawnServer } from '../../support/cli.js';
+import { succeeded } from '../../support/client.js';
 import { createDatabase } from '../../support/database.js';
 import { folderOf, type Files } from '../../support/folders.js';
 import { LOOPBACK } from '../../support/gateway.js';
@@ -76,9 +77,14 @@ export function useFrameworks(variables: Record<string, string> = {}) {
 
   /** A new agent that is serving these files, and may import any of `packages.ts`. */
   async function deployed(files: Files) {
-    const runtime = 'agent.ts' in files ? 'NODE' : 'PYTHON';
+    const runtime = 'agent.ts' in files || 'package.json' in files ? 'NODE' : 'PYTHON';
+    const requirements = 'pyproject.toml' in files ? {} : REQUIREMENTS[runtime];
     await once(runtime, () => allow(runtime));
-    const agent = await onWorker('cold', (worker) => worker.deployed({ ...REQUIREMENTS[runtime], ...files }));
+    const agent = await onWorker('cold', async (worker) => {
+      const created = await worker.createAgent(runtime);
+      succeeded(await created.deploy({ ...requirements, ...files }));
+      return created;
+    });
     return agent.via(pawl);
   }
 

@@ -15,6 +15,7 @@ export interface Exchange {
   answer: any;
 }
 
+const formatAt = (url: string) => FORMATS[url.split('?')[0]!.split('/').at(-1)!]!;
 const mark = () => randomUUID().slice(0, 8);
 const ordersIn = (text: string) => [...new Set(text.match(/(?<![A-Z0-9-])[A-Z]-\d\b/g))].join(' ');
 
@@ -95,12 +96,12 @@ function think({ messages, input, tools }: any): { subject: string; text: string
 }
 
 function beginToSay(turn: Turn, { url, json }: Seen, response: ServerResponse) {
-  const [first] = FORMATS[url.split('/').at(-1)!]!(turn, json.model).events;
+  const [first] = formatAt(url)(turn, json.model).events;
   if (json.stream) response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(first));
 }
 
 export async function say(turn: Turn, { url, json }: Seen, response: ServerResponse) {
-  const { whole, events } = FORMATS[url.split('/').at(-1)!]!(turn, json.model);
+  const { whole, events } = formatAt(url)(turn, json.model);
   if (!json.stream) return sendJson(response, whole);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const event of events) {
