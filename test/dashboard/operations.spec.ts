@@ -1,8 +1,10 @@
 import { confirm, pane, press, see, useBrowser } from '../support/browser.js';
 import { Client, succeeded } from '../support/client.js';
+import { runGranted } from '../support/gateway.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { saying, startPawl, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
+import { rawClient } from '../support/raw-requests.js';
 
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const index = usePackageIndex();
@@ -299,4 +301,24 @@ it('deletes an archived agent, and goes back to the list', async () => {
   await confirm(page, 'Delete');
   await page.waitForURL('**/agents');
   expect(await agent.read('id')).toBeNull();
+});
+
+it("shows a request's line, the headers that it passes on, and what would allow a denied one", async () => {
+  const http = { baseUrl: 'https://bank.test', passHeaders: ['X-Account'] };
+  const bank = { type: 'http', http, operations: { pay: { method: 'POST', path: '/pay' } } };
+  const files = rawClient(`B = pawl.tool_url("bank")
+send("DELETE", B + "/pay")
+send("POST", B + "/pay?to=x", None, {"X-Account": "acme"})`);
+  const run = await runGranted(pawl, files, { tools: { bank } });
+  const page = await browser.open(pawl, `runs/${run.id}`);
+  await page.getByText('POST /pay?to=x').waitFor();
+  const textAfter = async (button: string) => {
+    await press(page, button);
+    const text = await page.getByRole('dialog').innerText();
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    return text;
+  };
+  expect(await textAfter('Approve')).toContain('\nx-account: acme\n');
+  expect(await textAfter('Denied')).toContain('\n      method: DELETE\n');
 });
