@@ -18,7 +18,7 @@ export async function restore(format: number) {
     await client.query(`
       update pawl.approvals set expires_at = expires_at + (${age});
       update pawl.triggers set due_at = date_trunc('second', due_at + (${age}));
-      update pawl_queue._private_jobs set run_at = run_at + (${age})`);
+      select pawl_queue.reschedule_jobs(array[id], run_at => run_at + (${age})) from pawl_queue.jobs`);
   });
   const blobs = folderOf();
   cpSync(pathOf(format, 'blobs'), blobs, { recursive: true });

@@ -45,7 +45,8 @@ pawl.output("v1")`),
       pawl.database,
       `update pawl.waits set expires_at = expires_at - interval '31 days';
        update pawl.alarms set due_at = due_at - interval '31 days' where run_id = '${run.id}';
-       update pawl_queue._private_jobs set run_at = run_at - interval '31 days' where key = 'queue-alarms'`,
+       select pawl_queue.reschedule_jobs(array[id], run_at => run_at - interval '31 days')
+       from pawl_queue.jobs where key = 'queue-alarms'`,
     );
     await Promise.all([pawl.start(), pawl.sibling()]);
     expect(await ended(pawl, run)).toMatchObject({
