@@ -96,6 +96,22 @@ it.each(['disable', 'allow', 'require'])('connects as psql does where TLS is set
   expect(seen.size).toBe(offer === 'allow' ? 3 : 2);
 });
 
+it('says how to trust a server whose authority it does not know', async () => {
+  const address = await startPooler('client_tls_sslmode = require');
+  await expect(negotiate(`${address}?sslmode=verify-full`)).rejects.toThrow('file with sslrootcert');
+});
+
+it('tells a role that may not create the schemas what to ask for', async () => {
+  const url = new URL(await createDatabase({ migrated: false }));
+  const role = `role_${randomUUID().slice(0, 8)}`;
+  await queryOn(url.href, `create role ${role} login`);
+  url.username = role;
+  await expect(withMigrator(url.href, (migrator) => migrator.migrate())).rejects.toMatchObject({
+    code: 'SCHEMA_MISSING',
+    message: expect.stringContaining('create schema if not exists pawl_queue authorization'),
+  });
+});
+
 it('migrates as a role that owns the two schemas, and may create no other', async () => {
   const url = new URL(await createDatabase({ migrated: false }));
   const role = `role_${randomUUID().slice(0, 8)}`;

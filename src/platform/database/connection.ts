@@ -30,6 +30,13 @@ const SSL_MODES = new Map([
   ['verify-full', ['verify-full']],
 ]);
 
+const UNKNOWN_AUTHORITY = [
+  'DEPTH_ZERO_SELF_SIGNED_CERT',
+  'SELF_SIGNED_CERT_IN_CHAIN',
+  'UNABLE_TO_GET_ISSUER_CERT_LOCALLY',
+  'UNABLE_TO_VERIFY_LEAF_SIGNATURE',
+];
+
 /** Connects as psql would, and returns a URL with which `pg` connects in the same way. */
 export async function negotiate(databaseUrl: string): Promise<string> {
   const failures: unknown[] = [];
@@ -44,7 +51,13 @@ export async function negotiate(databaseUrl: string): Promise<string> {
     return url;
   }
   // That TLS is missing, or is demanded, says less than the other try's wrong password does.
-  throw failures.find((error) => !/support SSL|no encryption/.test(messageOf(error))) ?? failures[0];
+  const failure =
+    failures.find((error) => !/support SSL|no encryption/.test(messageOf(error))) ?? failures[0];
+  if (!hasCode(failure, ...UNKNOWN_AUTHORITY)) throw failure;
+  throw badUrl(
+    `the server's certificate is not from an authority that Pawl trusts (${messageOf(failure)}). ` +
+      "Name that authority's file with sslrootcert.",
+  );
 }
 
 function waysToConnect(url: string): string[] {

@@ -1,4 +1,5 @@
 import { MigrationExecutor, type DataSource, type EntitySubscriberInterface } from 'typeorm';
+import { DomainError, hasCode } from '../errors.js';
 import { runMigrations } from '../queue/graphile-worker.js';
 import { queueLogger } from '../queue/queue-logger.js';
 import { QUEUE_SCHEMA, SCHEMA, urlOf } from './data-source.js';
@@ -6,6 +7,8 @@ import { QUEUE_SCHEMA, SCHEMA, urlOf } from './data-source.js';
 /** graphile-worker's manual has a restricted role make this itself, since the library would begin with `create schema`. */
 const CREATE_QUEUE_MIGRATIONS = `create table if not exists ${QUEUE_SCHEMA}.migrations (
   id int primary key, ts timestamptz default now() not null, breaking boolean not null default false)`;
+
+const INSUFFICIENT_PRIVILEGE = '42501';
 
 /** Moves the schema up and down, one process at a time. */
 export class Migrator {
@@ -57,7 +60,7 @@ export class Migrator {
       for (const schema of [SCHEMA, QUEUE_SCHEMA]) {
         // `if not exists` needs CREATE on the database even when there is nothing to create.
         const found = await runner.query(`select from pg_namespace where nspname = '${schema}'`, [], true);
-        if (found.records.length === 0) await runner.query(`create schema ${schema}`);
+        if (found.records.length === 0) await runner.query(`create schema ${schema}`).catch(explainRefusal);
       }
       await runner.query(CREATE_QUEUE_MIGRATIONS);
       return await work(executor);
@@ -66,6 +69,17 @@ export class Migrator {
       await runner.release();
     }
   }
+}
+
+function explainRefusal(error: unknown): never {
+  if (!hasCode(error, INSUFFICIENT_PRIVILEGE)) throw error;
+  const remedy = [SCHEMA, QUEUE_SCHEMA].map(
+    (name) => `create schema if not exists ${name} authorization <role>;`,
+  );
+  throw new DomainError(
+    'SCHEMA_MISSING',
+    `The role in the database's URL may not create Pawl's schemas. Have an administrator run: ${remedy.join(' ')}`,
+  );
 }
 
 /** TypeORM asks about all of the array columns at once, on one connection, which pg 9 refuses. */
