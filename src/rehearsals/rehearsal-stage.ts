@@ -3,7 +3,7 @@ import { v7 as uuid } from 'uuid';
 import type { BuildJob } from '../packages/index.js';
 import { Database } from '../platform/database/index.js';
 import { DeployStage, type DeployFailure, type Version } from '../versions/index.js';
-import { chooseUsual } from './choice.js';
+import { chooseUsual } from './choice.store.js';
 import { Rehearsal, Verdict, type Finding } from './rehearsal.entity.js';
 import { ADD_CASE } from './rehearsal.store.js';
 import { RehearsalSettings } from './rehearsals.settings.js';

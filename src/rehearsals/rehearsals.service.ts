@@ -14,7 +14,7 @@ import {
   type DeployFailure,
   type Version,
 } from '../versions/index.js';
-import { chooseLatest, chooseUsual, MAX_PINNED, readPinned } from './choice.js';
+import { chooseLatest, chooseUsual, MAX_PINNED, readPinned } from './choice.store.js';
 import {
   Rehearsal,
   RehearsalCase,

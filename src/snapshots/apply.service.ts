@@ -19,7 +19,7 @@ import {
   type Risk,
   type Stored,
 } from '../projects/index.js';
-import { ArtifactStore } from './artifact-store.js';
+import { ArtifactStore } from './artifact.store.js';
 import { persist, readVerified } from './persistence.js';
 import { RunAllowance } from './run-allowance.js';
 import type { Consent, SnapshotInput, SnapshotRestoreInput } from './snapshot.graphql.js';

@@ -1,5 +1,5 @@
 export * from './apply.service.js';
-export * from './artifact-store.js';
+export * from './artifact.store.js';
 export * from './persistence.js';
 export * from './run-allowance.js';
 export { SnapshotPayload, SnapshotType } from './snapshot.graphql.js';

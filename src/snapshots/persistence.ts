@@ -14,7 +14,7 @@ import {
   type ProjectGraph,
   type Stored,
 } from '../projects/index.js';
-import type { ArtifactStore } from './artifact-store.js';
+import type { ArtifactStore } from './artifact.store.js';
 
 /**
  * Stores the snapshot, makes it its environment's current one, and returns its digest. A repeat adds no

@@ -6,7 +6,7 @@ import { batchBy, Database, type Page } from '../platform/database/index.js';
 import { DomainError, MIB } from '../platform/index.js';
 import { SingleFlight } from '../platform/storage/index.js';
 import { compareAside, Severity, type Hydrated, type Risk, type Snapshot } from '../projects/index.js';
-import { ArtifactStore } from './artifact-store.js';
+import { ArtifactStore } from './artifact.store.js';
 import { hydrateGraph, readVerified } from './persistence.js';
 import { SnapshotSettings } from './snapshots.settings.js';
 import { markSupersededRuns, type PinnedRun } from './superseded.js';

@@ -1,4 +1,4 @@
-import type { ArtifactStore } from './artifact-store.js';
+import type { ArtifactStore } from './artifact.store.js';
 
 export interface PinnedRun {
   environment: string;

@@ -58,7 +58,7 @@ export class InstallationKeys implements OnModuleInit {
   }
 
   private async record(tx: Sql, id: string): Promise<void> {
-    await tx.execute('insert into pawl.installation_keys (id) values (:id) on conflict do nothing', { id });
+    await tx.repository(InstallationKey).upsert({ id }, ['id']);
   }
 }
 

@@ -8,7 +8,7 @@ import { NEXT_LOG_POSITION } from '../logs/run-log.store.js';
 import { RunRow } from '../run.entity.js';
 import { isBelow, RUN } from '../run.store.js';
 import type { FinalEnding } from './ending.js';
-import { LOCKED, UNPARKED } from './parking.js';
+import { LOCKED, UNPARKED } from './parking.store.js';
 
 /** What it takes to find a run's code, which spares the worker a query before the start. */
 export interface Whereabouts {

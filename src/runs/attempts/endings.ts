@@ -10,7 +10,7 @@ import { isHeldBy, Waits } from '../waits/waits.js';
 import * as store from './attempt.store.js';
 import type { Claim } from './attempts.service.js';
 import type { Ending, FinalEnding } from './ending.js';
-import { lockRelative, lockRun, park, showInAncestors, type LockedRun } from './parking.js';
+import { lockRelative, lockRun, park, showInAncestors, type LockedRun } from './parking.store.js';
 
 const CANCELLED = { status: RunStatus.CANCELLED } as const;
 

@@ -1,21 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { computed, Database, statement } from '../../platform/database/index.js';
+import { Database } from '../../platform/database/index.js';
 import { BlobLostError, BlobStore, claimBlob, type StoredBlob } from '../../platform/storage/index.js';
 import { broken } from './chain.js';
+import { HOLD_BODY } from './journal-blob.store.js';
 
 /** The kind of the blobs that journals name. */
 export const JOURNAL_BODY = 'journal-body';
-
-const HOLD = statement(
-  'insert into pawl.journal_blobs (run_id, digest) values (:runId, :digest) on conflict do nothing',
-);
-
-/** Those of the digests that no run holds. */
-export const READ_UNHELD_BODIES = statement(
-  `select digest from unnest(:digests::text[]) as given (digest)
-   where not exists (select from pawl.journal_blobs as held where held.digest = given.digest)`,
-  computed<{ digest: string }>('digest'),
-);
 
 /** The bodies that are too large for the database. An entry names one by its digest, which the chain covers. */
 @Injectable()
@@ -28,7 +18,7 @@ export class JournalBlobs {
   async put(runId: string, content: AsyncIterable<Buffer> & { length: number }): Promise<StoredBlob> {
     const digest = await this.store.put(content, async (digest) => {
       // In this order, a removal either sees the hold or is over before the claim is granted.
-      await this.database.execute(HOLD, { runId, digest });
+      await this.database.execute(HOLD_BODY, { runId, digest });
       await claimBlob(this.database, JOURNAL_BODY, digest);
     });
     return { digest, bytes: content.length };

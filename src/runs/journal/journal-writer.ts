@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/database/index.js';
 import { hasCode } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
-import type { Standing } from '../revocations/standing.js';
+import type { Standing } from '../revocations/standing.store.js';
 import { batchOf, isResult, type Batch, type Draft, type Fence } from './batch.js';
 import type { Chain, Head } from './chain.js';
 import type { Happening } from './entry.js';

@@ -1,5 +1,5 @@
 import { columnsOf, computed, prepared, statement, type Statement } from '../../platform/database/index.js';
-import { STANDING, STANDING_COLUMNS, type Standing } from '../revocations/standing.js';
+import { STANDING, STANDING_COLUMNS, type Standing } from '../revocations/standing.store.js';
 import type { ChainedEntry, Entry } from './entry.js';
 import { JournalRow } from './journal.entity.js';
 

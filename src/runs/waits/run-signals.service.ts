@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Scope, type Caller } from '../../access/index.js';
 import { Database } from '../../platform/database/index.js';
 import { assertValid, DomainError, findLossyJson, MIB, sha256, canonicalJson } from '../../platform/index.js';
-import { lockRun } from '../attempts/parking.js';
+import { lockRun } from '../attempts/parking.store.js';
 import type { Run } from '../run.entity.js';
 import { RunsService } from '../runs.service.js';
 import { FIND_IN_SESSION, FIND_REPEAT, KEEP } from './signal.store.js';

@@ -4,11 +4,11 @@ import { Keyring, recordChange } from '../../access/index.js';
 import { batchById, Database, Signals, type Sql } from '../../platform/database/index.js';
 import { DomainError, MachineFault, sha256 } from '../../platform/index.js';
 import { CHORES, Queue } from '../../platform/queue/index.js';
-import { lockRun, park, wake, type LockedRun } from '../attempts/parking.js';
+import { lockRun, park, wake, type LockedRun } from '../attempts/parking.store.js';
 import { Journals } from '../journal/journals.js';
 import { OvertakenError } from '../journal/journal-writer.js';
 import { RunStatus, type RunRow } from '../run.entity.js';
-import { ALARM_ROUND_SECONDS, queueNearAlarms, setAlarm } from './alarms.js';
+import { ALARM_ROUND_SECONDS, queueNearAlarms, setAlarm } from './alarm.store.js';
 import { outcomeOf, type Outcome } from './outcome.js';
 import { PUT_BACK, TAKE_OLDEST } from './signal.store.js';
 import {

@@ -4,7 +4,7 @@ import { v7 as uuid } from 'uuid';
 import { batchById, Database, InjectRepository, type Sql } from '../../platform/database/index.js';
 import { DomainError, type Json, type JsonObject } from '../../platform/index.js';
 import type { Hydrated } from '../../projects/index.js';
-import { lockRun } from '../attempts/parking.js';
+import { lockRun } from '../attempts/parking.store.js';
 import { NewRuns } from '../dispatch/new-runs.js';
 import { paramsFor, readParams } from '../dispatch/run-params.js';
 import { assertFilesFit, fileParamsOf } from '../files/file-params.js';

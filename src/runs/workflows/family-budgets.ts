@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/index.js';
-import { lockRun } from '../attempts/parking.js';
+import { lockRun } from '../attempts/parking.store.js';
 import type { RunRow } from '../run.entity.js';
 import { READ_ANCESTORS, READ_SPENDING, RESERVE, type Spending } from './family.store.js';
 
