@@ -87,7 +87,8 @@ it("takes over a killed worker's run, and no sandbox outlives that worker", asyn
   await pawl.sibling(SUCCESSOR);
   await begun(pawl, id, 2);
   expect(await pawl.run(id)).toMatchObject({ status: 'RUNNING', attempt: 2 });
-  expect(readdirSync(join(pawl.dataDir, 'scratch'))).toEqual([]);
+  const scratch = readdirSync(join(pawl.dataDir, 'scratch'));
+  expect(scratch.filter((name) => name.includes(`+${worker.pid}+`))).toEqual([]);
 });
 
 it('lets a thawed worker neither end the run nor drop the job of its successor', async () => {
