@@ -1,4 +1,4 @@
-import { RequestError } from '../platform/index.js';
+import { DomainError, RequestError } from '../platform/index.js';
 import type { Caller } from './caller.js';
 
 type Target = { agent?: string | null; workflow?: string | null };
@@ -26,7 +26,19 @@ export const isOwnRun = ({ limit, actor }: Caller, { createdBy }: { createdBy: s
 
 /** A session is a memory, so a limited key must not be able to name anybody else's. */
 export function sessionFor({ limit }: Caller, session?: string | null): string | null | undefined {
-  if (!limit || !session || typeof session !== 'string' || session.startsWith(`${limit.namespace}/`))
-    return session;
-  return `${limit.namespace}/${session}`;
+  if (!limit || !session || typeof session !== 'string') return session;
+  const prefix = `${limit.namespace}/`;
+  // Taken as it stands, one user's "site/ada" would be another's "ada".
+  if (!session.startsWith(prefix)) return prefix + session;
+  throw new DomainError(
+    'INVALID_INPUT',
+    `Leave "${prefix}" off the session's name. Pawl adds it for this key.`,
+    {
+      field: 'session',
+    },
+  );
 }
+
+/** The name by which the caller reaches the session of a run of its own. */
+export const ownNameOf = ({ limit }: Caller, session: string | null): string | null =>
+  limit && session ? session.slice(limit.namespace.length + 1) : session;

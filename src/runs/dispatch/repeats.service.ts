@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { recordChange, Scope, type Caller } from '../../access/index.js';
+import { ownNameOf, recordChange, Scope, type Caller } from '../../access/index.js';
 import { AgentsService } from '../../agents/index.js';
 import { Database } from '../../platform/database/index.js';
 import { DomainError } from '../../platform/index.js';
@@ -30,7 +30,9 @@ export class RepeatsService {
       });
     }
     const agent = old.agentId && (await this.agents.load(old.agentId));
-    const subject = agent ? { agent: agent.name, session: old.session } : { workflow: old.workflow };
+    const subject = agent
+      ? { agent: agent.name, session: ownNameOf(caller, old.session) }
+      : { workflow: old.workflow };
     // The new run comes first, so that the old one is kept if the current version refuses its params.
     const run = await this.runs.dispatch(caller, { environment, params, ...subject });
     const detail = { runId: run.id, repeats: old.id };
