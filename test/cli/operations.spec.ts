@@ -188,6 +188,6 @@ it('shows why a run waits for a worker', async () => {
   const { run } = await agent.dispatch();
   await until(async () => (await alone.run(run.id, 'waitingFor')).waitingFor);
   expect((await cliOf(alone).run(['runs', 'show', run.id])).stdout).toMatch(
-    /Waits for a worker .*\/missing\/python/,
+    /Waiting for a worker .*\/missing\/python/,
   );
 });
