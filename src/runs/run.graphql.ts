@@ -86,8 +86,11 @@ export class RunDispatchInput extends InEnvironment {
   })
   session?: string | null;
 
-  @Field(() => Boolean, orElse(false, 'True answers once the run has ended or is suspended.')) wait?:
-    boolean | null;
+  @Field(
+    () => Boolean,
+    orElse(false, 'True answers once the run has ended, is suspended, or is queued behind a suspended turn.'),
+  )
+  wait?: boolean | null;
 }
 
 @InputType(doc('The run to cancel.'))

@@ -22,7 +22,7 @@ import {
 import { DomainError, type Json } from '../platform/index.js';
 import { Endings } from './attempts/endings.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
-import { FIND_UNDER_WAY } from './dispatch/session.store.js';
+import { FIND_HELD_UP, FIND_UNDER_WAY } from './dispatch/session.store.js';
 import {
   AS_SUMMARY,
   restSignal,
@@ -38,6 +38,7 @@ import { FIND_AT_REST, FIND_OWNER, READ_RUNS } from './run.store.js';
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
 export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
 const CANCEL_PATIENCE_MS = 5000;
+const LINE_CHECK_MS = 1000;
 
 @Injectable()
 export class RunsService {
@@ -60,14 +61,14 @@ export class RunsService {
     private readonly endings: Endings,
   ) {}
 
-  /** With `wait`, it answers once the run has ended or is suspended. `signal` ends only the waiting. */
+  /** With `wait`, it answers once the run has ended or is held up. `signal` ends only the waiting. */
   async dispatch(caller: Caller, input: RunDispatchInput, signal?: AbortSignal): Promise<Run> {
     authorizeTarget(caller, input);
     const run = await this.dispatcher.dispatch(caller, {
       ...input,
       session: sessionFor(caller, input.session),
     });
-    return input.wait ? this.whenAtRest(run, signal) : run;
+    return input.wait ? this.whenHeldUp(run, signal) : run;
   }
 
   async find(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run | null> {
@@ -153,6 +154,15 @@ export class RunsService {
     await this.endings.cancel(run);
     // If its worker is gone, the run ends when another one takes it over.
     return this.whenAtRest(run, AbortSignal.timeout(CANCEL_PATIENCE_MS)).catch(() => this.get(caller, id));
+  }
+
+  /** A run is held up while it is suspended, and also while the turn ahead of it in its session is. */
+  private async whenHeldUp(run: Run, signal?: AbortSignal): Promise<Run> {
+    if (!run.waitsForSession) return this.whenAtRest(run, signal);
+    // The turn ahead keeps changing, so no one signal tells of it.
+    const checks = setInterval(() => this.signals.wake(restSignal(run.id)), LINE_CHECK_MS);
+    const read = (): Promise<Run | null> => this.database.row(FIND_HELD_UP, run);
+    return this.signals.until(restSignal(run.id), read, signal).finally(() => clearInterval(checks));
   }
 
   private whenAtRest({ id }: RunSummary, signal?: AbortSignal): Promise<Run> {

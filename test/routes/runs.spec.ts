@@ -40,6 +40,15 @@ const isSuspended = ({ event, data }: Frame) => event === 'status' && data.statu
 const countRuns = async () => (await pawl.sql('select id from pawl.agent_runs')).length;
 
 describe('a POST', () => {
+  it('does not hang behind a turn of its session that waits', async () => {
+    const first = await answerOf(post(pawl, PAUSES, { session: 'held' }));
+    const second = await answerOf(post(pawl, PAUSES, { session: 'held' }));
+    expect([first, second]).toMatchObject([
+      { http: 202, status: 'SUSPENDED' },
+      { http: 202, status: 'QUEUED' },
+    ]);
+  });
+
   it('answers with the result, of a workflow too, or with the failure', async () => {
     const run = await answerOf(post(pawl, CHATS, saying('Zürich')));
     expect(run).toMatchObject({ http: 200, status: 'SUCCEEDED', output: 'Zürich', error: null });
@@ -172,6 +181,8 @@ describe('a limited key', () => {
     expect(later.output).toEqual(['shop', 'later']);
     const { run } = await successor.must('runRepeat', { id: later.id }, 'run { id session }');
     expect(run.session).toBe('shop/ada');
+    const alias = await answerOf(post(successor, CHATS, saying('x', { session: 'shop/ada' })));
+    expect(alias).toMatchObject({ http: 400, code: 'INVALID_INPUT' });
   });
 
   it.each([

@@ -1,5 +1,6 @@
 import { columnsOf, computed, prepared } from '../../platform/database/index.js';
 import { RunRow } from '../run.entity.js';
+import { RUN } from '../run.store.js';
 
 const OF_SESSION = 'agent_id = :agentId and session = :session';
 const IN_LINE = `pawl.agent_runs where ${OF_SESSION} and finished_at is null`;
@@ -17,6 +18,13 @@ export const COUNT_LINE = prepared(
 export const FIND_UNDER_WAY = prepared(
   `select id from ${IN_LINE} and not waits_for_session limit 1`,
   columnsOf(RunRow, 'id'),
+);
+
+/** The run, if it is at rest, or has yet to get its turn from one that is suspended. */
+export const FIND_HELD_UP = prepared(
+  `select ${RUN} from pawl.agent_runs run where id = :id and (status not in ('QUEUED', 'RUNNING')
+     or run.waits_for_session and exists (select from ${IN_LINE} and not waits_for_session and status = 'SUSPENDED'))`,
+  RUN,
 );
 
 /** The first in line, unless one of the session's runs is under way. */
