@@ -15,8 +15,9 @@ import {
   shopAt,
   useRecordingServer,
 } from '../support/gateway.js';
-import { usePawl } from '../support/pawl.js';
+import { startPawl, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
+import { insistOnWarm, IS_WARM } from '../support/warm.js';
 import { runWorkflow } from '../support/workflows.js';
 
 const LIMITS = { PAWL_MAX_FILE_MIB: '24', PAWL_RUN_SCRATCH_MIB: '16', PAWL_KEEP_RUN_DAYS: '7' };
@@ -198,4 +199,28 @@ it('keeps an upload for as long as a schedule names it, and refuses a schedule w
   await pawl.must('triggerDelete', { name: 'yearly' });
   await collect();
   expect(codesOf(await schedule(first.id))).toEqual(['FILE_NOT_FOUND']);
+});
+
+it('has the files in place before the first line of a warm run, and does not fetch them again for a child', async () => {
+  const warm = await startPawl();
+  insistOnWarm(warm);
+  const response = await fetch(`${warm.url}/files?name=a.txt`, {
+    method: 'POST',
+    body: 'a',
+    headers: as(warm),
+  });
+  const { id } = (await response.json()) as any;
+  const commonJs = await warm.deployed({
+    'agent.ts': `export const PARAMS = [{ name: 'doc', type: 'file' }];
+const pawl = require('pawl/agent');
+pawl.output([${IS_WARM.node}, require('fs').readFileSync(pawl.params.doc, 'utf8')]);`,
+  });
+  const parent = await warm.deployed(
+    python(`${PARAMS}import subprocess
+open(pawl.params["doc"], "a").write("b")
+subprocess.run(["python", "-c", "import pawl"], check=True)
+pawl.output([${IS_WARM.python}, open(pawl.params["doc"]).read()])`),
+  );
+  expect(await commonJs.run({ doc: id })).toMatchObject({ error: null, output: [true, 'a'] });
+  expect(await parent.run({ doc: id })).toMatchObject({ error: null, output: [true, 'ab'] });
 });

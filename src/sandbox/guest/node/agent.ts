@@ -1,6 +1,6 @@
 // The Pawl SDK, imported as 'pawl/agent'. It is in every sandbox, and needs no dependency.
+// CommonJS has to be able to `require` it, so nothing that it loads may `await` at the top.
 import { launch, type Run } from './channel.js';
-import { fetchFiles } from './files.js';
 
 export { call, toolUrl } from './call.js';
 export { Child, start } from './children.js';
@@ -20,5 +20,3 @@ export const model: string | null = launch.model ?? null;
 
 /** What the run knows of itself. */
 export const run: Readonly<Run> = launch.run;
-
-if (launch.files) await fetchFiles(launch.files);

@@ -43,6 +43,10 @@ def run() -> None:
     script.__file__ = path
     sys.modules["__main__"] = script
     try:
+        if files := launch.get("files"):
+            from _pawl_files import fetch
+
+            fetch(files)
         project.run(script, path)
     except SystemExit as ending:
         if ending.code is not None and ending.code != 0:

@@ -78,11 +78,6 @@ params: dict[str, Any] = _channel.launch["params"]
 model: str | None = _channel.launch.get("model")
 """The id of the model that the run's snapshot gives this agent."""
 
-if _channel.launch.get("files"):
-    from _pawl_files import fetch as _fetch
-
-    _fetch(_channel.launch.pop("files"))
-
 
 def __dir__() -> list[str]:
     return __all__

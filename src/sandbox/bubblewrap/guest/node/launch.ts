@@ -30,10 +30,11 @@ async function handOverListeners(addresses: Address[]): Promise<void> {
 process.umask(0o022);
 copyCode('/run/code');
 await handOverListeners(JSON.parse(process.argv[2]!) as Address[]);
-const { entry, args, tape } = awaitLaunch();
+const { entry, args, tape, files } = awaitLaunch();
 setUpProcess(entry, args);
 if (tape) {
   patchProcess();
   beginReplay(tape);
 }
+if (files) await (await import('../../../guest/node/files.js')).fetchFiles(files);
 await import(`${CODE}/${entry}`);

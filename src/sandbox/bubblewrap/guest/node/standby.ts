@@ -1,4 +1,5 @@
 // A warm sandbox's first script: does all that it can before the launch, short of running the agent's code.
+import { launch } from '../../../guest/node/channel.js';
 import { CODE } from '../../../guest/node/folder.js';
 import { setUpProcess, warmUpConsole } from '../../../guest/node/process.js';
 import { patchProcess } from '../../../guest/node/replay.js';
@@ -10,4 +11,11 @@ patchProcess();
 warmUpConsole();
 if (imports.length > 0) await import('../../../guest/node/packages.js');
 // Node loads and compiles a whole graph before it runs any of it, and then runs it in order.
-await import(`data:text/javascript,import "file:///pawl/gate.js"; import "file://${CODE}/${entry}";`);
+try {
+  await import(`data:text/javascript,import "file:///pawl/gate.js"; import "file://${CODE}/${entry}";`);
+} catch (error) {
+  const files = (launch as typeof launch | undefined)?.files;
+  if (!files) throw error;
+  await (await import('../../../guest/node/files.js')).fetchFiles(files);
+  await import(`${CODE}/${entry}`);
+}
