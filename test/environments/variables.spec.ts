@@ -65,7 +65,8 @@ it('lets no project replace a variable that Pawl gives a run', async () => {
   await applyProject(pawl, projectOf({ agents: { [agent.name]: { model: 'mock/m' } } }));
   const names: string[] = (await agent.run()).output;
   const canBeSet = (name: string) =>
-    faultsOf(() => loadProject(projectOf({ agents: { bot: { env: { [name]: { literal: 'a' } } } } }))).length === 0;
+    faultsOf(() => loadProject(projectOf({ agents: { bot: { env: { [name]: { literal: 'a' } } } } })))
+      .length === 0;
   expect(names).toContain('HOME');
   expect(names.filter(canBeSet)).toEqual([]);
 });
