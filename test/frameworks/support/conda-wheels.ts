@@ -7,6 +7,8 @@ import { basename, dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'pawl-tests');
+/** From the project's root, since the benchmark runs a bundled copy. */
+const THIS_FILE = 'test/frameworks/support/conda-wheels.ts';
 const TOOLS = ['patchelf', 'wheel'];
 const NOT_REPACKED = ['python', 'pip', 'setuptools', ...TOOLS];
 
@@ -20,7 +22,7 @@ const run = async (program: string, ...args: string[]) =>
 export async function condaWheels(specs: string[]) {
   const python = process.env.PAWL_PYTHON || 'python3';
   const version = await run(python, '-c', 'import sysconfig; print(sysconfig.get_python_version())');
-  const recipe = [version, process.arch, ...specs, await readFile(import.meta.filename, 'utf8')].join('\n');
+  const recipe = [version, process.arch, ...specs, await readFile(THIS_FILE, 'utf8')].join('\n');
   const folder = join(CACHE, `wheels-${createHash('sha256').update(recipe).digest('hex').slice(0, 16)}`);
   if (!existsSync(folder)) await makeWheels(specs, version, folder);
   return (await readdir(folder)).map((file) => join(folder, file));
