@@ -44,7 +44,6 @@ export const theme = createTheme({
     }),
     Modal: Modal.extend({
       defaultProps: {
-        overlayProps: { backgroundOpacity: 0.45 },
         // The page has the one banner.
         attributes: { header: { role: 'none' } },
         closeButtonProps: { 'aria-label': 'Close' },

@@ -10,6 +10,8 @@ import { EnvironmentsService } from './environments/environments.service.js';
 import { ApiKey } from './keys/api-key.entity.js';
 import { ApiKeysResolver } from './keys/api-keys.resolver.js';
 import { ApiKeysService, KeySettings } from './keys/api-keys.service.js';
+import { Receipt } from './receipts/receipt.entity.js';
+import { ReceiptsService } from './receipts/receipts.service.js';
 import { InstallationKey } from './secrets/installation-key.entity.js';
 import { InstallationKeys } from './secrets/installation-keys.js';
 import { Keyring, KeyringSettings } from './secrets/keyring.js';
@@ -19,11 +21,12 @@ import { SecretsService } from './secrets/secrets.service.js';
 import { Session } from './sessions/session.entity.js';
 import { SessionSettings, SessionsService } from './sessions/sessions.service.js';
 
-const entities = [Environment, ApiKey, Session, Change, SecretRow, InstallationKey];
+const entities = [Environment, ApiKey, Session, Receipt, Change, SecretRow, InstallationKey];
 const services = [
   EnvironmentsService,
   ApiKeysService,
   SessionsService,
+  ReceiptsService,
   ChangesService,
   Keyring,
   SecretsService,

@@ -11,6 +11,7 @@ export * from './environments/environments.service.js';
 export * from './key-limit.js';
 export { ApiKeyType } from './keys/api-key.graphql.js';
 export { ACCESS_ENDED, ApiKeysService, generateKey } from './keys/api-keys.service.js';
+export { ReceiptsService, type Claim } from './receipts/receipts.service.js';
 export { INSTALLATION_KEY } from './secrets/installation-keys.js';
 export { keyNeed, Keyring, type DerivedKey } from './secrets/keyring.js';
 export { TOKENS_PREFIX } from './secrets/secret.entity.js';

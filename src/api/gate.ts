@@ -1,12 +1,20 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { ExecutionArgs } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, type ComplexityEstimator } from 'graphql-query-complexity';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
-import { ACCESS_ENDED, ApiKeysService, SessionsService, type Caller } from '../access/index.js';
+import {
+  ACCESS_ENDED,
+  ApiKeysService,
+  ReceiptsService,
+  SessionsService,
+  type Caller,
+  type Claim,
+} from '../access/index.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Signals } from '../platform/database/index.js';
 import { RequestError } from '../platform/index.js';
 import { ApiSettings } from './api.settings.js';
-import type { Credentials } from './credentials.js';
+import { credentialsOf, type Credentials } from './credentials.js';
 
 /** No signal says that a session has expired. */
 const RECHECK_MS = 60_000;
@@ -29,6 +37,7 @@ export class Gate {
   constructor(
     private readonly keys: ApiKeysService,
     private readonly sessions: SessionsService,
+    private readonly receipts: ReceiptsService,
     private readonly signals: Signals,
     private readonly settings: ApiSettings,
   ) {
@@ -85,6 +94,18 @@ export class Gate {
       'LIMIT_EXCEEDED',
       `This request costs ${cost}, over the limit of ${this.settings.maxCost}. Ask for smaller pages.`,
     );
+  }
+
+  /** Idempotency keys belong to the API key, so a retry is still one after its sender has signed in again. */
+  async claim<Answer>(
+    headers: IncomingHttpHeaders,
+    idempotencyKey: string,
+    request: object,
+  ): Promise<Claim<Answer>> {
+    const credentials = credentialsOf(headers);
+    const apiKey =
+      credentials.session === undefined ? credentials.key : await this.sessions.keyOf(credentials.session);
+    return this.receipts.claim(apiKey as string, idempotencyKey, request);
   }
 
   authenticate(credentials: Credentials): Promise<Caller> {

@@ -25,6 +25,7 @@ import { ApiSettings } from './api.settings.js';
 import { credentialsOf, type Credentials } from './credentials.js';
 import { limitStructure } from './dense-json.js';
 import { Gate } from './gate.js';
+import { idempotencyPlugin } from './idempotency.js';
 import { whenGone } from './json-routes.js';
 import { withMaskedCallbacks } from './masked-callbacks.js';
 import { toPublicError } from './public-error.js';
@@ -69,7 +70,7 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       parseOptions: { maxTokens: MAX_TOKENS },
       validationRules: [this.depthRule()],
       // Apollo's cache control would wrap every field, only to find that nothing may be cached.
-      plugins: [this.limitsPlugin(), ApolloServerPluginCacheControlDisabled()],
+      plugins: [this.limitsPlugin(), idempotencyPlugin(this.gate), ApolloServerPluginCacheControlDisabled()],
       formatError,
       context: (request: FastifyRequest, reply: FastifyReply) => this.contextOf(request, reply),
       subscriptions: { 'graphql-ws': this.socketOptions() },

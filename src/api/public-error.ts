@@ -13,6 +13,8 @@ const STATUS: Record<RequestError['code'], number> = {
   FORBIDDEN: 403,
   RATE_LIMITED: 429,
   LIMIT_EXCEEDED: 400,
+  IDEMPOTENCY_CONFLICT: 409,
+  OUTCOME_UNKNOWN: 409,
 };
 const logger = new Logger('Api');
 

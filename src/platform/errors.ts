@@ -30,7 +30,13 @@ export class RequestError extends Error {
   override readonly name = 'RequestError';
 
   constructor(
-    readonly code: 'UNAUTHENTICATED' | 'FORBIDDEN' | 'RATE_LIMITED' | 'LIMIT_EXCEEDED',
+    readonly code:
+      | 'UNAUTHENTICATED'
+      | 'FORBIDDEN'
+      | 'RATE_LIMITED'
+      | 'LIMIT_EXCEEDED'
+      | 'IDEMPOTENCY_CONFLICT'
+      | 'OUTCOME_UNKNOWN',
     message: string,
   ) {
     super(message);

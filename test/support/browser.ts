@@ -1,4 +1,4 @@
-import { chromium, type Browser, type Page } from 'playwright-core';
+import { chromium, type APIResponse, type Browser, type Page, type Route } from 'playwright-core';
 import which from 'which';
 import type { Client } from './client.js';
 
@@ -71,4 +71,29 @@ export async function write(page: Page, path: string, text: string) {
   await page.getByRole('textbox', { name: path }).click();
   await page.keyboard.press('Control+A');
   await page.keyboard.insertText(text);
+}
+
+/** Lets each request for this field reach the server, and then leaves its answer to `deliver`. */
+async function onAnswers(
+  page: Page,
+  field: string,
+  deliver: (route: Route, response: APIResponse) => Promise<void>,
+) {
+  let isOn = true;
+  await page.route('**/graphql', async (route) => {
+    if (!isOn || !route.request().postData()?.includes(`${field}(`)) return route.fallback();
+    await deliver(route, await route.fetch());
+  });
+  return () => void (isOn = false);
+}
+
+/** The server does what it is asked, and the page hears nothing. Gives the function that ends this. */
+export const loseAnswers = (page: Page, field: string) => onAnswers(page, field, (route) => route.abort());
+
+/** Gives the function that lets the answers through. */
+export async function holdAnswers(page: Page, field: string) {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await onAnswers(page, field, (route, response) => released.then(() => route.fulfill({ response })));
+  return release;
 }

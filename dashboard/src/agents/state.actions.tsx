@@ -1,10 +1,10 @@
-import { modals } from '@mantine/modals';
 import { Stack } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { JsonPane } from '../code/json-view';
 import { openAction } from '../ui/action';
+import { openDialog } from '../ui/dialog';
 import { Loaded } from '../ui/states';
 import { Dim } from '../ui/text';
 import type { AgentRef } from './current-agent';
@@ -35,7 +35,7 @@ const CLEAR = graphql(`
 `);
 
 export function openValue(ref: StateRef, key: string): void {
-  modals.open({
+  openDialog({
     title: <span className="prose">{key}</span>,
     size: 'xl',
     children: <Value {...ref} name={key} />,

@@ -10,7 +10,7 @@ import { print } from 'graphql';
 import { useEffect, useEffectEvent, useId, useMemo, useState } from 'react';
 import { request, subscribe, type Operation } from './client';
 import { hasFault, Refusal } from './http';
-import { onSessionChange } from './session';
+import { onSessionChange, sessionState } from './session';
 
 const POLL_MS = 5000;
 
@@ -25,7 +25,12 @@ export const cache: QueryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
-onSessionChange(() => cache.clear());
+// A page outlasts a session that the server ended, so that what was typed is there after the next sign-in.
+onSessionChange(() => {
+  if (sessionState() === 'closed') return cache.clear();
+  cache.removeQueries({ type: 'inactive' });
+  if (sessionState() === 'open') refresh();
+});
 
 /** What a view needs in order to show a read that is loading, has failed or is done. */
 export interface Reading<Data> {

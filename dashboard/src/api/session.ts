@@ -4,6 +4,8 @@ import { onStored, store } from './storage';
 
 /** The half of the session that proves a request comes from this origin. The other half is an HttpOnly cookie. */
 const PROOF = 'x-pawl-session';
+/** Why the server last refused the session. It is stored, so that every tab can say it. */
+const ENDING = 'pawl-session-ending';
 
 const storedProof = (): string | null => localStorage.getItem(PROOF);
 
@@ -11,21 +13,32 @@ export const proofHeader = (): Record<string, string> => ({ [PROOF]: storedProof
 
 export const onSessionChange = (listener: () => void): (() => void) => onStored(PROOF, listener);
 
-/** Null when signed out. It differs from one session to the next. */
-export const useSession = (): string | null => useSyncExternalStore(onSessionChange, storedProof);
+/** A session is `ended` by the server, and `closed` by its user. */
+export type SessionState = 'open' | 'ended' | 'closed';
+
+export const whyEnded = (): string | null => localStorage.getItem(ENDING);
+
+export const sessionState = (): SessionState => (storedProof() ? 'open' : whyEnded() ? 'ended' : 'closed');
+
+export const useSession = (): SessionState => useSyncExternalStore(onSessionChange, sessionState);
+
+function setSession(proof: string | null, ending: string | null = null): void {
+  store(ENDING, ending);
+  store(PROOF, proof);
+}
 
 export async function signIn(by: { key: string } | { link: string }): Promise<void> {
   const [name, value] = 'key' in by ? ['authorization', `Bearer ${by.key}`] : ['x-pawl-link', by.link];
   if (/[^ -~]/.test(value)) throw new Error('This holds a character that no key has. Copy it again.');
-  store(PROOF, (await send<{ proof: string }>('/session', { headers: { [name]: value } })).proof);
+  setSession((await send<{ proof: string }>('/session', { headers: { [name]: value } })).proof);
 }
 
 export async function signOut(): Promise<void> {
   await send('/session', { method: 'DELETE', headers: proofHeader() });
-  store(PROOF, null);
+  setSession(null);
 }
 
 /** For a session that the server has refused. A newer one is left alone. */
-export function forgetSession(refused: Record<string, string>): void {
-  if (refused[PROOF] === storedProof()) store(PROOF, null);
+export function endSession(refused: Record<string, string>, why: string): void {
+  if (refused[PROOF] === storedProof()) setSession(null, why);
 }

@@ -1,15 +1,12 @@
 import { Text, TextInput } from '@mantine/core';
-import { modals } from '@mantine/modals';
-import { notifications } from '@mantine/notifications';
-import { useMutation } from '@tanstack/react-query';
 import type { ReactElement } from 'react';
 import type { ParamField } from '../../../src/versions/params/field';
-import { mutate } from '../api/client';
 import { graphql } from '../api/graphql';
 import { useFields } from '../runs/form/use-fields';
 import { Answers } from '../ui/action';
+import { openDialog } from '../ui/dialog';
 import { DialogForm } from '../ui/dialog-form';
-import { Problem } from '../ui/states';
+import { useChange } from '../ui/use-change';
 
 const ANSWER = graphql(`
   mutation Answer($input: QuestionAnswerInput!) {
@@ -30,36 +27,30 @@ interface Question {
 
 /** The dialog repeats the question: the inbox is live, and may have moved under the pointer. */
 export function openAnswer(question: Question): void {
-  modals.open({
+  openDialog({
     title: 'Answer the question',
-    closeOnClickOutside: false,
     children: <AnswerForm {...question} />,
   });
 }
 
 function AnswerForm({ id, description, fields }: Question): ReactElement {
   const { inputs, check, filledIn } = useFields(fields as ParamField[]);
-  const sending = useMutation({
-    mutationFn: (form: FormData) =>
-      mutate(ANSWER, { id, answer: filledIn(), comment: new Answers(form).optional('comment') }),
-    onSuccess: () => {
-      modals.closeAll();
-      notifications.show({ color: 'teal', message: 'The question was answered.' });
-    },
-  });
+  const change = useChange(ANSWER, { done: 'The question was answered.' });
+  const send = (answers: Answers): void =>
+    change.send(() => ({ id, answer: filledIn(), comment: answers.optional('comment') }));
   return (
     <DialogForm
       confirm="Send the answer"
-      busy={sending.isPending}
+      busy={change.busy}
+      error={change.error}
       noValidate
-      onSubmit={(form) => check() && sending.mutate(form)}
+      onSubmit={(form) => check() && send(new Answers(form))}
     >
       <Text size="sm" className="prose">
         {description}
       </Text>
       {inputs}
       <TextInput name="comment" label="Comment" description="For the record. The agent does not get it." />
-      <Problem error={sending.error} />
     </DialogForm>
   );
 }

@@ -1,10 +1,10 @@
 import { Badge, Box, Group, Stack, Text } from '@mantine/core';
-import { modals } from '@mantine/modals';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { actorColumn, timeColumn, type Column } from '../ui/columns';
+import { openDialog } from '../ui/dialog';
 import { sentence, shortDigest } from '../ui/format';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
@@ -92,7 +92,7 @@ export function Applies(): ReactElement {
 }
 
 function openRisks({ digest, risks }: Apply): void {
-  modals.open({
+  openDialog({
     title: `What ${shortDigest(digest)} changed`,
     size: 'xl',
     children: (

@@ -1,11 +1,11 @@
 import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
-import { modals } from '@mantine/modals';
 import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
 import { memo, useState, type ReactElement } from 'react';
 import { REQUIREMENTS_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { confirmLoss, reportFailure } from '../ui/action';
+import { openDialog } from '../ui/dialog';
 import { DialogForm } from '../ui/dialog-form';
 import { IconButton } from '../ui/icon-button';
 import { PackagePicker } from './package-picker';
@@ -40,15 +40,22 @@ export function FileList({
   const put = (file: SourceFile, replaced = file.path): void => {
     onChange?.([...without(replaced), file]);
     onOpen(file.path);
-    modals.closeAll();
   };
-  const askPath = (title: string, file: SourceFile): void =>
-    void modals.open({
+  const askPath = (title: string, file: SourceFile): void => {
+    const close = openDialog({
       title,
       children: (
-        <PathForm initial={file.path} taken={paths} onSubmit={(path) => put({ ...file, path }, file.path)} />
+        <PathForm
+          initial={file.path}
+          taken={paths}
+          onSubmit={(path) => {
+            put({ ...file, path }, file.path);
+            close();
+          }}
+        />
       ),
     });
+  };
   const pickPackage = (): void => {
     const path = REQUIREMENTS_FILE[runtime];
     const file = files.find((each) => each.path === path);
@@ -57,12 +64,15 @@ export function FileList({
     const before = file ? textOf(file) : start;
     if (before === null)
       return reportFailure(new Error(`${path} is not UTF-8 or UTF-16 text. Replace it first.`));
-    modals.open({
+    const close = openDialog({
       title: 'Add an allowed package',
       children: (
         <PackagePicker
           runtime={runtime}
-          onPick={(picked) => put({ path, content: withRequirement(runtime, before, picked), base64: false })}
+          onPick={(picked) => {
+            put({ path, content: withRequirement(runtime, before, picked), base64: false });
+            close();
+          }}
         />
       ),
     });

@@ -13,6 +13,7 @@ import { VERSIONED_DISPATCH } from '../../../src/flags/flag-source';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { signIn, useSession } from '../api/session';
+import { Dialogs } from '../ui/dialog';
 import { Problem } from '../ui/states';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
@@ -57,8 +58,21 @@ export function Gate(): ReactElement {
         .then(() => navigate('/', { replace: true }));
   }, [link, navigate]);
 
+  // A page that was open when its session ended waits behind the sign-in form, with all that was typed into it.
+  const [hasPage, setHasPage] = useState(false);
+  if (session !== 'ended' && hasPage !== (session === 'open')) setHasPage(!hasPage);
+
   if (link) return <Starting />;
-  return session ? <SignedIn key={session} /> : <SignIn linkError={linkError} />;
+  return (
+    <>
+      {session !== 'open' && <SignIn linkError={linkError} hasPage={hasPage} />}
+      {hasPage && (
+        <div hidden={session !== 'open'}>
+          <SignedIn covered={session !== 'open'} />
+        </div>
+      )}
+    </>
+  );
 }
 
 /** The environment of a page whose code is still being fetched. The address changes only once that has come. */
@@ -68,7 +82,7 @@ function useComingEnvironment(): string | undefined {
   return location && matchPath(pattern, location.pathname)?.params.environment;
 }
 
-function SignedIn(): ReactElement {
+function SignedIn({ covered }: { covered: boolean }): ReactElement {
   const { environment: shown } = useParams();
   const coming = useComingEnvironment();
   const { data, error, refetch } = useData(VIEWER, {});
@@ -93,6 +107,7 @@ function SignedIn(): ReactElement {
       <Shell key={environment}>
         {environment === shown ? <Outlet /> : <Center h="50dvh">{loader}</Center>}
       </Shell>
+      <Dialogs covered={covered} />
     </ViewerContext>
   );
 }

@@ -1,6 +1,5 @@
 import { AppShell, Burger, Group, Image, ScrollArea, Select, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { ModalsProvider } from '@mantine/modals';
 import { Layers } from 'lucide-react';
 import { useEffect, useRef, type ReactElement, type ReactNode, type Ref } from 'react';
 import { ScrollRestoration, useLocation, useNavigate } from 'react-router';
@@ -38,7 +37,7 @@ export function Shell({ children }: { children: ReactNode }): ReactElement {
   const section = pathname.split('/')[2] ?? 'agents';
   const content = useFocusOnArrival(pathname);
   return (
-    <ModalsProvider>
+    <>
       <ScrollRestoration />
       <a className="skip-link" href="#content">
         Skip to the content
@@ -87,6 +86,6 @@ export function Shell({ children }: { children: ReactNode }): ReactElement {
           {children}
         </AppShell.Main>
       </AppShell>
-    </ModalsProvider>
+    </>
   );
 }

@@ -1,12 +1,12 @@
-import { Button, Center, Code, Image, Paper, PasswordInput, Stack, Title } from '@mantine/core';
+import { Alert, Button, Center, Code, Image, Paper, PasswordInput, Stack, Title } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactElement } from 'react';
-import { signIn } from '../api/session';
+import { signIn, whyEnded } from '../api/session';
 import { Problem } from '../ui/states';
 import { Dim } from '../ui/text';
 import logo from './logo.svg';
 
-export function SignIn({ linkError }: { linkError: Error | null }): ReactElement {
+export function SignIn({ linkError, hasPage }: { linkError: Error | null; hasPage: boolean }): ReactElement {
   const [key, setKey] = useState('');
   const signingIn = useMutation({ mutationFn: signIn });
   return (
@@ -25,6 +25,11 @@ export function SignIn({ linkError }: { linkError: Error | null }): ReactElement
         <Stack>
           <Image src={logo} alt="" w={36} />
           <Title>Sign in to Pawl</Title>
+          {whyEnded() && (
+            <Alert color="yellow">
+              {whyEnded()} {hasPage && 'The page is kept as you left it, with what you typed.'}
+            </Alert>
+          )}
           <PasswordInput
             label="API key"
             placeholder="pawl_…"

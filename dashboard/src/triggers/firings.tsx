@@ -1,4 +1,3 @@
-import { modals } from '@mantine/modals';
 import type { ReactElement } from 'react';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
@@ -50,9 +49,7 @@ export function Firings({ name }: { name: string }): ReactElement {
               createdAt,
               status: outcome,
               about: run ? (
-                <span onClick={() => modals.closeAll()}>
-                  <TextLink to={to('runs', run.id)}>Run {shortId(run.id)}</TextLink>
-                </span>
+                <TextLink to={to('runs', run.id)}>Run {shortId(run.id)}</TextLink>
               ) : (
                 error?.message
               ),

@@ -1,5 +1,4 @@
 import { Badge } from '@mantine/core';
-import { modals } from '@mantine/modals';
 import { Bell, Pencil, Send, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql } from '../api/graphql';
@@ -7,6 +6,7 @@ import { useData, usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
 import { actionsColumn, type Column } from '../ui/columns';
+import { openDialog } from '../ui/dialog';
 import { sentence } from '../ui/format';
 import { IconButton } from '../ui/icon-button';
 import { Pane } from '../ui/layout';
@@ -38,7 +38,7 @@ const DELIVERIES = graphql(`
 export function Notifiers(): ReactElement {
   const { environment, can } = useViewer();
   const showDeliveries = (name: string): void =>
-    void modals.open({ title: `Deliveries to ${name}`, size: 'lg', children: <Deliveries name={name} /> });
+    void openDialog({ title: `Deliveries to ${name}`, size: 'lg', children: <Deliveries name={name} /> });
   const columns: Column<Notifier>[] = [
     {
       title: 'Name',

@@ -1,11 +1,11 @@
 import { Badge, Group, NativeSelect, TextInput } from '@mantine/core';
-import { modals } from '@mantine/modals';
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
 import type { Viewer } from '../shell/viewer';
 import { openAction, type Answers } from '../ui/action';
 import { actionsColumn, type Column } from '../ui/columns';
+import { openDialog } from '../ui/dialog';
 import { IconButton } from '../ui/icon-button';
 import { Status } from '../ui/status';
 import { Cluster, Dim, RowButton, TextLink } from '../ui/text';
@@ -58,7 +58,7 @@ export function triggerColumns<Row extends Trigger>(
   edit: (row: Row) => void,
 ): Column<Row>[] {
   const showFirings = (name: string): void =>
-    void modals.open({ title: `Firings of ${name}`, size: 'lg', children: <Firings name={name} /> });
+    void openDialog({ title: `Firings of ${name}`, size: 'lg', children: <Firings name={name} /> });
   return [
     {
       title: 'Name',

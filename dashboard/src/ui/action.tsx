@@ -1,25 +1,15 @@
-import {
-  Button,
-  Checkbox,
-  Code,
-  CopyButton,
-  Group,
-  Stack,
-  Text,
-  Tooltip,
-  type ButtonProps,
-} from '@mantine/core';
-import { modals } from '@mantine/modals';
+import { Checkbox, Text } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
-import { useMutation } from '@tanstack/react-query';
-import type { ReactElement, ReactNode } from 'react';
-import { mutate, type Mutation, type Payloads } from '../api/client';
-import type { Scope } from '../api/graphql';
-import { faultsOf } from '../api/http';
-import { useViewer } from '../shell/viewer';
+import { useState, type ReactElement, type ReactNode } from 'react';
+import type { Mutation, Payloads } from '../api/client';
+import { faultsOf, type Fault } from '../api/http';
+import { openDialog } from './dialog';
 import { DialogForm } from './dialog-form';
 import { parseJson } from './json-field';
-import { Problem } from './states';
+import { ShownOnce } from './shown-once';
+import { useChange, type ChangeOptions } from './use-change';
+
+export { Copy, ScopedButton, SMALL } from './buttons';
 
 /** What was filled in, by each control's name. */
 export class Answers {
@@ -57,7 +47,7 @@ export class Answers {
   }
 }
 
-interface Action<Result extends Payloads, Input> {
+interface Action<Result extends Payloads, Input> extends Omit<ChangeOptions<Result[keyof Result]>, 'stays'> {
   title: string;
   size?: 'lg';
   about?: ReactNode;
@@ -66,21 +56,13 @@ interface Action<Result extends Payloads, Input> {
   danger?: boolean;
   mutation: Mutation<Result, Input>;
   input: (answers: Answers) => NoInfer<Input>;
-  /** A notice of success. */
-  done?: string;
-  after?: (payload: Result[keyof Result]) => unknown;
   /** Values that the server tells only once. The dialog stays open to show them. */
   reveal?: (payload: Result[keyof Result]) => Record<string, string | null>;
 }
 
 /** Asks in a dialog, and then makes the change. A refusal keeps the dialog open. */
 export function openAction<Result extends Payloads, Input>(action: Action<Result, Input>): void {
-  modals.open({
-    title: action.title,
-    size: action.size,
-    closeOnClickOutside: !action.fields,
-    children: <ActionForm {...action} />,
-  });
+  openDialog({ title: action.title, size: action.size, children: <ActionForm {...action} /> });
 }
 
 function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input>): ReactElement {
@@ -88,29 +70,32 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
     Object.entries((payload && action.reveal?.(payload)) ?? {}).filter(
       (entry): entry is [string, string] => entry[1] !== null,
     );
-  const sending = useMutation({
-    mutationFn: (form: FormData) => mutate(action.mutation, action.input(new Answers(form))),
-    onSuccess: (payload) => {
-      if (revealedBy(payload).length === 0) modals.closeAll();
-      if (action.done) notifications.show({ color: 'teal', message: action.done });
-      action.after?.(payload);
-    },
+  const change = useChange(action.mutation, {
+    ...action,
+    stays: (payload) => revealedBy(payload).length > 0,
   });
-  if (revealedBy(sending.data).length > 0) return <ShownOnce values={revealedBy(sending.data)} />;
+  // An override stays on offer once it was needed, so that a later refusal does not untick it.
+  const [refused, setRefused] = useState<readonly Fault[]>([]);
+  const news = faultsOf(change.error).filter(
+    ({ code, field }) => !refused.some((old) => old.code === code && old.field === field),
+  );
+  if (news.length > 0) setRefused([...refused, ...news]);
+
+  if (revealedBy(change.data).length > 0) return <ShownOnce values={revealedBy(change.data)} />;
   return (
     <DialogForm
       confirm={action.confirm}
       danger={action.danger}
-      busy={sending.isPending}
-      onSubmit={sending.mutate}
+      busy={change.busy}
+      error={change.error}
+      onSubmit={(form) => change.send(() => action.input(new Answers(form)))}
     >
       {action.about && <Text size="sm">{action.about}</Text>}
       {action.fields}
-      <Problem error={sending.error} />
-      {faultsOf(sending.error).some(({ field }) => field === 'force') && (
+      {refused.some(({ field }) => field === 'force') && (
         <Checkbox name="force" label="Force it" color="red" />
       )}
-      {faultsOf(sending.error).some(({ code }) => code === 'REHEARSAL_FAILED') && (
+      {refused.some(({ code }) => code === 'REHEARSAL_FAILED') && (
         <Checkbox name="unrehearsed" label="Serve it all the same" color="red" />
       )}
     </DialogForm>
@@ -121,9 +106,9 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
 export function confirmLoss(title: string, confirm: string, proceed: () => void): void {
   const submit = (): void => {
     proceed();
-    modals.closeAll();
+    close();
   };
-  modals.open({
+  const close = openDialog({
     title,
     children: (
       <DialogForm confirm={confirm} danger onSubmit={submit}>
@@ -131,56 +116,6 @@ export function confirmLoss(title: string, confirm: string, proceed: () => void)
       </DialogForm>
     ),
   });
-}
-
-function ShownOnce({ values }: { values: [string, string][] }): ReactElement {
-  return (
-    <Stack>
-      <Text size="sm">Copy this now. Pawl will not show it again.</Text>
-      {values.map(([label, value]) => (
-        <Stack key={label} gap={4}>
-          <Group justify="space-between">
-            <Text size="sm" fw={500}>
-              {label}
-            </Text>
-            <Copy value={value} />
-          </Group>
-          <Code p="xs">{value}</Code>
-        </Stack>
-      ))}
-      <Button autoFocus onClick={() => modals.closeAll()}>
-        Done
-      </Button>
-    </Stack>
-  );
-}
-
-export function Copy({ value }: { value: string }): ReactElement {
-  return (
-    <CopyButton value={value}>
-      {({ copied, copy }) => (
-        <Button {...SMALL} onClick={copy}>
-          {copied ? 'Copied' : 'Copy'}
-        </Button>
-      )}
-    </CopyButton>
-  );
-}
-
-/** For a button in a row, or in a pane's title. */
-export const SMALL = { size: 'compact-sm', variant: 'default', fz: 'xs' } as const satisfies ButtonProps;
-
-/** Without the scope it is disabled, and says why. */
-export function ScopedButton({
-  needs,
-  ...props
-}: ButtonProps & { needs: Scope; onClick: () => void }): ReactElement {
-  if (useViewer().can(needs)) return <Button {...props} />;
-  return (
-    <Tooltip label={`This needs a key with the ${needs} scope.`}>
-      <Button {...props} data-disabled aria-disabled onClick={undefined} />
-    </Tooltip>
-  );
 }
 
 export function reportFailure({ message }: Error): void {

@@ -1,7 +1,8 @@
 import { Button, Group, Loader, Stack, type ButtonProps } from '@mantine/core';
-import { modals } from '@mantine/modals';
-import { useRef, type AriaAttributes, type ReactElement, type ReactNode } from 'react';
-import { useBeforeUnload } from 'react-router';
+import { useEffect, useRef, type AriaAttributes, type ReactElement, type ReactNode } from 'react';
+import { useDialog } from './dialog';
+import { Problem } from './states';
+import { Dim } from './text';
 
 /** For a button that is at work. With `loading` it would be disabled, and so drop the keyboard's focus. */
 export const BUSY = {
@@ -14,21 +15,22 @@ interface DialogFormProps {
   confirm: string;
   danger?: boolean;
   busy?: boolean;
+  error?: Error | null;
   /** For a form that shows its own faults. */
   noValidate?: boolean;
   onSubmit: (form: FormData) => void;
   children: ReactNode;
 }
 
-/** Once something is typed into it, the browser asks before it leaves the page. */
 export function DialogForm(props: DialogFormProps): ReactElement {
-  const { confirm, danger, busy, noValidate, onSubmit, children } = props;
-  const typed = useRef(false);
-  useBeforeUnload((event) => typed.current && event.preventDefault());
+  const { confirm, danger, busy, error, noValidate, onSubmit, children } = props;
+  const dialog = useDialog();
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => void (error && end.current?.scrollIntoView({ block: 'nearest' })), [error]);
   return (
     <form
       noValidate={noValidate}
-      onInput={() => (typed.current = true)}
+      onInput={() => dialog.state.typed || dialog.set({ typed: true })}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) onSubmit(new FormData(event.currentTarget));
@@ -36,14 +38,18 @@ export function DialogForm(props: DialogFormProps): ReactElement {
     >
       <Stack>
         {children}
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={() => modals.closeAll()}>
-            Cancel
-          </Button>
-          <Button type="submit" color={danger ? 'red.9' : undefined} {...(busy && BUSY)}>
-            {confirm}
-          </Button>
-        </Group>
+        <Stack ref={end} style={{ scrollMargin: 16 }}>
+          <Problem error={error} />
+          <Group justify="flex-end" gap="xs" wrap="nowrap">
+            {busy && <Dim>It goes on if you hide this.</Dim>}
+            <Button variant="default" flex="none" onClick={dialog.dismiss}>
+              {busy ? 'Hide' : 'Cancel'}
+            </Button>
+            <Button type="submit" flex="none" color={danger ? 'red.9' : undefined} {...(busy && BUSY)}>
+              {confirm}
+            </Button>
+          </Group>
+        </Stack>
       </Stack>
     </form>
   );

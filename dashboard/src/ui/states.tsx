@@ -2,13 +2,13 @@ import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from '@mantine/core';
 import { CircleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import type { Reading } from '../api/hooks';
-import { faultsOf } from '../api/http';
+import { faultsOf, hasFault } from '../api/http';
 import { Page, Pane } from './layout';
 
 export function Problem({ error, retry }: { error?: Error | null; retry?: () => unknown }): ReactNode {
   if (!error) return null;
   return (
-    <Alert color="red" icon={<CircleAlert size={18} />}>
+    <Alert color={hasFault(error, 'OUTCOME_UNKNOWN') ? 'yellow' : 'red'} icon={<CircleAlert size={18} />}>
       {faultsOf(error).map(({ message }, index) => (
         <Text key={index} size="sm" style={{ whiteSpace: 'pre-wrap' }}>
           {message}
@@ -38,12 +38,12 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** When a later read fails, what was read before stays under the error. */
+/** When a later read fails, what was read before stays under the error, unless this key may not see it. */
 export function Loaded<Data>({ from: { data, error, refetch }, children }: LoadedProps<Data>): ReactElement {
   return (
     <>
       <Problem error={error} retry={refetch} />
-      {data !== undefined ? children(data) : !error && <Loading />}
+      {data !== undefined && !hasFault(error, 'FORBIDDEN') ? children(data) : !error && <Loading />}
     </>
   );
 }

@@ -1,5 +1,4 @@
 import { Group, NumberInput, TextInput } from '@mantine/core';
-import { notifications } from '@mantine/notifications';
 import type { AgentRef } from '../agents/current-agent';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
@@ -67,9 +66,7 @@ export function openRollback(ref: AgentRef, versionNumber: number): void {
       force: answers.checked('force'),
     }),
     done: `${ref.agent} is serving v${versionNumber}.`,
-    after: ({ warnings }) => {
-      for (const message of warnings) notifications.show({ color: 'yellow', message, autoClose: false });
-    },
+    warn: ({ warnings }) => warnings,
   });
 }
 

@@ -5,7 +5,7 @@ import { Database, InjectRepository, Signals } from '../../platform/database/ind
 import { IntegerSetting, RequestError, sha256 } from '../../platform/index.js';
 import type { Caller } from '../caller.js';
 import { ACCESS_ENDED, ApiKeysService } from '../keys/api-keys.service.js';
-import { sealKey, unsealKey } from './sealed-key.js';
+import { seal, unseal } from '../token-seal.js';
 import { Session } from './session.entity.js';
 import { ISSUE_TICKET, SPEND_LINK } from './session.store.js';
 
@@ -43,7 +43,7 @@ export class SessionsService {
 
   async openByLink(token: string): Promise<Ticket> {
     const link = await this.database.row(SPEND_LINK, { hash: sha256(token) });
-    if (link) return this.open(unsealKey(link.sealedKey, token));
+    if (link) return this.open(unseal(link.sealedKey, token));
     throw new RequestError(
       'UNAUTHENTICATED',
       'This link was already used, or has expired. Run "pawl dashboard" for a new one.',
@@ -51,10 +51,22 @@ export class SessionsService {
   }
 
   async authenticate(token: string): Promise<Caller> {
+    const key = await this.keyOf(token);
+    return this.keys.authenticate(key).catch((error: unknown) => {
+      if (!(error instanceof RequestError)) throw error;
+      throw new RequestError(error.code, 'The key that opened this session was revoked or replaced.');
+    });
+  }
+
+  /** The key that a session stands in for. */
+  async keyOf(token: string): Promise<string> {
     const expiresAt = Raw((time) => `${time} > now()`);
     const session = await this.sessions.findOneBy({ hash: sha256(token), kind: 'SESSION', expiresAt });
-    if (!session) throw new RequestError('UNAUTHENTICATED', 'This session has ended. Sign in again.');
-    return this.keys.authenticate(unsealKey(session.sealedKey, token));
+    if (session) return unseal(session.sealedKey, token);
+    throw new RequestError(
+      'UNAUTHENTICATED',
+      `This session has ended: it was signed out, or is past its ${this.settings.sessionHours} hours. Sign in again.`,
+    );
   }
 
   async close(token: string): Promise<void> {
@@ -65,7 +77,7 @@ export class SessionsService {
   private async issue(kind: Session['kind'], key: string, minutes: number): Promise<Ticket> {
     await this.keys.authenticate(key);
     const token = randomBytes(32).toString('hex');
-    const ticket = { hash: sha256(token), kind, sealedKey: sealKey(key, token), minutes };
+    const ticket = { hash: sha256(token), kind, sealedKey: seal(key, token), minutes };
     const { expiresAt } = await this.database.one(ISSUE_TICKET, ticket);
     return { token, expiresAt };
   }

@@ -1,5 +1,5 @@
-import { modals } from '@mantine/modals';
 import { reportFailure } from '../../ui/action';
+import { openDialog } from '../../ui/dialog';
 import type { RunTarget } from './run-form';
 import type { FormField } from './schema-fields';
 
@@ -7,9 +7,8 @@ import type { FormField } from './schema-fields';
 export function openRunForm(target: RunTarget, fields: FormField[] | null): void {
   import('./run-form').then(
     ({ RunForm }) =>
-      modals.open({
+      openDialog({
         title: `Run ${target.agent ?? target.workflow}`,
-        closeOnClickOutside: false,
         children: <RunForm target={target} fields={fields} />,
       }),
     reportFailure,

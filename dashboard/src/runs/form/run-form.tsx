@@ -1,16 +1,13 @@
 import { Switch, TextInput } from '@mantine/core';
-import { modals } from '@mantine/modals';
-import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactElement } from 'react';
 import { useNavigate } from 'react-router';
-import { mutate } from '../../api/client';
 import { graphql } from '../../api/graphql';
 import { useViewer } from '../../shell/viewer';
 import { DialogForm } from '../../ui/dialog-form';
 import { pretty } from '../../ui/format';
 import { JsonField, parseJson } from '../../ui/json-field';
-import { Problem } from '../../ui/states';
 import { Dim } from '../../ui/text';
+import { useChange } from '../../ui/use-change';
 import type { FormField } from './schema-fields';
 import { useFields } from './use-fields';
 
@@ -39,22 +36,23 @@ export function RunForm({ target, fields }: { target: RunTarget; fields: FormFie
   const { inputs, check, filledIn } = useFields(fields ?? []);
   const jsonText = json ?? (fields ? pretty(filledIn(jsonOrText)) : '');
 
-  const dispatch = useMutation({
-    mutationFn: () => {
-      const params = asJson ? parseJson('Params', jsonText) : filledIn();
-      return mutate(DISPATCH, { environment, ...target, params, session: session || undefined });
-    },
-    onSuccess: ({ run }) => {
-      modals.closeAll();
-      if (run) void navigate(to('runs', run.id));
-    },
-  });
+  const dispatch = useChange(DISPATCH, { after: ({ run }) => run && navigate(to('runs', run.id)) });
   const submit = (): void => {
-    if (asJson || check()) dispatch.mutate();
+    if (!asJson && !check()) return;
+    dispatch.send(() => {
+      const params = asJson ? parseJson('Params', jsonText) : filledIn();
+      return { environment, ...target, params, session: session || undefined };
+    });
   };
 
   return (
-    <DialogForm confirm="Start the run" busy={dispatch.isPending} noValidate onSubmit={submit}>
+    <DialogForm
+      confirm="Start the run"
+      busy={dispatch.busy}
+      error={dispatch.error}
+      noValidate
+      onSubmit={submit}
+    >
       {asJson ? (
         <JsonField
           label="Params"
@@ -78,7 +76,6 @@ export function RunForm({ target, fields }: { target: RunTarget; fields: FormFie
           onChange={(event) => setSession(event.target.value)}
         />
       )}
-      <Problem error={dispatch.error} />
     </DialogForm>
   );
 }

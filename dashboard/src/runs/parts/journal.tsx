@@ -1,10 +1,10 @@
 import { Alert, Stack, Text } from '@mantine/core';
-import { modals } from '@mantine/modals';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { usePages } from '../../api/hooks';
 import { JsonPane, JsonView } from '../../code/json-view';
 import type { Column } from '../../ui/columns';
+import { openDialog } from '../../ui/dialog';
 import { between, count } from '../../ui/format';
 import { Pane } from '../../ui/layout';
 import { PagedRows } from '../../ui/rows';
@@ -81,7 +81,7 @@ function openEntry(entry: Entry): void {
   const { position, detail, body, bodyBytes } = entry;
   const { blob, error, remedy } = detail as Detail;
   const isCut = new Blob([body]).size < bodyBytes;
-  modals.open({
+  openDialog({
     title: `Entry ${position}: ${describeEntry(entry).event}`,
     size: 'xl',
     children: (
