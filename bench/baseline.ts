@@ -1,61 +1,53 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { transformSync } from 'esbuild';
 import { Logger, run, type Runner } from 'graphile-worker';
 import pg from 'pg';
 import { folderOf } from '../test/support/folders.js';
 import { IN_FLIGHT } from './measure.js';
-import { NODE_MODULES, pythonLibraries } from './packages.js';
-import { assertPrinted, WORKLOADS, type Workload } from './workloads.js';
-
-const DESCRIBE_PYTHON =
-  'import site, sys; print(sys._base_executable, sys.base_prefix, site.getsitepackages([sys.base_prefix])[0], sys.version.split()[0], sep="\\n")';
-const [PYTHON = '', PYTHON_PREFIX = '', HOST_PACKAGES = '', PYTHON_VERSION = ''] = execFileSync(
-  process.env.PAWL_PYTHON || 'python3',
-  ['-c', DESCRIBE_PYTHON],
-  { encoding: 'utf8' },
-).split('\n');
+import type { Model } from './model.js';
+import { HOST_PACKAGES, install, PYTHON_PREFIX, PYTHON_VERSION } from './packages.js';
+import { assertPrinted, type Workload } from './workloads.js';
 
 const show = (path: string, at = path): string[] => ['--ro-bind-try', path, at];
 
-/** Bubblewrap's arguments for a workload, with its bytecode cached or its TypeScript compiled. */
-function commandOf({ runtime, source, packages }: Workload): string[] {
-  const sandbox = [
+/** Bubblewrap's arguments for a workload. One with packages keeps this machine's network, to reach the model. */
+async function commandOf(workload: Workload, model: Model): Promise<string[]> {
+  const { folder, command } = await install(workload);
+  return [
     ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv'],
+    ...(workload.packages.length > 0 ? ['--share-net'] : []),
+    ...Object.entries(model.variables).flatMap((variable) => ['--setenv', ...variable]),
     ...['/usr', '/lib', '/lib64', '/etc/ld.so.cache'].flatMap((path) => show(path)),
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--chdir', '/agent'],
+    ...(workload.runtime === 'NODE'
+      ? show(dirname(process.execPath))
+      : [...show(PYTHON_PREFIX), ...show(folderOf(), HOST_PACKAGES)]),
+    ...show(folder, '/agent'),
+    ...command,
   ];
-  if (runtime === 'NODE') {
-    const code = folderOf({ 'agent.mjs': transformSync(source, { loader: 'ts' }).code });
-    const libraries = packages.flatMap((name) => show(join(NODE_MODULES, name), `/node_modules/${name}`));
-    const node = show(dirname(process.execPath));
-    return [...sandbox, ...node, ...libraries, ...show(code, '/agent'), process.execPath, 'agent.mjs'];
-  }
-  const code = folderOf({ 'agent.py': source, ...(packages.length > 0 && pythonLibraries()) });
-  execFileSync(PYTHON, ['-m', 'compileall', '-q', '-b', 'agent.py'], { cwd: code });
-  execFileSync(PYTHON, ['-m', 'compileall', '-q', '.'], { cwd: code });
-  const python = [...show(PYTHON_PREFIX), ...show(folderOf(), HOST_PACKAGES)];
-  return [...sandbox, ...python, ...show(code, '/agent'), PYTHON, 'agent.pyc'];
 }
 
 /** What a team would assemble: graphile-worker, a fresh bubblewrap sandbox per job, and the result stored. */
 export class Baseline {
-  private readonly commands = new Map(WORKLOADS.map((each) => [each.name, commandOf(each)]));
+  private readonly commands = new Map<string, string[]>();
   private readonly waiting = new Map<string, (printed: Promise<string>) => void>();
   private runner!: Runner;
 
-  private constructor(private readonly pool: pg.Pool) {}
+  private constructor(
+    private readonly pool: pg.Pool,
+    private readonly model: Model,
+  ) {}
 
-  static async start(connectionString: string): Promise<Baseline> {
+  static async start(connectionString: string, model: Model): Promise<Baseline> {
     const pgPool = new pg.Pool({ connectionString, max: IN_FLIGHT + 4 });
     // A lost connection fails its query. Idle ones are lost when the cluster stops.
     const ignore = (): void => undefined;
     pgPool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
     await pgPool.query('create table results (id uuid primary key, printed text not null)');
-    const baseline = new Baseline(pgPool);
+    const baseline = new Baseline(pgPool, model);
     baseline.runner = await run({
       pgPool,
       concurrency: IN_FLIGHT,
@@ -67,6 +59,8 @@ export class Baseline {
   }
 
   async run(workload: Workload): Promise<void> {
+    if (!this.commands.has(workload.name))
+      this.commands.set(workload.name, await commandOf(workload, this.model));
     const id = randomUUID();
     const printed = new Promise<string>((resolve) => this.waiting.set(id, resolve));
     await this.runner.addJob('run', { id, name: workload.name });

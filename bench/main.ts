@@ -31,7 +31,8 @@ const ROWS: Row[] = [
 
 const USAGE = `Usage: npm run bench -- [--quick] [row ...]
 
-Measures Pawl beside graphile-worker with a fresh bubblewrap sandbox per job, and prints a Markdown table.
+Measures Pawl beside bare processes, and beside graphile-worker with a fresh bubblewrap sandbox per job.
+It prints a Markdown table, and needs the npm registry, and micromamba to reach conda-forge.
 A row is chosen by any part of its name. --quick takes a fifth of the samples.
 
 ${ROWS.map(({ name, onRequest }) => `  ${name}${onRequest ? ' (only when named)' : ''}`).join('\n')}`;

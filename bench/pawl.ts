@@ -5,6 +5,8 @@ import { createInterface } from 'node:readline';
 import { request } from 'undici';
 import { Client, succeeded, type AgentClient } from '../test/support/client.js';
 import { folderOf } from '../test/support/folders.js';
+import { applyProject, projectOf } from '../test/support/project.js';
+import type { Model } from './model.js';
 import { assertPrinted, filesOf, type Workload } from './workloads.js';
 
 const ADMIN_KEY = 'the-admin-key-of-the-benchmark';
@@ -14,16 +16,19 @@ export const PAWL_ENCRYPTION_KEYS = 'the-encryption-key-of-the-benchmark';
 /** `pawl serve` in a process of its own, and a client with an ordinary API key. */
 export class Pawl extends Client {
   private readonly agents = new Map<Workload, AgentClient>();
+  /** Those that may call the model. */
+  private readonly granted: AgentClient[] = [];
 
   private constructor(
     readonly child: ChildProcess,
     readonly admin: Client,
     key: string | undefined,
+    private readonly model: Model,
   ) {
     super(admin.url, key);
   }
 
-  static async start(database: string, variables: Record<string, string>): Promise<Pawl> {
+  static async start(database: string, variables: Record<string, string>, model: Model): Promise<Pawl> {
     const child = spawn(process.execPath, [resolve('dist/src/cli/main.js'), 'serve', '--port', '0'], {
       cwd: folderOf(),
       stdio: ['ignore', 'pipe', 'inherit'],
@@ -47,7 +52,7 @@ export class Pawl extends Client {
       if (!url) continue;
       setImmediate(() => child.stdout.pipe(process.stderr));
       const admin = new Client(url, ADMIN_KEY);
-      return new Pawl(child, admin, (await admin.withScopes(['READ', 'RUN', 'DEPLOY', 'APPLY'])).key);
+      return new Pawl(child, admin, (await admin.withScopes(['READ', 'RUN', 'DEPLOY', 'APPLY'])).key, model);
     }
     throw new Error('Pawl did not start.');
   }
@@ -64,13 +69,32 @@ export class Pawl extends Client {
 
   /** A new agent that serves the workload. */
   async deploy(workload: Workload): Promise<AgentClient> {
+    return (await this.deployMany(workload, 1))[0] as AgentClient;
+  }
+
+  /** New agents that serve the workload, each with code of its own. Those with packages may call the model. */
+  async deployMany(workload: Workload, count: number): Promise<AgentClient[]> {
     const { runtime, packages } = workload;
     if (packages.length > 0) await this.admin.must('packageAllow', { runtime, specs: packages });
-    return this.deployed(filesOf(workload));
+    const agents: AgentClient[] = [];
+    while (agents.length < count) agents.push(await this.deployed(filesOf(workload, -agents.length)));
+    if (packages.length > 0) {
+      this.granted.push(...agents);
+      await this.grantModel();
+    }
+    return agents;
+  }
+
+  /** Applies the project that grants the model, with these further agents in it. */
+  async grantModel(others: Record<string, object> = {}): Promise<void> {
+    const specs = this.model.grantedTo(this.granted);
+    await applyProject(this, projectOf({ ...specs, agents: { ...specs.agents, ...others } }));
   }
 
   /** The one agent that the rows share for this workload. */
   async agentFor(workload: Workload): Promise<AgentClient> {
+    // Another row may have applied a project of its own.
+    if (this.agents.has(workload) && workload.packages.length > 0) await this.grantModel();
     const agent = this.agents.get(workload) ?? (await this.deploy(workload));
     this.agents.set(workload, agent);
     return agent;

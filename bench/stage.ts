@@ -3,12 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PrivatePostgres } from '../src/server/private-postgres.js';
 import { Baseline } from './baseline.js';
+import { Model } from './model.js';
 import { servePackages } from './packages.js';
 import { Pawl } from './pawl.js';
 
 export interface Stage {
   pawl: Pawl;
   baseline: Baseline;
+  model: Model;
   /** Scales a number of samples or seconds down for a quick run. */
   scaled(amount: number): number;
   /** The URL of an empty database in the same cluster. */
@@ -33,17 +35,25 @@ export async function withStage(scale: number, use: (stage: Stage) => Promise<vo
   process.env.TEST_FOLDER = folder;
   try {
     const indexes = await servePackages();
+    const model = await Model.start();
     await using(await PrivatePostgres.start(join(folder, 'postgres')), async (postgres) =>
-      using(await Baseline.start(postgres.url()), (baseline) => {
+      using(await Baseline.start(postgres.url(), model), (baseline) => {
         const createDatabase = async (): Promise<string> => postgres.url(await baseline.createDatabase());
         const withOwnPawl: Stage['withOwnPawl'] = async (variables, useOwn) => {
           const database = await createDatabase();
-          return using(await Pawl.start(database, { ...indexes, ...variables }), (pawl) =>
+          return using(await Pawl.start(database, { ...indexes, ...variables }, model), (pawl) =>
             useOwn(pawl, database),
           );
         };
         return withOwnPawl({}, (pawl) =>
-          use({ pawl, baseline, createDatabase, withOwnPawl, scaled: (amount) => Math.ceil(amount * scale) }),
+          use({
+            pawl,
+            baseline,
+            model,
+            createDatabase,
+            withOwnPawl,
+            scaled: (amount) => Math.ceil(amount * scale),
+          }),
         );
       }),
     );

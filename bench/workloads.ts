@@ -1,12 +1,37 @@
+import { SPECS } from '../test/frameworks/support/packages.js';
+
 export interface Workload {
   name: string;
   title: string;
   runtime: 'PYTHON' | 'NODE';
   source: string;
+  /** As pip or npm is asked for them, with their versions. */
   packages: string[];
   /** What a correct run prints. Every run on both sides is checked against it. */
   prints: string;
 }
+
+export const PANDAS_SPECS = ['numpy==2.2.6', 'pandas==2.3.3'];
+export const MODEL_SAYS = 'Paris';
+
+/** The releases that the tests of frameworks use. */
+const pinned = (runtime: Workload['runtime'], ...names: string[]): string[] =>
+  SPECS[runtime].filter((spec) => names.includes(spec.replace(/(==|@)[\d.]+$/, '')));
+
+const calling = (
+  runtime: Workload['runtime'],
+  name: string,
+  library: string,
+  packages: string[],
+  source: string,
+): Workload => ({
+  name,
+  title: `${runtime === 'PYTHON' ? 'Python' : 'TypeScript'} with ${library}, one model call`,
+  runtime,
+  source,
+  packages: pinned(runtime, ...packages),
+  prints: `${MODEL_SAYS}\n`,
+});
 
 export const PYTHON_PRINTS: Workload = {
   name: 'python-prints',
@@ -15,20 +40,6 @@ export const PYTHON_PRINTS: Workload = {
   source: 'print("hello")\n',
   packages: [],
   prints: 'hello\n',
-};
-
-export const PYTHON_IMPORTS: Workload = {
-  name: 'python-imports',
-  title: 'Python with httpx + bs4',
-  runtime: 'PYTHON',
-  source: `import httpx
-from bs4 import BeautifulSoup
-
-link = BeautifulSoup('<a href="https://example.com/a">a</a>', "html.parser").a
-print(httpx.URL(link["href"]).host)
-`,
-  packages: ['httpx', 'beautifulsoup4'],
-  prints: 'example.com\n',
 };
 
 export const NODE_PRINTS: Workload = {
@@ -40,31 +51,133 @@ export const NODE_PRINTS: Workload = {
   prints: 'hello\n',
 };
 
-export const NODE_IMPORTS: Workload = {
-  name: 'typescript-imports',
-  title: 'TypeScript with openai + zod',
-  runtime: 'NODE',
-  source: `import OpenAI from 'openai';
-import { z } from 'zod';
+export const PYTHON_OPENAI = calling(
+  'PYTHON',
+  'python-openai',
+  'openai',
+  ['openai'],
+  `from openai import OpenAI
 
-const client = new OpenAI({ apiKey: 'unused' });
-console.log(z.object({ maxRetries: z.number() }).parse(client).maxRetries);
+messages = [{"role": "user", "content": "What is the capital of France?"}]
+print(OpenAI().chat.completions.create(model="gpt", messages=messages).choices[0].message.content)
 `,
-  packages: ['openai', 'zod'],
-  prints: '2\n',
+);
+
+const PYTHON_ANTHROPIC = calling(
+  'PYTHON',
+  'python-anthropic',
+  'anthropic',
+  ['anthropic'],
+  `from anthropic import Anthropic
+
+messages = [{"role": "user", "content": "What is the capital of France?"}]
+print(Anthropic().messages.create(model="claude", max_tokens=100, messages=messages).content[0].text)
+`,
+);
+
+const PYTHON_LANGGRAPH = calling(
+  'PYTHON',
+  'python-langgraph',
+  'LangGraph',
+  ['langgraph', 'langchain-openai'],
+  `from langchain_openai import ChatOpenAI
+from langgraph.graph import START, MessagesState, StateGraph
+
+model = ChatOpenAI(model="gpt")
+
+
+def answer(state: MessagesState):
+    return {"messages": [model.invoke(state["messages"])]}
+
+
+graph = StateGraph(MessagesState).add_node(answer).add_edge(START, "answer").compile()
+print(graph.invoke({"messages": [("user", "What is the capital of France?")]})["messages"][-1].content)
+`,
+);
+
+const PYTHON_PANDAS: Workload = {
+  name: 'python-pandas',
+  title: 'Python with pandas, 1,000 rows of CSV summed by group',
+  runtime: 'PYTHON',
+  source: `import io
+
+import pandas as pd
+
+text = "region,amount\\n" + "".join(f"r{row % 7},{row}\\n" for row in range(1000))
+totals = pd.read_csv(io.StringIO(text)).groupby("region")["amount"].sum().sort_values()
+print(totals.tail(1).to_csv(header=False), end="")
+`,
+  packages: PANDAS_SPECS,
+  prints: 'r5,71786\n',
 };
 
-export const WORKLOADS = [PYTHON_PRINTS, NODE_PRINTS, PYTHON_IMPORTS, NODE_IMPORTS];
+export const NODE_AI_SDK = calling(
+  'NODE',
+  'typescript-ai-sdk',
+  'the AI SDK',
+  ['ai', '@ai-sdk/openai', 'zod'],
+  `import { openai } from '@ai-sdk/openai';
+import { generateText } from 'ai';
+
+const { text } = await generateText({ model: openai('gpt'), prompt: 'What is the capital of France?' });
+console.log(text);
+`,
+);
+
+const NODE_OPENAI_AGENTS = calling(
+  'NODE',
+  'typescript-openai-agents',
+  'OpenAI Agents',
+  ['@openai/agents', 'openai', 'zod'],
+  `import { Agent, run, setTraceProcessors } from '@openai/agents';
+
+setTraceProcessors([]);
+const agent = new Agent({ name: 'Geographer', model: 'gpt', instructions: 'Answer in one word.' });
+console.log((await run(agent, 'What is the capital of France?')).finalOutput);
+`,
+);
+
+const NODE_LANGGRAPH = calling(
+  'NODE',
+  'typescript-langgraph',
+  'LangGraph',
+  ['@langchain/core', '@langchain/langgraph', '@langchain/openai', 'langsmith', 'openai', 'zod'],
+  `import { MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
+import { ChatOpenAI } from '@langchain/openai';
+
+const model = new ChatOpenAI({ model: 'gpt' });
+const graph = new StateGraph(MessagesAnnotation)
+  .addNode('answer', async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+  .addEdge(START, 'answer')
+  .compile();
+const { messages } = await graph.invoke({ messages: [['user', 'What is the capital of France?']] });
+console.log(messages.at(-1)?.content);
+`,
+);
+
+/** Agents as people write them, on the real packages. */
+export const REAL_AGENTS = [
+  PYTHON_OPENAI,
+  PYTHON_ANTHROPIC,
+  PYTHON_LANGGRAPH,
+  PYTHON_PANDAS,
+  NODE_AI_SDK,
+  NODE_OPENAI_AGENTS,
+  NODE_LANGGRAPH,
+];
+
+/** In each language, one with no packages and one with some. */
+export const WORKLOADS = [PYTHON_PRINTS, NODE_PRINTS, PYTHON_OPENAI, NODE_AI_SDK];
 
 /** The workload as an agent's files. Each `edit` gives other code, as a user's next save would. */
 export function filesOf({ runtime, source, packages }: Workload, edit = 0): Record<string, string> {
-  const dependencies = Object.fromEntries(packages.map((name) => [name, '*']));
-  return runtime === 'PYTHON'
-    ? { 'agent.py': `${source}edit = ${edit}\n`, 'requirements.txt': packages.join('\n') }
-    : {
-        'agent.ts': `${source}export const edit = ${edit};\n`,
-        'package.json': JSON.stringify({ dependencies }),
-      };
+  if (runtime === 'PYTHON')
+    return { 'agent.py': `${source}edit = ${edit}\n`, 'requirements.txt': packages.join('\n') };
+  const dependencies = Object.fromEntries(packages.map((spec) => spec.split(/(?!^)@/) as [string, string]));
+  return {
+    'agent.ts': `${source}export const edit = ${edit};\n`,
+    'package.json': JSON.stringify({ dependencies }),
+  };
 }
 
 export function assertPrinted({ name, prints }: Workload, printed: string): void {

@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { FORMATS } from '../test/frameworks/support/vendor-formats.js';
+import type { ProjectSpecs } from '../test/support/project.js';
+import { MODEL_SAYS } from './workloads.js';
+
+const PRICE = { inputUsdPerMillion: 1, outputUsdPerMillion: 1 };
+
+/** Stands in for OpenAI and Anthropic on loopback, and answers at once. */
+export class Model {
+  private constructor(private readonly url: string) {}
+
+  static async start(): Promise<Model> {
+    const server = createServer((request, response) => {
+      const answer = FORMATS[request.url?.split('/').at(-1) ?? '']?.(MODEL_SAYS, 'stand-in').whole;
+      response.statusCode = answer ? 200 : 404;
+      response.setHeader('content-type', 'application/json');
+      request.resume().on('end', () => response.end(JSON.stringify(answer ?? {})));
+    });
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+    return new Model(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  }
+
+  /** What points the vendors' SDKs here, outside Pawl. */
+  get variables(): Record<string, string> {
+    return {
+      OPENAI_BASE_URL: `${this.url}/v1`,
+      OPENAI_API_KEY: 'unused',
+      ANTHROPIC_BASE_URL: this.url,
+      ANTHROPIC_API_KEY: 'unused',
+    };
+  }
+
+  /** A project in which these agents may call the models `gpt` and `claude`. */
+  grantedTo(agents: { name: string }[]): ProjectSpecs {
+    const grants = { model: 'openai/gpt', models: ['anthropic/claude'] };
+    return {
+      providers: {
+        openai: { type: 'openai', baseUrl: `${this.url}/v1`, pricing: { gpt: PRICE } },
+        anthropic: { type: 'anthropic', baseUrl: this.url, pricing: { claude: PRICE } },
+      },
+      agents: Object.fromEntries(agents.map(({ name }) => [name, { ...grants }])),
+    };
+  }
+}
