@@ -50,12 +50,12 @@ module.exports = {
       from: { path: '^src/projects/' },
       to: { path: '^src/|node_modules/(@nestjs|typeorm|pg)/', pathNot: '^src/(projects/|[^/]+/pure\\.ts$)' },
     },
-    {
-      name: 'drivers-stay-behind-the-seam',
+    ...['bubblewrap', 'gvisor', 'e2b'].map((driver) => ({
+      name: `${driver}-stays-behind-the-seam`,
       severity: 'error',
-      from: { path: '^src/sandbox/', pathNot: '^src/sandbox/(bubblewrap/|sandbox\\.module\\.ts)' },
-      to: { path: '^src/sandbox/bubblewrap/', pathNot: '/diagnosis\\.ts$' },
-    },
+      from: { path: '^src/sandbox/', pathNot: `^src/sandbox/(${driver}/|drivers\\.ts)` },
+      to: { path: `^src/sandbox/${driver}/` },
+    })),
     {
       name: 'a-rehearsal-cannot-send',
       comment: 'It may name the types of what sends, writes or waits, and run none of it.',

@@ -7,8 +7,8 @@ import { preloadFile, type Preload, type Program } from './sandbox.js';
 import { withEsbuild } from './with-esbuild.js';
 
 const NODE_SCRIPT = /\/[\w-]+\.[jt]s$/;
-/** Of the kit that every driver shares, only the SDK and the packages are imported by name. */
-const NODE_PART = /\/sandbox\/guest\/node\/(?!agent\.|packages\.)/;
+/** Of the kit that every driver shares, only the SDK, the packages and `npx` are reached by name. */
+const NODE_PART = /\/sandbox\/guest\/node\/(?!agent\.|packages\.|npx\.)/;
 
 const known = new Map<string, Program>();
 

@@ -18,7 +18,7 @@ export interface Guest {
 
 /** What a driver can tell of a guest from outside it. */
 export interface Watch {
-  isResting(): boolean;
+  isResting(): Promise<boolean>;
   /** Returns what to call once the guest has ended. If it went over its memory, `onExceeded` is called before that settles. */
   capMemory(onExceeded: () => void): Promise<() => Promise<void>>;
 }

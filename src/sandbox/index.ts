@@ -1,8 +1,10 @@
 export * from './archive.js';
-export { checkBubblewrap } from './bubblewrap/diagnosis.js';
 export * from './downloader.js';
+export { DRIVER_NAMES, type DriverName } from './driver.js';
+export { checkSandbox } from './drivers.js';
 export { readProgram } from './guest-programs.js';
 export type { Network } from './network.js';
 export * from './sandbox.js';
 export * from './sandbox.module.js';
+export * from './sandbox.settings.js';
 export * from './with-esbuild.js';

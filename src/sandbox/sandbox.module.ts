@@ -1,6 +1,25 @@
-import { Module } from '@nestjs/common';
-import { BubblewrapModule } from './bubblewrap/bubblewrap.module.js';
+import { Module, type FactoryProvider } from '@nestjs/common';
+import { PlatformModule, provideSeam, provideSettings } from '../platform/index.js';
+import { Downloader } from './downloader.js';
+import { driverOf, DRIVERS } from './drivers.js';
+import { Sandbox } from './sandbox.js';
+import { SandboxSettings } from './sandbox.settings.js';
 
-/** A driver is a module that provides `Sandbox` and `Downloader`. */
-@Module({ imports: [BubblewrapModule], exports: [BubblewrapModule] })
+const drivers = Object.values(DRIVERS);
+
+/** Picks that part of the driver which `PAWL_SANDBOX` names. */
+const chosen = (part: 'sandbox' | 'downloader'): Omit<FactoryProvider, 'provide'> => ({
+  inject: [SandboxSettings, ...drivers.map((driver) => driver[part])],
+  useFactory: (settings: SandboxSettings, ...parts: unknown[]) => parts[drivers.indexOf(driverOf(settings))],
+});
+
+@Module({
+  imports: [PlatformModule, ...drivers.map(({ module }) => module)],
+  providers: [
+    provideSettings(SandboxSettings),
+    ...provideSeam(Sandbox, { provide: Symbol('CHOSEN_SANDBOX'), ...chosen('sandbox') }),
+    { provide: Downloader, ...chosen('downloader') },
+  ],
+  exports: [Sandbox, Downloader, SandboxSettings],
+})
 export class SandboxModule {}

@@ -1,6 +1,9 @@
-import { IntegerSetting, TextSetting } from '../platform/index.js';
+import { ChoiceSetting, IntegerSetting, TextSetting } from '../platform/index.js';
+import { DRIVER_NAMES, type DriverName } from './driver.js';
 
 export class SandboxSettings {
+  /** The driver that makes this process's sandboxes: `bubblewrap`, `gvisor` or `e2b`. */
+  @ChoiceSetting('PAWL_SANDBOX', [...DRIVER_NAMES]) driver: DriverName = 'bubblewrap';
   /** The most memory that templates and waiting sandboxes hold together. 0 starts every run cold. */
   @IntegerSetting('PAWL_WARM_MIB', 0) warmMib = 512;
   /** How long an image stays warm after its last run. */

@@ -8,6 +8,8 @@ import type { Network } from './network.js';
 export const GUEST = {
   /** The working folder, with a copy of the code that the guest may change. */
   code: '/agent',
+  /** What a launcher copies into it. */
+  originalCode: '/run/code',
   layer: { PYTHON: '/site-packages', NODE: '/node_modules' } satisfies Record<Runtime, string>,
   /** Where a layer has its packages' commands. */
   commands: { PYTHON: '/site-packages/bin', NODE: '/node_modules/.bin' } satisfies Record<Runtime, string>,
@@ -96,8 +98,8 @@ export interface SandboxSpec {
 export interface RunningGuest {
   /** Sends it a notice, ahead of anything that is written to its connections afterwards. */
   tell(notice: Json): void;
-  /** Whether it has done all that it can with what it was sent. */
-  isResting(): boolean;
+  /** Whether it has done all that it can with what it was sent. The answer may have to come from far away. */
+  isResting(): Promise<boolean>;
 }
 
 /** Keeps what a guest learns from its own machine, for a later attempt to learn again. */

@@ -5,7 +5,7 @@ import { Logger } from '@nestjs/common';
 import { generateKey, SessionsService } from '../access/index.js';
 import { signInPath } from '../api/index.js';
 import { FlagSource, VERSIONED_DISPATCH } from '../flags/index.js';
-import { checkBubblewrap } from '../sandbox/index.js';
+import { checkSandbox } from '../sandbox/index.js';
 import { PrivatePostgres } from './private-postgres.js';
 import { startServer, type Server } from './server.js';
 
@@ -26,7 +26,7 @@ export async function withDevServer<T>(
   port: number,
   use: (server: DevServer) => Promise<T>,
 ): Promise<T> {
-  await checkBubblewrap();
+  await checkSandbox(process.env);
   const dataDir = resolve(folder);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   // The key file is written last, so a first start that was cut short is simply made again.

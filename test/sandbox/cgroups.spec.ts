@@ -1,7 +1,7 @@
 import { chownSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Cgroups } from '../../src/sandbox/bubblewrap/memory/cgroups.js';
-import { isDelegated } from '../../src/sandbox/bubblewrap/memory/delegation.js';
+import { Cgroups } from '../../src/sandbox/machine/memory/cgroups.js';
+import { isDelegated } from '../../src/sandbox/machine/memory/delegation.js';
 import { folderOf } from '../support/folders.js';
 import { startPawl } from '../support/pawl.js';
 import { until } from '../support/until.js';

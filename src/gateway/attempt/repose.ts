@@ -53,16 +53,21 @@ export class Repose {
 
   close(): void {
     clearTimeout(this.timer);
+    this.timer = undefined;
     this.interlude?.drop();
   }
 
   private lookIn(ms: number): void {
     clearTimeout(this.timer);
-    if (!this.state.lifetime.stopSignal.aborted) this.timer = setTimeout(() => this.look(), ms);
+    if (!this.state.lifetime.stopSignal.aborted) this.timer = setTimeout(() => void this.look(), ms);
   }
 
-  private look(): void {
+  private async look(): Promise<void> {
     const { lifetime, turns, clock, ledger } = this.state;
+    const { timer } = this;
+    const isAtRest = await turns.isAtRest();
+    // The answer may have been long in coming.
+    if (this.timer !== timer || lifetime.stopSignal.aborted) return;
     const waiting = this.watched.waiting();
     if (!waiting) return void this.rise();
     this.lookIn(TICK_MS);
@@ -77,7 +82,7 @@ export class Repose {
     // At an approval the agent's timers may be deadlines on that very call, which a wait must not use up.
     const isAtApprovals = waiting.every(({ kind }) => kind === WaitKind.APPROVAL);
     const isOccupied = isPatient && !isAtApprovals && turns.isOccupied;
-    if (hasCallsOut || waiting.length === 0 || isOccupied || !turns.isAtRest()) return void this.rise();
+    if (hasCallsOut || waiting.length === 0 || isOccupied || !isAtRest) return void this.rise();
     clock.pause();
     this.stillSince ??= now;
     const stillMs = now - this.stillSince;

@@ -42,7 +42,7 @@ export class Pacer {
     const deadline = performance.now() + (this.isRestless ? RESTLESS_WAIT_MS : MAX_WAIT_MS[wait]);
     await nextTick();
     let hasRested: boolean;
-    while (!(hasRested = this.isResting()) && performance.now() < deadline && !this.signal.aborted)
+    while (!(hasRested = await this.isResting()) && performance.now() < deadline && !this.signal.aborted)
       await delay(1);
     if (hasRested || wait !== 'brief') [this.isRestless, this.answeredAt] = [!hasRested, -Infinity];
     // What it sent before it came to rest is read now.
@@ -52,7 +52,9 @@ export class Pacer {
     return hasRested;
   }
 
-  isResting(): boolean {
-    return !this.latest?.from.caller?.isReceiving() && (this.guest?.isResting() ?? true);
+  async isResting(): Promise<boolean> {
+    const { given } = this;
+    if (this.latest?.from.caller?.isReceiving()) return false;
+    return ((await this.guest?.isResting()) ?? true) && this.given === given;
   }
 }

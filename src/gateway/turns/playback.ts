@@ -122,7 +122,7 @@ export class Playback {
     for (let waitedMs = 0; !hasCome();) {
       if (await room.until(hasCome, TICK_MS)) break;
       if (ready.size === 0 && this.stage.openCalls() === 0) continue;
-      waitedMs += pacer.isResting() ? TICK_MS : TICK_MS / BUSY_ALLOWANCE;
+      waitedMs += (await pacer.isResting()) ? TICK_MS : TICK_MS / BUSY_ALLOWANCE;
       const stillMs = waitedMs - Math.max(2 * cue.ms, this.maySleepBefore(cue) ? lagMs : 0);
       if (stillMs < this.patienceMs * PATIENCE.cue) continue;
       if (canBeMissed || stillMs >= this.patienceMs * PATIENCE.order) return false;

@@ -64,8 +64,9 @@ export class Turns {
   }
 
   /** The guest has heard all that there is to hear, and lies still. */
-  isAtRest(): boolean {
-    return !this.playback && this.ready.size === 0 && this.pacer.isResting();
+  async isAtRest(): Promise<boolean> {
+    const hasHeardAll = (): boolean => !this.playback && this.ready.size === 0;
+    return hasHeardAll() && (await this.pacer.isResting()) && hasHeardAll();
   }
 
   seatCall(call: number, caller?: Caller): Seat {

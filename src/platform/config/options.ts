@@ -1,4 +1,4 @@
-import { Injectable, type Abstract, type Provider, type Type } from '@nestjs/common';
+import { Injectable, type Abstract, type FactoryProvider, type Provider, type Type } from '@nestjs/common';
 import type { DataSourceOptions } from 'typeorm';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -29,12 +29,12 @@ export class OptionsSlot {
 export type Replacement<T> = T | ((standard: T) => T);
 
 /** Provides a seam: the host's replacement if it gave one, and otherwise the default. */
-export function provideSeam<T>(seam: Abstract<T>, fallback: Type<T>): Provider[] {
+export function provideSeam<T>(seam: Abstract<T>, fallback: Type<T> | FactoryProvider<T>): Provider[] {
   return [
     fallback,
     {
       provide: seam,
-      inject: [PLATFORM_OPTIONS, fallback],
+      inject: [PLATFORM_OPTIONS, 'provide' in fallback ? fallback.provide : fallback],
       useFactory: (options: PlatformOptions, standard: T) => {
         const given = options.replacements.get(seam) ?? standard;
         return typeof given === 'function' ? (given as (standard: T) => T)(standard) : given;

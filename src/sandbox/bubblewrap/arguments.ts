@@ -3,8 +3,8 @@ import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type SandboxSpec } from '../sandbox.js';
-import { accountFiles, HOST_NAME } from './etc.js';
-import type { Interpreter } from './interpreters.js';
+import { accountFiles, HOST_NAME } from '../machine/etc.js';
+import type { Kit } from '../machine/toolchain.js';
 
 /** A spec whose parts have become folders of this machine. */
 export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
@@ -17,13 +17,6 @@ export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
   work?: string;
   /** The folder of a Node image's bundled packages. */
   bundle?: string;
-}
-
-/** An interpreter, and Pawl's own code for it. */
-export interface Kit {
-  interpreter: Interpreter;
-  folder: string;
-  mountedAt: string;
 }
 
 /** What bubblewrap starts. */
@@ -56,8 +49,6 @@ const SYSTEM_PATHS = [
   ...['fonts', 'git-core', 'nodejs', 'perl', 'perl5', 'zoneinfo'].map((name) => `/usr/share/${name}`),
 ].filter((path) => existsSync(path));
 
-/** A launcher copies it into the working folder. */
-const ORIGINAL_CODE = '/run/code';
 const SHARED_MEMORY_SHARE = 8;
 /** After those that `BubblewrapProcess` uses itself. A shell can name none above 9. */
 export const FIRST_TEXT_DESCRIPTOR = 7;
@@ -137,7 +128,7 @@ function fileSystem(
     ...shown.flatMap(mirror),
     ...outermost.flatMap((path) => ['--ro-bind', coverFor(path), path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
-    ...['--ro-bind', contents.code, ORIGINAL_CODE, '--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
+    ...['--ro-bind', contents.code, GUEST.originalCode, '--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
     ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),
     ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
     ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),

@@ -4,15 +4,17 @@ import { PassThrough } from 'node:stream';
 import { hasCode, messageOf } from '../../platform/index.js';
 import { LOST } from '../guest.js';
 import { FIRST_TEXT_DESCRIPTOR } from './arguments.js';
-import { descriptors } from './descriptors.js';
+import { descriptors } from '../machine/descriptors.js';
 import { diagnose } from './diagnosis.js';
 import { Listeners, type Listener } from './listeners.js';
 import { drained, type LocalGuest } from './local-guest.js';
 import { MAKE_PIPE, openPipeOf } from './log-pipe.js';
-import { quote } from './quote.js';
+import { quote } from '../machine/quote.js';
 
 type Streams = [command: Socket, said: Socket, null, channel: Socket, ipc: null, info: Socket];
 
+/** The shell's command, the log, nothing, the channel, Node's IPC, and bubblewrap's description of the sandbox. */
+const OWN = ['pipe', 'pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
 const KILLED = 137;
 const QUOTED_LENGTH = 2000;
 
@@ -22,7 +24,7 @@ const QUOTED_LENGTH = 2000;
  */
 export class BubblewrapProcess {
   // Its own session leaves the guest no terminal, and lets one signal reach the whole sandbox.
-  readonly child = spawn('/bin/sh', { cwd: '/', env: {}, stdio: descriptors(), detached: true });
+  readonly child = spawn('/bin/sh', { cwd: '/', env: {}, stdio: descriptors([...OWN]), detached: true });
   readonly log = new PassThrough();
   readonly channel: Socket;
   /** The exit code, once the last process has let go of the sandbox's streams. */

@@ -15,13 +15,13 @@ import {
 } from '../sandbox.js';
 import type { Contents } from './arguments.js';
 import { Bubblewrap } from './bubblewrap.js';
-import { Interpreters } from './interpreters.js';
+import { Interpreters } from '../machine/interpreters.js';
 import { runOf } from './local-guest.js';
-import { MemoryCap } from './memory/memory-cap.js';
-import { roomFor } from './memory/usage.js';
-import { Toolchain } from './toolchain.js';
+import { MemoryCap } from '../machine/memory/memory-cap.js';
+import { roomFor } from '../machine/memory/usage.js';
+import { Toolchain } from '../machine/toolchain.js';
 import { WarmPools } from './warm/warm-pools.js';
-import { withWorkFolder } from './work-folder.js';
+import { withWorkFolder } from '../machine/work-folder.js';
 
 @Injectable()
 export class BubblewrapSandbox extends Sandbox {
@@ -75,7 +75,7 @@ export class BubblewrapSandbox extends Sandbox {
   }
 
   private async take(contents: Contents): Promise<PreparedSandbox> {
-    const kit = await this.toolchain.kit(contents.runtime);
+    const kit = await this.bubblewrap.kit(contents.runtime);
     const loan = this.cache.lend([kit.folder, contents.code, contents.layer]);
     const startCold = () => this.bubblewrap.startCold(contents);
     const pool = this.pools.for(contents, loan.stamp);

@@ -1,32 +1,24 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideSeam, provideSettings } from '../../platform/index.js';
-import { Downloader } from '../downloader.js';
-import { Sandbox } from '../sandbox.js';
-import { SandboxSettings } from '../sandbox.settings.js';
+import { PlatformModule } from '../../platform/index.js';
+import type { Driver } from '../driver.js';
+import { HostDownloader } from '../machine/host-downloader.js';
+import { MachineModule } from '../machine/machine.module.js';
 import { BubblewrapSandbox } from './bubblewrap-sandbox.js';
 import { Bubblewrap } from './bubblewrap.js';
-import { HostDownloader } from './host-downloader.js';
-import { Interpreters, InterpreterSettings } from './interpreters.js';
-import { MemoryCap } from './memory/memory-cap.js';
-import { openMemoryCap } from './memory/open-memory-cap.js';
-import { Toolchain } from './toolchain.js';
+import { checkBubblewrap } from './diagnosis.js';
 import { PackageBundles } from './warm/package-bundles.js';
 import { WarmPools } from './warm/warm-pools.js';
 
 @Module({
-  imports: [PlatformModule],
-  providers: [
-    provideSettings(InterpreterSettings),
-    provideSettings(SandboxSettings),
-    { provide: MemoryCap, inject: [SandboxSettings], useFactory: openMemoryCap },
-    Interpreters,
-    Toolchain,
-    Bubblewrap,
-    PackageBundles,
-    WarmPools,
-    ...provideSeam(Sandbox, BubblewrapSandbox),
-    { provide: Downloader, useClass: HostDownloader },
-  ],
-  exports: [Sandbox, Downloader],
+  imports: [PlatformModule, MachineModule],
+  providers: [Bubblewrap, PackageBundles, WarmPools, BubblewrapSandbox],
+  exports: [BubblewrapSandbox, MachineModule],
 })
-export class BubblewrapModule {}
+class BubblewrapModule {}
+
+export const bubblewrap: Driver = {
+  module: BubblewrapModule,
+  sandbox: BubblewrapSandbox,
+  downloader: HostDownloader,
+  check: () => checkBubblewrap().then(() => 'bubblewrap can make namespaces.'),
+};

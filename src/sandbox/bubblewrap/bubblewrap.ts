@@ -4,16 +4,17 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { sha256 } from '../../platform/index.js';
 import { DataFolder, FolderCache, writeTree, type FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
+import { readKit } from '../guest-programs.js';
 import type { Preload } from '../sandbox.js';
 import { bubblewrapArguments, textFiles, type Command, type Contents, type Host } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';
 import { coldCommand, templateCommand } from './commands.js';
 import { findBubblewrap } from './diagnosis.js';
-import { describeEtc, writeEtc } from './etc.js';
-import { SITE_FILES } from './kit-commands.js';
-import { addressesOf } from './listeners.js';
+import { describeEtc, writeEtc } from '../machine/etc.js';
+import { SITE_FILES } from '../machine/kit-commands.js';
+import { addressesOf } from '../channel/addresses.js';
 import type { LocalGuest } from './local-guest.js';
-import { Toolchain } from './toolchain.js';
+import { Toolchain, type Kit } from '../machine/toolchain.js';
 
 /** The user ids that Linux systems set aside for short-lived services. */
 const GUEST_UIDS = { first: 61184, count: 4336 };
@@ -34,8 +35,12 @@ export class Bubblewrap implements OnApplicationShutdown {
     private readonly data: DataFolder,
   ) {}
 
+  async kit(runtime: Runtime): Promise<Kit> {
+    return this.toolchain.kit(runtime, await readKit(runtime, import.meta.dirname));
+  }
+
   async startCold(contents: Contents): Promise<LocalGuest> {
-    const command = coldCommand(contents, await this.toolchain.kit(contents.runtime));
+    const command = coldCommand(contents, await this.kit(contents.runtime));
     const started = await this.start(contents, command);
     return started.greet(addressesOf(contents.network).length).catch((error: unknown) => {
       // The operator may mend this by installing another.
@@ -45,10 +50,7 @@ export class Bubblewrap implements OnApplicationShutdown {
   }
 
   async startTemplate(contents: Contents, preload: Preload): Promise<BubblewrapProcess> {
-    const [own, python] = await Promise.all([
-      this.toolchain.kit(contents.runtime),
-      this.toolchain.kit(Runtime.PYTHON),
-    ]);
+    const [own, python] = await Promise.all([this.kit(contents.runtime), this.kit(Runtime.PYTHON)]);
     return this.start(contents, templateCommand(contents, preload, own, python));
   }
 

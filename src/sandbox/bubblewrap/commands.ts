@@ -4,9 +4,10 @@ import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { CERTIFICATE_FILE, TRUST_VARIABLES } from '../network.js';
 import { GUEST, type Preload, type Resources } from '../sandbox.js';
-import { scratchFolders, type Command, type Contents, type Kit } from './arguments.js';
-import { USER } from './etc.js';
-import { addressesOf } from './listeners.js';
+import { scratchFolders, type Command, type Contents } from './arguments.js';
+import type { Kit } from '../machine/toolchain.js';
+import { USER } from '../machine/etc.js';
+import { addressesOf } from '../channel/addresses.js';
 import { seccompFilter } from './seccomp.js';
 
 /** Where the template's Python code is, when the guests' own kit is Node's. */

@@ -3,7 +3,7 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { promisify } from 'node:util';
 import which from 'which';
 import { SandboxUnavailableError } from '../sandbox.js';
-import { quote } from './quote.js';
+import { quote } from '../machine/quote.js';
 
 /** Gives a setting of the kernel's, or null if it has none or does not show it. */
 type Sysctl = (name: string) => string | null;

@@ -3,8 +3,10 @@ import { GuestRun } from '../guest-run.js';
 import type { Guest } from '../guest.js';
 import type { Contents } from './arguments.js';
 import type { Listeners } from './listeners.js';
-import type { MemoryCap } from './memory/memory-cap.js';
-import { isResting } from './resting.js';
+import type { MemoryCap } from '../machine/memory/memory-cap.js';
+import { areThreadsResting } from '../channel/resting.js';
+
+const FIRST_PROCESS = 2;
 
 /** A guest on this machine, cold or warm. */
 export interface LocalGuest extends Guest {
@@ -16,7 +18,7 @@ export interface LocalGuest extends Guest {
 export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: MemoryCap): GuestRun {
   // A folder that the guest could write to is safe to read only when the guest is gone.
   return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
-    isResting: () => isResting(guest.proc),
+    isResting: () => Promise.resolve(areThreadsResting(`${guest.proc}/${FIRST_PROCESS}`)),
     capMemory: (onExceeded) => memory.hold(guest.proc, resources.memoryMib, onExceeded),
   });
 }

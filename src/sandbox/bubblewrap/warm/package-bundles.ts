@@ -5,9 +5,9 @@ import { GUEST, type Preload } from '../../sandbox.js';
 import { withEsbuild } from '../../with-esbuild.js';
 import type { Contents } from '../arguments.js';
 import { Bubblewrap } from '../bubblewrap.js';
-import { Interpreters } from '../interpreters.js';
+import { Interpreters } from '../../machine/interpreters.js';
 import { runOf } from '../local-guest.js';
-import { MemoryCap } from '../memory/memory-cap.js';
+import { MemoryCap } from '../../machine/memory/memory-cap.js';
 import { bundlePackages } from './bundle-packages.js';
 
 /**

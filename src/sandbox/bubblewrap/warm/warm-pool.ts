@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { MIB } from '../../../platform/index.js';
 import { discard } from '../../guest.js';
 import type { LocalGuest } from '../local-guest.js';
-import { proportionalBytes } from '../memory/usage.js';
+import { proportionalBytes } from '../../machine/memory/usage.js';
 import type { Template } from './template.js';
 
 const WARM_UP_TIMEOUT_MS = 60_000;

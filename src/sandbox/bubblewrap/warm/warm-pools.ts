@@ -6,7 +6,7 @@ import { PRELOAD_FILE, type Preload } from '../../sandbox.js';
 import { SandboxSettings } from '../../sandbox.settings.js';
 import type { Contents } from '../arguments.js';
 import { Bubblewrap } from '../bubblewrap.js';
-import { addressesOf } from '../listeners.js';
+import { addressesOf } from '../../channel/addresses.js';
 import { PackageBundles } from './package-bundles.js';
 import { Template } from './template.js';
 import { WarmPool } from './warm-pool.js';

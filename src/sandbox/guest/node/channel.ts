@@ -1,4 +1,5 @@
 // The guest's end of its channel to the server: one JSON message a line, on file descriptor 3.
+import { LAUNCH_FILE } from './layout.js';
 
 /** To `import` a built-in module, Node first loads every lazy part of it, which takes milliseconds. */
 export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
@@ -6,8 +7,6 @@ export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule
 const { closeSync, existsSync, openSync, readFileSync, readSync, writeSync } = builtin('node:fs');
 
 export const DESCRIPTOR = 3;
-/** Where a worker thread, or a process that the agent starts, finds the launch. */
-const LAUNCH_FILE = '/dev/shm/.pawl-launch.json';
 const isChild = existsSync(LAUNCH_FILE);
 
 /** What earlier attempts learned from their own machines, and the keys of the run's random streams. */

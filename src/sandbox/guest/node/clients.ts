@@ -2,9 +2,9 @@
 import type { ClientRequest } from 'node:http';
 import { builtin } from './channel.js';
 import { ADDRESS, ORIGIN } from './gateway.js';
+import { CERTIFICATE_FILE } from './layout.js';
 import { currentScope } from './places.js';
 
-export const CERTIFICATE_FILE = '/etc/ssl/certs/ca-certificates.crt';
 const STRAND = 'pawl-strand';
 
 interface FetchRequest {

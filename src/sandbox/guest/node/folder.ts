@@ -1,7 +1,7 @@
 // Makes the working folder what a Node project's is.
 import { builtin } from './channel.js';
+import { CODE } from './layout.js';
 
-export const CODE = '/agent';
 const LAYER = '/node_modules';
 
 const { copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync } = builtin('node:fs');

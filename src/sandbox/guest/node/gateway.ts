@@ -2,11 +2,12 @@
 // The gateway's replies are all of one simple kind, and `node:http` would double what a call costs the guest.
 import type { Socket } from 'node:net';
 import { builtin } from './channel.js';
+import { GATEWAY_PORT } from './layout.js';
 import { currentScope } from './places.js';
 
 const { connect } = builtin('node:net');
 
-export const ADDRESS = { host: '127.0.0.1', port: 47100, noDelay: true };
+export const ADDRESS = { host: '127.0.0.1', port: GATEWAY_PORT, noDelay: true };
 export const ORIGIN = `http://${ADDRESS.host}:${ADDRESS.port}`;
 const MAX_CONNECTIONS = 512;
 

@@ -2,6 +2,7 @@
 // on its stack. A package's lines are left out, since a warm sandbox has them in one script.
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import { builtin, type Opening } from './channel.js';
+import { CODE } from './layout.js';
 
 const FRAMES = 12;
 
@@ -77,7 +78,8 @@ function positionOf(site: NodeJS.CallSite): number {
   return by === null ? -position : position + by;
 }
 
-const isAgents = (file: string | null): boolean => /^(file:\/\/)?\/agent\//.test(file ?? '');
+const AGENTS = [`${CODE}/`, builtin('node:url').pathToFileURL(`${CODE}/`).href];
+const isAgents = (file: string | null): boolean => AGENTS.some((start) => file?.startsWith(start));
 
 function ownerOf(callers: NodeJS.CallSite[]): Place['owner'] {
   const file = callers.map((site) => site.getFileName()).find(Boolean) ?? null;

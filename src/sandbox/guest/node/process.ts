@@ -1,7 +1,7 @@
 // Makes this process fit to run an agent.
 import { builtin, RunEnding, sayGoodbye, send, writeAll } from './channel.js';
-import { CERTIFICATE_FILE } from './clients.js';
-import { CODE, linkPackages } from './folder.js';
+import { linkPackages } from './folder.js';
+import { CERTIFICATE_FILE, CODE, IS_IN_SANDBOX } from './layout.js';
 
 /** It starts Node with what that needs here, even from a parent that passes on no variable. */
 const EXECUTABLE = '/pawl/bin/node';
@@ -12,7 +12,7 @@ export function setUpProcess(entry: string, args: string[]): void {
   if (builtin('node:fs').existsSync(EXECUTABLE)) process.execPath = EXECUTABLE;
   process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
   process.on('uncaughtExceptionMonitor', report);
-  linkPackages();
+  if (IS_IN_SANDBOX) linkPackages();
   passOnTrust();
   makeOutputBlocking();
   exitEarly();
@@ -70,7 +70,8 @@ function report(error: unknown): void {
     return send({ type: 'failure', code: 'AGENT_ERROR', message: String(error).slice(0, 3000) });
   const outOfMemory = /allocation failed|failed to allocate memory/i.test(error.message);
   const code = error instanceof RunEnding ? error.runCode : outOfMemory ? 'OUT_OF_MEMORY' : 'AGENT_ERROR';
-  const [, file, line] = /\/agent\/([^:)\n]+):(\d+)/.exec(error.stack ?? '') ?? [];
+  const paths = (error.stack ?? '').split(`${CODE}/`).slice(1);
+  const [, file, line] = paths.map((path) => /^([^:)\n]+):(\d+)/.exec(path)).find(Boolean) ?? [];
   const place = file ? ` (${file}, line ${line})` : '';
   send({ type: 'failure', code, message: `${error.name}: ${error.message.slice(0, 3000)}${place}` });
 }

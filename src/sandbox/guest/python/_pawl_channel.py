@@ -6,14 +6,14 @@ import _json
 import _thread
 import os
 
+from _pawl_layout import LAUNCH_FILE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 DESCRIPTOR = 3
 SIGSTOP = 19
-# Where an interpreter that the agent starts finds the launch.
-LAUNCH_FILE = "/dev/shm/.pawl-launch.json"
 
 _writing = _thread.allocate_lock()
 launch: dict[str, Any] = {}

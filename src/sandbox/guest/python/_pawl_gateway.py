@@ -9,6 +9,7 @@ import _socket
 import os
 
 import _pawl_tape as tape
+from _pawl_layout import GATEWAY_PORT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     # A large one is its size and its parts.
     Body = bytes | tuple[int, Iterable[bytes]]
 
-ADDRESS = ("127.0.0.1", 47100)
+ADDRESS = ("127.0.0.1", GATEWAY_PORT)
 HEAD = b"%b %b HTTP/1.1\r\nhost: pawl\r\npawl-integers: exact\r\npawl-step: %b\r\ncontent-length: %d\r\n\r\n"
 
 _idle: list[_socket.socket] = []

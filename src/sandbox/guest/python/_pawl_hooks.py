@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+import _pawl_layout as layout
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
 
     Function = Callable[..., Any]
 
-CODE = "/agent/"
+CODE = f"{layout.CODE}/"
 
 _patches: dict[str, list[Callable[[Any], object]]] = {}
 

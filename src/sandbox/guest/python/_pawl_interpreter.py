@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+import _pawl_layout as layout
 import _pawl_trust as trust
 from _pawl_hooks import after_import, replace
 
@@ -12,9 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-CODE = "/agent"
-LAYER = "/site-packages"
-EXECUTABLE = "/pawl/bin/python"
+CODE, LAYER = layout.CODE, layout.LAYER
+EXECUTABLE = f"{layout.KIT}/bin/python"
 
 
 def adapt() -> None:

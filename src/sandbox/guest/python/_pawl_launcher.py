@@ -12,6 +12,7 @@ import _pawl_channel as channel
 import _pawl_interpreter as interpreter
 import _pawl_project as project
 import _pawl_replay as replay
+from _pawl_layout import KIT
 
 CODE, LAYER = interpreter.CODE, interpreter.LAYER
 FIRST_PROCESS = 2
@@ -85,7 +86,7 @@ def report(kind: type[BaseException], error: BaseException, trace: object) -> No
     while frames and not frames.tb_frame.f_code.co_filename.startswith(CODE):
         frames = frames.tb_next
     shown = traceback.TracebackException(kind, error, frames)
-    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith("/pawl/_")]
+    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(f"{KIT}/_")]
     print(*shown.format(), sep="", end="", file=sys.stderr)
     own = [frame for frame in traceback.extract_tb(frames) if frame.filename.startswith(CODE)]
     place = f" ({os.path.relpath(own[-1].filename, CODE)}, line {own[-1].lineno})" if own else ""

@@ -6,13 +6,15 @@ import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
+from _pawl_layout import CODE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
 # The build writes it, unless the agent is a plain script at the top of its files.
-PLAN = "/agent/__project__/start.json"
+PLAN = f"{CODE}/__project__/start.json"
 
 
 def read_plan() -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ import posix
 import sys
 
 from _pawl_hooks import CODE, after_import, replace
+from _pawl_layout import LAYER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from _pawl_hooks import Function
 
 # The standard library's lines are left out, since another worker may have another release of it.
-SOURCES = (CODE, "/site-packages/")
+SOURCES = (CODE, f"{LAYER}/")
 # By this the gateway knows a call that a replay will not make again once its step has finished.
 IN_STEP = "step."
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 
 from _pawl_hooks import after_import, replace
+from _pawl_layout import CERTIFICATE_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-CERTIFICATE_FILE = "/etc/ssl/certs/ca-certificates.crt"
 
 
 def install() -> None:

@@ -1,12 +1,10 @@
 // A cold sandbox's first script: greets the server, waits for a launch, and runs its entrypoint.
 import type { Socket } from 'node:dgram';
 import type { Server } from 'node:net';
-import { awaitLaunch, builtin } from '../../../guest/node/channel.js';
-import { CODE, copyCode } from '../../../guest/node/folder.js';
-import { setUpProcess } from '../../../guest/node/process.js';
-import { beginReplay, patchProcess } from '../../../guest/node/replay.js';
-
-type Address = [protocol: 'tcp' | 'udp', host: string, port: number];
+import type { Address } from '../../../channel/addresses.js';
+import { builtin } from '../../../guest/node/channel.js';
+import { copyCode } from '../../../guest/node/folder.js';
+import { runLaunch } from '../../../guest/node/launcher.js';
 
 function open([protocol, host, port]: Address): Promise<Server | Socket> {
   return new Promise((resolve) => {
@@ -30,11 +28,4 @@ async function handOverListeners(addresses: Address[]): Promise<void> {
 process.umask(0o022);
 copyCode('/run/code');
 await handOverListeners(JSON.parse(process.argv[2]!) as Address[]);
-const { entry, args, tape, files } = awaitLaunch();
-setUpProcess(entry, args);
-if (tape) {
-  patchProcess();
-  beginReplay(tape);
-}
-if (files) await (await import('../../../guest/node/files.js')).fetchFiles(files);
-await import(`${CODE}/${entry}`);
+await runLaunch();

@@ -1,6 +1,6 @@
 // A warm sandbox's first script: does all that it can before the launch, short of running the agent's code.
 import { launch } from '../../../guest/node/channel.js';
-import { CODE } from '../../../guest/node/folder.js';
+import { CODE } from '../../../guest/node/layout.js';
 import { setUpProcess, warmUpConsole } from '../../../guest/node/process.js';
 import { patchProcess } from '../../../guest/node/replay.js';
 

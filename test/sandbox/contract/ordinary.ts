@@ -1,34 +1,23 @@
-import type { Files } from '../support/folders.js';
-import { granted, LOOPBACK, sendJson, shopAt, useRecordingServer } from '../support/gateway.js';
-import { usePackageIndex } from '../support/package-index.js';
-import { usePawl } from '../support/pawl.js';
-import { insistOnWarm, IS_WARM } from '../support/warm.js';
+import type { Files } from '../../support/folders.js';
+import { granted, sendJson, shopAt, useRecordingServer } from '../../support/gateway.js';
+import type { usePackageIndex } from '../../support/package-index.js';
+import type { TestPawl } from '../../support/pawl.js';
 
-const index = usePackageIndex();
-const shop = useRecordingServer((_, response) => sendJson(response, 'noted'));
 const VENDOR = 'https://api.vendor.test/orders/1';
 
-beforeAll(() => {
-  index.wheel('lib', '1.0.0', {
-    files: {
-      'lib/cli.py': `import urllib.request\ndef main(): print(urllib.request.urlopen("${VENDOR}").read().decode())`,
-      'lib-1.0.0.dist-info/entry_points.txt': '[console_scripts]\nlib-server = lib.cli:main\n',
-    },
+export function ordinary(pawl: TestPawl, index: ReturnType<typeof usePackageIndex>) {
+  const shop = useRecordingServer((_, response) => sendJson(response, 'noted'));
+  beforeAll(() => {
+    index.wheel('lib', '1.0.0', {
+      files: {
+        'lib/cli.py': `import urllib.request\ndef main(): print(urllib.request.urlopen("${VENDOR}").read().decode())`,
+        'lib-1.0.0.dist-info/entry_points.txt': '[console_scripts]\nlib-server = lib.cli:main\n',
+      },
+    });
+    const cli = `#!/usr/bin/env node\nconsole.log(await (await fetch('${VENDOR}')).text(), ...process.argv.slice(2));`;
+    index.tarball('lib', '1.0.0', { main: 'index.js', bin: { 'lib-server': 'cli.js' } }, { 'cli.js': cli });
   });
-  const cli = `#!/usr/bin/env node\nconsole.log(await (await fetch('${VENDOR}')).text(), ...process.argv.slice(2));`;
-  index.tarball('lib', '1.0.0', { main: 'index.js', bin: { 'lib-server': 'cli.js' } }, { 'cli.js': cli });
-});
 
-describe.each(['cold', 'warm'])('a %s sandbox is an ordinary Linux', (mode) => {
-  const pawl = usePawl(() => ({
-    variables: {
-      ...LOOPBACK.variables,
-      ...index.variables(),
-      PAWL_RUN_SCRATCH_MIB: '8',
-      ...(mode === 'cold' && { PAWL_WARM_MIB: '0' }),
-    },
-  }));
-  beforeAll(() => insistOnWarm(pawl));
   const deploy = (files: Files) =>
     granted(pawl, files as Record<string, string>, {
       tools: { shop: shopAt('', { http: { baseUrl: shop.url, alias: 'https://api.vendor.test' } }) },
@@ -53,7 +42,6 @@ server.RequestHandlerClass.log_message = lambda *_: None
 threading.Thread(target=server.serve_forever, daemon=True).start()
 shell = lambda line: subprocess.check_output(["bash", "-ec", line], text=True).strip()
 pawl.output({
-    "isWarm": ${IS_WARM.python},
     "user": [getpass.getuser(), pwd.getpwuid(os.getuid()).pw_name, grp.getgrgid(os.getgid()).gr_name, shell("whoami")],
     "home": [str(pathlib.Path.home()), pwd.getpwuid(os.getuid()).pw_dir, tempfile.gettempdir(), os.access("/var/tmp", os.W_OK)],
     "hosts": [socket.gethostbyname("localhost"), socket.getfqdn(), len(socket.getaddrinfo("a.test", 80, socket.AF_INET, socket.SOCK_STREAM, 0, socket.AI_ADDRCONFIG))],
@@ -67,7 +55,6 @@ pawl.output({
     });
     expect(logText).toBe('started\nagain\n');
     expect(output).toEqual({
-      isWarm: mode === 'warm',
       user: ['agent', 'agent', 'agent', 'agent'],
       home: ['/tmp', '/tmp', '/tmp', true],
       hosts: ['127.0.0.1', 'pawl', 1],
@@ -163,4 +150,4 @@ output([userInfo().username, readFileSync('data/notes.txt', 'utf8'), (await once
       logText: 'started',
     });
   });
-});
+}

@@ -3,17 +3,16 @@ import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 
 const CLOSE_ON_EXEC = 0o2000000;
-/** The shell's command, the log, nothing, the channel, Node's IPC, and bubblewrap's description of the sandbox. */
-const OWN = ['pipe', 'pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
 
 let covers: (number | 'ignore')[] | undefined;
 
-export function descriptors(): StdioOptions {
+/** A child's `own` descriptors, and no others. */
+export function descriptors(own: Exclude<StdioOptions, string>): StdioOptions {
   covers ??= coverInherited();
-  return [...OWN, ...covers.slice(OWN.length)];
+  return [...own, ...covers.slice(own.length)];
 }
 
-/** Whatever started the server may have left descriptors open in it, which Node and bubblewrap would pass on. */
+/** Whatever started the server may have left descriptors open in it, which would be passed on. */
 function coverInherited(): (number | 'ignore')[] {
   const inherited = readdirSync('/proc/self/fd').map(Number).filter(survivesExec);
   const nothing = openSync(devNull, 'r');

@@ -3,7 +3,7 @@ import { readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeTree } from '../../platform/storage/index.js';
 import { CERTIFICATE_FILE } from '../network.js';
-import { ANY_HOST } from './names.js';
+import { ANY_HOST } from '../channel/names.js';
 
 export const USER = { name: 'agent', home: '/tmp', shell: existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh' };
 export const HOST_NAME = 'pawl';

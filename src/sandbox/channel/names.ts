@@ -1,3 +1,5 @@
+import type { Socket } from 'node:dgram';
+
 /** What every name resolves to. It is not 127.0.0.1, whose ports are left for the guest's own servers. */
 export const ANY_HOST = '127.47.0.1';
 
@@ -19,4 +21,14 @@ export function answerQuery(query: Buffer): Buffer | null {
   const flags = IS_ANSWER | AUTHORITATIVE | RECURSION_AVAILABLE | (query.readUInt16BE(2) & RECURSION_DESIRED);
   [flags, 1, records.length, 0, 0].forEach((field, index) => answer.writeUInt16BE(field, 2 + 2 * index));
   return answer;
+}
+
+/** The socket lies in the sandbox's network, so an answer can go nowhere else. */
+export function serveNames(socket: Socket): Socket {
+  return socket
+    .on('error', () => undefined)
+    .on('message', (query, { port, address }) => {
+      const answer = answerQuery(query);
+      if (answer && port > 0) socket.send(answer, port, address);
+    });
 }

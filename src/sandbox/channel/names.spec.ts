@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { Resolver } from 'node:dns/promises';
 import { once } from 'node:events';
-import { Listeners } from './listeners.js';
+import { Listeners } from '../bubblewrap/listeners.js';
 import { ANY_HOST, answerQuery } from './names.js';
 
 it('gives any name one IPv4 address, and no other record', async () => {

@@ -13,7 +13,7 @@ import { withWorkFolder } from './work-folder.js';
 
 const TIMEOUT_MS = 15 * 60 * 1000;
 
-/** bubblewrap's toolchain is this machine's, so it downloads here, with the operator's own proxies and credentials. */
+/** A driver whose toolchain is this machine's downloads here, with the operator's own proxies and credentials. */
 @Injectable()
 export class HostDownloader extends Downloader {
   constructor(

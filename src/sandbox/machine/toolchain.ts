@@ -6,10 +6,8 @@ import { Injectable } from '@nestjs/common';
 import { sha256 } from '../../platform/index.js';
 import { FolderCache, writeTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
-import { readKit } from '../guest-programs.js';
 import { GUEST, type Program } from '../sandbox.js';
-import type { Kit } from './arguments.js';
-import { Interpreters } from './interpreters.js';
+import { Interpreters, type Interpreter } from './interpreters.js';
 import { commandsFor, writeCommands, type KitCommands } from './kit-commands.js';
 
 /** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
@@ -17,6 +15,13 @@ const COMPILE_PYTHON = `
 import compileall, os, py_compile, sys
 os.umask(0o022)
 sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
+
+/** An interpreter, and Pawl's own code for it. */
+export interface Kit {
+  interpreter: Interpreter;
+  folder: string;
+  mountedAt: string;
+}
 
 /** This machine's installers, and Pawl's own programs for its interpreters, as folders that a sandbox can mount. */
 @Injectable()
@@ -26,9 +31,9 @@ export class Toolchain {
     private readonly interpreters: Interpreters,
   ) {}
 
-  async kit(runtime: Runtime): Promise<Kit> {
+  /** `program` is the SDK with a driver's own launchers. */
+  async kit(runtime: Runtime, program: Program): Promise<Kit> {
     const interpreter = await this.interpreters.get(runtime);
-    const program = await readKit(runtime, import.meta.dirname);
     const commands = commandsFor(runtime, interpreter.executable);
     return {
       interpreter,

@@ -1,21 +1,17 @@
 import { createServer } from 'node:http';
-import { GuestServer } from '../../src/gateway/guest/guest-server.js';
-import { GuestTls } from '../../src/gateway/guest/guest-tls.js';
+import { GuestServer } from '../../../src/gateway/guest/guest-server.js';
+import { GuestTls } from '../../../src/gateway/guest/guest-tls.js';
 import {
   GATED_RUN,
   granted,
   journalOf,
-  LOOPBACK,
   node,
   python,
   resume,
   shopAt,
   useRecordingServer,
-} from '../support/gateway.js';
-import { usePawl } from '../support/pawl.js';
-import { insistOnWarm } from '../support/warm.js';
-
-const shop = useRecordingServer();
+} from '../../support/gateway.js';
+import type { TestPawl } from '../../support/pawl.js';
 
 /** Puts a server in the gateway's place that says how each request came. */
 function answerWithArrival() {
@@ -26,11 +22,8 @@ function answerWithArrival() {
   vi.spyOn(GuestServer.prototype, 'accept').mockImplementation((socket) => tls.accept(socket));
 }
 
-describe.each(['cold', 'warm'])('in a %s sandbox', (mode) => {
-  const pawl = usePawl({
-    variables: { ...LOOPBACK.variables, ...(mode === 'cold' && { PAWL_WARM_MIB: '0' }) },
-  });
-  beforeAll(() => insistOnWarm(pawl));
+export function gateway(pawl: TestPawl) {
+  const shop = useRecordingServer();
   const tools = { crm: shopAt('https://crm.test:8443'), dev: shopAt('http://localhost:8080') };
   const run = async (files: Record<string, string>) => {
     answerWithArrival();
@@ -130,4 +123,4 @@ pawl.output(notes.length);`),
     const strands = (await journalOf(pawl, ended.id)).flatMap(({ detail }) => detail?.strand ?? []);
     expect(new Set(strands).size).toBe(3);
   });
-});
+}

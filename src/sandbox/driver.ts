@@ -1,0 +1,16 @@
+import type { Type } from '@nestjs/common';
+import type { Variables } from '../platform/index.js';
+import type { Downloader } from './downloader.js';
+import type { Sandbox } from './sandbox.js';
+
+export const DRIVER_NAMES = ['bubblewrap', 'gvisor', 'e2b'] as const;
+export type DriverName = (typeof DRIVER_NAMES)[number];
+
+export interface Driver {
+  /** Exports the two classes below. Every driver's are made, so they do nothing until they are used. */
+  module: Type;
+  sandbox: Type<Sandbox>;
+  downloader: Type<Downloader>;
+  /** Says what it found, or throws with what is missing. It needs no database. */
+  check(variables: Variables): Promise<string>;
+}

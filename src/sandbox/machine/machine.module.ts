@@ -1,0 +1,23 @@
+import { Module } from '@nestjs/common';
+import { PlatformModule, provideSettings } from '../../platform/index.js';
+import { SandboxSettings } from '../sandbox.settings.js';
+import { HostDownloader } from './host-downloader.js';
+import { Interpreters, InterpreterSettings } from './interpreters.js';
+import { MemoryCap } from './memory/memory-cap.js';
+import { openMemoryCap } from './memory/open-memory-cap.js';
+import { Toolchain } from './toolchain.js';
+
+/** What the drivers whose sandboxes run on the worker's own machine have in common. */
+@Module({
+  imports: [PlatformModule],
+  providers: [
+    provideSettings(InterpreterSettings),
+    provideSettings(SandboxSettings),
+    { provide: MemoryCap, inject: [SandboxSettings], useFactory: openMemoryCap },
+    Interpreters,
+    Toolchain,
+    HostDownloader,
+  ],
+  exports: [SandboxSettings, MemoryCap, Interpreters, Toolchain, HostDownloader],
+})
+export class MachineModule {}
