@@ -10,6 +10,7 @@ export default defineConfig({
   plugins: [compression({ include: /\.(js|css)$/ })],
   build: {
     outDir: '../dist/dashboard',
+    assetsDir: '_assets',
     emptyOutDir: true,
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 800,

@@ -1,20 +1,30 @@
-import { Button, Center } from '@mantine/core';
-import { Compass, TriangleAlert } from 'lucide-react';
-import type { ReactElement } from 'react';
-import { createBrowserRouter, Navigate, useRouteError, type RouteObject } from 'react-router';
+import { Compass } from 'lucide-react';
+import { createBrowserRouter, type RouteObject } from 'react-router';
+import { Crashed, NotLoaded } from './shell/crashed';
 import { Gate, Starting } from './shell/gate';
+import { Guarded, Home } from './shell/guarded';
 import { ADMIN_SECTIONS, SECTIONS, type Section } from './shell/sections';
-import { Empty, NotFound } from './ui/states';
+import { NotFound } from './ui/states';
 
 /** The router fetches a page's code and its tab's at once. With React's `lazy`, each would wait for the one before. */
 const route = (path: string, load: Section['load']): RouteObject & { index?: false } => ({
   path,
-  lazy: { Component: async () => (await load()).default },
+  // The router passes over a failure to load, and would show nothing.
+  lazy: {
+    Component: () =>
+      load().then(
+        (page) => page.default,
+        () => NotLoaded,
+      ),
+  },
 });
 
 const PAGES: RouteObject[] = [
-  { index: true, element: <Navigate to="agents" replace /> },
-  ...[...SECTIONS, ...ADMIN_SECTIONS].map(({ path, load }) => route(path, load)),
+  { index: true, Component: Home },
+  ...[...SECTIONS, ...ADMIN_SECTIONS].map(({ path, needs, load }) => ({
+    element: <Guarded needs={needs} />,
+    children: [route(path, load)],
+  })),
   route('runs/:id', () => import('./runs/run.page')),
   {
     ...route('agents/:name', () => import('./agents/agent.page')),
@@ -29,19 +39,6 @@ const PAGES: RouteObject[] = [
   },
   { path: '*', element: <NotFound icon={Compass} title="There is no page at this address" /> },
 ];
-
-/** The usual cause is a tab that stayed open while the server was upgraded, and asks for a file that is gone. */
-function Crashed(): ReactElement {
-  const error = useRouteError();
-  return (
-    <Center role="alert">
-      <Empty icon={TriangleAlert} title="This page could not be shown">
-        <p>{error instanceof Error && error.message}</p>
-        <Button onClick={() => location.reload()}>Reload</Button>
-      </Empty>
-    </Center>
-  );
-}
 
 export const router = createBrowserRouter(
   [

@@ -9,6 +9,8 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { Ticket } from '../access/index.js';
 
 const BASE = '/dashboard';
+/** No environment can have this name. */
+const ASSETS = '_assets';
 /** Vite puts this wherever the page needs the response's nonce. */
 const NONCE_PLACEHOLDER = '__NONCE__';
 /** `dist/dashboard`, whether this file runs from `src` or from `dist/src`. */
@@ -56,8 +58,8 @@ export class Dashboard implements OnModuleInit {
     server.get(`${BASE}/*`, (_, reply) => sendPage(reply));
     // Each file's name holds its hash.
     server.register(fastifyStatic, {
-      root: join(FOLDER, 'assets'),
-      prefix: `${BASE}/assets/`,
+      root: join(FOLDER, ASSETS),
+      prefix: `${BASE}/${ASSETS}/`,
       preCompressed: true,
       immutable: true,
       maxAge: '1y',

@@ -7,6 +7,7 @@ export * from './graphql/fields.js';
 export * from './graphql/response-room.js';
 export * from './graphql/subscription.js';
 export * from './log-buffer.js';
+export * from './expectation.js';
 export * from './feature.js';
 export * from './platform.module.js';
 export * from './pure.js';

@@ -10,7 +10,18 @@ import {
 } from '@nestjs/graphql';
 import { Matches } from 'class-validator';
 import { EnvironmentPageArgs, InEnvironment } from '../access/index.js';
-import { connectionOf, doc, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
+import {
+  connectionOf,
+  CREATE_DOC,
+  doc,
+  EXPECTED_DOC,
+  JsonScalar,
+  maybe,
+  NAME,
+  NAME_RULE,
+  orElse,
+  Payload,
+} from '../platform/index.js';
 import { RunErrorType } from '../runs/index.js';
 import { FiringOutcome } from './firing.entity.js';
 import type { Trigger } from './trigger.entity.js';
@@ -56,7 +67,17 @@ export class Named extends InEnvironment {
 }
 
 @InputType({ isAbstract: true })
-export class TriggerInput extends Named {
+export class NamedChange extends Named {
+  @Field(() => JsonScalar, maybe(EXPECTED_DOC)) expected?: unknown;
+}
+
+@InputType({ isAbstract: true })
+export class NamedSave extends NamedChange {
+  @Field(() => Boolean, orElse(false, CREATE_DOC)) create?: boolean | null;
+}
+
+@InputType({ isAbstract: true })
+export class TriggerInput extends NamedSave {
   @Field(() => String, maybe('The agent to run. A new trigger names an agent or a workflow.'))
   agent?: string | null;
 
@@ -64,13 +85,13 @@ export class TriggerInput extends Named {
 }
 
 @InputType(doc('A schedule or webhook to pause or resume.'))
-export class TriggerPauseInput extends Named {
+export class TriggerPauseInput extends NamedChange {
   @Field(() => Boolean, orElse(true, 'False resumes it, and takes it over from the keys that set it.'))
   paused?: boolean | null;
 }
 
 @InputType(doc('A schedule or webhook to delete.'))
-export class TriggerDeleteInput extends Named {}
+export class TriggerDeleteInput extends NamedChange {}
 
 @ObjectType(doc('The result of a change to a schedule or a webhook.'))
 export class TriggerPayload extends Payload {

@@ -17,11 +17,11 @@ import {
   type Sql,
   type Statement,
 } from '../platform/database/index.js';
-import { assertValid, DomainError } from '../platform/index.js';
+import { assertAsExpected, assertValid, DomainError } from '../platform/index.js';
 import { listByName, type ListRequest } from './named-rows.js';
 import { sponsorOf } from './sponsors.js';
 import { labelOf, secretNameOf, Trigger, type Kind } from './trigger.entity.js';
-import { Named, type TriggerInput, type TriggerPauseInput } from './trigger.graphql.js';
+import { Named, type NamedChange, type TriggerInput, type TriggerPauseInput } from './trigger.graphql.js';
 import { DELETE_TRIGGER, PAUSE_TRIGGER, SAVE_TRIGGER } from './trigger.store.js';
 
 /** The trigger that a save is about: one that exists, or else the start of a new one. */
@@ -36,9 +36,15 @@ type Changes<K extends Kind> = Pick<Trigger<K>, 'config'> & Partial<Pick<Trigger
 /** Another save or a deletion came between a draft and its save. */
 class StaleDraft extends Error {}
 
+/** A webhook that was stored before these existed lacks them. */
+const UNSET = { schedule: {}, webhook: { session: null, signal: null, runId: null } };
+
 /** All that an edit is worked out from. */
-const settingsOf = (trigger: Trigger | null): unknown =>
-  trigger && [trigger.id, trigger.agent, trigger.workflow, trigger.config];
+function settingsOf(trigger: Trigger | null): object | null {
+  if (!trigger) return null;
+  const { id, kind, agent, workflow, config } = trigger;
+  return { id, agent, workflow, ...UNSET[kind], ...config };
+}
 
 /** What schedules and webhooks have in common. Whoever may start any run may set them. */
 @Injectable()
@@ -87,6 +93,7 @@ export class TriggersService {
       throw new DomainError('NAME_TAKEN', `"${name}" is a ${earlier.kind}. Pick another name.`, {
         field: 'name',
       });
+    assertAsExpected(`${kind} "${name}"`, input, settingsOf(earlier));
     const { agent = null, workflow = null } = (input.agent ?? input.workflow) ? input : (earlier ?? input);
     return { base: { id: earlier?.id ?? uuid(), environment, name, kind, agent, workflow }, earlier };
   }
@@ -118,7 +125,7 @@ export class TriggersService {
     });
   }
 
-  delete(caller: Caller, input: Named): Promise<Trigger> {
+  delete(caller: Caller, input: NamedChange): Promise<Trigger> {
     return this.database.transaction(async (tx) => {
       const trigger = await this.change(tx, caller, input, DELETE_TRIGGER);
       await this.secrets.remove(tx, trigger.environment, secretNameOf(trigger));
@@ -130,17 +137,19 @@ export class TriggersService {
   private async change(
     tx: Sql,
     caller: Caller,
-    ref: Named,
+    ref: NamedChange,
     statement: Statement<Trigger>,
     values: object = {},
   ): Promise<Trigger> {
     authorizeUnlimited(caller);
     const environment = authorize(caller, Scope.RUN, ref.environment);
     const trigger = await tx.row(statement, { ...values, environment, name: ref.name });
-    if (trigger) return trigger;
-    throw new DomainError('TRIGGER_NOT_FOUND', `There is no schedule or webhook "${ref.name}".`, {
-      field: 'name',
-    });
+    if (!trigger)
+      throw new DomainError('TRIGGER_NOT_FOUND', `There is no schedule or webhook "${ref.name}".`, {
+        field: 'name',
+      });
+    assertAsExpected(`${trigger.kind} "${ref.name}"`, ref, settingsOf(trigger));
+    return trigger;
   }
 
   private log(tx: Sql, caller: Caller, trigger: Trigger, verb: string, detail?: object): Promise<void> {

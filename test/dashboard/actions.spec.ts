@@ -70,7 +70,7 @@ it('lets a late answer close only its own dialog, and brings back one that has m
   releaseKey();
   await see(dialogOf(page), /^pawl_/);
   releaseEnvironment();
-  await page.getByText('New environment').waitFor({ state: 'detached' });
+  await see(page, 'The environment is ready.');
   await see(dialogOf(page), /^pawl_/);
 });
 

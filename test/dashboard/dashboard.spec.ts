@@ -131,7 +131,7 @@ it('serves its page under a strict policy, with a new nonce each time', async ()
   expect(policy).toMatch(/^default-src 'none'; script-src 'self'; .*frame-ancestors 'none'$/);
   expect(policy).not.toContain('unsafe');
   expect(policy).not.toBe(second.headers.get('content-security-policy'));
-  expect((await fetch(`${pawl.url}/dashboard/assets/gone.js`)).status).toBe(404);
+  expect((await fetch(`${pawl.url}/dashboard/_assets/gone.js`)).status).toBe(404);
 });
 
 it.each(['br', 'gzip', 'identity'])('serves its script to a browser that accepts %s', async (encoding) => {

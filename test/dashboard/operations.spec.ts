@@ -140,7 +140,7 @@ it('shows who may call what and the risks of an apply, and cuts a tool off', asy
   await see(page.getByRole('dialog'), 'High');
   await confirm(page, 'Close');
   await press(page, 'Cut a tool off');
-  await page.getByLabel('Tool or call').fill('shop');
+  await page.getByLabel('Tool, call or model').fill('shop');
   await confirm(page, 'Cut it off');
   await see(pane(page, 'Cut off from every run'), 'shop');
 });

@@ -20,7 +20,7 @@ async function pendingApproval(...command: string[]) {
   return approval;
 }
 
-it('takes the support example through approval, rejection and revocation, from the command line', async () => {
+it('takes the support example through approval, rejection, an edit and revocation, from the command line', async () => {
   await cli('apply', 'project', '--accept-risks');
   await cli('deploy', 'agent', '--agent', 'support');
 
@@ -38,16 +38,20 @@ it('takes the support example through approval, rejection and revocation, from t
   );
 
   const second = await pendingApproval('rerun', first.run.id);
-  await expect(cli('approvals', 'edit', second.id, '{"order": "A-1001", "amount": 5}')).rejects.toThrow(
-    'DECISION_NOT_ALLOWED',
+  await expect(cli('approvals', 'edit', second.id, '{"order": "A-1001", "amount": 900}')).rejects.toThrow(
+    'ARGUMENTS_INVALID',
   );
   expect(
     (await cli('approvals', 'reject', second.id, '-m', 'Paid already', '--wait')).output.reason,
   ).toContain('Paid already');
 
+  const third = await pendingApproval('run', 'support');
+  const edited = await cli('approvals', 'edit', third.id, '{"order": "A-1001", "amount": 20}', '--wait');
+  expect(edited.output).toMatchObject({ refunded: true });
+
   await cli('tools', 'revoke', 'shop');
   expect(await cli('tools', 'revoked')).toMatchObject([{ target: 'shop' }]);
   await expect(cli('run', 'support')).rejects.toThrow('REVOKED');
   await cli('tools', 'restore', 'shop');
-  expect(await cli('audit', 'verify')).toEqual({ verified: 3 });
+  expect(await cli('audit', 'verify')).toEqual({ verified: 4 });
 });

@@ -22,7 +22,10 @@ export function useBrowser() {
   });
 
   async function visit(url: string, otherOrigins: string[] = []): Promise<Page> {
-    const context = await browser.newContext({ viewport: { width: 1360, height: 860 } });
+    const context = await browser.newContext({
+      viewport: { width: 1360, height: 860 },
+      ignoreHTTPSErrors: true,
+    });
     const origins = [new URL(url).origin, ...otherOrigins];
     context.setDefaultTimeout(60_000);
     context.on('weberror', (fault) => faults.push(fault.error().message));

@@ -61,5 +61,6 @@ function openNewEnvironment(): void {
     confirm: 'Create',
     mutation: CREATE,
     input: (answers) => ({ name: answers.text('name') }),
+    done: 'The environment is ready.',
   });
 }

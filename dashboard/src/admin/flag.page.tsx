@@ -1,15 +1,17 @@
 import { Alert, Badge, Button, Group, Loader, Stack, Text, Textarea } from '@mantine/core';
 import { CircleCheck, TriangleAlert } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { useReducer, type ReactElement } from 'react';
 import { ChangeList, CHANGES } from '../activity/change-list';
 import { graphql, type Runtime } from '../api/graphql';
 import { useData, usePages } from '../api/hooks';
 import { useViewer, type Viewer } from '../shell/viewer';
 import { openAction, SMALL } from '../ui/action';
+import { OVERWRITE } from '../ui/edit';
 import { Page, Pane } from '../ui/layout';
 import { RUNTIME_NAMES } from '../ui/runtime';
 import { Loaded, Problem } from '../ui/states';
 import { Dim, Mono } from '../ui/text';
+import { Time } from '../ui/time';
 
 const PROBLEMS = graphql(`
   query FlagProblems {
@@ -62,6 +64,7 @@ const MEANING = {
 
 export default function FlagPage(): ReactElement {
   const { flag } = useViewer();
+  const history = usePages(HISTORY, {}, (result) => result.installationChanges);
   return (
     <Page
       title="Versioning"
@@ -90,18 +93,17 @@ export default function FlagPage(): ReactElement {
               {flag.enabled ? 'Turn off' : 'Turn on'}
             </Button>
           </Group>
-          <Check key={`${flag.enabled}`} enabled={flag.enabled} />
+          {/* Any change to the installation, such as a revoked package, outdates the check. */}
+          {(history.data ?? history.error) && (
+            <Check key={`${flag.enabled} ${history.data?.[0]?.id}`} enabled={flag.enabled} />
+          )}
         </Stack>
       </Pane>
       <Pane title="Packages that every single-file run gets">
         <SingleFilePackages runtime="PYTHON" />
         <SingleFilePackages runtime="NODE" />
       </Pane>
-      <ChangeList
-        title="Changes to the installation"
-        pages={usePages(HISTORY, {}, (result) => result.installationChanges)}
-        withSubject
-      />
+      <ChangeList title="Changes to the installation" pages={history} withSubject />
     </Page>
   );
 }
@@ -119,8 +121,23 @@ function openFlip({ name, enabled }: Viewer['flag']): void {
   });
 }
 
+/** A trial build is costly, so it is made when asked, and says when that was. The agents are checked all the time. */
 function Check({ enabled }: { enabled: boolean }): ReactElement {
-  const { data, error } = useData(PROBLEMS, {}, { once: true });
+  const [round, nextRound] = useReducer((count: number) => count + 1, 0);
+  return (
+    <>
+      <Findings key={round} enabled={enabled} />
+      {enabled && (
+        <Button {...SMALL} w="fit-content" onClick={nextRound}>
+          Check again
+        </Button>
+      )}
+    </>
+  );
+}
+
+function Findings({ enabled }: { enabled: boolean }): ReactElement {
+  const { data, error, dataUpdatedAt } = useData(PROBLEMS, {}, { once: enabled });
   if (error) return <Problem error={error} />;
   if (!data)
     return (
@@ -131,7 +148,13 @@ function Check({ enabled }: { enabled: boolean }): ReactElement {
   if (data.flagProblems.length === 0)
     return (
       <Alert color="teal" icon={<CircleCheck size={18} />}>
-        {enabled ? 'A trial build passed just now.' : 'Every agent can run from its single file.'}
+        {enabled ? (
+          <>
+            A trial build passed <Time at={new Date(dataUpdatedAt).toISOString()} />.
+          </>
+        ) : (
+          'Every agent can run from its single file.'
+        )}
       </Alert>
     );
   return (
@@ -159,9 +182,14 @@ function SingleFilePackages({ runtime }: { runtime: Runtime }): ReactElement {
           data-autofocus
         />
       ),
+      overrides: [OVERWRITE],
       confirm: 'Save',
       mutation: SET_SINGLE_FILE,
-      input: (answers) => ({ runtime, specs: answers.lines('specs') }),
+      input: (answers) => ({
+        runtime,
+        specs: answers.lines('specs'),
+        expected: answers.checked(OVERWRITE.name) ? undefined : { specs },
+      }),
     });
   return (
     <Loaded from={useData(SINGLE_FILE, { runtime })}>

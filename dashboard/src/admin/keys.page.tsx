@@ -51,11 +51,11 @@ const REVOKE = graphql(`
 type Key = ResultOf<typeof KEYS>['apiKeys'][number];
 
 const SCOPES: Record<Scope, string> = {
-  READ: 'See agents, code, runs and authority. The dashboard needs it.',
+  READ: 'See agents, code, runs and authority. Most of the dashboard needs it.',
   RUN: 'Start and cancel runs, and manage triggers.',
   DEPLOY: 'Change code: deploy, promote and roll back.',
   APPLY: 'Change authority: snapshots, secrets and revocations.',
-  APPROVE: 'Decide the calls that wait for a person.',
+  APPROVE: 'Decide the calls, and answer the questions, that wait for a person.',
 };
 
 const COLUMNS: Column<Key>[] = [

@@ -102,7 +102,8 @@ function openAllow(runtime: Runtime): void {
   const [installer, example] = runtime === 'PYTHON' ? ['pip', 'httpx>=0.27'] : ['npm', 'zod@4'];
   openAction({
     title: `Allow ${RUNTIME_NAMES[runtime]} packages`,
-    about: 'Pawl fetches them with everything that they need, and keeps the files.',
+    about:
+      'Pawl fetches them with everything that they need, and keeps the files. Once begun, that cannot be called off, but you can revoke them.',
     fields: (
       <Textarea
         name="specs"

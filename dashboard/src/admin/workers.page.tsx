@@ -42,10 +42,15 @@ const COLUMNS: Column<ResultOf<typeof WORKERS>['workers'][number]>[] = [
   {
     title: 'Worker',
     look: 'strong',
-    cell: ({ host, pid }) => (
-      <>
+    cell: ({ host, pid, lacks }) => (
+      <div className="wrapping">
         {host} <Dim>pid {pid}</Dim>
-      </>
+        {lacks.map(({ need, cause }) => (
+          <div key={need}>
+            <Dim>{cause}</Dim>
+          </div>
+        ))}
+      </div>
     ),
   },
   {
@@ -53,9 +58,7 @@ const COLUMNS: Column<ResultOf<typeof WORKERS>['workers'][number]>[] = [
     width: 110,
     cell: ({ draining, lacks }) =>
       lacks.length > 0 && !draining ? (
-        <Badge color="red" title={lacks.map(({ cause }) => cause).join('\n')}>
-          Limited
-        </Badge>
+        <Badge color="red">Limited</Badge>
       ) : (
         <Badge color={draining ? 'yellow' : 'teal'}>{draining ? 'Draining' : 'Working'}</Badge>
       ),

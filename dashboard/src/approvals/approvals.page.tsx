@@ -11,7 +11,7 @@ import { Page, Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty, Loaded } from '../ui/states';
 import { Status } from '../ui/status';
-import { RowLink, TextLink } from '../ui/text';
+import { Dim, RowLink, TextLink } from '../ui/text';
 import { APPROVAL, ApprovalCard } from './approval-card';
 
 const APPROVALS = graphql(
@@ -29,6 +29,8 @@ const APPROVALS = graphql(
           status
           decidedBy
           answer
+          editedArguments
+          comment
           run @include(if: $canRead) {
             id
             workflow
@@ -130,10 +132,8 @@ function All(): ReactElement {
     },
     {
       title: 'Arguments or answer',
-      look: 'dim',
       from: 'md',
-      cell: (approval) =>
-        summary(approval.kind === 'QUESTION' ? (approval.answer ?? '') : approval.arguments),
+      cell: (approval) => <Substance {...approval} />,
     },
     { title: 'Status', width: 130, cell: ({ status }) => <Status of={status} /> },
     actorColumn('Decided by', ({ decidedBy }) => decidedBy),
@@ -148,5 +148,22 @@ function All(): ReactElement {
         empty={<Empty icon={Inbox} title="No run has asked yet" />}
       />
     </Pane>
+  );
+}
+
+/** What went out, or was answered. */
+function Substance({
+  kind,
+  answer,
+  arguments: asked,
+  editedArguments: edited,
+  comment,
+}: Approval): ReactElement {
+  return (
+    <Stack className="wrapping" gap={0}>
+      {summary(kind === 'QUESTION' ? (answer ?? '') : (edited ?? asked))}
+      {edited !== null && <Dim>The agent had asked for {summary(asked)}</Dim>}
+      {comment && <Dim>“{comment}”</Dim>}
+    </Stack>
   );
 }

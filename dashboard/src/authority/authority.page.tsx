@@ -1,5 +1,5 @@
 import { Badge, Button } from '@mantine/core';
-import { ShieldCheck } from 'lucide-react';
+import { SearchX, ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
@@ -9,12 +9,16 @@ import { shortDigest } from '../ui/format';
 import { Page, Pane } from '../ui/layout';
 import { Empty, Loaded } from '../ui/states';
 import { Applies } from './applies';
+import { Destinations } from './destinations';
 import { Grants } from './grants';
 import { CutOffButton, Revocations } from './revocations';
 
-const CURRENT = graphql(`
-  query CurrentSnapshot($environment: String) {
+const SNAPSHOTS = graphql(`
+  query Snapshots($environment: String, $digest: String!, $isChosen: Boolean!) {
     currentSnapshot(environment: $environment) {
+      digest
+    }
+    snapshot(environment: $environment, digest: $digest) @include(if: $isChosen) {
       digest
     }
   }
@@ -23,10 +27,11 @@ const CURRENT = graphql(`
 export default function AuthorityPage(): ReactElement {
   const { environment } = useViewer();
   const [chosen, choose] = useFilter('snapshot');
-  const reading = useData(CURRENT, { environment });
+  const reading = useData(SNAPSHOTS, { environment, digest: chosen ?? '', isChosen: Boolean(chosen) });
   const current = reading.data?.currentSnapshot?.digest;
-  const digest = chosen ?? current;
-  const isEarlier = current !== undefined && digest !== current;
+  // The address may hold only the start of a digest, or one that this environment never had.
+  const digest = chosen ? reading.data?.snapshot?.digest : current;
+  const isEarlier = digest !== current;
   return (
     <Page
       title="Authority"
@@ -40,7 +45,7 @@ export default function AuthorityPage(): ReactElement {
       }
       actions={
         <>
-          {isEarlier && (
+          {chosen && (isEarlier || !digest) && (
             <Button variant="default" onClick={() => choose(null)}>
               Show the current one
             </Button>
@@ -55,8 +60,15 @@ export default function AuthorityPage(): ReactElement {
           digest ? (
             <>
               <Grants key={digest} digest={digest} />
+              <Destinations digest={digest} />
               <Applies />
             </>
+          ) : chosen ? (
+            <Pane>
+              <Empty icon={SearchX} title={`${environment} has no snapshot ${shortDigest(chosen)}`}>
+                It may belong to another environment, or retention may have removed it.
+              </Empty>
+            </Pane>
           ) : (
             <Pane>
               <Empty icon={ShieldCheck} title="No snapshot has been applied">

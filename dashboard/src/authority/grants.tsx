@@ -19,6 +19,9 @@ const AUTHORITY = graphql(`
           kind
           name
           models
+          revokedModels
+          vendorTools
+          agents
           policy
           calls {
             uses
@@ -26,6 +29,8 @@ const AUTHORITY = graphql(`
             effects
             needsApproval
             denial
+            revoked
+            revokedParts
           }
         }
         pageInfo {
@@ -42,46 +47,88 @@ const COLUMNS: Column<Holder>[] = [
   {
     title: 'Who',
     width: '30%',
-    cell: ({ name, kind, policy, models }) => (
+    cell: ({ name, kind, policy }) => (
       <div className="wrapping">
         <div className="strong">{name}</div>
-        <Dim>{[sentence(kind), ...models, policy && `policy ${policy}`].filter(Boolean).join(' · ')}</Dim>
+        <Dim>{[sentence(kind), policy && `policy ${policy}`].filter(Boolean).join(' · ')}</Dim>
       </div>
     ),
   },
   {
     title: 'May call',
-    cell: ({ calls }) =>
-      calls.length === 0 ? (
-        <Dim>No tool</Dim>
-      ) : (
-        calls.map((call) => <Call key={`${call.step} ${call.uses}`} {...call} />)
-      ),
+    cell: (holder) => <Reach {...holder} />,
   },
 ];
 
-function Call({ uses, step, effects, needsApproval, denial }: Holder['calls'][number]): ReactElement {
+const ALLOWED = <Badge color="teal">Allowed</Badge>;
+const CUT_OFF = <Badge color="red">Cut off</Badge>;
+
+function Reach({ calls, models, revokedModels, vendorTools, agents }: Holder): ReactElement {
+  if (calls.length + models.length + agents.length === 0) return <Dim>Nothing</Dim>;
+  const withTools = vendorTools.length > 0 && `with ${vendorTools.join(', ')}`;
+  return (
+    <>
+      {models.map((model) => (
+        <Grant key={model} name={model} notes={['model', withTools]}>
+          {revokedModels.includes(model) ? CUT_OFF : ALLOWED}
+        </Grant>
+      ))}
+      {calls.map((call) => {
+        const { uses, step, effects, revokedParts } = call;
+        const except = revokedParts.length > 0 && `cut off: ${revokedParts.join(', ')}`;
+        return (
+          <Grant
+            key={`${step} ${uses}`}
+            name={uses}
+            notes={[step && `step ${step}`, effects.join(', '), except]}
+          >
+            <Verdict {...call} />
+          </Grant>
+        );
+      })}
+      {agents.map((agent) => (
+        <Grant key={agent} name={agent} notes={['an agent that it may start']}>
+          {ALLOWED}
+        </Grant>
+      ))}
+    </>
+  );
+}
+
+function Grant({
+  name,
+  notes,
+  children,
+}: {
+  name: string;
+  notes: (string | false | null)[];
+  children: ReactElement;
+}): ReactElement {
   return (
     <Group className="wrapping" gap={0} py={2} style={{ columnGap: 12 }}>
       <Text flex="0 1 260px">
-        <Mono>{uses}</Mono>
+        <Mono>{name}</Mono>
       </Text>
       <Text flex="1 1 80px">
-        <Dim>{[step && `step ${step}`, effects.join(', ')].filter(Boolean).join(' · ')}</Dim>
+        <Dim>{notes.filter(Boolean).join(' · ')}</Dim>
       </Text>
-      {denial ? (
-        <Tooltip label={denial}>
-          <Badge color="red" tabIndex={0}>
-            Denied
-          </Badge>
-        </Tooltip>
-      ) : (
-        <Badge color={needsApproval ? 'yellow' : 'teal'}>
-          {needsApproval ? 'Needs approval' : 'Allowed'}
-        </Badge>
-      )}
+      {children}
     </Group>
   );
+}
+
+function Verdict({ revoked, revokedParts, needsApproval, denial }: Holder['calls'][number]): ReactElement {
+  if (revoked) return CUT_OFF;
+  if (denial)
+    return (
+      <Tooltip label={denial}>
+        <Badge color="red" tabIndex={0}>
+          Denied
+        </Badge>
+      </Tooltip>
+    );
+  if (needsApproval) return <Badge color="yellow">Needs approval</Badge>;
+  return revokedParts.length > 0 ? <Badge color="orange">Partly cut off</Badge> : ALLOWED;
 }
 
 export function Grants({ digest }: { digest: string }): ReactElement {

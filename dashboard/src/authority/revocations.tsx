@@ -53,13 +53,14 @@ export function Revocations(): ReactNode {
   const restore = (target: string): void =>
     openAction({
       title: `Restore ${target}`,
-      about: 'Runs whose snapshot grants it can call it again.',
+      about:
+        'Runs that start from now on can call it again, if their snapshot grants it and nothing else here covers it. Runs that have already started, and their children, stay cut off to their end.',
       confirm: 'Restore',
       mutation: RESTORE,
       input: () => ({ environment, target }),
     });
   const columns: Column<ResultOf<typeof REVOCATIONS>['revocations']['nodes'][number]>[] = [
-    { title: 'Tool or call', look: 'mono', cell: ({ target }) => target },
+    { title: 'Tool, call or model', look: 'mono', cell: ({ target }) => target },
     { title: 'Reason', from: 'xs', cell: ({ reason }) => reason },
     actorColumn('By', ({ createdBy }) => createdBy),
     timeColumn('When', ({ createdAt }) => createdAt, 'md'),
@@ -81,13 +82,14 @@ export function CutOffButton(): ReactElement {
   const open = (): void =>
     openAction({
       title: 'Cut a tool off',
-      about: 'Every run loses it at once, whatever its snapshot grants, until it is restored.',
+      about:
+        'Every run loses it at once, whatever its snapshot grants. Restoring it gives it back only to runs that start after that.',
       fields: (
         <>
           <TextInput
             name="target"
-            label="Tool or call"
-            placeholder="github, tool.github.merge or tool.github.get.*"
+            label="Tool, call or model"
+            placeholder="github, tool.github.get.* or openai/gpt-5"
             required
             data-autofocus
           />

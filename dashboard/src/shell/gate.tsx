@@ -15,6 +15,7 @@ import { useData } from '../api/hooks';
 import { signIn, useSession } from '../api/session';
 import { Dialogs } from '../ui/dialog';
 import { Problem } from '../ui/states';
+import { UnknownEnvironment } from './guarded';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
 import { ViewerContext, type Viewer } from './viewer';
@@ -89,8 +90,13 @@ function SignedIn({ covered }: { covered: boolean }): ReactElement {
   if (!data) return <Starting>{error && <Problem error={error} retry={refetch} />}</Starting>;
 
   const environments = data.environments.map(({ name }) => name);
-  if (!shown || !environments.includes(shown))
-    return <Navigate to={`/${data.viewer.environment ?? 'default'}/agents`} replace />;
+  if (!shown) return <Navigate to={`/${data.viewer.environment ?? 'default'}`} replace />;
+  if (!environments.includes(shown))
+    return (
+      <Starting>
+        <UnknownEnvironment name={shown} known={environments} />
+      </Starting>
+    );
   // From the click on, nothing on the screen may lead to the old environment, or act in it.
   const environment = coming && environments.includes(coming) ? coming : shown;
   const viewer: Viewer = {

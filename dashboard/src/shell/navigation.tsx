@@ -1,11 +1,12 @@
 import { NavLink, Stack, Text } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { NavLink as RouterLink } from 'react-router';
-import { ADMIN_SECTIONS, SECTIONS, type Section } from './sections';
+import { ADMIN_SECTIONS, mayOpen, SECTIONS, type Section } from './sections';
 import { useViewer } from './viewer';
 
 export function Navigation({ onNavigate }: { onNavigate: () => void }): ReactElement {
-  const { to, isAdmin } = useViewer();
+  const viewer = useViewer();
+  const { to, isAdmin } = viewer;
   const link = ({ path, label, icon: Icon, Counter }: Section): ReactElement => (
     <NavLink
       key={path}
@@ -19,7 +20,7 @@ export function Navigation({ onNavigate }: { onNavigate: () => void }): ReactEle
   );
   return (
     <Stack gap={2}>
-      {SECTIONS.map(link)}
+      {SECTIONS.filter((section) => mayOpen(viewer, section)).map(link)}
       {isAdmin && (
         <>
           <Text size="xs" c="dimmed" fw={500} px="sm" mt="md" mb={2}>

@@ -1,10 +1,10 @@
 import { Checkbox, Input, NativeSelect, Stack, TextInput } from '@mantine/core';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
+import { editOf, OVERWRITE } from '../ui/edit';
 import { sentence } from '../ui/format';
-import { changed } from './changed';
-import type { Notifier } from './notifier';
-import { NameField } from './trigger';
+import { FORMATS, type Notifier } from './notifier';
+import { NameField, RotateSecret } from './trigger';
 
 const SET = graphql(`
   mutation NotifierSet($input: NotifierSetInput!) {
@@ -13,6 +13,7 @@ const SET = graphql(`
       userErrors {
         code
         message
+        field
       }
     }
   }
@@ -47,7 +48,6 @@ const EVENTS: Notifier['events'] = [
   'DEPLOY_WITHDRAWN',
   'SCHEDULE_FAILED',
 ];
-const FORMATS = { STANDARD: 'Standard Webhooks', SLACK: 'Slack', DISCORD: 'Discord', TEAMS: 'Teams' };
 
 export function openNotifier(environment: string, notifier?: Notifier): void {
   openAction({
@@ -87,15 +87,18 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
             ))}
           </Stack>
         </Input.Wrapper>
+        {notifier && <RotateSecret />}
       </>
     ),
+    overrides: [OVERWRITE],
     confirm: 'Save',
     mutation: SET,
     input: (answers) => ({
       environment,
       name: answers.text('name'),
       url: answers.optional('url'),
-      ...changed(notifier, {
+      rotateSecret: answers.checked('rotateSecret'),
+      ...editOf(notifier, answers, {
         events: answers.all<(typeof EVENTS)[number]>('events'),
         format: answers.optional('format') as Notifier['format'] | undefined,
       }),
@@ -115,13 +118,13 @@ export function openTest(environment: string, { name, origin }: Notifier): void 
   });
 }
 
-export function openDelete(environment: string, { name }: Notifier): void {
+export function openDelete(environment: string, { id, name }: Notifier): void {
   openAction({
     title: `Delete ${name}`,
     about: 'It gets no more messages.',
     confirm: 'Delete',
     danger: true,
     mutation: DELETE,
-    input: () => ({ environment, name }),
+    input: () => ({ environment, name, expected: { id } }),
   });
 }

@@ -10,6 +10,11 @@ export const NOTIFIERS = graphql(`
         events
         format
         paused
+        lastNotification {
+          status
+          lastError
+          createdAt
+        }
       }
       pageInfo {
         hasNextPage
@@ -19,3 +24,5 @@ export const NOTIFIERS = graphql(`
   }
 `);
 export type Notifier = ResultOf<typeof NOTIFIERS>['notifiers']['nodes'][number];
+
+export const FORMATS = { STANDARD: 'Standard Webhooks', SLACK: 'Slack', DISCORD: 'Discord', TEAMS: 'Teams' };

@@ -1,8 +1,7 @@
 import { Badge } from '@mantine/core';
 import { Bell, Pencil, Send, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { graphql } from '../api/graphql';
-import { useData, usePages } from '../api/hooks';
+import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
 import { actionsColumn, type Column } from '../ui/columns';
@@ -11,29 +10,13 @@ import { sentence } from '../ui/format';
 import { IconButton } from '../ui/icon-button';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
-import { Empty, Loaded } from '../ui/states';
-import { Cluster, RowButton } from '../ui/text';
-import { NOTIFIERS, type Notifier } from './notifier';
+import { Empty } from '../ui/states';
+import { Status } from '../ui/status';
+import { Cluster, Dim, RowButton } from '../ui/text';
+import { Time } from '../ui/time';
+import { Deliveries } from './deliveries';
+import { FORMATS, NOTIFIERS, type Notifier } from './notifier';
 import { openDelete, openNotifier, openTest } from './notifier.actions';
-import { Outcomes } from './outcomes';
-
-const DELIVERIES = graphql(`
-  query Deliveries($environment: String, $name: String) {
-    notifiers(environment: $environment, name: $name, first: 1) {
-      nodes {
-        notifications {
-          nodes {
-            id
-            event
-            status
-            lastError
-            createdAt
-          }
-        }
-      }
-    }
-  }
-`);
 
 export function Notifiers(): ReactElement {
   const { environment, can } = useViewer();
@@ -42,17 +25,27 @@ export function Notifiers(): ReactElement {
   const columns: Column<Notifier>[] = [
     {
       title: 'Name',
-      cell: ({ name, paused }) => (
+      cell: ({ name, paused, lastNotification }) => (
         <Cluster>
           <RowButton onClick={() => showDeliveries(name)}>{name}</RowButton>
           {paused && <Badge color="yellow">Paused</Badge>}
+          {lastNotification?.lastError && <Badge color="red">Failing</Badge>}
         </Cluster>
       ),
     },
-    { title: 'Sends to', from: 'xs', cell: ({ origin }) => origin },
+    {
+      title: 'Sends to',
+      from: 'xs',
+      cell: ({ origin, format }) => (
+        <div className="wrapping">
+          <div>{origin}</div>
+          <Dim>{FORMATS[format]}</Dim>
+        </div>
+      ),
+    },
     {
       title: 'Events',
-      width: 420,
+      width: 300,
       from: 'lg',
       cell: ({ events }) => (
         <Cluster>
@@ -61,6 +54,25 @@ export function Notifiers(): ReactElement {
           ))}
         </Cluster>
       ),
+    },
+    {
+      title: 'Last sent',
+      width: 190,
+      from: 'md',
+      cell: ({ lastNotification: last }) =>
+        last ? (
+          <div className="wrapping">
+            <Cluster>
+              <Status of={last.status} />
+              <Dim>
+                <Time at={last.createdAt} />
+              </Dim>
+            </Cluster>
+            <Dim>{last.lastError}</Dim>
+          </div>
+        ) : (
+          <Dim>Never</Dim>
+        ),
     },
     actionsColumn(
       130,
@@ -106,21 +118,5 @@ export function Notifiers(): ReactElement {
         }
       />
     </Pane>
-  );
-}
-
-function Deliveries({ name }: { name: string }): ReactElement {
-  const { environment } = useViewer();
-  return (
-    <Loaded from={useData(DELIVERIES, { environment, name })}>
-      {({ notifiers }) => (
-        <Outcomes
-          of={(notifiers.nodes[0]?.notifications.nodes ?? []).map((each) => ({
-            ...each,
-            about: [sentence(each.event), each.lastError].filter(Boolean).join(': '),
-          }))}
-        />
-      )}
-    </Loaded>
   );
 }

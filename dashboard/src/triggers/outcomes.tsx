@@ -1,34 +1,57 @@
-import { Box, Group, Stack, Text } from '@mantine/core';
+import { Box, Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
+import type { Pages } from '../api/hooks';
+import { BUSY } from '../ui/dialog-form';
+import { Loaded } from '../ui/states';
 import { Status } from '../ui/status';
 import { Dim } from '../ui/text';
 import { Time } from '../ui/time';
 
-interface Outcome {
-  id: string;
-  status: string;
-  about: ReactNode;
-  createdAt: string;
+interface OutcomesProps<Row> {
+  pages: Pages<Row>;
+  describe: (row: Row) => { status: string; about: ReactNode; note?: ReactNode };
 }
 
-/** The latest firings of a trigger, or deliveries of a notifier. */
-export function Outcomes({ of }: { of: Outcome[] }): ReactElement {
-  if (of.length === 0) return <Dim>There are none yet.</Dim>;
+/** The firings of a trigger, or the deliveries of a notifier, newest first. */
+export function Outcomes<Row extends { id: string; createdAt: string }>({
+  pages,
+  describe,
+}: OutcomesProps<Row>): ReactElement {
+  const line = (row: Row): ReactElement => {
+    const { status, about, note } = describe(row);
+    return (
+      <Group key={row.id} role="listitem" align="flex-start" gap={4} style={{ columnGap: 16 }}>
+        <Box w={100}>
+          <Status of={status} />
+        </Box>
+        <Text component="div" size="sm" flex="1 1 160px" className="prose">
+          <div>{about}</div>
+          {note && <Dim>{note}</Dim>}
+        </Text>
+        <Dim>
+          <Time at={row.createdAt} />
+        </Dim>
+      </Group>
+    );
+  };
   return (
     <Stack gap="xs">
-      {of.map(({ id, status, about, createdAt }) => (
-        <Group key={id} wrap="nowrap" align="flex-start">
-          <Box w={100}>
-            <Status of={status} />
-          </Box>
-          <Text size="sm" flex={1}>
-            {about}
-          </Text>
-          <Dim>
-            <Time at={createdAt} />
-          </Dim>
-        </Group>
-      ))}
+      <Loaded from={pages}>
+        {(rows) =>
+          rows.length === 0 ? (
+            <Dim>There are none yet.</Dim>
+          ) : (
+            <Stack gap="xs" role="list">
+              {rows.map(line)}
+            </Stack>
+          )
+        }
+      </Loaded>
+      {pages.more && (
+        <Button variant="subtle" size="xs" onClick={pages.more.load} {...(pages.more.loading && BUSY)}>
+          Load more
+        </Button>
+      )}
     </Stack>
   );
 }

@@ -6,13 +6,13 @@ import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
 import { timeColumn } from '../ui/columns';
+import { editOf, OVERWRITE } from '../ui/edit';
 import { pretty } from '../ui/format';
 import { JsonField } from '../ui/json-field';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { Mono } from '../ui/text';
-import { changed } from './changed';
 import { targetIn, TRIGGER, triggerColumns, TriggerFields } from './trigger';
 
 const SCHEDULES = graphql(
@@ -41,6 +41,7 @@ const SET = graphql(`
       userErrors {
         code
         message
+        field
       }
     }
   }
@@ -55,7 +56,7 @@ export function Schedules(): ReactElement {
     [
       {
         title: 'When',
-        from: 'lg',
+        from: 'md',
         cell: ({ cron, timeZone }) => (
           <>
             <Mono>{cron}</Mono>
@@ -116,12 +117,13 @@ function openSchedule(environment: string, schedule?: Schedule): void {
         <JsonField name="params" label="Params" defaultValue={schedule && pretty(schedule.params)} />
       </>
     ),
+    overrides: [OVERWRITE],
     confirm: 'Save',
     mutation: SET,
     input: (answers) => ({
       environment,
       name: answers.text('name'),
-      ...changed(schedule, {
+      ...editOf(schedule, answers, {
         ...targetIn(answers),
         cron: answers.text('cron'),
         timeZone: answers.text('timeZone'),

@@ -1,4 +1,4 @@
-import { Badge, Group, NativeSelect, TextInput } from '@mantine/core';
+import { Badge, Checkbox, Group, NativeSelect, TextInput } from '@mantine/core';
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type FragmentOf } from '../api/graphql';
@@ -115,25 +115,25 @@ export function triggerColumns<Row extends Trigger>(
   ];
 }
 
-function openPause(environment: string, { name, paused }: Trigger): void {
+function openPause(environment: string, { id, name, paused }: Trigger): void {
   const verb = paused ? 'Resume' : 'Pause';
   openAction({
     title: `${verb} ${name}`,
     about: paused ? 'It starts runs again.' : 'It starts no runs until it is resumed.',
     confirm: verb,
     mutation: PAUSE,
-    input: () => ({ environment, name, paused: !paused }),
+    input: () => ({ environment, name, paused: !paused, expected: { id } }),
   });
 }
 
-function openDelete(environment: string, { name }: Trigger): void {
+function openDelete(environment: string, { id, name }: Trigger): void {
   openAction({
     title: `Delete ${name}`,
     about: 'The runs that it started are kept.',
     confirm: 'Delete',
     danger: true,
     mutation: DELETE,
-    input: () => ({ environment, name }),
+    input: () => ({ environment, name, expected: { id } }),
   });
 }
 
@@ -150,6 +150,10 @@ export function NameField({ name }: { name?: string }): ReactElement {
     />
   );
 }
+
+export const RotateSecret = (): ReactElement => (
+  <Checkbox name="rotateSecret" label="Make a new signing secret" description="The old one stops working." />
+);
 
 export function TriggerFields({ trigger }: { trigger?: Trigger }): ReactElement {
   return (

@@ -1,17 +1,18 @@
-import { Checkbox, NativeSelect, TextInput } from '@mantine/core';
+import { Badge, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { Webhook as WebhookIcon } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
 import { openAction, ScopedButton, SMALL } from '../ui/action';
+import { editOf, OVERWRITE } from '../ui/edit';
 import { pretty } from '../ui/format';
 import { JsonField } from '../ui/json-field';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { changed } from './changed';
-import { targetIn, TRIGGER, triggerColumns, TriggerFields } from './trigger';
+import { Cluster } from '../ui/text';
+import { RotateSecret, targetIn, TRIGGER, triggerColumns, TriggerFields } from './trigger';
 
 const WEBHOOKS = graphql(
   `
@@ -20,6 +21,8 @@ const WEBHOOKS = graphql(
         nodes {
           ...Trigger
           signature
+          lacksSecret
+          deliveryId
           mapping
           when
           session
@@ -43,6 +46,7 @@ const SET = graphql(`
       userErrors {
         code
         message
+        field
       }
     }
   }
@@ -63,14 +67,21 @@ export function Webhooks(): ReactElement {
   const columns = triggerColumns<Webhook>(
     viewer,
     [
-      { title: 'Signature', from: 'lg', cell: ({ signature }) => SIGNATURES[signature ?? ''] },
       {
-        title: 'Filtered',
-        width: 100,
+        title: 'Signature',
+        from: 'md',
+        cell: ({ signature, lacksSecret }) => (
+          <Cluster>
+            {SIGNATURES[signature ?? '']}
+            {lacksSecret && <Badge color="red">Needs its secret</Badge>}
+          </Cluster>
+        ),
+      },
+      {
+        title: 'A delivery',
         look: 'dim',
-        right: true,
         from: 'lg',
-        cell: ({ when }) => (when ? 'Yes' : 'No'),
+        cell: (webhook) => <div className="wrapping">{effectOf(webhook)}</div>,
       },
     ],
     (webhook) => openWebhook(environment, webhook),
@@ -96,6 +107,11 @@ export function Webhooks(): ReactElement {
       />
     </Pane>
   );
+}
+
+function effectOf({ signal, session, when }: Webhook): string {
+  const effect = signal ? `Sends the signal ${signal}` : 'Starts a run';
+  return `${effect}${session ? ` in the session ${session}` : ''}${when ? ', if it passes the filter' : ''}`;
 }
 
 function openWebhook(environment: string, webhook?: Webhook): void {
@@ -132,6 +148,13 @@ function openWebhook(environment: string, webhook?: Webhook): void {
           defaultValue={textOf(webhook?.when)}
         />
         <TextInput
+          name="deliveryId"
+          label="Id of a delivery"
+          description="A repeated delivery starts nothing. Leave it empty if the id is in the usual headers."
+          placeholder="${body.id}"
+          defaultValue={webhook?.deliveryId ?? ''}
+        />
+        <TextInput
           name="session"
           label="Session"
           placeholder="${body.event.channel}"
@@ -149,25 +172,31 @@ function openWebhook(environment: string, webhook?: Webhook): void {
           placeholder="${body.run}"
           defaultValue={webhook?.runId ?? ''}
         />
-        {webhook && <Checkbox name="rotateUrl" label="Replace its URL" />}
+        {webhook && (
+          <Checkbox name="rotateUrl" label="Replace its URL" description="The old one stops working." />
+        )}
+        {(webhook?.signature === 'GITHUB' || webhook?.signature === 'STANDARD') && <RotateSecret />}
       </>
     ),
+    overrides: [OVERWRITE],
     confirm: 'Save',
     mutation: SET,
     input: (answers) => ({
       environment,
       name: answers.text('name'),
-      ...changed(webhook, {
+      ...editOf(webhook, answers, {
         ...targetIn(answers),
         signature: (answers.optional('signature') ?? null) as Webhook['signature'],
         mapping: answers.json('mapping') ?? null,
         when: answers.json('when') ?? null,
+        deliveryId: answers.optional('deliveryId') ?? null,
         session: answers.optional('session') ?? null,
         signal: answers.optional('signal') ?? null,
         runId: answers.optional('runId') ?? null,
       }),
       secret: answers.optional('secret'),
       rotateUrl: answers.checked('rotateUrl'),
+      rotateSecret: answers.checked('rotateSecret'),
     }),
     reveal: ({ path, secret }) => ({ URL: path && location.origin + path, 'Signing secret': secret }),
   });

@@ -47,11 +47,24 @@ export class Answers {
   }
 }
 
+/** A box that appears once a refusal calls for it. */
+export interface Override {
+  name: string;
+  label: string;
+  after: (fault: Fault) => boolean;
+}
+
+const USUAL_OVERRIDES: Override[] = [
+  { name: 'force', label: 'Force it', after: ({ field }) => field === 'force' },
+  { name: 'unrehearsed', label: 'Serve it all the same', after: ({ code }) => code === 'REHEARSAL_FAILED' },
+];
+
 interface Action<Result extends Payloads, Input> extends Omit<ChangeOptions<Result[keyof Result]>, 'stays'> {
   title: string;
   size?: 'lg';
   about?: ReactNode;
   fields?: ReactNode;
+  overrides?: Override[];
   confirm: string;
   danger?: boolean;
   mutation: Mutation<Result, Input>;
@@ -75,11 +88,11 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
     stays: (payload) => revealedBy(payload).length > 0,
   });
   // An override stays on offer once it was needed, so that a later refusal does not untick it.
-  const [refused, setRefused] = useState<readonly Fault[]>([]);
-  const news = faultsOf(change.error).filter(
-    ({ code, field }) => !refused.some((old) => old.code === code && old.field === field),
+  const [offered, setOffered] = useState<Override[]>([]);
+  const news = (action.overrides ?? USUAL_OVERRIDES).filter(
+    (override) => !offered.includes(override) && faultsOf(change.error).some(override.after),
   );
-  if (news.length > 0) setRefused([...refused, ...news]);
+  if (news.length > 0) setOffered([...offered, ...news]);
 
   if (revealedBy(change.data).length > 0) return <ShownOnce values={revealedBy(change.data)} />;
   return (
@@ -92,12 +105,9 @@ function ActionForm<Result extends Payloads, Input>(action: Action<Result, Input
     >
       {action.about && <Text size="sm">{action.about}</Text>}
       {action.fields}
-      {refused.some(({ field }) => field === 'force') && (
-        <Checkbox name="force" label="Force it" color="red" />
-      )}
-      {refused.some(({ code }) => code === 'REHEARSAL_FAILED') && (
-        <Checkbox name="unrehearsed" label="Serve it all the same" color="red" />
-      )}
+      {offered.map(({ name, label }) => (
+        <Checkbox key={name} name={name} label={label} color="red" />
+      ))}
     </DialogForm>
   );
 }

@@ -13,6 +13,7 @@ import {
 } from 'react';
 import type { Pages } from '../api/hooks';
 import type { Column } from './columns';
+import { RowDetailsButton } from './row-details';
 import './rows.css';
 import { Loaded } from './states';
 
@@ -37,6 +38,12 @@ function inBlocks({ startIndex, endIndex, count }: Range): number[] {
 const placeOf = ({ right, from }: Column<never>): string =>
   `${right ? 'right' : ''} ${from ? `mantine-visible-from-${from}` : ''}`;
 
+const BREAKPOINTS = ['xl', 'lg', 'md', 'sm'];
+
+/** A row can be opened on any screen that hides one of its columns, or is narrow enough to cut its text. */
+const placeOfDetails = (columns: Column<never>[]): string =>
+  `details mantine-hidden-from-${BREAKPOINTS.find((width) => columns.some(({ from }) => from === width)) ?? 'sm'}`;
+
 /** A table that draws only the rows near the screen, so its length costs nothing. */
 export function Rows<Row>({ empty, ...body }: RowsProps<Row>): ReactNode {
   if (body.rows.length === 0) return empty;
@@ -49,6 +56,7 @@ export function Rows<Row>({ empty, ...body }: RowsProps<Row>): ReactNode {
               {column.title}
             </Table.Th>
           ))}
+          <td className={placeOfDetails(body.columns)} />
         </tr>
       </thead>
       <Body {...body} />
@@ -113,6 +121,9 @@ function OneRow<Row>({ row, index, columns, ref }: RowProps<Row>): ReactElement 
           </td>
         );
       })}
+      <td className={placeOfDetails(columns)}>
+        <RowDetailsButton row={row} columns={columns} />
+      </td>
     </tr>
   );
 }

@@ -7,7 +7,7 @@ import { useDialogIfAny } from './dialog';
 
 export interface ChangeOptions<Payload> {
   /** A notice of success. */
-  done?: string;
+  done?: string | ((payload: Payload) => string);
   /** Notices that stay until they are closed. */
   warn?: (payload: Payload) => readonly string[];
   /** It does not run once the user has hidden the dialog, and gone on to something else. */
@@ -39,7 +39,8 @@ export function useChange<Result extends Payloads, Input>(
       const isHidden = dialog?.state.hidden;
       if (stays?.(payload)) dialog?.set({ busy: false, hidden: false });
       else dialog?.close();
-      if (done) notifications.show({ color: 'teal', message: done });
+      if (done)
+        notifications.show({ color: 'teal', message: typeof done === 'string' ? done : done(payload) });
       for (const message of warn?.(payload) ?? [])
         notifications.show({ color: 'yellow', message, autoClose: false });
       if (!isHidden) after?.(payload);

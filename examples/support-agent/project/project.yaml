@@ -50,3 +50,7 @@ spec:
   effects:
     permit: [shop.read]
     permitWithApproval: [shop.refund]
+  hitl:
+    interruptOn:
+      # Whoever decides may also change the amount.
+      tool.shop.refund: { description: Check the amount., allowedDecisions: [approve, edit, reject] }

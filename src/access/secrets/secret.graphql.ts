@@ -1,6 +1,15 @@
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { Matches, MaxLength } from 'class-validator';
-import { connectionOf, doc, orElse, Payload } from '../../platform/index.js';
+import {
+  connectionOf,
+  CREATE_DOC,
+  doc,
+  EXPECTED_DOC,
+  JsonScalar,
+  maybe,
+  orElse,
+  Payload,
+} from '../../platform/index.js';
 import { InEnvironment } from '../environments/environment.graphql.js';
 import { SECRET_NAME } from './secret.entity.js';
 
@@ -26,6 +35,8 @@ export class SecretDeleteInput extends InEnvironment {
     message: 'name must be up to 128 letters, digits or "_", and not start with a digit.',
   })
   name!: string;
+
+  @Field(() => JsonScalar, maybe(EXPECTED_DOC)) expected?: unknown;
 }
 
 @InputType(doc('A secret to store or replace.'))
@@ -44,6 +55,8 @@ export class SecretSetInput extends SecretDeleteInput {
     orElse(false, 'Needed for a value that looks like a NAME=value line, or is in quotes.'),
   )
   verbatim?: boolean | null;
+
+  @Field(() => Boolean, orElse(false, CREATE_DOC)) create?: boolean | null;
 }
 
 @InputType(doc('Secrets to store or replace, all of them or none.'))
@@ -51,6 +64,9 @@ export class SecretsImportInput extends InEnvironment {
   @Field(() => String, doc('The text of a `.env` file.'))
   @MaxLength(MAX_FILE_LENGTH, { message: `text must have ${MAX_FILE_LENGTH} characters at most.` })
   text!: string;
+
+  @Field(() => Boolean, orElse(false, 'Refuses with NAME_TAKEN, and stores nothing, if any of them exists.'))
+  create?: boolean | null;
 }
 
 @ObjectType(doc('The result of an import, by name.'))

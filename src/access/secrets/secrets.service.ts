@@ -1,7 +1,14 @@
 import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { And, Like, MoreThan, Not, Repository } from 'typeorm';
+import { And, In, Like, MoreThan, Not, Repository } from 'typeorm';
 import { Database, InjectRepository, readPage, type Page, type Sql } from '../../platform/database/index.js';
-import { assertValid, DomainError, MachineFault, messageOf } from '../../platform/index.js';
+import {
+  assertAsExpected,
+  assertValid,
+  DomainError,
+  MachineFault,
+  messageOf,
+  type Expectation,
+} from '../../platform/index.js';
 import { authorize, authorizeAdmin, Scope, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import type { EnvironmentPageArgs } from '../changes/changes.resolver.js';
@@ -82,10 +89,13 @@ export class SecretsService implements OnApplicationBootstrap {
     assertValid(SecretSetInput, input);
     const wrapping = input.verbatim ? null : wrappingOf(input.name, input.value);
     if (wrapping) {
-      const message = `${wrapping} To store it as it is, pass --verbatim.`;
-      throw new DomainError('INVALID_INPUT', message, { field: 'value' });
+      const message = `${wrapping} If that is the value, store it verbatim (--verbatim).`;
+      throw new DomainError('INVALID_INPUT', message, { field: 'verbatim' });
     }
-    await this.store(caller, environment, [input]);
+    await this.database.transaction(async (tx) => {
+      await this.lockAsExpected(tx, environment, input);
+      await this.store(tx, caller, environment, [input]);
+    });
   }
 
   /** Stores every value of a `.env` file that can be a secret, or nothing if any line is at fault. */
@@ -108,11 +118,21 @@ export class SecretsService implements OnApplicationBootstrap {
       }
     }
     const names = kept.map(({ name }) => name);
-    const missing = new Set(await this.missing(environment, names));
-    await this.store(caller, environment, kept);
+    const replaced = await this.database.transaction(async (tx) => {
+      const found = await this.lock(tx, environment, names);
+      const taken = names.filter((name) => found.has(name));
+      if (input.create && taken.length > 0)
+        throw new DomainError(
+          'NAME_TAKEN',
+          `Nothing was stored, since these exist already: ${taken.join(', ')}.`,
+          { field: 'create' },
+        );
+      await this.store(tx, caller, environment, kept);
+      return taken;
+    });
     return {
-      added: names.filter((name) => missing.has(name)),
-      replaced: names.filter((name) => !missing.has(name)),
+      added: names.filter((name) => !replaced.includes(name)),
+      replaced,
       skipped: entries.filter((entry) => !kept.includes(entry)).map(({ name }) => name),
     };
   }
@@ -121,6 +141,7 @@ export class SecretsService implements OnApplicationBootstrap {
     const environment = authorize(caller, Scope.APPLY, input.environment);
     assertValid(SecretDeleteInput, input);
     await this.database.transaction(async (tx) => {
+      await this.lockAsExpected(tx, environment, input);
       if (!(await this.remove(tx, environment, input.name))) {
         throw new DomainError('SECRET_NOT_FOUND', `"${environment}" has no secret ${input.name}.`, {
           field: 'name',
@@ -204,21 +225,40 @@ export class SecretsService implements OnApplicationBootstrap {
     return Boolean(affected);
   }
 
-  private store(
+  /** Users change an environment's secrets one change at a time. Gives those of `names` that exist. */
+  private async lock(
+    tx: Sql,
+    environment: string,
+    names: string[],
+  ): Promise<Map<string, Pick<SecretRow, 'updatedAt' | 'updatedBy'>>> {
+    await tx.execute(LOCK_NAME, { context: `secrets/${environment}` });
+    const rows = await tx.repository(SecretRow).findBy({ environment, name: In(names) });
+    return new Map(rows.map(({ name, updatedAt, updatedBy }) => [name, { updatedAt, updatedBy }]));
+  }
+
+  private async lockAsExpected(
+    tx: Sql,
+    environment: string,
+    change: Expectation & { name: string },
+  ): Promise<void> {
+    const found = await this.lock(tx, environment, [change.name]);
+    assertAsExpected(`secret ${change.name}`, change, found.get(change.name) ?? null);
+  }
+
+  private async store(
+    tx: Sql,
     caller: Caller,
     environment: string,
     secrets: { name: string; value: string }[],
   ): Promise<void> {
-    return this.database.transaction(async (tx) => {
-      await assertEnvironmentExists(tx, environment);
-      // In one order, so that two imports cannot deadlock.
-      for (const { name, value } of secrets.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-        await this.put(tx, environment, name, value, caller.actor);
-        await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${name}` });
-      }
-      if ((await tx.repository(SecretRow).countBy({ environment, name: OF_USERS })) > MAX_SECRETS)
-        throw tooMany();
-    });
+    await assertEnvironmentExists(tx, environment);
+    // In the order in which a rotation locks them.
+    for (const { name, value } of secrets.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      await this.put(tx, environment, name, value, caller.actor);
+      await recordChange(tx, caller, { environment, action: 'secret.set', subject: `secret:${name}` });
+    }
+    if ((await tx.repository(SecretRow).countBy({ environment, name: OF_USERS })) > MAX_SECRETS)
+      throw tooMany();
   }
 
   private open(row: SealedSecret): string | Error {

@@ -23,12 +23,13 @@ export function addSecretCommands(program: Program): void {
     .command('set')
     .description('store a secret, from a hidden prompt or from stdin')
     .argument('<name>', 'as in env:NAME')
+    .option('--create', 'refuse if there is one of this name already')
     .option('--verbatim', 'store it even if it looks like a NAME=value line, or is in quotes')
     .addHelpText(
       'after',
       examples('pawl secrets set OPENAI_API_KEY', 'pawl secrets set GITHUB_TOKEN -e prod'),
     )
-    .action(async (name, { verbatim }) => {
+    .action(async (name, { verbatim, create }) => {
       const session = new Session(program.opts());
       if (name.includes('='))
         throw CliError.of(
@@ -40,6 +41,7 @@ export function addSecretCommands(program: Program): void {
         name,
         value: await readSecret(name),
         verbatim,
+        create,
       });
       session.answer({ name }, `Stored ${name}. The next call that names it uses it.`);
     });
@@ -48,13 +50,14 @@ export function addSecretCommands(program: Program): void {
     .command('import')
     .description('store the values of a .env file as secrets')
     .argument('[file]', 'the file, or - for stdin', '.env')
+    .option('--create', 'store nothing if any of them exists already')
     .addHelpText(
       'after',
       examples('pawl secrets import', 'pawl secrets import .env.production -e production'),
     )
-    .action(async (file) => {
+    .action(async (file, { create }) => {
       const session = new Session(program.opts());
-      const input = { environment: session.environment, text: await readText(file) };
+      const input = { environment: session.environment, text: await readText(file), create };
       const result = await session.api.mutate(IMPORT, input);
       const lines = Object.entries({
         Added: result.added,

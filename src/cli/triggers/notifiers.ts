@@ -11,7 +11,7 @@ const NOTIFIER = graphql(`fragment Notifier on Notifier { name origin events for
 const NOTIFIERS = graphql(
   `query Notifiers($environment: String, $first: Int, $after: String) {
     notifiers(environment: $environment, first: $first, after: $after) {
-      nodes { ...Notifier } pageInfo { hasNextPage endCursor } } }`,
+      nodes { ...Notifier lastNotification { lastError } } pageInfo { hasNextPage endCursor } } }`,
   [NOTIFIER],
 );
 const HISTORY = graphql(`query NotifierHistory($environment: String, $name: String, $first: Int) {
@@ -69,6 +69,7 @@ export function addNotifierCommands(program: Program): void {
     .description('create a notifier, or change the parts of it that you name')
     .argument('<name>')
     .argument('[url]', 'where to POST; - asks for it, or reads it from stdin')
+    .option('--create', 'refuse if there is one of this name already')
     .option('--events <list>', `some of ${EVENTS.join(', ')} (at first: all but run.succeeded)`, eventList)
     .option(
       '--format <name>',
@@ -101,6 +102,7 @@ export function addNotifierCommands(program: Program): void {
           TO: ({ origin }) => origin,
           FORMAT: ({ format }) => format.toLowerCase(),
           EVENTS: eventsOf,
+          FAILING: ({ lastNotification }) => lastNotification?.lastError,
         },
         'There is no notifier yet.',
       );

@@ -26,6 +26,7 @@ export function addScheduleCommands(program: Program): void {
     .command('set')
     .description('create a schedule, or change the parts of it that you name')
     .argument('<name>')
+    .option('--create', 'refuse if there is one of this name already')
     .option('--agent <name>', 'the agent to run')
     .option('--workflow <name>', 'or the workflow to run')
     .option('--cron <line>', 'minute, hour, day, month and weekday')

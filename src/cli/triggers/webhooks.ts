@@ -5,7 +5,7 @@ import { Session, type Program } from '../session.js';
 import { addCommonTriggerCommands, lastFiringOf, targetOf, TRIGGER } from './triggers.js';
 
 const WEBHOOK = graphql(
-  `fragment Webhook on Webhook { ...Trigger signature mapping when deliveryId session signal runId }`,
+  `fragment Webhook on Webhook { ...Trigger signature mapping when deliveryId session signal runId lacksSecret }`,
   [TRIGGER],
 );
 const WEBHOOKS = graphql(
@@ -27,6 +27,7 @@ export function addWebhookCommands(program: Program): void {
     .command('set')
     .description('create a webhook, or change the parts of it that you name; "none" clears a part')
     .argument('<name>')
+    .option('--create', 'refuse if there is one of this name already')
     .option('--agent <name>', 'the agent to run')
     .option('--workflow <name>', 'or the workflow to run')
     .option(
@@ -45,6 +46,7 @@ export function addWebhookCommands(program: Program): void {
     )
     .option('--run-id <reference>', 'where the id of the run to signal is, such as ${body.run}')
     .option('--rotate-url', 'make a new URL, and end the old one')
+    .option('--rotate-secret', 'make a new signing secret, and end the old one')
     .addHelpText(
       'after',
       examples(
@@ -73,9 +75,7 @@ export function addWebhookCommands(program: Program): void {
         `${name} ${webhook.signal ? `sends the signal ${webhook.signal} to runs of` : 'runs'} ${targetOf(webhook)}.`,
         url && `URL (shown once): ${url}`,
         secret && `Signing secret (shown once): ${secret}`,
-        !ownSecret &&
-          (signature === 'SLACK' || signature === 'STRIPE') &&
-          `It needs the sender's signing secret: pawl webhooks set ${name} --own-secret`,
+        webhook.lacksSecret && `It needs the sender's signing secret: pawl webhooks set ${name} --own-secret`,
       ];
       session.answer({ ...webhook, url, secret }, lines.filter(Boolean).join('\n'));
     });
@@ -93,7 +93,8 @@ export function addWebhookCommands(program: Program): void {
           RUNS: targetOf,
           SIGNAL: ({ signal }) => signal,
           SIGNATURE: ({ signature }) => signature?.toLowerCase(),
-          STATUS: ({ paused }) => (paused ? 'paused' : 'active'),
+          STATUS: ({ paused, lacksSecret }) =>
+            paused ? 'paused' : lacksSecret ? 'needs its secret' : 'active',
           LAST: lastFiringOf,
         },
         'There is no webhook yet.',

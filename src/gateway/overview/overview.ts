@@ -2,12 +2,15 @@ import { readPage, type Page, type PageRequest } from '../../platform/database/i
 import {
   callName,
   isModelLoop,
+  modelOf,
   modelsOf,
   operationNames,
   parseGrant,
   policyOf,
+  type AgentSpec,
   type Hydrated,
 } from '../../projects/index.js';
+import { coversCall, coversModel } from '../../runs/index.js';
 import { stepAuthority, type Authority } from '../policy/authority.js';
 import { evaluateName } from '../policy/evaluate.js';
 import { HolderKind, type GrantedCall, type Holder } from './overview.graphql.js';
@@ -15,7 +18,11 @@ import { HolderKind, type GrantedCall, type Holder } from './overview.graphql.js
 type Key = `${'agent' | 'workflow'}:${string}`;
 
 /** Who may call what: the agents by name, and then the workflows. Each verdict is the evaluator's own. */
-export async function listHolders(snapshot: Hydrated, page: PageRequest): Promise<Page<Holder>> {
+export async function listHolders(
+  snapshot: Hydrated,
+  revoked: string[],
+  page: PageRequest,
+): Promise<Page<Holder>> {
   const { agents, workflows } = snapshot.graph;
   const keys = [
     ...Object.keys(agents).map((name): Key => `agent:${name}`),
@@ -26,10 +33,10 @@ export async function listHolders(snapshot: Hydrated, page: PageRequest): Promis
     { of: (key) => key, accepts: (cursor) => /^(agent|workflow):/.test(cursor) },
     async (after, limit) => keys.filter((key) => key > (after ?? '')).slice(0, limit),
   );
-  return { nodes: nodes.flatMap((key) => holderOf(snapshot, key) ?? []), pageInfo };
+  return { nodes: nodes.flatMap((key) => holderOf(snapshot, revoked, key) ?? []), pageInfo };
 }
 
-function holderOf(snapshot: Hydrated, key: Key): Holder | undefined {
+function holderOf(snapshot: Hydrated, revoked: string[], key: Key): Holder | undefined {
   const { graph } = snapshot;
   const [kind, name = ''] = key.split(':');
   const [agent, workflow] = [graph.agents[name], graph.workflows[name]];
@@ -40,9 +47,9 @@ function holderOf(snapshot: Hydrated, key: Key): Holder | undefined {
       kind: isModelLoop(agent) ? HolderKind.MODEL_LOOP : HolderKind.HOSTED_AGENT,
       name,
       description: agent.description,
-      models: modelsOf(agent),
+      ...reachOf(snapshot, revoked, [agent]),
       policy: agent.policy,
-      calls: callsOf(snapshot, {
+      calls: callsOf(snapshot, revoked, {
         snapshot,
         holder: `Agent "${name}"`,
         agent,
@@ -60,21 +67,55 @@ function holderOf(snapshot: Hydrated, key: Key): Holder | undefined {
     kind: HolderKind.WORKFLOW,
     name,
     description: workflow.description,
-    models: [...new Set(steps.flatMap(({ authority: { agent } }) => (agent ? modelsOf(agent) : [])))],
+    ...reachOf(
+      snapshot,
+      revoked,
+      steps.flatMap(({ authority }) => authority.agent ?? []),
+    ),
     policy: workflow.policy,
     calls: steps.flatMap(({ id, authority }) =>
-      callsOf(snapshot, authority).map((call) => ({ ...call, step: id })),
+      callsOf(snapshot, revoked, authority).map((call) => ({ ...call, step: id })),
     ),
   };
 }
 
-function callsOf(snapshot: Hydrated, authority: Authority): GrantedCall[] {
+/** What these agents may use, besides tools. */
+function reachOf(
+  { graph }: Hydrated,
+  revoked: string[],
+  specs: AgentSpec[],
+): Pick<Holder, 'models' | 'revokedModels' | 'vendorTools' | 'agents'> {
+  const all = (of: (spec: AgentSpec) => string[] | undefined): string[] => [
+    ...new Set(specs.flatMap((spec) => of(spec) ?? [])),
+  ];
+  const models = all(modelsOf);
+  return {
+    models,
+    revokedModels: models.filter((name) =>
+      revoked.some((target) => coversModel(target, name, modelOf(graph, name)?.id ?? name)),
+    ),
+    vendorTools: all(({ vendorTools }) => vendorTools),
+    agents: all(({ agents }) => agents),
+  };
+}
+
+function callsOf(snapshot: Hydrated, revoked: string[], authority: Authority): GrantedCall[] {
   const samples = new Map(authority.grants.flatMap((grant) => samplesOf(snapshot, authority, grant)));
+  const shown = [...samples.keys()];
+  const covers = (target: string, uses: string): boolean => {
+    const { tool, operation = '*' } = parseGrant(uses);
+    return coversCall(target, { tool, operation }, snapshot.graph.tools[tool]);
+  };
   return [...samples].map(([uses, sample]) => {
+    const isRevoked = revoked.some((target) => covers(target, uses));
+    // A `*` stands for what is not listed before it, so a part belongs to the first name that covers it.
+    const isPart = (target: string): boolean =>
+      target.startsWith('tool.') && shown.find((each) => covers(each, target)) === uses;
+    const call = { uses, revoked: isRevoked, revokedParts: isRevoked ? [] : revoked.filter(isPart) };
     const verdict = evaluateName(authority, sample, []);
     if (verdict.kind === 'denial')
-      return { uses, effects: [], needsApproval: false, denial: verdict.message };
-    return { uses, effects: verdict.operation.effects, needsApproval: verdict.gate !== null };
+      return { ...call, effects: [], needsApproval: false, denial: verdict.message };
+    return { ...call, effects: verdict.operation.effects, needsApproval: verdict.gate !== null };
   });
 }
 

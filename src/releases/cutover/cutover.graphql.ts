@@ -1,7 +1,7 @@
 import { Field, InputType, ObjectType } from '@nestjs/graphql';
 import { FlagType } from '../../flags/index.js';
 import { PackageSpecs } from '../../packages/index.js';
-import { doc, maybe, orElse, Payload } from '../../platform/index.js';
+import { doc, JsonScalar, maybe, orElse, Payload } from '../../platform/index.js';
 
 @InputType(doc("A flag's new value."))
 export class FlagSetInput {
@@ -17,7 +17,13 @@ export class FlagPayload extends Payload {
 }
 
 @InputType(doc('The allowed packages that every single-file run gets. An empty list gives none.'))
-export class SingleFilePackagesSetInput extends PackageSpecs {}
+export class SingleFilePackagesSetInput extends PackageSpecs {
+  @Field(
+    () => JsonScalar,
+    maybe('`{ specs }`, as you last read them. Refuses with EDIT_CONFLICT if they differ.'),
+  )
+  expected?: unknown;
+}
 
 @ObjectType(doc('The result of a change to the single-file packages.'))
 export class SingleFilePackagesPayload extends Payload {

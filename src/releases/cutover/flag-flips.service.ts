@@ -56,10 +56,12 @@ export class FlagFlipsService {
     const stranded = await this.bindings.strandedWithoutVersions();
     if (stranded.length === 0) return;
     const others = stranded.length > NAMED_AGENTS ? ` and ${stranded.length - NAMED_AGENTS} more` : '';
+    const advice = (await this.flags.isEnabled(VERSIONED_DISPATCH))
+      ? 'If you force it off, their runs are refused.'
+      : 'Their runs are refused. Turn it on, or save each of them as a single file.';
     throw new DomainError(
       'AGENTS_STRANDED',
-      `These agents need more than one file, and cannot run with the flag off: ${stranded.slice(0, NAMED_AGENTS).join(', ')}${others}. ` +
-        'Keep it on, or use force.',
+      `These agents need more than one file, and cannot run with the flag off: ${stranded.slice(0, NAMED_AGENTS).join(', ')}${others}. ${advice}`,
       { field: 'force' },
     );
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { authorize, authorizeAdmin, recordChange, type Caller } from '../../access/index.js';
 import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.js';
 import { Database } from '../../platform/database/index.js';
-import { assertValid, type Fault } from '../../platform/index.js';
+import { assertAsExpected, assertValid, type Fault } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { findSingleFilePackages, SEES_CODE, setSingleFilePackages } from '../../versions/index.js';
 import { SingleFilePackagesSetInput } from './cutover.graphql.js';
@@ -40,6 +40,8 @@ export class SingleFilePackagesService {
     const files = this.packages.requirementsFor(runtime, specs);
     const lock = await this.locks.lock(runtime, files, SILENT_JOB);
     await this.database.transaction(async (tx) => {
+      const before = await findSingleFilePackages(tx, runtime);
+      assertAsExpected('list of packages', input, { specs: before?.specs ?? [] });
       await setSingleFilePackages(tx, input, files, lock);
       await recordChange(tx, caller, {
         environment: null,

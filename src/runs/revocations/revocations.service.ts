@@ -21,6 +21,8 @@ import { hintFor, matchesSomething, TARGET } from './targets.js';
 const MALFORMED =
   "target must be a tool's name, tool.<name>.<operation>, or a model as <provider>/<id>. A * can only be the last part of an operation, as in tool.shop.get.*.";
 
+const IN_FORCE = { liftedAt: Raw((liftedAt) => `${liftedAt} = 'infinity'`) };
+
 @Injectable()
 export class RevocationsService {
   constructor(
@@ -32,14 +34,18 @@ export class RevocationsService {
   /** Those in force, newest first. */
   async list(caller: Caller, request: EnvironmentPageArgs = {}): Promise<Page<Revocation>> {
     const environment = authorize(caller, Scope.READ, request.environment);
-    const inForce = { environment, liftedAt: Raw((liftedAt) => `${liftedAt} = 'infinity'`) };
     return readPage(request, { of: ({ id }) => id, accepts: isUuid }, (after, take) =>
       this.revocations.find({
-        where: { ...inForce, ...(after && { id: LessThan(after) }) },
+        where: { environment, ...IN_FORCE, ...(after && { id: LessThan(after) }) },
         order: { id: 'DESC' },
         take,
       }),
     );
+  }
+
+  /** For an environment whose authority the caller has already been allowed to see. */
+  async targetsInForce(environment: string): Promise<string[]> {
+    return (await this.revocations.findBy({ environment, ...IN_FORCE })).map(({ target }) => target);
   }
 
   async revoke(caller: Caller, input: ToolRevokeInput): Promise<Revocation> {

@@ -17,3 +17,9 @@ export const SETTLE_ATTEMPT = statement(
    where id = :id and attempts = :attempts returning ${SENDING}`,
   SENDING,
 );
+
+export const LAST_ATTEMPTED = statement(
+  `select last.* from unnest(:ids::uuid[]) as wanted, lateral (
+     select * from pawl.notifications where notifier_id = wanted and attempts > 0 order by id desc limit 1) as last`,
+  columnsOf(Notification),
+);

@@ -9,7 +9,13 @@ export enum NotificationEvent {
   DEPLOY_FAILED = 'DEPLOY_FAILED',
   DEPLOY_WITHDRAWN = 'DEPLOY_WITHDRAWN',
   SCHEDULE_FAILED = 'SCHEDULE_FAILED',
+  NOTIFIER_TEST = 'NOTIFIER_TEST',
 }
+
+/** Those that a notifier chooses among. */
+export const EVENTS = Object.values(NotificationEvent).filter(
+  (event) => event !== NotificationEvent.NOTIFIER_TEST,
+);
 
 export enum NotifierFormat {
   STANDARD = 'STANDARD',

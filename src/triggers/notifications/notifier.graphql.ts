@@ -1,13 +1,13 @@
 import { Field, ID, InputType, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
-import { ArrayNotEmpty, IsEnum, IsOptional } from 'class-validator';
+import { ArrayNotEmpty, IsEnum, IsIn, IsOptional } from 'class-validator';
 import { connectionOf, doc, maybe, orElse, Payload } from '../../platform/index.js';
-import { Named } from '../trigger.graphql.js';
+import { Named, NamedChange, NamedSave } from '../trigger.graphql.js';
 import { NotificationStatus } from './notification.entity.js';
-import { NotificationEvent, NotifierFormat } from './notifier.entity.js';
+import { EVENTS, NotificationEvent, NotifierFormat } from './notifier.entity.js';
 
 registerEnumType(NotificationEvent, {
   name: 'NotificationEvent',
-  description: 'What a notifier can be told of.',
+  description: 'What a notifier can be told of. NOTIFIER_TEST appears only in its history.',
 });
 registerEnumType(NotifierFormat, {
   name: 'NotifierFormat',
@@ -45,12 +45,12 @@ export class NotificationType {
 export const NotificationConnection = connectionOf(NotificationType, 'Notification');
 
 @InputType(doc('A notifier to create or change. What is left out stays as it is.'))
-export class NotifierSetInput extends Named {
+export class NotifierSetInput extends NamedSave {
   @Field(() => String, maybe('Where to POST. A new notifier needs it.')) url?: string | null;
   @Field(() => [NotificationEvent], maybe('What it is told of. At first, everything but RUN_SUCCEEDED.'))
   @IsOptional()
   @ArrayNotEmpty()
-  @IsEnum(NotificationEvent, { each: true })
+  @IsIn(EVENTS, { each: true })
   events?: NotificationEvent[] | null;
 
   @Field(
@@ -70,7 +70,7 @@ export class NotifierSetInput extends Named {
 export class NotifierTestInput extends Named {}
 
 @InputType(doc('A notifier to delete.'))
-export class NotifierDeleteInput extends Named {}
+export class NotifierDeleteInput extends NamedChange {}
 
 @ObjectType(doc('The result of a change to a notifier.'))
 export class NotifierPayload extends Payload {

@@ -14,3 +14,8 @@ export const SAVE_NOTIFIER = statement(
    returning *`,
   columnsOf(Notifier),
 );
+
+/** There may be no row to lock yet. */
+export const LOCK_NOTIFIER = statement(
+  `select pg_advisory_xact_lock(hashtextextended('notifier/' || :environment || '/' || :name, 0))`,
+);

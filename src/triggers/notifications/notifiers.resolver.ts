@@ -1,13 +1,14 @@
 import { Args, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { CurrentCaller, type Caller } from '../../access/index.js';
 import type { Page } from '../../platform/database/index.js';
-import { doc, PageArgs, toPayload } from '../../platform/index.js';
+import { doc, maybe, PageArgs, toPayload } from '../../platform/index.js';
 import { Sponsors } from '../sponsors.js';
 import { NamedPageArgs } from '../trigger.graphql.js';
 import type { Notification } from './notification.entity.js';
 import type { Notifier } from './notifier.entity.js';
 import {
   NotificationConnection,
+  NotificationType,
   NotifierConnection,
   NotifierDeleteInput,
   NotifierPayload,
@@ -65,6 +66,14 @@ export class NotifiersResolver {
   )
   paused(@Parent() notifier: Notifier): Promise<boolean> {
     return this.sponsors.anyRevoked(notifier);
+  }
+
+  @ResolveField(
+    () => NotificationType,
+    maybe('The newest that has been tried. With a `lastError`, the notifier is failing.'),
+  )
+  lastNotification(@Parent() { id }: Notifier): Promise<Notification | null> {
+    return this.service.loadLastAttempted(id);
   }
 
   @ResolveField(() => NotificationConnection, doc('Newest first. Needs READ.'))

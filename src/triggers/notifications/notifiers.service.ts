@@ -10,6 +10,7 @@ import {
   type Caller,
 } from '../../access/index.js';
 import {
+  batchBy,
   Database,
   InjectRepository,
   Signals,
@@ -17,16 +18,17 @@ import {
   type PageRequest,
   type Sql,
 } from '../../platform/database/index.js';
-import { assertValid, DomainError } from '../../platform/index.js';
+import { assertAsExpected, assertValid, DomainError } from '../../platform/index.js';
 import { readHistory } from '../history.js';
 import { listByName, type ListRequest } from '../named-rows.js';
 import { generateSecret } from '../signing-secret.js';
 import { sponsorOf } from '../sponsors.js';
-import type { Named } from '../trigger.graphql.js';
-import { Courier } from './courier.js';
+import type { Named, NamedChange, NamedSave } from '../trigger.graphql.js';
 import { formatFor } from './formats.js';
 import { Notification } from './notification.entity.js';
+import { LAST_ATTEMPTED } from './notification.store.js';
 import {
+  EVENTS,
   NotificationEvent,
   Notifier,
   NotifierFormat,
@@ -34,22 +36,27 @@ import {
   secretNamesOf,
 } from './notifier.entity.js';
 import { NotifierSetInput } from './notifier.graphql.js';
-import { SAVE_NOTIFIER } from './notifier.store.js';
+import { LOCK_NOTIFIER, SAVE_NOTIFIER } from './notifier.store.js';
+import { Outbox } from './outbox.js';
 
 const MAX_URL_LENGTH = 2000;
 /** A message for every run that goes well would bury the rest. */
-const USUAL_EVENTS = Object.values(NotificationEvent).filter(
-  (event) => event !== NotificationEvent.RUN_SUCCEEDED,
-);
+const USUAL_EVENTS = EVENTS.filter((event) => event !== NotificationEvent.RUN_SUCCEEDED);
 
 @Injectable()
 export class NotifiersService {
+  /** By the id of a notifier that the caller has already been allowed to see. */
+  readonly loadLastAttempted = batchBy<Notification>(
+    ({ notifierId }) => notifierId,
+    (ids) => this.database.rows(LAST_ATTEMPTED, { ids }),
+  );
+
   constructor(
     private readonly database: Database,
     @InjectRepository(Notifier) private readonly notifiers: Repository<Notifier>,
     @InjectRepository(Notification) private readonly notifications: Repository<Notification>,
     private readonly secrets: SecretsService,
-    private readonly courier: Courier,
+    private readonly outbox: Outbox,
     private readonly signals: Signals,
   ) {}
 
@@ -77,6 +84,7 @@ export class NotifiersService {
     const id = uuid();
     return this.database.transaction(async (tx) => {
       await assertEnvironmentExists(tx, environment);
+      await lockAsExpected(tx, environment, input);
       const notifier = await tx.one(SAVE_NOTIFIER, {
         id,
         environment,
@@ -104,23 +112,14 @@ export class NotifiersService {
   /** Sends one message at once, and throws why it was not taken. */
   async test(caller: Caller, ref: Named): Promise<Notifier> {
     const notifier = await this.get(caller, ref);
-    const text = `Pawl will send events of the environment ${notifier.environment} here.`;
-    await this.courier.send(
-      notifier,
-      uuid(),
-      this.courier.write('notifier.test', {
-        environment: notifier.environment,
-        text,
-        page: 'triggers',
-        data: {},
-      }),
-    );
+    await this.outbox.test(notifier);
     return notifier;
   }
 
-  async delete(caller: Caller, ref: Named): Promise<Notifier> {
+  async delete(caller: Caller, ref: NamedChange): Promise<Notifier> {
     const notifier = await this.get(caller, ref);
     return this.database.transaction(async (tx) => {
+      await lockAsExpected(tx, notifier.environment, ref);
       await tx.repository(Notifier).delete({ id: notifier.id });
       for (const name of Object.values(secretNamesOf(notifier)))
         await this.secrets.remove(tx, notifier.environment, name);
@@ -136,6 +135,19 @@ export class NotifiersService {
     if (notifier) return notifier;
     throw new DomainError('NOTIFIER_NOT_FOUND', `There is no notifier "${name}".`, { field: 'name' });
   }
+}
+
+async function lockAsExpected(tx: Sql, environment: string, change: NamedSave): Promise<void> {
+  const { name } = change;
+  await tx.execute(LOCK_NOTIFIER, { environment, name });
+  const found = await tx.repository(Notifier).findOneBy({ environment, name });
+  const settings = found && {
+    id: found.id,
+    origin: found.origin,
+    events: found.events,
+    format: found.format,
+  };
+  assertAsExpected(`notifier "${name}"`, change, settings);
 }
 
 function readUrl(text: string): URL {

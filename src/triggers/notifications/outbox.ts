@@ -9,7 +9,7 @@ import { TriggerSettings } from '../triggers.settings.js';
 import { Courier, type News } from './courier.js';
 import { Notification, NotificationStatus } from './notification.entity.js';
 import { POST_NOTIFICATION, SETTLE_ATTEMPT } from './notification.store.js';
-import { Notifier, type NotificationEvent } from './notifier.entity.js';
+import { NotificationEvent, Notifier } from './notifier.entity.js';
 
 /** `subject` is the id of what it is about. */
 export type Report = News & { event: NotificationEvent; subject: string };
@@ -53,6 +53,32 @@ export class Outbox implements OnModuleInit {
         if (sending) await this.queue.publish(tx, NotificationDue, sending);
       });
     }
+  }
+
+  /** Sends a test message at once, and only once. It goes into the history, and what went wrong is thrown. */
+  async test(notifier: Notifier): Promise<void> {
+    const { environment } = notifier;
+    const id = uuid();
+    const text = `Pawl will send events of the environment ${environment} here.`;
+    const body = this.courier.write('notifier.test', { environment, text, page: 'triggers', data: {} });
+    const record = (status: NotificationStatus, error: string | null): Promise<void> =>
+      this.database.transaction(async (tx) => {
+        const news = { event: NotificationEvent.NOTIFIER_TEST, subject: id, body };
+        await tx.row(POST_NOTIFICATION, {
+          ...news,
+          id,
+          notifier,
+          oldestId: idOfDaysAgo(this.settings.historyDays),
+        });
+        await tx.row(SETTLE_ATTEMPT, { id, attempts: 0, status, error });
+      });
+    try {
+      await this.courier.send(notifier, id, body);
+    } catch (error) {
+      if (error instanceof DomainError) await record(NotificationStatus.FAILED, error.message);
+      throw error;
+    }
+    await record(NotificationStatus.DELIVERED, null);
   }
 
   private async attempt({ id, attempts }: Sending, stopping: AbortSignal): Promise<void> {

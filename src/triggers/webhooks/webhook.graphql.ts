@@ -60,6 +60,9 @@ export class WebhookSetInput extends TriggerInput {
 
   @Field(() => Boolean, orElse(false, 'Makes a new URL. The old one stops working.'))
   rotateUrl?: boolean | null;
+
+  @Field(() => Boolean, orElse(false, 'Makes a new signing secret. The old one stops working.'))
+  rotateSecret?: boolean | null;
 }
 
 @ObjectType(doc('The result of setting a webhook.'))

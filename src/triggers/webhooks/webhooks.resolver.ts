@@ -29,6 +29,14 @@ export class WebhooksResolver {
     return config.signature;
   }
 
+  @ResolveField(
+    () => Boolean,
+    doc("True while it waits for Slack's or Stripe's secret, and refuses every delivery."),
+  )
+  lacksSecret(@Parent() webhook: Webhook): Promise<boolean> {
+    return this.service.lacksSecret(webhook);
+  }
+
   @ResolveField(() => JsonScalar, maybe('What picks the params. Null when they are the body.'))
   mapping(@Parent() { config }: Webhook): object | null {
     return config.mapping;

@@ -36,6 +36,13 @@ export class WebhooksService {
     return this.triggers.list(caller, 'webhook', request);
   }
 
+  /** For a webhook that the caller has already been allowed to see. */
+  async lacksSecret(webhook: Webhook): Promise<boolean> {
+    const { signature } = webhook.config;
+    if (!signature || !isSendersSecret(signature)) return false;
+    return (await this.secrets.missing(webhook.environment, [secretNameOf(webhook)])).length > 0;
+  }
+
   set(caller: Caller, input: WebhookSetInput): Promise<SavedWebhook> {
     return this.triggers.edit(caller, 'webhook', input, (draft) => this.save(caller, draft, input));
   }
@@ -53,11 +60,17 @@ export class WebhooksService {
         field: 'signature',
       });
     if (given !== null && signature) checkSecret(signature, given);
+    const canMake = given === null && signature !== null && !isSendersSecret(signature);
+    if (input.rotateSecret && !canMake)
+      throw new DomainError(
+        'INVALID_INPUT',
+        'Pawl makes a secret only for a GitHub or a standard signature, and only if none is given.',
+        { field: 'rotateSecret' },
+      );
     await this.dispatches.check(caller, draft.base);
 
     const isNewScheme = signature !== old.signature;
-    const made =
-      given === null && signature && isNewScheme && !isSendersSecret(signature) ? generateSecret() : null;
+    const made = canMake && (isNewScheme || input.rotateSecret) ? generateSecret() : null;
     const token = !draft.earlier || input.rotateUrl ? randomBytes(32).toString('base64url') : null;
     return this.database.transaction(async (tx) => {
       const webhook = await this.triggers.save(tx, caller, draft, {
