@@ -29,6 +29,7 @@ import limitedKeys from './90-limited-keys.js';
 import chatNotifiers from './91-chat-notifiers.js';
 import rehearsals from './95-rehearsals.js';
 import alarms from './97-alarms.js';
+import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
 
 export const MIGRATIONS = [
@@ -64,5 +65,6 @@ export const MIGRATIONS = [
   chatNotifiers,
   rehearsals,
   alarms,
+  versionOrigins,
   receipts,
 ];

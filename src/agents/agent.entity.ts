@@ -54,13 +54,15 @@ export const AS_AGENT_SUMMARY: Record<keyof AgentSummary, true> = {
   archivedAt: true,
 };
 
-export const archivedError = ({ name }: Agent): DomainError =>
-  new DomainError('AGENT_ARCHIVED', `"${name}" is archived. Bring it back first: pawl restore ${name}`, {
-    field: 'agent',
-  });
-
-export function assertNotArchived(agent: Agent): void {
-  if (agent.archivedAt) throw archivedError(agent);
+export function assertNotArchived({ name, archivedAt }: Agent): void {
+  if (!archivedAt) return;
+  throw new DomainError(
+    'AGENT_ARCHIVED',
+    `"${name}" is archived. Bring it back first: pawl restore ${name}`,
+    {
+      field: 'agent',
+    },
+  );
 }
 
 /** How the change log names an agent. */

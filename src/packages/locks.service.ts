@@ -93,7 +93,7 @@ export class LocksService {
     throwFaults(
       (await this.revokedIn(runtime, lock)).map(({ name, version }) => ({
         code: 'REVOKED',
-        message: `${name} ${version} has been revoked. Change the requirement, or deploy with --upgrade to resolve again.`,
+        message: `${name} ${version} has been revoked. Change the requirement, or deploy with the newest allowed packages (--upgrade, on the command line).`,
         field: name,
         file: REQUIREMENTS_FILE[runtime],
       })),

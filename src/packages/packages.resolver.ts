@@ -1,6 +1,6 @@
 import { EventEmitter, on } from 'node:events';
 import { Args, Mutation, Query, Resolver, Subscription } from '@nestjs/graphql';
-import { authorizeAdmin, CurrentCaller, type Caller } from '../access/index.js';
+import { authorizeAdmin, CurrentCaller, Disconnected, type Caller } from '../access/index.js';
 import type { Page } from '../platform/database/index.js';
 import { abortable, doc, toPayload, yielded } from '../platform/index.js';
 import {
@@ -31,13 +31,17 @@ export class PackagesResolver {
   packageAllow(
     @CurrentCaller() caller: Caller,
     @Args('input') input: PackageAllowInput,
+    @Disconnected() signal?: AbortSignal,
   ): Promise<PackagePayload> {
     const warnings: string[] = [];
     const report = {
       progress: (line: string) => void this.progress.emit(`allow:${input.progressId}`, line),
       warn: (message: string) => void warnings.push(message),
     };
-    return toPayload(async () => ({ packages: await this.service.allow(caller, input, report), warnings }));
+    return toPayload(async () => ({
+      packages: await this.service.allow(caller, input, report, signal),
+      warnings,
+    }));
   }
 
   @Subscription(

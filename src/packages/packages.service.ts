@@ -43,6 +43,7 @@ export class PackagesService {
     caller: Caller,
     input: PackageAllowInput,
     report: Pick<DownloadJob, 'progress' | 'warn'> = QUIET_DOWNLOAD,
+    signal?: AbortSignal,
   ): Promise<Package[]> {
     authorizeAdmin(caller);
     assertValid(PackageAllowInput, input);
@@ -69,6 +70,8 @@ export class PackagesService {
         subject: `packages:${runtime}`,
         detail: { specs: specs ?? requirements.map(({ spec }) => spec) },
       });
+      // Whoever has given up the request does not want the packages.
+      signal?.throwIfAborted();
       return allowed;
     });
   }

@@ -40,15 +40,20 @@ export class PromotionsService {
     }
     const source = await this.sourceOf(reader, input);
     if (!(await this.flags.isEnabled(VERSIONED_DISPATCH))) throw versioningDisabled();
-    await this.revoked.assertNone(source, 'Deploy it there with --upgrade first.');
+    const revoked = await this.revoked.describe(source);
+    if (revoked) {
+      const message = `${revoked} Deploy it in "${input.from}" with the newest allowed packages first.`;
+      throw new DomainError('REVOKED', message, { field: 'from' });
+    }
     const intent = { ...intentOf(input), copyOf: source.id };
     const agent = await this.targetOf(caller, environment, source);
     const origin = `From ${source.environment} v${source.number}`;
     const remark = input.reason ?? source.note;
     const note = remark ? `${origin}: ${remark}` : origin;
+    const { expectedVersion, idempotencyKey } = input;
     const version =
       (await this.earlierCopy(agent, source)) ??
-      (await this.saves.saveCopy({ caller, agent, intent, note }, source));
+      (await this.saves.saveCopy({ caller, agent, intent, note, expectedVersion, idempotencyKey }, source));
     return this.releases.outcomeOf(
       caller,
       agent,

@@ -1,6 +1,6 @@
 import { applyDecorators } from '@nestjs/common';
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
-import { IsInt, IsOptional, Matches, MaxLength, Min } from 'class-validator';
+import { IsInt, IsOptional, Length, Matches, MaxLength, Min } from 'class-validator';
 import { AgentRef, AgentType } from '../agents/index.js';
 import { doc, FileInput, maybe, NAME, NAME_RULE, orElse, Payload } from '../platform/index.js';
 import { VersionType } from '../versions/index.js';
@@ -14,21 +14,40 @@ const Remark = (description: string): PropertyDecorator =>
     Matches(/^[^\0\p{Surrogate}]*$/u, { message: '$property must not hold a NUL or half a surrogate pair.' }),
   );
 
+const ExpectedVersion = (): PropertyDecorator =>
+  applyDecorators(
+    Field(
+      () => Int,
+      maybe(
+        "The agent's headVersion as you saw it, or 0 for none. VERSION_CONFLICT if there is a newer one, or it has been undone.",
+      ),
+    ),
+    IsOptional(),
+    IsInt(),
+    Min(0),
+  );
+
+const IdempotencyKey = (): PropertyDecorator =>
+  applyDecorators(
+    Field(() => String, maybe('A repeat with the same key gets the first version, and saves none.')),
+    IsOptional(),
+    Length(1, 1000),
+  );
+
 @InputType({ isAbstract: true })
 class SaveInput extends AgentRef {
   @Remark('A few words on what changed.') note?: string | null;
+  @ExpectedVersion() expectedVersion?: number | null;
 
   @Field(
-    () => Int,
+    () => String,
     maybe(
-      'The version that this edit began from, or 0 for none. VERSION_CONFLICT if it would overwrite a newer one.',
+      'The single file that this edit began from, or an empty text for none. VERSION_CONFLICT if it has changed.',
     ),
   )
-  @IsOptional()
-  @IsInt()
-  @Min(0)
-  expectedVersion?: number | null;
+  expectedCode?: string | null;
 
+  @IdempotencyKey() idempotencyKey?: string | null;
   @Field(() => Boolean, orElse(true, 'False skips the rehearsal on recent runs.')) rehearse?: boolean | null;
 }
 
@@ -78,6 +97,7 @@ export class ServeInput extends DecisionInput {
 export class AgentRollbackInput extends ServeInput {
   @Field(() => Int, maybe('Its number. Without it, the older version that served last.')) versionNumber?:
     number | null;
+  @ExpectedVersion() expectedVersion?: number | null;
 }
 
 @InputType(doc('The READY or CANARY version to serve.'))
@@ -102,13 +122,20 @@ export class AgentPromoteFromInput extends DecisionInput {
   @Field(() => Boolean, orElse(true, 'False skips the rehearsal on recent runs.')) rehearse?: boolean | null;
   @Field(() => CanaryInput, maybe('Starts a canary of it, in place of activating it.'))
   canary?: CanaryInput | null;
+  @ExpectedVersion() expectedVersion?: number | null;
+  @IdempotencyKey() idempotencyKey?: string | null;
 }
 
 @InputType(doc('The agent whose canary to withdraw.'))
-export class CanaryWithdrawInput extends DecisionInput {}
+export class CanaryWithdrawInput extends DecisionInput {
+  @Field(() => Int, maybe("The candidate's number. With it, no other canary is withdrawn.")) versionNumber?:
+    number | null;
+}
 
 @InputType(doc('The agent to archive.'))
-export class AgentArchiveInput extends DecisionInput {}
+export class AgentArchiveInput extends DecisionInput {
+  @ExpectedVersion() expectedVersion?: number | null;
+}
 
 @InputType(doc('The archived agent to bring back.'))
 export class AgentRestoreInput extends DecisionInput {}
@@ -124,7 +151,12 @@ export class DeployPayload extends Payload {
   @Field(() => VersionType, maybe('The version, also when it failed. Null after a legacy save.'))
   version?: VersionType | null;
   @Field(() => Boolean, doc('Whether the version went live.')) activated!: boolean;
-  @Field(() => [String], doc('What a rollback has not undone, such as the state that later versions wrote.'))
+  @Field(
+    () => [String],
+    doc(
+      'What a rollback has ended, and what it has not undone, such as the state that later versions wrote.',
+    ),
+  )
   warnings!: string[];
 }
 

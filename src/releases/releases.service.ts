@@ -26,13 +26,16 @@ import { planOf } from './canaries/canary.graphql.js';
 import { CanaryJudge } from './canaries/judge.js';
 import { SingleFilePackagesService } from './cutover/single-file-packages.service.js';
 import {
+  AgentArchiveInput,
   AgentDeployInput,
+  AgentRollbackInput,
   AgentSaveInput,
   DecisionInput,
   type AgentPromoteInput,
-  type AgentRollbackInput,
   type BuildCancelInput,
+  type CanaryWithdrawInput,
 } from './release.graphql.js';
+import { describeEnded } from './ended-versions.js';
 import { RevokedPackages } from './revoked-packages.js';
 
 export interface Deployment {
@@ -41,7 +44,7 @@ export interface Deployment {
   version: Version | null;
   /** Whether this made the version go live. A newer one may have been first. */
   activated: boolean;
-  /** What a rollback has not undone. */
+  /** What a rollback has ended, and what it has not undone. */
   warnings?: string[];
 }
 
@@ -67,15 +70,16 @@ export class ReleasesService {
   async save(caller: Caller, input: AgentSaveInput, signal?: AbortSignal): Promise<Deployment> {
     const agent = await this.agents.get(caller, input, Scope.DEPLOY);
     assertValid(AgentSaveInput, input);
-    const { code, note, expectedVersion } = input;
+    const { code, note, expectedVersion, expectedCode, idempotencyKey } = input;
     if (!(await this.flags.isEnabled(VERSIONED_DISPATCH))) {
       if (typeof expectedVersion === 'number') throw versioningDisabled('expectedVersion');
       const faults = await this.singleFilePackages.findRevoked(agent.runtime);
       if (faults.length > 0) throw new RedeployError({ stage: DeployStage.REQUIREMENTS, faults });
-      return { agent: await this.saves.saveSingleFile(caller, agent, code), version: null, activated: false };
+      const saved = await this.saves.saveSingleFile(caller, agent, code, expectedCode);
+      return { agent: saved, version: null, activated: false };
     }
     const version = await this.saves.saveEntrypoint(
-      { caller, agent, intent: rehearsalIn(input), note, expectedVersion },
+      { caller, agent, intent: rehearsalIn(input), note, expectedVersion, expectedCode, idempotencyKey },
       code,
     );
     return this.outcomeOf(caller, agent, await this.versions.whenBuilt(version, signal));
@@ -84,10 +88,10 @@ export class ReleasesService {
   async deploy(caller: Caller, input: AgentDeployInput, signal?: AbortSignal): Promise<Deployment> {
     const agent = await this.versionedAgent(caller, input);
     assertValid(AgentDeployInput, input);
-    const { files, note, expectedVersion } = input;
+    const { files, note, expectedVersion, expectedCode, idempotencyKey } = input;
     const intent = intentOf(input);
     const version = await this.saves.saveFiles(
-      { caller, agent, intent, note, expectedVersion },
+      { caller, agent, intent, note, expectedVersion, expectedCode, idempotencyKey },
       files,
       input.entrypoint,
     );
@@ -98,7 +102,7 @@ export class ReleasesService {
     );
   }
 
-  /** Forward only: for a READY version, or the candidate. */
+  /** Forward only: for a READY version, or the candidate. Asking for what is so already changes nothing. */
   async promote(caller: Caller, input: AgentPromoteInput): Promise<Deployment> {
     const [agent, version] = await this.target(caller, input, 'PROMOTION_REJECTED');
     if (version.failure && version.status === VersionStatus.READY && input.rehearse !== false)
@@ -110,7 +114,12 @@ export class ReleasesService {
         ? await this.endCanary(version, by, 'PROMOTED')
         : await this.activations.promote(version, by, plan);
     const now = await this.versions.getOf(agent, version.number);
-    if (moved) return { agent: { ...agent, ...moved }, version: now, activated: now.activatedAt !== null };
+    const isAsAsked = plan
+      ? now.status === VersionStatus.CANARY &&
+        now.canary?.percent === plan.percent &&
+        now.canary.minRuns === plan.minRuns
+      : now.status === VersionStatus.ACTIVE;
+    if (moved || isAsAsked) return this.outcomeOf(caller, agent, now);
     const advice =
       now.status === VersionStatus.SUPERSEDED ? ' To serve it all the same, roll back to it.' : '';
     throw new DomainError(
@@ -122,36 +131,48 @@ export class ReleasesService {
     );
   }
 
-  /** One step, with no build, unless retention has collected the version's image. */
+  /** One step, with no build, unless retention has collected the version's image. A repeat changes nothing. */
   async rollBack(caller: Caller, input: AgentRollbackInput, signal?: AbortSignal): Promise<Deployment> {
-    const [agent, version] = await this.target(caller, input, 'ROLLBACK_REJECTED');
-    const by = { ...caller, reason: input.reason };
-    let moved: Moved;
-    while (!(moved = await this.activations.rollBack(version, by))) {
-      assertNotArchived((await this.agents.load(agent.id)) ?? agent);
-      await this.images.restore(version, signal);
+    let [agent, version] = await this.target(caller, input, 'ROLLBACK_REJECTED');
+    let ended: string[] = [];
+    while (!restsOn(agent, version)) {
+      const pending = await this.versions.list(caller, agent, { pending: true });
+      const moved = await this.activations.rollBack(
+        agent,
+        version,
+        { ...caller, reason: input.reason },
+        input,
+      );
+      if (moved) {
+        agent = { ...agent, ...moved };
+        ended = describeEnded(pending, version);
+        break;
+      }
+      const { imageRef, legacy } = await this.versions.getById(version.id);
+      if (imageRef === null && !legacy) await this.images.restore(version, signal);
+      agent = await this.versionedAgent(caller, input);
     }
-    return {
-      agent: { ...agent, ...moved },
-      version: await this.versions.getOf(agent, version.number),
-      activated: true,
-      warnings: await this.state.warnOfRollback(version),
-    };
+    version = await this.versions.getById(version.id);
+    const warnings = [...ended, ...(await this.state.warnOfRollback(version))];
+    return { agent, version, activated: true, warnings };
   }
 
-  async withdrawCanary(caller: Caller, input: DecisionInput): Promise<Deployment> {
+  /** A named candidate that has been withdrawn already is no error. */
+  async withdrawCanary(caller: Caller, input: CanaryWithdrawInput): Promise<Deployment> {
     const agent = await this.agents.get(caller, input, Scope.DEPLOY);
     assertValid(DecisionInput, input);
-    const candidate = agent.canaryVersionId && (await this.versions.load(agent.canaryVersionId));
-    const moved =
-      candidate && (await this.endCanary(candidate, { ...caller, reason: input.reason }, 'WITHDRAWN'));
-    if (!moved)
+    const candidate =
+      typeof input.versionNumber === 'number'
+        ? await this.versions.getOf(agent, input.versionNumber)
+        : agent.canaryVersionId && (await this.versions.load(agent.canaryVersionId));
+    if (!candidate)
       throw new DomainError('NO_CANARY', `"${agent.name}" has no canary running.`, { field: 'agent' });
-    return {
-      agent: { ...agent, ...moved },
-      version: await this.versions.load(candidate.id),
-      activated: false,
-    };
+    const moved = await this.endCanary(candidate, { ...caller, reason: input.reason }, 'WITHDRAWN');
+    const version = await this.versions.getOf(agent, candidate.number);
+    if (version.canary?.verdict?.state === 'WITHDRAWN' && version.status === VersionStatus.SUPERSEDED)
+      return { agent: { ...agent, ...moved }, version, activated: false };
+    const message = `v${version.number} is ${version.status}, and not on trial. Nothing was withdrawn.`;
+    throw new DomainError('NO_CANARY', message, { field: 'versionNumber' });
   }
 
   async cancelBuild(caller: Caller, input: BuildCancelInput): Promise<Deployment> {
@@ -172,10 +193,10 @@ export class ReleasesService {
   }
 
   /** An archived agent takes no save and no new run. Its history stays, and its unfinished runs go on. */
-  async setArchived(caller: Caller, input: DecisionInput, archived: boolean): Promise<Agent> {
+  async setArchived(caller: Caller, input: AgentArchiveInput, archived: boolean): Promise<Agent> {
     const agent = await this.agents.get(caller, input, Scope.DEPLOY);
-    assertValid(DecisionInput, input);
-    return this.activations.setArchived(agent, archived, { ...caller, reason: input.reason });
+    assertValid(AgentArchiveInput, input);
+    return this.activations.setArchived(agent, archived, { ...caller, reason: input.reason }, input);
   }
 
   private async endCanary(candidate: Version, by: Decider, state: CanaryVerdict['state']): Promise<Moved> {
@@ -192,7 +213,7 @@ export class ReleasesService {
     refusal: string,
   ): Promise<[Agent, Version]> {
     const agent = await this.versionedAgent(caller, input);
-    assertValid(DecisionInput, input);
+    assertValid(AgentRollbackInput, input);
     const version =
       typeof input.versionNumber === 'number'
         ? await this.versions.getBuilt(agent, input.versionNumber, refusal)
@@ -231,6 +252,12 @@ export class ReleasesService {
     };
   }
 }
+
+/** Whether it serves this version, and has nothing on its way that a rollback would end. */
+const restsOn = (agent: Agent, version: Version): boolean =>
+  agent.activeVersionId === version.id &&
+  agent.canaryVersionId === null &&
+  agent.highWaterMark === agent.lastVersionNo;
 
 const rehearsalIn = ({ rehearse }: Pick<AgentSaveInput, 'rehearse'>): DeployIntent =>
   rehearse === false ? { rehearse } : {};

@@ -23,8 +23,9 @@ export class RevokedPackages {
     return names.length > 0 ? `v${version.number} holds revoked packages: ${names.join(', ')}.` : null;
   }
 
-  async assertNone(version: Version, remedy = 'Use force to serve it anyway.'): Promise<void> {
+  async assertNone(version: Version): Promise<void> {
     const revoked = await this.describe(version);
-    if (revoked) throw new DomainError('REVOKED', `${revoked} ${remedy}`, { field: 'force' });
+    if (revoked)
+      throw new DomainError('REVOKED', `${revoked} Force it, to serve it all the same.`, { field: 'force' });
   }
 }

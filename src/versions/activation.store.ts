@@ -7,7 +7,7 @@ import { jobIsHeld } from '../platform/queue/index.js';
 import { ENTRYPOINT } from '../runtimes/index.js';
 import { TRIAL_RUNS } from './canary.js';
 import { storeFiles } from './file-content.store.js';
-import { ENTRYPOINT_OF_VERSION, NOTIFY } from './version.store.js';
+import { AGENT_IS_UNCHANGED, ENTRYPOINT_OF_VERSION, NOTIFY } from './version.store.js';
 
 const NO_CANARY = 'canary_version_id = null, canary_slots = null';
 const IS_NEWEST = 'v.version_no > a.high_water_mark';
@@ -50,7 +50,7 @@ const move = (set: string, when: string, stamp: string): Statement<Partial<Agent
 
 export const ACTIVATE = move(serve('v.version_no'), IS_NEWEST, WENT_LIVE);
 /** A rollback raises the mark too, so a build that was in flight cannot undo it. */
-export const ROLL_BACK = move(serve('a.last_version_no'), 'true', WENT_LIVE);
+export const ROLL_BACK = move(serve('a.last_version_no'), AGENT_IS_UNCHANGED, WENT_LIVE);
 export const START_CANARY = move(
   `canary_version_id = v.id, canary_slots = ${TRIAL_RUNS}, high_water_mark = v.version_no`,
   `${IS_NEWEST} and a.active_version_id is not null`,
@@ -84,18 +84,18 @@ export async function setCanarySlots(tx: Sql, id: string, canarySlots: number | 
   await tx.repository(Agent).update({ id }, { canarySlots });
 }
 
-/** The newest save wins, so this also overtakes every build in flight. An archived agent gives no row. */
+/** The newest save wins, so this also overtakes every build in flight. Call it under `lockAgent`. */
 export const WRITE_LEGACY_CODE = statement(
   `update pawl.agents set code = :code, params_schema = :paramsSchema, active_version_id = null,
      high_water_mark = last_version_no, ${NO_CANARY}
-   where id = :id and archived_at is null returning *`,
+   where id = :id returning *`,
   AGENT,
 );
 
-/** Nothing that was on its way can go live after this. An agent that is in that state already gives no row. */
+/** Nothing that was on its way can go live after this. Call it under `lockAgent`. */
 export const SET_ARCHIVED = statement(
   `update pawl.agents set archived_at = case when :archived then now() end, high_water_mark = last_version_no, ${NO_CANARY}
-   where id = :id and (archived_at is null) = :archived returning *`,
+   where id = :id returning *`,
   AGENT,
 );
 

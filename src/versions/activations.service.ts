@@ -6,6 +6,7 @@ import { Queue, Topic } from '../platform/queue/index.js';
 import {
   ACTIVATE,
   LOCK_CANARY,
+  lockAgent,
   PROMOTE_CANARY,
   ROLL_BACK,
   SET_ARCHIVED,
@@ -14,6 +15,7 @@ import {
   WITHDRAW_CANARY,
 } from './activation.store.js';
 import type { CanaryPlan, CanaryVerdict } from './canary.js';
+import { assertExpected, type Expected } from './save-checks.js';
 import { changeTo, type Version } from './version.entity.js';
 
 export const CanaryWithdrawn = new Topic<{ versionId: string; reason: string }>('canary.withdrawn');
@@ -35,13 +37,15 @@ export class ActivationsService {
   /** Forward only. With a plan it starts a canary, unless nothing is serving that it could be compared with. */
   async promote(version: Version, by: Decider, plan?: CanaryPlan, sql: Sql = this.database): Promise<Moved> {
     const record = { ...plan, startedAt: new Date() };
-    const started = plan && (await move(sql, START_CANARY, version, by, 'canary.started', plan, record));
+    const started =
+      plan && (await move(sql, START_CANARY, version, by, 'canary.started', plan, { stamp: record }));
     return started ?? move(sql, ACTIVATE, version, by, 'version.promoted');
   }
 
-  /** Null when the version has no image. */
-  rollBack(version: Version, by: Decider): Promise<Moved> {
-    return move(this.database, ROLL_BACK, version, by, 'version.rolledBack');
+  /** Null when the version has no image, or the agent has changed since it was read. */
+  async rollBack(agent: Agent, version: Version, by: Decider, expected: Expected): Promise<Moved> {
+    await assertExpected(this.database, agent, expected);
+    return move(this.database, ROLL_BACK, version, by, 'version.rolledBack', {}, { agent });
   }
 
   /** Null unless the version is the candidate. */
@@ -50,11 +54,11 @@ export class ActivationsService {
     by: Decider,
     { state, evidence }: Pick<CanaryVerdict, 'state' | 'evidence'>,
   ): Promise<Moved> {
-    const verdict = { state, evidence, reason: by.reason ?? null, decidedAt: new Date() };
+    const stamp = { state, evidence, reason: by.reason ?? null, decidedAt: new Date() };
     if (state === 'PROMOTED')
-      return move(this.database, PROMOTE_CANARY, version, by, 'canary.promoted', { evidence }, verdict);
+      return move(this.database, PROMOTE_CANARY, version, by, 'canary.promoted', { evidence }, { stamp });
     return this.database.transaction(async (tx) => {
-      const moved = await move(tx, WITHDRAW_CANARY, version, by, 'canary.withdrawn', { evidence }, verdict);
+      const moved = await move(tx, WITHDRAW_CANARY, version, by, 'canary.withdrawn', { evidence }, { stamp });
       const reason = by.reason ?? `${by.actor} withdrew it.`;
       if (moved) await this.queue.publish(tx, CanaryWithdrawn, { versionId: version.id, reason });
       return moved;
@@ -70,10 +74,12 @@ export class ActivationsService {
   }
 
   /** Asking for the state that it is in changes nothing. */
-  setArchived(agent: Agent, archived: boolean, by: Decider): Promise<Agent> {
+  setArchived(agent: Agent, archived: boolean, by: Decider, expected: Expected): Promise<Agent> {
     return this.database.transaction(async (tx) => {
-      const changed = await tx.row(SET_ARCHIVED, { id: agent.id, archived });
-      if (!changed) return agent;
+      const locked = await lockAgent(tx, agent.id);
+      if ((locked.archivedAt !== null) === archived) return locked;
+      await assertExpected(tx, locked, expected);
+      const changed = await tx.one(SET_ARCHIVED, { id: agent.id, archived });
       const action = archived ? 'agent.archived' : 'agent.restored';
       await recordChange(tx, by, { ...subjectOf(agent), action, detail: { reason: by.reason ?? undefined } });
       return changed;
@@ -88,8 +94,8 @@ function move(
   by: Decider,
   action: string,
   detail: object = {},
-  stamp?: object,
+  values: { stamp?: object; agent?: Agent } = {},
 ): Promise<Moved> {
   const change = changeTo(version, action, { ...detail, reason: by.reason ?? undefined });
-  return sql.row(statement, { id: version.id, change: changeBy(by, change), stamp });
+  return sql.row(statement, { id: version.id, change: changeBy(by, change), ...values });
 }

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { assertNotArchived, type Agent } from '../agents/index.js';
-import { Database } from '../platform/database/index.js';
+import { batchById, Database } from '../platform/database/index.js';
 import { DomainError } from '../platform/index.js';
 import { adopt, lockAgent } from './activation.store.js';
 import type { ParamsSchema } from './params/field.js';
-import { NEEDS_OTHER_FILES, READ_STRANDED_AGENTS } from './version.store.js';
+import { READ_NEEDING_OTHER_FILES, READ_STRANDED_AGENTS } from './version.store.js';
 
 /** The code that a run is tied to for its whole life: a version, or else a copy of the single file. */
 export interface Binding {
@@ -27,6 +27,10 @@ export const versioningDisabled = (field?: string): DomainError =>
 
 @Injectable()
 export class BindingsService {
+  private readonly loadIfManyFiles = batchById((ids) =>
+    this.database.rows(READ_NEEDING_OTHER_FILES, { ids }),
+  );
+
   constructor(private readonly database: Database) {}
 
   /** What is serving. `agent` is one reading of its row, so the pointer, the code and the schema belong together. */
@@ -50,6 +54,11 @@ export class BindingsService {
     return agents.map(({ environment, name }) => `${environment}/${name}`);
   }
 
+  /** Whether what it serves has more than the one file that runs while the flag is off. */
+  async needsVersioning({ activeVersionId }: Pick<Agent, 'activeVersionId'>): Promise<boolean> {
+    return activeVersionId !== null && (await this.loadIfManyFiles(activeVersionId)) !== null;
+  }
+
   private async bindVersion(found: Agent): Promise<Binding> {
     const agent = found.activeVersionId
       ? found
@@ -58,8 +67,7 @@ export class BindingsService {
   }
 
   private async bindSingleFile(agent: Agent): Promise<Binding> {
-    const id = agent.activeVersionId;
-    if (id && (await this.database.execute(NEEDS_OTHER_FILES, { id }))) {
+    if (await this.needsVersioning(agent)) {
       throw new DomainError(
         'VERSIONING_DISABLED',
         `"${agent.name}" needs more than its one file, and versioned dispatch is off. Turn it on, or save a single file.`,

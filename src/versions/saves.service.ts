@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { changeBy, recordChange, type Caller } from '../access/index.js';
-import { archivedError, assertNotArchived, subjectOf, type Agent } from '../agents/index.js';
+import { assertNotArchived, subjectOf, type Agent } from '../agents/index.js';
 import { Database, type Sql } from '../platform/database/index.js';
+import { canonicalJson, DomainError, sha256 } from '../platform/index.js';
 import { explainFullBacklog, Queue, Topic } from '../platform/queue/index.js';
 import type { FileTree, Upload } from '../platform/storage/index.js';
 import { ENTRYPOINT, SOURCE_FILE } from '../runtimes/index.js';
@@ -18,21 +19,21 @@ import { DeployStage } from './deploy-failure.js';
 import { packFiles, readFiles, type PackedFiles } from './file-content.store.js';
 import { ParamsReader } from './params-reader.js';
 import { atStage } from './redeploy-error.js';
-import { assertBaseIsCurrent, assertExpected } from './save-checks.js';
+import { assertBaseIsCurrent, assertExpected, findConflict, type Expected } from './save-checks.js';
 import type { DeployIntent, Version } from './version.entity.js';
-import { CREATE_VERSION, FIND_ENTRYPOINT } from './version.store.js';
+import { CREATE_VERSION, FIND_BY_KEY, FIND_ENTRYPOINT } from './version.store.js';
 import { VersionSettings } from './versions.settings.js';
 
 export const VersionSaved = new Topic<{ versionId: string; environment: string; agentId: string }>(
   'version.saved',
 );
 
-export interface Save {
+export interface Save extends Expected {
   caller: Caller;
   agent: Agent;
   intent: DeployIntent;
   note?: string | null;
-  expectedVersion?: number | null;
+  idempotencyKey?: string | null;
 }
 
 type Draft = Save & {
@@ -85,16 +86,26 @@ export class SavesService {
   }
 
   /** The legacy save: no version and no build. */
-  async saveSingleFile(caller: Caller, agent: Agent, code: string): Promise<Agent> {
+  async saveSingleFile(
+    caller: Caller,
+    agent: Agent,
+    code: string,
+    expectedCode?: string | null,
+  ): Promise<Agent> {
     await this.readEntrypoint(agent, code);
     const params = await atStage(DeployStage.PARAMS, () => this.params.read(agent.runtime, code));
     return this.database.transaction(async (tx) => {
-      const saved = await tx.row(WRITE_LEGACY_CODE, {
+      const locked = await lockAgent(tx, agent.id);
+      assertNotArchived(locked);
+      // A save that is sent again finds its own code.
+      if (typeof expectedCode === 'string' && hasCodeWithoutVersion(locked) && locked.code === code)
+        return locked;
+      await assertExpected(tx, locked, { expectedCode });
+      const saved = await tx.one(WRITE_LEGACY_CODE, {
         id: agent.id,
         code,
         paramsSchema: params && JSON.stringify(params),
       });
-      if (!saved) throw archivedError(agent);
       await recordChange(tx, caller, { ...subjectOf(agent), action: 'code.saved' });
       return saved;
     });
@@ -131,9 +142,14 @@ export class SavesService {
   }
 
   private async tryCreate(sql: Sql, draft: Draft): Promise<Version | null> {
-    const { caller, note, expectedVersion, readsProject = true } = draft;
+    const { caller, note, readsProject = true } = draft;
     assertNotArchived(draft.agent);
-    if (typeof expectedVersion === 'number') await assertExpected(sql, draft.agent, expectedVersion);
+    const request = requestOf(draft);
+    // The repeat is looked for second, so that a save never conflicts with its own first sending.
+    const conflict = await findConflict(sql, draft.agent, draft);
+    const repeat = await findRepeat(sql, request);
+    if (repeat) return repeat;
+    if (conflict) throw conflict;
     const agent = await adopt(sql, draft.agent);
     if (draft.keepsOtherFiles) await assertBaseIsCurrent(sql, agent);
     const versionId = uuid();
@@ -145,7 +161,35 @@ export class SavesService {
       agentId: agent.id,
     });
     return sql
-      .row(CREATE_VERSION, { ...draft, agent, versionId, note, readsProject, change, jobs })
+      .row(CREATE_VERSION, { ...draft, ...request, agent, versionId, note, readsProject, change, jobs })
       .catch(explainFullBacklog);
   }
+}
+
+interface SaveRequest {
+  agentId: string;
+  idempotencyKey: string | null;
+  requestDigest: string | null;
+}
+
+function requestOf({ agent, idempotencyKey, files, entrypoint, bits, intent, note }: Draft): SaveRequest {
+  if (!idempotencyKey) return { agentId: agent.id, idempotencyKey: null, requestDigest: null };
+  const asked = JSON.stringify([
+    canonicalJson(files.index),
+    entrypoint.path,
+    bits.set.toSorted(),
+    intent,
+    note,
+  ]);
+  return { agentId: agent.id, idempotencyKey: sha256(idempotencyKey), requestDigest: sha256(asked) };
+}
+
+async function findRepeat(sql: Sql, request: SaveRequest): Promise<Version | null> {
+  const version = request.idempotencyKey ? await sql.row(FIND_BY_KEY, request) : null;
+  if (!version || version.requestDigest === request.requestDigest) return version;
+  throw new DomainError(
+    'IDEMPOTENCY_CONFLICT',
+    `This key saved v${version.number} with other files or options. Use a new key.`,
+    { field: 'idempotencyKey' },
+  );
 }

@@ -17,6 +17,10 @@ export type FileIndex = Record<string, string>;
   where: 'requirements_digest is not null',
 })
 @Index('agent_versions_rebuild_idx', ['rebuildStartedAt'], { where: 'rebuild_started_at is not null' })
+@Index('agent_versions_idempotency_key', ['agentId', 'idempotencyKey'], {
+  unique: true,
+  where: 'idempotency_key is not null',
+})
 @Check('agent_versions_state_check', `state in ('BUILDING', 'BUILT', 'FAILED')`)
 export class VersionRow {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'agent_versions_pkey' }) id!: string;
@@ -55,6 +59,11 @@ export class VersionRow {
   @Column('json', { nullable: true }) warnings!: Fault[] | null;
   @Column('text', { default: '' }) buildLog!: string;
   @Column('text', { nullable: true }) note!: string | null;
+  /** The number of the version that was serving when it was saved. */
+  @Column('int', { nullable: true }) predecessorNo!: number | null;
+  /** The SHA-256 of the key that its save gave, and that of what the save asked for. */
+  @Column('text', { nullable: true }) idempotencyKey!: string | null;
+  @Column('text', { nullable: true }) requestDigest!: string | null;
   @Column('text') createdBy!: string;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
@@ -93,6 +102,7 @@ export type Version = Omit<
   | 'buildLog'
   | `rebuild${string}`
   | 'servedAt'
+  | 'idempotencyKey'
 > &
   Derived;
 

@@ -1,5 +1,5 @@
-import { Field, ID, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
-import { connectionOf, doc, JsonScalar, maybe } from '../platform/index.js';
+import { ArgsType, Field, ID, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { connectionOf, doc, JsonScalar, maybe, orElse, PageArgs } from '../platform/index.js';
 import { DeployStage } from './deploy-failure.js';
 import { VersionStatus } from './version.entity.js';
 
@@ -44,6 +44,15 @@ export class VersionType {
 }
 
 export const VersionConnection = connectionOf(VersionType, 'Version');
+
+@ArgsType()
+export class VersionsArgs extends PageArgs {
+  @Field(
+    () => Boolean,
+    orElse(false, 'True lists only what a rollback would end: BUILDING, READY and CANARY.'),
+  )
+  pending?: boolean | null;
+}
 
 @ObjectType(doc('One file of a version.'))
 export class VersionFile {

@@ -20,6 +20,11 @@ export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::j
 export const ENTRYPOINT_OF_VERSION = `coalesce(v.entrypoint, ${ENTRYPOINT_OF_AGENT})`;
 export const NOTIFY = `pg_notify('${SIGNAL_CHANNEL}', :signal)`;
 
+/** Whether the agent's row still says of its versions what it said when `:agent` was read. */
+export const AGENT_IS_UNCHANGED = `(last_version_no, high_water_mark, active_version_id, canary_version_id)
+  is not distinct from
+  (:agent.lastVersionNo::int, :agent.highWaterMark::int, :agent.activeVersionId::uuid, :agent.canaryVersionId::uuid)`;
+
 const WITH_AGENT = 'pawl.agent_versions v join pawl.agents a on a.id = v.agent_id';
 
 /** A legacy version has whatever the single-file packages are. */
@@ -30,7 +35,7 @@ const STORED = columnsOf(
   VersionRow,
   ...(['id', 'agentId', 'state', 'legacy', 'intent', 'paramsSchema', 'imageRef', 'stage', 'canary'] as const),
   ...(['failure', 'note', 'createdBy', 'createdAt', 'finishedAt', 'activatedAt'] as const),
-  ...(['readsProject', 'warnings', 'executables'] as const),
+  ...(['readsProject', 'warnings', 'executables', 'predecessorNo', 'requestDigest'] as const),
 );
 const DERIVED = computed<Derived>(
   'number',
@@ -55,8 +60,19 @@ const versionsWhere = (condition: string, compile = statement): Statement<Versio
 
 export const GET_VERSION = versionsWhere('v.id = :id', prepared);
 export const FIND_BY_NUMBER = versionsWhere('v.agent_id = :agentId and v.version_no = :number', prepared);
+export const FIND_BY_KEY = versionsWhere('v.agent_id = :agentId and v.idempotency_key = :idempotencyKey');
 export const READ_VERSIONS = versionsWhere('v.id = any(:ids)');
 export const READ_LATEST = versionsWhere('a.id = any(:agentIds) and v.version_no = a.last_version_no');
+/** Each agent's newest version that is live or on its way. */
+export const READ_HEADS = versionsWhere(
+  `a.id = any(:agentIds) and v.version_no = greatest(
+     (select max(version_no) from pawl.agent_versions where id in (a.active_version_id, a.canary_version_id)),
+     (select max(version_no) from pawl.agent_versions
+      where agent_id = a.id and version_no > a.high_water_mark and failure is null))`,
+);
+export const FIND_LATEST_CANARY = versionsWhere(
+  'v.agent_id = :agentId and v.canary is not null order by v.version_no desc limit 1',
+);
 export const READ_LAST_BUILT = versionsWhere(
   `v.agent_id = :agentId and v.state = 'BUILT' order by v.version_no desc limit 10`,
 );
@@ -68,6 +84,7 @@ export const FIND_PREVIOUS = versionsWhere(
 );
 export const READ_PAGE = versionsWhere(
   `v.agent_id = :agentId and a.environment = :environment and (:after::int is null or v.version_no < :after)
+   and (not :pending or v.id = a.canary_version_id or v.version_no > a.high_water_mark and v.state <> 'FAILED')
    order by v.version_no desc limit :limit`,
 );
 
@@ -90,8 +107,9 @@ export const FIND_EARLIER_LOCK = statement(
 /** Whether the version would be half a program on the single-file path, which has its requirements and no other file. */
 const HAS_OTHER_FILES = `v.files - ${ENTRYPOINT_OF_AGENT} - ${REQUIREMENTS_OF_AGENT} <> '{}'`;
 
-export const NEEDS_OTHER_FILES = statement(
-  `select from ${WITH_AGENT} where v.id = :id and ${HAS_OTHER_FILES}`,
+export const READ_NEEDING_OTHER_FILES = statement(
+  `select v.id from ${WITH_AGENT} where v.id = any(:ids) and ${HAS_OTHER_FILES}`,
+  columnsOf(VersionRow, 'id'),
 );
 
 export const READ_STRANDED_AGENTS = statement(
@@ -118,23 +136,14 @@ export const FIND_ENTRYPOINT = statement(
   columnsOf(VersionRow, 'entrypoint', 'entrypointIsNamed'),
 );
 
-const newestWhere = (condition: string): Statement<Pick<VersionRow, 'versionNo' | 'createdBy'>> =>
-  statement(
-    `select v.version_no, v.created_by from ${WITH_AGENT}
-     where a.id = :agent.id and ${condition} order by v.version_no desc limit 1`,
-    columnsOf(VersionRow, 'versionNo', 'createdBy'),
-  );
-
-export const FIND_PENDING_CHANGE_OF_OTHER_FILES = newestWhere(
-  `v.version_no >= :agent.highWaterMark
-   and (v.state = 'BUILDING' and v.version_no > a.high_water_mark or v.id = a.canary_version_id)
-   and (v.files - ${ENTRYPOINT_OF_VERSION} <> ${KEPT_FILES} - ${KEPT_ENTRYPOINT}
-     or ${ENTRYPOINT_OF_VERSION} <> ${KEPT_ENTRYPOINT})`,
-);
-
-export const FIND_NEWER_WORK = newestWhere(
-  `v.version_no > :expected and v.failure is null
-   and (v.version_no > a.high_water_mark or v.id in (a.active_version_id, a.canary_version_id))`,
+export const FIND_PENDING_CHANGE_OF_OTHER_FILES = statement(
+  `select v.version_no from ${WITH_AGENT}
+   where a.id = :agent.id and v.version_no >= :agent.highWaterMark
+     and (v.state = 'BUILDING' and v.version_no > a.high_water_mark or v.id = a.canary_version_id)
+     and (v.files - ${ENTRYPOINT_OF_VERSION} <> ${KEPT_FILES} - ${KEPT_ENTRYPOINT}
+       or ${ENTRYPOINT_OF_VERSION} <> ${KEPT_ENTRYPOINT})
+   order by v.version_no desc limit 1`,
+  columnsOf(VersionRow, 'versionNo'),
 );
 
 /** A file whose bit the save does not give keeps the one that it has in the active version, or else in the last. */
@@ -151,13 +160,12 @@ export const CREATE_VERSION = prepared(
   `with a as (
      update pawl.agents set last_version_no = last_version_no + 1
      where id = :agent.id and archived_at is null and (active_version_id is not null or code is null)
-       and (last_version_no, high_water_mark, active_version_id, canary_version_id) is not distinct from
-           (:agent.lastVersionNo::int, :agent.highWaterMark::int, :agent.activeVersionId::uuid, :agent.canaryVersionId::uuid)
+       and ${AGENT_IS_UNCHANGED}
      returning *
    ), v as (
      insert into pawl.agent_versions
        (id, agent_id, version_no, state, files, entrypoint, entrypoint_is_named, reads_project, intent, note, created_by,
-        executables)
+        executables, predecessor_no, idempotency_key, request_digest)
      select :versionId, id, last_version_no, 'BUILDING',
        case when :keepsOtherFiles
          then ${KEPT_FILES} || jsonb_build_object(${KEPT_ENTRYPOINT}, :files.index::jsonb -> :entrypoint.path::text)
@@ -165,7 +173,8 @@ export const CREATE_VERSION = prepared(
        case when :keepsOtherFiles then ${KEPT_ENTRYPOINT} else :entrypoint.path end,
        :entrypoint.isNamed or :keepsOtherFiles
          and exists (select from pawl.agent_versions where id = a.active_version_id and entrypoint_is_named),
-       :readsProject, :intent, :note, :caller.actor, ${EXECUTABLES}
+       :readsProject, :intent, :note, :caller.actor, ${EXECUTABLES},
+       (select version_no from pawl.agent_versions where id = a.active_version_id), :idempotencyKey, :requestDigest
      from a returning *
    ), stored as (${INSERT_CONTENTS}), logged as (${INSERT_CHANGE} from v)
    select ${VERSION}, ${enqueue(':jobs')} as jobs from v, a`,

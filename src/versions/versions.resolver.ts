@@ -9,7 +9,6 @@ import {
   DomainError,
   InTurn,
   maybe,
-  PageArgs,
   ResponseRoom,
   Room,
   UserError,
@@ -17,10 +16,17 @@ import {
   type Fault,
 } from '../platform/index.js';
 import { toUpload } from '../platform/storage/index.js';
+import { BindingsService } from './bindings.service.js';
 import { DeployStage } from './deploy-failure.js';
 import { RedeployError } from './redeploy-error.js';
 import type { Version } from './version.entity.js';
-import { BuildProgressType, VersionConnection, VersionFile, VersionType } from './version.graphql.js';
+import {
+  BuildProgressType,
+  VersionConnection,
+  VersionFile,
+  VersionsArgs,
+  VersionType,
+} from './version.graphql.js';
 import { SEES_CODE, VersionsService, type BuildProgress } from './versions.service.js';
 
 @Resolver(() => VersionType)
@@ -52,6 +58,11 @@ export class VersionsResolver {
   agent(@CurrentCaller() caller: Caller, @Parent() version: Version): Promise<AgentType | null> {
     authorize(caller, SEES_CODE, version.environment);
     return this.agents.loadSummary(version.agentId);
+  }
+
+  @ResolveField(() => VersionType, maybe('The version that was serving when it was saved.'))
+  async predecessor(@Parent() { agentId, predecessorNo }: Version): Promise<Version | null> {
+    return predecessorNo === null ? null : this.service.findOf({ id: agentId }, predecessorNo);
   }
 
   @ResolveField(() => Boolean, doc('Whether it is BUILDING, and no worker has had a free slot for it yet.'))
@@ -95,7 +106,10 @@ export class VersionsResolver {
 
 @Resolver(() => AgentType)
 export class AgentVersionsResolver {
-  constructor(private readonly service: VersionsService) {}
+  constructor(
+    private readonly service: VersionsService,
+    private readonly bindings: BindingsService,
+  ) {}
 
   @ResolveField(() => VersionType, maybe('The version that is serving.'))
   async activeVersion(@Parent() { activeVersionId }: Agent): Promise<Version | null> {
@@ -105,6 +119,29 @@ export class AgentVersionsResolver {
   @ResolveField(() => VersionType, maybe('The version that was saved last, whatever became of it.'))
   latestVersion(@Parent() agent: Agent): Promise<Version | null> {
     return this.service.loadLatest(agent.id);
+  }
+
+  @ResolveField(
+    () => VersionType,
+    maybe(
+      'The newest that is active, on trial, staged or building. A change names it as its expectedVersion.',
+    ),
+  )
+  headVersion(@Parent() agent: Agent): Promise<Version | null> {
+    return this.service.loadHead(agent.id);
+  }
+
+  @ResolveField(() => VersionType, maybe('The version that a save with this key made, if one has.'))
+  savedVersion(@Parent() agent: Agent, @Args('idempotencyKey') key: string): Promise<Version | null> {
+    return this.service.findSavedWith(agent, key);
+  }
+
+  @ResolveField(
+    () => Boolean,
+    doc('Whether it serves more than one file, and so cannot run while the flag is off.'),
+  )
+  needsVersioning(@Parent() agent: Agent): Promise<boolean> {
+    return this.bindings.needsVersioning(agent);
   }
 
   @ResolveField(() => VersionType, maybe('One of its versions.'))
@@ -119,7 +156,7 @@ export class AgentVersionsResolver {
   versions(
     @CurrentCaller() caller: Caller,
     @Parent() agent: Agent,
-    @Args() page: PageArgs,
+    @Args() page: VersionsArgs,
   ): Promise<Page<Version>> {
     return this.service.list(caller, agent, page);
   }

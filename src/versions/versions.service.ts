@@ -15,15 +15,18 @@ import {
   type Page,
   type PageRequest,
 } from '../platform/database/index.js';
-import { DomainError } from '../platform/index.js';
+import { DomainError, sha256 } from '../platform/index.js';
 import { heldAmong } from '../platform/queue/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import { readFiles } from './file-content.store.js';
 import { VersionRow, versionSignal, type Version } from './version.entity.js';
 import {
+  FIND_BY_KEY,
   FIND_BY_NUMBER,
+  FIND_LATEST_CANARY,
   FIND_PREVIOUS,
   GET_VERSION,
+  READ_HEADS,
   READ_LAST_BUILT,
   READ_LATEST,
   READ_PAGE,
@@ -49,6 +52,12 @@ export class VersionsService {
   readonly loadLatest = batchBy<Version>(
     ({ agentId }) => agentId,
     (agentIds) => this.database.rows(READ_LATEST, { agentIds }),
+  );
+
+  /** Likewise its newest version that is live or on its way, from which an edit begins. */
+  readonly loadHead = batchBy<Version>(
+    ({ agentId }) => agentId,
+    (agentIds) => this.database.rows(READ_HEADS, { agentIds }),
   );
 
   readonly buildLogOf = largeColumn<string>(this.database, 'pawl.agent_versions', 'build_log');
@@ -86,6 +95,15 @@ export class VersionsService {
     return this.database.row(FIND_BY_NUMBER, { agentId: agent.id, number });
   }
 
+  /** The version that a save with this key made. */
+  findSavedWith(agent: Pick<Agent, 'id'>, key: string): Promise<Version | null> {
+    return this.database.row(FIND_BY_KEY, { agentId: agent.id, idempotencyKey: sha256(key) });
+  }
+
+  findLatestCanary(agent: Pick<Agent, 'id'>): Promise<Version | null> {
+    return this.database.row(FIND_LATEST_CANARY, { agentId: agent.id });
+  }
+
   async getOf(agent: Agent, number: number): Promise<Version> {
     const version = await this.findOf(agent, number);
     if (version) return version;
@@ -121,11 +139,17 @@ export class VersionsService {
   async list(
     caller: Caller,
     agent: Pick<Agent, 'id' | 'environment'>,
-    page: PageRequest = {},
+    page: PageRequest & { pending?: boolean | null } = {},
   ): Promise<Page<Version>> {
     const environment = authorize(caller, SEES_CODE, agent.environment);
     return readPage(page, { of: ({ number }) => `${number}`, accepts: isCounter }, (after, limit) =>
-      this.database.rows(READ_PAGE, { agentId: agent.id, environment, after, limit }),
+      this.database.rows(READ_PAGE, {
+        agentId: agent.id,
+        environment,
+        pending: page.pending ?? false,
+        after,
+        limit,
+      }),
     );
   }
 

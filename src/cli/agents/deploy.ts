@@ -37,7 +37,7 @@ export function addDeployCommands(program: Program): void {
     .option(...CANARY)
     .option(...MIN_RUNS)
     .addOption(
-      new Option('--expect <version>', 'refuse if this would overwrite a newer version')
+      new Option('--expect <version>', 'refuse if this version has been overtaken or undone')
         .argParser(versionNumber)
         .conflicts('watch'),
     )

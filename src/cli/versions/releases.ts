@@ -44,14 +44,15 @@ export function addReleaseCommands(program: Program): void {
     program,
     'withdraw',
     "end an agent's canary, and keep the active version",
-    'pawl withdraw triage -m "Its answers are too long"',
+    'pawl withdraw triage v5 -m "Its answers are too long"',
   )
+    .argument('[version]', "the candidate's number, so that no other is withdrawn", versionNumber)
     .option(...REASON)
-    .action((agent, { reason }) =>
+    .action((agent, versionNumber, { reason }) =>
       changeVersion(
         session(),
         WITHDRAW,
-        { agent, reason },
+        { agent, versionNumber, reason },
         ({ number }) => `${agent} v${number} is withdrawn.`,
       ),
     );
@@ -66,7 +67,10 @@ export function addReleaseCommands(program: Program): void {
     .argument('[version]', 'its number (default: the one that served before)', versionNumber)
     .option(...REASON)
     .option(...FORCE)
-    .action((agent, version, options) => rollBack(session(), agent, version, options));
+    .option('--expect <version>', 'refuse if this version has been overtaken or undone', versionNumber)
+    .action((agent, version, { expect, ...options }) =>
+      rollBack(session(), agent, version, { ...options, expectedVersion: expect }),
+    );
 
   onAgent(
     program,
@@ -125,7 +129,7 @@ export function rollBack(
   session: Session,
   agent: string,
   versionNumber: number | undefined,
-  options: { force?: boolean; reason?: string } = {},
+  options: { force?: boolean; reason?: string; expectedVersion?: number } = {},
 ): Promise<void> {
   return changeVersion(session, ROLL_BACK, { ...options, agent, versionNumber }, ({ number }) =>
     color.green(`${agent} is back on v${number}.`),

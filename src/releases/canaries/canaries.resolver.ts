@@ -69,4 +69,9 @@ export class AgentCanaryResolver {
   async canary(@Parent() { canaryVersionId }: Agent): Promise<Canary | null> {
     return canaryVersionId === null ? null : canaryOf(await this.versions.load(canaryVersionId));
   }
+
+  @ResolveField(() => CanaryType, maybe('The canary that started last, whatever became of it.'))
+  async latestCanary(@Parent() agent: Agent): Promise<Canary | null> {
+    return canaryOf(await this.versions.findLatestCanary(agent));
+  }
 }

@@ -6,7 +6,7 @@ registerEnumType(ChangeKind, { name: 'DiffChange', description: 'How a part diff
 
 @ArgsType()
 export class DiffArgs {
-  @Field(() => Int, doc("The first version's number.")) from!: number;
+  @Field(() => Int, doc("The first version's number, or 0 for nothing at all.")) from!: number;
   @Field(() => Int, doc("The second version's number.")) to!: number;
 }
 

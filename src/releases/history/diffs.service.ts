@@ -14,19 +14,19 @@ export class DiffsService {
 
   /** Only the files that differ are read. */
   async diff(caller: Caller, agent: Agent, numbers: DiffArgs): Promise<VersionDiff> {
-    const from = await this.versions.getOf(agent, numbers.from);
+    const from = numbers.from === 0 ? undefined : await this.versions.getOf(agent, numbers.from);
     const to = await this.versions.getOf(agent, numbers.to);
     const [oldFiles, newFiles, oldLock, newLock] = await Promise.all([
-      this.versions.files(caller, from, to),
+      from ? this.versions.files(caller, from, to) : new Map<string, Buffer>(),
       this.versions.files(caller, to, from),
-      this.lifecycle.lockOf(from.id),
+      from ? this.lifecycle.lockOf(from.id) : null,
       this.lifecycle.lockOf(to.id),
     ]);
-    const built = from.state === 'BUILT' && to.state === 'BUILT';
+    const built = (!from || from.state === 'BUILT') && to.state === 'BUILT';
     return {
-      files: withExecutableBits(compareFiles(oldFiles, newFiles), from.executables, to.executables),
+      files: withExecutableBits(compareFiles(oldFiles, newFiles), from?.executables ?? [], to.executables),
       packages: built ? compareLocks(oldLock, newLock) : [],
-      params: built ? compareParams(from.paramsSchema, to.paramsSchema) : [],
+      params: built ? compareParams(from?.paramsSchema ?? null, to.paramsSchema) : [],
     };
   }
 }
