@@ -65,6 +65,11 @@ export class VersionsResolver {
     return predecessorNo === null ? null : this.service.findOf({ id: agentId }, predecessorNo);
   }
 
+  @ResolveField(() => Boolean, doc('Whether its deploy asked for no rehearsal.'))
+  skipsRehearsal(@Parent() { intent }: Version): boolean {
+    return intent.rehearse === false;
+  }
+
   @ResolveField(() => Boolean, doc('Whether it is BUILDING, and no worker has had a free slot for it yet.'))
   waitsForSlot(@Parent() version: Version): Promise<boolean> {
     return this.service.waitsForSlot(version);

@@ -84,7 +84,7 @@ it("shows every page soundly in light, in dark and at a phone's width", async ()
     await expectSound(page, path);
   }
   await write(page, 'agent.py', 'import nowhere\n');
-  await press(page, 'Deploy');
+  await page.keyboard.press('Control+S');
   await page.locator('.line-fault').waitFor();
   await expectSound(page, 'a failed deploy');
   await press(page, 'Run');

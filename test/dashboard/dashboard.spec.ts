@@ -85,7 +85,8 @@ it('takes an agent from creation through a failed deploy, a run, an approval and
   ]);
 
   await page.getByRole('link', { name: 'v3' }).click();
-  await see(page.getByLabel('agent.py before'), 'nowhere');
+  await see(page, 'which was serving when this was saved');
+  expect(await page.getByLabel('The version to compare with').inputValue()).toBe('v1');
   await see(page.getByLabel('agent.py after'), 'Refunding');
   await page.getByRole('link', { name: 'All versions' }).click();
   await press(page.getByRole('row', { name: /^v1/ }), 'Roll back');

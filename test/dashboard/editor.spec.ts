@@ -46,24 +46,26 @@ it('keeps edits, new and deleted files and the note through a reload, a sign-out
   expect(await drafts(page)).toEqual([]);
 });
 
-it("keeps an edit's line ends, and does not overwrite a colleague's deploy unasked", async () => {
+it("keeps an edit's line ends and other files' bytes through a merge", async () => {
   const logo = { 'logo.bin': Buffer.from([0xff, 0, 0xfe]) };
   const agent = await pawl.deployed({ 'agent.py': 'a = 1\r\nb = 2\r\n', ...logo });
   const page = await edit(agent);
   await write(page, 'agent.py', 'a = 1\nb = 3\n');
-  succeeded(await agent.deploy({ ...saying('theirs'), ...logo, 'theirs.txt': 'kept' }));
+  succeeded(
+    await agent.deploy({ 'agent.py': '# theirs\r\na = 1\r\nb = 2\r\n', ...logo, 'theirs.txt': 'kept' }),
+  );
   await page.reload();
+  await press(page, 'Merge');
   await press(page, 'Deploy');
-  await press(page, 'Deploy mine anyway');
   await see(page, 'v3 is live.');
   expect((await served(agent)).files).toEqual([
-    { path: 'agent.py', content: 'a = 1\r\nb = 3\r\n' },
+    { path: 'agent.py', content: '# theirs\r\na = 1\r\nb = 3\r\n' },
     { path: 'logo.bin', content: '/wD+' },
     { path: 'theirs.txt', content: 'kept' },
   ]);
 });
 
-it("shares a draft between tabs, and one does not undo the other's deploy unasked", async () => {
+it("shares a draft between tabs, and each goes on from the other's deploy", async () => {
   const agent = await pawl.deployed({ 'agent.py': 'print(1)\n', 'notes.txt': 'one' });
   const first = await edit(agent);
   const second = await first.context().newPage();
@@ -76,8 +78,10 @@ it("shares a draft between tabs, and one does not undo the other's deploy unaske
   await write(first, 'notes.txt', 'two');
   await press(second, 'notes.txt Changed');
   await see(second.getByRole('textbox', { name: 'notes.txt' }), 'two');
+  await see(second, 'v2 is live.');
   await press(second, 'Deploy');
-  await see(second, 'Deploy mine anyway');
+  await see(second, 'v3 is live.');
+  expect((await served(agent)).files.map(({ content }: any) => content)).toEqual(['print(2)\n', 'two']);
 });
 
 it('forgets a draft that is discarded, or that was deployed meanwhile', async () => {

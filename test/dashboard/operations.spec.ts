@@ -1,17 +1,19 @@
-import { confirm, pane, press, see, useBrowser } from '../support/browser.js';
+import { PackagesService } from '../../src/packages/index.js';
+import { confirm, pane, press, see, useBrowser, write } from '../support/browser.js';
 import { Client, succeeded } from '../support/client.js';
 import { runGranted } from '../support/gateway.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { saying, startPawl, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
 import { rawClient } from '../support/raw-requests.js';
+import { until } from '../support/until.js';
 
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const index = usePackageIndex();
 const pawl = usePawl(() => ({ variables: index.variables() }));
 const browser = useBrowser();
 
-it('allows a package, picks it in the editor, and marks the version once it is revoked', async () => {
+it('allows a wheel, picks and imports it in the editor, and marks the version once it is revoked', async () => {
   index.wheel('tiny', '1.2.0');
   const agent = await pawl.deployed(saying('one'));
   const page = await browser.open(pawl, 'packages');
@@ -22,9 +24,12 @@ it('allows a package, picks it in the editor, and marks the version once it is r
   await page.goto(`${pawl.url}/dashboard/default/agents/${agent.name}/code`);
   await press(page, 'Add a package');
   await confirm(page, 'tiny 1.2.0');
+  await press(page, 'agent.py');
+  await write(page, 'agent.py', 'import pawl, tiny\npawl.output(tiny.VERSION)\n');
   await press(page, 'Deploy');
   await see(page, 'v2 is live.');
   await see(page.getByLabel('Build log'), 'tiny');
+  expect(await agent.run()).toMatchObject({ output: '1.2.0' });
 
   await page.getByRole('link', { name: 'Packages' }).click();
   await press(page, 'Revoke');
@@ -32,6 +37,28 @@ it('allows a package, picks it in the editor, and marks the version once it is r
   await page.goBack();
   await page.getByRole('tab', { name: 'Versions' }).click();
   await see(page.getByRole('row', { name: /^v2/ }), '1 revoked package');
+
+  await page.getByRole('tab', { name: 'Code' }).click();
+  await write(page, 'agent.py', 'import tiny\n');
+  await press(page, 'Deploy');
+  await page.getByRole('button', { name: 'Try the newest allowed packages' }).waitFor();
+});
+
+it('allows nothing once its dialog is cancelled', async () => {
+  index.wheel('unwanted', '1.0.0');
+  const allow = vi.spyOn(pawl.get(PackagesService), 'allow');
+  onTestFinished(() => allow.mockRestore());
+  const release = index.hold();
+  const page = await browser.open(pawl, 'packages');
+  await press(page, 'Allow packages');
+  await page.getByRole('dialog').getByRole('textbox').fill('unwanted');
+  await press(page.getByRole('dialog'), 'Allow');
+  await until(async () => allow.mock.calls.length > 0);
+  await confirm(page, 'Cancel');
+  await until(async () => allow.mock.calls[0]![3]!.aborted);
+  release();
+  await expect(allow.mock.results[0]!.value).rejects.toThrow('aborted');
+  expect(await pawl.query('{ packages(search: "unwanted") { nodes { name } } }')).toEqual({ nodes: [] });
 });
 
 it('starts a canary, shows its progress, promotes it, and counts the runs that drain', async () => {

@@ -20,7 +20,9 @@ const hashOf = (algorithm: string, bytes: Buffer) => createHash(algorithm).updat
 export function usePackageIndex(serve: (listener: RequestListener) => { url: string } = useHttpServer) {
   const releases: Release[] = [];
   const state = { down: false };
-  const server = serve((request, response) => {
+  let released = Promise.resolve();
+  const server = serve(async (request, response) => {
+    await released;
     const [, route, subject] = request.url!.split('/').map(decodeURIComponent);
     const file = releases.find((each) => route === 'files' && each.file === subject);
     const offered = releases.filter((each) => each.name === subject && (route === 'npm') === !!each.manifest);
@@ -65,6 +67,12 @@ export function usePackageIndex(serve: (listener: RequestListener) => { url: str
   return {
     state,
     add,
+    /** It answers nothing until the function that this gives is called. */
+    hold() {
+      let release!: () => void;
+      released = new Promise((resolve) => (release = resolve));
+      return release;
+    },
     variables: () => ({
       AGENT_MIRROR_URL: `${server.url}/simple/`,
       AGENT_NPM_MIRROR_URL: `${server.url}/npm/`,

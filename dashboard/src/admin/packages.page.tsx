@@ -117,6 +117,7 @@ function openAllow(runtime: Runtime): void {
     ),
     confirm: 'Allow',
     mutation: ALLOW,
+    cancellable: true,
     input: (answers) => ({ runtime, specs: answers.lines('specs') }),
     done: 'The packages are allowed.',
   });

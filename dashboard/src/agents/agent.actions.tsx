@@ -2,7 +2,8 @@ import { TextInput } from '@mantine/core';
 import { graphql, type Runtime } from '../api/graphql';
 import { openAction } from '../ui/action';
 import { RuntimeField } from '../ui/runtime';
-import type { AgentRef } from './current-agent';
+import { whatEnds } from '../versions/what-ends';
+import { headOf, refOf, type Agent, type AgentRef } from './current-agent';
 
 const CREATE = graphql(`
   mutation AgentCreate($input: AgentCreateInput!) {
@@ -69,15 +70,19 @@ export function openNewAgent(environment: string, created: (name: string) => unk
   });
 }
 
-export function openArchive(ref: AgentRef): void {
+export function openArchive(agent: Agent): void {
   openAction({
-    title: `Archive ${ref.agent}`,
-    about: 'It takes no more runs or deploys. Its versions and runs are kept, and it can be restored.',
+    title: `Archive ${agent.name}`,
+    about: `It takes no more runs or deploys. Its versions and runs are kept, and it can be restored. ${whatEnds(agent)}`,
     fields: <TextInput name="reason" label="Reason" data-autofocus />,
     confirm: 'Archive',
     danger: true,
     mutation: ARCHIVE,
-    input: (answers) => ({ ...ref, reason: answers.optional('reason') }),
+    input: (answers) => ({
+      ...refOf(agent),
+      expectedVersion: headOf(agent),
+      reason: answers.optional('reason'),
+    }),
   });
 }
 

@@ -33,14 +33,14 @@ export default function AgentPage(): ReactElement {
 }
 
 function AgentTabs({ agent }: { agent: Agent }): ReactElement {
-  const { to, can } = useViewer();
+  const { to } = useViewer();
   const navigate = useNavigate();
   const tab = useLocation().pathname.split('/')[4] || 'overview';
   const ref = refOf(agent);
   const actions = agent.archivedAt ? (
     <>
       <ScopedButton
-        needs={can('DEPLOY') ? 'APPLY' : 'DEPLOY'}
+        needs={['DEPLOY', 'APPLY']}
         variant="default"
         onClick={() => openDelete(ref, () => navigate(to('agents')))}
       >
@@ -52,7 +52,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
     </>
   ) : (
     <>
-      <ScopedButton needs="DEPLOY" variant="default" onClick={() => openArchive(ref)}>
+      <ScopedButton needs="DEPLOY" variant="default" onClick={() => openArchive(agent)}>
         Archive
       </ScopedButton>
       <ScopedButton
@@ -73,7 +73,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
       badges={
         <>
           <Badge>{RUNTIME_NAMES[agent.runtime]}</Badge>
-          {agent.archivedAt ? <Badge color="orange">Archived</Badge> : <Serving agent={agent} />}
+          <Serving agent={agent} />
         </>
       }
       actions={actions}

@@ -11,13 +11,21 @@ export const AGENT = graphql(
         name
         environment
         runtime
-        archivedAt
         paramsSchema
         ...Serving
-        activeVersion {
-          legacy
+        headVersion {
+          number
         }
-        canary {
+        pending: versions(first: 10, pending: true) {
+          nodes {
+            number
+            status
+          }
+          pageInfo {
+            hasNextPage
+          }
+        }
+        latestCanary {
           ...Canary
         }
       }
@@ -34,6 +42,9 @@ export interface AgentRef {
 }
 
 export const refOf = ({ environment, name }: Agent): AgentRef => ({ environment, agent: name });
+
+/** What a change names as its `expectedVersion`. */
+export const headOf = ({ headVersion }: Agent): number => headVersion?.number ?? 0;
 
 /** The agent whose page this tab is on. */
 export const useAgent = (): Agent => useOutletContext();

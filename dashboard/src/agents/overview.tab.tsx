@@ -2,14 +2,14 @@ import { Stack } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { RunCharts } from '../runs/run-charts';
 import { RunList } from '../runs/run-list';
-import { CanaryProgress } from '../versions/canary-progress';
+import { LatestCanary } from '../versions/canary-progress';
 import { useAgent } from './current-agent';
 
 export default function OverviewTab(): ReactElement {
-  const { name, canary } = useAgent();
+  const { name } = useAgent();
   return (
     <Stack>
-      {canary && <CanaryProgress canary={canary} />}
+      <LatestCanary />
       <RunCharts agent={name} />
       <RunList agent={name} />
     </Stack>

@@ -44,10 +44,21 @@ export async function mutate<Result extends Payloads, Input>(
   input: NoInfer<Input>,
   intent = new Intent(),
 ): Promise<Result[keyof Result]> {
-  const result = await sendOnce<Result>(
-    JSON.stringify({ query: print(mutation), variables: { input } }),
-    intent,
+  return payloadOf(
+    await sendOnce<Result>(JSON.stringify({ query: print(mutation), variables: { input } }), intent),
   );
+}
+
+/** For a change that is harmless to repeat, and that the server drops when its request is given up. */
+export async function mutateUnless<Result extends Payloads, Input>(
+  givenUp: AbortSignal,
+  mutation: Mutation<Result, Input>,
+  input: NoInfer<Input>,
+): Promise<Result[keyof Result]> {
+  return payloadOf(await request(mutation, { input }, givenUp));
+}
+
+function payloadOf<Result extends Payloads>(result: Result): Result[keyof Result] {
   const [payload] = Object.values(result) as [Result[keyof Result]];
   if (payload.userErrors.length > 0) throw new Refusal(payload.userErrors);
   return payload;

@@ -12,7 +12,7 @@ import { request, subscribe, type Operation } from './client';
 import { hasFault, Refusal } from './http';
 import { onSessionChange, sessionState } from './session';
 
-const POLL_MS = 5000;
+export const POLL_MS = 5000;
 
 /** Reads again whatever is on the screen. */
 export const refresh = (): void => void cache.invalidateQueries();

@@ -1,6 +1,6 @@
 import { EditorView } from '@codemirror/view';
 import CodeMirror from '@uiw/react-codemirror';
-import { useEffect, useMemo, useState, type ReactElement } from 'react';
+import { memo, useCallback, useEffect, useMemo, useState, type ReactElement } from 'react';
 import type { Fault } from '../api/http';
 import { textExtensions } from './extensions';
 import { lineFaults, showFaults } from './line-faults';
@@ -8,7 +8,7 @@ import { lineFaults, showFaults } from './line-faults';
 interface FileEditorProps {
   path: string;
   text: string;
-  onChange: (text: string) => void;
+  onChange: (path: string, text: string) => void;
   readOnly: boolean;
   /** Those of every file. A new list replaces what is shown. */
   faults: readonly Fault[];
@@ -16,15 +16,23 @@ interface FileEditorProps {
   focus?: Fault;
 }
 
-const HINT = 'editor-hint';
-const described = EditorView.contentAttributes.of({ 'aria-describedby': HINT });
+/** The id of the text that tells how to leave the editor. */
+export const EDITOR_HINT = 'editor-hint';
+const described = EditorView.contentAttributes.of({ 'aria-describedby': EDITOR_HINT });
 const SETUP = { foldGutter: false, syntaxHighlighting: false };
 
-export function FileEditor({ path, text, onChange, readOnly, faults, focus }: FileEditorProps): ReactElement {
+export const FileEditor = memo(function FileEditor(props: FileEditorProps): ReactElement {
+  const { path, text, onChange, readOnly, faults, focus } = props;
   const [view, setView] = useState<EditorView>();
   const extensions = useMemo(() => [textExtensions(path, path), lineFaults, described], [path]);
   // CodeMirror holds lines, not their ends. An edit must not rewrite every line of a CRLF file.
-  const [lineEnd] = useState(text.includes('\r\n') ? '\r\n' : '\n');
+  const [lineEnd, setLineEnd] = useState('\n');
+  const found = text.includes('\r\n') ? '\r\n' : text.includes('\n') ? '\n' : lineEnd;
+  if (found !== lineEnd) setLineEnd(found);
+  const edit = useCallback(
+    (edited: string) => onChange(path, edited.replaceAll('\n', lineEnd)),
+    [onChange, path, lineEnd],
+  );
 
   useEffect(() => {
     view?.dispatch({ effects: showFaults.of(faults.filter(({ file }) => file === path)) });
@@ -38,21 +46,16 @@ export function FileEditor({ path, text, onChange, readOnly, faults, focus }: Fi
   }, [view, focus, path]);
 
   return (
-    <>
-      <CodeMirror
-        value={text.replace(/\r\n?/g, '\n')}
-        onChange={(edited) => onChange(edited.replaceAll('\n', lineEnd))}
-        onCreateEditor={setView}
-        extensions={extensions}
-        basicSetup={SETUP}
-        readOnly={readOnly}
-        theme="none"
-        height="100%"
-        style={{ height: '100%' }}
-      />
-      <span id={HINT} className="editor-hint">
-        Esc, then Tab, leaves the editor
-      </span>
-    </>
+    <CodeMirror
+      value={text.replace(/\r\n?/g, '\n')}
+      onChange={edit}
+      onCreateEditor={setView}
+      extensions={extensions}
+      basicSetup={SETUP}
+      readOnly={readOnly}
+      theme="none"
+      height="100%"
+      style={{ height: '100%' }}
+    />
   );
-}
+});

@@ -1,21 +1,15 @@
 import { Button, Menu } from '@mantine/core';
 import { ChevronDown } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { DeployOptions } from './use-deploy';
-
-const WAYS: Record<string, DeployOptions> = {
-  'Deploy as a canary, to 10% of runs': { canary: { percent: 10 } },
-  'Build without serving': { activate: false },
-  'Deploy with the newest allowed packages': { upgrade: true },
-  'Deploy without a rehearsal': { rehearse: false },
-};
+import { labelOf, MODES } from '../versions/modes';
+import type { Press } from './send-deploy';
 
 export function DeployMenu({
   disabled,
   onDeploy,
 }: {
   disabled: boolean;
-  onDeploy: (options: DeployOptions) => void;
+  onDeploy: (press: Press) => void;
 }): ReactElement {
   return (
     <Menu position="bottom-end" shadow="md">
@@ -25,11 +19,15 @@ export function DeployMenu({
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
-        {Object.entries(WAYS).map(([label, options]) => (
-          <Menu.Item key={label} onClick={() => onDeploy(options)}>
-            {label}
+        {MODES.map((mode) => (
+          <Menu.Item key={labelOf(mode)} onClick={() => onDeploy({ mode })}>
+            {labelOf(mode)}
           </Menu.Item>
         ))}
+        <Menu.Divider />
+        <Menu.Label>As the button says, but</Menu.Label>
+        <Menu.Item onClick={() => onDeploy({ upgrade: true })}>With the newest allowed packages</Menu.Item>
+        <Menu.Item onClick={() => onDeploy({ rehearse: false })}>Without a rehearsal</Menu.Item>
       </Menu.Dropdown>
     </Menu>
   );

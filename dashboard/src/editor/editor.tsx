@@ -1,143 +1,129 @@
-import { Alert, Badge, Box, Button, Group, Paper, Stack, TextInput } from '@mantine/core';
+import { Paper, Stack } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { File, Info, Rocket } from 'lucide-react';
-import { useCallback, useState, type ReactElement } from 'react';
+import { notifications } from '@mantine/notifications';
+import { useCallback, useMemo, useState, type ReactElement } from 'react';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
-import { FileEditor } from '../code/file-editor';
 import { useViewer } from '../shell/viewer';
-import { confirmLoss, ScopedButton } from '../ui/action';
-import { BUSY } from '../ui/dialog-form';
-import { plural } from '../ui/format';
-import { Empty } from '../ui/states';
-import { Dim, Mono, TextLink } from '../ui/text';
-import { DeployMenu } from './deploy-menu';
+import { Conflict } from './conflict';
 import { DeployPanel } from './deploy-panel';
+import { holdsWork, type DraftStore } from './draft-store';
+import { EditorBar } from './editor-bar';
 import './editor.css';
-import { withEdits } from './edits';
 import { FileList } from './file-list';
-import { textOf, type SourceFile } from './source-file';
-import { useDeploy, type DeployOptions } from './use-deploy';
-import { useDraft, type Source } from './use-draft';
+import { findMarkers } from './merge';
+import { modeFor } from '../versions/modes';
+import { ForeignDraftNotice, SingleFileNotice, UnreleasedNotice } from './notices';
+import { OpenFiles } from './open-files';
+import { expecting, type Press } from './send-deploy';
+import { isSameOrigin, nameOf, type Source } from './source';
+import type { SourceFile } from './source-file';
+import { useDeploy } from './use-deploy';
+import { useDraft } from './use-draft';
+import type { Standing } from './use-standing';
 
-export function Editor({ opened }: { opened: Source }): ReactElement {
-  const agent = useAgent();
+interface EditorProps {
+  store: DraftStore;
+  standing: Standing;
+  base: Source;
+  /** The key of the last deploy. */
+  sentKey: string;
+}
+
+export function Editor({ store, standing, base, sentKey }: EditorProps): ReactElement {
+  const { archivedAt } = useAgent();
   const { flag, can } = useViewer();
-  const draft = useDraft(agent.id, opened);
-  const { entrypoint, changed, update } = draft;
-  const deploy = useDeploy(agent, draft);
+  const { tip, tipVersion } = standing;
+  const draft = useDraft(store, base, modeFor(tipVersion));
+  const { files, entrypoint, update } = draft;
+  const deploy = useDeploy(store, draft, standing, sentKey);
   const [chosen, setChosen] = useState(entrypoint);
   const [focus, setFocus] = useState<Fault>();
-
-  const find = (wanted: string): SourceFile | undefined => draft.files.find(({ path }) => path === wanted);
-  const file = (flag.enabled && find(chosen)) || (find(entrypoint) as SourceFile);
-  const text = textOf(file);
-  const readOnly = !can('DEPLOY') || agent.archivedAt !== null;
-  const start = (options: DeployOptions = {}): void => {
-    if (!readOnly && !deploy.busy) deploy.start(options);
-  };
-  useHotkeys([['mod+S', () => start()]], [], true);
-
   const open = useCallback((path: string, fault?: Fault): void => {
     setChosen(path);
     setFocus(fault && { ...fault });
   }, []);
-  const edit = (content: string): void =>
-    update({ files: withEdits(draft.files, [[file.path, { path: file.path, content, base64: false }]]) });
+
+  const find = (wanted: string): SourceFile | undefined => files.find(({ path }) => path === wanted);
+  const file = (flag.enabled && find(chosen)) || find(entrypoint) || (files[0] as SourceFile);
+  const readOnly = !can('DEPLOY') || archivedAt !== null;
+  const edit = (path: string, content: string): void =>
+    update({ edits: [[path, { ...find(path), path, content, base64: false }]] });
+
+  const overlaps = useMemo(() => findMarkers(store.stored?.edits ?? []), [store.stored]);
+  const faults = overlaps.length > 0 ? overlaps : deploy.faults;
+  // A last attempt that failed is no change to the agent, and the author's own deploy is no conflict.
+  const hasFailed = tipVersion?.status === 'FAILED';
+  const isOwn = deploy.busy || standing.key !== sentKey;
+  const isBehind =
+    store.stored && holdsWork(store.stored) && !isSameOrigin(base, tip) && !hasFailed && !isOwn;
+
+  /** The button and Ctrl-S deploy only what is new. A choice from the menu is meant in any case. */
+  const start = (press?: Press): void => {
+    const [overlap] = overlaps;
+    const isUnbuilt = base.number === 0 ? flag.enabled || base.code === undefined : hasFailed;
+    if (readOnly || deploy.busy) return;
+    if (overlap) open(overlap.file ?? chosen, overlap);
+    else if (press || draft.isEdited || isUnbuilt) deploy.start(press ?? {});
+    else notifications.show({ id: 'unedited', message: `Nothing has changed since ${nameOf(base)}.` });
+  };
+  useHotkeys([['mod+S', () => start()]], [], true);
 
   return (
-    <Stack gap="sm">
+    <Stack gap="sm" className="editor-tab">
       {!flag.enabled && <SingleFileNotice />}
+      {store.foreign && !readOnly && <ForeignDraftNotice {...store.foreign} />}
+      {standing.saved?.number !== tip.number && <UnreleasedNotice draft={draft} standing={standing} />}
+      {isBehind && (
+        <Conflict
+          draft={draft}
+          standing={standing}
+          onMerged={deploy.forget}
+          onOverwrite={
+            readOnly
+              ? undefined
+              : (theirs) => start({ ...deploy.refused, over: expecting(theirs, flag.enabled) })
+          }
+        />
+      )}
       <Paper className="editor">
         {flag.enabled && (
           <FileList
-            files={draft.files}
+            files={files}
             entrypoint={entrypoint}
             current={file.path}
-            changed={changed}
-            faults={deploy.faults}
+            changed={draft.changed}
+            faults={faults}
             onOpen={open}
-            onChange={readOnly ? undefined : (files) => update({ files })}
+            onChange={readOnly ? undefined : update}
           />
         )}
         <div className="editor-main">
-          <Group className="pane-title" gap="xs">
-            <Group gap="xs" flex="1 1 auto">
-              <Mono>{file.path}</Mono>
-              {file.base64 && text !== null && <Dim>UTF-16. An edit saves it as UTF-8.</Dim>}
-              {changed.size > 0 && <Dim>{plural(changed.size, 'file')} changed</Dim>}
-              {!draft.isSafe && <Badge color="orange">Too large to survive a reload</Badge>}
-              {changed.size > 0 && (
-                <Button
-                  variant="subtle"
-                  color="gray"
-                  size="compact-xs"
-                  onClick={() => confirmLoss('Discard your changes?', 'Discard', draft.discard)}
-                >
-                  Discard
-                </Button>
-              )}
-            </Group>
-            {flag.enabled && !readOnly && (
-              <TextInput
-                size="xs"
-                flex="1 1 120px"
-                maw={260}
-                aria-label="Note"
-                placeholder="What changed?"
-                value={draft.note}
-                onChange={({ target }) => update({ note: target.value })}
-              />
-            )}
-            <Button.Group>
-              <ScopedButton
-                needs="DEPLOY"
-                size="xs"
-                leftSection={<Rocket size={14} />}
-                {...(deploy.busy && BUSY)}
-                disabled={agent.archivedAt !== null}
-                onClick={() => start()}
-              >
-                {flag.enabled ? 'Deploy' : 'Save'}
-              </ScopedButton>
-              {flag.enabled && !readOnly && <DeployMenu disabled={deploy.busy} onDeploy={start} />}
-            </Button.Group>
-          </Group>
-          <Box className="editor-text">
-            {text === null ? (
-              <Empty icon={File} title="This file is not text">
-                It is deployed as it is.
-              </Empty>
-            ) : (
-              <FileEditor
-                key={file.path}
-                path={file.path}
-                text={text}
-                onChange={edit}
-                readOnly={readOnly}
-                faults={deploy.faults}
-                focus={focus}
-              />
-            )}
-          </Box>
+          <EditorBar
+            file={file}
+            store={store}
+            draft={draft}
+            readOnly={readOnly}
+            busy={deploy.busy}
+            onDeploy={start}
+          />
+          <OpenFiles
+            files={files}
+            current={file}
+            readOnly={readOnly}
+            faults={faults}
+            focus={focus}
+            onEdit={edit}
+          />
           <DeployPanel
-            deploy={deploy}
+            outcome={overlaps.length > 0 ? null : deploy.outcome}
+            standing={standing}
+            faults={faults}
             onOpen={(fault) => open(fault.file ?? chosen, fault)}
-            onOverwrite={() => start({ overwrite: true })}
+            onAgain={(press) => start({ ...deploy.asked, ...press })}
           />
         </div>
       </Paper>
     </Stack>
-  );
-}
-
-function SingleFileNotice(): ReactElement {
-  const { flag, isAdmin, to } = useViewer();
-  return (
-    <Alert icon={<Info size={18} />} title="Single-file mode">
-      <Mono>{flag.name}</Mono> is off, so a save replaces the running code at once, with no version, build or
-      rollback.{' '}
-      {isAdmin ? <TextLink to={to('flag')}>Turn versioning on</TextLink> : 'An admin can turn it on'}.
-    </Alert>
   );
 }

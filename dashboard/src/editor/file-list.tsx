@@ -1,16 +1,18 @@
 import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
-import { FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
+import { FilePlus, FileText, Flag, PackagePlus, Pencil, Trash2 } from 'lucide-react';
 import { memo, useState, type ReactElement } from 'react';
-import { REQUIREMENTS_FILE } from '../../../src/runtimes/files';
+import { REQUIREMENTS_FILE, SOURCE_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
 import type { Fault } from '../api/http';
 import { confirmLoss, reportFailure } from '../ui/action';
 import { openDialog } from '../ui/dialog';
 import { DialogForm } from '../ui/dialog-form';
 import { IconButton } from '../ui/icon-button';
+import type { Edits } from './edits';
 import { PackagePicker } from './package-picker';
 import { withRequirement } from './requirements';
 import { textOf, type SourceFile } from './source-file';
+import type { DraftChange } from './use-draft';
 
 interface FileListProps {
   files: SourceFile[];
@@ -20,7 +22,7 @@ interface FileListProps {
   faults: readonly Fault[];
   onOpen: (path: string) => void;
   /** Absent when the files cannot be changed. */
-  onChange?: (files: SourceFile[]) => void;
+  onChange?: (change: DraftChange) => void;
 }
 
 export function FileList({
@@ -36,9 +38,12 @@ export function FileList({
   const paths = files
     .map(({ path }) => path)
     .sort((a, b) => Number(b === entrypoint) - Number(a === entrypoint) || a.localeCompare(b));
-  const without = (removed: string): SourceFile[] => files.filter(({ path }) => path !== removed);
   const put = (file: SourceFile, replaced = file.path): void => {
-    onChange?.([...without(replaced), file]);
+    const moved: Edits = replaced && replaced !== file.path ? [[replaced, null]] : [];
+    onChange?.({
+      edits: [...moved, [file.path, file]],
+      ...(replaced === entrypoint && { entrypoint: file.path }),
+    });
     onOpen(file.path);
   };
   const askPath = (title: string, file: SourceFile): void => {
@@ -84,19 +89,28 @@ export function FileList({
         <Text size="sm" fw={600} flex={1}>
           Files
         </Text>
+        {onChange && current !== entrypoint && SOURCE_FILE[runtime].test(current) && (
+          <IconButton
+            icon={Flag}
+            label={`Make ${current} the entrypoint`}
+            onClick={() => onChange({ entrypoint: current })}
+          />
+        )}
+        {onChange && (
+          <IconButton
+            icon={Pencil}
+            label={`Rename ${current}`}
+            onClick={() => askPath('Rename', files.find(({ path }) => path === current) as SourceFile)}
+          />
+        )}
         {onChange && current !== entrypoint && (
-          <>
-            <IconButton
-              icon={Pencil}
-              label={`Rename ${current}`}
-              onClick={() => askPath('Rename', files.find(({ path }) => path === current) as SourceFile)}
-            />
-            <IconButton
-              icon={Trash2}
-              label={`Delete ${current}`}
-              onClick={() => confirmLoss(`Delete ${current}?`, 'Delete', () => onChange(without(current)))}
-            />
-          </>
+          <IconButton
+            icon={Trash2}
+            label={`Delete ${current}`}
+            onClick={() =>
+              confirmLoss(`Delete ${current}?`, 'Delete', () => onChange({ edits: [[current, null]] }))
+            }
+          />
         )}
         {onChange && (
           <IconButton
@@ -113,6 +127,7 @@ export function FileList({
             key={path}
             path={path}
             isCurrent={path === current}
+            isEntrypoint={path === entrypoint}
             isChanged={changed.has(path)}
             errors={faults.filter(({ file }) => file === path).length}
             onOpen={onOpen}
@@ -126,13 +141,21 @@ export function FileList({
 interface FileRowProps {
   path: string;
   isCurrent: boolean;
+  isEntrypoint: boolean;
   isChanged: boolean;
   errors: number;
   onOpen: (path: string) => void;
 }
 
 /** A keystroke renders no row again, however many files there are. */
-const FileRow = memo(function FileRow({ path, isCurrent, isChanged, errors, onOpen }: FileRowProps) {
+const FileRow = memo(function FileRow({
+  path,
+  isCurrent,
+  isEntrypoint,
+  isChanged,
+  errors,
+  onOpen,
+}: FileRowProps) {
   const dot = isChanged && <Box w={7} h={7} bdrs="xl" bg="yellow.6" role="img" aria-label="Changed" />;
   const count = errors > 0 && (
     <Badge color="red" size="sm" aria-label={`Errors: ${errors}`}>
@@ -145,10 +168,10 @@ const FileRow = memo(function FileRow({ path, isCurrent, isChanged, errors, onOp
       px={8}
       noWrap
       label={path}
-      title={path}
+      title={isEntrypoint ? `${path} is the entrypoint` : path}
       active={isCurrent}
       aria-current={isCurrent}
-      leftSection={<FileText size={14} />}
+      leftSection={isEntrypoint ? <Flag size={14} /> : <FileText size={14} />}
       rightSection={count || dot}
       onClick={() => onOpen(path)}
     />

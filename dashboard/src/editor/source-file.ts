@@ -2,6 +2,7 @@ export interface SourceFile {
   path: string;
   content: string;
   base64: boolean;
+  executable?: boolean;
 }
 
 const BYTE_ORDER_MARKS: Record<string, string> = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' };

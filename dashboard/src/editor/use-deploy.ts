@@ -1,113 +1,78 @@
-import { useMutation } from '@tanstack/react-query';
-import { useEffect, useEffectEvent, useMemo } from 'react';
-import { refOf, type Agent } from '../agents/current-agent';
-import { request } from '../api/client';
-import { graphql } from '../api/graphql';
-import { faultsOf, type Fault } from '../api/http';
+import { useEffect, useEffectEvent, useState } from 'react';
+import type { Fault } from '../api/http';
 import { useViewer } from '../shell/viewer';
-import { FAULT, useBuild, type Build } from '../versions/use-build';
-import { textOf, type SourceFile } from './source-file';
+import type { DraftStore } from './draft-store';
+import { withEdits } from './edits';
+import { entrypointText, type Press } from './send-deploy';
+import { useSource } from './source';
 import type { Draft } from './use-draft';
+import { useSending } from './use-sending';
+import type { Standing } from './use-standing';
 
-const OUTCOME = graphql(
-  `
-    fragment Outcome on DeployPayload {
-      version {
-        id
-        number
-      }
-      userErrors {
-        ...Fault
-      }
-    }
-  `,
-  [FAULT],
-);
-const DEPLOY = graphql(
-  `
-    mutation Deploy($input: AgentDeployInput!) {
-      outcome: agentDeploy(input: $input) {
-        ...Outcome
-      }
-    }
-  `,
-  [OUTCOME],
-);
-const SAVE = graphql(
-  `
-    mutation Save($input: AgentSaveInput!) {
-      outcome: agentSave(input: $input) {
-        ...Outcome
-      }
-    }
-  `,
-  [OUTCOME],
-);
-
-export interface DeployOptions {
-  activate?: boolean;
-  upgrade?: boolean;
-  rehearse?: boolean;
-  canary?: { percent: number };
-  /** Goes ahead even if somebody else has deployed since the files were loaded. */
-  overwrite?: boolean;
-}
+export type Outcome =
+  | { is: 'sending' | 'unknown' | 'refused' | 'saved' }
+  | { is: 'building' | 'ended'; version: NonNullable<Standing['saved']> };
 
 export interface Deploy {
-  start: (options: DeployOptions) => void;
+  start: (press: Press) => void;
   busy: boolean;
-  build: Build | null;
-  /** True after a save that made no version. */
-  savedSingleFile: boolean;
+  outcome: Outcome | null;
   faults: readonly Fault[];
+  /** What the last deploy asked for, while it is under way, unknown or has failed. */
+  asked?: Press;
+  /** What it asked for, if it was refused. */
+  refused?: Press;
+  forget: () => void;
 }
 
-const runsSingleFile = ({ hasCode, activeVersion }: Agent): boolean => activeVersion?.legacy ?? hasCode;
+const NO_FAULTS: readonly Fault[] = [];
 
-/** Sends the draft and follows its build. The draft is kept until that has passed. */
-export function useDeploy(agent: Agent, draft: Draft): Deploy {
-  const { flag } = useViewer();
-  const sending = useMutation({
-    mutationFn: async ({ overwrite, ...options }: DeployOptions) => {
-      const { files, basedOn } = draft;
-      const input = {
-        ...refOf(agent),
-        note: draft.note.trim() || undefined,
-        expectedVersion: flag.enabled && !overwrite ? basedOn : undefined,
-      };
-      const entrypoint = files.find(({ path }) => path === draft.entrypoint) as SourceFile;
-      // A save, unlike a deploy, gives single-file code the packages that it has been running with.
-      const staysSingleFile =
-        runsSingleFile(agent) &&
-        files.length === 1 &&
-        Object.keys(options).every((name) => name === 'rehearse');
-      const { outcome } = await (!flag.enabled || staysSingleFile
-        ? request(SAVE, { input: { ...input, rehearse: options.rehearse, code: textOf(entrypoint) ?? '' } })
-        : request(DEPLOY, {
-            input: { ...input, ...options, files, entrypoint: draft.entrypoint, wait: false },
-          }));
-      return { ...outcome, files: flag.enabled ? files : [entrypoint] };
-    },
-  });
-  const { data: sent, error } = sending;
-  const { data: build, error: lost } = useBuild(sent?.version?.id);
-  const status = build?.version.status;
-  const savedSingleFile = sent !== undefined && !sent.version && sent.userErrors.length === 0;
-  const failure = build?.version.errors.length ? build.version.errors : undefined;
-  const succeeded = savedSingleFile || (status !== undefined && status !== 'BUILDING' && !failure);
+/**
+ * Sends the draft. What came of that is read from the server by the deploy's key, and not taken from the answer. So a
+ * lost answer, a reload and a second tab all end in the same way.
+ */
+export function useDeploy(store: DraftStore, draft: Draft, standing: Standing, key: string): Deploy {
+  const saved = standing.key === key ? standing.saved : null;
+  const sending = useSending(store, draft, standing, saved !== null);
+  const versioned = useViewer().flag.enabled;
+  const sent = store.stored?.sent;
+  const { tip } = standing;
 
+  // With the flag off there is no version, and a save is known by its text.
+  const isSingleFile =
+    sent !== undefined &&
+    !versioned &&
+    tip.code === entrypointText(withEdits(draft.base.files, sent.edits), sent.options.entrypoint);
+  const [singleFile, setSingleFile] = useState<{ key: string; code?: string }>();
+  if (isSingleFile && singleFile?.key !== key) setSingleFile({ key, code: tip.code });
+
+  const hasEnded = saved !== null && saved.status !== 'BUILDING';
+  const hasFailed = hasEnded && saved.errors.length > 0;
+  const hasPassed = sent !== undefined && (isSingleFile || (hasEnded && !hasFailed));
+  const { data: source } = useSource(saved && hasPassed ? { number: saved.number } : tip);
+  const result = hasPassed && source?.number === (saved?.number ?? 0) ? source : undefined;
   const settle = useEffectEvent(() => {
-    if (sent && succeeded)
-      draft.deployed({ number: sent.version?.number ?? 0, entrypoint: draft.entrypoint, files: sent.files });
-    // Should the editor close first, the author's own version is no conflict.
-    else if (sent?.version) draft.update({ basedOn: sent.version.number });
+    if (result) draft.deployed(key, result);
+    else if (hasFailed && sent && !draft.isEdited) draft.update({ sent: undefined });
   });
-  useEffect(() => settle(), [sent, succeeded]);
+  useEffect(() => settle(), [result, hasFailed]);
 
-  const faults = useMemo(
-    () => failure ?? (error || lost ? faultsOf(error ?? lost) : (sent?.userErrors ?? [])),
-    [failure, error, lost, sent],
-  );
-  const isBuilding = Boolean(sent?.version) && !lost && (status ?? 'BUILDING') === 'BUILDING';
-  return { start: sending.mutate, busy: sending.isPending || isBuilding, build, savedSingleFile, faults };
+  const refusal = !sent && sending.faults?.length ? sending.faults : undefined;
+  const outcome = ((): Outcome | null => {
+    if (saved && (!hasEnded || hasPassed)) return { is: 'building', version: saved };
+    if (sending.isPending || isSingleFile) return { is: 'sending' };
+    if (saved) return { is: 'ended', version: saved };
+    if (sent) return { is: standing.key === key ? 'unknown' : 'sending' };
+    if (refusal) return { is: 'refused' };
+    return singleFile?.key === key && singleFile.code === tip.code ? { is: 'saved' } : null;
+  })();
+  return {
+    start: sending.start,
+    busy: outcome?.is === 'building' || sending.isPending || isSingleFile,
+    outcome,
+    faults: refusal ?? (outcome?.is === 'ended' ? outcome.version.errors : NO_FAULTS),
+    asked: sent?.options ?? sending.pressed,
+    refused: refusal && sending.pressed,
+    forget: sending.reset,
+  };
 }

@@ -1,59 +1,81 @@
-import { useEffect, useEffectEvent, useMemo, useState } from 'react';
-import { useStoredDraft, type StoredDraft } from './draft-store';
+import { useCallbackRef } from '@mantine/hooks';
+import { useMemo } from 'react';
+import { holdsWork, type DraftStore, type StoredDraft } from './draft-store';
 import { editsBetween, withEdits } from './edits';
+import { merge } from './merge';
+import type { Mode } from '../versions/modes';
+import { isSameOrigin, nameOf, type Origin, type Source } from './source';
 import type { SourceFile } from './source-file';
 
-/** Files as the server has them. The number is 0 where they are no version. */
-export interface Source {
-  number: number;
-  entrypoint: string;
-  files: SourceFile[];
-}
+/** Its edits are added to those that the draft has. */
+export type DraftChange = Partial<Omit<StoredDraft, 'basedOn' | 'code'>>;
 
 export interface Draft {
+  /** What the edits are of. */
+  base: Source;
   entrypoint: string;
   files: SourceFile[];
   changed: Set<string>;
+  isEdited: boolean;
   note: string;
-  basedOn: number;
-  isSafe: boolean;
-  update: (change: { files?: SourceFile[]; note?: string; basedOn?: number }) => void;
-  discard: () => void;
-  /** Whatever was typed since these files were sent stays in the draft. */
-  deployed: (source: Source) => void;
+  mode: Mode;
+  update: (change: DraftChange) => void;
+  /** Moves the edits to another base, and gives the paths that could not be merged. */
+  rebase: (onto: Source) => string[];
+  /** What was sent has become `onto`. Whatever was typed since stays in the draft. */
+  deployed: (key: string, onto: Source) => void;
 }
 
-/** The author's edits, laid over the files that the server has. */
-export function useDraft(agentId: string, opened: Source): Draft {
-  const [source, setSource] = useState(opened);
-  const { stored, isSafe, keep } = useStoredDraft(agentId);
-  const files = useMemo(() => withEdits(source.files, stored?.edits ?? []), [source, stored]);
-  const note = stored?.note ?? '';
-  const basedOn = stored?.edits.length ? stored.basedOn : source.number;
+export const originOf = ({ basedOn, code }: StoredDraft): Origin => ({ number: basedOn, code });
 
-  const save = (draft: StoredDraft): void => keep(draft.edits.length > 0 || draft.note ? draft : null);
-  const update: Draft['update'] = ({ files: edited = files, ...change }) =>
-    save({ note, basedOn, ...change, edits: editsBetween(source.files, edited) });
+/** The author's edits, laid over the very files that they were made to. `usualMode` holds until there is one. */
+export function useDraft({ stored, change }: DraftStore, base: Source, usualMode: Mode): Draft {
+  const files = useMemo(() => withEdits(base.files, stored?.edits ?? []), [base, stored]);
+  const entrypoint = stored?.entrypoint ?? base.entrypoint;
+  const changed = new Set(stored?.edits.map(([path]) => path));
+  const mode = (stored && holdsWork(stored) && stored.mode) || usualMode;
 
-  // A deploy that ended while the editor was closed has used the draft up.
-  const dropIfDeployed = useEffectEvent(() => {
-    if (stored?.edits.length && editsBetween(source.files, files).length === 0) keep(null);
+  const on = (onto: Source, edited: SourceFile[], named?: string) => ({
+    basedOn: onto.number,
+    code: onto.code,
+    edits: editsBetween(onto.files, edited),
+    entrypoint: named === onto.entrypoint ? undefined : named,
   });
-  useEffect(() => dropIfDeployed(), []);
+  /** Edits of one base must never be stored as those of another, to which a second tab has just moved. */
+  const write = (how: (draft: StoredDraft) => StoredDraft): void =>
+    change((draft) => {
+      if (!draft || !holdsWork(draft)) return how({ ...on(base, base.files), note: draft?.note ?? '', mode });
+      return isSameOrigin(originOf(draft), base) ? how(draft) : draft;
+    });
+
+  // A dialog holds on to this, and may call it long after the draft has moved.
+  const update = useCallbackRef(({ edits = [], ...rest }: DraftChange) =>
+    write((draft) => {
+      const edited = withEdits(base.files, [...draft.edits, ...edits]);
+      return { ...draft, ...rest, ...on(base, edited, rest.entrypoint ?? draft.entrypoint) };
+    }),
+  );
 
   return {
-    entrypoint: source.entrypoint,
+    base,
+    entrypoint,
     files,
-    changed: new Set(editsBetween(source.files, files).map(([path]) => path)),
-    note,
-    // Another tab may have deployed files that this one has not loaded.
-    basedOn: Math.min(basedOn, source.number),
-    isSafe,
+    changed,
+    isEdited: changed.size > 0 || entrypoint !== base.entrypoint,
+    note: stored?.note ?? '',
+    mode,
     update,
-    discard: () => keep(null),
-    deployed: (next) => {
-      setSource(next);
-      save({ note: '', basedOn: next.number, edits: editsBetween(next.files, files) });
+    rebase: (onto) => {
+      const merged = merge(base.files, files, onto.files, nameOf(onto));
+      write((draft) => ({ ...draft, ...on(onto, merged.files, draft.entrypoint), sent: undefined }));
+      return merged.unmerged;
     },
+    deployed: (key, onto) =>
+      write((draft) => {
+        if (draft.sent?.key !== key) return draft;
+        const [sent, typed] = [withEdits(base.files, draft.sent.edits), withEdits(base.files, draft.edits)];
+        const later = withEdits(onto.files, editsBetween(sent, typed));
+        return { ...on(onto, later, draft.entrypoint), note: '', mode: draft.mode };
+      }),
   };
 }

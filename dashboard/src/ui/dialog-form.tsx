@@ -25,6 +25,7 @@ interface DialogFormProps {
 export function DialogForm(props: DialogFormProps): ReactElement {
   const { confirm, danger, busy, error, noValidate, onSubmit, children } = props;
   const dialog = useDialog();
+  const goesOn = busy && dialog.state.busy;
   const end = useRef<HTMLDivElement>(null);
   useEffect(() => void (error && end.current?.scrollIntoView({ block: 'nearest' })), [error]);
   return (
@@ -41,9 +42,9 @@ export function DialogForm(props: DialogFormProps): ReactElement {
         <Stack ref={end} style={{ scrollMargin: 16 }}>
           <Problem error={error} />
           <Group justify="flex-end" gap="xs" wrap="nowrap">
-            {busy && <Dim>It goes on if you hide this.</Dim>}
+            {goesOn && <Dim>It goes on if you hide this.</Dim>}
             <Button variant="default" flex="none" onClick={dialog.dismiss}>
-              {busy ? 'Hide' : 'Cancel'}
+              {goesOn ? 'Hide' : 'Cancel'}
             </Button>
             <Button type="submit" flex="none" color={danger ? 'red.9' : undefined} {...(busy && BUSY)}>
               {confirm}

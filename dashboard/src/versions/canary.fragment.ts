@@ -7,6 +7,7 @@ export const CANARY = graphql(`
     percent
     minRuns
     startedAt
+    endedAt
     version {
       number
     }

@@ -1,14 +1,16 @@
-import { Badge, Group, NumberInput, Stack, Text, Title } from '@mantine/core';
+import { Badge, Button, Group, NumberInput, Stack, Text, Title } from '@mantine/core';
 import { Equal } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useAgent } from '../agents/current-agent';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useData } from '../api/hooks';
 import { DiffView } from '../code/diff-view';
+import { SMALL } from '../ui/action';
 import { useFilter } from '../ui/filters';
 import { sentence } from '../ui/format';
 import { Facts, Pane } from '../ui/layout';
 import { Empty, Loaded } from '../ui/states';
+import { Dim } from '../ui/text';
 
 const DIFF = graphql(`
   query Diff($environment: String, $name: String!, $from: Int!, $to: Int!) {
@@ -18,6 +20,7 @@ const DIFF = graphql(`
           path
           change
           binary
+          executable
           before
           after
         }
@@ -38,27 +41,36 @@ type Diff = NonNullable<ResultOf<typeof DIFF>['agent']>['diff'];
 
 const COLORS = { ADDED: 'teal', REMOVED: 'red', CHANGED: 'gray' };
 
-/** A version beside another: the one before it, unless the reader picks one. */
-export function Changes({ number }: { number: number }): ReactElement {
+/** A version beside another: what was serving when it was saved, unless the reader picks one. v0 has no files. */
+export function Changes({ number, predecessor = 0 }: { number: number; predecessor?: number }): ReactElement {
   const { environment, name, latestVersion } = useAgent();
   const [against, setAgainst] = useFilter('against');
-  const from = Number(against) || Math.max(number - 1, 1);
+  const from = against !== null && /^\d{1,9}$/.test(against) ? Number(against) : predecessor;
   const diff = useData(DIFF, { environment, name, from, to: number }, { once: true });
+  const other = predecessor || (number > 1 ? number - 1 : undefined);
   return (
     <Stack gap="sm">
       <Group gap="xs">
-        <Title order={2}>Changes since</Title>
-        <NumberInput
-          size="xs"
-          w={90}
-          prefix="v"
-          aria-label="The version to compare with"
-          value={from}
-          min={1}
-          max={latestVersion?.number}
-          allowDecimal={false}
-          onChange={(value) => value && setAgainst(`${value}`)}
-        />
+        <Title order={2}>{from === 0 ? 'Files' : 'Changes since'}</Title>
+        {from > 0 && (
+          <NumberInput
+            size="xs"
+            w={90}
+            prefix="v"
+            aria-label="The version to compare with"
+            value={from}
+            min={1}
+            max={latestVersion?.number}
+            allowDecimal={false}
+            onChange={(value) => value && setAgainst(`${value}`)}
+          />
+        )}
+        {from > 0 && from === predecessor && <Dim>which was serving when this was saved</Dim>}
+        {(from > 0 || other) && (
+          <Button {...SMALL} ml="auto" onClick={() => setAgainst(`${from > 0 ? 0 : other}`)}>
+            {from > 0 ? 'Show all files' : `Compare with v${other}`}
+          </Button>
+        )}
       </Group>
       <Loaded from={diff}>{({ agent }) => agent && <Differences {...agent.diff} />}</Loaded>
     </Stack>
@@ -96,17 +108,34 @@ function Differences({ files, packages, params }: Diff): ReactElement {
           />
         </Pane>
       )}
-      {files.map(({ path, change, binary, before, after }) => (
-        <Pane key={path} title={path} actions={<Badge color={COLORS[change]}>{sentence(change)}</Badge>}>
-          {binary ? (
-            <Text size="sm" c="dimmed" p="sm">
-              This file is not text.
-            </Text>
-          ) : (
-            <DiffView path={path} before={before ?? ''} after={after ?? ''} />
-          )}
-        </Pane>
+      {files.map((file) => (
+        <FileChange key={file.path} {...file} />
       ))}
     </>
+  );
+}
+
+type File = Diff['files'][number];
+
+export function FileChange(file: Pick<File, 'path' | 'change' | 'binary'> & Partial<File>): ReactElement {
+  const { path, change, binary, executable, before, after } = file;
+  const badges = (
+    <Group gap="xs">
+      {typeof executable === 'boolean' && <Badge>{executable ? 'Executable' : 'No longer executable'}</Badge>}
+      <Badge color={COLORS[change]}>{sentence(change)}</Badge>
+    </Group>
+  );
+  return (
+    <Pane title={path} actions={badges}>
+      {binary ? (
+        <Text size="sm" c="dimmed" p="sm">
+          This file is not text.
+        </Text>
+      ) : (
+        before !== after && (
+          <DiffView path={path} before={change === 'ADDED' ? null : (before ?? '')} after={after ?? ''} />
+        )
+      )}
+    </Pane>
   );
 }

@@ -22,13 +22,9 @@ const BUILD_PROGRESS = graphql(
           number
           status
           stage
+          skipsRehearsal
           errors {
             ...Fault
-          }
-          agent {
-            activeVersion {
-              number
-            }
           }
         }
       }

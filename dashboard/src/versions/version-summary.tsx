@@ -1,7 +1,8 @@
 import { Badge, Tooltip } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
-import { refOf, useAgent } from '../agents/current-agent';
+import { useAgent } from '../agents/current-agent';
 import { STATS } from '../agents/health';
+import { whyIdle } from '../agents/serving';
 import { graphql, type FragmentOf } from '../api/graphql';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton, SMALL } from '../ui/action';
@@ -23,6 +24,9 @@ export const VERSION = graphql(
       canary {
         state
       }
+      errors {
+        code
+      }
       revokedPackages {
         name
         version
@@ -37,11 +41,19 @@ export const VERSION = graphql(
 export type VersionSummary = FragmentOf<typeof VERSION>;
 
 export function VersionBadges({ version }: { version: VersionSummary }): ReactElement {
-  const { status, stats, legacy, canary, revokedPackages } = version;
+  const { status, stats, legacy, canary, revokedPackages, errors } = version;
+  const agent = useAgent();
+  const { flag } = useViewer();
+  const idle = status === 'ACTIVE' && whyIdle(agent, flag.enabled);
   const unfinished = stats.queued + stats.running + stats.suspended;
   return (
     <Cluster>
-      <Status of={status === 'SUPERSEDED' && canary?.state === 'WITHDRAWN' ? 'WITHDRAWN' : status} />
+      {idle ? (
+        <Badge color="orange">{idle}</Badge>
+      ) : (
+        <Status of={status === 'SUPERSEDED' && canary?.state === 'WITHDRAWN' ? 'WITHDRAWN' : status} />
+      )}
+      {status === 'READY' && errors.length > 0 && <Badge color="red">Crashed in rehearsal</Badge>}
       {legacy && <Badge>Legacy</Badge>}
       {status === 'SUPERSEDED' && unfinished > 0 && (
         <Badge color="yellow">{plural(unfinished, 'run')} draining</Badge>
@@ -70,7 +82,7 @@ export function VersionActions({ version: { status, number } }: { version: Versi
   const agent = useAgent();
   if (!useViewer().flag.enabled || agent.archivedAt) return null;
   return Object.entries(ACTIONS[status]).map(([label, open]) => (
-    <ScopedButton key={label} {...SMALL} needs="DEPLOY" onClick={() => open(refOf(agent), number)}>
+    <ScopedButton key={label} {...SMALL} needs="DEPLOY" onClick={() => open(agent, number)}>
       {label}
     </ScopedButton>
   ));

@@ -1,7 +1,8 @@
 import { Group, NumberInput, TextInput } from '@mantine/core';
-import type { AgentRef } from '../agents/current-agent';
+import { headOf, refOf, type Agent } from '../agents/current-agent';
 import { graphql } from '../api/graphql';
 import { openAction } from '../ui/action';
+import { whatEnds } from './what-ends';
 
 const ROLLBACK = graphql(`
   mutation Rollback($input: AgentRollbackInput!) {
@@ -51,47 +52,47 @@ const reason = (
   <TextInput name="reason" label="Reason" description="For the agent's history." data-autofocus />
 );
 
-export function openRollback(ref: AgentRef, versionNumber: number): void {
+export function openRollback(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Roll back to v${versionNumber}`,
-    about:
-      "New runs use it at once. Runs under way keep their version, and no build in flight can undo this. It does not undo what later versions wrote to the agent's state.",
+    about: `New runs use it at once, and runs under way keep their version. ${whatEnds(agent)}${agent.hasCode && !agent.activeVersion ? ' The single file that is serving is replaced, and not kept.' : ''} It does not undo what later versions wrote to the agent's state.`,
     fields: reason,
     confirm: 'Roll back',
     mutation: ROLLBACK,
     input: (answers) => ({
-      ...ref,
+      ...refOf(agent),
       versionNumber,
+      expectedVersion: headOf(agent),
       reason: answers.optional('reason'),
       force: answers.checked('force'),
     }),
-    done: `${ref.agent} is serving v${versionNumber}.`,
+    done: `${agent.name} is serving v${versionNumber}.`,
     warn: ({ warnings }) => warnings,
   });
 }
 
-export function openPromote(ref: AgentRef, versionNumber: number): void {
+export function openPromote(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Promote v${versionNumber}`,
-    about: 'Every new run uses it. Runs under way keep their version.',
+    about: `Every new run uses it, and runs under way keep their version. ${whatEnds(agent, { below: versionNumber })}`,
     fields: reason,
     confirm: 'Promote',
     mutation: PROMOTE,
     input: (answers) => ({
-      ...ref,
+      ...refOf(agent),
       versionNumber,
       rehearse: !answers.checked('unrehearsed'),
       reason: answers.optional('reason'),
       force: answers.checked('force'),
     }),
-    done: `${ref.agent} is serving v${versionNumber}.`,
+    done: `${agent.name} is serving v${versionNumber}.`,
   });
 }
 
-export function openCanary(ref: AgentRef, versionNumber: number): void {
+export function openCanary(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Try v${versionNumber} as a canary`,
-    about: 'It gets a share of new runs, and is then promoted or withdrawn by its failure rate.',
+    about: `It gets a share of new runs, and is then promoted or withdrawn by its failure rate. ${whatEnds(agent, { below: versionNumber })}`,
     fields: (
       <Group grow>
         <NumberInput
@@ -116,7 +117,7 @@ export function openCanary(ref: AgentRef, versionNumber: number): void {
     confirm: 'Start',
     mutation: PROMOTE,
     input: (answers) => ({
-      ...ref,
+      ...refOf(agent),
       versionNumber,
       force: answers.checked('force'),
       rehearse: !answers.checked('unrehearsed'),
@@ -125,7 +126,7 @@ export function openCanary(ref: AgentRef, versionNumber: number): void {
   });
 }
 
-export function openWithdraw(ref: AgentRef, versionNumber: number): void {
+export function openWithdraw(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Withdraw v${versionNumber}`,
     about: 'It gets no more runs.',
@@ -133,17 +134,18 @@ export function openWithdraw(ref: AgentRef, versionNumber: number): void {
     confirm: 'Withdraw',
     danger: true,
     mutation: WITHDRAW,
-    input: (answers) => ({ ...ref, reason: answers.optional('reason') }),
+    done: `v${versionNumber} is withdrawn.`,
+    input: (answers) => ({ ...refOf(agent), versionNumber, reason: answers.optional('reason') }),
   });
 }
 
-export function openCancelBuild(ref: AgentRef, versionNumber: number): void {
+export function openCancelBuild(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Stop building v${versionNumber}`,
     about: 'It is kept as a failed version. What is serving does not change.',
     confirm: 'Stop the build',
     danger: true,
     mutation: CANCEL,
-    input: () => ({ ...ref, versionNumber }),
+    input: () => ({ ...refOf(agent), versionNumber }),
   });
 }

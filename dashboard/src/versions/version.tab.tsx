@@ -30,6 +30,10 @@ const ONE_VERSION = graphql(
         version(number: $number) {
           ...VersionSummary
           finishedAt
+          entrypoint
+          predecessor {
+            number
+          }
           warnings {
             code
             message
@@ -74,7 +78,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
   const { data: build, error } = useBuild(version.legacy ? undefined : version.id);
   // What matters first is the build until it has passed, and then what changed.
   const isBuilt = version.status !== 'BUILDING' && version.status !== 'FAILED';
-  const changes = <Changes number={number} />;
+  const changes = <Changes number={number} predecessor={version.predecessor?.number} />;
   return (
     <Stack>
       <Group gap="xs">
@@ -95,6 +99,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
           of={{
             Saved: <Time at={version.createdAt} />,
             By: version.createdBy,
+            Entrypoint: <Mono>{version.entrypoint}</Mono>,
             'Build time': between(version.createdAt, version.finishedAt),
             Runs: (
               <TextLink to={`${to('agents', name)}?version=${number}`}>{count(endedRuns(stats))}</TextLink>

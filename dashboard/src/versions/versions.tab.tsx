@@ -1,11 +1,13 @@
 import { Stack } from '@mantine/core';
 import { GitCommitVertical } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { useAgent } from '../agents/current-agent';
+import { useNavigate } from 'react-router';
+import { headOf, refOf, useAgent } from '../agents/current-agent';
 import { endedRuns, Health } from '../agents/health';
 import { graphql } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
+import { ScopedButton, SMALL } from '../ui/action';
 import { actionsColumn, timeColumn, type Column } from '../ui/columns';
 import { count } from '../ui/format';
 import { Pane } from '../ui/layout';
@@ -13,7 +15,8 @@ import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
 import { RowLink } from '../ui/text';
 import { TimelineStop, type Tone } from '../ui/timeline-stop';
-import { CanaryProgress } from './canary-progress';
+import { LatestCanary } from './canary-progress';
+import { openPromoteFrom } from './promote-from';
 import { VERSION, VersionActions, VersionBadges, type VersionSummary } from './version-summary';
 
 const VERSIONS = graphql(
@@ -44,9 +47,20 @@ const TONES: Record<string, Tone> = {
 };
 
 export default function VersionsTab(): ReactElement {
-  const { environment, name, canary } = useAgent();
-  const { to, flag } = useViewer();
-  const pages = usePages(VERSIONS, { environment, name }, ({ agent }) => agent?.versions);
+  const agent = useAgent();
+  const { environment, name } = agent;
+  const { to, flag, isAdmin, environments } = useViewer();
+  const navigate = useNavigate();
+  const promoteFrom = (): void =>
+    openPromoteFrom({ ...refOf(agent), expectedVersion: headOf(agent) }, (number) =>
+      navigate(to('agents', name, 'versions', number)),
+    );
+  const actions = flag.enabled && !agent.archivedAt && (!isAdmin || environments.length > 1) && (
+    <ScopedButton {...SMALL} ml="auto" needs="DEPLOY" onClick={promoteFrom}>
+      Promote from another environment
+    </ScopedButton>
+  );
+  const pages = usePages(VERSIONS, { environment, name }, (result) => result.agent?.versions);
   const columns: Column<VersionSummary>[] = [
     {
       title: 'Version',
@@ -66,8 +80,8 @@ export default function VersionsTab(): ReactElement {
   ];
   return (
     <Stack>
-      {canary && <CanaryProgress canary={canary} />}
-      <Pane>
+      <LatestCanary />
+      <Pane actions={actions}>
         <PagedRows
           pages={pages}
           keyOf={({ id }) => id}
