@@ -6,7 +6,7 @@ import { SMALL } from '../ui/action';
 import { Problem } from '../ui/states';
 import { FileChange } from '../versions/changes';
 import { editsBetween } from './edits';
-import { isSameOrigin, nameOf, useSource, type Source } from './source';
+import { nameOf, useSource, type Source } from './source';
 import { textOf } from './source-file';
 import type { Draft } from './use-draft';
 import type { Standing } from './use-standing';
@@ -22,8 +22,7 @@ interface ConflictProps {
 /** The agent has moved on from the draft's base. */
 export function Conflict({ draft, standing, onOverwrite, onMerged }: ConflictProps): ReactNode {
   const { base } = draft;
-  const { data, error } = useSource(standing.tip);
-  const theirs = data && isSameOrigin(data, standing.tip) ? data : undefined;
+  const { data: theirs, error } = useSource(standing.tip);
   const isSame = (files: Source['files'], entrypoint: string): boolean =>
     theirs?.entrypoint === entrypoint && editsBetween(theirs.files, files).length === 0;
   // The other change is none, or is this very one. What is still building may yet fail, and take the draft with it.

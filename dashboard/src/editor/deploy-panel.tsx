@@ -77,7 +77,7 @@ function headline(outcome: Outcome, { active, hasCode }: Standing): string {
     case 'sending':
       return 'Sending…';
     case 'unknown':
-      return 'No answer came, so it is unknown whether this was saved. Pawl keeps checking, and it is safe to send it again.';
+      return 'So far, it is unknown whether this was saved. Pawl keeps checking, and it is safe to send it again.';
     case 'saved':
       return 'Saved. The next run uses this code.';
     case 'refused':

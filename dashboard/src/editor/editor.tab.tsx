@@ -5,6 +5,7 @@ import { holdsWork, useDraftStore, type DraftStore } from './draft-store';
 import { Editor } from './editor';
 import { isSameOrigin, useSource } from './source';
 import { originOf } from './use-draft';
+import { useLast } from './use-last';
 import { useStanding, type Standing } from './use-standing';
 
 export default function EditorTab(): ReactElement {
@@ -13,8 +14,10 @@ export default function EditorTab(): ReactElement {
   const [key, setKey] = useState('');
   const sentKey = store.stored?.sent?.key ?? key;
   if (sentKey !== key) setKey(sentKey);
+  const { data, error, refetch } = useStanding(sentKey);
+  const last = useLast(data);
   return (
-    <Loaded from={useStanding(sentKey)}>
+    <Loaded from={{ data: last, error, refetch }}>
       {(standing) => <OnItsBase store={store} standing={standing} sentKey={sentKey} />}
     </Loaded>
   );
@@ -25,10 +28,9 @@ function OnItsBase(props: { store: DraftStore; standing: Standing; sentKey: stri
   const { stored } = props.store;
   const pinned = stored && holdsWork(stored) ? originOf(stored) : null;
   const wanted = useSource(pinned ?? props.standing.tip);
-  const [shown, setShown] = useState(wanted.data);
-  if (wanted.data && wanted.data !== shown) setShown(wanted.data);
+  const data = useLast(wanted.data);
   return (
-    <Loaded from={{ ...wanted, data: wanted.data ?? shown }}>
+    <Loaded from={{ ...wanted, data }}>
       {(base) => (!pinned || isSameOrigin(pinned, base) ? <Editor {...props} base={base} /> : <Loading />)}
     </Loaded>
   );

@@ -1,4 +1,4 @@
-import { keepPreviousData, queryOptions, useQuery } from '@tanstack/react-query';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { ENTRYPOINT } from '../../../src/runtimes/files';
 import { TEMPLATES } from '../../../src/runtimes/templates';
@@ -55,14 +55,12 @@ export const versionSource = ({ id, environment, name }: Agent, number: number) 
     staleTime: 'static',
   });
 
-/** While the files of a new origin are on their way, it gives those of the last version that it read. */
 export function useSource({ number, code }: Origin): Reading<Source> {
   const agent = useAgent();
   const { runtime } = agent;
   const { data, error, refetch } = useQuery({
     ...versionSource(agent, number),
     enabled: number > 0,
-    placeholderData: keepPreviousData,
   });
   const unversioned = useMemo(() => {
     const texts = code === undefined ? TEMPLATES[runtime] : { [ENTRYPOINT[runtime]]: code };

@@ -50,7 +50,7 @@ export function useDeploy(store: DraftStore, draft: Draft, standing: Standing, k
   const hasFailed = hasEnded && saved.errors.length > 0;
   const hasPassed = sent !== undefined && (isSingleFile || (hasEnded && !hasFailed));
   const { data: source } = useSource(saved && hasPassed ? { number: saved.number } : tip);
-  const result = hasPassed && source?.number === (saved?.number ?? 0) ? source : undefined;
+  const result = hasPassed ? source : undefined;
   const settle = useEffectEvent(() => {
     if (result) draft.deployed(key, result);
     else if (hasFailed && sent && !draft.isEdited) draft.update({ sent: undefined });
@@ -62,7 +62,7 @@ export function useDeploy(store: DraftStore, draft: Draft, standing: Standing, k
     if (saved && (!hasEnded || hasPassed)) return { is: 'building', version: saved };
     if (sending.isPending || isSingleFile) return { is: 'sending' };
     if (saved) return { is: 'ended', version: saved };
-    if (sent) return { is: standing.key === key ? 'unknown' : 'sending' };
+    if (sent) return { is: 'unknown' };
     if (refusal) return { is: 'refused' };
     return singleFile?.key === key && singleFile.code === tip.code ? { is: 'saved' } : null;
   })();

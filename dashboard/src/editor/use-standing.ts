@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useAgent } from '../agents/current-agent';
 import { request } from '../api/client';
 import { graphql, type FragmentOf } from '../api/graphql';
@@ -83,7 +83,6 @@ export function useStanding(key: string): UseQueryResult<Standing> {
       const tip = tipVersion ? { number: tipVersion.number } : { number: 0, code: code ?? undefined };
       return { tip, tipVersion, active, hasCode: code !== null, key, saved };
     },
-    placeholderData: keepPreviousData,
     refetchInterval: POLL_MS,
     gcTime: 0,
   });
