@@ -1,11 +1,13 @@
 import { readSettings, type Variables } from '../platform/index.js';
 import { bubblewrap } from './bubblewrap/bubblewrap.module.js';
 import type { Driver, DriverName } from './driver.js';
+import { gvisor } from './gvisor/gvisor.module.js';
 import { SandboxUnavailableError } from './sandbox.js';
 import { SandboxSettings } from './sandbox.settings.js';
 
 export const DRIVERS: Partial<Record<DriverName, Driver>> = {
   bubblewrap,
+  gvisor,
 };
 
 export function driverOf({ driver }: SandboxSettings): Driver {

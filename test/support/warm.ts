@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BubblewrapSandbox } from '../../src/sandbox/bubblewrap/bubblewrap-sandbox.js';
 import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
 import { PRELOAD_FILE, Sandbox, type SandboxSpec } from '../../src/sandbox/index.js';
+import { Staging } from '../../src/sandbox/machine/staging.js';
 import type { TestPawl } from './pawl.js';
 import { until } from './until.js';
 
@@ -11,7 +11,7 @@ export function insistOnWarm(pawl: TestPawl) {
   const sandbox = pawl.get(Sandbox);
   const prepare = sandbox.prepare.bind(sandbox);
   sandbox.prepare = async (spec: SandboxSpec) => {
-    const contents = await pawl.get(BubblewrapSandbox).contentsOf(spec);
+    const contents = await pawl.get(Staging).contentsOf(spec);
     const pool = existsSync(join(contents.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(contents);
     // An image is warmed once it has been asked for twice, and there is room.
     while (pool && pool.spareCount === 0) {

@@ -1,23 +1,10 @@
-import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { MIB } from '../../platform/index.js';
+import { lstatSync, readlinkSync } from 'node:fs';
 import type { FileTree } from '../../platform/storage/index.js';
-import { Runtime } from '../../runtimes/index.js';
-import { GUEST, type SandboxSpec } from '../sandbox.js';
+import { GUEST } from '../sandbox.js';
+import { scratchFolders, type Contents } from '../machine/contents.js';
 import { accountFiles, HOST_NAME } from '../machine/etc.js';
+import type { SystemView } from '../machine/system-views.js';
 import type { Kit } from '../machine/toolchain.js';
-
-/** A spec whose parts have become folders of this machine. */
-export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
-  code: string;
-  /** The room that a copy of the code takes. */
-  codeBytes: number;
-  layer: string | null;
-  /** Where the layer goes, when it is the folder of a single package. */
-  layerAt?: string;
-  work?: string;
-  /** The folder of a Node image's bundled packages. */
-  bundle?: string;
-}
 
 /** What bubblewrap starts. */
 export interface Command {
@@ -30,30 +17,14 @@ export interface Command {
   makesNamespaces: boolean;
 }
 
-export interface Host {
-  /** The server's own folders, hidden wherever a system mount would show them. */
-  privateFolders: string[];
-  emptyFolder: string;
-  etcFolder: string;
-  /** What a Python guest finds in place of the host's packages. */
-  siteFolder: string;
+export interface Host extends SystemView {
   cgroupFolder: string | null;
   /** The user to become, when the server is root. */
   uid: number | null;
 }
 
-// Not the whole of /usr: servers are often installed under /usr/src or /usr/local, with their secrets.
-const SYSTEM_PATHS = [
-  ...['/usr/bin', '/usr/lib', '/usr/lib64', '/bin', '/lib', '/lib64'],
-  ...['/usr/libexec', '/etc/alternatives', '/etc/fonts', '/etc/ld.so.cache'],
-  ...['fonts', 'git-core', 'nodejs', 'perl', 'perl5', 'zoneinfo'].map((name) => `/usr/share/${name}`),
-].filter((path) => existsSync(path));
-
-const SHARED_MEMORY_SHARE = 8;
 /** After those that `BubblewrapProcess` uses itself. A shell can name none above 9. */
 export const FIRST_TEXT_DESCRIPTOR = 7;
-
-const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 export function bubblewrapArguments(contents: Contents, command: Command, host: Host): string[] {
   return [
@@ -81,12 +52,6 @@ export function textFiles({ uid }: Host): Record<string, string> {
   };
 }
 
-/** Each folder that a guest may write into, and its size in bytes. */
-export function scratchFolders({ resources, codeBytes }: Contents): Record<string, number> {
-  const bytes = resources.scratchMib * MIB;
-  return { [GUEST.code]: bytes + codeBytes, '/tmp': bytes, '/dev/shm': bytes / SHARED_MEMORY_SHARE };
-}
-
 function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
   const untilRootIsDropped = ['SETUID', 'SETGID', 'SETPCAP', ...(makesNamespaces ? ['SYS_ADMIN'] : [])];
   return [
@@ -101,19 +66,8 @@ function isolation({ makesNamespaces }: Command, { uid }: Host): string[] {
 function fileSystem(
   contents: Contents,
   { kits, makesNamespaces }: Command,
-  { privateFolders, emptyFolder, etcFolder, siteFolder, cgroupFolder }: Host,
+  { etcFolder, shown, covers, cgroupFolder }: Host,
 ): string[] {
-  const interpreters = kits.map(({ interpreter }) => interpreter);
-  const own = interpreters
-    .flatMap(({ libraries, executable }) => [libraries, executable])
-    .filter((path) => existsSync(path) && !SYSTEM_PATHS.some((system) => isWithin(path, system)));
-  const shown = [...new Set([...SYSTEM_PATHS, ...own])];
-  const hidden = [...privateFolders, ...interpreters.flatMap(({ hostPackages }) => hostPackages)].filter(
-    (path) => shown.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
-  );
-  const outermost = hidden.filter((path) => !hidden.some((other) => path.startsWith(`${other}/`)));
-  const coverFor = (path: string): string =>
-    contents.runtime === Runtime.PYTHON && !privateFolders.includes(path) ? siteFolder : emptyFolder;
   const packages = GUEST.layer[contents.runtime];
   const scratch = ([path, bytes]: [string, number]): string[] => [
     '--perms',
@@ -126,7 +80,7 @@ function fileSystem(
   return [
     ...['--ro-bind', etcFolder, '/etc', '--dir', '/run'],
     ...shown.flatMap(mirror),
-    ...outermost.flatMap((path) => ['--ro-bind', coverFor(path), path]),
+    ...covers.flatMap(({ path, cover }) => ['--ro-bind', cover, path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
     ...['--ro-bind', contents.code, GUEST.originalCode, '--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
     ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),

@@ -1,23 +1,20 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { sha256 } from '../../platform/index.js';
-import { DataFolder, FolderCache, writeTree, type FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { readKit } from '../guest-programs.js';
 import type { Preload } from '../sandbox.js';
-import { bubblewrapArguments, textFiles, type Command, type Contents, type Host } from './arguments.js';
+import { bubblewrapArguments, textFiles, type Command, type Host } from './arguments.js';
 import { BubblewrapProcess } from './bubblewrap-process.js';
 import { coldCommand, templateCommand } from './commands.js';
 import { findBubblewrap } from './diagnosis.js';
-import { describeEtc, writeEtc } from '../machine/etc.js';
-import { SITE_FILES } from '../machine/kit-commands.js';
+import type { Contents } from '../machine/contents.js';
+import { GUEST_UIDS } from '../machine/etc.js';
+import { SystemViews } from '../machine/system-views.js';
 import { addressesOf } from '../channel/addresses.js';
 import type { LocalGuest } from './local-guest.js';
 import { Toolchain, type Kit } from '../machine/toolchain.js';
 
-/** The user ids that Linux systems set aside for short-lived services. */
-const GUEST_UIDS = { first: 61184, count: 4336 };
 const FORK_DELAY_MS = 20;
 
 /** Starts bubblewrap, around either one cold guest or a template that forks warm ones. */
@@ -31,8 +28,7 @@ export class Bubblewrap implements OnApplicationShutdown {
 
   constructor(
     private readonly toolchain: Toolchain,
-    private readonly cache: FolderCache,
-    private readonly data: DataFolder,
+    private readonly views: SystemViews,
   ) {}
 
   async kit(runtime: Runtime): Promise<Kit> {
@@ -62,19 +58,13 @@ export class Bubblewrap implements OnApplicationShutdown {
 
   private async start(contents: Contents, command: Command): Promise<BubblewrapProcess> {
     const bwrap = (this.bwrap ??= await findBubblewrap());
-    const certificate = contents.network?.certificate;
     const host: Host = {
-      privateFolders: [this.data.root, process.cwd()],
-      emptyFolder: await this.folderOf(new Map()),
-      etcFolder: await this.cache.ensure(`etc-${sha256(describeEtc(certificate))}`, (folder) =>
-        writeEtc(folder, certificate),
-      ),
-      siteFolder: await this.folderOf(SITE_FILES),
-      cgroupFolder: command.cgroupFiles.size > 0 ? await this.folderOf(command.cgroupFiles) : null,
+      ...(await this.views.for(contents, command.kits)),
+      cgroupFolder: command.cgroupFiles.size > 0 ? await this.toolchain.folderOf(command.cgroupFiles) : null,
       uid: process.getuid?.() === 0 ? this.nextUid() : null,
     };
     const args = bubblewrapArguments(contents, command, host);
-    const filterFolder = await this.folderOf(new Map([['filter', command.seccomp]]));
+    const filterFolder = await this.toolchain.folderOf(new Map([['filter', command.seccomp]]));
     const started = this.waiting?.isAlive ? this.waiting : new BubblewrapProcess();
     this.waiting = undefined;
     started.exec(bwrap, join(filterFolder, 'filter'), Object.values(textFiles(host)), args);
@@ -94,11 +84,6 @@ export class Bubblewrap implements OnApplicationShutdown {
     } catch {
       // The machine is out of memory or descriptors. The next start tries again, and reports it.
     }
-  }
-
-  private folderOf(files: FileTree): Promise<string> {
-    const digest = sha256([...files].map(([path, content]) => `${path}:${content.toString('hex')}`).join());
-    return this.cache.ensure(`sandbox-${digest}`, (folder) => writeTree(folder, files));
   }
 
   /** The process limit is counted per user, so sandboxes take turns through the range. */

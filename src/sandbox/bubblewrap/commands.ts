@@ -1,12 +1,11 @@
-import { randomInt } from 'node:crypto';
 import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
-import { CERTIFICATE_FILE, TRUST_VARIABLES } from '../network.js';
 import { GUEST, type Preload, type Resources } from '../sandbox.js';
-import { scratchFolders, type Command, type Contents } from './arguments.js';
+import type { Command } from './arguments.js';
+import { scratchFolders, type Contents } from '../machine/contents.js';
 import type { Kit } from '../machine/toolchain.js';
-import { USER } from '../machine/etc.js';
+import { guestVariables, heapMibOf, python } from '../machine/guest-process.js';
 import { addressesOf } from '../channel/addresses.js';
 import { seccompFilter } from './seccomp.js';
 
@@ -60,17 +59,6 @@ export function templateCommand(
   };
 }
 
-function guestVariables({ runtime, network, variables }: Contents): Record<string, string> {
-  // Python would not say which seed it had picked, and a run that resumes needs the same one.
-  const hashSeed = runtime === Runtime.PYTHON && { PYTHONHASHSEED: `${randomInt(1, 2 ** 32)}` };
-  // Node's launcher sets this one for its children, once it can no longer slow its own start.
-  const nodeTrust = runtime === Runtime.PYTHON && { NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE };
-  const path = `${GUEST.kit}/bin:${GUEST.commands[runtime]}:/usr/bin:/bin`;
-  const user = { HOME: USER.home, USER: USER.name, LOGNAME: USER.name, SHELL: USER.shell };
-  const trust = network && { ...TRUST_VARIABLES, ...nodeTrust };
-  return { PATH: path, LANG: 'C.UTF-8', ...user, ...trust, ...hashSeed, ...variables };
-}
-
 function commonLimits(contents: Contents, kit: Kit): string[] {
   return ['prlimit', `--data=${dataLimitOf(contents, kit)}`, '--core=0'];
 }
@@ -79,18 +67,11 @@ function dataLimitOf(contents: Contents, { interpreter }: Kit): number {
   return bytesPerProcess(contents) + (interpreter.reservedBytes ?? 0);
 }
 
-function python({ interpreter, mountedAt }: Kit, script: string): string[] {
-  return [interpreter.executable, '-S', '-B', '-u', '-X', 'utf8', `${mountedAt}/${script}`];
-}
-
 function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {
   const heapMib = heapMibOf(resources);
   const flags = heapMib < SMALLEST_DEFAULT_HEAP_MIB ? [`--max-old-space-size=${heapMib}`] : [];
   return [interpreter.executable, '--use-openssl-ca', ...flags, `${mountedAt}/${script}`];
 }
-
-/** V8 reports a full heap clearly, but may just crash when the system refuses it memory. */
-const heapMibOf = ({ memoryMib }: Resources): number => Math.floor(memoryMib * 0.75);
 
 /**
  * Any V8 flag makes Node throw away its own compiled code, and start a quarter slower. Without one, its heap is half

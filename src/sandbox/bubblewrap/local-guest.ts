@@ -1,8 +1,9 @@
 import type { Readable } from 'node:stream';
 import { GuestRun } from '../guest-run.js';
 import type { Guest } from '../guest.js';
-import type { Contents } from './arguments.js';
+import type { Contents } from '../machine/contents.js';
 import type { Listeners } from './listeners.js';
+import { occupantOf } from './occupant.js';
 import type { MemoryCap } from '../machine/memory/memory-cap.js';
 import { areThreadsResting } from '../channel/resting.js';
 
@@ -19,7 +20,7 @@ export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: 
   // A folder that the guest could write to is safe to read only when the guest is gone.
   return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
     isResting: () => Promise.resolve(areThreadsResting(`${guest.proc}/${FIRST_PROCESS}`)),
-    capMemory: (onExceeded) => memory.hold(guest.proc, resources.memoryMib, onExceeded),
+    capMemory: (onExceeded) => memory.hold(occupantOf(guest.proc), resources.memoryMib, onExceeded),
   });
 }
 

@@ -6,6 +6,8 @@ import { CERTIFICATE_FILE } from '../network.js';
 import { ANY_HOST } from '../channel/names.js';
 
 export const USER = { name: 'agent', home: '/tmp', shell: existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh' };
+/** The user ids that Linux systems set aside for short-lived services. */
+export const GUEST_UIDS = { first: 61184, count: 4336 };
 export const HOST_NAME = 'pawl';
 
 /** Public tables that say nothing of this machine. */

@@ -5,6 +5,8 @@ import { HostDownloader } from './host-downloader.js';
 import { Interpreters, InterpreterSettings } from './interpreters.js';
 import { MemoryCap } from './memory/memory-cap.js';
 import { openMemoryCap } from './memory/open-memory-cap.js';
+import { Staging } from './staging.js';
+import { SystemViews } from './system-views.js';
 import { Toolchain } from './toolchain.js';
 
 /** What the drivers whose sandboxes run on the worker's own machine have in common. */
@@ -16,8 +18,10 @@ import { Toolchain } from './toolchain.js';
     { provide: MemoryCap, inject: [SandboxSettings], useFactory: openMemoryCap },
     Interpreters,
     Toolchain,
+    SystemViews,
+    Staging,
     HostDownloader,
   ],
-  exports: [SandboxSettings, MemoryCap, Interpreters, Toolchain, HostDownloader],
+  exports: [SandboxSettings, MemoryCap, Interpreters, Toolchain, SystemViews, Staging, HostDownloader],
 })
 export class MachineModule {}

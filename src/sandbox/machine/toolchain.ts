@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { sha256 } from '../../platform/index.js';
-import { FolderCache, writeTree } from '../../platform/storage/index.js';
+import { FolderCache, writeTree, type FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type Program } from '../sandbox.js';
 import { Interpreters, type Interpreter } from './interpreters.js';
@@ -57,6 +57,12 @@ export class Toolchain {
       if (runtime === Runtime.PYTHON)
         await promisify(execFile)(executable, ['-I', '-S', '-c', COMPILE_PYTHON, mountedAt], { cwd: draft });
     });
+  }
+
+  /** For a few small files of Pawl's own. */
+  folderOf(files: FileTree): Promise<string> {
+    const digest = sha256([...files].map(([path, content]) => `${path}:${content.toString('hex')}`).join());
+    return this.cache.ensure(`sandbox-${digest}`, (folder) => writeTree(folder, files));
   }
 
   /** A layer that holds pip or npm alone. */

@@ -3,7 +3,7 @@ import { MIB, sha256 } from '../../../platform/index.js';
 import { FolderCache, writeTree } from '../../../platform/storage/index.js';
 import { GUEST, type Preload } from '../../sandbox.js';
 import { withEsbuild } from '../../with-esbuild.js';
-import type { Contents } from '../arguments.js';
+import type { Contents } from '../../machine/contents.js';
 import { Bubblewrap } from '../bubblewrap.js';
 import { Interpreters } from '../../machine/interpreters.js';
 import { runOf } from '../local-guest.js';

@@ -4,7 +4,7 @@ import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { hasCode, messageOf, MIB } from '../../../platform/index.js';
 import { PRELOAD_FILE, type Preload } from '../../sandbox.js';
 import { SandboxSettings } from '../../sandbox.settings.js';
-import type { Contents } from '../arguments.js';
+import type { Contents } from '../../machine/contents.js';
 import { Bubblewrap } from '../bubblewrap.js';
 import { addressesOf } from '../../channel/addresses.js';
 import { PackageBundles } from './package-bundles.js';

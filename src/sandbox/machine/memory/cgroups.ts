@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { appendFile, mkdir, readdir, readFile, readlink, rmdir, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, readdir, readFile, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { DomainError, messageOf, MIB } from '../../../platform/index.js';
-import { MemoryCap } from './memory-cap.js';
-import { idsIn } from './usage.js';
+import { MemoryCap, type Occupant } from './memory-cap.js';
 
 const PREFIX = 'sandbox-';
 
@@ -30,7 +29,7 @@ export class Cgroups extends MemoryCap {
     return new Cgroups(root);
   }
 
-  async hold(proc: string, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
+  async hold(occupant: Occupant, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
     const group = join(this.root, PREFIX + randomUUID());
     const set = (name: string, value: string | number): Promise<void> =>
       appendFile(join(group, name), `${value}\n`);
@@ -39,7 +38,7 @@ export class Cgroups extends MemoryCap {
       await set('memory.max', memoryMib * MIB);
       await set('memory.oom.group', 1);
       if (existsSync(join(group, 'memory.swap.max'))) await set('memory.swap.max', 0);
-      for (const pid of await hostPidsOf(proc)) await set('cgroup.procs', pid);
+      for (const pid of await occupant.hostPids()) await set('cgroup.procs', pid);
     } catch (error) {
       void remove(group);
       throw error;
@@ -48,33 +47,6 @@ export class Cgroups extends MemoryCap {
       if (/^oom_kill [1-9]/m.test(await readFile(join(group, 'memory.events'), 'utf8'))) onExceeded();
       void remove(group);
     };
-  }
-}
-
-/**
- * The ids by which this process knows a sandbox's processes, but for its first. That one only waits, and in a warm
- * sandbox it shares its memory with the template's keeper, which a kill for memory would take along.
- */
-async function hostPidsOf(proc: string): Promise<string[]> {
-  const inside = (await idsIn(proc)).filter((pid) => pid !== '1');
-  const namespace = await readlink(`${proc}/${inside[0]}/ns/pid`);
-  const found: string[] = [];
-  // They are among the newest, so the search seldom goes far.
-  for (const pid of (await idsIn('/proc')).sort((a, b) => Number(b) - Number(a))) {
-    if (isGuestIn(namespace, pid) && found.push(pid) === inside.length) break;
-  }
-  return found;
-}
-
-/** The kernel answers in microseconds, which is less than a trip to the thread pool takes. */
-function isGuestIn(namespace: string, pid: string): boolean {
-  try {
-    return (
-      readlinkSync(`/proc/${pid}/ns/pid`) === namespace &&
-      !/^NSpid:.*\t1$/m.test(readFileSync(`/proc/${pid}/status`, 'latin1'))
-    );
-  } catch {
-    return false; // It is another user's, or has ended.
   }
 }
 

@@ -1,8 +1,15 @@
-/** Caps the memory of all of a sandbox's processes together. Each also has a limit of its own. */
+/** A sandbox, as this machine sees it. */
+export interface Occupant {
+  /** The processes to whom the kernel charges its memory. */
+  hostPids(): Promise<string[]>;
+  holdsOver(bytes: number): Promise<boolean>;
+}
+
+/** Caps the memory of all of a sandbox's processes together. */
 export abstract class MemoryCap {
   /**
-   * `proc` is the sandbox's own /proc. Returns what to call once the sandbox has ended.
+   * Returns what to call once the sandbox has ended.
    * If it went over the cap, `onExceeded` is called before that has settled.
    */
-  abstract hold(proc: string, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>>;
+  abstract hold(occupant: Occupant, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>>;
 }

@@ -1,16 +1,15 @@
 import { MIB } from '../../../platform/index.js';
-import { MemoryCap } from './memory-cap.js';
-import { privateBytes, residentBytes } from './usage.js';
+import { MemoryCap, type Occupant } from './memory-cap.js';
 
 const INTERVAL_MS = 100;
 
 /** Works on any host, by measuring. A sandbox can be over its cap until the next reading. */
 export class MemoryWatch extends MemoryCap {
-  async hold(proc: string, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
+  async hold(occupant: Occupant, memoryMib: number, onExceeded: () => void): Promise<() => Promise<void>> {
     const limit = memoryMib * MIB;
     let held = true;
     const check = async (): Promise<void> => {
-      const exceeded = (await residentBytes(proc)) > limit && (await privateBytes(proc)) > limit;
+      const exceeded = await occupant.holdsOver(limit);
       if (!held) return;
       if (exceeded) onExceeded();
       else timer.refresh();
