@@ -29,6 +29,7 @@ import limitedKeys from './90-limited-keys.js';
 import chatNotifiers from './91-chat-notifiers.js';
 import rehearsals from './95-rehearsals.js';
 import alarms from './97-alarms.js';
+import requiredDrivers from './98-required-drivers.js';
 import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
 
@@ -65,6 +66,7 @@ export const MIGRATIONS = [
   chatNotifiers,
   rehearsals,
   alarms,
+  requiredDrivers,
   versionOrigins,
   receipts,
 ];

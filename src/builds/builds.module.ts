@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/index.js';
 import { AgentsModule } from '../agents/index.js';
 import { PackagesModule } from '../packages/index.js';
 import { provideRepositories } from '../platform/database/index.js';
@@ -17,10 +18,11 @@ import { NodeCompiler } from './node/node-compiler.js';
 import { Sources } from './node/sources.js';
 import { PythonCompiler } from './python/python-compiler.js';
 import { Rebuilds } from './rebuilds.js';
+import { RequiredDrivers } from './required-drivers.js';
 import { SandboxProbes } from './sandbox-probes.js';
 
 @Module({
-  imports: [PlatformModule, SandboxModule, PackagesModule, AgentsModule, VersionsModule],
+  imports: [PlatformModule, AccessModule, SandboxModule, PackagesModule, AgentsModule, VersionsModule],
   providers: [
     ...provideRepositories(Layer),
     Archives,
@@ -33,8 +35,9 @@ import { SandboxProbes } from './sandbox-probes.js';
     ImagesService,
     BuildsService,
     SandboxProbes,
+    RequiredDrivers,
   ],
-  exports: [Builder, ImagesService, BuildsService],
+  exports: [Builder, ImagesService, BuildsService, RequiredDrivers],
 })
 export class BuildsModule {}
 

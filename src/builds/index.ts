@@ -5,5 +5,6 @@ export * from './builds.module.js';
 export * from './builds.service.js';
 export * from './images.service.js';
 export { forgetLayers, lockDigestOf } from './layers.js';
+export * from './required-drivers.js';
 export { sandboxFor } from './sandbox-probes.js';
 export * from './time-limit.js';

@@ -5,6 +5,7 @@ import { Queue } from '../platform/queue/index.js';
 import { ImageWanted, LifecycleService, VersionImages, VersionsService } from '../versions/index.js';
 import { failureOf, PLATFORM_FAILURE } from './build-failure.js';
 import { Builder, type CheckedVersion } from './builder.js';
+import { driverFor, RequiredDrivers } from './required-drivers.js';
 import { sandboxFor } from './sandbox-probes.js';
 import { withinTimeLimit } from './time-limit.js';
 
@@ -18,6 +19,7 @@ export class Rebuilds implements OnModuleInit {
     private readonly lifecycle: LifecycleService,
     private readonly images: VersionImages,
     private readonly builder: Builder,
+    private readonly drivers: RequiredDrivers,
   ) {}
 
   onModuleInit(): void {
@@ -26,8 +28,12 @@ export class Rebuilds implements OnModuleInit {
       lane: { name: 'builds', slots: this.settings.buildSlots },
       // A rollback waits for it, so it goes ahead of the agent's deploys.
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId, standing: 'resumed' }),
-      needs: async ({ versionId }) => [sandboxFor((await this.versions.getById(versionId)).runtime)],
-      handle: async ({ versionId }, stopping, jobId) => {
+      needs: async ({ environment, versionId }) => [
+        driverFor(environment),
+        sandboxFor((await this.versions.getById(versionId)).runtime),
+      ],
+      handle: async ({ environment, versionId }, stopping, jobId) => {
+        await this.drivers.assertMayServe(environment);
         const version = await this.sourceOf(versionId);
         const outcome = await withAbort(stopping, (controller) => this.build(version, controller)).then(
           (imageRef) => ({ imageRef }),

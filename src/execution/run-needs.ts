@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
-import { INSTALLATION_KEY, keyNeed, Keyring, SecretsService } from '../access/index.js';
-import { sandboxFor } from '../builds/index.js';
+import { INSTALLATION_KEY, keyNeed, Keyring, SecretsService, type Environment } from '../access/index.js';
+import { driverFor, RequiredDrivers, sandboxFor } from '../builds/index.js';
 import { PLATFORM_OPTIONS, type PlatformOptions } from '../platform/index.js';
 import { Fitness } from '../platform/queue/index.js';
 import { RunRequirements, type ClaimedRun } from '../runs/index.js';
@@ -14,6 +14,7 @@ export class RunNeeds implements OnModuleInit, OnApplicationBootstrap {
     private readonly fitness: Fitness,
     private readonly keyring: Keyring,
     private readonly secrets: SecretsService,
+    private readonly drivers: RequiredDrivers,
   ) {}
 
   onModuleInit(): void {
@@ -32,9 +33,18 @@ export class RunNeeds implements OnModuleInit, OnApplicationBootstrap {
   async of(runId: string): Promise<string[]> {
     const run = await this.runs.of(runId);
     if (!run) return [];
-    return [INSTALLATION_KEY, run.runtime && sandboxFor(run.runtime), run.keyId && keyNeed(run.keyId)].filter(
-      (need) => typeof need === 'string',
-    );
+    const { environment, runtime, keyId } = run;
+    const ofCode = runtime ? [driverFor(environment), sandboxFor(runtime)] : [];
+    return [INSTALLATION_KEY, ...ofCode, ...(keyId ? [keyNeed(keyId)] : [])];
+  }
+
+  /** A workflow or a model loop has no sandbox, so any worker may have it. */
+  assertDriver({
+    agentId,
+    environment,
+    requiredDriver,
+  }: ClaimedRun & Pick<Environment, 'requiredDriver'>): void {
+    if (agentId !== null) this.drivers.assertHas(requiredDriver, environment);
   }
 
   /** Without this, a worker would go on with the journal under a key of its own, which nobody else could check. */

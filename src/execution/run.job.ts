@@ -79,10 +79,10 @@ export class RunJob implements OnModuleInit {
     };
     try {
       const run = await claiming;
-      if (run)
-        await (run.cancelRequested
-          ? this.endings.finish(run, CANCELLED)
-          : this.attempt(run, jobId, controller.signal, withoutSlot));
+      if (!run) return;
+      if (run.cancelRequested) return void (await this.endings.finish(run, CANCELLED));
+      this.needs.assertDriver(run);
+      await this.attempt(run, jobId, controller.signal, withoutSlot);
     } finally {
       unwatch();
     }

@@ -41,7 +41,7 @@ export class ReadinessService {
       this.passes('blob store', () => this.blobs.check()),
     ]);
     const vital = { accepting: !this.queue.draining, database, signals: this.signals.isListening, disk };
-    const fit = this.fitness.lacks.length === 0;
+    const fit = this.fitness.faults.length === 0;
     // Without the blob store, cached images still run. Its outage must not take every server out of service.
     return {
       ready: Object.values(vital).every(Boolean) && (fit || !onlyWorks),

@@ -1,4 +1,5 @@
 export * from './abort.js';
+export * from './config/driver-names.js';
 export * from './config/options.js';
 export * from './config/platform.settings.js';
 export * from './config/settings.js';

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { INSTALLATION_KEY } from '../access/index.js';
-import { sandboxFor } from '../builds/index.js';
+import { driverFor, RequiredDrivers, sandboxFor } from '../builds/index.js';
 import type { Purse } from '../gateway/index.js';
 import { Database } from '../platform/database/index.js';
 import { Queue, Topic } from '../platform/queue/index.js';
@@ -22,6 +22,7 @@ export class RehearsalJob implements OnModuleInit {
     private readonly settings: RehearsalSettings,
     private readonly versions: VersionsService,
     private readonly rehearser: Rehearser,
+    private readonly drivers: RequiredDrivers,
   ) {}
 
   onModuleInit(): void {
@@ -30,7 +31,7 @@ export class RehearsalJob implements OnModuleInit {
       lane: { name: 'rehearsals', slots: 1 },
       needs: async ({ versionId }) => {
         const version = await this.versions.load(versionId);
-        return version ? [INSTALLATION_KEY, sandboxFor(version.runtime)] : [];
+        return version ? [INSTALLATION_KEY, driverFor(version.environment), sandboxFor(version.runtime)] : [];
       },
       handle: ({ id }, stopping) => this.handle(id, stopping),
       giveUp: ({ id }) => this.finish(id),
@@ -40,11 +41,13 @@ export class RehearsalJob implements OnModuleInit {
   private async handle(id: string, signal: AbortSignal): Promise<void> {
     const rehearsal = await this.database.repository(Rehearsal).findOneBy({ id });
     if (!rehearsal || rehearsal.finishedAt) return;
+    const version = await this.versions.getById(rehearsal.versionId);
+    await this.drivers.assertMayServe(version.environment);
     const played = await this.database
       .repository(RehearsalCase)
       .find({ select: { runId: true }, where: { rehearsalId: id } });
     await this.rehearser.rehearse({
-      version: await this.versions.getById(rehearsal.versionId),
+      version,
       runIds: rehearsal.runIds.filter((each) => !played.some(({ runId }) => runId === each)),
       seconds: this.settings.seconds,
       purse: rehearsal.maxCostUsd === null ? undefined : this.purseOf(id),

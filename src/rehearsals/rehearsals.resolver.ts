@@ -53,6 +53,11 @@ export class RehearsalsResolver {
     return gravestOf((await this.service.casesOf(rehearsal)).map(({ verdict }) => verdict));
   }
 
+  @ResolveField(() => String, maybe('What a worker would need to go on with it, while it waits for one.'))
+  waitingFor(@Parent() rehearsal: Rehearsal): Promise<string | null> {
+    return this.service.waitingFor(rehearsal);
+  }
+
   @ResolveField(() => [CaseType], doc('The newest run first.'))
   cases(@Parent() rehearsal: Rehearsal): Promise<CaseSummary[]> {
     return this.service.casesOf(rehearsal);

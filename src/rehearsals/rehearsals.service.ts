@@ -5,7 +5,7 @@ import { authorize, recordChange, Scope, type Caller } from '../access/index.js'
 import { AgentsService, subjectOf, type Agent } from '../agents/index.js';
 import { Database, Signals } from '../platform/database/index.js';
 import { assertValid, DomainError } from '../platform/index.js';
-import { Queue } from '../platform/queue/index.js';
+import { causesOfWaiting, heldAmong, Queue } from '../platform/queue/index.js';
 import { RunRow, RunsService, RunStatus, setPinned, type Run } from '../runs/index.js';
 import {
   DeployStage,
@@ -42,6 +42,11 @@ export class RehearsalsService {
     private readonly runs: RunsService,
     private readonly records: RehearsalRecords,
   ) {}
+
+  async waitingFor({ id, finishedAt }: Rehearsal): Promise<string | null> {
+    if (finishedAt || (await heldAmong(this.database, 'id', [id])).length > 0) return null;
+    return (await causesOfWaiting(this.database, 'id', [id]))[0]?.cause ?? null;
+  }
 
   /** `signal` ends only the waiting. */
   async rehearse(caller: Caller, input: AgentRehearseInput, signal?: AbortSignal): Promise<Rehearsal> {

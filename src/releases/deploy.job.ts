@@ -1,5 +1,13 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Builder, failureOf, PLATFORM_FAILURE, sandboxFor, withinTimeLimit } from '../builds/index.js';
+import {
+  Builder,
+  failureOf,
+  PLATFORM_FAILURE,
+  driverFor,
+  RequiredDrivers,
+  sandboxFor,
+  withinTimeLimit,
+} from '../builds/index.js';
 import { FlagsService, VERSIONED_DISPATCH } from '../flags/index.js';
 import { LocksService, PackageSettings, type BuildJob } from '../packages/index.js';
 import { Signals } from '../platform/database/index.js';
@@ -42,6 +50,7 @@ export class DeployJob implements OnModuleInit {
     private readonly locks: LocksService,
     private readonly builder: Builder,
     private readonly rehearsal: RehearsalStage,
+    private readonly drivers: RequiredDrivers,
   ) {}
 
   onModuleInit(): void {
@@ -51,7 +60,9 @@ export class DeployJob implements OnModuleInit {
       share: ({ environment, agentId }) => ({ tenant: environment, owner: agentId }),
       needs: async ({ versionId }) => {
         const version = await this.versions.load(versionId);
-        return version?.state === 'BUILDING' ? [sandboxFor(version.runtime)] : [];
+        return version?.state === 'BUILDING'
+          ? [driverFor(version.environment), sandboxFor(version.runtime)]
+          : [];
       },
       leave: async ({ versionId }, jobId, cause) => {
         const version = await this.versions.load(versionId);
@@ -82,8 +93,9 @@ export class DeployJob implements OnModuleInit {
     const unwatch = this.signals.watch(cancelSignal(id), () => void stopIfEnded().catch(() => undefined));
     try {
       const [version, files] = await Promise.all([this.versions.load(id), this.lifecycle.filesOf(id)]);
-      if (version?.state === 'BUILDING')
-        await this.deploy({ ...version, jobId }, files, controller, stopping);
+      if (version?.state !== 'BUILDING') return;
+      await this.drivers.assertMayServe(version.environment);
+      await this.deploy({ ...version, jobId }, files, controller, stopping);
     } finally {
       unwatch();
     }

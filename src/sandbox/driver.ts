@@ -3,9 +3,6 @@ import type { Variables } from '../platform/index.js';
 import type { Downloader } from './downloader.js';
 import type { Sandbox } from './sandbox.js';
 
-export const DRIVER_NAMES = ['bubblewrap', 'gvisor', 'e2b'] as const;
-export type DriverName = (typeof DRIVER_NAMES)[number];
-
 export interface Driver {
   /** Exports the two classes below. Every driver's are made, so they do nothing until they are used. */
   module: Type;

@@ -1,6 +1,6 @@
-import { readSettings, type Variables } from '../platform/index.js';
+import { readSettings, type DriverName, type Variables } from '../platform/index.js';
 import { bubblewrap } from './bubblewrap/bubblewrap.module.js';
-import type { Driver, DriverName } from './driver.js';
+import type { Driver } from './driver.js';
 import { gvisor } from './gvisor/gvisor.module.js';
 import { SandboxUnavailableError } from './sandbox.js';
 import { SandboxSettings } from './sandbox.settings.js';

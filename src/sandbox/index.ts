@@ -1,6 +1,5 @@
 export * from './archive.js';
 export * from './downloader.js';
-export { DRIVER_NAMES, type DriverName } from './driver.js';
 export { checkSandbox } from './drivers.js';
 export { readProgram } from './guest-programs.js';
 export type { Network } from './network.js';

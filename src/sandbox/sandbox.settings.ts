@@ -1,5 +1,10 @@
-import { ChoiceSetting, IntegerSetting, TextSetting } from '../platform/index.js';
-import { DRIVER_NAMES, type DriverName } from './driver.js';
+import {
+  ChoiceSetting,
+  DRIVER_NAMES,
+  IntegerSetting,
+  TextSetting,
+  type DriverName,
+} from '../platform/index.js';
 
 export class SandboxSettings {
   /** The driver that makes this process's sandboxes: `bubblewrap`, `gvisor` or `e2b`. */

@@ -215,6 +215,11 @@ it('makes an environment, and a secret and a key in it', async () => {
   await press(page, 'New environment');
   await dialog.getByLabel('Name').fill('staging');
   await confirm(page, 'Create');
+  const staging = page.getByRole('row').filter({ hasText: 'staging' });
+  await staging.getByRole('button', { name: 'Set driver' }).click();
+  await dialog.getByLabel('Sandbox driver').selectOption('gVisor');
+  await confirm(page, 'Save');
+  await staging.getByText('gVisor').waitFor();
   await page.getByRole('link', { name: 'staging' }).click();
 
   await page.getByRole('link', { name: 'Secrets' }).click();

@@ -54,6 +54,10 @@ describe.each(CLERKS)('$file', ({ file, reports }) => {
     expectExact(await approveToTheEnd(await firstAttempt(clerk.agent, first), later));
   });
 
+  it('goes from bubblewrap to gVisor, exactly', async () => {
+    expectExact(await approveToTheEnd(await firstAttempt(clerk.agent, 'cold'), 'gvisor'));
+  });
+
   it('loses an answer with its worker, and asks for that one alone again', async () => {
     desk.toLose.add('triage A-1');
     const { id } = await onDoomedWorker(async () => {

@@ -4,7 +4,7 @@ export const SCOPES = ['READ', 'RUN', 'DEPLOY', 'APPLY', 'APPROVE'];
 const FIELDS_BY_RULE = {
   'any key': 'viewer flags environments cronTimes',
   admin: `apiKeys flagProblems installationChanges queues workers apiKeyCreate apiKeyRevoke concurrencyLimitSet
-    environmentCreate flagSet garbageCollect packageAllow packageAllowProgress packageRevoke secretsRotate singleFilePackagesSet`,
+    environmentCreate environmentRequireDriver flagSet garbageCollect packageAllow packageAllowProgress packageRevoke secretsRotate singleFilePackagesSet`,
   READ: 'agent agents changes concurrencyLimits notifiers revocations runs runSeries schedules snapshotHistory state stateSessions webhooks workflows',
   'READ|DEPLOY': 'version packages singleFilePackages buildProgress',
   'READ|RUN|APPROVE': 'run runEvents runLogs runUpdates',

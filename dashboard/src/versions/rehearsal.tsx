@@ -35,6 +35,7 @@ const REHEARSAL = graphql(
           rehearsal {
             runCount
             finishedAt
+            waitingFor
             cases {
               verdict
               pinned
@@ -127,6 +128,7 @@ export function Rehearsal({ number }: { number: number }): ReactElement {
               : 'It has not been rehearsed.'}
           </Dim>
         )}
+        {rehearsal?.waitingFor && <Dim>It waits for a worker. {rehearsal.waitingFor}</Dim>}
         {rehearsal?.cases.map((each, index) => (
           <OneCase key={each.details?.runId ?? index} of={each} number={number} />
         ))}

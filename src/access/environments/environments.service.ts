@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
-import { assertValid, DomainError } from '../../platform/index.js';
+import { assertValid, DomainError, type DriverName } from '../../platform/index.js';
 import { authorizeAdmin, environmentOf, type Caller } from '../caller.js';
 import { recordChange } from '../changes/change.store.js';
 import { Environment } from './environment.entity.js';
-import { EnvironmentCreateInput } from './environment.graphql.js';
-import { CREATE_ENVIRONMENT_IF_NEW } from './environment.store.js';
+import { EnvironmentCreateInput, EnvironmentRequireDriverInput } from './environment.graphql.js';
+import { CREATE_ENVIRONMENT_IF_NEW, REQUIRE_DRIVER } from './environment.store.js';
 
 export async function assertEnvironmentExists(sql: Sql, name: string): Promise<void> {
   if (await sql.repository(Environment).existsBy({ name })) return;
@@ -48,5 +48,26 @@ export class EnvironmentsService {
       });
       return created;
     });
+  }
+
+  /** It holds for each attempt and each build that begins afterwards. */
+  async requireDriver(caller: Caller, input: EnvironmentRequireDriverInput): Promise<Environment> {
+    authorizeAdmin(caller);
+    assertValid(EnvironmentRequireDriverInput, input);
+    const { name, driver } = input;
+    return this.database.transaction(async (tx) => {
+      await assertEnvironmentExists(tx, name);
+      await recordChange(tx, caller, {
+        environment: name,
+        action: 'environment.driver_required',
+        subject: `environment:${name}`,
+        detail: { driver },
+      });
+      return tx.one(REQUIRE_DRIVER, { name, driver });
+    });
+  }
+
+  async requiredDriverOf(name: string): Promise<DriverName | null> {
+    return (await this.environments.findOneBy({ name }))?.requiredDriver ?? null;
   }
 }

@@ -18,10 +18,13 @@ const REVOKE_KEY = graphql(
     apiKey { ...ApiKey triggers } userErrors { code message field stage file line } } }`,
   [API_KEY],
 );
-const ENVIRONMENTS = graphql(`query Environments { environments { name createdAt } }`);
+const ENVIRONMENTS = graphql(`query Environments { environments { name requiredDriver createdAt } }`);
 const CREATE_ENVIRONMENT = graphql(`mutation EnvironmentCreate($input: EnvironmentCreateInput!) {
   environmentCreate(input: $input) {
     environment { name createdAt } userErrors { code message field stage file line } } }`);
+const REQUIRE_DRIVER = graphql(`mutation EnvironmentRequireDriver($input: EnvironmentRequireDriverInput!) {
+  environmentRequireDriver(input: $input) {
+    environment { name requiredDriver createdAt } userErrors { code message field stage file line } } }`);
 const CHANGES = graphql(`query Changes($environment: String, $subject: String, $first: Int, $after: String) {
   changes(environment: $environment, subject: $subject, first: $first, after: $after) {
     nodes { createdAt actor action subject detail } pageInfo { hasNextPage endCursor } } }`);
@@ -105,7 +108,7 @@ function addKeyCommands(program: Program): void {
 }
 
 function addEnvironmentCommands(program: Program): void {
-  const environments = program.command('environments').description('list and create environments');
+  const environments = program.command('environments').description('list, create and set up environments');
 
   environments
     .command('list', { isDefault: true })
@@ -115,7 +118,11 @@ function addEnvironmentCommands(program: Program): void {
       const session = new Session(program.opts());
       session.list(
         await session.query(ENVIRONMENTS, {}),
-        { ENVIRONMENT: ({ name }) => name, CREATED: ({ createdAt }) => timeOf(createdAt) },
+        {
+          ENVIRONMENT: ({ name }) => name,
+          DRIVER: ({ requiredDriver }) => requiredDriver?.toLowerCase() ?? 'any',
+          CREATED: ({ createdAt }) => timeOf(createdAt),
+        },
         'This key can act in no environment.',
       );
     });
@@ -129,6 +136,27 @@ function addEnvironmentCommands(program: Program): void {
       const session = new Session(program.opts());
       const { environment } = await session.api.mutate(CREATE_ENVIRONMENT, { name });
       session.answer(environment, `Created ${name}.`);
+    });
+
+  environments
+    .command('require')
+    .description(
+      "keep an environment's runs, builds and rehearsals to workers with one sandbox driver (admin)",
+    )
+    .argument('<name>')
+    .argument('<driver>', 'bubblewrap, gvisor, e2b, or any', oneOf('BUBBLEWRAP', 'GVISOR', 'E2B', 'ANY'))
+    .addHelpText(
+      'after',
+      examples('pawl environments require production gvisor', 'pawl environments require production any'),
+    )
+    .action(async (name, choice) => {
+      const session = new Session(program.opts());
+      const driver = choice === 'ANY' ? null : choice;
+      const { environment } = await session.api.mutate(REQUIRE_DRIVER, { name, driver });
+      const who = driver
+        ? `Only workers with PAWL_SANDBOX=${driver.toLowerCase()} now take`
+        : 'Any worker now takes';
+      session.answer(environment, `${who} the work of ${name}.`);
     });
 }
 

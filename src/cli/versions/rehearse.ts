@@ -11,7 +11,7 @@ const REHEARSE = graphql(`mutation AgentRehearse($input: AgentRehearseInput!) { 
   rehearsal { id } userErrors { code message field stage file line } } }`);
 const PROGRESS =
   graphql(`query RehearsalProgress($environment: String, $agent: String!, $number: Int!, $id: ID) {
-  agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { finishedAt } } } }`);
+  agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { finishedAt waitingFor } } } }`);
 
 const POLL_MS = 500;
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -68,8 +68,13 @@ export function addRehearseCommand(program: Program): void {
       });
       const which = { agent, number, id: started.id };
       await during(`Rehearsing ${agent} v${number}`, async () => {
-        while ((await session.query(PROGRESS, which))?.version?.rehearsal?.finishedAt === null)
-          await delay(POLL_MS);
+        for (let said: string | null = null; ; await delay(POLL_MS)) {
+          const progress = (await session.query(PROGRESS, which))?.version?.rehearsal;
+          if (progress?.finishedAt !== null) return;
+          if (progress.waitingFor && progress.waitingFor !== said)
+            session.progress(`Waiting for a worker that can rehearse this. ${progress.waitingFor}\n`);
+          said = progress.waitingFor;
+        }
       });
       const { describeRehearsal, readRehearsal } = await import('./rehearsal-report.js');
       const rehearsal = await readRehearsal(session, which);

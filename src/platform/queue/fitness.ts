@@ -22,6 +22,7 @@ export type Probe = (subject: string) => Promise<unknown>;
 export class Fitness implements BeforeApplicationShutdown {
   private readonly logger = new Logger('Fitness');
   private readonly probes = new Map<string, Probe>([[SIDE_PROCESS, trySideProcess]]);
+  private readonly byChoice = new Set<string>();
   private readonly causes = new Map<string, string>();
   private readonly probing = new SingleFlight<void>();
   private stopRechecks?: () => Promise<void>;
@@ -30,8 +31,14 @@ export class Fitness implements BeforeApplicationShutdown {
     return [...this.causes].map(([need, cause]) => ({ need, cause }));
   }
 
-  /** Call it from `onModuleInit`. */
-  define(kind: string, probe: Probe): void {
+  /** The lacks that somebody should mend. */
+  get faults(): Lack[] {
+    return this.lacks.filter(({ need }) => !this.byChoice.has(need.split(':')[0]!));
+  }
+
+  /** Call it from `onModuleInit`. A worker that lacks something by its operator's choice is still sound. */
+  define(kind: string, probe: Probe, { isByChoice = false } = {}): void {
+    if (isByChoice) this.byChoice.add(kind);
     this.probes.set(kind, probe);
   }
 

@@ -123,7 +123,7 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
   private showLife(): Promise<void> {
     const { draining, lanes } = this.queue;
     const slots = JSON.stringify(Object.fromEntries(lanes.map(({ name, slots }) => [name, slots])));
-    const lacks = JSON.stringify(this.fitness.lacks);
+    const lacks = JSON.stringify(this.fitness.faults);
     return this.lease.renew(this.settings.workerTimeoutSeconds * 1000, async () => {
       await this.sql.execute(BEAT, { ...this.identity, slots, draining, lacks });
       await this.jobs.reconcile();

@@ -1,3 +1,4 @@
+import { Environment } from '../../access/index.js';
 // The changes of a run's status. Each is one conditional update, which also sends the signals that it causes.
 import type { Agent } from '../../agents/index.js';
 import { columnsOf, computed, notify, prepared, statement } from '../../platform/database/index.js';
@@ -30,10 +31,12 @@ export const CLAIM = prepared(
      (select json_build_object('name', name, 'runtime', runtime) from pawl.agents where id = run.agent_id) as agent,
      (select json_build_object('id', id, 'number', version_no, 'legacy', legacy, 'imageRef', image_ref)
       from pawl.agent_versions where id = run.version_id) as version,
+     (select required_driver from pawl.environments where name = run.environment),
      ${notify(':changed')} as announced, case when attempt > 1 then ${notify(':stop')} end as displaced`,
   RUN,
   CODE,
   computed<Whereabouts>('agent', 'version', 'keyId'),
+  columnsOf(Environment, 'requiredDriver'),
 );
 
 export const UNCLAIM = statement(
@@ -98,9 +101,13 @@ export const READ_USE = statement(
 );
 
 export const READ_NEEDS = statement(
-  `select (select runtime from pawl.agents where id = agent_id), ${SEAL_KEY_ID} as key_id
+  `select environment, (select runtime from pawl.agents where id = agent_id), ${SEAL_KEY_ID} as key_id
    from pawl.agent_runs where id = :id and finished_at is null and not cancel_requested`,
-  computed<{ runtime: Runtime | null; keyId: string | null }>('runtime', 'keyId'),
+  computed<{ environment: string; runtime: Runtime | null; keyId: string | null }>(
+    'environment',
+    'runtime',
+    'keyId',
+  ),
 );
 
 export const READ_SEAL_KEYS = statement(

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
+import type { Environment } from '../../access/index.js';
 import { batchById, Database, InjectRepository } from '../../platform/database/index.js';
 import { causesOfWaiting } from '../../platform/queue/index.js';
 import { appendLog } from '../logs/run-log.store.js';
@@ -25,7 +26,7 @@ export class AttemptsService {
   ) {}
 
   /** A run that shows as running is claimed too: its job is only handed out again when its worker is gone. */
-  claim(runId: string, jobId?: string): Promise<ClaimedRun | null> {
+  claim(runId: string, jobId?: string): Promise<(ClaimedRun & Pick<Environment, 'requiredDriver'>) | null> {
     return this.database.row(store.CLAIM, { ...signalsOf(runId), jobId });
   }
 

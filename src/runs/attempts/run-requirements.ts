@@ -9,7 +9,7 @@ export class RunRequirements {
   constructor(private readonly database: Database) {}
 
   /** Null for a run that any worker can end, since it was cancelled. */
-  of(id: string): Promise<{ runtime: Runtime | null; keyId: string | null } | null> {
+  of(id: string): Promise<{ environment: string; runtime: Runtime | null; keyId: string | null } | null> {
     return this.database.row(READ_NEEDS, { id });
   }
 

@@ -35,4 +35,3 @@ function isGuestIn(namespace: string, pid: string): boolean {
     return false; // It is another user's, or has ended.
   }
 }
-

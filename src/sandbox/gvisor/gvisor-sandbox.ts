@@ -31,7 +31,9 @@ export class GvisorSandbox extends Sandbox {
       take: async (contents, stamp) => {
         const { resources } = contents;
         const isImage = 'read' in spec.code;
-        const { guest, sentry } = await (isImage ? this.spares.take(contents, stamp) : this.runsc.boot(contents));
+        const { guest, sentry } = await (isImage
+          ? this.spares.take(contents, stamp)
+          : this.runsc.boot(contents));
         const run = new GuestRun(guest, resources, {
           isResting: () => guest.isResting(),
           capMemory: (onExceeded) => this.memory.hold(sentry, resources.memoryMib, onExceeded),

@@ -17,7 +17,7 @@ import { writeBundle, type Parts } from './bundle.js';
 import { diagnose, findRunsc, ISOLATION_FLAGS } from './diagnosis.js';
 import { Sentry } from './sentry.js';
 
-const RELAY_AT = '/run/relay';
+const RELAY_AT = '/pawl-relay';
 const QUOTED_LENGTH = 2000;
 const MAX_BOOT_MS = 60_000;
 /** Nothing outside a sandbox changes its folders while it runs, so its kernel may cache them. */
@@ -75,7 +75,12 @@ export class Runsc implements OnApplicationShutdown {
   }
 
   /** Settles when the sandbox is gone. All that runsc keeps of it is in the folder. */
-  private async host(runsc: string, folder: string, parts: Parts, onReady: (booted: Booted) => void): Promise<void> {
+  private async host(
+    runsc: string,
+    folder: string,
+    parts: Parts,
+    onReady: (booted: Booted) => void,
+  ): Promise<void> {
     await writeBundle(folder, parts);
     const pidFile = join(folder, 'pid');
     const run = ['run', `--bundle=${folder}`, `--pid-file=${pidFile}`, `pawl-${randomUUID()}`];
@@ -90,7 +95,10 @@ export class Runsc implements OnApplicationShutdown {
     }) as ChildProcessWithoutNullStreams;
     let said = '';
     const note = (text: string): void => void (said = (said + text).slice(-QUOTED_LENGTH));
-    child.on('error', ({ message }) => note(message)).stderr.setEncoding('utf8').on('data', note);
+    child
+      .on('error', ({ message }) => note(message))
+      .stderr.setEncoding('utf8')
+      .on('data', note);
     const gone = new Promise<void>((resolve) => child.once('close', () => resolve()));
     const kill = (): Promise<void> => {
       child.kill('SIGKILL');

@@ -23,7 +23,9 @@ export class Sentry implements Occupant {
       .map((descriptor) => `/proc/${pid}/fd/${descriptor}`)
       .find((path) => targetOf(path).startsWith('/memfd:runsc-memory'));
     if (!memoryFile)
-      throw new SandboxUnavailableError("This runsc does not show a sandbox's memory, so Pawl cannot limit it.");
+      throw new SandboxUnavailableError(
+        "This runsc does not show a sandbox's memory, so Pawl cannot limit it.",
+      );
     return new Sentry(pid, memoryFile, await bytesOf(pid, memoryFile));
   }
 
@@ -42,7 +44,10 @@ export class Sentry implements Occupant {
 
 /** With the kernel's own heap, which a guest can fill with pipes, sockets and empty files. */
 async function bytesOf(pid: number, memoryFile: string): Promise<number> {
-  const [{ blocks }, status] = await Promise.all([stat(memoryFile), readFile(`/proc/${pid}/status`, 'latin1')]);
+  const [{ blocks }, status] = await Promise.all([
+    stat(memoryFile),
+    readFile(`/proc/${pid}/status`, 'latin1'),
+  ]);
   return blocks * BLOCK_BYTES + Number(/^RssAnon:\s+(\d+)/m.exec(status)?.[1] ?? 0) * 1024;
 }
 

@@ -47,7 +47,9 @@ export class Spares implements OnModuleDestroy {
     const waiting = spare && (await this.remove(spare));
     const booted = waiting?.guest.isAlive ? waiting : await this.runsc.boot(contents);
     const aMoment = new Promise((resolve) => setTimeout(resolve, REPLACE_WITHIN_MS).unref());
-    void Promise.race([booted.guest.ended, aMoment]).then(() => this.add(key, contents, booted.sentry.idleBytes));
+    void Promise.race([booted.guest.ended, aMoment]).then(() =>
+      this.add(key, contents, booted.sentry.idleBytes),
+    );
     return booted;
   }
 

@@ -21,4 +21,3 @@ export function scratchFolders({ resources, codeBytes }: Contents): Record<strin
   const bytes = resources.scratchMib * MIB;
   return { [GUEST.code]: bytes + codeBytes, '/tmp': bytes, '/dev/shm': bytes / SHARED_MEMORY_SHARE };
 }
-

@@ -24,4 +24,3 @@ export function python({ interpreter, mountedAt }: Kit, script: string): string[
 
 /** V8 reports a full heap clearly, but may just crash when the system refuses it memory. */
 export const heapMibOf = ({ memoryMib }: Resources): number => Math.floor(memoryMib * 0.75);
-

@@ -12,7 +12,7 @@ import { insistOnWarm } from '../../support/warm.js';
 import { condaWheels } from './conda-wheels.js';
 import { REQUIREMENTS, SPECS, type Runtime } from './packages.js';
 
-export type Start = 'warm' | 'cold';
+export type Start = 'warm' | 'cold' | 'gvisor';
 
 /** One of the files in `agents/`, as an agent's entrypoint. */
 export const agentFile = (name: string): Files => ({
@@ -55,7 +55,10 @@ export function useFrameworks(variables: Record<string, string> = {}) {
   async function onWorker<T>(start: Start, work: (worker: TestPawl) => Promise<T>) {
     const worker = await pawl.sibling({
       worker: true,
-      variables: { PAWL_WARM_MIB: start === 'warm' ? '2048' : '0' },
+      variables: {
+        PAWL_WARM_MIB: start === 'warm' ? '2048' : '0',
+        ...(start === 'gvisor' && { PAWL_SANDBOX: start }),
+      },
     });
     if (start === 'warm') warmInTurn(worker);
     try {
