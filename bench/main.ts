@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { formatTable, type Result, type Row } from './report.js';
 import { dashboardRows } from './rows/dashboard.js';
 import { deployRows } from './rows/deploys.js';
+import { driverRows } from './rows/drivers.js';
 import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
@@ -16,6 +17,7 @@ import { withStage } from './stage.js';
 
 const ROWS: Row[] = [
   ...runRows,
+  ...driverRows,
   ...deployRows,
   gatewayRow,
   replayRow,
@@ -33,6 +35,7 @@ const USAGE = `Usage: npm run bench -- [--quick] [row ...]
 
 Measures Pawl beside bare processes, and beside graphile-worker with a fresh bubblewrap sandbox per job.
 It prints a Markdown table, and needs the npm registry, and micromamba to reach conda-forge.
+The rows for gVisor need runsc, and root.
 A row is chosen by any part of its name. --quick takes a fifth of the samples.
 
 ${ROWS.map(({ name, onRequest }) => `  ${name}${onRequest ? ' (only when named)' : ''}`).join('\n')}`;

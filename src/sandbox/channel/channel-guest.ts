@@ -76,7 +76,7 @@ export class ChannelGuest implements Guest {
     this.multiplexer.send(Kind.KILL);
     this.grace = setTimeout(() => this.multiplexer.close(), GRACE_MS);
     // It may live on until the relay has heard, and must not act meanwhile.
-    for (const connection of this.connections) connection.pause();
+    for (const connection of this.connections) connection.abandon();
   };
 
   /** The end of its log may still be with the relay, so there is no quicker way. */

@@ -23,6 +23,7 @@ export class Stream extends Duplex {
 
   /** Throws if the other end breaks the rules. */
   receive({ kind, payload }: Frame): void {
+    if (this.isAbandoned) return;
     if (kind === Kind.CREDIT) {
       this.room = Math.min(WINDOW, this.room + numberAt(payload));
       this.sendMore();

@@ -1,9 +1,9 @@
-import { readdirSync, readlinkSync } from 'node:fs';
-import { readFile, readlink, stat } from 'node:fs/promises';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
-import { SandboxUnavailableError } from '../sandbox.js';
 import type { Occupant } from '../machine/memory/memory-cap.js';
 import { idsIn } from '../machine/memory/usage.js';
+import { SandboxUnavailableError } from '../sandbox.js';
 
 const BLOCK_BYTES = 512;
 /** gVisor gives freed pages back in the background. */
@@ -29,10 +29,15 @@ export class Sentry implements Occupant {
     return new Sentry(pid, memoryFile, await bytesOf(pid, memoryFile));
   }
 
-  /** It runs the guest's code in processes of its own, which share its namespace. */
+  /** It runs the guest's code in processes that descend from it. */
   async hostPids(): Promise<string[]> {
-    const namespace = await readlink(`/proc/${this.pid}/ns/pid`);
-    return (await idsIn('/proc')).filter((pid) => targetOf(`/proc/${pid}/ns/pid`) === namespace);
+    const children = new Map<string, string[]>();
+    for (const pid of await idsIn('/proc')) {
+      const parent = parentOf(pid);
+      children.set(parent, [...(children.get(parent) ?? []), pid]);
+    }
+    const familyOf = (pid: string): string[] => [pid, ...(children.get(pid) ?? []).flatMap(familyOf)];
+    return familyOf(`${this.pid}`);
   }
 
   async holdsOver(bytes: number): Promise<boolean> {
@@ -49,6 +54,14 @@ async function bytesOf(pid: number, memoryFile: string): Promise<number> {
     readFile(`/proc/${pid}/status`, 'latin1'),
   ]);
   return blocks * BLOCK_BYTES + Number(/^RssAnon:\s+(\d+)/m.exec(status)?.[1] ?? 0) * 1024;
+}
+
+function parentOf(pid: string): string {
+  try {
+    return /^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? '';
+  } catch {
+    return ''; // It has ended since it was listed.
+  }
 }
 
 function targetOf(link: string): string {

@@ -84,8 +84,8 @@ import errno, socket, subprocess
 reach = lambda *address: errno.errorcode[socket.socket().connect_ex(address)]
 own = socket.create_server(("127.0.0.1", 8443))
 keys = subprocess.run("grep -rls 'PRIVATE KE[Y]' /etc/ssl /etc/pki /run /pawl /proc/self/environ", shell=True, capture_output=True, text=True).stdout
-pawl.output([reach("api.vendor.test", 22), reach("localhost", 443), reach("192.0.2.1", 443), keys])`;
-    expect(await run(python(code))).toEqual(['ECONNREFUSED', 'ECONNREFUSED', 'ENETUNREACH', '']);
+pawl.output([reach("api.vendor.test", 22), reach("localhost", 443), [name for _, name in socket.if_nameindex()], keys])`;
+    expect(await run(python(code))).toEqual(['ECONNREFUSED', 'ECONNREFUSED', ['lo'], '']);
   });
 
   it.each([

@@ -5,12 +5,15 @@ import { CERTIFICATE_FILE, CODE, IS_IN_SANDBOX } from './layout.js';
 
 /** It starts Node with what that needs here, even from a parent that passes on no variable. */
 const EXECUTABLE = '/pawl/bin/node';
+/** A worker thread that was given these would refuse them. */
+const DRIVERS_FLAG = /^--(use-openssl-ca$|max-old-space-size=)/;
 
 export function setUpProcess(entry: string, args: string[]): void {
   process.umask(0o022);
   process.setSourceMapsEnabled(true);
   if (builtin('node:fs').existsSync(EXECUTABLE)) process.execPath = EXECUTABLE;
   process.argv = [process.execPath, `${CODE}/${entry}`, ...args];
+  process.execArgv = process.execArgv.filter((flag) => !DRIVERS_FLAG.test(flag));
   process.on('uncaughtExceptionMonitor', report);
   if (IS_IN_SANDBOX) linkPackages();
   passOnTrust();
@@ -18,9 +21,8 @@ export function setUpProcess(entry: string, args: string[]): void {
   exitEarly();
 }
 
-/** This process has a flag for it, since the variable slows a start. A worker thread would refuse that flag. */
+/** This process has a flag for it, since the variable slows a start. */
 function passOnTrust(): void {
-  process.execArgv = process.execArgv.filter((flag) => flag !== '--use-openssl-ca');
   if (process.env.SSL_CERT_FILE) process.env.NODE_EXTRA_CA_CERTS ??= CERTIFICATE_FILE;
 }
 
