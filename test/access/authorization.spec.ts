@@ -15,7 +15,7 @@ subscribe('fastify.initialization', (message) => {
   (message as { fastify: FastifyInstance }).fastify.addHook('onRoute', ({ method, url }) => {
     // The assets' route is there only when the dashboard is built.
     for (const each of [method].flat())
-      if (each !== 'HEAD') routes.add(`${each} ${url.replace('/assets/', '/')}`);
+      if (each !== 'HEAD') routes.add(`${each} ${url.replace('/_assets/', '/')}`);
   });
 });
 

@@ -46,6 +46,8 @@ export async function send<Answer>(path: string, init: RequestInit): Promise<Ans
   try {
     const response = await fetch(path, { method: 'POST', ...init });
     answer = (response.status === 204 ? {} : await response.json()) as typeof answer;
+    // A proxy's own answer says nothing of what the server did.
+    if (!response.ok && !answer.errors) throw new Error(`The status was ${response.status}.`);
   } catch (cause) {
     throw new Error('The server cannot be reached. Check that it is running.', { cause });
   }
