@@ -58,9 +58,9 @@ export function ChangeList({
   const columns: Column<Change>[] = [
     {
       title: 'Change',
-      width: { base: 140, md: 180 },
+      width: { base: 96, xs: 140, md: 180 },
       look: 'strong',
-      cell: ({ action }) => sentence(action),
+      cell: ({ action }) => <div className="wrapping">{sentence(action)}</div>,
     },
     ...(withSubject ? [SUBJECT] : []),
     {

@@ -42,7 +42,7 @@ export function Deliveries({ name }: { name: string }): ReactElement {
         about: sentence(event),
         note:
           lastError &&
-          `${lastError} ${status === 'FAILED' ? 'Given up' : 'It will be tried again,'} after ${plural(attempts, 'attempt')}.`,
+          `${lastError} ${status === 'FAILED' ? 'Given up' : 'Still trying'} after ${plural(attempts, 'attempt')}.`,
       })}
     />
   );

@@ -20,11 +20,11 @@ export function Outcomes<Row extends { id: string; createdAt: string }>({
   const line = (row: Row): ReactElement => {
     const { status, about, note } = describe(row);
     return (
-      <Group key={row.id} role="listitem" align="flex-start" gap={4} style={{ columnGap: 16 }}>
-        <Box w={100}>
+      <Group key={row.id} role="listitem" align="flex-start" gap="xs" wrap="nowrap">
+        <Box w={92}>
           <Status of={status} />
         </Box>
-        <Text component="div" size="sm" flex="1 1 160px" className="prose">
+        <Text component="div" size="sm" flex={1} className="prose">
           <div>{about}</div>
           {note && <Dim>{note}</Dim>}
         </Text>
