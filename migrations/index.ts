@@ -31,6 +31,7 @@ import rehearsals from './95-rehearsals.js';
 import alarms from './97-alarms.js';
 import requiredDrivers from './98-required-drivers.js';
 import versionOrigins from './104-version-origins.js';
+import e2bBases from './100-e2b-bases.js';
 import receipts from './106-receipts.js';
 
 export const MIGRATIONS = [
@@ -68,5 +69,6 @@ export const MIGRATIONS = [
   alarms,
   requiredDrivers,
   versionOrigins,
+  e2bBases,
   receipts,
 ];

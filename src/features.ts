@@ -11,6 +11,7 @@ import { rehearsals } from './rehearsals/index.js';
 import { releases } from './releases/index.js';
 import { retention } from './retention/index.js';
 import { approvals, events, files, journal, revocations, runs, state, waits } from './runs/index.js';
+import { sandbox } from './sandbox/index.js';
 import { snapshots } from './snapshots/index.js';
 import { stats } from './stats/index.js';
 import { triggers } from './triggers/index.js';
@@ -19,6 +20,7 @@ import { versions } from './versions/index.js';
 export const FEATURES: Feature[] = [
   flags,
   access,
+  sandbox,
   packages,
   agents,
   versions,

@@ -1,3 +1,4 @@
+import { DomainError } from '../platform/index.js';
 import type { FileTree } from '../platform/storage/index.js';
 import type { Runtime } from '../runtimes/index.js';
 import type { WorkFolder } from './sandbox.js';
@@ -19,8 +20,20 @@ export interface DownloadFolder extends WorkFolder {
 
 /**
  * A driver's toolchain with a way to the outside index, since pip and npm choose files for the interpreter that runs them.
- * It is no sandbox, and sees the index's credentials. So it serves only an admin, and must run no package's code.
+ * It need be no sandbox, and may see the index's credentials. So it serves only an admin, and must run no package's code.
  */
 export abstract class Downloader {
   abstract withFolder<T>(spec: DownloadSpec, use: (folder: DownloadFolder) => Promise<T>): Promise<T>;
+}
+
+export const DOWNLOAD_TIMEOUT_MS = 15 * 60 * 1000;
+
+/** Quotes the end of an installer's errors, without any credentials. */
+export function downloadFailed(errors: string): DomainError {
+  const said = errors
+    .replace(/^npm http .*\n/gm, '')
+    .replace(/\/\/[^/\s]+@/g, '//***@')
+    .trim()
+    .slice(-1500);
+  return new DomainError('DOWNLOAD_FAILED', `The packages could not be fetched. ${said}`, { field: 'specs' });
 }

@@ -8,6 +8,9 @@ export interface Driver {
   module: Type;
   sandbox: Type<Sandbox>;
   downloader: Type<Downloader>;
+  entities?: Type[];
   /** Says what it found, or throws with what is missing. It needs no database. */
   check(variables: Variables): Promise<string>;
+  /** The same at greater length, for `pawl doctor`. */
+  trial?(variables: Variables): Promise<string>;
 }

@@ -1,6 +1,6 @@
 export * from './archive.js';
 export * from './downloader.js';
-export { checkSandbox } from './drivers.js';
+export { checkSandbox, trySandbox } from './drivers.js';
 export { readProgram } from './guest-programs.js';
 export type { Network } from './network.js';
 export * from './sandbox.js';

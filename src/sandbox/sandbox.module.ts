@@ -1,5 +1,5 @@
 import { Module, type FactoryProvider } from '@nestjs/common';
-import { PlatformModule, provideSeam, provideSettings } from '../platform/index.js';
+import { PlatformModule, provideSeam, provideSettings, type Feature } from '../platform/index.js';
 import { Downloader } from './downloader.js';
 import { driverOf, DRIVERS } from './drivers.js';
 import { Sandbox } from './sandbox.js';
@@ -23,3 +23,9 @@ const chosen = (part: 'sandbox' | 'downloader'): Omit<FactoryProvider, 'provide'
   exports: [Sandbox, Downloader, SandboxSettings],
 })
 export class SandboxModule {}
+
+export const sandbox: Feature = {
+  module: SandboxModule,
+  entities: drivers.flatMap(({ entities = [] }) => entities),
+  resolvers: [],
+};

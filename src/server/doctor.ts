@@ -7,7 +7,7 @@ import { BuildsService } from '../builds/index.js';
 import { PawlModule } from '../pawl.module.js';
 import { hasCode } from '../platform/index.js';
 import { FlagFlipsService } from '../releases/index.js';
-import { checkSandbox } from '../sandbox/index.js';
+import { trySandbox } from '../sandbox/index.js';
 import { PrivatePostgres } from './private-postgres.js';
 import { withMigrator } from './schema.js';
 import { loadServerSettings } from './server.settings.js';
@@ -23,7 +23,7 @@ export async function examineMachine(check: Check): Promise<void> {
   let postgres = null as PrivatePostgres | null;
   let configured = '';
   try {
-    const hasSandbox = await check('sandbox', () => checkSandbox(process.env));
+    const hasSandbox = await check('sandbox', () => trySandbox(process.env));
     const hasDatabase = await check('database', async () => {
       configured = await findDatabase();
       if (configured) return checkDatabase(configured);

@@ -1,11 +1,10 @@
-import { MIB } from '../../platform/index.js';
 import type { FileTree } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
 import { GUEST, type Preload, type Resources } from '../sandbox.js';
 import type { Command } from './arguments.js';
 import { scratchFolders, type Contents } from '../machine/contents.js';
 import type { Kit } from '../machine/toolchain.js';
-import { guestVariables, heapMibOf, python } from '../machine/guest-process.js';
+import { bytesPerProcess, dataLimitOf, guestVariables, heapMibOf, python } from '../machine/guest-process.js';
 import { addressesOf } from '../channel/addresses.js';
 import { seccompFilter } from './seccomp.js';
 
@@ -63,22 +62,10 @@ function commonLimits(contents: Contents, kit: Kit): string[] {
   return ['prlimit', `--data=${dataLimitOf(contents, kit)}`, '--core=0'];
 }
 
-function dataLimitOf(contents: Contents, { interpreter }: Kit): number {
-  return bytesPerProcess(contents) + (interpreter.reservedBytes ?? 0);
-}
-
 function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {
   const heapMib = heapMibOf(resources);
   const flags = heapMib < SMALLEST_DEFAULT_HEAP_MIB ? [`--max-old-space-size=${heapMib}`] : [];
   return [interpreter.executable, '--use-openssl-ca', ...flags, `${mountedAt}/${script}`];
-}
-
-/**
- * Any V8 flag makes Node throw away its own compiled code, and start a quarter slower. Without one, its heap is half
- * of the lowest limit that it finds on its process or its cgroup. The cap on the whole sandbox is the true limit.
- */
-function bytesPerProcess({ runtime, resources }: Contents): number {
-  return (runtime === Runtime.NODE ? 2 * heapMibOf(resources) : resources.memoryMib) * MIB;
 }
 
 function cgroupFiles(contents: Contents): FileTree {

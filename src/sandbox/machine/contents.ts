@@ -17,7 +17,10 @@ export interface Contents extends Omit<SandboxSpec, 'code' | 'layer' | 'work'> {
 }
 
 /** Each folder that a guest may write into, and its size in bytes. */
-export function scratchFolders({ resources, codeBytes }: Contents): Record<string, number> {
+export function scratchFolders({
+  resources,
+  codeBytes,
+}: Pick<Contents, 'resources' | 'codeBytes'>): Record<string, number> {
   const bytes = resources.scratchMib * MIB;
   return { [GUEST.code]: bytes + codeBytes, '/tmp': bytes, '/dev/shm': bytes / SHARED_MEMORY_SHARE };
 }

@@ -37,7 +37,7 @@ const LINKS = {
 };
 
 /** Where Debian, OpenSSL's own builds and Fedora look. */
-const CERTIFICATES = [
+export const CERTIFICATES = [
   CERTIFICATE_FILE,
   '/etc/ssl/cert.pem',
   '/etc/pki/tls/cert.pem',

@@ -3,15 +3,19 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { DomainError, MIB } from '../../platform/index.js';
+import { MIB } from '../../platform/index.js';
 import { DataFolder } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
-import { Downloader, type DownloadFolder, type DownloadSpec } from '../downloader.js';
+import {
+  DOWNLOAD_TIMEOUT_MS,
+  Downloader,
+  downloadFailed,
+  type DownloadFolder,
+  type DownloadSpec,
+} from '../downloader.js';
 import { Interpreters } from './interpreters.js';
 import { Toolchain } from './toolchain.js';
 import { withWorkFolder } from './work-folder.js';
-
-const TIMEOUT_MS = 15 * 60 * 1000;
 
 /** A driver whose toolchain is this machine's downloads here, with the operator's own proxies and credentials. */
 @Injectable()
@@ -54,21 +58,13 @@ async function run(
     const running = promisify(execFile)(program, args, {
       cwd,
       env,
-      timeout: TIMEOUT_MS,
+      timeout: DOWNLOAD_TIMEOUT_MS,
       maxBuffer: 256 * MIB,
     });
     for (const input of [running.child.stdout, running.child.stderr])
       if (input && onLine) createInterface({ input }).on('line', onLine);
     return (await running).stdout;
   } catch (error) {
-    const { stderr = '' } = error as ExecFileException;
-    const said = stderr
-      .replace(/^npm http .*\n/gm, '')
-      .replace(/\/\/[^/\s]+@/g, '//***@')
-      .trim()
-      .slice(-1500);
-    throw new DomainError('DOWNLOAD_FAILED', `The packages could not be fetched. ${said}`, {
-      field: 'specs',
-    });
+    throw downloadFailed((error as ExecFileException).stderr ?? '');
   }
 }

@@ -31,7 +31,7 @@ export interface Interpreter {
 }
 
 // `python3` may be a shim or a virtual environment, so the interpreter itself says where it lives.
-const DESCRIBE_PYTHON = `
+export const DESCRIBE_PYTHON = `
 import importlib.util, json, os, site, sys, sysconfig
 assert sys.version_info >= (3, 10), "Python 3.10 or later is needed"
 pip = importlib.util.find_spec("pip")
@@ -40,16 +40,18 @@ print(json.dumps({
     "version": ".".join(map(str, sys.version_info[:3])),
     "executable": os.path.realpath(sys._base_executable),
     "libraries": os.path.realpath(os.path.dirname(sysconfig.get_path("stdlib"))),
-    "hostPackages": [os.path.realpath(path) for path in site.getsitepackages([sys.base_prefix])],
+    "hostPackages": [os.path.realpath(path) for path in site.getsitepackages([sys.base_prefix]) if os.path.isdir(path)],
     "installer": pip and os.path.realpath(os.path.dirname(pip.origin)),
 }))`;
 
 // As with Python, the name may lead to a version manager's shim.
 const DESCRIBE_NODE = 'JSON.stringify({ execPath: process.execPath, version: process.versions.node })';
 /** The first releases that have `process.getBuiltinModule`, which the guest's kit needs. */
-const USABLE_NODE = '^20.16 || >=22.3';
+export const USABLE_NODE = '^20.16 || >=22.3';
 /** A later V8 maps 512 MiB for the code of each thread. This is for the main one and eight workers. */
 const CODE_RANGES_BYTES = 9 * 512 * MIB;
+
+export const reservedBytesOf = (node: string): number => (semver.major(node) > 20 ? CODE_RANGES_BYTES : 0);
 
 /** The Python and the Node.js that agents get on this machine. */
 @Injectable()
@@ -123,7 +125,7 @@ function describeNode(execPath: string, version: string): Interpreter {
     identity: `node-${semver.major(version)}-${process.platform}-${process.arch}`,
     version,
     executable,
-    reservedBytes: semver.major(version) > 20 ? CODE_RANGES_BYTES : 0,
+    reservedBytes: reservedBytesOf(version),
     libraries,
     hostPackages: [join(libraries, 'node_modules')],
     installer: existsSync(npm) ? join(realpathSync(npm), '..', '..') : null,

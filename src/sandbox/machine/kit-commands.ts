@@ -23,16 +23,25 @@ export interface KitCommands {
 export function commandsFor(runtime: Runtime, executable: string): KitCommands {
   const [python, node] =
     runtime === Runtime.PYTHON ? [executable, '/usr/bin/node'] : ['/usr/bin/python3', executable];
+  const ifThere = (path: string): string => (existsSync(path) ? path : '');
+  return commandsWith(runtime, { python: ifThere(python), node: ifThere(node) });
+}
+
+/** An empty path stands for an interpreter that is missing. */
+export function commandsWith(
+  runtime: Runtime,
+  { python, node }: Record<'python' | 'node', string>,
+): KitCommands {
   // Its parent may pass on only a few variables, as MCP clients do.
   const trusting = `[ -e ${CERTIFICATE_FILE} ] && export NODE_EXTRA_CA_CERTS="\${NODE_EXTRA_CA_CERTS-${CERTIFICATE_FILE}}"`;
   const npx = `while [ "\${1#-}" != "$1" ]; do shift; done
 command=$(${quote(node)} ${GUEST.kit}/npx.js "$1") && shift && exec "$command" "$@"`;
   return {
     scripts: {
-      ...(existsSync(node) && { node: `${trusting}\nexec ${quote(node)} "$@"` }),
+      ...(node && { node: `${trusting}\nexec ${quote(node)} "$@"` }),
       ...(runtime === Runtime.NODE && { npx }),
     },
-    links: existsSync(python) ? { python, python3: python } : {},
+    links: python ? { python, python3: python } : {},
   };
 }
 

@@ -6,7 +6,7 @@ import type { Runtime } from '../../runtimes/index.js';
 import { cacheArchive } from '../archive.js';
 import { GUEST, type Launch, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
 import type { Contents } from './contents.js';
-import { roomFor } from './memory/usage.js';
+import { roomFor } from './memory/room.js';
 import { Toolchain, type Kit } from './toolchain.js';
 import { withWorkFolder } from './work-folder.js';
 

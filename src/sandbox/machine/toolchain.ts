@@ -11,7 +11,7 @@ import { Interpreters, type Interpreter } from './interpreters.js';
 import { commandsFor, writeCommands, type KitCommands } from './kit-commands.js';
 
 /** Python's bytecode is written with the umask, and must be readable by the sandbox's user. */
-const COMPILE_PYTHON = `
+export const COMPILE_PYTHON = `
 import compileall, os, py_compile, sys
 os.umask(0o022)
 sys.exit(not compileall.compile_dir(".", ddir=sys.argv[1], quiet=1, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH))`;
