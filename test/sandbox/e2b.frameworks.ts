@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../src/platform/index.js';
-import { checkSandbox, trySandbox } from '../../src/sandbox/index.js';
+import { Runtime } from '../../src/runtimes/index.js';
+import { checkSandbox, Downloader, trySandbox } from '../../src/sandbox/index.js';
 import { spawnPawl } from '../support/cli.js';
 import { refuse } from '../support/e2b/exchange.js';
 import { useE2b } from '../support/e2b/stand-in.js';
@@ -113,9 +114,7 @@ echoed = [pawl.call("tool.shop.note", {"text": str(n) * 200_000})["text"] for n 
 for n in range(20_000): print(n)
 pawl.output(hashlib.sha256("".join(echoed).encode()).hexdigest())`;
   let [pieces, inputs] = [0, 0];
-  e2b.conduct.cut = () => ++pieces % 11 === 0 && 'drop';
   const agent = await granted(pawl, python(code), { tools: { shop: shopAt(shop.url) } });
-  pieces = 0;
   e2b.conduct.cut = () => (++pieces === 15 ? 'stall' : pieces % 11 === 0 && 'drop');
   e2b.conduct.mishap = ({ path }, response) => {
     if (!path.endsWith('/SendInput') || ++inputs % 3 !== 0) return false;
@@ -218,6 +217,17 @@ it('is never sent a secret, and gives no sandbox a network', async () => {
   expect(toSandboxes.filter(({ headers }) => headers['x-api-key'])).toEqual([]);
   for (const { request } of e2b.boxes)
     expect(request).toMatchObject({ allow_internet_access: false, network: { allowPublicTraffic: false } });
+});
+
+it('downloads only from an index that it has been told of', async () => {
+  const spec = { runtime: Runtime.PYTHON, files: new Map(), variables: {} };
+  await expect(pawl.get(Downloader).withFolder(spec, async () => null)).rejects.toThrow(
+    'Set AGENT_MIRROR_URL',
+  );
+  const { userErrors } = await pawl.mutate('packageAllow', { runtime: 'PYTHON', specs: ['unheard-of'] });
+  expect(userErrors).toMatchObject([
+    { code: 'DOWNLOAD_FAILED', message: expect.stringContaining('No matching distribution') },
+  ]);
 });
 
 describe('the doctor', () => {

@@ -43,14 +43,22 @@ export class ChannelGuest implements Guest {
    * Resolves once the launcher at the other end is waiting for its launch. `tearDown` is called once, when the channel
    * is over for whatever reason, and has to end all that the guest left. `ended` waits for it.
    */
-  static async open(wire: Wire, tearDown: () => Promise<void> | void): Promise<ChannelGuest> {
-    const guest = new ChannelGuest(wire, tearDown);
+  static async open(
+    wire: Wire,
+    tearDown: () => Promise<void> | void,
+    graceMs = GRACE_MS,
+  ): Promise<ChannelGuest> {
+    const guest = new ChannelGuest(wire, tearDown, graceMs);
     if (await Promise.race([guest.ready, guest.multiplexer.closed.then(() => false)])) return guest;
     const [printed] = await Promise.all([text(guest.log), guest.ended]);
     throw new StillbornError(printed.trim());
   }
 
-  private constructor(wire: Wire, tearDown: () => Promise<void> | void) {
+  private constructor(
+    wire: Wire,
+    tearDown: () => Promise<void> | void,
+    private readonly graceMs: number,
+  ) {
     this.ready = new Promise((resolve) => (this.noteReady = resolve));
     this.multiplexer = new Multiplexer(wire, (frame) => this.take(frame));
     this.log = this.multiplexer.open(LOG, { allowHalfOpen: true });
@@ -74,7 +82,7 @@ export class ChannelGuest implements Guest {
   readonly kill = (): void => {
     if (!this.isAlive) return;
     this.multiplexer.send(Kind.KILL);
-    this.grace = setTimeout(() => this.multiplexer.close(), GRACE_MS);
+    this.grace = setTimeout(() => this.multiplexer.close(), this.graceMs);
     // It may live on until the relay has heard, and must not act meanwhile.
     for (const connection of this.connections) connection.abandon();
   };

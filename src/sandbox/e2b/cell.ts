@@ -7,10 +7,12 @@ import { quote } from '../machine/quote.js';
 import { SandboxUnavailableError, type Launch, type Outcome, type WorkFolder } from '../sandbox.js';
 import { jailScript, type Contents } from './jail.js';
 import { at, PLACES } from './layout.js';
-import { Link } from './link/link.js';
+import { Link, SILENCE_MS } from './link/link.js';
 import type { Machine } from './machine.js';
 import type { Toolchain } from './template.js';
 
+/** So that a guest's last words outlast a stream that falls silent just then. */
+const GRACE_MS = 2 * SILENCE_MS;
 /** Equal folders give equal bytes. */
 const PACK = 'tar --create --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --hard-dereference';
 
@@ -62,7 +64,7 @@ export class Cell {
   private async greet(link: Link): Promise<ChannelGuest> {
     try {
       // Whatever a guest leaves ends with its jail, or else with the machine.
-      return await ChannelGuest.open({ readable: link, writable: link }, () => undefined);
+      return await ChannelGuest.open({ readable: link, writable: link }, () => undefined, GRACE_MS);
     } catch (error) {
       if (!(error instanceof StillbornError)) throw error;
       const { errors } = await link.ended;

@@ -56,7 +56,7 @@ export class E2bDownloader extends Downloader {
   async withFolder<T>(spec: DownloadSpec, use: (folder: DownloadFolder) => Promise<T>): Promise<T> {
     const { words, variable, setting } = INSTALLERS[spec.runtime];
     const index = spec.variables[variable];
-    if (!index || !/^https?:\/\//i.test(index))
+    if (!index || !/^https?:\/\//i.test(index) || !URL.canParse(index))
       throw new DomainError(
         'DOWNLOAD_FAILED',
         `This machine's settings for pip and npm do not reach E2B. Set ${setting} to the address of the index, and restart Pawl.`,

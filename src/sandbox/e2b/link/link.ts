@@ -5,7 +5,8 @@ import { MIB, withAbort } from '../../../platform/index.js';
 import { pauseBefore, type Machine } from '../machine.js';
 import { HEARTBEAT_MS, readOutput, WINDOW_BYTES, writeInput, type Ending, type Output } from './lines.js';
 
-const SILENCE_MS = 5 * HEARTBEAT_MS;
+/** After so long with no line, a stream is taken for dead. */
+export const SILENCE_MS = 5 * HEARTBEAT_MS;
 const REQUEST_MS = 20_000;
 const REQUEST_BYTES = MIB;
 /** The SDK keeps all that a stream has carried for as long as that is open, so a long one is replaced. */
