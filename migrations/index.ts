@@ -30,8 +30,8 @@ import chatNotifiers from './91-chat-notifiers.js';
 import rehearsals from './95-rehearsals.js';
 import alarms from './97-alarms.js';
 import requiredDrivers from './98-required-drivers.js';
-import versionOrigins from './104-version-origins.js';
 import e2bBases from './100-e2b-bases.js';
+import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
 
 export const MIGRATIONS = [
@@ -68,7 +68,7 @@ export const MIGRATIONS = [
   rehearsals,
   alarms,
   requiredDrivers,
-  versionOrigins,
   e2bBases,
+  versionOrigins,
   receipts,
 ];

@@ -29,6 +29,8 @@ const TO_SERVE = [
 const TO_TEST = [
   ...TO_SERVE,
   need(() => onPath('chromium'), 'chromium'),
+  // The stand-in for E2B has the system's Python in its template.
+  need(() => works('/usr/bin/python3', '-c', 'import pip'), 'python3-pip', { pacman: 'python-pip' }),
   need(() => onPath('git'), 'git'),
   need(() => onPath('curl'), 'curl'),
   need(() => onPath('openssl'), 'openssl'),
