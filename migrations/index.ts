@@ -33,6 +33,7 @@ import requiredDrivers from './98-required-drivers.js';
 import e2bBases from './100-e2b-bases.js';
 import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
+import leftToRuns from './111-left-to-runs.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -71,4 +72,5 @@ export const MIGRATIONS = [
   e2bBases,
   versionOrigins,
   receipts,
+  leftToRuns,
 ];

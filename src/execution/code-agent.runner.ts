@@ -16,6 +16,7 @@ import { failed, RunStatus, type Ending, type ClaimedRun } from '../runs/index.j
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 import { Provisions, type Provision } from './provisions.js';
+import { WarmStarts } from './warm-starts.js';
 
 /** On the single-file path nothing was built at save, so these first show when it runs. */
 const FAULTS_OF_THE_CODE = ['SYNTAX_ERROR', 'IMPORT_NOT_FOUND'];
@@ -37,6 +38,7 @@ export class CodeAgentRunner {
     private readonly images: ImagesService,
     private readonly gateway: Gateway,
     private readonly snapshots: SnapshotsService,
+    private readonly warmStarts: WarmStarts,
   ) {}
 
   async run(assignment: Assignment, withoutSlot: WithoutSlot): Promise<Ending> {
@@ -101,20 +103,27 @@ export class CodeAgentRunner {
   }
 
   private async stage({ name, entry, ...image }: Program, run: ClaimedRun): Promise<Staged> {
-    const principal = [run.agentId, run.snapshotDigest, run.workflow].join();
     const provide = await this.provisions.for(run, name);
     return {
       prepare: (snapshot, forReplay) =>
         this.sandbox.prepare({
           ...image,
-          principal,
+          principal: this.warmStarts.principalOf(run, snapshot, name),
           network: networkOf(snapshot),
-          variables: { ...agentVariables(GUEST.origin, snapshot, { ...image, name }), ...forReplay },
+          variables: {
+            ...agentVariables(GUEST.origin, snapshot, { ...image, name }),
+            ...this.warmStarts.variablesOf(run, image.runtime),
+            ...forReplay,
+          },
           resources: provide(snapshot).resources,
           resumes: forReplay !== null,
         }),
       launch: (sandbox, host) =>
-        this.launch(sandbox, host, name, { entry, ...provide(host.snapshot).launch }),
+        this.launch(sandbox, host, name, {
+          entry,
+          ...provide(host.snapshot).launch,
+          onModules: (modules) => this.warmStarts.note(run, modules),
+        }),
     };
   }
 
@@ -122,7 +131,7 @@ export class CodeAgentRunner {
     sandbox: PreparedSandbox,
     attempt: Host,
     name: string,
-    script: Pick<Launch, 'entry'> & Provision['launch'],
+    script: Pick<Launch, 'entry' | 'onModules'> & Provision['launch'],
   ): Promise<Ending> {
     const outcome = await sandbox.start({
       ...script,

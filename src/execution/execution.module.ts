@@ -6,11 +6,13 @@ import { PlatformModule, provideSettings, type Feature } from '../platform/index
 import { FilesModule, RunsModule } from '../runs/index.js';
 import { SandboxModule } from '../sandbox/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
+import { VersionsModule } from '../versions/index.js';
 import { CodeAgentRunner } from './code-agent.runner.js';
 import { Interludes } from './interludes.js';
 import { Provisions } from './provisions.js';
 import { RunNeeds } from './run-needs.js';
 import { RunJob } from './run.job.js';
+import { WarmStarts } from './warm-starts.js';
 import { ModelLoopRunner, ModelLoopSettings } from './workflows/model-loop.runner.js';
 import { WorkflowRunner } from './workflows/workflow.runner.js';
 
@@ -19,6 +21,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     PlatformModule,
     AccessModule,
     SandboxModule,
+    VersionsModule,
     BuildsModule,
     SnapshotsModule,
     RunsModule,
@@ -29,6 +32,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     provideSettings(ModelLoopSettings),
     CodeAgentRunner,
     Provisions,
+    WarmStarts,
     ModelLoopRunner,
     WorkflowRunner,
     Interludes,

@@ -1,11 +1,12 @@
 import { findLossyJson, isRecord, MIB, type Json } from '../platform/index.js';
 import { LOST, type Guest } from './guest.js';
-import type { Failure, Launch, Outcome, Resources } from './sandbox.js';
+import type { Failure, Launch, LoadedModules, Outcome, Resources } from './sandbox.js';
 
 const NEWLINE = 0x0a;
 const ENVELOPE_BYTES = 64 * 1024;
 const LAST_WORDS_BYTES = 8192;
 const MAX_MESSAGE_LENGTH = 4000;
+const MAX_NOTE_LENGTH = 500;
 const NATIVE_OUT_OF_MEMORY = /out of memory|allocation failed|bad_alloc|process OOM/i;
 const REPORTABLE: readonly unknown[] = [
   'AGENT_ERROR',
@@ -29,7 +30,7 @@ export class GuestReport {
   private verdict?: Failure;
 
   constructor(
-    private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs' | 'recorder'>,
+    private readonly launch: Pick<Launch, 'maxOutputBytes' | 'timeoutMs' | 'recorder' | 'onModules'>,
     private readonly resources: Resources,
     private readonly guest: Pick<Guest, 'kill' | 'dismiss'>,
   ) {}
@@ -88,6 +89,8 @@ export class GuestReport {
       this.output = (message.value ?? null) as Json;
     } else if (message?.type === 'tape') {
       this.launch.recorder?.take(message, line.length);
+    } else if (message?.type === 'modules') {
+      this.launch.onModules?.(modulesIn(message));
     } else if (message?.type === 'exit') {
       this.saidGoodbye = true;
       this.guest.dismiss();
@@ -109,6 +112,16 @@ export class GuestReport {
     this.verdict ??= { code, message };
     this.guest.kill();
   }
+}
+
+function modulesIn({ loaded, reasons }: Record<string, unknown>): LoadedModules {
+  const isText = (value: unknown): value is string =>
+    typeof value === 'string' && value.length <= MAX_NOTE_LENGTH;
+  const explained = Object.entries(isRecord(reasons) ? reasons : {});
+  return {
+    loaded: Array.isArray(loaded) ? loaded.filter(isText) : [],
+    reasons: Object.fromEntries(explained.filter((each): each is [string, string] => each.every(isText))),
+  };
 }
 
 function parseMessage(line: string): Record<string, unknown> | null {

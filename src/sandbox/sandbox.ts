@@ -88,9 +88,10 @@ export interface SandboxSpec {
   /** Without it, no name but `localhost` resolves, and `GUEST.origin` is the only way out. */
   network?: Network;
   resources: Resources;
-  /** Whose authority it acts with. A package's code runs in a template, so no template serves two. */
+  /** Whose authority it acts with. A package's code runs in a template, so no template serves two.
+   * One that has none shares a template only with the same code. */
   principal?: string;
-  /** It repeats an earlier attempt, so none of its packages may have been loaded ahead. */
+  /** It repeats an earlier attempt, so packages may be loaded ahead only where that makes no difference. */
   resumes?: boolean;
 }
 
@@ -109,6 +110,13 @@ export interface Recorder {
   connect(guest: RunningGuest): void;
   /** A message of the guest's, and its size. */
   take(message: Record<string, unknown>, bytes: number): void;
+}
+
+/** The modules that a guest has had to load by itself. */
+export interface LoadedModules {
+  loaded: string[];
+  /** For those that could not be loaded ahead: why not. */
+  reasons: Record<string, string>;
 }
 
 /** What happens in it, once. */
@@ -131,6 +139,7 @@ export interface Launch {
   onLog: (chunk: Buffer) => void;
   /** Gets the connections to `GUEST.origin` and the network's ports, with any TLS still on. Without it they are closed. */
   onConnection?: (socket: Duplex) => void;
+  onModules?: (modules: LoadedModules) => void;
   /** Without it, the guest's clocks, random values and timers are left as they are. */
   recorder?: Recorder;
 }

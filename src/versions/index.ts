@@ -17,7 +17,13 @@ export * from './routing.service.js';
 export * from './saves.service.js';
 export * from './single-file-packages.store.js';
 export * from './version-images.js';
-export { cancelSignal, VersionStatus, type DeployIntent, type Version } from './version.entity.js';
+export {
+  cancelSignal,
+  MAX_LEFT_TO_RUNS,
+  VersionStatus,
+  type DeployIntent,
+  type Version,
+} from './version.entity.js';
 export { VersionType } from './version.graphql.js';
 export * from './versions.module.js';
 export * from './versions.service.js';

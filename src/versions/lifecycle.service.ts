@@ -10,8 +10,8 @@ import { ActivationsService } from './activations.service.js';
 import { DeployStage, type DeployFailure } from './deploy-failure.js';
 import { readFiles } from './file-content.store.js';
 import type { ParamsSchema } from './params/field.js';
-import { cancelSignal, changeTo, versionSignal, type Version } from './version.entity.js';
-import { APPEND_LOG, FAIL_BUILD, FIND_EARLIER_LOCK, READ_LOCKS } from './version.store.js';
+import { cancelSignal, changeTo, MAX_LEFT_TO_RUNS, versionSignal, type Version } from './version.entity.js';
+import { APPEND_LOG, FAIL_BUILD, FIND_EARLIER_LOCK, NOTE_LEFT_TO_RUNS, READ_LOCKS } from './version.store.js';
 
 export const VersionFailed = new Topic<{ versionId: string }>('version.failed');
 
@@ -53,6 +53,10 @@ export class LifecycleService {
 
   async lockOf(versionId: string): Promise<Lock | null> {
     return (await this.loadLock(versionId))?.lock ?? null;
+  }
+
+  async noteLeftToRuns(id: string, reasons: Record<string, string>): Promise<void> {
+    await this.database.execute(NOTE_LEFT_TO_RUNS, { id, reasons, limit: MAX_LEFT_TO_RUNS });
   }
 
   /** The lock that this agent last built with these requirements. The active version's comes first. */

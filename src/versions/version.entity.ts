@@ -57,6 +57,8 @@ export class VersionRow {
   /** Why it failed, or for a built version why its rehearsal kept it from going live. */
   @Column('json', { nullable: true }) failure!: DeployFailure | null;
   @Column('json', { nullable: true }) warnings!: Fault[] | null;
+  /** The modules that its runs had to load by themselves in a warm sandbox, each with the reason. */
+  @Column('jsonb', { nullable: true }) leftToRuns!: Record<string, string> | null;
   @Column('text', { default: '' }) buildLog!: string;
   @Column('text', { nullable: true }) note!: string | null;
   /** The number of the version that was serving when it was saved. */
@@ -72,6 +74,8 @@ export class VersionRow {
   /** When it last went live, which a rollback renews. */
   @Column('timestamptz', { nullable: true }) servedAt!: Date | null;
 }
+
+export const MAX_LEFT_TO_RUNS = 50;
 
 export interface DeployIntent {
   activate?: boolean;

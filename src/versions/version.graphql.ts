@@ -62,6 +62,14 @@ export class VersionFile {
   @Field(() => Boolean, doc('Whether a run can start it as a program.')) executable!: boolean;
 }
 
+@ObjectType(
+  doc('A Python module that a warm sandbox could not load ahead, so that each run loads it by itself.'),
+)
+export class ModuleLeftToRuns {
+  @Field(() => String, doc('Its full name.')) module!: string;
+  @Field(() => String, doc('Why, as a sentence.')) reason!: string;
+}
+
 @ObjectType('BuildProgress', doc('News of a build.'))
 export class BuildProgressType {
   @Field(() => VersionType, doc('The version as it stands now.')) version!: VersionType;

@@ -35,7 +35,7 @@ const STORED = columnsOf(
   VersionRow,
   ...(['id', 'agentId', 'state', 'legacy', 'intent', 'paramsSchema', 'imageRef', 'stage', 'canary'] as const),
   ...(['failure', 'note', 'createdBy', 'createdAt', 'finishedAt', 'activatedAt'] as const),
-  ...(['readsProject', 'warnings', 'executables', 'predecessorNo', 'requestDigest'] as const),
+  ...(['readsProject', 'warnings', 'leftToRuns', 'executables', 'predecessorNo', 'requestDigest'] as const),
 );
 const DERIVED = computed<Derived>(
   'number',
@@ -57,6 +57,14 @@ const VERSION = `${STORED.replace(/\w+/g, 'v.$&')},
 
 const versionsWhere = (condition: string, compile = statement): Statement<Version> =>
   compile(`select ${VERSION} from ${WITH_AGENT} where ${condition}`, STORED, DERIVED);
+
+/** Past the limit, the first by name are kept. */
+export const NOTE_LEFT_TO_RUNS = statement(
+  `update pawl.agent_versions set left_to_runs = (
+     select jsonb_object_agg(key, value) from (
+       select * from jsonb_each(coalesce(left_to_runs, '{}') || cast(:reasons as jsonb)) order by key limit :limit) kept)
+   where id = :id`,
+);
 
 export const GET_VERSION = versionsWhere('v.id = :id', prepared);
 export const FIND_BY_NUMBER = versionsWhere('v.agent_id = :agentId and v.version_no = :number', prepared);

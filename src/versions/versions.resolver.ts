@@ -22,6 +22,7 @@ import { RedeployError } from './redeploy-error.js';
 import type { Version } from './version.entity.js';
 import {
   BuildProgressType,
+  ModuleLeftToRuns,
   VersionConnection,
   VersionFile,
   VersionsArgs,
@@ -87,6 +88,15 @@ export class VersionsResolver {
   warnings(@CurrentCaller() caller: Caller, @Parent() version: Version): readonly Fault[] {
     authorize(caller, SEES_CODE, version.environment);
     return version.warnings ?? [];
+  }
+
+  @ResolveField(
+    () => [ModuleLeftToRuns],
+    doc('The modules that slow its warm runs down, as far as runs have shown.'),
+  )
+  leftToRuns(@CurrentCaller() caller: Caller, @Parent() version: Version): ModuleLeftToRuns[] {
+    authorize(caller, SEES_CODE, version.environment);
+    return Object.entries(version.leftToRuns ?? {}).map(([module, reason]) => ({ module, reason }));
   }
 
   @ResolveField(() => String, bulky('What its build printed.'))

@@ -37,11 +37,15 @@ let starting: Trial['start'];
 let serial = 0;
 
 beforeAll(() => {
-  insistOnWarm(pawl);
   const sandbox = pawl.get(Sandbox);
+  const prepareAny = sandbox.prepare.bind(sandbox);
+  insistOnWarm(pawl);
   const prepare = sandbox.prepare.bind(sandbox);
   sandbox.prepare = async (spec) => {
-    const prepared = await prepare({ ...spec, resumes: spec.resumes || starting === 'cold' });
+    // A principal's first sandbox is a cold one.
+    const prepared = await (starting === 'cold'
+      ? prepareAny({ ...spec, principal: `alone ${Math.random()}` })
+      : prepare(spec));
     return {
       discard: () => prepared.discard(),
       start(launch) {

@@ -1,34 +1,61 @@
 import { basename } from 'node:path';
 import { Logger } from '@nestjs/common';
+import { Lessons } from '../../src/sandbox/bubblewrap/warm/lessons.js';
 import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
 import { spawnServer } from '../support/cli.js';
-import { Client } from '../support/client.js';
+import { Client, type AgentClient } from '../support/client.js';
 import { createDatabase } from '../support/database.js';
 import { folderOf, type Files } from '../support/folders.js';
+import { GATED_RUN, grant, LOOPBACK, resume, shopAt, useRecordingServer } from '../support/gateway.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { ADMIN_KEY, startPawl, TEST_VARIABLES, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
 import { until } from '../support/until.js';
 import { insistOnWarm, IS_WARM, processesWhere } from '../support/warm.js';
 
-/** Each module of the package `lib`. A run is process 2, and a template is not. */
+/** The modules of the package `lib` that no template may load, with what the version says of each. */
+const LEFT_TO_RUNS = {
+  starts_thread: [
+    'import threading\nthread = threading.Thread(target=threading.Event().wait, daemon=True)\nthread.start()',
+    'leaves a thread running',
+  ],
+  starts_process: ['if os.fork() == 0:\n    import time\n    time.sleep(600)', 'leaves a process running'],
+  opens_file: ['file = open(os.devnull)', 'leaves a file open'],
+  shares_memory: ['import mmap\nshared = mmap.mmap(-1, 4096)', 'maps shared memory'],
+  writes_file: ['open("/tmp/cache", "w").close()', 'writes a file'],
+  prints: ['print("hello")', 'prints'],
+  logs: ['import logging\nlogging.basicConfig()', 'sets up the root logger'],
+  uses_id: [
+    'import uuid\nID = uuid.uuid4()\nNAME = f"lib-{ID}"',
+    'uses lib.uses_id.ID, which each run draws',
+  ],
+  keeps_id: ['KEY = os.urandom(8)\nKEYS = [KEY]', 'uses lib.keeps_id.KEY, which each run draws'],
+  draws_inside: ['class Box:\n    key = os.urandom(8)', 'draws a random value that other code uses'],
+  seeds: ['import random\nrandom.seed(1)', 'seeds a global random generator'],
+  imports_settings: ['import settings', 'raises ModuleNotFoundError'],
+};
+/** A run is process 2, and a template is not. */
 const PYTHON_MODULES = {
+  ...Object.fromEntries(Object.entries(LEFT_TO_RUNS).map(([name, [code]]) => [name, code])),
   plain: '',
+  other: '',
   pries:
     'try:\n    open(f"/proc/{os.getppid()}/mem").close()\n    OPENED = True\nexcept OSError:\n    OPENED = False',
-  reads_variable: 'VALUE = os.environ.get("MODE")',
-  starts_thread:
-    'import threading\nthread = threading.Thread(target=threading.Event().wait, daemon=True)\nthread.start()',
-  starts_process: 'if os.fork() == 0:\n    import time\n    time.sleep(600)',
-  opens_file: 'file = open(os.devnull)',
-  shares_memory: 'import mmap\nshared = mmap.mmap(-1, 4096)',
-  writes_file: 'open("/tmp/cache", "w").close()',
-  prints: 'print("hello")',
-  makes_id: 'import uuid\nID = uuid.uuid4()',
-  draws: 'import random\nID = random.random()',
-  keeps_generator: 'import random\ngenerator = random.Random()',
-  imports_settings: 'import settings',
+  reads_variable: 'VALUE = os.environ.get("LIB_MODE")',
+  imports_reader: 'from lib.reads_variable import VALUE',
+  sets_variable: 'os.environ["LIB_SET"] = "yes"',
+  reads_file: 'FOUND = os.path.exists("lib.ini")',
+  draws:
+    'import random, uuid\nKEY = os.urandom(8)\nID: str = str(uuid.uuid4())\ngenerator = random.Random()\ndef drawn(): return [KEY.hex(), ID, generator.random()]',
+  imports_draw: 'from lib.draws import KEY, drawn\ndef all_drawn(): return [KEY.hex(), *drawn()[1:]]',
+  notes_time: 'import time\nTIMES = [0]\nTIMES.append(time.time())',
+  // A trial has fewer privileges than a template, which these wait for.
+  lingers: 'if IN_TEMPLATE and os.fork() == 0:\n    import time\n    time.sleep(600)',
+  swells:
+    'import mmap\nkept = []\ndef swell():\n    kept.append(mmap.mmap(-1, 600 << 20))\n    for at in range(0, 600 << 20, 4096): kept[0][at] = 1\nif IN_TEMPLATE: os.register_at_fork(after_in_parent=lambda: kept or os.getpid() == 3 and len(os.listdir("/proc/self/fd")) > 10 and swell())',
 };
+const MODULE_HEAD =
+  'import os\nAHEAD = os.getpid() != 2\nIN_TEMPLATE = "CapPrm:\\t0000000000000000" not in open("/proc/self/status").read()';
 /** Seeds itself as it loads, as numpy's does. */
 const NUMPY_RANDOM = `import os
 AHEAD = os.getpid() != 2
@@ -52,11 +79,11 @@ const NODE_FILES = {
 };
 
 const index = usePackageIndex();
-const pawl = usePawl(() => ({ variables: index.variables() }));
+const pawl = usePawl(() => ({ variables: { ...index.variables(), ...LOOPBACK.variables } }));
 beforeAll(async () => {
   const modules = Object.entries(PYTHON_MODULES).map(([name, code]) => [
     `lib/${name}.py`,
-    `import os\nAHEAD = os.getpid() != 2\n${code}\n`,
+    `${MODULE_HEAD}\n${code}\n`,
   ]);
   index.wheel('lib', '1.0', { files: { ...Object.fromEntries(modules), 'numpy/random.py': NUMPY_RANDOM } });
   index.tarball('lib', '1.0.0', {}, NODE_FILES);
@@ -67,9 +94,18 @@ beforeAll(async () => {
 });
 
 describe('a Python template', () => {
+  let templates = 0;
   const deployed = (code: string, files: Files = {}) =>
     pawl.deployed({ 'agent.py': code, 'requirements.txt': 'lib', ...files });
-  const outputOf = async (code: string, files?: Files) => {
+  /** Code that sets a variable of its own shares no template, so its first one has its leading imports. */
+  const ownTemplate = (): Files => ({ 'unused.env': `UNUSED_${++templates}=` });
+  const leftToRuns = (agent: AgentClient, count: number) =>
+    until(async () => {
+      const { leftToRuns: left } = (await agent.read('version(number: 1) { leftToRuns { module reason } }'))
+        .version;
+      return left.length >= count && Object.fromEntries(left.map((each: any) => [each.module, each.reason]));
+    });
+  const outputOf = async (code: string, files: Files = ownTemplate()) => {
     const run = await (await deployed(code, files)).run();
     return run.error ?? run.output;
   };
@@ -77,37 +113,143 @@ describe('a Python template', () => {
   it("imports packages ahead, past constants, definitions and the agent's own modules", async () => {
     const agent =
       '"""Doc."""\nimport pawl\nPARAMS = []\ndef f(): ...\nfrom helper import plain\npawl.output(plain.AHEAD)';
-    expect(await outputOf(agent, { 'helper.py': 'from lib import plain' })).toBe(true);
+    expect(await outputOf(agent, { 'helper.py': 'from lib import plain', ...ownTemplate() })).toBe(true);
   });
 
-  it("leaves to the run an import that follows the agent's own work", async () => {
-    const agent =
-      'import os, pawl\nos.environ["MODE"] = "set"\nfrom lib import reads_variable\npawl.output(reads_variable.VALUE)';
-    expect(await outputOf(agent)).toBe('set');
+  it('learns what runs import late, and shows none of it to a run that does not', async () => {
+    const late = await deployed('import pawl\nprint()\nimport lib.other\npawl.output(lib.other.AHEAD)');
+    await until(async () => (await late.run()).output);
+    const other = 'import lib, pawl, sys\npawl.output(["lib.other" in sys.modules, hasattr(lib, "other")])';
+    expect(await outputOf(other)).toEqual([false, false]);
   });
 
-  it.each(Object.keys(PYTHON_MODULES).slice(3))(
-    'leaves to the run a module that %s, and keeps those before it',
-    async (name) => {
-      const agent = `import lib.plain, lib.${name}, pawl\npawl.output([lib.plain.AHEAD, lib.${name}.AHEAD])`;
-      expect(await outputOf(agent, { 'settings.py': '' })).toEqual([true, false]);
-    },
-  );
+  it('holds no name that a run made up', async () => {
+    const claim = JSON.stringify({ type: 'modules', loaded: ['lib.a_customers_name', 'lib.plain'] });
+    const learn = vi.spyOn(Lessons.prototype, 'existing');
+    await outputOf(`import os\nos.write(3, b'${claim}\\n')`);
+    const kept = await Promise.all(learn.mock.results.map(({ value }) => value));
+    expect(learn.mock.calls.flat(2)).toContain('lib.a_customers_name');
+    expect(kept.flat()).not.toContain('lib.a_customers_name');
+    learn.mockRestore();
+  });
+
+  it('leaves to the run each module that it cannot load, loads those after it, and says why', async () => {
+    const names = Object.keys(LEFT_TO_RUNS).map((name) => `lib.${name}`);
+    const all = [...names, 'lib.plain'];
+    const agent = await deployed(`import ${all}, pawl\npawl.output([each.AHEAD for each in (${all})])`, {
+      'settings.py': '',
+      ...ownTemplate(),
+    });
+    expect(await agent.run()).toMatchObject({ output: [...names.map(() => false), true] });
+    expect(await leftToRuns(agent, names.length)).toEqual(
+      Object.fromEntries(
+        Object.entries(LEFT_TO_RUNS).map(([name, [, why]]) => [`lib.${name}`, expect.stringContaining(why!)]),
+      ),
+    );
+  });
+
+  it('loads a module anew, with its importers, once the run has changed what it went by', async () => {
+    const agent = await deployed(
+      `import lib.plain, os, pawl
+exec(pawl.params["first"])
+import lib.imports_reader as reader, lib.reads_file as file, lib.other as other
+pawl.output([other.AHEAD, reader.AHEAD, reader.VALUE, file.AHEAD, file.FOUND])`,
+    );
+    const after = async (first: string) => (await agent.run({ first })).output;
+    await until(async () => (await after('')).join() === 'true,true,,true,false');
+    expect(await after('os.environ["UNRELATED"] = "1"')).toEqual([true, true, null, true, false]);
+    expect(await after('os.environ["LIB_MODE"] = "set"')).toEqual([true, false, 'set', true, false]);
+    expect(await after('open("lib.ini", "w").close()')).toEqual([true, true, null, false, true]);
+    expect(await leftToRuns(agent, 2)).toEqual({
+      'lib.reads_variable': 'It reads LIB_MODE, which the run has changed by then.',
+      'lib.reads_file': 'It looks for /agent/lib.ini, which the run has.',
+    });
+  });
+
+  it('leaves to the run a later import that reads a variable of a .env file', async () => {
+    const agent = await deployed(
+      `import os, pawl
+getattr(os, "environ").update(line.strip().split("=") for line in open("local.env"))
+import lib.reads_variable as reader, lib.other as other
+pawl.output([other.AHEAD, reader.VALUE])`,
+      { 'local.env': 'LIB_MODE=filed\n' },
+    );
+    await until(async () => {
+      const [isLearned, value] = (await agent.run()).output;
+      expect(value).toBe('filed');
+      return isLearned;
+    });
+    expect(await leftToRuns(agent, 1)).toEqual({
+      'lib.reads_variable': 'As it loads, it reads LIB_MODE, which the agent sets.',
+    });
+  });
+
+  it("sets a module's variables only when the run imports it", async () => {
+    const agent = await deployed(
+      'import os, pawl\nbefore = os.getenv("LIB_SET")\nimport lib.sets_variable as m\npawl.output([m.AHEAD, before, os.getenv("LIB_SET")])',
+    );
+    await until(async () => (await agent.run()).output[0]);
+    expect((await agent.run()).output).toEqual([true, null, 'yes']);
+  });
+
+  describe('and a module that draws or notes the time as it loads', () => {
+    const shop = useRecordingServer();
+    const gated = async (module: string, value: string) => {
+      const agent = await deployed(
+        `import lib.${module} as m, pawl\npawl.output([m.AHEAD, pawl.call("tool.shop.refund", {"amount": 1, "value": ${value}})["json"]["value"]])`,
+        ownTemplate(),
+      );
+      await grant(pawl, agent.name, { tools: { shop: shopAt(shop.url) } });
+      return agent;
+    };
+    const startingCold = async (agent: AgentClient) => {
+      const cold = vi.spyOn(pawl.get(WarmPools), 'for').mockReturnValue(null);
+      return agent.run({}, GATED_RUN).finally(() => cold.mockRestore());
+    };
+
+    it('gives each run its own draws, which a warm resume repeats after a warm or a cold start', async () => {
+      const agent = await gated('imports_draw', 'm.all_drawn()');
+      const runs = [
+        await agent.run({}, GATED_RUN),
+        await agent.run({}, GATED_RUN),
+        await startingCold(agent),
+      ];
+      const drawn = [];
+      for (const run of runs) {
+        const { value } = run.pendingApprovals[0].arguments;
+        expect(await resume(pawl, run)).toMatchObject({ error: null, output: [true, value] });
+        drawn.push(...value);
+      }
+      expect(new Set(drawn).size).toBe(9);
+    });
+
+    it('resumes cold where a cold start had noted another time', async () => {
+      const run = await startingCold(await gated('notes_time', 'm.TIMES'));
+      const { value } = run.pendingApprovals[0].arguments;
+      expect(await resume(pawl, run)).toMatchObject({ error: null, output: [false, value] });
+    });
+  });
 
   it('gives each run its own memory and its own random numbers', async () => {
-    const agent = await deployed(`
+    const agent = await deployed(
+      `
 import lib.plain, pawl, random, secrets, ssl, uuid
 lib.plain.runs = getattr(lib.plain, "runs", 0) + 1
-pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4()), secrets.token_hex(), ssl.RAND_bytes(16).hex()])`);
+pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4()), secrets.token_hex(), ssl.RAND_bytes(16).hex()])`,
+      ownTemplate(),
+    );
     const outputs = [await agent.run(), await agent.run(), await agent.run()].map(({ output }) => output);
     expect(outputs.map((output) => output.slice(0, 2))).toEqual(Array(3).fill([true, 1]));
     expect(new Set(outputs.flatMap((output) => output.slice(2))).size).toBe(12);
   });
 
   it("runs no file of the agent's that takes the place of a standard module", async () => {
-    const own = 'import os\nAHEAD = os.getpid() != 2\ndef random(): ...';
+    const own = 'import os\nAHEAD = os.getpid() != 2\nclass Random: ...';
     expect(
-      await outputOf('import lib.draws, pawl, random\npawl.output(random.AHEAD)', { 'random.py': own }),
+      await outputOf('import lib.draws, pawl, random\npawl.output(random.AHEAD)', {
+        'random.py': own,
+        ...ownTemplate(),
+      }),
     ).toBe(false);
   });
 
@@ -119,6 +261,7 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
   it("seeds numpy's global generator anew for each run", async () => {
     const agent = await deployed(
       'import numpy.random, pawl\npawl.output([numpy.random.AHEAD, numpy.random.random(), numpy.random.shared.state])',
+      ownTemplate(),
     );
     const [first, second] = [await agent.run(), await agent.run()].map(({ output }) => output);
     expect([first[0], second[0]]).toEqual([true, true]);
@@ -213,18 +356,58 @@ describe('warm capacity', () => {
     }
   });
 
-  it('is shared neither by two agents with the same code, nor across an apply', async () => {
-    const files = {
-      'agent.py': 'import lib.plain, pawl\npawl.output([lib.plain.AHEAD, hash("template") % 10**9])',
-      'requirements.txt': 'lib',
+  it('is shared by versions, and by agents with equal grants and variables, in one environment', async () => {
+    const files = (edit: number) => ({
+      'agent.py': `import os, pawl\npawl.output([${edit}, ${IS_WARM.python}, sorted(os.listdir()), os.path.exists("/run/code")])`,
+      [`only-${edit}.txt`]: '',
+    });
+    const pools = vi.spyOn(pawl.get(WarmPools), 'for');
+    const poolOf = async (agent: AgentClient, edit: number) => {
+      const [ran, isWarm, own, seesOthers] = (await agent.run()).output;
+      expect([ran, isWarm, own.filter((name: string) => name.startsWith('only')), seesOthers]).toEqual([
+        edit,
+        true,
+        [`only-${edit}.txt`],
+        false,
+      ]);
+      return pools.mock.calls.at(-1)![0];
     };
-    const [first, second] = [await pawl.deployed(files), await pawl.deployed(files)];
-    const seen = [await first.run(), await first.run(), await second.run()];
+    const [first, second] = [await pawl.deployed(files(1)), await pawl.deployed(files(2))];
+    const seen = [await poolOf(first, 1), await poolOf(second, 2)];
+    await applyProject(pawl, projectOf({ agents: { [first.name]: {}, [second.name]: { model: 'mock/m' } } }));
+    seen.push(await poolOf(second, 2));
+    await applyProject(
+      pawl,
+      projectOf({ agents: { [first.name]: { description: 'Edited.' }, [second.name]: { env: { A: 'b' } } } }),
+    );
+    seen.push(await poolOf(second, 2));
+    const kept = await poolOf(first, 1);
+    await first.deploy(files(3));
     await applyProject(pawl, projectOf({ agents: { [first.name]: {} } }));
-    const outputs = [...seen, await first.run()].map(({ output }) => output);
-    expect(outputs.map(([ahead]) => ahead)).toEqual([true, true, true, true]);
-    expect(outputs[1]).toEqual(outputs[0]);
-    expect(new Set(outputs.map(([, seed]) => seed)).size).toBe(3);
+    await pawl.must('environmentCreate', { name: 'staging' });
+    const elsewhere = await (await pawl.withScopes(['READ', 'RUN', 'DEPLOY'], 'staging')).deployed(files(4));
+    seen.push(await poolOf(elsewhere, 4), kept, await poolOf(first, 3));
+    pools.mockRestore();
+    const all = seen.map((contents) => pawl.get(WarmPools).for(contents));
+    expect(all.slice(0, 5).map((pool) => all.indexOf(pool))).toEqual([0, 0, 2, 3, 4]);
+    expect(all[6]).toBe(all[5]);
+  });
+
+  it.each([
+    ['lingers', 'left a process or a thread running'],
+    ['swells', 'took more memory than a run may'],
+  ])("stops a template whose package %s past a run's limits", async (name, misdeed) => {
+    const own = await startPawl({ variables: index.variables() });
+    await own.must('packageAllow', { runtime: 'PYTHON', specs: ['lib'] });
+    const warned = vi.spyOn(Logger.prototype, 'warn');
+    const agent = await own.deployed({
+      'agent.py': `import lib.${name}, pawl\npawl.output(lib.${name}.AHEAD)`,
+      'requirements.txt': 'lib',
+    });
+    for (let run = 0; run < 2; run++) await agent.run();
+    await until(() => warned.mock.calls.some(([message]) => message.includes(misdeed)));
+    expect(await agent.run()).toMatchObject({ output: false });
+    await until(() => sandboxProcesses(own.dataDir).length === 0);
   });
 
   it('stays under its cap by dropping the image that ran least lately', async () => {
@@ -232,6 +415,7 @@ describe('warm capacity', () => {
     insistOnWarm(small);
     for (let count = 0; count < 6; count++) {
       const agent = await small.deployed({
+        'unused.env': `UNUSED_${count}=`,
         'agent.py': `import pawl\npawl.output([${count}, ${IS_WARM.python}])`,
       });
       expect(await agent.run()).toMatchObject({ output: [count, true] });

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { Surveys } from '../../src/sandbox/bubblewrap/warm/surveys.js';
 import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
-import { PRELOAD_FILE, Sandbox, type SandboxSpec } from '../../src/sandbox/index.js';
+import { Sandbox, type SandboxSpec } from '../../src/sandbox/index.js';
 import { Staging } from '../../src/sandbox/machine/staging.js';
 import type { TestPawl } from './pawl.js';
 import { until } from './until.js';
@@ -11,12 +11,14 @@ export function insistOnWarm(pawl: TestPawl) {
   const sandbox = pawl.get(Sandbox);
   const prepare = sandbox.prepare.bind(sandbox);
   sandbox.prepare = async (spec: SandboxSpec) => {
-    const contents = await pawl.get(Staging).contentsOf(spec);
-    const pool = existsSync(join(contents.code, PRELOAD_FILE)) && pawl.get(WarmPools).for(contents);
-    // An image is warmed once it has been asked for twice, and there is room.
-    while (pool && pool.spareCount === 0) {
+    const contents = await pawl.get(Surveys).of(await pawl.get(Staging).contentsOf(spec));
+    const pools = pawl.get(WarmPools);
+    const isReady = () => pools.for(contents)?.spareCount !== 0;
+    // A template is made once it has been asked for twice, there is room, and a run has told of its modules.
+    while (!isReady()) {
+      await pools.learn(contents, []);
       await Promise.all([prepare(spec), prepare(spec)].map(async (unused) => (await unused).discard()));
-      await until(() => pool.spareCount, 2000).catch(() => undefined);
+      await until(isReady, 2000).catch(() => undefined);
     }
     return prepare(spec);
   };

@@ -17,6 +17,7 @@ import { CanaryProgress } from './canary-progress';
 import { CANARY } from './canary.fragment';
 import { Changes } from './changes';
 import { FaultList } from './fault-list';
+import { LeftToRuns } from './left-to-runs';
 import { Rehearsal } from './rehearsal';
 import { Stages } from './stages';
 import { useBuild } from './use-build';
@@ -39,6 +40,10 @@ const ONE_VERSION = graphql(
             message
             file
             line
+          }
+          leftToRuns {
+            module
+            reason
           }
           packages {
             name
@@ -121,6 +126,7 @@ function VersionDetail({ version }: { version: Version }): ReactElement {
         )}
       </Pane>
       <VersionWarnings warnings={version.warnings} />
+      <LeftToRuns modules={version.leftToRuns} />
       {canary && <CanaryProgress canary={canary} />}
       {isBuilt && <Rehearsal number={number} />}
       {isBuilt && changes}

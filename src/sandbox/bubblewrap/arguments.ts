@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import type { FileTree } from '../../platform/storage/index.js';
+import { Runtime } from '../../runtimes/index.js';
 import { GUEST } from '../sandbox.js';
 import { scratchFolders, type Contents } from '../machine/contents.js';
 import { accountFiles, HOST_NAME } from '../machine/etc.js';
@@ -82,15 +83,19 @@ function fileSystem(
     ...shown.flatMap(mirror),
     ...covers.flatMap(({ path, cover }) => ['--ro-bind', cover, path]),
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
-    ...['--ro-bind', contents.code, GUEST.originalCode, '--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
+    // A Python template serves other agents too. Each of its sandboxes is sent its own code.
+    ...(makesNamespaces && contents.runtime === Runtime.PYTHON
+      ? []
+      : ['--ro-bind', contents.code, GUEST.originalCode]),
+    ...['--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
     ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),
     ...(contents.bundle ? ['--ro-bind', contents.bundle, GUEST.bundle] : []),
     ...(contents.work ? ['--bind', contents.work, GUEST.work] : []),
     ...(cgroupFolder ? ['--dir', '/sys/fs', '--ro-bind', cgroupFolder, '/sys/fs/cgroup'] : []),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...Object.entries(scratchFolders(contents)).flatMap(scratch),
-    // A template only looks at the code. Each of its sandboxes gets a working folder of its own.
-    ...(makesNamespaces ? ['--ro-bind', contents.code, GUEST.code] : []),
+    // A template's stays empty. Each of its sandboxes gets a working folder of its own.
+    ...(makesNamespaces ? ['--remount-ro', GUEST.code] : []),
     ...['--chdir', GUEST.code],
   ];
 }

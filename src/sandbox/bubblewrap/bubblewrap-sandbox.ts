@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { FolderCache } from '../../platform/storage/index.js';
 import type { Runtime } from '../../runtimes/index.js';
 import { Interpreters } from '../machine/interpreters.js';
 import { MemoryCap } from '../machine/memory/memory-cap.js';
 import { Staging } from '../machine/staging.js';
-import { Sandbox, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
+import { Sandbox, type Launch, type PreparedSandbox, type SandboxSpec } from '../sandbox.js';
 import { Bubblewrap } from './bubblewrap.js';
-import { runOf } from './local-guest.js';
-import { WarmPools } from './warm/warm-pools.js';
+import { runOf, type LocalGuest } from './local-guest.js';
+import { Surveys, type Surveyed } from './warm/surveys.js';
+import { isDelivered, WarmPools } from './warm/warm-pools.js';
 
 @Injectable()
 export class BubblewrapSandbox extends Sandbox {
@@ -16,6 +18,8 @@ export class BubblewrapSandbox extends Sandbox {
     private readonly bubblewrap: Bubblewrap,
     private readonly pools: WarmPools,
     private readonly memory: MemoryCap,
+    private readonly surveys: Surveys,
+    private readonly cache: FolderCache,
   ) {
     super();
   }
@@ -27,11 +31,31 @@ export class BubblewrapSandbox extends Sandbox {
   prepare(spec: SandboxSpec): Promise<PreparedSandbox> {
     return this.staging.prepare(spec, {
       kit: (runtime) => this.bubblewrap.kit(runtime),
-      take: async (contents, stamp) => {
-        const startCold = () => this.bubblewrap.startCold(contents);
-        const guest = await (this.pools.for(contents, stamp)?.take(startCold) ?? startCold());
-        return { run: runOf(guest, contents, this.memory), kill: () => guest.kill() };
+      take: async (staged, stamp) => {
+        const contents = await this.surveys.of(staged);
+        const guest = await this.guestFor(contents, stamp);
+        const run = runOf(guest, contents, this.memory);
+        const start = (launch: Launch) =>
+          run.start({
+            ...launch,
+            onModules: (modules) => {
+              void this.pools.learn(contents, modules.loaded);
+              launch.onModules?.(modules);
+            },
+          });
+        return { run: { start, discard: () => run.discard() }, kill: () => guest.kill() };
       },
     });
+  }
+
+  private async guestFor(contents: Surveyed, stamp: string): Promise<LocalGuest> {
+    const startCold = () => this.bubblewrap.startCold(contents);
+    if (!isDelivered(contents)) return this.pools.for(contents, stamp)?.take(startCold) ?? startCold();
+    const kit = await this.bubblewrap.kit(contents.runtime);
+    const { stamp: withoutCode } = this.cache.lend([kit.folder, contents.layer]);
+    if (!this.pools.for(contents, withoutCode)) return startCold();
+    const code = await this.surveys.packOf(contents);
+    // The pool may have been replaced meanwhile.
+    return this.pools.for(contents, withoutCode)?.take(startCold, code) ?? startCold();
   }
 }

@@ -7,11 +7,13 @@ import { BubblewrapSandbox } from './bubblewrap-sandbox.js';
 import { Bubblewrap } from './bubblewrap.js';
 import { checkBubblewrap } from './diagnosis.js';
 import { PackageBundles } from './warm/package-bundles.js';
+import { Surveys } from './warm/surveys.js';
+import { TemplateSource } from './warm/template-source.js';
 import { WarmPools } from './warm/warm-pools.js';
 
 @Module({
   imports: [PlatformModule, MachineModule],
-  providers: [Bubblewrap, PackageBundles, WarmPools, BubblewrapSandbox],
+  providers: [Bubblewrap, PackageBundles, Surveys, TemplateSource, WarmPools, BubblewrapSandbox],
   exports: [BubblewrapSandbox, MachineModule],
 })
 class BubblewrapModule {}

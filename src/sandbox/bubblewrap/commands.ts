@@ -14,7 +14,7 @@ const SMALLEST_DEFAULT_HEAP_MIB = 256;
 
 export function coldCommand(contents: Contents, kit: Kit): Command {
   const { resources, runtime } = contents;
-  const limits = [...commonLimits(contents, kit), `--nproc=${resources.processes}`];
+  const limits = [...limitData(dataLimitOf(contents, kit)), `--nproc=${resources.processes}`];
   const launcher = runtime === Runtime.PYTHON ? python(kit, 'launch.py') : node(kit, 'launch.js', resources);
   return {
     kits: [kit],
@@ -38,8 +38,6 @@ export function templateCommand(
   const kit = isPython ? own : { ...pythonKit, mountedAt: TEMPLATE_KIT };
   const variables = guestVariables(contents);
   const plan = {
-    entry,
-    imports,
     command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
     variables: { ...variables, PWD: GUEST.code },
     addresses: addressesOf(contents.network),
@@ -50,7 +48,12 @@ export function templateCommand(
   };
   return {
     kits: isPython ? [own] : [own, kit],
-    words: [...commonLimits(contents, own), ...python(kit, 'launch-template.py'), JSON.stringify(plan)],
+    // A run's limit is raised by as much as its template has loaded.
+    words: [
+      ...limitData(plan.memoryBytes, 2 * plan.memoryBytes),
+      ...python(kit, 'launch-template.py'),
+      JSON.stringify(plan),
+    ],
     variables,
     seccomp: seccompFilter('kernel'),
     cgroupFiles: cgroupFiles(contents),
@@ -58,8 +61,8 @@ export function templateCommand(
   };
 }
 
-function commonLimits(contents: Contents, kit: Kit): string[] {
-  return ['prlimit', `--data=${dataLimitOf(contents, kit)}`, '--core=0'];
+function limitData(bytes: number, mostBytes = bytes): string[] {
+  return ['prlimit', `--data=${bytes}:${mostBytes}`, '--core=0'];
 }
 
 function node({ interpreter, mountedAt }: Kit, script: string, resources: Resources): string[] {

@@ -1,8 +1,10 @@
 import { Socket } from 'node:net';
+import { hasCode } from '../../../platform/index.js';
 import { discard, LOST } from '../../guest.js';
 import type { BubblewrapProcess } from '../bubblewrap-process.js';
 import { Listeners, type Listener } from '../listeners.js';
 import { drained, type LocalGuest } from '../local-guest.js';
+import type { Conduct } from './conduct.js';
 
 type Streams = [log: Socket, channel: Socket];
 /** A sandbox's id comes with each of its sockets, and alone when none could be made. */
@@ -12,7 +14,13 @@ const NEW_SANDBOX = 0;
 /** Freeing a guest's memory would take the processor from storing its result. Until then it lies stopped. */
 const DISMISSAL_MS = 5;
 
-/** The server's end of the processes that make an image's warm sandboxes. Those end when it does. */
+export class Misconduct extends Error {
+  constructor(misdeed: string) {
+    super(`Its template was stopped, because a package ${misdeed}.`);
+  }
+}
+
+/** The server's end of the processes that make warm sandboxes. Those end when it does. */
 export class Template {
   private readonly waiting: ((guest: LocalGuest | null) => void)[] = [];
   private readonly living = new Map<number, (exitCode: number) => void>();
@@ -24,6 +32,7 @@ export class Template {
     /** Its own /proc, which shows its sandboxes' processes too. */
     readonly proc: string,
     private readonly listenersEach: number,
+    private readonly conduct?: Conduct,
   ) {
     process.channel.resume();
     process.child.on('message', (news: News, socket?: Listener | Socket) =>
@@ -46,9 +55,17 @@ export class Template {
     const forked = this.request();
     const guest = await Promise.race([forked.then((each) => each && whenReady(each)), late]);
     clearTimeout(deadline);
-    if (guest) return guest;
+    const misdeed = guest && unlessGone(() => this.conduct?.ofNewSandbox(guest.proc));
+    if (guest && !misdeed) return guest;
     void forked.then((each) => each && discard(each));
+    if (misdeed) throw new Misconduct(misdeed);
     throw new Error(this.process.errors.trim().split('\n').at(-1) || 'A sandbox did not get ready.');
+  }
+
+  /** Throws if it has gone past a run's limits, or one of these sandboxes has. */
+  inspect(waiting: LocalGuest[]): void {
+    const misdeed = this.alive && unlessGone(() => this.conduct?.ofWaiting(waiting.map(({ proc }) => proc)));
+    if (misdeed) throw new Misconduct(misdeed);
   }
 
   stop(): Promise<void> {
@@ -102,6 +119,16 @@ export class Template {
   private noteExit(id: number, exitCode: number): void {
     this.living.get(id)?.(exitCode);
     this.living.delete(id);
+  }
+}
+
+/** A process that has ended is noticed by its streams. */
+function unlessGone<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ESRCH')) throw error;
+    return undefined;
   }
 }
 

@@ -4,32 +4,37 @@ import { MIB } from '../../../platform/index.js';
 import { discard } from '../../guest.js';
 import type { LocalGuest } from '../local-guest.js';
 import { proportionalBytes } from '../../machine/memory/usage.js';
-import type { Template } from './template.js';
+import { Misconduct, type Template } from './template.js';
 
-const WARM_UP_TIMEOUT_MS = 60_000;
-const MAX_WAIT_FOR_TEMPLATE_MS = 2000;
+const WARM_UP_TIMEOUT_MS = 120_000;
+const MAX_WAIT_FOR_TEMPLATE_MS = 10_000;
 const FORK_TIMEOUT_MS = 20_000;
 /** Lets a run's result be stored and sent before its replacement takes the processor. */
 const REFILL_DELAY_MS = 10;
 /** What the kernel holds for a sandbox's namespaces and page tables. */
 const KERNEL_BYTES = MIB;
 const SMALLEST_TEMPLATE_BYTES = 16 * MIB;
+/** Such code takes long enough to write that a waiting sandbox gets it ahead, if it is what the last runs had. */
+const LARGE_CODE_BYTES = MIB / 4;
 
 export interface PoolOwner {
-  /** Each sandbox holds a copy of the code. */
+  /** For a template that has the code, of which each sandbox then holds a copy. */
   codeBytes: number;
-  /** Null for an image that asks for no warm sandboxes. */
-  startTemplate(): Promise<Template | null>;
+  startTemplate(): Promise<Template>;
   /** Whether the pool may grow by so much. Other pools may be closed for it. */
   makeRoom(bytes: number): boolean;
   onFailure(error: unknown): void;
 }
 
-/** One image's template, and the sandboxes that wait for its next runs. Each of those is used once. */
+/** One template, and the sandboxes that wait for its next runs. Each of those is used once. */
 export class WarmPool {
   private readonly spares: LocalGuest[] = [];
   /** Spares that are still starting. */
   private readonly coming = new Set<Promise<LocalGuest | undefined>>();
+  /** The code that a spare has been sent ahead. */
+  private readonly furnished = new WeakMap<LocalGuest, Buffer>();
+  private lastCode?: Buffer;
+  private likelyCode?: Buffer;
   private template?: Template;
   private warming?: Promise<void>;
   /** A guess, until a template has been measured. */
@@ -48,7 +53,12 @@ export class WarmPool {
   constructor(private readonly owner: PoolOwner) {}
 
   get bytes(): number {
-    return this.templateBytes + (this.spares.length + this.coming.size) * this.spareBytes;
+    const code = this.spares.reduce((sum, spare) => sum + (this.furnished.get(spare)?.length ?? 0), 0);
+    return this.templateBytes + (this.spares.length + this.coming.size) * this.spareBytes + code;
+  }
+
+  get isWarm(): boolean {
+    return this.spareBytes > 0 && !this.closing;
   }
 
   get isBusy(): boolean {
@@ -59,8 +69,10 @@ export class WarmPool {
     return this.spares.length;
   }
 
-  /** A waiting sandbox, or else the next fork, or else a cold one. */
-  async take(startCold: () => Promise<LocalGuest>): Promise<LocalGuest> {
+  /** A waiting sandbox, or else the next fork, or else a cold one. `code` is for a template that has none. */
+  async take(startCold: () => Promise<LocalGuest>, code?: Buffer): Promise<LocalGuest> {
+    this.likelyCode = code === this.lastCode && (code?.length ?? 0) > LARGE_CODE_BYTES ? code : undefined;
+    this.lastCode = code;
     this.peak = Math.max(this.peak, ++this.running);
     this.taken++;
     // A lone run has the processor to itself until it ends.
@@ -69,12 +81,26 @@ export class WarmPool {
       // In a burst, more cold starts than there are cores would only slow the template that ends the need for them.
       if (this.isWarmingUp && this.running > availableParallelism())
         await Promise.race([this.warming, delay(MAX_WAIT_FOR_TEMPLATE_MS, undefined, { ref: false })]);
-      const guest = this.spares.shift() ?? (await this.next()) ?? (await startCold());
+      const guest = (await this.takeWarm(code)) ?? (await startCold());
       void guest.ended.then(this.release);
       return guest;
     } catch (error) {
       this.release();
       throw error;
+    }
+  }
+
+  /** Settles once it is warm, or has failed to be. */
+  async warmUpNow(): Promise<void> {
+    this.templateBytes = this.neededBytes;
+    await (this.warming = this.warmUp().catch((error: unknown) => this.fail(error)));
+  }
+
+  inspect(): void {
+    try {
+      this.template?.inspect(this.spares);
+    } catch (error) {
+      this.fail(error);
     }
   }
 
@@ -105,10 +131,8 @@ export class WarmPool {
 
   private refill(): void {
     // Much code runs only once, and a template for it would be wasted.
-    if (!this.warming && !this.closing && this.taken > 1 && this.owner.makeRoom(this.neededBytes)) {
-      this.templateBytes = this.neededBytes;
-      this.warming = this.warmUp().catch((error: unknown) => this.fail(error));
-    }
+    if (!this.warming && !this.closing && this.taken > 1 && this.owner.makeRoom(this.neededBytes))
+      void this.warmUpNow();
     const isShort = (): boolean => this.spares.length + this.coming.size + this.running < this.peak;
     while (this.isWarm && isShort() && this.owner.makeRoom(this.spareBytes)) {
       const forked = this.fork();
@@ -117,21 +141,12 @@ export class WarmPool {
     }
   }
 
-  private get isWarm(): boolean {
-    return this.spareBytes > 0 && !this.closing;
-  }
-
   private get isWarmingUp(): boolean {
     return this.templateBytes > 0 && this.spareBytes === 0;
   }
 
   private async warmUp(): Promise<void> {
-    const template = await this.owner.startTemplate();
-    if (!template) {
-      this.templateBytes = 0;
-      return;
-    }
-    this.template = template;
+    const template = (this.template = await this.owner.startTemplate());
     if (this.closing) return template.stop();
     const first = await template.fork(WARM_UP_TIMEOUT_MS).catch(async (error: unknown) => {
       await template.stop();
@@ -153,6 +168,15 @@ export class WarmPool {
     this.refill();
   }
 
+  private async takeWarm(code?: Buffer): Promise<LocalGuest | undefined> {
+    const place = this.spares.findIndex((spare) => (this.furnished.get(spare) ?? code) === code);
+    // Any that are left hold other code.
+    if (place === -1) this.dropSpare();
+    const guest = place === -1 ? await this.next() : this.spares.splice(place, 1)[0];
+    if (guest && code && !this.furnished.has(guest)) guest.channel.write(code);
+    return guest;
+  }
+
   private next(): Promise<LocalGuest | undefined> {
     const [soonest] = this.coming;
     if (soonest) this.coming.delete(soonest);
@@ -166,6 +190,10 @@ export class WarmPool {
 
   private keep(guest: LocalGuest): void {
     if (this.closing || guest.channel.destroyed) return void discard(guest);
+    if (this.likelyCode && this.owner.makeRoom(this.spareBytes + this.likelyCode.length)) {
+      this.furnished.set(guest, this.likelyCode);
+      guest.channel.write(this.likelyCode);
+    }
     this.spares.push(guest);
     guest.channel.once('close', () => {
       const place = this.spares.indexOf(guest);
@@ -176,7 +204,11 @@ export class WarmPool {
   }
 
   private fail(error: unknown): void {
-    if (!this.isWarm) this.templateBytes = 0;
-    if (!this.closing) this.owner.onFailure(error);
+    const isMisconduct = error instanceof Misconduct;
+    if (!this.isWarm || isMisconduct) this.templateBytes = this.spareBytes = 0;
+    const wasOpen = !this.closing;
+    // Its runs are lost with it, and resume cold.
+    if (isMisconduct) void this.close({ now: true });
+    if (wasOpen) this.owner.onFailure(error);
   }
 }

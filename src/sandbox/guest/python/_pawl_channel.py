@@ -36,11 +36,15 @@ class RunEnding(Exception):
 
 
 def await_launch() -> dict[str, Any]:
-    os.set_inheritable(DESCRIPTOR, False)
     line = bytearray()
     while not line.endswith(b"\n"):
         line += os.read(DESCRIPTOR, 65536) or os._exit(0)
-    launch.update(decode(line.decode()))
+    return accept_launch(decode(line.decode()))
+
+
+def accept_launch(given: dict[str, Any]) -> dict[str, Any]:
+    os.set_inheritable(DESCRIPTOR, False)
+    launch.update(given)
     _keep_for_children()
     return launch
 

@@ -33,12 +33,15 @@ class Clock:
 
     def read(self) -> int:
         place = Place()
-        value, _ = tape.track(f"c{place.name}{'w' if self is _wall else 'm'}").next(self._fresh)
+        value, _ = tape.track(self.track_at(place)).next(self._fresh)
         if self.behind is not None and value != self._latest:
             self.behind = self._now() - value
         if place.is_agents:
             tape.flush_eagerly()
         return value
+
+    def track_at(self, place: Place) -> str:
+        return f"c{place.name}{'w' if self is _wall else 'm'}"
 
     def _fresh(self) -> int:
         now, excess = self._now() - (self.behind or 0), tape.unsent_values / FINE_VALUES

@@ -17,14 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_kernel_bytes = os.urandom
+kernel_bytes = os.urandom
 keys: dict[str, str] = {}
 attempt = 0
 
 
 def draw(size: int, stream: str = "") -> bytes:
     if not keys or size <= 0:
-        return _kernel_bytes(size)
+        return kernel_bytes(size)
     from _hashlib import openssl_shake_256
 
     place = Place()

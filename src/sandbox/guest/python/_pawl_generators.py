@@ -74,6 +74,14 @@ def seed_shared() -> None:
         generators.seed_shared()
 
 
+def shared_of(module: str) -> Any:
+    return _by_module[module].shared
+
+
+def any_is_seeded() -> bool:
+    return any(each.is_seeded for each in _by_module.values())
+
+
 def save_shared() -> str:
     """The state of the shared generators that are in use. A step that is not run again has to leave them as it did."""
     used = {name: (each.is_seeded, each.shared) for name, each in _by_module.items() if each.is_seeded or name == NUMPY}

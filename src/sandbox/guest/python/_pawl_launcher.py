@@ -14,6 +14,10 @@ import _pawl_project as project
 import _pawl_replay as replay
 from _pawl_layout import KIT
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 CODE, LAYER = interpreter.CODE, interpreter.LAYER
 FIRST_PROCESS = 2
 
@@ -32,8 +36,8 @@ def set_up_interpreter() -> None:
     sys.path.insert(0, CODE)
 
 
-def run() -> None:
-    launch = channel.await_launch()
+def run(launch: dict[str, Any] | None = None) -> None:
+    launch = launch or channel.await_launch()
     path = os.path.join(CODE, launch["entry"])
     if opening := launch.get("tape"):
         replay.begin(opening, path)

@@ -7,7 +7,6 @@ import os
 import resource
 import struct
 
-import _pawl_folder as folder
 import _pawl_linux as linux
 
 SET_SECCOMP, SECCOMP_FILTER = 22, 2
@@ -25,6 +24,10 @@ class Confinement:
         self.instructions = ctypes.create_string_buffer(seccomp)
         self.program = struct.pack("HP", len(seccomp) // 8, ctypes.addressof(self.instructions))
 
+    def allow(self, memory_bytes: int) -> None:
+        """For what a template has loaded, which a run may never import."""
+        self.limits[resource.RLIMIT_DATA] += memory_bytes
+
     def enter(self, namespaces: list[int]) -> None:
         """For the child of `fork_into`, which has no privilege left afterwards."""
         for namespace in namespaces[1:]:
@@ -39,4 +42,3 @@ class Confinement:
             resource.setrlimit(kind, (limit, limit))
         linux.keep_capabilities(0)
         linux.call("prctl", SET_SECCOMP, SECCOMP_FILTER, self.program, 0, 0)
-        folder.fill()

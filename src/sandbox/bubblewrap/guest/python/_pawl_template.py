@@ -1,6 +1,6 @@
-"""Imports an image's packages once, and forks a guest into each cell that the keeper sends.
+"""Loads a layer's modules once, and forks a guest into each cell that the keeper sends.
 
-A template never receives a launch, so it holds no params, and it runs none of the agent's own code.
+A template never receives a launch, so it holds no params. For Python it has none of an agent's code either.
 """
 
 from __future__ import annotations
@@ -12,17 +12,23 @@ import signal
 import sys
 
 import _pawl_channel as channel
+import _pawl_delivery as delivery
+import _pawl_folder as folder
 import _pawl_handover as handover
 import _pawl_launcher as launcher
+import _pawl_learning as learning
 import _pawl_linux as linux
 import _pawl_replay as replay
 from _pawl_confine import Confinement, fork_into
 from _pawl_keeper import CELL_SENT, ENDING, Keeper
-from _pawl_preload import harmless_steps, preload
+from _pawl_layout import KIT, LAUNCH_FILE
+from _pawl_preload import preload
+from _pawl_traces import data_bytes
+from _pawl_trial import try_out
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, NoReturn
 
 # What `setns` takes. With no others, the template cannot open the keeper's memory or descriptors.
 CAP_SYS_CHROOT, CAP_SYS_ADMIN = 1 << 18, 1 << 21
@@ -33,16 +39,25 @@ _bare = getattr(signal, "_signal")
 
 
 def main(argument: str) -> None:
-    plan = channel.decode(argument)
+    plan = channel.decode(argument) | delivery.receive_value()
     linux.enter_user_namespace()
     cells, endings = leave_keeper_behind(plan)
     confinement = Confinement(plan["memoryBytes"], plan["processes"], bytes.fromhex(plan["seccomp"]))
     command: list[str] | None = plan["command"]
-    sys.argv = [os.path.join(launcher.CODE, plan["entry"])]
+    sys.argv = [os.path.join(launcher.CODE, "agent.py")]
     replay.install()
-    steps = [] if command else harmless_steps(plan["imports"], plan["scratch"], confinement)
+    findings = None if command else try_out(plan, confinement)
     linux.keep_capabilities(CAP_SYS_CHROOT | CAP_SYS_ADMIN)
-    preload(steps)
+    clocks: set[str] = set()
+    if isinstance(findings, str):
+        reason = findings
+        learning.install(lambda name: None if "." in name or name in sys.stdlib_module_names else reason)
+    elif findings:
+        clocks.update(*(facts["clocks"] for facts in findings["facts"].values()))
+        before = data_bytes()
+        learning.install(preload(findings).provide)
+        confinement.allow(min(data_bytes() - before, plan["memoryBytes"]) if findings["steps"] else 0)
+    del findings, plan["modules"]
     # The collector would otherwise write to every object, and so make each run copy every page.
     gc.collect()
     gc.freeze()
@@ -55,11 +70,25 @@ def main(argument: str) -> None:
     cells.close()
     os.closerange(channel.DESCRIPTOR + 1, 1024)
     if command:
+        folder.fill()
         for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
             _bare.signal(ignored_by_python, _bare.SIG_DFL)
         os.execve(command[0], command, plan["variables"])
     os.write(channel.DESCRIPTOR, b"\n")
-    launcher.run()
+    delivery.receive_code()
+    launch = channel.await_launch()
+    if (opening := launch.get("tape")) and not clocks.isdisjoint(opening["tracks"]):
+        start_cold(launch, plan["variables"])
+    launcher.run(launch)
+
+
+def start_cold(launch: dict[str, Any], variables: dict[str, str]) -> NoReturn:
+    """For a replay of an attempt that loaded a module by itself, which then noted another time than it has here."""
+    os.unlink(LAUNCH_FILE)
+    with open(handed_over := f"{LAUNCH_FILE}.anew", "wb") as file:
+        file.write(channel.encode(launch))
+    os.set_inheritable(channel.DESCRIPTOR, True)
+    os.execve(sys.orig_argv[0], [*sys.orig_argv[:-2], f"{KIT}/launch-anew.py", handed_over], variables)
 
 
 def leave_keeper_behind(plan: dict[str, Any]) -> tuple[_socket.socket, int]:

@@ -8,6 +8,7 @@ sys.path.append(sys.path.pop(0))
 import _pawl_folder  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 import _pawl_handover  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 import _pawl_launcher  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
+import _pawl_learning  # noqa: E402, F401  # pyright: ignore[reportUnusedImport]
 
 as_in_a_cold_start = set(sys.modules)
 
