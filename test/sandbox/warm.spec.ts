@@ -52,7 +52,7 @@ const PYTHON_MODULES = {
   // A trial has fewer privileges than a template, which these wait for.
   lingers: 'if IN_TEMPLATE and os.fork() == 0:\n    import time\n    time.sleep(600)',
   swells:
-    'import mmap\nkept = []\ndef swell():\n    kept.append(mmap.mmap(-1, 600 << 20))\n    for at in range(0, 600 << 20, 4096): kept[0][at] = 1\nif IN_TEMPLATE: os.register_at_fork(after_in_parent=lambda: kept or os.getpid() == 3 and len(os.listdir("/proc/self/fd")) > 10 and swell())',
+    'import mmap\nkept = []\ndef swell():\n    kept.append(mmap.mmap(-1, 200 << 20))\n    for at in range(0, 200 << 20, 4096): kept[0][at] = 1\nif IN_TEMPLATE: os.register_at_fork(after_in_parent=lambda: kept or os.getpid() == 3 and len(os.listdir("/proc/self/fd")) > 10 and swell())',
 };
 const MODULE_HEAD =
   'import os\nAHEAD = os.getpid() != 2\nIN_TEMPLATE = "CapPrm:\\t0000000000000000" not in open("/proc/self/status").read()';
@@ -397,7 +397,7 @@ describe('warm capacity', () => {
     ['lingers', 'left a process or a thread running'],
     ['swells', 'took more memory than a run may'],
   ])("stops a template whose package %s past a run's limits", async (name, misdeed) => {
-    const own = await startPawl({ variables: index.variables() });
+    const own = await startPawl({ variables: { ...index.variables(), PAWL_RUN_MEMORY_MIB: '128' } });
     await own.must('packageAllow', { runtime: 'PYTHON', specs: ['lib'] });
     const warned = vi.spyOn(Logger.prototype, 'warn');
     const agent = await own.deployed({

@@ -1,8 +1,8 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const MAX_MODULES = 20_000;
-const MODULE_NAME = /^\w+(\.\w+)*$/;
+const MODULE_NAME = /^\w+(\.\w+)*(:\w+)?$/;
 const MODULE_FILE = /^(\w+)(\.py|(\.[\w-]+)?\.so)?$/;
 
 /** The names in Python's import statements, of which those after `from` may or may not be modules. */
@@ -16,6 +16,7 @@ export function modulesIn(statements: string[]): string[] {
 /**
  * The modules that runs have loaded, in the order in which they asked for them. A run's word is not trusted: a name
  * is kept only if it is that of a file in the layer or the standard library, so no template holds a run's text.
+ * The pydantic models that runs have built are among them, as `module:Class`.
  */
 export class Lessons {
   private readonly modules = new Set<string>();
@@ -57,8 +58,13 @@ export class Lessons {
   async existing(names: string[]): Promise<string[]> {
     const roots = await this.roots;
     const found: string[] = [];
-    for (const name of names.filter((each) => MODULE_NAME.test(each)))
-      for (const root of roots) if (await this.has(root, name.split('.'))) found.push(name);
+    for (const name of names.filter((each) => MODULE_NAME.test(each))) {
+      const [module = '', model] = name.split(':');
+      const parts = module.split('.');
+      for (const root of roots)
+        if ((await this.has(root, parts)) && (!model || (await defines(join(root, ...parts), model))))
+          found.push(name);
+    }
     return [...new Set(found)];
   }
 
@@ -67,6 +73,10 @@ export class Lessons {
     if (!(await this.listings.get(folder))?.has(first)) return false;
     return rest.length === 0 || this.has(join(folder, first), rest);
   }
+}
+
+async function defines(module: string, model: string): Promise<boolean> {
+  return (await readFile(`${module}.py`, 'latin1').catch(() => '')).includes(`\nclass ${model}(`);
 }
 
 async function listModules(folder: string): Promise<Set<string>> {

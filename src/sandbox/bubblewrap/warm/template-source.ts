@@ -13,7 +13,7 @@ import { PackageBundles } from './package-bundles.js';
 import { Template } from './template.js';
 
 /** A template that knew only the leading imports would leave most of a library to each run. */
-const MAX_WAIT_FOR_LESSON_MS = 3000;
+const MAX_WAIT_FOR_LESSON_MS = 6000;
 
 /** Starts templates. A Node one has its image mounted. A Python one has only a layer, and is told what to load. */
 @Injectable()
@@ -37,7 +37,7 @@ export class TemplateSource {
 
   async start(contents: Contents, survey: Survey, lessons: Lessons): Promise<Template> {
     const isPython = contents.runtime === Runtime.PYTHON;
-    const orders = isPython ? await this.ordersFor(contents, survey, lessons) : { modules: [] };
+    const orders = isPython ? await this.ordersFor(contents, survey, lessons) : { modules: [], models: [] };
     const bundle = await this.bundles.ensure(contents, survey);
     const process = await this.bubblewrap.startTemplate({ ...contents, bundle }, survey);
     process.channel.write(framed(orders));
@@ -54,6 +54,10 @@ export class TemplateSource {
     if (layer) await Promise.race([lessons.first, delay(MAX_WAIT_FOR_LESSON_MS, undefined, { ref: false })]);
     const leading = await lessons.existing(modulesIn(imports));
     await lessons.add(leading);
-    return { modules: [...new Set([...leading, ...lessons.take()])], leading: leading.length, changes };
+    const names = [...new Set([...leading, ...lessons.take()])];
+    const [modules, models] = [false, true].map((isModel) =>
+      names.filter((name) => name.includes(':') === isModel),
+    );
+    return { modules, models, leading: leading.length, changes };
   }
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _io
 import atexit
 import gc
 import os
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 CODE, LAYER = interpreter.CODE, interpreter.LAYER
 FIRST_PROCESS = 2
+# A file is closed before the one that it writes into. Any other kind, such as gzip's, lies between text and a buffer.
+FILE_DEPTHS: dict[type, int] = {_io.TextIOWrapper: 0, _io.BufferedWriter: 2, _io.BufferedRandom: 2, _io.FileIO: 3}
 
 
 def set_up_interpreter() -> None:
@@ -60,23 +63,41 @@ def run(launch: dict[str, Any] | None = None) -> None:
 
 
 def exit_early() -> None:
-    """Ends as Python would, but skips freeing every object unless one of the run's has a finalizer."""
+    """Ends as Python would, but skips freeing every object unless the agent has written a finalizer.
+
+    With a large library loaded, that would take longer than the run.
+    """
     if threading := sys.modules.get("threading"):
         threading._shutdown()
     atexit._run_exitfuncs()  # pyright: ignore[reportPrivateUsage]
-    if any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
+    newest_first = [each for generation in range(3) for each in reversed(gc.get_objects(generation))]
+    finalizers = {kind: getattr(kind, "__del__") for kind in set(map(type, newest_first)) if hasattr(kind, "__del__")}
+    if any(hasattr(each, "__code__") and each.__code__.co_filename.startswith(CODE) for each in finalizers.values()):
         return
+    dying = [each for each in newest_first if type(each) in finalizers] if finalizers else []
+    finalize([each for each in dying if not isinstance(each, _io._IOBase)])  # pyright: ignore[reportPrivateUsage]
     try:
         sys.stdout.flush()
         sys.stderr.flush()
     except Exception:
         return
+    # Files come last, since another finalizer may still write to one.
+    files = [each for each in dying if isinstance(each, _io._IOBase)]  # pyright: ignore[reportPrivateUsage]
+    finalize(sorted(files, key=lambda file: FILE_DEPTHS.get(type(file), 1)))
     try:
         # A fork of the agent's comes this way too.
         if os.getpid() == FIRST_PROCESS:
             channel.say_goodbye()
     finally:
         os._exit(0)
+
+
+def finalize(objects: list[Any]) -> None:
+    for each in objects:
+        try:
+            each.__del__()
+        except Exception:
+            pass
 
 
 def report(kind: type[BaseException], error: BaseException, trace: object) -> None:

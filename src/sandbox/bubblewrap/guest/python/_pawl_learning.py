@@ -21,6 +21,9 @@ FIRST_PROCESS = 2
 
 importing: Any = _frozen_importlib
 
+looks_for_models = False
+"""That touches every model's page, so it is left to runs that have loaded something, and to a few others."""
+
 _loaded: list[str] = []
 _reasons: dict[str, str] = {}
 
@@ -36,6 +39,7 @@ def install(provide: Callable[[str], str | None] = lambda name: None) -> None:
     load = importing._find_and_load
 
     def find_and_load(name: str, import_: Function) -> Any:
+        global looks_for_models
         reason = provide(name)
         if name in sys.modules or name.startswith(("pawl", "_pawl_")):
             return load(name, import_)
@@ -43,6 +47,7 @@ def install(provide: Callable[[str], str | None] = lambda name: None) -> None:
         place = len(_loaded)
         module = load(name, import_)
         _loaded.insert(place, name)
+        looks_for_models = True
         if reason:
             _reasons[name] = reason
         return module
@@ -50,7 +55,15 @@ def install(provide: Callable[[str], str | None] = lambda name: None) -> None:
     importing._find_and_load = as_importlibs(find_and_load)
     # A run that is suspended never gets to its end.
     tape.before_flush.append(_report)
-    atexit.register(_report)
+    atexit.register(_report_at_end)
+
+
+def _report_at_end() -> None:
+    if looks_for_models and "pydantic.main" in sys.modules:
+        from _pawl_models import find_built
+
+        _loaded.extend(find_built())
+    _report()
 
 
 def _report() -> None:

@@ -22,7 +22,7 @@ import _pawl_replay as replay
 from _pawl_confine import Confinement, fork_into
 from _pawl_keeper import CELL_SENT, ENDING, Keeper
 from _pawl_layout import KIT, LAUNCH_FILE
-from _pawl_preload import preload
+from _pawl_preload import plug_holes, preload
 from _pawl_traces import data_bytes
 from _pawl_trial import try_out
 
@@ -57,9 +57,10 @@ def main(argument: str) -> None:
         before = data_bytes()
         learning.install(preload(findings).provide)
         confinement.allow(min(data_bytes() - before, plan["memoryBytes"]) if findings["steps"] else 0)
-    del findings, plan["modules"]
+    del findings, plan["modules"], plan["models"]
     # The collector would otherwise write to every object, and so make each run copy every page.
     gc.collect()
+    _plugs = plug_holes()
     gc.freeze()
 
     log, line, *namespaces = serve(cells, endings)
@@ -112,6 +113,7 @@ def leave_keeper_behind(plan: dict[str, Any]) -> tuple[_socket.socket, int]:
 def serve(cells: _socket.socket, endings: int) -> list[int]:
     """Returns only in a guest, with the descriptors of its cell."""
     cell_of: dict[int, int] = {}
+    forks = 0
     on_child = _bare.signal(signal.SIGCHLD, _bare.SIG_DFL)
     _bare.pthread_sigmask(signal.SIG_BLOCK, EVENTS)
     while True:
@@ -121,6 +123,8 @@ def serve(cells: _socket.socket, endings: int) -> list[int]:
                 os.write(endings, ENDING.pack(cell_of.pop(ended[0], 0), code if code >= 0 else 128 - code))
             continue
         name, descriptors = handover.receive_descriptors(cells)
+        forks += 1
+        learning.looks_for_models = forks.bit_count() == 1
         try:
             if not (guest := fork_into(descriptors[2:])):
                 _bare.signal(signal.SIGCHLD, on_child)

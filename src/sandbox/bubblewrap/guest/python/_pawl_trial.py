@@ -15,6 +15,7 @@ import _pawl_launcher as launcher
 from _pawl_cell import Cell
 from _pawl_confine import Confinement, fork_into
 from _pawl_loads import Loads
+from _pawl_models import build
 from _pawl_traces import Traces, data_bytes
 
 TYPE_CHECKING = False
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     class Findings(TypedDict):
         steps: list[str]
         """The modules to import, which import all the others."""
+        models: list[str]
         facts: dict[str, Facts]
         refusals: dict[str, str]
         copies: list[tuple[Member, Member]]
@@ -43,7 +45,7 @@ TOO_SLOW = f"takes more than {MAX_SECONDS_EACH} s"
 def try_out(plan: dict[str, Any], confinement: Confinement) -> Findings | str:
     """Gives the reason instead, if no module at all can be loaded ahead."""
     if not plan["modules"] and not os.path.isdir(launcher.LAYER):
-        return {"steps": [], "facts": {}, "refusals": {}, "copies": []}
+        return {"steps": [], "models": [], "facts": {}, "refusals": {}, "copies": []}
     results, report = os.pipe()
     if maker := os.fork():
         os.close(report)
@@ -95,7 +97,15 @@ class Trial:
             loads.changing = set(self.plan["changes"] if place >= self.plan["leading"] else ())
             if name not in sys.modules and not self.is_refused(name) and self.passes(name):
                 steps.append(name)
-        return {"steps": steps, "facts": loads.facts, "refusals": self.refusals(), "copies": loads.draws.copies()}
+        models = [name for name in self.plan["models"] if self.can_build(name, loads)]
+        copies = loads.draws.copies()
+        return {"steps": steps, "models": models, "facts": loads.facts, "refusals": self.refusals(), "copies": copies}
+
+    def can_build(self, model: str, loads: Loads) -> bool:
+        module = model.partition(":")[0]
+        # What the building imports is put down to the model's module.
+        loads.loading = [module]
+        return module in sys.modules and not self.attempt(lambda: build(model))
 
     def passes(self, name: str) -> bool:
         if not (verdict := self.attempt(lambda: __import__(name))):
