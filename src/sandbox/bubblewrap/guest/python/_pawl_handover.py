@@ -23,12 +23,16 @@ def take_ipc() -> _socket.socket:
     return _socket.socket(fileno=int(os.environ.pop("NODE_CHANNEL_FD")))
 
 
-def greet(addresses: list[Address]) -> None:
+def greet(addresses: list[Address]) -> _socket.socket:
     """Hands a cold sandbox's listeners to the server."""
     ipc = take_ipc()
     for address in addresses:
         hand_over(ipc, *listen(address))
-    # The server hangs up once it holds them all. Closing before that would reset the connection.
+    return ipc
+
+
+def await_hang_up(ipc: _socket.socket) -> None:
+    """The server hangs up once it holds every listener. Closing before that would reset the connection."""
     while ipc.recv(4096):
         pass
     ipc.close()
