@@ -31,6 +31,10 @@ const LEFT_TO_RUNS = {
   ],
   keeps_id: ['KEY = os.urandom(8)\nKEYS = [KEY]', 'uses lib.keeps_id.KEY, which each run draws'],
   draws_inside: ['class Box:\n    key = os.urandom(8)', 'draws a random value that other code uses'],
+  uses_generator: [
+    'import random\nID = random.Random().random()',
+    'draws a random value that other code uses',
+  ],
   seeds: ['import random\nrandom.seed(1)', 'seeds a global random generator'],
   imports_settings: ['import settings', 'raises ModuleNotFoundError'],
 };
@@ -46,7 +50,7 @@ const PYTHON_MODULES = {
   sets_variable: 'os.environ["LIB_SET"] = "yes"',
   reads_file: 'FOUND = os.path.exists("lib.ini")',
   draws:
-    'import random, uuid\nKEY = os.urandom(8)\nID: str = str(uuid.uuid4())\ngenerator = random.Random()\ndef drawn(): return [KEY.hex(), ID, generator.random()]',
+    'import random, uuid\nKEY = os.urandom(8)\nID: str = str(uuid.uuid4())\ndef drawn(generator=random.Random()): return [KEY.hex(), ID, generator.random()]',
   imports_draw: 'from lib.draws import KEY, drawn\ndef all_drawn(): return [KEY.hex(), *drawn()[1:]]',
   notes_time: 'import time\nTIMES = [0]\nTIMES.append(time.time())',
   // A trial has fewer privileges than a template, which these wait for.

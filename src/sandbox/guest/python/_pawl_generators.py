@@ -18,6 +18,8 @@ MANAGERS = ("seed", "getstate", "setstate", "get_state", "set_state", "get_bit_g
 DRAWS_BY_PLACE, BLOCK = 1000, 4096
 
 _by_module: dict[str, Generators] = {}
+on_unseeded: Function | None = None
+"""While modules are loaded ahead of a run, it gets each new `Random` that the run will have to seed."""
 
 
 class Generators:
@@ -95,6 +97,10 @@ def restore_shared(saved: str) -> None:
         generators.shared.__setstate__(source.__getstate__())
 
 
+def draw_seed(stream: str = "") -> int:
+    return int.from_bytes(entropy.draw(32, stream), "big")
+
+
 def install() -> None:
     after_import("random", _patch_random)
     after_import(NUMPY, Generators)
@@ -105,6 +111,9 @@ def _patch_random(random: Any) -> None:
     seed = random.Random.seed
 
     def seed_from_stream(self: Any, a: Any = None, version: int = 2) -> None:
-        seed(self, int.from_bytes(entropy.draw(32), "big") if a is None and entropy.keys else a, version)
+        if a is None and on_unseeded:
+            seed(self)
+            return on_unseeded(self)
+        seed(self, draw_seed() if a is None and entropy.keys else a, version)
 
     random.Random.seed = seed_from_stream

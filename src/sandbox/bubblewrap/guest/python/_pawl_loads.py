@@ -63,6 +63,7 @@ class Loads:
         self.draws = Draws(refuse)
         self._numpy_state: Callable[[], object] = lambda: None
         self._numpy_seen: object = None
+        self._generators: list[tuple[Any, object]] = []
 
     def install(self) -> None:
         self._watch_imports()
@@ -97,9 +98,11 @@ class Loads:
         def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
             module = import_statement(name, globals, locals, fromlist, level)
             target = getattr(module, "__name__", "") if level else name
+            # Native code passes a list, with the globals of whichever frame happens to be running.
+            importer = None if type(fromlist) is list else globals  # pyright: ignore[reportUnknownArgumentType]
             for each in target, *(f"{target}.{member}" for member in fromlist or ()):
                 if each in self.facts:
-                    self._note_need(each, globals)
+                    self._note_need(each, importer)
             return module
 
         importing._find_and_load, builtins.__import__ = as_importlibs(find_and_load), as_importlibs(import_)
@@ -142,6 +145,8 @@ class Loads:
             self._variables = dict(_environ._data)
         if generators.any_is_seeded() or self._numpy_state() != self._numpy_seen:
             self.refuse("seeds a global random generator, or draws from numpy's")
+        if any(generator.getstate() != state for generator, state in self._generators):
+            self.refuse("draws a random value that other code uses or keeps")
         self.on_edge(owner)
 
     def _watch_variables(self) -> None:
@@ -217,6 +222,10 @@ class Loads:
             self._numpy_state = lambda: [list(get_state()[1]), get_state()[2]]
             self._numpy_seen = self._numpy_state()
 
+        def keep_state(generator: Any) -> None:
+            self._generators.append((generator, generator.getstate()))
+
+        generators.on_unseeded = keep_state
         kernel_bytes = entropy.kernel_bytes
         # With a key, every generator draws its seed in the way that a run's does.
         entropy.keys["0"] = urandom(1).hex()

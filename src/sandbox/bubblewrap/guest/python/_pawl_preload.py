@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import sys
 
+import _pawl_generators as generators
 import _pawl_launcher as launcher
 from _pawl_entropy import kernel_bytes
 from _pawl_loads import new_facts
 from _pawl_models import build
 from _pawl_shelf import Shelf
+from _pawl_strands import Place
 from _pawl_traces import holdings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from _pawl_trial import Findings
 
 # Of Python's allocator for small objects.
@@ -38,11 +42,14 @@ def preload(findings: Findings) -> Shelf:
     before = holdings()
     launcher.set_up_interpreter()
     facts, variables, known = findings["facts"], dict(os.environ), set(sys.modules)
+    unseeded: list[tuple[Any, Place]] = []
+    generators.on_unseeded = lambda generator: unseeded.append((generator, Place()))
     for step in findings["steps"]:
         __import__(step)
         for name in sys.modules.keys() - known - facts.keys():
             facts[name] = new_facts(step)
             facts[step]["needs"].add(name)
+    generators.on_unseeded = None
     for model in findings["models"]:
         build(model)
     if ssl := sys.modules.get("ssl"):
@@ -60,4 +67,4 @@ def preload(findings: Findings) -> Shelf:
             del os.environ[name]
     # It has seen the working folder empty.
     sys.path_importer_cache.pop(launcher.CODE, None)
-    return Shelf({name: each for name, each in facts.items() if name not in known}, findings["refusals"], findings["copies"])
+    return Shelf({name: each for name, each in facts.items() if name not in known}, findings, unseeded)

@@ -10,6 +10,7 @@ import _thread
 import os
 import sys
 
+from _pawl_generators import draw_seed
 from _pawl_launcher import CODE
 
 TYPE_CHECKING = False
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-    from _pawl_draws import Member
     from _pawl_loads import Facts
+    from _pawl_strands import Place
+    from _pawl_trial import Findings
 
 ANY_VARIABLE = "*"
 # The launcher sets it, for the run's subprocesses.
@@ -31,9 +33,9 @@ _environ: Any = os.environ
 
 
 class Shelf:
-    def __init__(self, facts: dict[str, Facts], refusals: dict[str, str], copies: list[tuple[Member, Member]]) -> None:
+    def __init__(self, facts: dict[str, Facts], findings: Findings, unseeded: list[tuple[Any, Place]]) -> None:
         """Takes the modules that `facts` describes out of `sys.modules`."""
-        self.refusals = refusals
+        self.refusals = findings["refusals"]
         self.names = [name for name in facts if name in sys.modules]
         self.count = len(self.names)
         self.modules = [sys.modules.pop(name) for name in self.names]
@@ -50,8 +52,13 @@ class Shelf:
         self.draws: dict[int, list[CodeType]] = {}
         for name, each in facts.items():
             self._index(name, each)
+        copies = findings["copies"]
         self.copies = [(self.places[module], name, self.places[first], member) for (module, name), (first, member) in copies]
-        self.drawers = self._set(self.names[place] for place in self.draws)
+        # A module may be here under several names, of which its own is the first.
+        files = {getattr(module, "__dict__", {}).get("__file__"): place for place, module in reversed([*enumerate(self.modules)])}
+        # Each is seeded from the stream that it would have had in a cold start.
+        self.generators = [(files[made.module], generator, made.name) for generator, made in unseeded]
+        self.drawers = self._set(self.names[place] for place in [*self.draws, *(each[0] for each in self.generators)])
         self.after_draws = self._set(name for name in self.names if self.closures[self.places[name]] & self.drawers)
         self.bindings = self._unbind()
         self.unbound = self._set(self.names[place] for place in self.bindings)
@@ -119,8 +126,11 @@ class Shelf:
                     self.expected[os.fsencode(name)] = os.fsencode(value)
         # No other thread may find a module before its draws have been made.
         self._show(modules & ~self.after_draws)
+        for place, generator, stream in self.generators:
+            if modules >> place & 1:
+                generator.seed(draw_seed(stream))
         for place in _places(modules & self.drawers):
-            for statement in self.draws[place]:
+            for statement in self.draws.get(place, ()):
                 exec(statement, vars(self.modules[place]))
         for place, name, first, member in self.copies:
             if modules >> place & 1:
