@@ -6,6 +6,8 @@ const NEWLINE = 0x0a;
 const ENVELOPE_BYTES = 64 * 1024;
 const LAST_WORDS_BYTES = 8192;
 const MAX_MESSAGE_LENGTH = 4000;
+/** Far more than the names of every module of a large layer. */
+const MAX_MODULES_LENGTH = 2 * MIB;
 const MAX_NOTE_LENGTH = 500;
 const NATIVE_OUT_OF_MEMORY = /out of memory|allocation failed|bad_alloc|process OOM/i;
 const REPORTABLE: readonly unknown[] = [
@@ -25,6 +27,7 @@ export class GuestReport {
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
   private lastWords: Buffer = Buffer.alloc(0);
+  private modulesLength = 0;
   private output: Json = null;
   private claimed?: Failure;
   private verdict?: Failure;
@@ -90,7 +93,8 @@ export class GuestReport {
     } else if (message?.type === 'tape') {
       this.launch.recorder?.take(message, line.length);
     } else if (message?.type === 'modules') {
-      this.launch.onModules?.(modulesIn(message));
+      if ((this.modulesLength += line.length) <= MAX_MODULES_LENGTH)
+        this.launch.onModules?.(modulesIn(message));
     } else if (message?.type === 'exit') {
       this.saidGoodbye = true;
       this.guest.dismiss();

@@ -83,7 +83,7 @@ def exit_early() -> None:
         return
     # Files come last, since another finalizer may still write to one.
     files = [each for each in dying if isinstance(each, _io._IOBase)]  # pyright: ignore[reportPrivateUsage]
-    finalize(sorted(files, key=lambda file: FILE_DEPTHS.get(type(file), 1)))
+    finalize(sorted(files, key=lambda file: FILE_DEPTHS.get(file.__class__, 1)))
     try:
         # A fork of the agent's comes this way too.
         if os.getpid() == FIRST_PROCESS:

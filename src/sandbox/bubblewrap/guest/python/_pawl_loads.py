@@ -46,7 +46,7 @@ _environ: Any = os.environ
 
 
 def new_facts(*needs: str) -> Facts:
-    empty: Any = {name: set() for name in ("aliases", "reads", "paths", "clocks")}
+    empty: Any = {name: set[str]() for name in ("aliases", "reads", "paths", "clocks")}
     return empty | {"needs": set(needs), "writes": {}, "draws": [], "is_native": False}
 
 
@@ -98,9 +98,10 @@ class Loads:
         def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
             module = import_statement(name, globals, locals, fromlist, level)
             target = getattr(module, "__name__", "") if level else name
+            members: Any = fromlist or ()
             # Native code passes a list, with the globals of whichever frame happens to be running.
             importer = None if type(fromlist) is list else globals  # pyright: ignore[reportUnknownArgumentType]
-            for each in target, *(f"{target}.{member}" for member in fromlist or ()):
+            for each in target, *(f"{target}.{member}" for member in members):
                 if each in self.facts:
                     self._note_need(each, importer)
             return module
@@ -150,7 +151,7 @@ class Loads:
         self.on_edge(owner)
 
     def _watch_variables(self) -> None:
-        kind = type(_environ)
+        kind: Any = _environ.__class__
         get, iterate = kind.__getitem__, kind.__iter__
 
         def note(name: str) -> None:

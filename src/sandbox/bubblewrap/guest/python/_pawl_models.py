@@ -18,7 +18,7 @@ def find_built() -> list[str]:
     models: list[Any] = type.__subclasses__(base) if hasattr(base, "model_rebuild") else []
     for model in models:
         models += type.__subclasses__(model)
-    built = (model for model in models if vars(model).get("__pydantic_complete__") and model.model_config.get("defer_build"))
+    built = (model for model in models if model.__dict__.get("__pydantic_complete__") and model.model_config.get("defer_build"))
     return list({f"{model.__module__}:{model.__qualname__}": None for model in built})
 
 

@@ -43,7 +43,11 @@ def preload(findings: Findings) -> Shelf:
     launcher.set_up_interpreter()
     facts, variables, known = findings["facts"], dict(os.environ), set(sys.modules)
     unseeded: list[tuple[Any, Place]] = []
-    generators.on_unseeded = lambda generator: unseeded.append((generator, Place()))
+
+    def keep(generator: Any) -> None:
+        unseeded.append((generator, Place()))
+
+    generators.on_unseeded = keep
     for step in findings["steps"]:
         __import__(step)
         for name in sys.modules.keys() - known - facts.keys():

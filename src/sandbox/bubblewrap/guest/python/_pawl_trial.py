@@ -70,7 +70,8 @@ def try_out(plan: dict[str, Any], confinement: Confinement) -> Findings | str:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGUSR1})
             confinement.enter(namespaces)
-            found = marshal.dumps(Trial(plan).run())
+            findings: Any = Trial(plan).run()
+            found = marshal.dumps(findings)
             with open(report, "wb") as file:
                 file.write(len(found).to_bytes(4, "big") + found)
     finally:
