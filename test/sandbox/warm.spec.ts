@@ -362,7 +362,7 @@ describe('warm capacity', () => {
 
   it('is shared by versions, and by agents with equal grants and variables, in one environment', async () => {
     const files = (edit: number) => ({
-      'agent.py': `import os, pawl\npawl.output([${edit}, ${IS_WARM.python}, sorted(os.listdir()), os.path.exists("/run/code")])`,
+      'agent.py': `import os, pawl\npawl.output([${edit}, ${IS_WARM.python}, sorted(os.listdir()), bool(os.listdir("/run/code"))])`,
       [`only-${edit}.txt`]: '',
     });
     const pools = vi.spyOn(pawl.get(WarmPools), 'for');

@@ -85,7 +85,7 @@ function fileSystem(
     ...kits.flatMap(({ folder, mountedAt }) => ['--ro-bind', folder, mountedAt]),
     // A Python template serves other agents too. Each of its sandboxes is sent its own code.
     ...(makesNamespaces && contents.runtime === Runtime.PYTHON
-      ? []
+      ? ['--dir', GUEST.originalCode]
       : ['--ro-bind', contents.code, GUEST.originalCode]),
     ...['--dir', '/var', '--symlink', '/tmp', '/var/tmp'],
     ...(contents.layer ? ['--dir', packages, '--ro-bind', contents.layer, contents.layerAt ?? packages] : []),
