@@ -33,6 +33,8 @@ import requiredDrivers from './98-required-drivers.js';
 import e2bBases from './100-e2b-bases.js';
 import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
+import runWords from './109-run-words.js';
+import finerRollups from './110-finer-rollups.js';
 import leftToRuns from './111-left-to-runs.js';
 
 export const MIGRATIONS = [
@@ -72,5 +74,7 @@ export const MIGRATIONS = [
   e2bBases,
   versionOrigins,
   receipts,
+  runWords,
+  finerRollups,
   leftToRuns,
 ];

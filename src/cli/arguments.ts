@@ -28,6 +28,20 @@ export const oneOf =
     throw new InvalidArgumentError(`Choose from: ${values.join(', ').toLowerCase()}.`);
   };
 
+const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/;
+
+/** Takes an age, or a date with or without a time. One that names no zone is in this machine's. */
+export function moment(text: string): string {
+  const [, count, unit = ''] = /^(\d{1,4})([mhd])$/.exec(text) ?? [];
+  if (count) return new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? 0)).toISOString();
+  const [, day = '', time = '00:00'] = ISO_TIME.exec(text) ?? [];
+  const date = new Date(`${day}T${time}`);
+  // A day past its month's end would roll over into the next.
+  if (date.toJSON() && new Date(day).toJSON()?.startsWith(day)) return date.toISOString();
+  throw new InvalidArgumentError('Write it like 30m, 12h or 7d, or as a real date, like 2026-03-14 or 2026-03-14T22:00.');
+}
+
 export function addPair(pair: string, earlier: Record<string, string>): Record<string, string> {
   const at = pair.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('Write it as name=value.');

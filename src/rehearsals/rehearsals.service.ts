@@ -131,7 +131,7 @@ export class RehearsalsService {
       const action = pinned ? 'run.pinned' : 'run.unpinned';
       await recordChange(tx, caller, { ...subjectOf(agent), action, detail: { runId: run.id } });
     });
-    return run;
+    return { ...run, pinned };
   }
 
   async pinnedRunsOf(caller: Caller, agent: Pick<Agent, 'id' | 'environment'>): Promise<Run[]> {

@@ -17,6 +17,7 @@ export * from './remark.js';
 export * from './revocations/index.js';
 export * from './run.entity.js';
 export { RunDispatchInput, RunErrorType, RunPayload, RunType } from './run.graphql.js';
+export { FIND_OWNER } from './run.store.js';
 export * from './runs.module.js';
 export * from './runs.service.js';
 export * from './runs.settings.js';

@@ -127,6 +127,7 @@ export const SUMMARY_KEYS = [
     'agentId',
     'versionId',
     'canary',
+    'pinned',
     'session',
     'waitsForSession',
     'snapshotDigest',

@@ -26,7 +26,8 @@ export class RunType {
   @Field(() => String, maybe("The id of the workflow's step that it carries out.")) step!: string | null;
   @Field(() => String, maybe('The session that it belongs to.')) session!: string | null;
   @Field(() => Boolean, doc('Whether it has not had its turn in its session yet.')) waitsForSession!: boolean;
-  @Field(() => Int, doc('How many times a worker has started it.')) attempt!: number;
+  @Field(() => Int, doc('How many times a worker has started it, which it also does after a wait.')) attempt!: number;
+  @Field(() => Boolean, doc('Whether every deploy of its agent rehearses it.')) pinned!: boolean;
   @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
   @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;
   @Field(() => Date, doc('When it was dispatched.')) createdAt!: Date;
@@ -50,6 +51,16 @@ export class RunsArgs extends EnvironmentPageArgs {
   @Field(() => String, maybe('Only the runs of this session of the agent.')) session?: string | null;
   @Field(() => ID, maybe("Only this run's children.")) parentId?: string | null;
   @Field(() => RunStatus, maybe('Only runs with this status.')) status?: RunStatus | null;
+  @Field(() => Date, maybe('Only runs that were dispatched at this time or later.')) since?: Date | null;
+  @Field(() => Date, maybe('Only runs that were dispatched before this time.')) until?: Date | null;
+
+  @Field(
+    () => String,
+    maybe("A run's id or its last 8 characters, or words that are all in a run's params, error or session."),
+  )
+  @IsOptional()
+  @Length(0, 500)
+  search?: string | null;
 }
 
 @InputType(doc('A run to start.'))

@@ -24,6 +24,7 @@ import { RunRow } from './run.entity.js';
 import { AgentRunsResolver, RunsResolver } from './runs.resolver.js';
 import { RunsService } from './runs.service.js';
 import { RunSettings } from './runs.settings.js';
+import { RunWords } from './search/run-words.entity.js';
 import { Wait } from './waits/wait.entity.js';
 import { Waits } from './waits/waits.js';
 import { ChildRunsService } from './workflows/child-runs.service.js';
@@ -74,6 +75,6 @@ export class RunsModule {}
 
 export const runs: Feature = {
   module: RunsModule,
-  entities: [RunRow, RunLog, RunBinding, Wait],
+  entities: [RunRow, RunLog, RunBinding, RunWords, Wait],
   resolvers: [RunsResolver, RunSnapshotResolver, AgentRunsResolver, WorkflowsResolver],
 };

@@ -19,7 +19,7 @@ import {
   Signals,
   type Page,
 } from '../platform/database/index.js';
-import { DomainError, type Json } from '../platform/index.js';
+import { assertValid, DomainError, type Json } from '../platform/index.js';
 import { Endings } from './attempts/endings.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
 import { FIND_HELD_UP, FIND_UNDER_WAY } from './dispatch/session.store.js';
@@ -32,8 +32,9 @@ import {
   type Run,
   type RunSummary,
 } from './run.entity.js';
-import type { RunDispatchInput, RunsArgs } from './run.graphql.js';
+import { RunsArgs, type RunDispatchInput } from './run.graphql.js';
 import { FIND_AT_REST, FIND_OWNER, READ_RUNS } from './run.store.js';
+import { allOf, dispatchedBetween, idsMatching } from './search/conditions.js';
 
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
 export const SEES_RUN = [Scope.READ, Scope.RUN, Scope.APPROVE];
@@ -96,7 +97,8 @@ export class RunsService {
   /** Newest first. */
   async list(caller: Caller, filter: RunsArgs = {}): Promise<Page<RunSummary>> {
     const environment = authorize(caller, Scope.READ, filter.environment);
-    const { agent, versionNumber, session, workflow, status, parentId } = filter;
+    assertValid(RunsArgs, filter);
+    const { agent, versionNumber, session, workflow, status, parentId, search } = filter;
     const byVersion = typeof versionNumber === 'number';
     const bySession = typeof session === 'string';
     if ((byVersion || bySession) && !agent)
@@ -109,6 +111,9 @@ export class RunsService {
       // As a subquery the id would be hidden from the planner, which then reads every run to find a quiet agent's.
       const owner = agent && (await this.database.row(FIND_OWNER, { environment, agent, versionNumber }))?.id;
       if ((agent && !owner) || (typeof parentId === 'string' && !isUuid(parentId))) return [];
+      const { id: timely, createdAt } = dispatchedBetween(filter.since, filter.until);
+      const matching = search?.trim() ? await idsMatching(this.database, search) : null;
+      const id = allOf(after ? LessThan(after) : null, timely, matching);
       const where = {
         environment,
         ...(owner && (byVersion ? { versionId: owner } : { agentId: owner })),
@@ -116,7 +121,8 @@ export class RunsService {
         ...(status && { status }),
         ...(typeof workflow === 'string' && { workflow, parentId: IsNull() }),
         ...(parentId && { parentId }),
-        ...(after && { id: LessThan(after) }),
+        ...(id && { id }),
+        ...(createdAt && { createdAt }),
       };
       return this.runs.find({ select: AS_SUMMARY, where, order: { id: 'DESC' }, take: limit });
     });

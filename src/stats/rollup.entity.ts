@@ -8,13 +8,14 @@ export class RunEnding {
   @Column('text') environment!: string;
   @Column('uuid', { nullable: true }) agentId!: string | null;
   @Column('uuid', { nullable: true }) versionId!: string | null;
+  @Column('text', { nullable: true }) workflow!: string | null;
   @Column('text') status!: string;
   @Column('timestamptz') endedAt!: Date;
   @Column('double precision', { nullable: true }) durationMs!: number | null;
   @Column('double precision') costUsd!: number;
 }
 
-/** The runs of one environment, agent or version that ended in one period. */
+/** The runs of one environment, agent, version or workflow that ended in one period. */
 @Entity('run_rollups')
 export class RunRollup {
   @PrimaryColumn('text', { primaryKeyConstraintName: 'run_rollups_pkey' }) subject!: string;

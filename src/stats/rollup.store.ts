@@ -17,17 +17,17 @@ const SUBJECTS = {
   environment: `'environment:' || e.environment`,
   agent: 'e.agent_id::text',
   version: 'e.version_id::text',
+  workflow: `'workflow:' || e.environment || ':' || e.workflow`,
 };
 
-/** A version has one rollup for all time, and the others have one for each period. */
-export type Series = { of: 'version'; span: 'ALL' } | { of: 'environment' | 'agent'; span: Interval };
+export type Subject = keyof typeof SUBJECTS;
+
+/** Each subject has one rollup for each period, and a version also has one for all time. */
+export type Series = { of: 'version'; span: 'ALL' } | { of: Subject; span: Interval };
 
 const EVERY_SERIES: Series[] = [
   { of: 'version', span: 'ALL' },
-  ...Object.values(Interval).flatMap((span): Series[] => [
-    { of: 'environment', span },
-    { of: 'agent', span },
-  ]),
+  ...Object.values(Interval).flatMap((span): Series[] => (Object.keys(SUBJECTS) as Subject[]).map((of) => ({ of, span }))),
 ];
 
 const IS_KEPT = `case when span = 'ALL' then true else starts_at > now() - ('${MAX_PERIODS + 1} ' || span)::interval end`;
@@ -36,14 +36,15 @@ const IS_KEPT = `case when span = 'ALL' then true else starts_at > now() - ('${M
 function rollupsOf(source: string, series: Series[], condition: string): string {
   const places = series.map(({ of, span }) => {
     const start = span === 'ALL' ? `timestamptz 'epoch'` : `date_trunc('${span}', e.ended_at, 'UTC')`;
-    return `(${SUBJECTS[of]}, '${span}', ${start})`;
+    // The runs of a workflow's steps add their cost to it, and nothing else.
+    return `(${SUBJECTS[of]}, '${span}', ${start}, ${of === 'workflow' ? 'e.agent_id is null' : 'true'})`;
   });
   return `
     select subject, span, starts_at, jsonb_object_agg(key, total) as counts from (
       select subject, span, starts_at, key, sum(value) as total
-      from ${source} e, lateral (values ${places.join(', ')}) as place (subject, span, starts_at),
+      from ${source} e, lateral (values ${places.join(', ')}) as place (subject, span, starts_at, is_own),
            lateral (values ${COUNTS_OF_ENDING}) as counter (key, value)
-      where key is not null and ${condition} group by 1, 2, 3, 4) as totals
+      where key is not null and (is_own or key = 'cost') and ${condition} group by 1, 2, 3, 4) as totals
     group by 1, 2, 3`;
 }
 

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { authorize, Scope, type Caller } from '../access/index.js';
 import { AgentsService, type Agent } from '../agents/index.js';
 import { batchById, Database } from '../platform/database/index.js';
-import { assertValid } from '../platform/index.js';
-import { COUNT_UNFINISHED, READ_VERSIONS_IN_USE } from '../runs/index.js';
+import { assertValid, DomainError } from '../platform/index.js';
+import { COUNT_UNFINISHED, FIND_OWNER, READ_VERSIONS_IN_USE } from '../runs/index.js';
 import { SEES_CODE, type Version } from '../versions/index.js';
 import { summarize, type Counts } from './counts.js';
 import type { RunRollup } from './rollup.entity.js';
-import { Interval, type Series } from './rollup.store.js';
+import { Interval, type Series, type Subject } from './rollup.store.js';
 import { RollupsService } from './rollups.service.js';
 import { RunSeriesArgs, type RunPeriod, type RunStats } from './stats.graphql.js';
 
@@ -51,15 +51,31 @@ export class StatsService {
   async series(caller: Caller, args: RunSeriesArgs = {}): Promise<RunPeriod[]> {
     const environment = authorize(caller, Scope.READ, args.environment);
     assertValid(RunSeriesArgs, args);
-    const agent =
-      typeof args.agent === 'string' && (await this.agents.get(caller, { environment, agent: args.agent }));
+    const [of, subject] = await this.subjectOf(caller, environment, args);
     const span = args.interval ?? Interval.HOUR;
     const starts = lastPeriods(span, args.last ?? 24);
-    const rollups = await (agent
-      ? this.rollups.read({ of: 'agent', span }, [agent.id], starts[0])
-      : this.rollups.read({ of: 'environment', span }, [`environment:${environment}`], starts[0]));
+    const rollups = subject === null ? [] : await this.rollups.read({ of, span }, [subject], starts[0]);
     const counts = countsBy(rollups, ({ startsAt }) => startsAt.getTime());
     return starts.map((startsAt) => ({ startsAt, ...summarize(counts.get(startsAt.getTime()) ?? []) }));
+  }
+
+  /** A version that does not exist has no id, and no runs. */
+  private async subjectOf(
+    caller: Caller,
+    environment: string,
+    { agent, versionNumber, workflow }: RunSeriesArgs,
+  ): Promise<[Subject, id: string | null]> {
+    const byVersion = typeof versionNumber === 'number';
+    if (typeof agent !== 'string') {
+      if (byVersion) throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
+      if (typeof workflow === 'string') return ['workflow', `workflow:${environment}:${workflow}`];
+      return ['environment', `environment:${environment}`];
+    }
+    if (typeof workflow === 'string')
+      throw new DomainError('INVALID_INPUT', 'Name an agent or a workflow, and not both.', { field: 'agent' });
+    const { id } = await this.agents.get(caller, { environment, agent });
+    if (!byVersion) return ['agent', id];
+    return ['version', (await this.database.one(FIND_OWNER, { environment, agent, versionNumber })).id];
   }
 
   private async read(series: Series, ids: string[], since?: Date): Promise<(RunStats & { id: string })[]> {

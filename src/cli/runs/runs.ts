@@ -1,4 +1,4 @@
-import { examples, LIMIT, oneOf, RUN_ID, versionNumber } from '../arguments.js';
+import { examples, LIMIT, moment, oneOf, RUN_ID, versionNumber } from '../arguments.js';
 import { graphql, type ResultOf } from '../graphql.js';
 import { Session, type Program } from '../session.js';
 import { details, timeOf } from '../terminal.js';
@@ -13,9 +13,9 @@ const LISTED_RUN = graphql(`fragment ListedRun on Run {
   id status error { code message } agent { name } workflow version { number } createdBy createdAt startedAt finishedAt }`);
 const RUNS = graphql(
   `query Runs($environment: String, $agent: String, $at: Int, $workflow: String, $status: RunStatus,
-    $session: String, $parent: ID, $first: Int, $after: String) {
+    $session: String, $parent: ID, $since: DateTime, $until: DateTime, $search: String, $first: Int, $after: String) {
     runs(environment: $environment, agent: $agent, versionNumber: $at, workflow: $workflow, status: $status,
-      session: $session, parentId: $parent, first: $first, after: $after) {
+      session: $session, parentId: $parent, since: $since, until: $until, search: $search, first: $first, after: $after) {
       nodes { ...ListedRun } pageInfo { hasNextPage endCursor } } }`,
   [LISTED_RUN],
 );
@@ -50,8 +50,11 @@ export function addRunRecordCommands(program: Program): void {
     .option('--session <name>', 'only those of this session of the agent')
     .option('--parent <run-id>', "only this run's children")
     .option('-s, --status <status>', 'only those with this status, such as failed', status)
+    .option('--since <time>', 'only those dispatched since then, such as 12h or 2026-03-14T22:00', moment)
+    .option('--until <time>', 'only those dispatched before then', moment)
+    .option('--search <words>', "only those with these words in their params, error or session, or with this id")
     .option(...LIMIT)
-    .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --at v3 --status failed'))
+    .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --at v3 --status failed', 'pawl runs list --since 12h --search "timeout A-1042"'))
     .action(async (agent, { limit, ...filter }) => {
       const session = new Session(program.opts());
       session.list(

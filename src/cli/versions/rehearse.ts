@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { oneOf, RUN_ID, versionNumber, wholeNumber } from '../arguments.js';
+import { moment, oneOf, RUN_ID, versionNumber, wholeNumber } from '../arguments.js';
 import { CliError, EXIT } from '../cli-error.js';
 import { graphql } from '../graphql.js';
 import { Session, type Program } from '../session.js';
@@ -14,13 +14,6 @@ const PROGRESS =
   agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { finishedAt waitingFor } } } }`);
 
 const POLL_MS = 500;
-const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
-
-function timeAgo(text: string): string {
-  const [, count, unit = ''] = /^(\d{1,4})([mhd])$/.exec(text) ?? [];
-  if (!count) throw new InvalidArgumentError('Write it like 30m, 12h or 7d.');
-  return new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? 0)).toISOString();
-}
 
 function dollars(text: string): number {
   if (/^\d{1,6}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
@@ -43,7 +36,7 @@ export function addRehearseCommand(program: Program): void {
       'so many of the latest runs (default: those that a deploy takes)',
       wholeNumber,
     )
-    .option('--since <age>', 'the runs of the last 30m, 12h or 7d', timeAgo)
+    .option('--since <age>', 'the runs of the last 30m, 12h or 7d', moment)
     .option(
       '-s, --status <status>',
       'succeeded, which is the default, or failed',

@@ -18,9 +18,13 @@ import type { Entry } from './entry.js';
 import { JournalBlobs } from './journal-blobs.js';
 import { READ_PREVIEWS } from './journal.store.js';
 import { Journals } from './journals.js';
+import { READ_OUTLINE } from './outline.store.js';
 
 export type AuditEntry = Entry & { body: string; bodyBytes: number };
 type RunRef = Pick<RunSummary, 'id' | 'environment'>;
+
+/** What only a replay, or a look at one entry, has use for. */
+const NOT_OUTLINED = ['seen', 'key', 'headers', 'strand', 'prompt', 'amid'];
 
 /** A run's journal, as people read it. */
 @Injectable()
@@ -45,6 +49,14 @@ export class AuditService {
         return rows.map((row): AuditEntry => ({ ...row, body: maskCallbacks(row.body.toString()) }));
       },
     );
+  }
+
+  /** Many entries at once, with little of each. */
+  async outline(caller: Caller, run: RunRef, after: number): Promise<AuditEntry[]> {
+    authorize(caller, Scope.READ, run.environment);
+    const rows = await this.database.rows(READ_OUTLINE, { runId: run.id, after });
+    for (const { detail } of rows) for (const name of NOT_OUTLINED) Reflect.deleteProperty(detail, name);
+    return rows.map((row): AuditEntry => ({ ...row, body: maskCallbacks(row.body.toString()) }));
   }
 
   async body(caller: Caller, run: RunRef, position: number): Promise<Buffer | null> {

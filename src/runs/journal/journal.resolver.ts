@@ -6,6 +6,7 @@ import type { RunSummary } from '../run.entity.js';
 import { RunType } from '../run.graphql.js';
 import { AuditService, type AuditEntry } from './audit.service.js';
 import { JournalBodyArgs, JournalEntryConnection, JournalEntryType } from './journal.graphql.js';
+import { OUTLINE_BODY_BYTES, OUTLINE_ENTRIES } from './outline.store.js';
 
 @Resolver(() => RunType)
 export class RunJournalResolver {
@@ -26,6 +27,19 @@ export class RunJournalResolver {
     @Args() page: PageArgs,
   ): Promise<Page<AuditEntry>> {
     return this.audit.entries(caller, run, page);
+  }
+
+  @ResolveField(() => [JournalEntryType], {
+    description: `For a timeline: the ${OUTLINE_ENTRIES} entries after a position, with no headers, and ${OUTLINE_BODY_BYTES} bytes of each body. Needs READ.`,
+    complexity: ({ childComplexity }) => 200 * childComplexity,
+  })
+  @InTurn()
+  journalOutline(
+    @CurrentCaller() caller: Caller,
+    @Parent() run: RunSummary,
+    @Args('after', { type: () => Int, nullable: true }) after?: number | null,
+  ): Promise<AuditEntry[]> {
+    return this.audit.outline(caller, run, after ?? 0);
   }
 
   @ResolveField(() => String, { ...bulky("One journal entry's whole body. Needs READ."), nullable: true })

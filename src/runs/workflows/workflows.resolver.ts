@@ -38,6 +38,11 @@ export class WorkflowsResolver {
     return this.service.list(caller, environment);
   }
 
+  @ResolveField(() => [StepType], bulky("For a workflow's run, all the steps that its snapshot gives it. Needs READ."))
+  steps(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<NamedWorkflow['steps']> {
+    return this.service.stepsOf(caller, run);
+  }
+
   @ResolveField(() => RunType, maybe('The run that started it.'))
   async parent(@Parent() { parentId }: RunSummary): Promise<RunSummary | null> {
     return parentId === null ? null : this.runs.loadSummary(parentId);

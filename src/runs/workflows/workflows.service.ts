@@ -11,7 +11,7 @@ import { BindingsService, type Binding } from '../../versions/index.js';
 import { NewRuns } from '../dispatch/new-runs.js';
 import { checkInput, checkUndeclared, readParams } from '../dispatch/run-params.js';
 import { findRepeat, requestOf } from '../dispatch/run-request.js';
-import { RUN_LANE, shareOf, type Run } from '../run.entity.js';
+import { RUN_LANE, shareOf, type Run, type RunSummary } from '../run.entity.js';
 import { RunDispatchInput } from '../run.graphql.js';
 import { RunSettings } from '../runs.settings.js';
 import { Delegates } from './delegates.js';
@@ -54,6 +54,12 @@ export class WorkflowsService {
       name,
       inputSchema: current.validator.document(workflow.input?.schema),
     }));
+  }
+
+  async stepsOf(caller: Caller, run: RunSummary): Promise<Workflow['steps']> {
+    authorize(caller, Scope.READ, run.environment);
+    if (run.agentId !== null || run.workflow === null || run.snapshotDigest === null) return [];
+    return (await this.snapshots.hydrate(run.snapshotDigest)).graph.workflows[run.workflow]?.steps ?? [];
   }
 
   async dispatch(caller: Caller, workflow: string, input: RunDispatchInput): Promise<Run> {
