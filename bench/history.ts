@@ -39,7 +39,7 @@ export async function growHistory(database: string, size: HistorySize): Promise<
      select ${idAt('at', 'i')}, 'default',
             case when i % 2 = 0 then original.agent_id else copies.agent_id end,
             case when i % 2 = 0 then (version ->> 'id')::uuid else version_id end,
-            '{}', case when i % 47 = 0 then 'FAILED' else 'SUCCEEDED' end, 1, 'history',
+            json_build_object('order', 'A-' || i), case when i % 47 = 0 then 'FAILED' else 'SUCCEEDED' end, 1, 'history',
             at, at, at + i % 1000 * interval '1 ms'
      from original, generate_series(1, ${size.runs}) i join copies on n = i / 2 % ${size.agents} + 1,
           lateral (select now() - interval '1 minute' - (1 - i::float / ${size.runs}) * interval '30 days' as at) moment;`,

@@ -1,5 +1,6 @@
 import { chromium, type Page } from 'playwright-core';
 import which from 'which';
+import { applyProject, projectOf } from '../../test/support/project.js';
 import { growHistory, type HistorySize } from '../history.js';
 import { alternate, time } from '../measure.js';
 import type { Pawl } from '../pawl.js';
@@ -9,6 +10,16 @@ import { LARGE, SMALL } from './large.js';
 const FRAME_MS = 1000 / 60;
 const FRAMES = 480;
 const LINES = 100_000;
+const CALLS = 10_000;
+const OPENING_MS = 3000;
+const BUSY_AGENT = `import json, os, urllib.request, pawl
+from concurrent.futures import ThreadPoolExecutor
+def sort(n):
+    prompt = {"model": pawl.model, "messages": [{"role": "user", "content": f"Sort ticket {n}"}]}
+    urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json.dumps(prompt).encode()).read()
+    pawl.call("tool.desk.note", {"ticket": n})
+list(ThreadPoolExecutor(32).map(sort, range(${CALLS / 2})))
+`;
 
 /** Each page, and something that it shows only once its data is there. */
 const PAGES = {
@@ -101,6 +112,33 @@ async function measureScrolling({ page, pawl, show }: Site): Promise<Result[]> {
   ];
 }
 
+async function measureTimeline({ page, pawl, show }: Site): Promise<Result[]> {
+  const agent = await pawl.deployed({ 'agent.py': BUSY_AGENT });
+  const desk = { type: 'mock', operations: { note: { safety: { trusted: true } } } };
+  const agents = { [agent.name]: { tools: ['desk'], model: 'mock/small' } };
+  await applyProject(pawl, projectOf({ agents, tools: { desk }, providers: { mock: { type: 'mock' } } }));
+  const { id, error } = await agent.run({}, 'id error { message }');
+  if (error) throw new Error(error.message);
+  const tree = `document.querySelector('[role=tree]')`;
+  const firstMs = await time(() => show(`runs/${id}`, '[role=treeitem]'));
+  const restMs = await time(() =>
+    page.waitForFunction(`!document.body.textContent.includes('Reading the journal')`),
+  );
+  const work = `a timeline of ${CALLS.toLocaleString('en')} calls`;
+  return [
+    {
+      work: `Opening ${work}`,
+      pawl: `${rounded(firstMs)} ms to its first rows`,
+      baseline: '',
+      ratio: `${rounded(firstMs + restMs)} ms to all of them`,
+      target: `at most ${OPENING_MS} ms`,
+      met: firstMs + restMs <= OPENING_MS,
+    },
+    await scroll(page, `Scrolling ${work}`, tree, 90),
+    await scroll(page, 'Dragging through that timeline', tree, 800),
+  ];
+}
+
 async function measureLoading(large: Site, small: Site, samples: number): Promise<Result[]> {
   const results = [];
   for (const [name, [path, sign]] of Object.entries(PAGES)) {
@@ -124,6 +162,12 @@ export const dashboardRows: Row[] = [
       withOwnPawl({}, (pawl, database) =>
         withSite(pawl, database, { ...SMALL, versions: 1000 }, measureScrolling),
       ),
+  },
+  {
+    name: 'dashboard-timeline',
+    onRequest: true,
+    measure: ({ withOwnPawl }) =>
+      withOwnPawl({}, (pawl, database) => withSite(pawl, database, SMALL, measureTimeline)),
   },
   {
     name: 'dashboard-loading',

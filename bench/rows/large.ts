@@ -13,7 +13,13 @@ export const LARGE: HistorySize = { agents: 10_000, versions: 10_000, runs: 1_00
 const TARGET = { within: 1.5 };
 
 /** Filters that few runs pass, or none. */
-const NARROW_FILTERS = [{ status: 'CANCELLED', agent: null }, { status: 'CANCELLED' }, { status: 'FAILED' }];
+const NARROW_FILTERS = [
+  { status: 'CANCELLED', agent: null },
+  { status: 'CANCELLED' },
+  { status: 'FAILED' },
+  { search: 'nowhere' },
+  { until: new Date(Date.now() - 14 * 86_400_000).toISOString() },
+];
 
 interface Site {
   pawl: Pawl;

@@ -39,7 +39,9 @@ export function moment(text: string): string {
   const date = new Date(`${day}T${time}`);
   // A day past its month's end would roll over into the next.
   if (date.toJSON() && new Date(day).toJSON()?.startsWith(day)) return date.toISOString();
-  throw new InvalidArgumentError('Write it like 30m, 12h or 7d, or as a real date, like 2026-03-14 or 2026-03-14T22:00.');
+  throw new InvalidArgumentError(
+    'Write it like 30m, 12h or 7d, or as a real date, like 2026-03-14 or 2026-03-14T22:00.',
+  );
 }
 
 export function addPair(pair: string, earlier: Record<string, string>): Record<string, string> {

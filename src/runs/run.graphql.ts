@@ -26,7 +26,8 @@ export class RunType {
   @Field(() => String, maybe("The id of the workflow's step that it carries out.")) step!: string | null;
   @Field(() => String, maybe('The session that it belongs to.')) session!: string | null;
   @Field(() => Boolean, doc('Whether it has not had its turn in its session yet.')) waitsForSession!: boolean;
-  @Field(() => Int, doc('How many times a worker has started it, which it also does after a wait.')) attempt!: number;
+  @Field(() => Int, doc('How many times a worker has started it, which it also does after a wait.'))
+  attempt!: number;
   @Field(() => Boolean, doc('Whether every deploy of its agent rehearses it.')) pinned!: boolean;
   @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
   @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;

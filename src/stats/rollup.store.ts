@@ -27,7 +27,9 @@ export type Series = { of: 'version'; span: 'ALL' } | { of: Subject; span: Inter
 
 const EVERY_SERIES: Series[] = [
   { of: 'version', span: 'ALL' },
-  ...Object.values(Interval).flatMap((span): Series[] => (Object.keys(SUBJECTS) as Subject[]).map((of) => ({ of, span }))),
+  ...Object.values(Interval).flatMap((span): Series[] =>
+    (Object.keys(SUBJECTS) as Subject[]).map((of) => ({ of, span })),
+  ),
 ];
 
 const IS_KEPT = `case when span = 'ALL' then true else starts_at > now() - ('${MAX_PERIODS + 1} ' || span)::interval end`;

@@ -34,7 +34,8 @@ export class RunPeriod extends EndedRunsType {
 export class RunSeriesArgs extends InEnvironment {
   @Field(() => String, maybe("Only this agent's runs.")) agent?: string | null;
   @Field(() => Int, maybe('Only the runs of this version of the agent.')) versionNumber?: number | null;
-  @Field(() => String, maybe("Only this workflow's runs. Their cost includes their steps'.")) workflow?: string | null;
+  @Field(() => String, maybe("Only this workflow's runs. Their cost includes their steps'.")) workflow?:
+    string | null;
   @Field(() => Interval, orElse(Interval.HOUR, 'The length of a period.'))
   @IsOptional()
   @IsEnum(Interval)

@@ -10,7 +10,10 @@ import { StatsService } from './stats.service.js';
 export class StatsResolver {
   constructor(private readonly service: StatsService) {}
 
-  @Query(() => [RunPeriod], bulky("The runs of an environment, agent, version or workflow over time, oldest first. Needs READ."))
+  @Query(
+    () => [RunPeriod],
+    bulky('The runs of an environment, agent, version or workflow over time, oldest first. Needs READ.'),
+  )
   runSeries(@CurrentCaller() caller: Caller, @Args() args: RunSeriesArgs): Promise<RunPeriod[]> {
     return this.service.series(caller, args);
   }

@@ -67,12 +67,15 @@ export class StatsService {
   ): Promise<[Subject, id: string | null]> {
     const byVersion = typeof versionNumber === 'number';
     if (typeof agent !== 'string') {
-      if (byVersion) throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
+      if (byVersion)
+        throw new DomainError('INVALID_INPUT', 'Name the agent whose version this is.', { field: 'agent' });
       if (typeof workflow === 'string') return ['workflow', `workflow:${environment}:${workflow}`];
       return ['environment', `environment:${environment}`];
     }
     if (typeof workflow === 'string')
-      throw new DomainError('INVALID_INPUT', 'Name an agent or a workflow, and not both.', { field: 'agent' });
+      throw new DomainError('INVALID_INPUT', 'Name an agent or a workflow, and not both.', {
+        field: 'agent',
+      });
     const { id } = await this.agents.get(caller, { environment, agent });
     if (!byVersion) return ['agent', id];
     return ['version', (await this.database.one(FIND_OWNER, { environment, agent, versionNumber })).id];

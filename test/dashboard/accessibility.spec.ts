@@ -101,7 +101,8 @@ it("shows every page soundly in light, in dark and at a phone's width", async ()
 it('shows waits, streams, files and state soundly, and the dialogs that act on them', async () => {
   const page = await browser.open(pawl);
   const dialogsByPath = {
-    [`runs/${turns[0]}`]: ['Answer', 'Send a signal', 'Denied'],
+    [`runs/${turns[0]}`]: ['Answer', 'Send a signal'],
+    [`runs/${turns[0]}?view=journal`]: ['Denied'],
     [`runs/${turns[1]}`]: [],
     'agents/desk/state': ['cursor', 'Run'],
     'agents/desk/state?session=user-42': [],

@@ -76,6 +76,8 @@ it('takes an agent from creation through a failed deploy, a run, an approval and
   await page.goBack();
   await see(pane(page, 'Output'), '"refunded"');
   await see(page, 'Superseded');
+  await see(pane(page, 'Timeline'), 'Approved by');
+  await page.getByText('Journal', { exact: true }).click();
   await see(pane(page, 'Journal'), 'Answered');
   expect(await pane(page, 'Journal').getByRole('button').allTextContents()).toEqual([
     'Asked',
@@ -179,8 +181,11 @@ it('follows a log live, cancels the run and runs it again', async () => {
   await see(pane(page, 'Log'), `tick ${written + 5}`);
   await press(page, 'Cancel the run');
   await confirm(page, 'End the run');
+  await see(page.getByRole('status'), 'Cancelled');
+  await page.reload();
+  await see(page, 'It has called no tool');
   await press(page, 'Run again');
-  await confirm(page, 'Start the run');
+  await page.waitForURL((url) => !url.href.includes(id));
   const { runs } = await agent.read('runs { nodes { id status } }');
   expect(runs.nodes).toMatchObject([{ id: page.url().split('/').at(-1) }, { id, status: 'CANCELLED' }]);
   await pawl.must('runCancel', { id: runs.nodes[0].id });

@@ -343,6 +343,7 @@ send("DELETE", B + "/pay")
 send("POST", B + "/pay?to=x", None, {"X-Account": "acme"})`);
   const run = await runGranted(pawl, files, { tools: { bank } });
   const page = await browser.open(pawl, `runs/${run.id}`);
+  await page.getByText('Journal', { exact: true }).click();
   await page.getByText('POST /pay?to=x').waitFor();
   const textAfter = async (button: string) => {
     await press(page, button);

@@ -27,7 +27,7 @@ it('takes a run from a file and a session, through a question and a signal, to i
   await page.getByLabel('Session').fill('user/42');
   await confirm(page, 'Start the run');
   await see(pane(page, 'Stream'), 'Reading the notes');
-  await see(pane(page, 'Children'), 'helper');
+  await see(pane(page, 'Timeline'), 'helper');
   await see(pane(page, 'Files'), 'Param notes');
   const id = page.url().split('/').at(-1)!;
 
@@ -60,9 +60,8 @@ it('takes a run from a file and a session, through a question and a signal, to i
   await page.getByLabel('Comment').fill('Not today');
   await confirm(page, 'Decline');
   await see(page.getByRole('alert'), 'Not today');
-  await page.keyboard.press('End');
-  await see(pane(page, 'Journal').getByRole('row', { name: /^Wrote pawl.state.set/ }), 'cursor = {"page":7}');
-  await press(page, 'Denied');
+  await see(page.getByRole('treeitem', { name: /pawl.state.set/ }), 'cursor = {"page":7}');
+  await page.getByRole('treeitem', { name: /vault.open Denied/ }).click();
   await see(pane(page, 'What would allow it'), /name: desk[^]*tool\.vault\.open/);
 });
 

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
+import FinerRollups from '../../migrations/110-finer-rollups.js';
 import { RollupsService } from '../../src/stats/index.js';
 import { AttemptsService } from '../../src/runs/index.js';
 import type { AgentClient } from '../support/client.js';
+import { queryOn } from '../support/database.js';
 import { GATED_RUN, granted, python, resume } from '../support/gateway.js';
 import { saying, startPawl, usePawl } from '../support/pawl.js';
 import { endRun, leaveRunsQueued } from '../support/queued-runs.js';
@@ -155,4 +157,41 @@ it('gives series and health for an agent, and keeps environments apart', async (
   expect(total(await series('last: 200', stranger))).toBe(0);
   await expect(series(`agent: "${agent.name}"`, stranger)).rejects.toThrow('AGENT_NOT_FOUND');
   await expect(series('last: 201')).rejects.toThrow('INVALID_INPUT');
+});
+
+it("charts a version, and a workflow with its steps' cost, alike from endings, rollups and the upgrade", async () => {
+  const agent = await pawl.deployed(saying('one'));
+  await insertEnded(agent, [{ status: 'FAILED', ms: 100 }]);
+  await agent.deploy(saying('two'));
+  await insertEnded(agent, [{ status: 'SUCCEEDED', ms: 100 }]);
+  await pawl.sql(
+    `insert into pawl.agent_runs (id, environment, agent_id, workflow, cost_usd, params, created_by, status, finished_at)
+     select gen_random_uuid(), environment, agent_id, 'flow', 2, '{}', 'test', 'SUCCEEDED', now()
+     from pawl.agents, unnest(array[id, null]) as agent_id where name = $1`,
+    [agent.name],
+  );
+  const query = `query ($agent: String, $version: Int, $workflow: String) {
+    runSeries(agent: $agent, versionNumber: $version, workflow: $workflow, last: 2) { succeeded failed costUsd } }`;
+  const totals = async (filter: object) => {
+    const [a, b] = await pawl.query(query, filter);
+    return Object.keys(a).map((key) => a[key] + b[key]);
+  };
+  const filters = [...[1, 2, 3].map((version) => ({ agent: agent.name, version })), { workflow: 'flow' }];
+  const upgrade = async () => {
+    const [migration, runner] = [
+      new FinerRollups(),
+      { query: (text: string) => queryOn(pawl.database, text) } as any,
+    ];
+    await migration.down(runner);
+    await migration.up(runner);
+  };
+  for (const step of [() => null, fold, upgrade]) {
+    await step();
+    expect(await Promise.all(filters.map(totals))).toEqual([
+      [0, 1, 0],
+      [1, 0, 0],
+      [0, 0, 0],
+      [1, 0, 4],
+    ]);
+  }
 });

@@ -1,10 +1,9 @@
 import { Badge, Tabs } from '@mantine/core';
-import { Bot, Play } from 'lucide-react';
+import { Bot } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { Outlet, useLocation, useNavigate, useParams } from 'react-router';
-import type { ParamsSchema } from '../../../src/versions/params/field';
 import { useData } from '../api/hooks';
-import { openRunForm } from '../runs/form/open-run-form';
+import { RunButton } from '../runs/form/run-button';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
 import { Page } from '../ui/layout';
@@ -55,15 +54,7 @@ function AgentTabs({ agent }: { agent: Agent }): ReactElement {
       <ScopedButton needs="DEPLOY" variant="default" onClick={() => openArchive(agent)}>
         Archive
       </ScopedButton>
-      <ScopedButton
-        needs="RUN"
-        variant={tab === 'code' ? 'default' : 'filled'}
-        leftSection={<Play size={15} />}
-        disabled={!agent.hasCode}
-        onClick={() => openRunForm({ agent: agent.name }, agent.paramsSchema as ParamsSchema)}
-      >
-        Run
-      </ScopedButton>
+      <RunButton agent={agent} variant={tab === 'code' ? 'default' : 'filled'} />
     </>
   );
   return (

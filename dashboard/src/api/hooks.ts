@@ -13,6 +13,8 @@ import { hasFault, Refusal } from './http';
 import { onSessionChange, sessionState } from './session';
 
 export const POLL_MS = 5000;
+/** How long Back finds a list as it was left, with all the pages that had been loaded. */
+const KEPT_MS = 3_600_000;
 
 /** Reads again whatever is on the screen. */
 export const refresh = (): void => void cache.invalidateQueries();
@@ -21,7 +23,11 @@ export const cache: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onSettled: refresh }),
   defaultOptions: {
     // The server is often on this machine, so being offline says nothing.
-    queries: { networkMode: 'always', retry: (count, error) => count < 1 && !(error instanceof Refusal) },
+    queries: {
+      networkMode: 'always',
+      gcTime: KEPT_MS,
+      retry: (count, error) => count < 1 && !(error instanceof Refusal),
+    },
     mutations: { networkMode: 'always' },
   },
 });

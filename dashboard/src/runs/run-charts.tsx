@@ -9,13 +9,28 @@ import { count, dollars, duration, NONE, percent } from '../ui/format';
 import { Problem } from '../ui/states';
 import { Dim } from '../ui/text';
 import type { ChartProps } from './chart';
+import { useRunFilters } from './run-filters';
 
 /** The chart library is the largest part of the dashboard, so the figures and the runs do not wait for it. */
 const Chart = lazy(() => import('./chart'));
 
 const SERIES = graphql(`
-  query RunSeries($environment: String, $agent: String, $interval: Interval, $last: Int) {
-    runSeries(environment: $environment, agent: $agent, interval: $interval, last: $last) {
+  query RunSeries(
+    $environment: String
+    $agent: String
+    $version: Int
+    $workflow: String
+    $interval: Interval
+    $last: Int
+  ) {
+    runSeries(
+      environment: $environment
+      agent: $agent
+      versionNumber: $version
+      workflow: $workflow
+      interval: $interval
+      last: $last
+    ) {
       startsAt
       succeeded
       failed
@@ -96,7 +111,9 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
   const [chosen, setRange] = useFilter<keyof typeof RANGES>('range');
   const range = chosen && Object.hasOwn(RANGES, chosen) ? chosen : '24h';
   const { label, interval, last, times } = RANGES[range];
-  const { data, error, refetch } = useData(SERIES, { environment, agent, interval, last });
+  const [subject] = useRunFilters(agent);
+  const { data, error, refetch } = useData(SERIES, { environment, ...subject, interval, last });
+  const whose = subject.version ? ` of v${subject.version}` : subject.workflow && ` of ${subject.workflow}`;
   const periods = useMemo(
     () => data?.runSeries.map((period) => ({ ...period, time: times.format(new Date(period.startsAt)) })),
     [data, times],
@@ -107,7 +124,7 @@ export function RunCharts({ agent }: { agent: string | null }): ReactElement {
     <Stack gap="xs">
       <Group justify="space-between">
         <Dim>
-          {isQuiet ? 'No run' : 'Runs that'} ended in the last {label}
+          {isQuiet ? `No run${whose ?? ''}` : `Runs${whose ?? ''} that`} ended in the last {label}
         </Dim>
         <SegmentedControl
           size="xs"

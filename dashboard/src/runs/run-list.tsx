@@ -1,17 +1,17 @@
-import { Badge, CloseButton, Group, NumberInput, Select } from '@mantine/core';
 import { Play } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { graphql, type FragmentOf, type RunStatus } from '../api/graphql';
+import { graphql, type FragmentOf } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer, type Viewer } from '../shell/viewer';
 import { timeColumn, type Column } from '../ui/columns';
-import { useFilter } from '../ui/filters';
 import { between, dollars, NONE, shortId } from '../ui/format';
 import { Pane } from '../ui/layout';
 import { PagedRows } from '../ui/rows';
 import { Empty } from '../ui/states';
-import { labelOf, Status } from '../ui/status';
-import { Dim, RowLink } from '../ui/text';
+import { Status } from '../ui/status';
+import { Dim, Mono, RowLink } from '../ui/text';
+import { Time } from '../ui/time';
+import { RunFilters, useRunFilters } from './run-filters';
 
 export const RUN_ROW = graphql(`
   fragment RunRow on Run {
@@ -48,6 +48,9 @@ const RUNS = graphql(
       $session: String
       $parentId: ID
       $status: RunStatus
+      $since: DateTime
+      $until: DateTime
+      $search: String
       $after: String
     ) {
       runs(
@@ -58,6 +61,9 @@ const RUNS = graphql(
         session: $session
         parentId: $parentId
         status: $status
+        since: $since
+        until: $until
+        search: $search
         after: $after
       ) {
         nodes {
@@ -73,23 +79,39 @@ const RUNS = graphql(
   [RUN_ROW],
 );
 
-const MAX_VERSION = 999_999_999;
-const STATUSES: RunStatus[] = ['QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED'];
+const ERROR_CHARACTERS = 160;
 
-export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
+const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   {
     title: 'Run',
-    width: { base: 84, xs: 95 },
-    look: 'mono',
-    cell: ({ id }) => <RowLink to={to('runs', id)}>{shortId(id)}</RowLink>,
+    width: { base: 92, xs: 95 },
+    cell: ({ id, createdAt }) => (
+      <>
+        <Mono>
+          <RowLink to={to('runs', id)}>{shortId(id)}</RowLink>
+        </Mono>
+        <div className="dim mantine-hidden-from-xs">
+          <Time at={createdAt} />
+        </div>
+      </>
+    ),
   },
-  { title: 'Status', width: { base: 150, xs: 160 }, cell: ({ status }) => <Status of={status} /> },
+  { title: 'Status', width: 135, from: 'xs', cell: ({ status }) => <Status of={status} /> },
   {
     title: 'Name',
-    cell: ({ agent, workflow, version, step }) => (
+    // Where their own columns have no room, the status and the error go under the name.
+    cell: ({ agent, workflow, version, step, status, error }) => (
       <>
         {agent?.name ?? workflow}{' '}
         <Dim>{[version && `v${version.number}`, step && `step ${step}`].filter(Boolean).join(' · ')}</Dim>
+        <div className="mantine-hidden-from-xs">
+          <Status of={status} />
+        </div>
+        {error && (
+          <div className="dim wrapping mantine-hidden-from-lg">
+            {error.message.slice(0, ERROR_CHARACTERS)}
+          </div>
+        )}
       </>
     ),
   },
@@ -111,75 +133,19 @@ export const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   timeColumn('Started', ({ createdAt }) => createdAt, 'xs'),
 ];
 
-/** A filter that a link has set. */
-function Chosen({ label, onClear }: { label: string; onClear: () => void }): ReactElement {
-  return (
-    <Badge
-      size="lg"
-      pr={2}
-      rightSection={<CloseButton size="xs" aria-label="Show all runs" onClick={onClear} />}
-    >
-      {label}
-    </Badge>
-  );
-}
-
 export function RunList({ agent }: { agent: string | null }): ReactElement {
   const { environment, to } = useViewer();
-  const [status, setStatus] = useFilter<RunStatus>('status');
-  const [workflow, setWorkflow] = useFilter('workflow');
-  const [typedVersion, setVersion] = useFilter('version');
-  const version = (agent && Number(typedVersion)) || null;
-  const [typedSession, setSession] = useFilter('session');
-  const session = (agent && typedSession) || null;
-  const [parentId, setParent] = useFilter('parent');
-  const pages = usePages(
-    RUNS,
-    { environment, agent, version, status, workflow, session, parentId },
-    ({ runs }) => runs,
-  );
-  const filters = (
-    <Group gap="xs">
-      {workflow && <Chosen label={workflow} onClear={() => setWorkflow(null)} />}
-      {session && <Chosen label={`Session ${session}`} onClear={() => setSession(null)} />}
-      {parentId && <Chosen label={`Children of ${shortId(parentId)}`} onClear={() => setParent(null)} />}
-      {agent && (
-        <NumberInput
-          size="xs"
-          w={100}
-          prefix="v"
-          aria-label="Version"
-          placeholder="Any version"
-          hideControls
-          allowDecimal={false}
-          allowNegative={false}
-          max={MAX_VERSION}
-          clampBehavior="strict"
-          value={version ?? ''}
-          onChange={(value) => setVersion(`${value}`)}
-        />
-      )}
-      <Select
-        size="xs"
-        w={140}
-        aria-label="Status"
-        placeholder="Any status"
-        clearable
-        clearButtonProps={{ 'aria-label': 'Show any status' }}
-        data={STATUSES.map((value) => ({ value, label: labelOf(value) }))}
-        value={status}
-        onChange={setStatus}
-      />
-    </Group>
-  );
+  const [subject, filter] = useRunFilters(agent);
+  const pages = usePages(RUNS, { environment, ...subject, ...filter }, ({ runs }) => runs);
+  const isFiltered = [subject.version, subject.workflow, ...Object.values(filter)].some(Boolean);
   return (
-    <Pane title="Recent runs" actions={filters}>
+    <Pane title="Recent runs" actions={<RunFilters agent={agent} />}>
       <PagedRows
         pages={pages}
         keyOf={({ id }) => id}
         columns={runColumns(to)}
         empty={
-          status || workflow || version || session || parentId ? (
+          isFiltered ? (
             <Empty icon={Play} title="No run matches" />
           ) : (
             <Empty icon={Play} title="No runs yet">

@@ -1,57 +1,48 @@
 import { Alert, Badge, SimpleGrid, Text, Tooltip } from '@mantine/core';
-import { CircleX, Play, RotateCw } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { CircleX, Play } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { Navigate, useNavigate, useParams } from 'react-router';
+import { Navigate, useParams } from 'react-router';
 import { graphql, type ResultOf } from '../api/graphql';
 import { refresh, useData, useStream } from '../api/hooks';
 import { APPROVAL, ApprovalCard } from '../approvals/approval-card';
 import { JsonPane } from '../code/json-view';
 import { useViewer } from '../shell/viewer';
 import { ScopedButton } from '../ui/action';
-import { between, dollars, sentence, shortDigest, shortId } from '../ui/format';
-import { Facts, Page, Pane } from '../ui/layout';
-import { Rows } from '../ui/rows';
+import { sentence, shortId } from '../ui/format';
+import { Page } from '../ui/layout';
 import { Loaded, NotFound } from '../ui/states';
 import { Status } from '../ui/status';
-import { Dim, Mono, TextLink } from '../ui/text';
-import { Time } from '../ui/time';
-import { Journal } from './parts/journal';
 import { RunFiles } from './parts/run-files';
 import { RunLog } from './parts/run-log';
 import { RunStream } from './parts/run-stream';
 import { RunWaits, WAITS } from './parts/run-waits';
-import { RUN_ROW, runColumns } from './run-list';
-import { openCancel, openRunAgain, openSignal } from './run.actions';
+import { PinButton, RunAgainButton } from './run-buttons';
+import { RUN_FACTS, RunFacts } from './run-facts';
+import { useRunRehearsal } from './run-rehearsal';
+import { openCancel, openSignal } from './run.dialogs';
+import { outlineOf } from './timeline/outline';
+import { Timeline } from './timeline/timeline';
 
 const RUN = graphql(
   `
     query Run($id: ID!) {
       run(id: $id) {
-        ...RunRow
+        ...RunFacts
         ...Waits
         environment
-        session
-        attempt
+        pinned
         params
         output
         superseded
         waitingFor
-        snapshot {
-          digest
-        }
-        parent {
-          id
-        }
-        children {
-          ...RunRow
-        }
         pendingApprovals {
           ...Approval
         }
       }
     }
   `,
-  [RUN_ROW, WAITS, APPROVAL],
+  [RUN_FACTS, WAITS, APPROVAL],
 );
 const RUN_UPDATES = graphql(`
   subscription RunUpdates($id: ID!) {
@@ -61,9 +52,6 @@ const RUN_UPDATES = graphql(`
   }
 `);
 type Run = NonNullable<ResultOf<typeof RUN>['run']>;
-
-/** As many as `Run.children` gives. */
-const MAX_LISTED_CHILDREN = 1000;
 
 export default function RunPage(): ReactElement {
   const { id = '' } = useParams();
@@ -79,8 +67,10 @@ export default function RunPage(): ReactElement {
 
 function RunDetail({ run }: { run: Run }): ReactElement {
   const { to, environment } = useViewer();
-  const navigate = useNavigate();
-  const { id, status, error, finishedAt } = run;
+  const { id, status, error, finishedAt, agent } = run;
+  const outline = useQuery(outlineOf(id));
+  const rehearsal = useRunRehearsal(id, agent?.name ?? '');
+  const isCase = agent && (status === 'SUCCEEDED' || status === 'FAILED');
   if (run.environment !== environment) return <Navigate to={`/${run.environment}/runs/${id}`} replace />;
   return (
     <Page
@@ -91,6 +81,13 @@ function RunDetail({ run }: { run: Run }): ReactElement {
           <span role="status">
             <Status of={status} />
           </span>
+          {run.pinned && (
+            <Tooltip label="Every deploy of its agent rehearses this run.">
+              <Badge color="violet" tabIndex={0}>
+                Pinned
+              </Badge>
+            </Tooltip>
+          )}
           {run.superseded && (
             <Tooltip label="Another snapshot has been applied since. This run keeps the authority that it started with.">
               <Badge color="orange" tabIndex={0}>
@@ -112,20 +109,15 @@ function RunDetail({ run }: { run: Run }): ReactElement {
               Cancel the run
             </ScopedButton>
           )}
-          {(finishedAt || status === 'SUSPENDED') && (
-            <ScopedButton
-              needs="RUN"
-              variant="default"
-              leftSection={<RotateCw size={15} />}
-              onClick={() => openRunAgain(run, (next) => navigate(to('runs', next)))}
-            >
-              Run again
-            </ScopedButton>
+          {isCase && <PinButton id={id} pinned={run.pinned} />}
+          {isCase && run.version && rehearsal.menu}
+          {(finishedAt || status === 'SUSPENDED') && !run.parent && (
+            <RunAgainButton run={run} outline={outline.data} />
           )}
         </>
       }
     >
-      <RunFacts run={run} />
+      <RunFacts run={run} outline={outline.data} />
       {error && (
         <Alert color="red" icon={<CircleX size={18} />} title={sentence(error.code)}>
           <Text size="sm" style={{ whiteSpace: 'pre-wrap' }}>
@@ -142,69 +134,15 @@ function RunDetail({ run }: { run: Run }): ReactElement {
       {run.pendingApprovals.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} />
       ))}
+      {rehearsal.outcome}
+      <Timeline from={outline} />
       <SimpleGrid cols={{ md: status === 'SUCCEEDED' ? 2 : 1 }}>
         <JsonPane title="Params" value={run.params} />
         {status === 'SUCCEEDED' && <JsonPane title="Output" value={run.output} />}
       </SimpleGrid>
       <RunStream id={id} />
       <RunFiles id={id} />
-      {run.children.length > 0 && (
-        <Pane
-          title={run.agent ? 'Children' : 'Steps'}
-          actions={
-            run.children.length >= MAX_LISTED_CHILDREN && (
-              <Dim>
-                These are the first. <TextLink to={`${to('runs')}?parent=${id}`}>See all</TextLink>
-              </Dim>
-            )
-          }
-        >
-          <Rows rows={run.children} keyOf={(child) => child.id} columns={runColumns(to)} />
-        </Pane>
-      )}
       <RunLog id={id} />
-      <Journal id={id} since={run.createdAt} />
     </Page>
-  );
-}
-
-function RunFacts({ run }: { run: Run }): ReactElement {
-  const { to } = useViewer();
-  const { agent, version, snapshot, parent, session, step } = run;
-  return (
-    <Pane>
-      <Facts
-        of={{
-          Agent: agent && <TextLink to={to('agents', agent.name)}>{agent.name}</TextLink>,
-          Workflow:
-            parent && step ? <TextLink to={to('runs', parent.id)}>{run.workflow}</TextLink> : run.workflow,
-          Parent: parent && !step && <TextLink to={to('runs', parent.id)}>{shortId(parent.id)}</TextLink>,
-          Session: agent && session && (
-            <TextLink to={`${to('agents', agent.name, 'state')}?session=${encodeURIComponent(session)}`}>
-              {session}
-            </TextLink>
-          ),
-          Version:
-            agent &&
-            (version ? (
-              <TextLink to={to('agents', agent.name, 'versions', version.number)}>v{version.number}</TextLink>
-            ) : (
-              'Single file'
-            )),
-          Snapshot: snapshot ? (
-            <TextLink to={`${to('authority')}?snapshot=${snapshot.digest}`}>
-              <Mono>{shortDigest(snapshot.digest)}</Mono>
-            </TextLink>
-          ) : (
-            'None'
-          ),
-          Started: <Time at={run.createdAt} />,
-          By: run.createdBy,
-          Duration: between(run.startedAt, run.finishedAt),
-          Cost: dollars(run.costUsd),
-          Attempts: run.attempt > 1 && run.attempt,
-        }}
-      />
-    </Pane>
   );
 }

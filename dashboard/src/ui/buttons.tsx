@@ -1,5 +1,5 @@
 import { Button, CopyButton, Tooltip, type ButtonProps } from '@mantine/core';
-import type { ReactElement } from 'react';
+import type { MouseEvent, ReactElement } from 'react';
 import type { Scope } from '../api/graphql';
 import { useViewer } from '../shell/viewer';
 
@@ -18,7 +18,7 @@ export function Copy({ value, autoFocus }: { value: string; autoFocus?: boolean 
   );
 }
 
-type ScopedProps = ButtonProps & { needs: Scope | Scope[] | 'ADMIN'; onClick: () => void };
+type ScopedProps = ButtonProps & { needs: Scope | Scope[] | 'ADMIN'; onClick?: (event: MouseEvent) => void };
 
 /** For a key that lacks any of what it needs, it is disabled, and says why. */
 export function ScopedButton({ needs, ...props }: ScopedProps): ReactElement {

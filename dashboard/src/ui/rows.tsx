@@ -1,6 +1,6 @@
 import { Button, Center, Table } from '@mantine/core';
 import { useInViewport } from '@mantine/hooks';
-import { useWindowVirtualizer, type Range } from '@tanstack/react-virtual';
+import { useWindowVirtualizer, windowScroll, type Range, type VirtualItem } from '@tanstack/react-virtual';
 import {
   memo,
   useEffect,
@@ -11,6 +11,7 @@ import {
   type ReactNode,
   type Ref,
 } from 'react';
+import { useLocation } from 'react-router';
 import type { Pages } from '../api/hooks';
 import type { Column } from './columns';
 import { RowDetailsButton } from './row-details';
@@ -64,6 +65,9 @@ export function Rows<Row>({ empty, ...body }: RowsProps<Row>): ReactNode {
   );
 }
 
+/** The heights that each table's rows had, so that Back returns to the same row. */
+const measured = new Map<string, VirtualItem[]>();
+
 function Body<Row>({ rows, keyOf, columns }: BodyProps<Row>): ReactElement {
   const body = useRef<HTMLTableSectionElement>(null);
   const [top, setTop] = useState(0);
@@ -74,13 +78,18 @@ function Body<Row>({ rows, keyOf, columns }: BodyProps<Row>): ReactElement {
     observer.observe(document.body);
     return () => observer.disconnect();
   }, []);
+  const table = `${useLocation().pathname} ${columns[0]?.title}`;
   const virtual = useWindowVirtualizer({
     count: rows.length,
     estimateSize: () => ROW_HEIGHT,
     scrollMargin: top,
     rangeExtractor: inBlocks,
     useFlushSync: false,
+    initialMeasurementsCache: measured.get(table) ?? [],
+    // As it mounts, it would scroll to where the page before was, and undo the router's work.
+    scrollToFn: (offset, options, instance) => options.adjustments && windowScroll(offset, options, instance),
   });
+  useEffect(() => () => void measured.set(table, virtual.takeSnapshot()), [table, virtual]);
 
   const drawn = virtual.getVirtualItems();
   const above = (drawn[0]?.start ?? top) - top;

@@ -27,6 +27,31 @@ const SIDE = graphql(`
     durationMs
   }
 `);
+export const CASE = graphql(
+  `
+    fragment RehearsalCase on RehearsalCase {
+      verdict
+      pinned
+      mended
+      details {
+        runId
+        reason
+        log
+        denials {
+          uses
+          message
+        }
+        recorded {
+          ...RehearsalSide
+        }
+        rehearsed {
+          ...RehearsalSide
+        }
+      }
+    }
+  `,
+  [SIDE],
+);
 const REHEARSAL = graphql(
   `
     query Rehearsal($environment: String, $name: String!, $number: Int!) {
@@ -37,31 +62,14 @@ const REHEARSAL = graphql(
             finishedAt
             waitingFor
             cases {
-              verdict
-              pinned
-              mended
-              details {
-                runId
-                reason
-                log
-                denials {
-                  uses
-                  message
-                }
-                recorded {
-                  ...RehearsalSide
-                }
-                rehearsed {
-                  ...RehearsalSide
-                }
-              }
+              ...RehearsalCase
             }
           }
         }
       }
     }
   `,
-  [SIDE],
+  [CASE],
 );
 const REHEARSE = graphql(`
   mutation Rehearse($input: AgentRehearseInput!) {
@@ -75,8 +83,7 @@ const REHEARSE = graphql(`
   }
 `);
 
-type Version = NonNullable<NonNullable<ResultOf<typeof REHEARSAL>['agent']>['version']>;
-type Case = NonNullable<Version['rehearsal']>['cases'][number];
+type Case = ResultOf<typeof CASE>;
 
 function openRehearse(ref: AgentRef, versionNumber: number): void {
   openAction({
@@ -137,7 +144,7 @@ export function Rehearsal({ number }: { number: number }): ReactElement {
   );
 }
 
-function OneCase({
+export function OneCase({
   of: { verdict, pinned, mended, details },
   number,
 }: {

@@ -36,7 +36,7 @@ export default function WorkflowsPage(): ReactElement {
       cell: ({ name, description }) => (
         <>
           <RowLink to={`${to('runs')}?workflow=${name}`}>{name}</RowLink>
-          <Text size="sm" c="dimmed" truncate>
+          <Text size="sm" c="dimmed" className="wrapping">
             {description}
           </Text>
         </>

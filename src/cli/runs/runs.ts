@@ -52,9 +52,19 @@ export function addRunRecordCommands(program: Program): void {
     .option('-s, --status <status>', 'only those with this status, such as failed', status)
     .option('--since <time>', 'only those dispatched since then, such as 12h or 2026-03-14T22:00', moment)
     .option('--until <time>', 'only those dispatched before then', moment)
-    .option('--search <words>', "only those with these words in their params, error or session, or with this id")
+    .option(
+      '--search <words>',
+      'only those with these words in their params, error or session, or with this id',
+    )
     .option(...LIMIT)
-    .addHelpText('after', examples('pawl runs list', 'pawl runs list triage --at v3 --status failed', 'pawl runs list --since 12h --search "timeout A-1042"'))
+    .addHelpText(
+      'after',
+      examples(
+        'pawl runs list',
+        'pawl runs list triage --at v3 --status failed',
+        'pawl runs list --since 12h --search "timeout A-1042"',
+      ),
+    )
     .action(async (agent, { limit, ...filter }) => {
       const session = new Session(program.opts());
       session.list(

@@ -11,7 +11,9 @@ const CLOCK_SLACK_MS = 3_600_000;
 
 type Condition<Value> = FindOperator<Value>;
 
-export const allOf = <Value>(...conditions: (Condition<Value> | null | undefined)[]): Condition<Value> | null => {
+export const allOf = <Value>(
+  ...conditions: (Condition<Value> | null | undefined)[]
+): Condition<Value> | null => {
   const given = conditions.filter((each) => !!each);
   return given.length > 0 ? And(...given) : null;
 };
@@ -19,7 +21,7 @@ export const allOf = <Value>(...conditions: (Condition<Value> | null | undefined
 /** A few matches are fetched by their ids. When there are many, the newest runs soon fill a page. */
 export async function idsMatching(sql: Sql, search: string): Promise<Condition<string>> {
   const text = search.trim().toLowerCase();
-  const { query: words } = await sql.one(READ_QUERY, { terms: text.split(/\s+/) });
+  const { query: words } = await sql.one(READ_QUERY, { terms: text.split(/[\s\0]+/) });
   if (words === null) return In([]);
   const query = SHORT_ID.test(text) ? `${words} | '#${text}'` : words;
   const found = await sql.rows(FIND_MATCHES, { query, limit: FEW_MATCHES + 1 });

@@ -38,7 +38,10 @@ export class WorkflowsResolver {
     return this.service.list(caller, environment);
   }
 
-  @ResolveField(() => [StepType], bulky("For a workflow's run, all the steps that its snapshot gives it. Needs READ."))
+  @ResolveField(
+    () => [StepType],
+    bulky("For a workflow's run, all the steps that its snapshot gives it. Needs READ."),
+  )
   steps(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<NamedWorkflow['steps']> {
     return this.service.stepsOf(caller, run);
   }

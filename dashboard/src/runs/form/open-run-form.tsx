@@ -8,7 +8,7 @@ export function openRunForm(target: RunTarget, fields: FormField[] | null): void
   import('./run-form').then(
     ({ RunForm }) =>
       openDialog({
-        title: `Run ${target.agent ?? target.workflow}`,
+        title: `Run ${target.agent ?? target.workflow}${target.versionNumber ? ` v${target.versionNumber}` : ''}`,
         children: <RunForm target={target} fields={fields} />,
       }),
     reportFailure,

@@ -3,6 +3,7 @@ import type { ReactElement, ReactNode } from 'react';
 import type { Scalar } from '../../../../src/versions/params/field';
 import { todayUtc } from '../../../../src/versions/params/resolve';
 import { JsonField } from '../../ui/json-field';
+import { DateField } from './date-field';
 import { FileField } from './file-field';
 import type { FormField } from './schema-fields';
 
@@ -65,5 +66,5 @@ export function ParamInput({ field, given, onChange, ...rest }: ParamInputProps)
   };
   if (field.json) return <JsonField {...text} placeholder={text.placeholder || 'JSON'} />;
   if (type === 'string') return <Textarea {...text} autosize maxRows={10} />;
-  return <TextInput {...text} type={type === 'date' ? 'date' : 'text'} />;
+  return type === 'date' ? <DateField {...text} /> : <TextInput {...text} />;
 }

@@ -4,14 +4,15 @@ import { useNavigate } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { useViewer } from '../../shell/viewer';
 import { DialogForm } from '../../ui/dialog-form';
-import { pretty } from '../../ui/format';
 import { JsonField, parseJson } from '../../ui/json-field';
 import { Dim } from '../../ui/text';
 import { useChange } from '../../ui/use-change';
 import type { FormField } from './schema-fields';
 import { useFields } from './use-fields';
 
-export type RunTarget = { agent: string; workflow?: undefined } | { workflow: string; agent?: undefined };
+export type RunTarget =
+  | { agent: string; versionNumber?: number; workflow?: undefined }
+  | { workflow: string; agent?: undefined; versionNumber?: undefined };
 
 const DISPATCH = graphql(`
   mutation Dispatch($input: RunDispatchInput!) {
@@ -30,17 +31,26 @@ const DISPATCH = graphql(`
 export function RunForm({ target, fields }: { target: RunTarget; fields: FormField[] | null }): ReactElement {
   const { environment, to } = useViewer();
   const navigate = useNavigate();
-  const [asJson, setAsJson] = useState(fields === null);
-  const [json, setJson] = useState<string>();
+  // The params are in one place at a time: in this text, or else in the fields.
+  const [json, setJson] = useState(fields ? null : '');
+  const [jsonFault, setJsonFault] = useState<string>();
   const [session, setSession] = useState('');
-  const { inputs, check, filledIn } = useFields(fields ?? []);
-  const jsonText = json ?? (fields ? pretty(filledIn(jsonOrText)) : '');
+  const { inputs, check, filledIn, write, read } = useFields(fields ?? []);
+  const asJson = json !== null;
+  const switchOver = (): void => {
+    try {
+      if (asJson) read(json);
+      setJson(asJson ? null : write());
+    } catch (error) {
+      setJsonFault((error as Error).message);
+    }
+  };
 
   const dispatch = useChange(DISPATCH, { after: ({ run }) => run && navigate(to('runs', run.id)) });
   const submit = (): void => {
     if (!asJson && !check()) return;
     dispatch.send(() => {
-      const params = asJson ? parseJson('Params', jsonText) : filledIn();
+      const params = asJson ? parseJson('Params', json) : filledIn();
       return { environment, ...target, params, session: session || undefined };
     });
   };
@@ -58,15 +68,19 @@ export function RunForm({ target, fields }: { target: RunTarget; fields: FormFie
           label="Params"
           description="A JSON object."
           data-autofocus
-          value={jsonText}
-          onChange={({ target }) => setJson(target.value)}
+          value={json}
+          error={jsonFault}
+          onChange={({ target }) => {
+            setJson(target.value);
+            setJsonFault(undefined);
+          }}
         />
       ) : (
         inputs
       )}
       {fields?.length === 0 && <Dim>It takes no params.</Dim>}
       {inputs.length > 0 && (
-        <Switch size="xs" label="Write them as JSON" checked={asJson} onChange={() => setAsJson(!asJson)} />
+        <Switch size="xs" label="Write them as JSON" checked={asJson} onChange={switchOver} />
       )}
       {target.agent && (
         <TextInput
@@ -78,13 +92,4 @@ export function RunForm({ target, fields }: { target: RunTarget; fields: FormFie
       )}
     </DialogForm>
   );
-}
-
-/** What is half typed moves to the JSON as text, to be finished there. */
-function jsonOrText(label: string, text: string): unknown {
-  try {
-    return parseJson(label, text);
-  } catch {
-    return text;
-  }
 }

@@ -1,16 +1,23 @@
-import { count, dollars, duration, exactTime, sentence, summary } from '../../ui/format';
+import { count, dollars, duration, exactTime, sentence, shortId, summary } from '../../ui/format';
 import type { Tone } from '../../ui/timeline-stop';
 
 export interface Entry {
+  position: number;
   type: 'CALL' | 'RESULT' | 'DENIAL' | 'APPROVAL' | 'DECISION' | 'STEP';
-  detail: unknown;
+  detail: Detail;
+  /** Only its start, if it has more bytes. */
   body: string;
+  bodyBytes: number;
+  createdAt: string;
 }
 
 /** The members of an entry's `detail` that are shown. */
 export interface Detail {
+  call?: number;
   uses?: string;
   step?: string;
+  during?: string[];
+  binding?: boolean;
   line?: string;
   blob?: { bytes: number };
   status?: number | string;
@@ -19,7 +26,11 @@ export interface Detail {
   decidedBy?: string | null;
   comment?: string | null;
   durationMs?: number;
+  interrupted?: boolean;
   costUsd?: number;
+  usage?: Partial<Record<string, number>>;
+  estimated?: boolean;
+  masked?: number;
 }
 
 export interface Description {
@@ -68,14 +79,18 @@ const MEMBERS: Record<string, Member> = {
   callback_url: { events: ['Made URL', 'Got'], about: ({ name }) => `for the signal ${summary(name)}` },
   ask: { events: ['Asked', 'Answered'], waits: true, about: ({ question }) => summary(question) },
   start: { events: ['Delegated', 'Started'] },
-  result: { events: ['Waited', 'Returned'], waits: true, about: ({ id }) => `for the child ${summary(id)}` },
+  result: {
+    events: ['Waited', 'Returned'],
+    waits: true,
+    about: ({ id }) => `for the child ${shortId(summary(id))}`,
+  },
 };
 
 const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(' · ');
 
 /** A journal's entry in a few words. */
 export function describeEntry(entry: Entry): Description {
-  const { uses, step } = entry.detail as Detail;
+  const { uses, step } = entry.detail;
   if (!uses?.startsWith(MEMBER_PREFIX)) return { ...describeAny(entry), call: uses ?? step };
   const name = uses.slice(MEMBER_PREFIX.length);
   const member = MEMBERS[name.replace(/^session\./, 'state.')];
@@ -88,7 +103,7 @@ function describeMember(
   { type, detail, body }: Entry,
   { events, waits, about = summary }: Member,
 ): Description {
-  const { error, decidedBy } = detail as Detail;
+  const { error, decidedBy } = detail;
   if (type === 'CALL') {
     const args = parseArguments(body);
     return { event: events[0], tone: waits && 'busy', about: args ? about(args) : body };
@@ -116,7 +131,7 @@ function parseArguments(body: string): Record<string, unknown> | null {
 }
 
 function describeAny({ type, detail, body }: Entry): Description {
-  const { line, blob, status, error, remedy, decidedBy, comment, durationMs, costUsd } = detail as Detail;
+  const { line, blob, status, error, remedy, decidedBy, comment, durationMs, costUsd } = detail;
   switch (type) {
     case 'CALL':
       return { event: 'Called', about: joined(line, body) };

@@ -1,16 +1,16 @@
 import { Alert, Stack, Text } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { graphql, type ResultOf } from '../../api/graphql';
-import { usePages } from '../../api/hooks';
-import { JsonPane, JsonView } from '../../code/json-view';
+import { graphql } from '../../api/graphql';
+import { usePages, type Pages } from '../../api/hooks';
+import { JsonPane } from '../../code/json-view';
 import type { Column } from '../../ui/columns';
 import { openDialog } from '../../ui/dialog';
-import { between, count } from '../../ui/format';
-import { Pane } from '../../ui/layout';
+import { between } from '../../ui/format';
 import { PagedRows } from '../../ui/rows';
-import { Mono, RowButton } from '../../ui/text';
+import { RowButton } from '../../ui/text';
 import { TimelineStop } from '../../ui/timeline-stop';
-import { describeEntry, type Detail } from './journal-entry';
+import { EntryBody } from './entry-body';
+import { describeEntry, type Entry } from './journal-entry';
 import { Remedy } from './remedy';
 
 const JOURNAL = graphql(`
@@ -33,7 +33,6 @@ const JOURNAL = graphql(`
     }
   }
 `);
-type Entry = NonNullable<ResultOf<typeof JOURNAL>['run']>['journal']['nodes'][number];
 
 export function Journal({ id, since }: { id: string; since: string }): ReactElement {
   const columns: Column<Entry>[] = [
@@ -42,7 +41,7 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
       width: { base: 116, xs: 130 },
       cell: (entry) => (
         <TimelineStop tone={describeEntry(entry).tone}>
-          <RowButton onClick={() => openEntry(entry)}>{describeEntry(entry).event}</RowButton>
+          <RowButton onClick={() => openEntry(id, entry)}>{describeEntry(entry).event}</RowButton>
         </TimelineStop>
       ),
     },
@@ -62,25 +61,22 @@ export function Journal({ id, since }: { id: string; since: string }): ReactElem
     },
   ];
   return (
-    <Pane title="Journal">
-      <PagedRows
-        pages={usePages(JOURNAL, { id }, ({ run }) => run?.journal)}
-        keyOf={({ position }) => `${position}`}
-        columns={columns}
-        empty={
-          <Text size="sm" c="dimmed" p={14}>
-            It has called no tool or model.
-          </Text>
-        }
-      />
-    </Pane>
+    <PagedRows
+      pages={usePages(JOURNAL, { id }, ({ run }) => run?.journal) as Pages<Entry>}
+      keyOf={({ position }) => `${position}`}
+      columns={columns}
+      empty={
+        <Text size="sm" c="dimmed" p={14}>
+          It has called no tool or model.
+        </Text>
+      }
+    />
   );
 }
 
-function openEntry(entry: Entry): void {
-  const { position, detail, body, bodyBytes } = entry;
-  const { blob, error, remedy } = detail as Detail;
-  const isCut = new Blob([body]).size < bodyBytes;
+function openEntry(runId: string, entry: Entry): void {
+  const { position, detail } = entry;
+  const { error, remedy } = detail;
   openDialog({
     title: `Entry ${position}: ${describeEntry(entry).event}`,
     size: 'xl',
@@ -88,17 +84,11 @@ function openEntry(entry: Entry): void {
       <Stack gap="sm">
         {error && <Alert color="red">{error.message}</Alert>}
         {remedy && <Remedy yaml={remedy} />}
-        {isCut && (
-          <Alert color="gray">
-            This is the start of {count(bodyBytes)} bytes. <Mono>Run.journalBody</Mono> gives them all.
-          </Alert>
-        )}
-        {blob && (
-          <Alert color="gray">The body has {count(blob.bytes)} bytes, and is kept in the blob store.</Alert>
-        )}
-        <Pane title={entry.type === 'RESULT' || entry.type === 'STEP' ? 'Result' : 'Arguments'}>
-          <JsonView label="Body" text={body} />
-        </Pane>
+        <EntryBody
+          title={entry.type === 'RESULT' || entry.type === 'STEP' ? 'Result' : 'Arguments'}
+          runId={runId}
+          entry={entry}
+        />
         <JsonPane title="Record" value={detail} />
       </Stack>
     ),

@@ -33,7 +33,7 @@ const FILES = graphql(`
 type RunFile = NonNullable<ResultOf<typeof FILES>['run']>['files']['nodes'][number];
 
 const COLUMNS: Column<RunFile>[] = [
-  { title: 'Name', look: 'mono', cell: ({ name }) => name },
+  { title: 'Name', look: 'mono', cell: ({ name }) => <span className="wrapping">{name}</span> },
   {
     title: 'From',
     look: 'dim',

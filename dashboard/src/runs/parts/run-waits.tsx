@@ -16,7 +16,7 @@ import { count, exactTime, shortId } from '../../ui/format';
 import { Pane } from '../../ui/layout';
 import { Dim, Mono, TextLink } from '../../ui/text';
 import { Time } from '../../ui/time';
-import { openSignal } from '../run.actions';
+import { openSignal } from '../run.dialogs';
 
 const WAIT = graphql(`
   fragment Wait on Wait {

@@ -13,7 +13,7 @@ const CANCEL = graphql(`
     }
   }
 `);
-const REPEAT = graphql(`
+export const REPEAT = graphql(`
   mutation RunRepeat($input: RunRepeatInput!) {
     runRepeat(input: $input) {
       run {
@@ -38,8 +38,6 @@ const SIGNAL = graphql(`
 `);
 
 export function openSignal(id: string, name = ''): void {
-  // One dialog sends one signal, even if an answer is lost and it is sent again.
-  const idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join('-');
   openAction({
     title: 'Send a signal',
     about: 'The run takes it at its next wait for this name. One that comes early is kept.',
@@ -67,7 +65,6 @@ export function openSignal(id: string, name = ''): void {
       id,
       name: answers.text('name'),
       payload: answers.json('payload'),
-      idempotencyKey,
     }),
     done: 'The signal was sent.',
   });
@@ -91,7 +88,7 @@ export function openRunAgain(
   const first = status === 'SUSPENDED' ? 'This run is cancelled. ' : '';
   openAction({
     title: 'Run again',
-    about: `${first}A new run gets the same params, on the current version and snapshot. It makes its calls anew.`,
+    about: `${first}A new run gets the same params, on the current version and snapshot. It makes its calls anew, so their side effects happen again.`,
     confirm: 'Start the run',
     mutation: REPEAT,
     input: () => ({ id }),
