@@ -6,6 +6,16 @@ import { Spares } from '../../src/sandbox/gvisor/spares.js';
 import { checkSandbox } from '../../src/sandbox/index.js';
 import { spawnServer } from '../support/cli.js';
 import { folderOf } from '../support/folders.js';
+import {
+  GATED_RUN,
+  granted,
+  LOOPBACK,
+  node,
+  python,
+  resume,
+  shopAt,
+  useRecordingServer,
+} from '../support/gateway.js';
 import { startPawl, TEST_VARIABLES } from '../support/pawl.js';
 import { descendantsOf, isAlive, nameOf } from '../support/processes.js';
 import { until } from '../support/until.js';
@@ -16,6 +26,41 @@ const KERNEL = { 'agent.py': 'import os, pawl\npawl.output(os.uname().release)' 
 const SLEEPER = { 'agent.py': 'import time\nprint("up")\ntime.sleep(600)' };
 
 describe('a gVisor worker', () => {
+  const shop = useRecordingServer();
+
+  it.each([
+    [
+      'Python',
+      python(`
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+order = []
+def note(n):
+    pawl.call("tool.shop.note", {"id": str(uuid.uuid4()), "at": time.time()})
+    order.append(n)
+with ThreadPoolExecutor(6) as pool:
+    list(pool.map(note, range(6)))
+pawl.call("tool.shop.refund", {"amount": 1, "order": order, "names": list({"a", "b", "c", "d"})})
+pawl.output(os.uname().release)`),
+    ],
+    [
+      'Node',
+      node(`
+const order = [];
+const note = (n) => pawl.call('tool.shop.note', { id: crypto.randomUUID(), at: Date.now() }).then(() => order.push(n));
+await Promise.all([0, 1, 2, 3, 4, 5].map(note));
+await pawl.call('tool.shop.refund', { amount: 1, order });
+pawl.output(require('node:os').release());`),
+    ],
+  ])('resumes a %s run that was suspended under bubblewrap, exactly', async (_, files) => {
+    const pawl = await startPawl(LOOPBACK);
+    const run = await (await granted(pawl, files, { tools: { shop: shopAt(shop.url) } })).run({}, GATED_RUN);
+    await pawl.restart({ variables: { ...LOOPBACK.variables, ...GVISOR } });
+    expect(await resume(pawl, run)).toMatchObject({ error: null, output: expect.stringMatching(/^4\.4\./) });
+    expect(shop.lines()).toEqual([...Array(6).fill('POST /notes'), 'POST /refunds']);
+    expect(shop.seen[6]!.json).toEqual(run.pendingApprovals[0].arguments);
+  });
+
   it('starts a sandbox ahead of the next run, which finds nothing of the last', async () => {
     const pawl = await startPawl({ variables: GVISOR });
     const agent = await pawl.deployed({
