@@ -6,7 +6,16 @@ import { checkSandbox, Downloader, trySandbox } from '../../src/sandbox/index.js
 import { spawnPawl } from '../support/cli.js';
 import { refuse } from '../support/e2b/exchange.js';
 import { useE2b } from '../support/e2b/stand-in.js';
-import { granted, LOOPBACK, python, sendJson, shopAt, useRecordingServer } from '../support/gateway.js';
+import {
+  granted,
+  LOOPBACK,
+  python,
+  resume,
+  runGranted,
+  sendJson,
+  shopAt,
+  useRecordingServer,
+} from '../support/gateway.js';
 import { useHttpServer } from '../support/http.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { ADMIN_KEY, saying, startPawl, TEST_VARIABLES, usePawl } from '../support/pawl.js';
@@ -40,6 +49,9 @@ const uploadsSince = (mark: number) =>
     .map(({ query }) => query.get('path')!.replace('/opt/', ''));
 const isUploadOf = (name: string, { method, query }: { method: string; query: URLSearchParams }) =>
   method === 'POST' && query.get('path')?.endsWith(name);
+
+const attemptOf = async ({ id }: { id: string }) =>
+  (await pawl.sql('select attempt from pawl.agent_runs where id = $1', [id]))[0].attempt;
 
 async function started(client: typeof pawl, files: Record<string, string>) {
   const { run } = await (await client.deployed(files)).dispatch({});
@@ -78,7 +90,7 @@ describe('a layer', () => {
     const machinesWith = (test: (request: (typeof e2b.received)[0]) => unknown) =>
       e2b.received.filter(test).map(({ path, headers }) => headers['e2b-sandbox-id'] ?? path.split('/')[2]);
     const saved = machinesWith(({ path }) => path.endsWith('/snapshots'));
-    const inhabited = machinesWith(({ body }) => body.includes('PAWL_JAIL'));
+    const inhabited = machinesWith(({ path, body }) => path.endsWith('/Start') && body.includes('PAWL_JAIL'));
     expect([saved.length, inhabited.length]).not.toContain(0);
     expect(saved.filter((id) => inhabited.includes(id))).toEqual([]);
   });
@@ -135,11 +147,7 @@ it('waits out a full account and a rate limit, at no cost in tries', async () =>
   e2b.conduct.maxSandboxes = 0;
   const { run } = await agent.dispatch({});
   // The default of four tries would have been used up by then.
-  await until(
-    async () =>
-      (await pawl.sql('select attempt from pawl.agent_runs where id = $1', [run.id]))[0].attempt > 4,
-    300_000,
-  );
+  await until(async () => (await attemptOf(run)) > 4, 300_000);
   let requests = 0;
   e2b.conduct.maxSandboxes = 20;
   e2b.conduct.mishap = (_, response) =>
@@ -158,10 +166,22 @@ it("goes on in a new sandbox when one reaches its plan's cap, and repeats no cal
     }
     sendJson(response, 'shipped');
   };
-  const machines = e2b.boxes.length;
-  expect(await agent.run()).toMatchObject({ status: 'SUCCEEDED', output: 'shipped' });
+  const run = await agent.run();
+  expect(run).toMatchObject({ status: 'SUCCEEDED', output: 'shipped' });
   expect(shop.lines().filter((line) => line === 'POST /notes')).toHaveLength(1);
-  expect(e2b.boxes.length - machines).toBe(2);
+  expect(await attemptOf(run)).toBe(2);
+});
+
+it('builds its own image of a version, and resumes a run that was suspended under bubblewrap', async () => {
+  const moved = await startPawl(LOOPBACK);
+  const code = `pawl.call("tool.shop.note", {"at": time.time()})\npawl.output(pawl.call("tool.shop.refund", {"amount": 1}))`;
+  const suspended = await runGranted(moved, python(code), { tools: { shop: shopAt(shop.url) } });
+  const mark = e2b.received.length;
+  await moved.restart({ variables: { ...LOOPBACK.variables, ...e2b.variables() } });
+  expect(await resume(moved, suspended)).toMatchObject({ status: 'SUCCEEDED', output: { amount: 1 } });
+  expect(shop.lines()).toEqual(['POST /notes', 'POST /refunds']);
+  // Only a build has a work folder.
+  expect(uploadsSince(mark)).toContain('pawl/work.tar');
 });
 
 it('leaves no sandbox after a cancel', async () => {

@@ -141,7 +141,7 @@ export class Machine {
     if (!(error instanceof RateLimitError)) await this.renew();
     signal.throwIfAborted();
     if (tried >= (error instanceof RateLimitError ? TRIES_WHILE_LIMITED : tries))
-      throw new SandboxUnavailableError(`E2B's sandbox does not answer (${messageOf(error)}).`);
+      throw new SandboxUnavailableError(`E2B's sandbox keeps failing a request (${messageOf(error)}).`);
     await delay(pauseBefore(tried));
   }
 
@@ -156,7 +156,7 @@ export class Machine {
         this.lose(`The lease of E2B's sandbox could not be renewed in time (${messageOf(error)}).`);
       else if (error instanceof this.sdk.SandboxNotFoundError)
         this.lose(
-          `E2B ended the sandbox after ${Math.round((askedAt - this.startedAt) / 1000)} s. The account's plan may allow a sandbox no longer a life.`,
+          `E2B ended the sandbox after ${Math.round((askedAt - this.startedAt) / 1000)} s. That may be the longest life that the account's plan allows.`,
         );
     }
   }
