@@ -180,8 +180,7 @@ it('builds its own image of a version, and resumes a run that was suspended unde
   await moved.restart({ variables: { ...LOOPBACK.variables, ...e2b.variables() } });
   expect(await resume(moved, suspended)).toMatchObject({ status: 'SUCCEEDED', output: { amount: 1 } });
   expect(shop.lines()).toEqual(['POST /notes', 'POST /refunds']);
-  // Only a build has a work folder.
-  expect(uploadsSince(mark)).toContain('pawl/work.tar');
+  expect(e2b.everything(mark).includes('"entry":"_pawl_compile.py"')).toBe(true);
 });
 
 it('leaves no sandbox after a cancel', async () => {
