@@ -15,6 +15,7 @@ const MODULES = {
   gateway: ['runs', 'sandbox'],
   execution: ['gateway', 'builds'],
   rehearsals: ['execution'],
+  local: ['rehearsals'],
   releases: ['rehearsals'],
   retention: ['builds', 'runs'],
   stats: ['runs'],

@@ -31,6 +31,7 @@ import rehearsals from './95-rehearsals.js';
 import alarms from './97-alarms.js';
 import requiredDrivers from './98-required-drivers.js';
 import e2bBases from './100-e2b-bases.js';
+import localRuns from './102-local-runs.js';
 import versionOrigins from './104-version-origins.js';
 import receipts from './106-receipts.js';
 import runWords from './109-run-words.js';
@@ -72,6 +73,7 @@ export const MIGRATIONS = [
   alarms,
   requiredDrivers,
   e2bBases,
+  localRuns,
   versionOrigins,
   receipts,
   runWords,

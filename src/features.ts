@@ -4,6 +4,7 @@ import { builds } from './builds/index.js';
 import { execution } from './execution/index.js';
 import { flags } from './flags/index.js';
 import { gateway } from './gateway/index.js';
+import { local } from './local/index.js';
 import { operations } from './operations/index.js';
 import { packages } from './packages/index.js';
 import type { Feature } from './platform/index.js';
@@ -37,6 +38,7 @@ export const FEATURES: Feature[] = [
   gateway,
   execution,
   rehearsals,
+  local,
   releases,
   stats,
   retention,

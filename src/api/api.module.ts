@@ -11,6 +11,7 @@ import { FilesController } from './files.controller.js';
 import { Gate } from './gate.js';
 import { GraphQLOptions } from './graphql-options.js';
 import { HealthController } from './health.controller.js';
+import { LocalController } from './local.controller.js';
 import { McpController } from './mcp/mcp.controller.js';
 import { RunTools } from './mcp/run-tools.js';
 import { ProbesController } from './probes.controller.js';
@@ -46,6 +47,7 @@ class GateModule {}
     FilesController,
     RunsController,
     McpController,
+    LocalController,
     ...FEATURES.flatMap(({ controllers = [] }) => controllers),
   ],
   providers: [

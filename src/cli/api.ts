@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from 'graphql-ws/client';
+import type { WebSocket } from 'ws';
 import { CliError, EXIT, type UserErrors } from './cli-error.js';
 import type { Credentials } from './credentials.js';
 import { graphql, textOf, type Operation, type ValueOf } from './graphql.js';
@@ -97,6 +98,23 @@ export class Api {
     const answer = parseAnswer(Buffer.concat(await response.toArray()));
     if (answer?.errors) return valueOf(answer);
     throw this.unreachable(`what answers there, with HTTP ${response.statusCode}, is not Pawl`);
+  }
+
+  /** A WebSocket of its own, which is not GraphQL's. */
+  async connect(path: string): Promise<WebSocket> {
+    const { WebSocket } = await import('ws');
+    const headers = { authorization: this.authorization };
+    const socket = new WebSocket(this.url.replace(/^http/, 'ws') + path, { headers });
+    const refusal = await new Promise<IncomingMessage | void>((resolve, reject) =>
+      socket
+        .once('open', resolve)
+        .once('unexpected-response', (_, response) => resolve(response))
+        .on('error', (error) => reject(this.unreachable(causeOf(error)))),
+    );
+    if (!refusal) return socket;
+    const answer = parseAnswer(Buffer.concat(await refusal.toArray()));
+    if (answer?.errors) return valueOf(answer);
+    throw this.unreachable(`its WebSocket at ${path} was refused with HTTP ${refusal.statusCode}`);
   }
 
   /** Throws the mutation's `userErrors`. */

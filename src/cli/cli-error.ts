@@ -17,6 +17,8 @@ export const EXIT = {
   connection: 3,
   /** The run has not ended: it is suspended, or queued behind a turn that is. */
   waiting: 4,
+  /** Ctrl-C ended a local run. */
+  interrupted: 130,
 } as const;
 
 export class CliError extends Error {

@@ -5,7 +5,7 @@ import { color, plain } from './terminal.js';
 
 /** The sections of `pawl --help`, in the order in which a newcomer needs them. */
 const SECTIONS = {
-  'Write and deploy:': 'init dev deploy pull agents dashboard',
+  'Write and deploy:': 'init dev deploy pull agents dashboard test-host',
   'Run:': 'run logs runs signal cancel rerun approvals audit state workflows',
   'Versions:':
     'versions diff history stats rehearse promote canary withdraw rollback cancel-build archive restore',

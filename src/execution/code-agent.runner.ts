@@ -119,29 +119,30 @@ export class CodeAgentRunner {
           resumes: forReplay !== null,
         }),
       launch: (sandbox, host) =>
-        this.launch(sandbox, host, name, {
+        launchAgent(sandbox, host, name, {
           entry,
           ...provide(host.snapshot).launch,
           onModules: (modules) => this.warmStarts.note(run, modules),
         }),
     };
   }
+}
 
-  private async launch(
-    sandbox: PreparedSandbox,
-    attempt: Host,
-    name: string,
-    script: Pick<Launch, 'entry' | 'onModules'> & Provision['launch'],
-  ): Promise<Ending> {
-    const outcome = await sandbox.start({
-      ...script,
-      ...attempt.host(name),
-      signal: attempt.signal,
-      onLog: attempt.log,
-    });
-    if (outcome.failure) return failed(outcome.failure.code, outcome.failure.message);
-    const faults = attempt.snapshot ? await checkAgentOutput(attempt.snapshot, name, outcome.output) : [];
-    if (faults.length > 0) return failed('OUTPUT_INVALID', faults.map(({ message }) => message).join(' '));
-    return { status: RunStatus.SUCCEEDED, output: outcome.output };
-  }
+/** Starts a guest against its host, and checks what it gives. */
+export async function launchAgent(
+  sandbox: PreparedSandbox,
+  attempt: Host,
+  name: string,
+  script: Pick<Launch, 'entry' | 'onModules'> & Provision['launch'],
+): Promise<Ending> {
+  const outcome = await sandbox.start({
+    ...script,
+    ...attempt.host(name),
+    signal: attempt.signal,
+    onLog: attempt.log,
+  });
+  if (outcome.failure) return failed(outcome.failure.code, outcome.failure.message);
+  const faults = attempt.snapshot ? await checkAgentOutput(attempt.snapshot, name, outcome.output) : [];
+  if (faults.length > 0) return failed('OUTPUT_INVALID', faults.map(({ message }) => message).join(' '));
+  return { status: RunStatus.SUCCEEDED, output: outcome.output };
 }

@@ -39,7 +39,7 @@ import { WorkflowRunner } from './workflows/workflow.runner.js';
     RunNeeds,
     RunJob,
   ],
-  exports: [CodeAgentRunner],
+  exports: [CodeAgentRunner, Provisions],
 })
 export class ExecutionModule {}
 

@@ -1,2 +1,3 @@
 export * from './execution.module.js';
-export { CodeAgentRunner } from './code-agent.runner.js';
+export { CodeAgentRunner, launchAgent } from './code-agent.runner.js';
+export { Provisions } from './provisions.js';

@@ -113,7 +113,7 @@ export class Gateway {
         }),
     });
     const time = this.allowance.timeOf(snapshot?.graph, { agent: run.agent?.name, workflow: run.workflow });
-    return attempt.oversee(time, work);
+    return attempt.oversee(part.isLocal ? { ...time, seconds: Infinity } : time, work);
   }
 
   private async open(assignment: Assignment): Promise<AttemptState> {

@@ -17,7 +17,7 @@ const READ_SHAPES = statement(
      select md5(coalesce(string_agg(distinct concat(type, substring(detail::text from '"uses": ?"([^"]*)"'),
        substring(detail::text from '"status": ?([0-9])')), ','), ''))
      from pawl.run_journal where run_id = run.id and position <= ${SHAPE_ENTRIES}) as shape
-   from (select id, version_id, params from pawl.agent_runs where agent_id = :agentId and status = 'SUCCEEDED' and not pinned
+   from (select id, version_id, params from pawl.agent_runs where agent_id = :agentId and status = 'SUCCEEDED' and not pinned and not local
          order by agent_id desc, id desc limit ${CONSIDERED}) as run
    order by version_id = (select active_version_id from pawl.agents where id = :agentId) desc nulls last, id desc`,
   computed<{ id: string; params: string; shape: string }>('id', 'params', 'shape'),
@@ -30,7 +30,7 @@ const READ_PINNED = statement(
 
 const READ_LATEST = statement(
   `select id from pawl.agent_runs
-   where agent_id = :agentId and status = :status and (:since::timestamptz is null or created_at >= :since)
+   where agent_id = :agentId and status = :status and not local and (:since::timestamptz is null or created_at >= :since)
    order by agent_id desc, id desc limit :count`,
   ID,
 );

@@ -65,27 +65,28 @@ export class Player {
     return shifts;
   }
 
-  /** Python names a place by the lines of its files, and Node by positions in the compiled script. */
   private async compare(recordedId: string, version: Version): Promise<Record<string, Shifts>> {
-    if (version.runtime === Runtime.NODE) {
-      const recorded = await this.versions.getById(recordedId);
-      const [before, after] = await Promise.all(
-        [recorded, version].map((each) => this.images.scriptOf(each)),
-      );
-      return before && after
-        ? { [`${GUEST.code}/${after.entry}`]: shiftsOfPositions(before.text, after.text) }
-        : {};
-    }
-    const [before, after] = await Promise.all([
-      this.lifecycle.filesOf(recordedId),
-      this.lifecycle.filesOf(version.id),
-    ]);
+    return this.shiftsFrom(await this.versions.getById(recordedId), await this.scriptsOf(version));
+  }
+
+  /** To other code, whose `scripts` are as `scriptsOf` gives them. */
+  async shiftsFrom(recorded: Version, scripts: Record<string, string>): Promise<Record<string, Shifts>> {
+    const shiftsOf = recorded.runtime === Runtime.NODE ? shiftsOfPositions : shiftsOfLines;
     const shifts: Record<string, Shifts> = {};
-    for (const [path, content] of after) {
-      const earlier = before.get(path);
-      if (path.endsWith('.py') && earlier && !earlier.equals(content))
-        shifts[`${GUEST.code}/${path}`] = shiftsOfLines(earlier.toString(), content.toString());
+    for (const [path, before] of Object.entries(await this.scriptsOf(recorded))) {
+      const after = scripts[path] ?? before;
+      if (after !== before) shifts[`${GUEST.code}/${path}`] = shiftsOf(before, after);
     }
     return shifts;
+  }
+
+  /** Python names a place by the lines of its files, and Node by positions in the compiled script. */
+  private async scriptsOf(version: Version): Promise<Record<string, string>> {
+    if (version.runtime === Runtime.NODE) {
+      const script = await this.images.scriptOf(version);
+      return script ? { [script.entry]: script.text } : {};
+    }
+    const sources = [...(await this.lifecycle.filesOf(version.id))].filter(([path]) => path.endsWith('.py'));
+    return Object.fromEntries(sources.map(([path, content]) => [path, content.toString()]));
   }
 }

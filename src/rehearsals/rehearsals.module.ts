@@ -43,7 +43,7 @@ const services = [RehearsalsService, RehearsalStage, ImpactService];
     RehearsalRecords,
     ...services,
   ],
-  exports: services,
+  exports: [Player, ...services],
 })
 export class RehearsalsModule {}
 

@@ -115,7 +115,7 @@ export class RehearsalsService {
     authorize(caller, Scope.DEPLOY);
     const run = await this.runs.get(caller, id, Scope.READ);
     const agent = run.agentId && (await this.agents.load(run.agentId));
-    if (!agent || !PLAYABLE.includes(run.status)) throw notPlayable(id, 'id');
+    if (!agent || run.local || !PLAYABLE.includes(run.status)) throw notPlayable(id, 'id');
     await this.database.transaction(async (tx) => {
       await tx.execute('select pg_advisory_xact_lock(hashtextextended(:key, 0))', {
         key: `pins:${agent.id}`,
@@ -163,7 +163,7 @@ export class RehearsalsService {
     const ids = [...new Set(runIds.map((id) => id.toLowerCase()))];
     const found = await this.database.repository(RunRow).find({
       select: { id: true },
-      where: { id: In(ids.filter(isUuid)), agentId: agent.id, status: In(PLAYABLE) },
+      where: { id: In(ids.filter(isUuid)), agentId: agent.id, status: In(PLAYABLE), local: false },
     });
     const missing = ids.find((id) => !found.some((run) => run.id === id));
     if (missing !== undefined) throw notPlayable(missing, 'runIds');
@@ -174,6 +174,6 @@ export class RehearsalsService {
 const notPlayable = (id: string, field: string): DomainError =>
   new DomainError(
     'RUN_NOT_REHEARSABLE',
-    `${id.slice(0, 40)} is no run of the agent that has succeeded or failed.`,
+    `${id.slice(0, 40)} is no run of the agent that has succeeded or failed, or it was local.`,
     { field },
   );

@@ -6,6 +6,7 @@ export * from './attempts/run-requirements.js';
 export * from './dispatch/dispatch-check.service.js';
 export * from './dispatch/fill-references.js';
 export * from './dispatch/fit-text.js';
+export * from './dispatch/local-dispatch.service.js';
 export * from './dispatch/repeats.service.js';
 export * from './dispatch/runnables.service.js';
 export * from './events/index.js';

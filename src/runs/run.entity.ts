@@ -37,6 +37,7 @@ export interface RunError {
   where: 'session is not null and finished_at is null',
 })
 @Index('agent_runs_read_candidate_idx', ['readCandidateId'], { where: 'read_candidate_id is not null' })
+@Index('agent_runs_held_idx', ['heldUntil'], { where: 'held_until is not null and finished_at is null' })
 @Index('agent_runs_pinned_idx', ['agentId', 'id'], { where: 'pinned' })
 @Index('agent_runs_idempotency_key', ['environment', 'idempotencyKey'], {
   unique: true,
@@ -68,6 +69,11 @@ export class RunRow {
 
   /** Every deploy of its agent rehearses it, and retention keeps it. */
   @Column('boolean', { default: false }) pinned!: boolean;
+
+  /** Its code runs on its author's machine, or it is below such a run. Its state is a copy, and nothing counts it. */
+  @Column('boolean', { default: false }) local!: boolean;
+  /** On an author's machine it has no job. The server that hosts it keeps this ahead of the time. */
+  @Column('timestamptz', { nullable: true }) heldUntil!: Date | null;
 
   /** An agent's runs of one session go one at a time. */
   @Column('text', { nullable: true }) session!: string | null;
@@ -128,6 +134,7 @@ export const SUMMARY_KEYS = [
     'versionId',
     'canary',
     'pinned',
+    'local',
     'session',
     'waitsForSession',
     'snapshotDigest',
@@ -150,6 +157,10 @@ export const SUMMARY_KEYS = [
 export type RunSummary = Pick<RunRow, (typeof SUMMARY_KEYS)[number]>;
 export type Run = RunSummary & Pick<RunRow, 'params' | 'output'>;
 
+/** A debugger may hold such a run, so it has no time limit. It keeps its process while it waits. */
+export const isOnAuthorsMachine = ({ local, parentId }: Pick<RunRow, 'local' | 'parentId'>): boolean =>
+  local && parentId === null;
+
 /** What a repository selects for a summary. */
 export const AS_SUMMARY = Object.fromEntries(SUMMARY_KEYS.map((key) => [key, true]));
 
@@ -169,7 +180,7 @@ export function shareOf(
 }
 
 export const RunEnded = new Topic<
-  Pick<RunSummary, 'status' | 'versionId' | 'canary' | 'session'> & { runId: string }
+  Pick<RunSummary, 'status' | 'versionId' | 'canary' | 'session' | 'local'> & { runId: string }
 >('run.ended');
 
 /** Sent when a run's status changes. */

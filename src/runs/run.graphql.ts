@@ -29,6 +29,14 @@ export class RunType {
   @Field(() => Int, doc('How many times a worker has started it, which it also does after a wait.'))
   attempt!: number;
   @Field(() => Boolean, doc('Whether every deploy of its agent rehearses it.')) pinned!: boolean;
+  @Field(
+    () => Boolean,
+    doc(
+      "Whether it ran on its author's machine, or is below such a run. No statistic counts it, and its state was a copy.",
+    ),
+  )
+  local!: boolean;
+
   @Field(() => RunErrorType, maybe('Why it failed.')) error!: RunErrorType | null;
   @Field(() => String, doc('The key or service that dispatched it.')) createdBy!: string;
   @Field(() => Date, doc('When it was dispatched.')) createdAt!: Date;

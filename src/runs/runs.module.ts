@@ -11,6 +11,7 @@ import { Endings } from './attempts/endings.js';
 import { RunRequirements } from './attempts/run-requirements.js';
 import { DispatchCheck } from './dispatch/dispatch-check.service.js';
 import { DispatchService } from './dispatch/dispatch.service.js';
+import { LocalDispatch } from './dispatch/local-dispatch.service.js';
 import { NewRuns } from './dispatch/new-runs.js';
 import { RepeatsService } from './dispatch/repeats.service.js';
 import { RunnablesService } from './dispatch/runnables.service.js';
@@ -39,6 +40,7 @@ const services = [
   RunLogsService,
   DispatchService,
   DispatchCheck,
+  LocalDispatch,
   RepeatsService,
   RunnablesService,
   WorkflowsService,

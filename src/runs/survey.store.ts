@@ -26,7 +26,7 @@ const countUnfinished = (subject: string, agentIds: string): Statement<Unfinishe
     `select ${subject} as id, count(*) filter (where status = 'QUEUED')::int as queued,
             count(*) filter (where status = 'RUNNING')::int as running,
             count(*) filter (where status = 'SUSPENDED')::int as suspended
-     from pawl.agent_runs where finished_at is null and agent_id = any(${agentIds}) group by 1`,
+     from pawl.agent_runs where finished_at is null and not local and agent_id = any(${agentIds}) group by 1`,
     computed<Unfinished>('id', 'queued', 'running', 'suspended'),
   );
 
@@ -66,7 +66,7 @@ export const READ_JUDGED_VERSION = statement(
 
 export const TALLY_LATEST_RUNS = statement(
   `select count(*)::int as runs, count(*) filter (where status = 'FAILED')::int as failures
-   from (select status from pawl.agent_runs where version_id = :versionId and ${TELLS_OF_THE_CODE} and not ${BLAMES_A_CANDIDATE}
+   from (select status from pawl.agent_runs where version_id = :versionId and not local and ${TELLS_OF_THE_CODE} and not ${BLAMES_A_CANDIDATE}
          order by version_id desc, id desc limit :limit) as latest`,
   computed<{ runs: number; failures: number }>('runs', 'failures'),
 );

@@ -1,7 +1,10 @@
 export * from './archive.js';
+export { StillbornError } from './channel/channel-guest.js';
 export * from './downloader.js';
 export { checkSandbox, trySandbox } from './drivers.js';
 export { readProgram } from './guest-programs.js';
+export * from './local/local-guest-run.js';
+export * from './local/local-machine.js';
 export type { Network } from './network.js';
 export * from './sandbox.js';
 export * from './sandbox.module.js';

@@ -15,8 +15,6 @@ export const GUEST = {
   commands: { PYTHON: '/site-packages/bin', NODE: '/node_modules/.bin' } satisfies Record<Runtime, string>,
   /** Its `bin` has the interpreter, as `python` or `node`. */
   kit: '/pawl',
-  nodeSdk: '/pawl/agent.js',
-  nodePackages: '/pawl/packages.js',
   bundle: '/packages',
   /** Where `SandboxSpec.work` lies. */
   work: '/work',

@@ -217,6 +217,8 @@ it('guards each route as its rule says', async () => {
     'any key': ['key', 'admin'],
     RUN: ['key', 'admin'],
     'READ|RUN|APPROVE': ['key', 'admin'],
+    'DEPLOY+RUN': ['key', 'admin'],
+    'DEPLOY+RUN+READ': ['key', 'admin'],
     admin: ['admin'],
     'its own token': [],
   };

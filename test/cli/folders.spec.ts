@@ -35,7 +35,7 @@ describe('init', () => {
     expect(await cli.run(['init'], { cwd })).toMatchObject({ code: 0 });
     expect(readFileSync(join(cwd, 'requirements.txt'), 'utf8')).toBe('httpx');
     expect(await cli.run(['init', '-r', 'ts'], { cwd })).toMatchObject({ code: 1 });
-    expect(readdirSync(cwd)).toEqual(['agent.py', 'requirements.txt']);
+    expect(readdirSync(cwd)).toEqual(['.venv', 'agent.py', 'requirements.txt']);
   });
 });
 

@@ -51,6 +51,8 @@ export const ROUTE_RULES: Record<string, string> = {
   'GET /runs/:id/events': 'READ|RUN|APPROVE',
   'OPTIONS /runs/:id/events': 'public',
   'GET /runs/:id/files/:fileId': 'READ|RUN|APPROVE',
+  'GET /local/run': 'DEPLOY+RUN',
+  'GET /local/replay': 'DEPLOY+RUN+READ',
   'POST /callbacks/:token': 'its own token',
   'POST /hooks/:token': 'its own token',
 };

@@ -52,10 +52,13 @@ export function RunFacts({
               {session}
             </TextLink>
           ),
+          Local: run.local && 'No statistic counts it, and its state was a copy',
           Version:
             agent &&
             (version ? (
               <TextLink to={to('agents', agent.name, 'versions', version.number)}>v{version.number}</TextLink>
+            ) : run.local && !parent ? (
+              "Its author's working copy"
             ) : (
               'Single file'
             )),

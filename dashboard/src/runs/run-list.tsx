@@ -27,6 +27,7 @@ export const RUN_ROW = graphql(`
     agent {
       name
     }
+    local
     version {
       number
     }
@@ -100,10 +101,14 @@ const runColumns = (to: Viewer['to']): Column<RunRow>[] => [
   {
     title: 'Name',
     // Where their own columns have no room, the status and the error go under the name.
-    cell: ({ agent, workflow, version, step, status, error }) => (
+    cell: ({ agent, workflow, version, step, status, error, local }) => (
       <>
         {agent?.name ?? workflow}{' '}
-        <Dim>{[version && `v${version.number}`, step && `step ${step}`].filter(Boolean).join(' · ')}</Dim>
+        <Dim>
+          {[version && `v${version.number}`, step && `step ${step}`, local && 'local']
+            .filter(Boolean)
+            .join(' · ')}
+        </Dim>
         <div className="mantine-hidden-from-xs">
           <Status of={status} />
         </div>

@@ -11,6 +11,7 @@ import {
 } from 'esbuild';
 import { ENTRYPOINT, SOURCE_FILE } from '../../runtimes/index.js';
 import { GUEST } from '../../sandbox/index.js';
+import { IN_A_SANDBOX } from '../site.js';
 import { loadedPackage } from './packages.plugin.js';
 import { isRelative, packageNameOf, type NodeProject } from './project.js';
 
@@ -83,6 +84,8 @@ function remedyFor(project: NodeProject, specifier: string): string {
   if (isRelative(specifier)) return "It is not among the agent's files.";
   if (specifier.startsWith('#')) return `"imports" in package.json leads to none of the agent's files.`;
   if (/^[@~]\//.test(specifier)) return `"paths" in tsconfig.json leads to none of the agent's files.`;
+  if (project.site !== IN_A_SANDBOX)
+    return 'Add its package to "dependencies" in package.json, and install it.';
   return project.isDevelopmentOnly(specifier)
     ? 'Move its package from "devDependencies" to "dependencies" in package.json.'
     : 'Add its package to "dependencies" in package.json.';
@@ -93,12 +96,17 @@ async function findPackage(
   { project, layer, isMain }: Inputs,
   { path, kind, importer }: OnResolveArgs,
 ): Promise<OnResolveResult | null> {
-  if (path === 'pawl/agent') return { path: GUEST.nodeSdk, external: true };
+  if (path === 'pawl/agent') return { path: `${project.site.kit}/agent.js`, external: true };
   if (isBuiltin(path)) return { path, external: true };
   if (!layer) return null;
-  const found = await build.resolve(path, { kind, resolveDir: '/', pluginData: true });
-  if (!found.path.startsWith(`${layer}/`)) return null;
-  const file = GUEST.layer.NODE + found.path.slice(layer.length);
+  const isLocal = project.site !== IN_A_SANDBOX;
+  const found = await build.resolve(path, {
+    kind,
+    resolveDir: isLocal ? project.site.code : '/',
+    pluginData: true,
+  });
+  if (isLocal ? !found.path : !found.path.startsWith(`${layer}/`)) return null;
+  const file = isLocal ? found.path : GUEST.layer.NODE + found.path.slice(layer.length);
   return kind === 'import-statement' && /\.[cm]?js$/.test(file)
     ? loadedPackage(file, { isPreloaded: isMain, asCommonJs: project.isCommonJs(importer) })
     : { path: file, external: true };
@@ -113,7 +121,7 @@ async function withOwnLocation(project: NodeProject, path: string, source: strin
     !/import\.meta|__(dir|file)name/.test(source)
   )
     return source;
-  const file = posix.join(GUEST.code, path);
+  const file = posix.join(project.site.code, path);
   const [filename, dirname, url] = [file, posix.dirname(file), pathToFileURL(file).href].map((each) =>
     JSON.stringify(each),
   ) as [string, string, string];

@@ -1,14 +1,16 @@
 import { SourceMap, type SourceMapPayload, type SourceMapping } from 'node:module';
+import { pathToFileURL } from 'node:url';
 import { build, type Message } from 'esbuild';
 import type { Fault } from '../../platform/index.js';
-import { GUEST, isBuildFailure, type Preload } from '../../sandbox/index.js';
+import { isBuildFailure, type Preload } from '../../sandbox/index.js';
 import { MAX_FAULTS } from '../compiler.js';
+import { IN_A_SANDBOX, quoted, type Site } from '../site.js';
 import { agentFiles, NAMESPACE, Reached, type Inputs } from './agent-files.plugin.js';
-import { loadedPackages, PACKAGES_IMPORT, packagesOf } from './packages.plugin.js';
+import { loadedPackages, packagesImport, packagesOf } from './packages.plugin.js';
 
-const COMMON_JS_NAMES =
+const commonJsNames = ({ code }: Site): string =>
   `var require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url), ` +
-  `__dirname = '${GUEST.code}', __filename = globalThis.process.argv[1];`;
+  `__dirname = ${quoted(code)}, __filename = globalThis.process.argv[1];`;
 
 export interface Plan extends Inputs {
   /** The agent's file that it runs. */
@@ -33,7 +35,9 @@ export interface Bundle {
 export async function bundle(plan: Plan): Promise<Bundle> {
   const { project, layer, script, starter, name, target } = plan;
   const reached = new Reached();
-  const ownName = `globalThis.process.argv[1] = ${JSON.stringify(`${GUEST.code}/${script}`)};`;
+  const { site } = project;
+  const names = commonJsNames(site);
+  const ownName = `globalThis.process.argv[1] = ${JSON.stringify(`${site.code}/${script}`)};`;
   try {
     const { outputFiles, metafile, warnings } = await build({
       entryPoints: [`\0${starter ?? script}`],
@@ -55,7 +59,9 @@ export async function bundle(plan: Plan): Promise<Bundle> {
       treeShaking: false,
       sourcemap: 'linked',
       sourcesContent: false,
-      banner: { js: COMMON_JS_NAMES + (project.isRead ? ownName : '') },
+      // On an author's machine the bundle lies elsewhere, and a debugger has to find the files.
+      ...(site !== IN_A_SANDBOX && { sourcesContent: true, sourceRoot: pathToFileURL(`${site.code}/`).href }),
+      banner: { js: names + (project.isRead ? ownName : '') },
       logLevel: 'silent',
       logLimit: MAX_FAULTS,
       plugins: [loadedPackages, agentFiles(plan, reached)],
@@ -67,7 +73,7 @@ export async function bundle(plan: Plan): Promise<Bundle> {
       [
         name,
         Buffer.from(
-          packages.imports.length > 0 ? code.replace(COMMON_JS_NAMES, `${PACKAGES_IMPORT}$&`) : code,
+          packages.imports.length > 0 ? code.replace(names, () => packagesImport(site) + names) : code,
         ),
       ],
       [`${name}.map`, Buffer.from(textOf(`${name}.map`).replaceAll(`"${NAMESPACE}:`, '"'))],

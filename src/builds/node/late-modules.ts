@@ -2,7 +2,7 @@
 import { join, posix } from 'node:path';
 import type { Fault } from '../../platform/index.js';
 import { findModule, findSource, Runtime } from '../../runtimes/index.js';
-import { GUEST, readProgram } from '../../sandbox/index.js';
+import { readProgram } from '../../sandbox/index.js';
 import { exactly } from './agent-files.plugin.js';
 import { bundle, type Bundle, type Plan } from './bundle.js';
 import { matchStar, type NodeProject } from './project.js';
@@ -20,8 +20,6 @@ const KNOWS_ITS_NAME = /__filename|import\.meta\.filename|process\.argv\[1\]|\(i
 const IMPORTED = /\b(from|import|require)[\s(]*(['"])[^'"\n]*\2/g;
 const SCRIPT_NAME = /([\w.-]{1,200})\.[cm]?[jt]sx?['"`]/g;
 const MAX_SCRIPTS = 50;
-
-const inGuest = (path: string): string => posix.join(GUEST.code, path);
 
 /** Adds to a bundle that has no faults whatever its code may ask for later. */
 export async function withLateModules(plan: Plan, first: Bundle): Promise<Bundle> {
@@ -69,6 +67,7 @@ function findScripts({ files }: NodeProject, { reached }: Bundle): { file: strin
  */
 async function complete(plan: Plan, first: Bundle, scripts: Map<string, string>): Promise<Bundle> {
   const { project, script } = plan;
+  const inGuest = (path: string): string => posix.join(project.site.code, path);
   const uses = (helper: string): boolean =>
     [...first.reached.files.keys()].some((file) => plan.rewritten.get(file)?.includes(helper));
   const [imports, requires] = [uses('__pawlImport('), uses('__pawlRequire(')];
@@ -81,7 +80,9 @@ async function complete(plan: Plan, first: Bundle, scripts: Map<string, string>)
     code
       .filter((file) => file !== script)
       .map((file) => `${JSON.stringify(inGuest(file))}: () => ${call}(${exactly(file)}),`);
-  const bundles = Object.fromEntries([...scripts].map(([file, name]) => [inGuest(file), inGuest(name)]));
+  const bundles = Object.fromEntries(
+    [...scripts].map(([file, name]) => [inGuest(file), posix.join(project.site.build, name)]),
+  );
   const table = [
     `import { serve } from ${exactly(KIT)};`,
     `serve({ names: ${JSON.stringify(namesOf(project, [...code, ...scripts.keys()]))}, scripts: ${JSON.stringify(bundles)},`,
@@ -127,7 +128,8 @@ const foreseen = (fault: Fault, deed: string): Fault => ({
 });
 
 /** Every way in which a running agent may name these files. */
-function namesOf({ files, patterns }: NodeProject, code: string[]): Record<string, string> {
+function namesOf({ files, patterns, site }: NodeProject, code: string[]): Record<string, string> {
+  const inGuest = (path: string): string => posix.join(site.code, path);
   const names = code.flatMap((file) => {
     const stem = file.replace(/\.\w+$/, '');
     const emitted = file.replace(/\.([cm]?)tsx?$/, '.$1js');

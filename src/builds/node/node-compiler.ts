@@ -9,14 +9,14 @@ import { isBuildFailure, preloadFile, Sandbox, withEsbuild } from '../../sandbox
 import type { Source } from '../builder.js';
 import { MAX_FAULTS, type Compiler } from '../compiler.js';
 import type { OpenLayer } from '../layers.js';
-import { loaderOf } from './agent-files.plugin.js';
+import { loaderOf, type Inputs } from './agent-files.plugin.js';
 import { bundle, faultOf, type Bundle, type Plan } from './bundle.js';
 import { withLateModules } from './late-modules.js';
 import { defectsOf, type Defect } from './layer-checks.js';
 import { NodeProject } from './project.js';
 import { isCode, Sources } from './sources.js';
 
-const BUNDLE = '__agent__.mjs';
+export const BUNDLE = '__agent__.mjs';
 const OLDEST_NODE = 20;
 
 /**
@@ -36,17 +36,12 @@ export class NodeCompiler implements Compiler {
     const identity = await this.sandbox.identify(Runtime.NODE);
     const [, major = OLDEST_NODE] = /^node-(\d+)/.exec(identity) ?? [];
     const project = new NodeProject(source, layer?.folder ?? null);
-    const plan: Plan = {
-      project,
-      layer: layer?.folder ?? null,
-      rewritten: await this.sources.rewrite(project),
-      isMain: true,
-      script: source.entrypoint,
-      name: BUNDLE,
-      // esbuild would take a bare major for its first release, which lacks import attributes and cannot run the kit.
-      target: `node${major}.99`,
-    };
-    const { files, packages, warnings, reached } = await withEsbuild(() => compileAll(plan));
+    const inputs = { project, layer: layer?.folder ?? null, rewritten: await this.sources.rewrite(project) };
+    const { files, packages, warnings, reached } = await compileProject(
+      inputs,
+      source.entrypoint,
+      Number(major),
+    );
 
     const defects = project.isRead && layer ? await this.defectsIn(layer, source, identity) : [];
     const fatal: Fault[] = [];
@@ -67,6 +62,18 @@ export class NodeCompiler implements Compiler {
     this.defects.set(archive.digest, defects);
     return defects;
   }
+}
+
+/** For the Node of this major version. */
+export function compileProject(
+  inputs: Omit<Inputs, 'isMain'>,
+  script: string,
+  major: number,
+): Promise<Bundle> {
+  // esbuild would take a bare major for its first release, which lacks import attributes and cannot run the kit.
+  return withEsbuild(() =>
+    compileAll({ ...inputs, isMain: true, script, name: BUNDLE, target: `node${major}.99` }),
+  );
 }
 
 async function compileAll(plan: Plan): Promise<Bundle> {

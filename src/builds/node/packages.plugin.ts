@@ -1,5 +1,6 @@
 import type { OnResolveResult, Plugin } from 'esbuild';
-import { GUEST, type Preload } from '../../sandbox/index.js';
+import type { Preload } from '../../sandbox/index.js';
+import { quoted, type Site } from '../site.js';
 
 const REEXPORTS = 'pawl-package';
 const LOOKUP = 'pawl-package-lookup';
@@ -19,7 +20,8 @@ const LIKE_REQUIRE = `((found) => {
 })`;
 
 /** Goes first in a bundle that imports packages. */
-export const PACKAGES_IMPORT = `import ${PACKAGES} from '${GUEST.nodePackages}'; `;
+export const packagesImport = ({ kit }: Site): string =>
+  `import ${PACKAGES} from ${quoted(`${kit}/packages.js`)}; `;
 
 /** What a static import of a package resolves to. `path` is the package's file in a sandbox, and the `#` hides its extension. */
 export function loadedPackage(

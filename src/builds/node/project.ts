@@ -13,6 +13,7 @@ import {
 } from '../../runtimes/index.js';
 import { GUEST } from '../../sandbox/index.js';
 import type { Source } from '../builder.js';
+import { IN_A_SANDBOX } from '../site.js';
 import { readTsconfig } from './tsconfig-file.js';
 
 /** The settings that change what code does. The others are about types, or where the project's own build puts things. */
@@ -33,7 +34,11 @@ export class NodeProject {
   private readonly hasTsconfig: boolean;
   private readonly manifests = new Map<string, Table>();
 
-  constructor({ files, entrypoint, readsProject }: Source, layer: string | null) {
+  constructor(
+    { files, entrypoint, readsProject }: Source,
+    layer: string | null,
+    readonly site = IN_A_SANDBOX,
+  ) {
     const tsconfig = readsProject ? readTsconfig(files, entrypoint, layer) : null;
     this.files = files;
     this.isRead = readsProject;

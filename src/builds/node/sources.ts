@@ -1,7 +1,6 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { SideProcesses } from '../../platform/index.js';
 import { SOURCE_FILE } from '../../runtimes/index.js';
-import { GUEST } from '../../sandbox/index.js';
 import type { NodeProject } from './project.js';
 import type { SourceTasks } from './rewriting/side-main.js';
 
@@ -35,7 +34,7 @@ export class Sources implements OnApplicationShutdown {
     );
     const rewritten =
       dynamic.size > 0
-        ? await this.processes.run('rewriteModuleCalls', [dynamic, GUEST.code], limit)
+        ? await this.processes.run('rewriteModuleCalls', [dynamic, project.site.code], limit)
         : new Map<string, string>();
 
     const { experimentalDecorators, emitDecoratorMetadata } = project.options;

@@ -15,7 +15,7 @@ import {
   isMainScript,
   type Table,
 } from '../../runtimes/index.js';
-import { GUEST } from '../../sandbox/index.js';
+import { IN_A_SANDBOX } from '../site.js';
 
 /** On the agent's search path. The launcher looks for start.json in it. */
 const FOLDER = '__project__';
@@ -52,11 +52,11 @@ export function readProject(files: FileTree, entrypoint: string): Project {
   };
 }
 
-export function projectFiles({ metadata }: Project, start: Start): [string, Buffer][] {
-  const inGuest = (folders: string[]): string[] => folders.map((folder) => posix.join(GUEST.code, folder));
+export function projectFiles({ metadata }: Project, start: Start, site = IN_A_SANDBOX): [string, Buffer][] {
+  const inGuest = (folders: string[]): string[] => folders.map((folder) => posix.join(site.code, folder));
   const [first, last] = [
     inGuest(start.first),
-    inGuest([...start.last, ...(metadata.length > 0 ? [FOLDER] : [])]),
+    [...inGuest(start.last), ...(metadata.length > 0 ? [posix.join(site.build, FOLDER)] : [])],
   ];
   if (first.length + last.length === 0 && !start.module) return [];
   const plan = JSON.stringify({ ...start, first, last });

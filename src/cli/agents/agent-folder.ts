@@ -48,6 +48,25 @@ export async function readAgentFolder(
   );
 }
 
+/** The file that the agent's latest version starts at, if the folder has it. A key that cannot read that gets none. */
+export async function findKeptEntrypoint(
+  { api, environment }: Session,
+  name: string,
+  folder: string,
+): Promise<string | undefined> {
+  const agent = await api.query(ENTRYPOINTS, { environment, name }).catch(() => null);
+  const kept = agent?.latestVersion?.entrypoint;
+  return kept && existsSync(join(folder, kept)) ? kept : undefined;
+}
+
+/** The runtime of the agent that a folder holds already, if it holds one. */
+export async function findRuntime(folder: string): Promise<RuntimeName | undefined> {
+  const usual = await findEntrypoint(folder);
+  if (usual) return RUNTIMES.find((each) => SOURCE_FILE[each].test(usual.toLowerCase()));
+  const hasManifest = ['pyproject.toml', 'package.json'].some((name) => existsSync(join(folder, name)));
+  return hasManifest ? runtimesOf(await readFolder(folder))[0] : undefined;
+}
+
 /** The runtime of a new agent. */
 export function runtimeOf(files: Upload[], named?: string | null): RuntimeName {
   const [runtime, other] = named

@@ -1,9 +1,6 @@
-import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { TEMPLATES } from '../../runtimes/templates.js';
 import { CliError } from '../cli-error.js';
-import { findEntrypoint, readFolder, writeFolder, type Upload } from '../folder.js';
+import { readFolder, writeFolder, type Upload } from '../folder.js';
 import { graphql } from '../graphql.js';
 import type { Session } from '../session.js';
 import { plain } from '../terminal.js';
@@ -15,18 +12,6 @@ const SOURCE = graphql(`query Source($environment: String, $name: String!) {
 const SOURCE_AT = graphql(`query SourceAt($environment: String, $name: String!, $from: Int!) {
   agent(environment: $environment, name: $name) {
     version(number: $from) { number entrypoint files { path content base64 executable } } } }`);
-
-/** Writes a template, and returns its paths. A requirements file that is already there is kept. */
-export async function writeTemplate(folder: string, runtime: keyof typeof TEMPLATES): Promise<string[]> {
-  await mkdir(folder, { recursive: true });
-  const entrypoint = await findEntrypoint(folder);
-  if (entrypoint) throw CliError.of('AGENT_EXISTS', `${join(folder, entrypoint)} already exists.`);
-  const files = Object.entries(TEMPLATES[runtime])
-    .filter(([path]) => !existsSync(join(folder, path)))
-    .map(([path, content]) => ({ path, content, base64: false }));
-  await writeFolder(folder, files, false);
-  return files.map(({ path }) => path);
-}
 
 export async function pull(
   session: Session,

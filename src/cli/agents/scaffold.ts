@@ -1,26 +1,27 @@
-import { basename, resolve } from 'node:path';
 import { examples, runtime, versionNumber } from '../arguments.js';
-import { answer, Session, type Program } from '../session.js';
-import { shellWord } from '../terminal.js';
+import { Session, type Program } from '../session.js';
 
 const load = () => import('./copies.js');
 
 export function addScaffoldCommands(program: Program): void {
   program
     .command('init')
-    .description('start an agent from a template')
+    .description('start an agent from a template, and set up the SDK for your editor and tests')
     .argument('[dir]', 'its folder, whose name becomes its name', '.')
     .option('-r, --runtime <runtime>', 'python or typescript (default: python)', runtime)
-    .addHelpText('after', examples('pawl init hello', 'pawl init triage --runtime typescript'))
-    .action(async (folder, { runtime = 'PYTHON' }) => {
-      const files = await (await load()).writeTemplate(folder, runtime);
-      const agent = basename(resolve(folder));
-      answer(
-        program.opts(),
-        { agent, runtime, folder, files },
-        `Wrote ${files.join(' and ')}. Next:\n\n  pawl deploy ${shellWord(folder)}\n  pawl run ${shellWord(agent)}`,
-      );
-    });
+    .option(
+      '--python <path>',
+      "the interpreter that gets the SDK (default: the virtual environment's, or a new .venv)",
+    )
+    .option('--no-template', 'only set up the SDK, even if the folder seems to have no agent')
+    .addHelpText('after', examples('pawl init hello', 'pawl init triage --runtime typescript', 'pawl init'))
+    .action(async (folder, options) => (await import('./init.js')).init(program.opts(), folder, options));
+
+  program
+    .command('test-host')
+    .description("run agents for the SDKs' test helpers, which start this themselves")
+    .addHelpText('after', examples('pawl test-host'))
+    .action(async () => (await import('../testing/test-host.js')).serveTests());
 
   program
     .command('pull')

@@ -1,4 +1,5 @@
-import { addPair, examples, RUN_ID, versionNumber } from '../arguments.js';
+import { Option } from '@commander-js/extra-typings';
+import { addPair, examples, port, RUN_ID, versionNumber } from '../arguments.js';
 import { graphql, type InputOf } from '../graphql.js';
 import { readObject } from '../input.js';
 import { Session, type Program } from '../session.js';
@@ -23,13 +24,15 @@ const REPEAT = graphql(
   [RUN],
 );
 
+const NOT_LOCAL = ['workflow', 'idempotencyKey', 'at', 'stickyKey', 'wait'];
+
 type RunOptions = Omit<InputOf<typeof DISPATCH>, 'workflow'> & { workflow?: boolean; maxWait?: number };
 
 export function addRunCommands(program: Program): void {
   program
     .command('run')
     .description('run an agent or a workflow, and show its log, stream and result')
-    .argument('<name>', "the agent's name")
+    .argument('[name]', "the agent's name; with --local, its folder (default: this one)")
     .option('--workflow', "the name is a workflow's")
     .option('-p, --param <name=value>', 'one param, as text; may be repeated', addPair, {})
     .option('--params <json>', 'all of the params: a JSON object, @file, or @- for stdin')
@@ -40,6 +43,22 @@ export function addRunCommands(program: Program): void {
     .option('--sticky-key <key>', 'during a canary, runs with the same key get the same version')
     .option('--no-wait', "print the run's id at once")
     .option(...MAX_WAIT)
+    .addOption(
+      new Option(
+        '--local',
+        'run the working copy on this machine, with its calls checked by the server',
+      ).conflicts(NOT_LOCAL),
+    )
+    .addOption(
+      new Option('--replay <run-id>', 'play a run that has ended on the working copy, and send nothing')
+        .implies({ local: true })
+        .conflicts([...NOT_LOCAL, 'param', 'params', 'file', 'session']),
+    )
+    .option('-a, --agent <name>', "with --local: the agent (default: the folder's name)")
+    .option('--entrypoint <file>', 'with --local: the file that runs as the agent')
+    .option('--python <path>', "with --local: the interpreter (default: the virtual environment's)")
+    .option('--inspect', "with --local: wait for a debugger on Node's inspector")
+    .option('--inspect-port <port>', 'the same, on another port than 9229', port)
     .addHelpText(
       'after',
       examples(
@@ -48,15 +67,22 @@ export function addRunCommands(program: Program): void {
         'pawl run summarise -f report=q3.pdf',
         'pawl run --workflow onboard',
         'pawl run triage --params @ticket.json --json',
+        'pawl run --local agents/triage -p ticket=42',
+        `pawl run --local --replay ${RUN_ID}`,
       ),
     )
-    .action(async (name, { param, file, params = '{}', at, ...options }) => {
+    .action(async (name, { param, file, params: json = '{}', at, ...given }, command) => {
+      const { local, replay, agent, entrypoint, python, inspect, inspectPort, ...options } = given;
+      if (
+        !local &&
+        [replay, agent, entrypoint, python, inspect, inspectPort].some((each) => each !== undefined)
+      )
+        command.error('error: --agent, --entrypoint, --python and --inspect go with --local');
+      if (!local && name === undefined) command.error("error: missing required argument 'name'");
       const session = new Session(program.opts());
-      await run(session, name, {
-        ...options,
-        versionNumber: at,
-        params: { ...(await readObject(params)), ...param, ...(await uploadFiles(session, file)) },
-      });
+      const params = { ...(await readObject(json)), ...param, ...(await uploadFiles(session, file)) };
+      if (!local) return run(session, name ?? '', { ...options, versionNumber: at, params });
+      await (await import('../local/run-local.js')).runLocally(session, name ?? '.', { ...given, params });
     });
 
   program

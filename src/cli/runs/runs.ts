@@ -10,7 +10,7 @@ import { followStream, showStream } from './stream.js';
 import { describeWaits, WAITS } from './waits.js';
 
 const LISTED_RUN = graphql(`fragment ListedRun on Run {
-  id status error { code message } agent { name } workflow version { number } createdBy createdAt startedAt finishedAt }`);
+  id status error { code message } agent { name } workflow version { number } local createdBy createdAt startedAt finishedAt }`);
 const RUNS = graphql(
   `query Runs($environment: String, $agent: String, $at: Int, $workflow: String, $status: RunStatus,
     $session: String, $parent: ID, $since: DateTime, $until: DateTime, $search: String, $first: Int, $after: String) {
@@ -29,8 +29,8 @@ type ListedRun = ResultOf<typeof LISTED_RUN>;
 const MAX_SHOWN_CHILDREN = 20;
 const status = oneOf('QUEUED', 'RUNNING', 'SUSPENDED', 'SUCCEEDED', 'FAILED', 'CANCELLED');
 
-const subjectOf = ({ agent, version, workflow }: ListedRun): string | null =>
-  version ? `${agent?.name} v${version.number}` : (agent?.name ?? workflow);
+const subjectOf = ({ agent, version, workflow, local }: ListedRun): string =>
+  [agent?.name ?? workflow, version && `v${version.number}`, local && '(local)'].filter(Boolean).join(' ');
 
 function durationOf({ startedAt, finishedAt }: ListedRun): string | null {
   if (!startedAt || !finishedAt) return null;

@@ -5,6 +5,7 @@ import type { StoredBlob } from '../../platform/storage/index.js';
 import type { Hydrated } from '../../projects/index.js';
 import {
   EntryType,
+  isOnAuthorsMachine,
   OvertakenError,
   RunStatus,
   type ChainedEntry,
@@ -117,6 +118,7 @@ export class AttemptState {
     this.lifetime.stopSignal.addEventListener('abort', () => this.turns.close(this.lifetime.stop()));
     this.ledger = new Ledger(this.recording, past.relatives, settings);
     this.clock = new Clock(past.usedMs, past.entries.length > 0, (message) => {
+      if (isOnAuthorsMachine(run)) return;
       this.lifetime.fail('TIMEOUT', message);
       this.lifetime.cut();
     });

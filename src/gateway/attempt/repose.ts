@@ -1,5 +1,5 @@
 import { unlessAborted } from '../../platform/index.js';
-import { WaitKind } from '../../runs/index.js';
+import { isOnAuthorsMachine, WaitKind } from '../../runs/index.js';
 import type { AttemptState, Interlude } from './attempt-state.js';
 
 const TICK_MS = 20;
@@ -42,6 +42,7 @@ export class Repose {
 
   /** Call it when a wait has begun. */
   watch(): void {
+    if (isOnAuthorsMachine(this.state.run)) return;
     this.lastCallAt = performance.now();
     this.lookIn(1);
   }

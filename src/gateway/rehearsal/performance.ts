@@ -17,6 +17,8 @@ export interface Part {
   shifts: JsonObject;
   /** Whether the timers that fired in the recording fire as soon as the guest is at rest. */
   hurries: boolean;
+  /** A debugger may hold it, so it has no time limit. */
+  isLocal?: boolean;
   /** With one, new prompts go to the real model. */
   purse?: Purse;
   signal: AbortSignal;

@@ -26,7 +26,7 @@ export interface CallGroup {
 export const READ_CALL_GROUPS = statement(
   `with recent as (
      select id, agent_id, workflow from pawl.agent_runs
-     where environment = :environment and id >= :firstId order by id desc limit ${MAX_RUNS}
+     where environment = :environment and id >= :firstId and not local order by id desc limit ${MAX_RUNS}
    ), entries as materialized (
      select run.*, entry.* from recent as run, lateral (
        select position, type, detail from pawl.run_journal where run_id = run.id offset 0) as entry

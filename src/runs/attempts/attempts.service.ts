@@ -12,7 +12,7 @@ export type ClaimedRun = Run & Pick<RunRow, 'code' | 'requirements'> & store.Whe
 /** A worker's hold on a run. Every write checks that no later attempt has begun. */
 export type Claim = Pick<
   RunRow,
-  'id' | 'attempt' | 'environment' | 'versionId' | 'canary' | 'session' | 'workflow' | 'parentId'
+  'id' | 'attempt' | 'environment' | 'versionId' | 'canary' | 'local' | 'session' | 'workflow' | 'parentId'
 >;
 
 /** A worker's claim on a run, and what its attempts have used. */

@@ -53,7 +53,7 @@ export class Endings {
     const values = { ...this.valuesOf(claim, ending, log), attempt: claim.attempt };
     if ((await this.database.execute(store.END_IF_ALONE, values)) === 0) return false;
     this.signals.wake(restSignal(claim.id));
-    this.count(ending);
+    this.count(claim, ending);
     return true;
   }
 
@@ -87,7 +87,7 @@ export class Endings {
   private async conclude(tx: Sql, run: LockedRun, ending: FinalEnding): Promise<boolean> {
     await this.waits.withdraw(tx, run.id);
     if (await tx.execute(store.END_IF_CHILDLESS, this.valuesOf(run, ending, ''))) {
-      this.count(ending);
+      this.count(run, ending);
       return true;
     }
     await this.waits.openIn(tx, run, {
@@ -108,12 +108,13 @@ export class Endings {
     else await showInAncestors(tx, child);
   }
 
-  private count(ending: FinalEnding): void {
+  private count({ local }: Pick<Claim, 'local'>, ending: FinalEnding): void {
+    if (local) return;
     this.metrics.runs.inc({ status: ending.status, code: 'error' in ending ? ending.error.code : '' });
   }
 
   private valuesOf(
-    { id, versionId, canary, session }: Omit<Claim, 'attempt'>,
+    { id, versionId, canary, session, local }: Omit<Claim, 'attempt'>,
     ending: FinalEnding,
     log: string,
   ): object {
@@ -123,7 +124,14 @@ export class Endings {
       output: 'output' in ending ? JSON.stringify(ending.output) : null,
       error: 'error' in ending ? JSON.stringify(ending.error) : null,
       log: Buffer.from(log),
-      jobs: this.queue.jobsOf(RunEnded, { runId: id, status: ending.status, versionId, canary, session }),
+      jobs: this.queue.jobsOf(RunEnded, {
+        runId: id,
+        status: ending.status,
+        versionId,
+        canary,
+        session,
+        local,
+      }),
     };
   }
 }

@@ -12,9 +12,11 @@ import { RUN } from '../run.store.js';
 export const CREATE_RUN = prepared(
   `with created as (
      insert into pawl.agent_runs (id, environment, created_by, sponsors, idempotency_key, request_digest, workflow, parent_id, step,
-       agent_id, version_id, code, canary, session, waits_for_session, created_at, params, snapshot_digest, journal_seal, lineage, requirements)
+       agent_id, version_id, code, canary, session, waits_for_session, created_at, params, snapshot_digest, journal_seal, lineage,
+       local, held_until, requirements)
      select :id, :environment, :createdBy, :sponsors::text[], :idempotencyKey, :requestDigest, :workflow, :parentId::uuid, :step,
        :agentId, :versionId, :code, :canary, :session, :waitsForSession, statement_timestamp(), :params, :snapshotDigest, :seal, :lineage,
+       :local, now() + make_interval(secs => :heldSeconds),
        case when :parentId is null then ${requirementsToPin(':agentId', ':originId', ':code')}
          else (select requirements from pawl.run_bindings where (run_id, agent_id) = (:rootId::uuid, :agentId)) end
      where case when :parentId is null then ${isCurrentSnapshot(':environment', ':snapshotDigest')}

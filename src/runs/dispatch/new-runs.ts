@@ -21,11 +21,13 @@ export interface NewRun
   workflow?: string | null;
   session?: string;
   waitsForSession?: boolean;
+  /** For a run on its author's machine, which gets no job: how long it is held at first. */
+  heldSeconds?: number;
   /** An agent's run is bound to its code, and any run to the code of all that it may start. */
   binding?: Pick<Binding, 'agentId' | 'versionId' | 'code'> & Partial<Binding>;
   bindings?: Binding[];
   /** The attempt that starts it, and the step that it carries out. */
-  parent?: Pick<RunRow, 'id' | 'attempt' | 'lineage' | 'step'>;
+  parent?: Pick<RunRow, 'id' | 'attempt' | 'lineage' | 'step' | 'local'>;
 }
 
 /** The one place where a run comes into being. */
@@ -44,7 +46,8 @@ export class NewRuns {
   ): Promise<Run | null> {
     const { agentId = null, versionId = null, code, originId, canary = false } = binding ?? {};
     const { environment, snapshotDigest, sponsors, idempotencyKey, requestDigest } = run;
-    const { session, waitsForSession = false } = run;
+    const { session, waitsForSession = false, heldSeconds } = run;
+    const isHeld = heldSeconds !== undefined;
     const lineage = parent ? [...parent.lineage, parent.id] : [];
     const standing = parent && 'accepted';
     const files = fileParamsOf(run.params, binding ? (binding.paramsSchema ?? null) : 'any');
@@ -55,7 +58,7 @@ export class NewRuns {
         ...{ id, workflow, idempotencyKey, requestDigest, agentId, versionId, code, originId, canary },
         ...{ parentId: parent?.id, parentAttempt: parent?.attempt, step: parent?.step },
         ...{ session, waitsForSession, files, sponsors },
-        ...{ lineage, rootId: lineage[0] },
+        ...{ lineage, rootId: lineage[0], heldSeconds, local: parent?.local ?? isHeld },
         params: JSON.stringify(run.params),
         seal: this.chain.firstSeal(id, snapshotDigest),
         agentIds: bindings.map((each) => each.agentId),
@@ -63,16 +66,17 @@ export class NewRuns {
         codes: bindings.map((each) => each.code),
         schemas: bindings.map((each) => JSON.stringify(each.paramsSchema)),
         originIds: bindings.map((each) => each.originId),
-        jobs: waitsForSession
-          ? '[]'
-          : this.queue.jobsOf(RunQueued, {
-              runId: id,
-              environment,
-              agentId,
-              versionId,
-              workflow,
-              standing,
-            }),
+        jobs:
+          waitsForSession || isHeld
+            ? '[]'
+            : this.queue.jobsOf(RunQueued, {
+                runId: id,
+                environment,
+                agentId,
+                versionId,
+                workflow,
+                standing,
+              }),
       })
       .catch(explainFullBacklog);
   }

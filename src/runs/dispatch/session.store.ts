@@ -2,7 +2,7 @@ import { columnsOf, computed, prepared } from '../../platform/database/index.js'
 import { RunRow } from '../run.entity.js';
 import { RUN } from '../run.store.js';
 
-const OF_SESSION = 'agent_id = :agentId and session = :session';
+const OF_SESSION = 'agent_id = :agentId and session = :session and not local';
 const IN_LINE = `pawl.agent_runs where ${OF_SESSION} and finished_at is null`;
 
 /** Whoever joins a session's line, or moves it on, holds this. */

@@ -1,16 +1,17 @@
-import { Injectable } from '@nestjs/common';
-import type { Sql } from '../../platform/database/index.js';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database, type Sql } from '../../platform/database/index.js';
 import { DomainError, MIB, sha256 } from '../../platform/index.js';
-import { RunRow, type RunSummary } from '../run.entity.js';
+import { CHORES, Queue } from '../../platform/queue/index.js';
+import { RunEnded, RunRow, type RunSummary } from '../run.entity.js';
 import { NO_SESSION, type ScopeRef } from './state.entity.js';
 import { StateSettings } from './state.settings.js';
-import { LOCK_SCOPE, READ_KEYS, READ_VALUE, WRITE } from './state.store.js';
+import { COPY_SCOPE, DROP_COPIES, LOCK_SCOPE, READ_KEYS, READ_VALUE, WRITE } from './state.store.js';
 
 const KEYS_PER_PAGE = 1000;
 
 /** A run, and which of its two states it means. */
 export interface StateUser {
-  run: Pick<RunSummary, 'id' | 'agentId' | 'versionId' | 'canary' | 'session'>;
+  run: Pick<RunSummary, 'id' | 'agentId' | 'versionId' | 'canary' | 'session' | 'local' | 'lineage'>;
   of: 'agent' | 'session';
 }
 
@@ -19,11 +20,25 @@ export type Reading = { json: string | null; tag: string | null };
 
 /** State as a run reads and writes it. Each method is a part of the transaction that journals the call. */
 @Injectable()
-export class RunState {
-  constructor(private readonly settings: StateSettings) {}
+export class RunState implements OnModuleInit {
+  constructor(
+    private readonly settings: StateSettings,
+    private readonly database: Database,
+    private readonly queue: Queue,
+  ) {}
+
+  onModuleInit(): void {
+    this.queue.subscribe(RunEnded, {
+      task: 'drop-state-copies',
+      lane: CHORES,
+      wants: ({ local }) => local,
+      handle: async ({ runId }) => void (await this.database.execute(DROP_COPIES, { runId })),
+    });
+  }
 
   async get(tx: Sql, user: StateUser, key: string): Promise<Reading> {
-    const { json = null, candidateId } = (await tx.row(READ_VALUE, { ...scopeOf(user), key })) ?? {};
+    const { json = null, candidateId } =
+      (await tx.row(READ_VALUE, { ...(await scopeIn(tx, user)), key })) ?? {};
     await noteWriter(tx, user, candidateId);
     return { json, tag: json && sha256(json).slice(0, 32) };
   }
@@ -35,7 +50,12 @@ export class RunState {
     prefix: string,
     after = '',
   ): Promise<{ keys: string[]; next: string | null }> {
-    const rows = await tx.rows(READ_KEYS, { ...scopeOf(user), prefix, after, limit: KEYS_PER_PAGE });
+    const rows = await tx.rows(READ_KEYS, {
+      ...(await scopeIn(tx, user)),
+      prefix,
+      after,
+      limit: KEYS_PER_PAGE,
+    });
     await noteWriter(tx, user, rows.find(({ candidateId }) => candidateId)?.candidateId);
     const keys = rows.filter(({ isDeleted }) => !isDeleted).map(({ key }) => key);
     return { keys, next: rows[KEYS_PER_PAGE - 1]?.key ?? null };
@@ -49,8 +69,9 @@ export class RunState {
       throw pastLimit(
         `The value has ${valueBytes} bytes, over the limit of ${maxValueMib} MiB (PAWL_MAX_STATE_VALUE_MIB).`,
       );
-    const scope = scopeOf(user);
-    const { id: runId, versionId, canary: leavesMark } = user.run;
+    const scope = await scopeIn(tx, user);
+    const { id: runId, canary: leavesMark } = user.run;
+    const versionId = user.run.local ? null : user.run.versionId;
     const bytes = json === null ? 0 : Buffer.byteLength(key) + valueBytes;
     const before = await tx.one(LOCK_SCOPE, scope);
     const after = await tx.one(WRITE, { ...scope, key, json, bytes, runId, versionId, leavesMark });
@@ -68,7 +89,7 @@ export class RunState {
     tag: string | null,
     json: string,
   ): Promise<Reading | null> {
-    await tx.execute(LOCK_SCOPE, scopeOf(user));
+    await tx.execute(LOCK_SCOPE, await scopeIn(tx, user));
     const found = await this.get(tx, user, key);
     if (found.tag !== tag) return found;
     await this.set(tx, user, key, json);
@@ -78,6 +99,16 @@ export class RunState {
 
 const pastLimit = (message: string): DomainError =>
   new DomainError('LIMIT_EXCEEDED', `${message} Nothing was changed.`);
+
+/** A local run's family has a copy, made at its first use. No session's name holds a control character, as a copy's does. */
+async function scopeIn(tx: Sql, user: StateUser): Promise<ScopeRef> {
+  const scope = scopeOf(user);
+  if (!user.run.local) return scope;
+  const [rootId = user.run.id] = user.run.lineage;
+  const copy = `${rootId}\t${scope.session}`;
+  await tx.execute(COPY_SCOPE, { ...scope, copy, rootId });
+  return { ...scope, session: copy };
+}
 
 function scopeOf({ run: { agentId, session }, of }: StateUser): ScopeRef {
   if (agentId === null) throw new Error('A workflow has no state.');

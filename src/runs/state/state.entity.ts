@@ -6,12 +6,15 @@ export const NO_SESSION = '';
 
 /** An agent's own state, or that of one of its sessions. Every write locks this row first, and keeps its sums. */
 @Entity('state_scopes')
+@Index('state_scopes_copy_idx', ['copiedFor'], { where: 'copied_for is not null' })
 export class StateScope {
   @PrimaryColumn('uuid', { primaryKeyConstraintName: 'state_scopes_pkey' })
   @ForeignKey(() => Agent, { name: 'state_scopes_agent_fkey', onDelete: 'CASCADE' })
   agentId!: string;
 
   @PrimaryColumn('text', { primaryKeyConstraintName: 'state_scopes_pkey', collation: 'C' }) session!: string;
+  /** Set on a copy, which lasts until this local run has ended. */
+  @Column('uuid', { nullable: true }) copiedFor!: string | null;
   @Column('int', { default: 0 }) keys!: number;
   @Column('double precision', { default: 0 }) bytes!: number;
   @Column('timestamptz', { default: () => 'now()' }) updatedAt!: Date;

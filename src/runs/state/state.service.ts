@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { MoreThan, Repository } from 'typeorm';
+import { IsNull, MoreThan, Repository } from 'typeorm';
 import { recordChange, Scope, type Caller } from '../../access/index.js';
 import { AgentsService, subjectOf } from '../../agents/index.js';
 import { Database, InjectRepository, readPage, type Page } from '../../platform/database/index.js';
@@ -39,7 +39,7 @@ export class StateService {
     const { id: agentId } = await this.agents.get(caller, request);
     return readPage<StateScope>(request, { of: ({ session }) => session, accepts: anyText }, (after, take) =>
       this.scopes.find({
-        where: { agentId, session: MoreThan(after ?? NO_SESSION), keys: MoreThan(0) },
+        where: { agentId, session: MoreThan(after ?? NO_SESSION), keys: MoreThan(0), copiedFor: IsNull() },
         order: { session: 'ASC' },
         take,
       }),

@@ -57,6 +57,22 @@ export const WRITE = prepared(
   USAGE,
 );
 
+/** Does nothing if the copy has been made already. */
+export const COPY_SCOPE = statement(
+  `with made as (
+     insert into pawl.state_scopes (agent_id, session, copied_for, keys, bytes)
+     select :agentId, :copy, :rootId, coalesce(sum(keys), 0), coalesce(sum(bytes), 0) from pawl.state_scopes where ${IN_SCOPE}
+     on conflict do nothing returning session)
+   insert into pawl.state_entries (agent_id, session, key, json, bytes, run_id)
+   select agent_id, :copy, key, json, bytes, run_id from pawl.state_entries
+   where ${IN_SCOPE} and json is not null and exists (select from made)`,
+);
+
+export const DROP_COPIES = statement(
+  `with copies as (delete from pawl.state_scopes where copied_for = :runId returning agent_id, session)
+   delete from pawl.state_entries where (agent_id, session) in (select * from copies)`,
+);
+
 /** One key, or with none all that have the prefix. Run it under `LOCK_SCOPE`. */
 export const CLEAR = statement(
   `with deleted as (

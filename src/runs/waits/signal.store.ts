@@ -34,8 +34,9 @@ export const PUT_BACK = statement(
 export const FIND_IN_SESSION = statement(
   `select coalesce(
      (select run.id from pawl.agent_runs run join pawl.run_signals sent on sent.run_id = run.id
-      where agent_id = :agentId and session = :session and sent.name = :name and sent.idempotency_key = :idempotencyKey limit 1),
-     (select id from pawl.agent_runs where agent_id = :agentId and session = :session and finished_at is null
+      where agent_id = :agentId and session = :session and not local
+        and sent.name = :name and sent.idempotency_key = :idempotencyKey limit 1),
+     (select id from pawl.agent_runs where agent_id = :agentId and session = :session and not local and finished_at is null
       order by created_at, id limit 1)) as id`,
   computed<{ id: string | null }>('id'),
 );

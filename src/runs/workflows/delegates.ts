@@ -13,13 +13,13 @@ export class Delegates {
   ) {}
 
   /**
-   * `bound` is what the run has chosen already, by name. An agent that has no code to run is left out, so that it does
-   * not take down those that may start it. Starting it then fails.
+   * `bound` is what the run has chosen already, by name, with null where it leaves the choice open. An agent that has no
+   * code to run is left out, so that it does not take down those that may start it. Starting it then fails.
    */
   async bind(
     environment: string,
     pinned: Hydrated | null,
-    bound: ReadonlyMap<string, Binding>,
+    bound: ReadonlyMap<string, Binding | null>,
     versioned: boolean,
   ): Promise<Map<string, Binding>> {
     const found = new Map<string, Binding>();

@@ -15,6 +15,7 @@ import { isProcessResting } from './resting.js';
 import type { Stream } from './stream.js';
 
 const NOT_STARTED = 127;
+const STDERR = 2;
 
 /** How the relay starts a launcher. That writes an empty line to its descriptor 3, and then reads its launch there. */
 export interface Launcher {
@@ -24,7 +25,7 @@ export interface Launcher {
   variables: Record<string, string | undefined>;
   /** Whom it runs as, if the relay is root. */
   user?: { uid: number; gid: number };
-  /** It shares the relay's stdin, stdout and stderr, as a debugger needs, and so the channel carries no log. */
+  /** It reads the relay's stdin and prints to its stderr, as a debugger needs, and so the channel carries no log. */
   onTerminal?: boolean;
   /** For a kernel that takes a moment to show that a thread has been woken: rest counts only if it lasts so long. */
   wakingMs?: number;
@@ -103,7 +104,7 @@ export class Relay {
 
   private async start(launcher: Launcher, fifo: LogFifo | null): Promise<number> {
     const [program = '', ...args] = launcher.command;
-    const output = fifo?.writingEnd ?? 'inherit';
+    const output = fifo?.writingEnd ?? STDERR;
     const child = spawn(program, args, {
       cwd: launcher.folder,
       env: launcher.variables,

@@ -34,8 +34,9 @@ export class Newsdesk implements OnModuleInit {
     this.report(
       RunEnded,
       ({ runId }) => this.runEnded(runId),
-      ({ status }) =>
-        status === RunStatus.FAILED || (status === RunStatus.SUCCEEDED && this.successes.mayBeWanted),
+      ({ status, local }) =>
+        !local &&
+        (status === RunStatus.FAILED || (status === RunStatus.SUCCEEDED && this.successes.mayBeWanted)),
     );
     this.report(VersionFailed, ({ versionId }) =>
       this.ofVersion(versionId, NotificationEvent.DEPLOY_FAILED, 'failed to deploy', ({ failure }) => ({
@@ -80,7 +81,7 @@ export class Newsdesk implements OnModuleInit {
   private async personNeeded(approvalId: string): Promise<Report | null> {
     const approval = await this.approvals.load(approvalId);
     const run = approval && (await this.runs.loadSummary(approval.runId));
-    if (!run) return null;
+    if (!run || run.local) return null;
     const { kind, uses, description: question, expiresAt } = approval;
     const report =
       kind === WaitKind.QUESTION

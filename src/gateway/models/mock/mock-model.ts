@@ -24,10 +24,11 @@ export function askMock(
   endpoint: Endpoint & { name: PostedName },
   body: JsonObject,
   outputSchema: Json,
+  turn?: Turn,
 ): Answer {
   const { name } = endpoint;
   if (isMedia(name)) return MOCK_MEDIA[name](body);
-  const { whole, events } = MOCK_FORMATS[name](turnOf(body, outputSchema), body);
+  const { whole, events } = MOCK_FORMATS[name](turn ?? turnOf(body, outputSchema), body);
   if (!isStreamed(endpoint, body) || !events) return jsonAnswer(whole);
   const text = events.map((event) =>
     typeof event === 'string'

@@ -1,3 +1,4 @@
+import { refuseOutsideRun } from './channel.js';
 import { CallError } from './errors.js';
 import { ORIGIN } from './gateway.js';
 import { findLoss } from './json.js';
@@ -19,5 +20,6 @@ export async function call<Result = unknown>(uses: string, args: object = {}): P
 
 /** A base URL through which any HTTP client reaches the tool, under the same rules as `call`. */
 export function toolUrl(name: string): string {
+  refuseOutsideRun('toolUrl');
   return `${ORIGIN}/tools/${name}`;
 }

@@ -1,5 +1,6 @@
 // The guest's end of its channel to the server: one JSON message a line, on file descriptor 3.
 import { LAUNCH_FILE } from './layout.js';
+import type { Run } from './run.js';
 
 /** To `import` a built-in module, Node first loads every lazy part of it, which takes milliseconds. */
 export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
@@ -21,16 +22,6 @@ export interface Opening {
   shifts?: Record<string, [from: number, by: number | null][]>;
 }
 
-/** What a run knows of itself. It is the same in every attempt. */
-export interface Run {
-  id: string;
-  agent: string;
-  /** The version's number. Null on the single-file path. */
-  version: number | null;
-  environment: string;
-  session: string | null;
-}
-
 interface Launch {
   entry: string;
   args: string[];
@@ -45,9 +36,11 @@ interface Launch {
 export let launch: Launch;
 if (isChild) launch = JSON.parse(readFileSync(LAUNCH_FILE, 'utf8')) as Launch;
 
-/** An error that gives the run its own failure code when nothing catches it. */
-export abstract class RunEnding extends Error {
-  abstract readonly runCode: string;
+export function refuseOutsideRun(used: string): void {
+  if (!launch)
+    throw new Error(
+      `${used} works only in a run. Start the agent with \`pawl run --local\`, or in a test with runAgent from 'pawl/testing'.`,
+    );
 }
 
 export function sayReady(): void {

@@ -1,4 +1,7 @@
-import { RunEnding } from './channel.js';
+/** An error that gives the run its own failure code when nothing catches it. */
+export abstract class RunEnding extends Error {
+  abstract readonly runCode: string;
+}
 
 /** A call that the gateway refused, that failed, or whose tool did not answer with a 2xx status. */
 export class CallError extends RunEnding {

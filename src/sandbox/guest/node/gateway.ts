@@ -1,14 +1,15 @@
 // The SDK's connections to the gateway.
 // The gateway's replies are all of one simple kind, and `node:http` would double what a call costs the guest.
 import type { Socket } from 'node:net';
-import { builtin } from './channel.js';
+import { builtin, refuseOutsideRun } from './channel.js';
 import { GATEWAY_PORT } from './layout.js';
 import { currentScope } from './places.js';
 
 const { connect } = builtin('node:net');
 
 export const ADDRESS = { host: '127.0.0.1', port: GATEWAY_PORT, noDelay: true };
-export const ORIGIN = `http://${ADDRESS.host}:${ADDRESS.port}`;
+/** It is a part of what a journal knows, so it is the same outside a sandbox, where it is led to `ADDRESS`. */
+export const ORIGIN = 'http://127.0.0.1:47100';
 const MAX_CONNECTIONS = 512;
 
 export interface Reply {
@@ -80,6 +81,7 @@ export function prepare(path: string, body: string): () => { socket: Socket; rep
 
 /** Names the request, so make it where the agent has asked. */
 function headOf(line: string, text: string, bytes: number): string {
+  refuseOutsideRun('A call through the SDK');
   const scope = currentScope();
   const strand = scope.nameRequest(line.slice(line.indexOf('/')), text.length);
   return `${line} HTTP/1.1\r\nhost: pawl\r\npawl-step: ${scope.handle}\r\npawl-strand: ${strand}\r\ncontent-length: ${bytes}\r\n\r\n`;

@@ -1,6 +1,6 @@
 // Waits for a launch, and runs its entrypoint.
 import { awaitLaunch, builtin } from './channel.js';
-import { CODE } from './layout.js';
+import { BUILD } from './layout.js';
 import { setUpProcess } from './process.js';
 import { beginReplay, patchProcess } from './replay.js';
 
@@ -12,5 +12,5 @@ export async function runLaunch(): Promise<void> {
     beginReplay(tape);
   }
   if (files) await (await import('./files.js')).fetchFiles(files);
-  await import(builtin('node:url').pathToFileURL(`${CODE}/${entry}`).href);
+  await import(builtin('node:url').pathToFileURL(`${BUILD}/${entry}`).href);
 }

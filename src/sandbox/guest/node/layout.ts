@@ -2,6 +2,8 @@
 const { env } = process;
 
 export const CODE = env.PAWL_GUEST_CODE ?? '/agent';
+/** What was compiled of it. */
+export const BUILD = env.PAWL_GUEST_BUILD ?? CODE;
 /** Where a worker thread, or a process that the agent starts, finds the launch. */
 export const LAUNCH_FILE = env.PAWL_GUEST_LAUNCH_FILE ?? '/dev/shm/.pawl-launch.json';
 export const CERTIFICATE_FILE = env.PAWL_GUEST_CERTIFICATE_FILE ?? '/etc/ssl/certs/ca-certificates.crt';

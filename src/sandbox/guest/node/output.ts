@@ -1,9 +1,10 @@
-import { launch, send } from './channel.js';
+import { launch, refuseOutsideRun, send } from './channel.js';
 import { OutputError } from './errors.js';
 import { findLoss } from './json.js';
 
 /** Sets the run's JSON result. The last call wins. */
 export function output(value: unknown = null): void {
+  refuseOutsideRun('output');
   const loss = findLoss(value, 'output');
   if (loss) throw new OutputError(loss);
   const bytes = Buffer.byteLength(JSON.stringify(value));

@@ -1,9 +1,9 @@
 // The packages that the agent imports statically, by their paths. Its compiled code takes them from here.
 import { bundleExists, loadBundle, type Namespace } from './bundle.js';
 import { builtin } from './channel.js';
-import { CODE } from './layout.js';
+import { BUILD } from './layout.js';
 
-const { imports } = JSON.parse(builtin('node:fs').readFileSync(`${CODE}/__preload__.json`, 'utf8')) as {
+const { imports } = JSON.parse(builtin('node:fs').readFileSync(`${BUILD}/__preload__.json`, 'utf8')) as {
   imports: string[];
 };
 

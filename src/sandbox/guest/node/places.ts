@@ -2,7 +2,7 @@
 // on its stack. A package's lines are left out, since a warm sandbox has them in one script.
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import { builtin, type Opening } from './channel.js';
-import { CODE } from './layout.js';
+import { BUILD } from './layout.js';
 
 const FRAMES = 12;
 
@@ -73,12 +73,12 @@ export const shifts: NonNullable<Opening['shifts']> = {};
 
 function positionOf(site: NodeJS.CallSite): number {
   const position = site.getPosition();
-  const inFile = shifts[site.getFileName()?.replace('file://', '') ?? ''];
+  const inFile = shifts[`/agent/${site.getFileName()?.split('/').at(-1)}`];
   const [, by = 0] = inFile?.findLast(([from]) => from <= position) ?? [];
   return by === null ? -position : position + by;
 }
 
-const AGENTS = [`${CODE}/`, builtin('node:url').pathToFileURL(`${CODE}/`).href];
+const AGENTS = [`${BUILD}/`, builtin('node:url').pathToFileURL(`${BUILD}/`).href];
 const isAgents = (file: string | null): boolean => AGENTS.some((start) => file?.startsWith(start));
 
 function ownerOf(callers: NodeJS.CallSite[]): Place['owner'] {

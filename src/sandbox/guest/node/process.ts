@@ -1,5 +1,6 @@
 // Makes this process fit to run an agent.
-import { builtin, RunEnding, sayGoodbye, send, writeAll } from './channel.js';
+import { builtin, sayGoodbye, send, writeAll } from './channel.js';
+import { RunEnding } from './errors.js';
 import { linkPackages } from './folder.js';
 import { CERTIFICATE_FILE, CODE, IS_IN_SANDBOX } from './layout.js';
 
@@ -73,7 +74,8 @@ function report(error: unknown): void {
   const outOfMemory = /allocation failed|failed to allocate memory/i.test(error.message);
   const code = error instanceof RunEnding ? error.runCode : outOfMemory ? 'OUT_OF_MEMORY' : 'AGENT_ERROR';
   const paths = (error.stack ?? '').split(`${CODE}/`).slice(1);
-  const [, file, line] = paths.map((path) => /^([^:)\n]+):(\d+)/.exec(path)).find(Boolean) ?? [];
+  const [, file, line] =
+    paths.map((path) => /^(?!node_modules\/)([^:)\n]+):(\d+)/.exec(path)).find(Boolean) ?? [];
   const place = file ? ` (${file}, line ${line})` : '';
   send({ type: 'failure', code, message: `${error.name}: ${error.message.slice(0, 3000)}${place}` });
 }

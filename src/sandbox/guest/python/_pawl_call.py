@@ -5,7 +5,6 @@ from __future__ import annotations
 import _pawl_channel as channel
 from _pawl_errors import CallError
 from _pawl_json import find_loss
-from _pawl_layout import GATEWAY_PORT
 from _pawl_request import post
 
 TYPE_CHECKING = False
@@ -29,4 +28,5 @@ def call(uses: str, args: dict[str, Any] | None = None) -> Any:
 
 def tool_url(name: str) -> str:
     """A base URL through which any HTTP client reaches the tool, under the same rules as `call`."""
-    return f"http://127.0.0.1:{GATEWAY_PORT}/tools/{name}"
+    channel.refuse_outside_run("pawl.tool_url")
+    return f"http://127.0.0.1:47100/tools/{name}"

@@ -35,6 +35,35 @@ class RunEnding(Exception):
     run_code = "AGENT_ERROR"
 
 
+def refuse_outside_run(used: str) -> None:
+    if not launch:
+        raise RuntimeError(
+            f"{used} works only in a run. Start the agent with `pawl run --local`, or in a test with pawl.testing.run_agent."
+        )
+
+
+class Absent:
+    """Stands for `params` or `run` outside a run, so that a module can be imported that only names them."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _refuse(self, *_: object) -> None:
+        refuse_outside_run(f"pawl.{self._name}")
+
+    def __getattr__(self, name: str) -> None:
+        # Tools such as pytest and doctest look every value of a module over.
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._refuse()
+
+    __getitem__ = __iter__ = __contains__ = __len__ = _refuse
+
+
+def absent(name: str) -> Any:
+    return Absent(name)
+
+
 def await_launch() -> dict[str, Any]:
     line = bytearray()
     while not line.endswith(b"\n"):

@@ -9,6 +9,7 @@ import _socket
 import os
 
 import _pawl_tape as tape
+from _pawl_channel import refuse_outside_run
 from _pawl_layout import GATEWAY_PORT
 
 TYPE_CHECKING = False
@@ -75,6 +76,7 @@ def _read(connection: _socket.socket, write: Callable[[bytes], object]) -> tuple
 
 
 def connect() -> _socket.socket:
+    refuse_outside_run("A call through the SDK")
     connection = _socket.socket()
     # The agent's own default timeout must not cut a call short.
     connection.settimeout(None)

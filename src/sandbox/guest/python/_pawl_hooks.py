@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-import _pawl_layout as layout
+from _pawl_layout import as_in_sandbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     Function = Callable[..., Any]
 
-CODE = f"{layout.CODE}/"
+CODE = "/agent/"
 
 _patches: dict[str, list[Callable[[Any], object]]] = {}
 
@@ -44,7 +44,7 @@ def after_import(name: str, patch: Callable[[Any], object]) -> None:
 def caller_is_agent(*passing: str) -> bool:
     """Whether the agent's own code called the caller, directly or only through files whose paths have these parts."""
     frame = sys._getframe(1).f_back  # pyright: ignore[reportPrivateUsage]
-    while frame and not (file := frame.f_code.co_filename).startswith(CODE):
+    while frame and not (file := as_in_sandbox(frame.f_code.co_filename)).startswith(CODE):
         if not any(part in file for part in passing):
             return False
         frame = frame.f_back
@@ -58,7 +58,7 @@ class _Finder:
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
         # An agent may have a `random.py` of its own.
-        if not spec or not spec.has_location or spec.origin.startswith(CODE):
+        if not spec or not spec.has_location or as_in_sandbox(spec.origin).startswith(CODE):
             return spec
         execute = spec.loader.exec_module
 

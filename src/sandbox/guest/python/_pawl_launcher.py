@@ -13,7 +13,7 @@ import _pawl_channel as channel
 import _pawl_interpreter as interpreter
 import _pawl_project as project
 import _pawl_replay as replay
-from _pawl_layout import KIT
+from _pawl_layout import KIT, as_in_sandbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def run(launch: dict[str, Any] | None = None) -> None:
     launch = launch or channel.await_launch()
     path = os.path.join(CODE, launch["entry"])
     if opening := launch.get("tape"):
-        replay.begin(opening, path)
+        replay.begin(opening, as_in_sandbox(path))
     set_up_interpreter()
     sys.argv = [path, *launch["args"]]
     sys.excepthook = report
@@ -100,6 +100,10 @@ def finalize(objects: list[Any]) -> None:
             pass
 
 
+def _is_agents(file: str) -> bool:
+    return as_in_sandbox(file).startswith("/agent/")
+
+
 def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
     """Prints the traceback without the launcher's frames, and tells the server what went wrong."""
     if isinstance(error, MemoryError):
@@ -108,12 +112,12 @@ def report(kind: type[BaseException], error: BaseException, trace: object) -> No
     import traceback
 
     frames = error.__traceback__
-    while frames and not frames.tb_frame.f_code.co_filename.startswith(CODE):
+    while frames and not _is_agents(frames.tb_frame.f_code.co_filename):
         frames = frames.tb_next
     shown = traceback.TracebackException(kind, error, frames)
     shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(f"{KIT}/_")]
     print(*shown.format(), sep="", end="", file=sys.stderr)
-    own = [frame for frame in traceback.extract_tb(frames) if frame.filename.startswith(CODE)]
+    own = [frame for frame in traceback.extract_tb(frames) if _is_agents(frame.filename)]
     place = f" ({os.path.relpath(own[-1].filename, CODE)}, line {own[-1].lineno})" if own else ""
     code = error.run_code if isinstance(error, channel.RunEnding) else "AGENT_ERROR"
     channel.send_failure(code, f"{kind.__name__}: {str(error)[:3000]}{place}")

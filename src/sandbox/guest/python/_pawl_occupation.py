@@ -11,6 +11,7 @@ import sys
 import time
 
 import _pawl_channel as channel
+from _pawl_layout import IS_IN_SANDBOX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,9 @@ class Watch:
 
     def __enter__(self) -> None:
         global _is_looking
+        # Outside a sandbox a run that waits is not suspended.
+        if not IS_IN_SANDBOX:
+            return
         # A script that does one thing at a time has nothing else to do.
         if not self.loop and _thread._count() == 0 and not _has_subprocess():  # pyright: ignore[reportPrivateUsage]
             return

@@ -9,6 +9,7 @@ from _pawl_json import find_loss
 
 def output(value: object) -> None:
     """Sets the run's JSON result. The last call wins."""
+    channel.refuse_outside_run("pawl.output")
     if loss := find_loss(value, "output"):
         raise OutputError(loss)
     encoded = channel.encode(value)

@@ -6,7 +6,7 @@ import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
-from _pawl_layout import CODE
+from _pawl_layout import BUILD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # The build writes it, unless the agent is a plain script at the top of its files.
-PLAN = f"{CODE}/__project__/start.json"
+PLAN = f"{BUILD}/__project__/start.json"
 
 
 def read_plan() -> dict[str, Any] | None:

@@ -21,5 +21,5 @@ class Run:
         return f"Run({vars(self)})"
 
 
-run = Run()
-vars(run).update(channel.launch["run"])
+run: Run = Run() if channel.launch else channel.absent("run")
+vars(run).update(channel.launch.get("run", {}))

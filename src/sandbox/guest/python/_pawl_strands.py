@@ -11,7 +11,7 @@ import posix
 import sys
 
 from _pawl_hooks import CODE, after_import, replace
-from _pawl_layout import LAYER
+from _pawl_layout import IS_IN_SANDBOX, LAYER, as_in_sandbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Place:
         frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
         while frame and not self.module:
             code = frame.f_code
-            file = code.co_filename
+            file = code.co_filename if IS_IN_SANDBOX else as_in_sandbox(code.co_filename)
             if file.startswith(SOURCES):
                 line = frame.f_lineno or 0
                 lines.append((file, _as_recorded(file, line) if file in shifts else line))

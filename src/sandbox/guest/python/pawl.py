@@ -1,4 +1,4 @@
-"""The Pawl SDK. It is in every sandbox, and needs no dependency."""
+"""The Pawl SDK. It is in every sandbox, and needs no dependency. Outside a run it can be imported, but not used."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ _MODULES = {
     "wait_async": "_pawl_waits",
 }
 
-params: dict[str, Any] = _channel.launch["params"]
+params: dict[str, Any] = _channel.launch["params"] if _channel.launch else _channel.absent("params")
 """The run's params, checked against PARAMS and with its defaults filled in. A file is given as its path."""
 
 model: str | None = _channel.launch.get("model")
