@@ -68,7 +68,7 @@ export class Baseline {
   }
 
   /** One durable commit of one row. */
-  async store(id: string, printed: string): Promise<void> {
+  private async store(id: string, printed: string): Promise<void> {
     await this.pool.query({
       name: 'store',
       text: 'insert into results values ($1, $2)',

@@ -1,25 +1,31 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatTable, type Result, type Row } from './report.js';
+import { conversationRow } from './rows/conversation.js';
+import { crowdRows } from './rows/crowds.js';
 import { dashboardRows } from './rows/dashboard.js';
 import { deployRows } from './rows/deploys.js';
 import { driverRows } from './rows/drivers.js';
-import { gatewayRow } from './rows/gateway.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
 import { providersRow } from './rows/providers.js';
+import { readsRow } from './rows/reads.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { sizeRows } from './rows/sizes.js';
 import { firstValueRow } from './rows/stream.js';
+import { tokensRow } from './rows/tokens.js';
 import { childrenRow, sleepersRow } from './rows/waits.js';
 import { withStage } from './stage.js';
 
 const ROWS: Row[] = [
   ...runRows,
   ...driverRows,
+  ...crowdRows,
+  readsRow,
+  tokensRow,
+  conversationRow,
   ...deployRows,
-  gatewayRow,
   replayRow,
   firstValueRow,
   childrenRow,

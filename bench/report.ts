@@ -24,7 +24,7 @@ export function percentile(samples: number[], share: number): number {
 export const median = (samples: number[]): number => percentile(samples, 0.5);
 export const rounded = (value: number): string => value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0);
 
-const spread = (samples: number[]): string =>
+export const spread = (samples: number[]): string =>
   `${[0.5, 0.95, 0.99].map((share) => rounded(percentile(samples, share))).join(' / ')} ms`;
 
 /** Compares medians. The target is either a speed-up, or the most that Pawl may take of the baseline's time. */
@@ -49,11 +49,17 @@ export function compareTimes(
   return { work, pawl: spread(pawl), baseline: spread(baseline), ...verdict };
 }
 
-export function compareRates(work: string, pawl: number, baseline: number, target: number): Result {
+export function compareRates(
+  work: string,
+  pawl: number,
+  baseline: number,
+  target: number,
+  unit = 'runs',
+): Result {
   return {
     work,
-    pawl: `${rounded(pawl)} runs/s`,
-    baseline: `${rounded(baseline)} runs/s`,
+    pawl: `${rounded(pawl)} ${unit}/s`,
+    baseline: `${rounded(baseline)} ${unit}/s`,
     ratio: `${(pawl / baseline).toFixed(2)}x the rate`,
     target: `at least ${target}x`,
     met: pawl / baseline >= target,

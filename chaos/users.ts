@@ -94,7 +94,8 @@ export class Users {
     const key = (this.undecided = `single-file-${this.stamps}`);
     await this.dispatch(key, signal, { agent: SINGLE_FILE, calls: ['charge', 'refund'] });
     const atRest = `select from pawl.agent_runs where params->>'key' = $1 and status not in ('QUEUED', 'RUNNING')`;
-    await until(async () => (await this.cluster.sql(atRest, [key])).length);
+    // It stands at the end of a backlog, which is long on a slow machine.
+    await until(async () => (await this.cluster.sql(atRest, [key])).length, 600_000);
     await this.nextStamp();
     this.undecided = undefined;
   }

@@ -37,6 +37,8 @@ import receipts from './106-receipts.js';
 import runWords from './109-run-words.js';
 import finerRollups from './110-finer-rollups.js';
 import leftToRuns from './111-left-to-runs.js';
+import crowds from './114-crowds.js';
+import abridgedPrompts from './115-abridged-prompts.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -79,4 +81,6 @@ export const MIGRATIONS = [
   runWords,
   finerRollups,
   leftToRuns,
+  crowds,
+  abridgedPrompts,
 ];

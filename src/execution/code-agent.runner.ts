@@ -9,12 +9,13 @@ import {
   type Part,
   type Performance,
 } from '../gateway/index.js';
-import { DomainError, unlessAborted } from '../platform/index.js';
+import { DomainError, Headroom, unlessAborted } from '../platform/index.js';
 import type { WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput, type Hydrated } from '../projects/index.js';
 import { failed, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
 import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
+import { ProcessorShares } from './processor-shares.js';
 import { Provisions, type Provision } from './provisions.js';
 import { WarmStarts } from './warm-starts.js';
 
@@ -32,6 +33,8 @@ interface Staged {
 /** Runs a hosted agent's code in a fresh sandbox. */
 @Injectable()
 export class CodeAgentRunner {
+  private readonly shares = new ProcessorShares();
+
   constructor(
     private readonly provisions: Provisions,
     private readonly sandbox: Sandbox,
@@ -39,6 +42,7 @@ export class CodeAgentRunner {
     private readonly gateway: Gateway,
     private readonly snapshots: SnapshotsService,
     private readonly warmStarts: WarmStarts,
+    private readonly headroom: Headroom,
   ) {}
 
   async run(assignment: Assignment, withoutSlot: WithoutSlot): Promise<Ending> {
@@ -106,24 +110,29 @@ export class CodeAgentRunner {
     const provide = await this.provisions.for(run, name);
     return {
       prepare: (snapshot, forReplay) =>
-        this.sandbox.prepare({
-          ...image,
-          principal: this.warmStarts.principalOf(run, snapshot, name),
-          network: networkOf(snapshot),
-          variables: {
-            ...agentVariables(GUEST.origin, snapshot, { ...image, name }),
-            ...this.warmStarts.variablesOf(run, image.runtime),
-            ...forReplay,
-          },
-          resources: provide(snapshot).resources,
-          resumes: forReplay !== null,
-        }),
+        this.headroom.whileStarting(
+          this.sandbox.prepare({
+            ...image,
+            principal: this.warmStarts.principalOf(run, snapshot, name),
+            network: networkOf(snapshot),
+            variables: {
+              ...agentVariables(GUEST.origin, snapshot, { ...image, name }),
+              ...this.warmStarts.variablesOf(run, image.runtime),
+              ...forReplay,
+            },
+            resources: provide(snapshot).resources,
+            resumes: forReplay !== null,
+          }),
+        ),
       launch: (sandbox, host) =>
-        launchAgent(sandbox, host, name, {
-          entry,
-          ...provide(host.snapshot).launch,
-          onModules: (modules) => this.warmStarts.note(run, modules),
-        }),
+        this.shares.during(run.agentId ?? name, (niceness) =>
+          launchAgent(sandbox, host, name, {
+            entry,
+            niceness,
+            ...provide(host.snapshot).launch,
+            onModules: (modules) => this.warmStarts.note(run, modules),
+          }),
+        ),
     };
   }
 }
@@ -133,7 +142,7 @@ export async function launchAgent(
   sandbox: PreparedSandbox,
   attempt: Host,
   name: string,
-  script: Pick<Launch, 'entry' | 'onModules'> & Provision['launch'],
+  script: Pick<Launch, 'entry' | 'niceness' | 'onModules'> & Provision['launch'],
 ): Promise<Ending> {
   const outcome = await sandbox.start({
     ...script,

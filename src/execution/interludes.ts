@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Interlude } from '../gateway/index.js';
 import { Database, Signals } from '../platform/database/index.js';
+import { Headroom, Reserves } from '../platform/index.js';
 import {
   hasTurn,
   lendTurn,
@@ -8,10 +9,11 @@ import {
   returnTurn,
   Topic,
   turnSignal,
+  type Lane,
   type Share,
   type WithoutSlot,
 } from '../platform/queue/index.js';
-import { RUN_LANE, RunSettings } from '../runs/index.js';
+import { RUN_LANE, runLane, RunSettings } from '../runs/index.js';
 
 const TurnWanted = new Topic<Share & { lentJobId: string }>('turn.wanted');
 
@@ -22,26 +24,30 @@ const TurnWanted = new Topic<Share & { lentJobId: string }>('turn.wanted');
 @Injectable()
 export class Interludes implements OnModuleInit {
   private readonly open = new Set<AbortController>();
+  private readonly lane: Lane;
 
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
     private readonly signals: Signals,
-    private readonly settings: RunSettings,
-  ) {}
+    private readonly headroom: Headroom,
+    settings: RunSettings,
+  ) {
+    this.lane = runLane(settings);
+  }
 
   onModuleInit(): void {
     this.queue.subscribe(TurnWanted, {
       task: 'return-turn',
-      lane: { name: RUN_LANE, slots: this.settings.slots },
+      lane: this.lane,
       share: ({ tenant, owner }) => ({ tenant, owner, standing: 'resumed' }),
       handle: ({ lentJobId }, _, jobId) => returnTurn(this.database, jobId, lentJobId),
     });
   }
 
-  /** Null when this worker keeps as many idle sandboxes as it has slots. */
+  /** Null when this worker keeps as many idle sandboxes as it has slots, or has no memory to spare for one. */
   begin(jobId: string, share: Share, withoutSlot: WithoutSlot): Interlude | null {
-    if (this.open.size >= this.settings.slots) return null;
+    if (this.open.size >= this.lane.slots || this.headroom.freeReserves < Reserves.ample) return null;
     const dropping = new AbortController();
     this.open.add(dropping);
     const drop = (): void => {

@@ -7,7 +7,7 @@ import {
   AttemptsService,
   Endings,
   failed,
-  RUN_LANE,
+  runLane,
   RunLogsService,
   RunQueued,
   RunSettings,
@@ -44,7 +44,7 @@ export class RunJob implements OnModuleInit {
   onModuleInit(): void {
     this.queue.subscribe(RunQueued, {
       task: 'run',
-      lane: { name: RUN_LANE, slots: this.settings.slots },
+      lane: runLane(this.settings),
       // A run that waits gives up its turn, so it cannot keep its own child waiting.
       share: (event) => ({ ...shareOf(event), standing: event.standing }),
       needs: ({ runId }) => this.needs.of(runId),

@@ -16,3 +16,4 @@ export * from './repeat.js';
 export * from './telemetry/json-logger.js';
 export * from './telemetry/metrics.js';
 export * from './telemetry/tracing.js';
+export * from './headroom/headroom.js';

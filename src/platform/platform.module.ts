@@ -6,6 +6,7 @@ import { Database } from './database/database.js';
 import { Signals } from './database/signals.js';
 import { HttpClient } from './http/http-client.js';
 import { HttpSettings } from './http/http.settings.js';
+import { Headroom } from './headroom/headroom.js';
 import { Fitness } from './queue/fitness.js';
 import { Lease } from './queue/lease.js';
 import { Queue } from './queue/queue.js';
@@ -17,7 +18,18 @@ import { openBlobStore } from './storage/open-blob-store.js';
 import { StorageSettings } from './storage/storage.settings.js';
 import { Metrics } from './telemetry/metrics.js';
 
-const shared = [OptionsSlot, Signals, Queue, Lease, Fitness, Metrics, DataFolder, FolderCache, HttpClient];
+const shared = [
+  OptionsSlot,
+  Signals,
+  Queue,
+  Lease,
+  Fitness,
+  Headroom,
+  Metrics,
+  DataFolder,
+  FolderCache,
+  HttpClient,
+];
 
 @Module({
   providers: [

@@ -29,3 +29,4 @@ export * from './workflows/child-runs.service.js';
 export * from './workflows/family-budgets.js';
 export { WorkflowsService } from './workflows/workflows.service.js';
 export { paramsFor } from './dispatch/run-params.js';
+export * from './run-lane.js';

@@ -1,4 +1,4 @@
-import { IsUrl } from 'class-validator';
+import { IsOptional, IsUrl } from 'class-validator';
 import { IntegerSetting, TextSetting } from '../platform/index.js';
 
 export class RunSettings {
@@ -16,8 +16,8 @@ export class RunSettings {
   @IntegerSetting('PAWL_RUN_PROCESSES', 16) processes = 128;
   /** The size of a run's `/tmp`, and the room that its working folder has for new files. */
   @IntegerSetting('PAWL_RUN_SCRATCH_MIB') scratchMib = 512;
-  /** How many runs one worker holds at a time. */
-  @IntegerSetting('PAWL_RUN_SLOTS') slots = 16;
+  /** The most runs that one worker holds at a time. Without it, a worker takes as many as its memory and processors have room for. */
+  @IntegerSetting('PAWL_RUN_SLOTS') @IsOptional() slots?: number;
   /** How many children a run and all below it may start. */
   @IntegerSetting('PAWL_MAX_CHILDREN') maxChildren = 10_000;
   /** Where the outside reaches Pawl, for callback URLs and the links in notifications. Workers need it too. A server that listens only on loopback uses its own address. */

@@ -23,6 +23,7 @@ export class GuestRun implements PreparedSandbox {
       run,
       files,
       maxOutputBytes,
+      niceness,
       timeoutMs,
       signal,
       onLog,
@@ -38,7 +39,7 @@ export class GuestRun implements PreparedSandbox {
       });
     const tell = (message: unknown): void => void channel.write(`${JSON.stringify(message)}\n`);
     if (signal?.aborted) this.kill();
-    else tell({ entry, args, params, model, run, files, maxOutputBytes, tape: recorder?.open() });
+    else tell({ entry, args, params, model, run, files, maxOutputBytes, niceness, tape: recorder?.open() });
     recorder?.connect({ tell, isResting: () => this.watch.isResting() });
 
     log

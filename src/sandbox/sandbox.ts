@@ -131,6 +131,8 @@ export interface Launch {
   files?: Record<string, string>;
   timeoutMs: number;
   maxOutputBytes: number;
+  /** How far the guest lowers its own priority for a processor, as `nice` does. */
+  niceness?: number;
   /** Kills the sandbox, and rejects with the signal's reason. */
   signal?: AbortSignal;
   /** stdout and stderr, as one stream. */

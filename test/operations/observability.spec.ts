@@ -33,7 +33,7 @@ it('counts runs, jobs and requests, with no name or path that a user chose', asy
   });
   expect(text).toContain('pawl_runs_total{status="SUCCEEDED",code=""} 1');
   expect(text).toContain('pawl_runs_total{status="FAILED",code="AGENT_ERROR"} 1');
-  expect(text).toContain('pawl_lane_slots{lane="runs"} 16');
+  expect(text).toContain('pawl_lane_slots{lane="builds"} 4');
   expect(text).toContain('pawl_http_request_seconds_count{route="/graphql",status="200"} 6');
   expect(text).toContain('process_resident_memory_bytes');
   expect(text).not.toContain('private');

@@ -68,7 +68,7 @@ it('lists a worker with its load, and cancels its run from a server that has non
     {
       pid: worker.pid,
       draining: false,
-      lanes: expect.arrayContaining([{ name: 'runs', slots: 16, busy: 1 }]),
+      lanes: expect.arrayContaining([{ name: 'runs', slots: expect.any(Number), busy: 1 }]),
     },
   ]);
   await expect(new Client(worker.url, ADMIN_KEY).query('{ flags { name } }')).rejects.toThrow('NOT_FOUND');

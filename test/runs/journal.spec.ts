@@ -143,3 +143,71 @@ it('is checked by `pawl audit verify`', async () => {
     expect(await audit('verify', ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(id) });
   }
 });
+
+describe('a read', () => {
+  const READS = 'for id in range(3): pawl.call("tool.shop.order", {"id": id})\n';
+
+  /** Takes the run back to before its second read, as a crash of the database would, while the third is out. */
+  async function runThroughCrash(code: string) {
+    let seal: string;
+    const echo = shop.handle;
+    shop.handle = async (request, response) => {
+      const [run] = await pawl.sql(
+        `select id, journal_seal as seal from pawl.agent_runs where status = 'RUNNING'`,
+      );
+      if (request.url === '/orders/0') seal = run.seal;
+      if (request.url === '/orders/2') {
+        await tamper('delete from pawl.run_journal where position > 1', run.id);
+        await pawl.sql('update pawl.agent_runs set journal_seal = $2 where id = $1', [run.id, seal]);
+      }
+      echo(request, response);
+    };
+    const { id, status } = await runGranted(pawl, python(READS + code), {
+      tools: { shop: shopAt(shop.url) },
+    });
+    expect([status, await faultOf(id)]).toEqual(['SUCCEEDED', null]);
+    return (await journalOf(pawl, id)).filter(({ uses }) => uses === 'tool.shop.order');
+  }
+
+  it.each([
+    ['the result', ''],
+    ['a side effect', 'pawl.call("tool.shop.note", {})'],
+    ['a write of state', 'pawl.state.set("key", 1)'],
+  ])('that the database has lost is written again before %s', async (_, code) => {
+    const entries = await runThroughCrash(code);
+    expect(entries.map(({ position, attempt }) => [position, attempt])).toEqual(
+      [1, 2, 3, 4, 5, 6].map((n) => [n, 1]),
+    );
+    expect(shop.lines().filter((line) => line.startsWith('GET'))).toHaveLength(3);
+  });
+});
+
+it("keeps a conversation's prompts as differences, across a resume, and gives each back whole", async () => {
+  const files = python(`
+text = ""
+for turn in range(12):
+    text += f"Turn {turn}: " + os.urandom(4000).hex() + "\\n"
+    ask(text)
+    if turn == 8: pawl.call("tool.shop.refund", {"amount": 1})
+pawl.output(text)`);
+  const specs = {
+    tools: { shop: shopAt(shop.url) },
+    providers: { mock: { type: 'mock' } },
+    agent: { model: 'mock/m' },
+  };
+  const { id, output } = await resume(pawl, await runGranted(pawl, files, specs));
+  const [{ bytes }] = await pawl.sql(
+    `select sum(length(body))::int as bytes from pawl.run_journal where run_id = $1 and type = 'CALL'`,
+    [id],
+  );
+  expect(bytes).toBeLessThan(output.length * 1.05);
+
+  const { journal } = await pawl.run(id, 'journal(first: 200) { nodes { position type body bodyBytes } }');
+  const last = journal.nodes.findLast(({ type }: any) => type === 'CALL');
+  const { journalBody } = await pawl.run(id, `journalBody(position: ${last.position})`);
+  expect(JSON.parse(journalBody).messages[0].content).toBe(output);
+  expect(last).toMatchObject({ bodyBytes: journalBody.length, body: journalBody.slice(0, 65536) });
+  expect(await faultOf(id)).toBeNull();
+  await tamper('update pawl.run_journal set abridgement = null where position = 3', id);
+  expect(await faultOf(id)).toContain('Entry 3 was changed');
+});

@@ -38,6 +38,9 @@ import { Ledger, type Use } from './ledger.js';
 import { Lifetime, Stopped } from './lifetime.js';
 import { WaitingRoom } from './waiting-room.js';
 
+/** A larger answer counts against the memory for answers until it is written. */
+const LAGGING_BODY_BYTES = 64 * 1024;
+
 /** A time in which a run keeps its sandbox, while others have its slot and its turn. */
 export interface Interlude {
   /** Resolves when it has them again. */
@@ -125,7 +128,12 @@ export class AttemptState {
     this.log = new ReplayedLog(past.log, log);
     const fence = { id: run.id, attempt: run.attempt, status: RunStatus.RUNNING };
     const usedMs = (): number => (this.lifetime.stalled ? 0 : this.clock.usedMs);
-    this.journal = journals.writerAfter(past.entries, fence, { usedMs, persist: this.lifetime.persist });
+    const onAbridged = (bytes: number): void => this.ledger.countBytes(-bytes);
+    this.journal = journals.writerAfter(past.entries, fence, {
+      usedMs,
+      onAbridged,
+      persist: this.lifetime.persist,
+    });
   }
 
   /** Commits an entry, if this attempt still holds the run. */
@@ -133,8 +141,24 @@ export class AttemptState {
     await this.append(this.draft(given, body));
   }
 
-  async append({ happening, body }: Draft): Promise<void> {
-    this.learn(await this.journal.append(happening, body));
+  /**
+   * The same for a call that changes nothing and costs nothing. Its intent is committed before it is sent, but neither
+   * entry waits for the disk, and the agent does not wait for the result's. Whatever it does next is journaled after them.
+   */
+  async recordRead(given: Happening, body: Buffer): Promise<void> {
+    const committed = this.append({ ...this.draft(given, body), isRead: true });
+    if (given.type === EntryType.RESULT && body.length <= LAGGING_BODY_BYTES)
+      committed.catch((error: unknown) => this.explain(error));
+    else await committed;
+  }
+
+  /** Call it before the attempt's ending is stored, which may rest on reads. */
+  async flush(): Promise<void> {
+    await this.journal.flush().catch((error: unknown) => this.explain(error));
+  }
+
+  async append(draft: Draft): Promise<void> {
+    this.learn(await this.journal.append(draft));
   }
 
   /** Commits an effect and its entries together, if this attempt still holds the run. */

@@ -89,6 +89,7 @@ export class Attempt implements Host {
       lifetime.handOver();
     turns.close(new Stopped('The agent has ended.'));
     await lifetime.close();
+    await this.state.flush();
     clock.stop();
     log.endReplay();
     await this.calls.close();

@@ -1,6 +1,12 @@
 import { HttpError } from '../../platform/http/index.js';
 import { DomainError, MIB, traced } from '../../platform/index.js';
-import { EntryType, type CallFacts, type ResultFacts, type RunError } from '../../runs/index.js';
+import {
+  EntryType,
+  type CallFacts,
+  type Happening,
+  type ResultFacts,
+  type RunError,
+} from '../../runs/index.js';
 import { CallError, type Answer, type CallRequest, type ModelRequest, type ToolRequest } from '../call.js';
 import type { Exchange, Outlet, Receiver, Relay } from '../exchange.js';
 import { askModel } from '../models/ask-model.js';
@@ -84,9 +90,9 @@ export class Sender {
         durationMs,
       };
       ledger.charge(facts, detail);
-      return this.state
-        .record({ type: EntryType.RESULT, detail }, body)
-        .finally(() => exchange.intake.close());
+      return this.record(cleared, { type: EntryType.RESULT, detail }, body).finally(() =>
+        exchange.intake.close(),
+      );
     };
 
     const settleWith = async ({ status, headers, body, large }: Answer, error?: RunError): Promise<void> =>
@@ -134,10 +140,11 @@ export class Sender {
   }
 
   /** Journals the intent. If the call then cannot leave, the journal says so, lest its outcome count as unknown. */
-  private async declare({ request, facts, recheck }: Cleared): Promise<Credentials> {
+  private async declare(cleared: Cleared): Promise<Credentials> {
+    const { request, facts, recheck } = cleared;
     const { state } = this;
     state.lifetime.stopSignal.throwIfAborted();
-    const intent = state.record({ type: EntryType.CALL, detail: facts }, journaledArguments(request));
+    const intent = this.record(cleared, { type: EntryType.CALL, detail: facts }, journaledArguments(request));
     try {
       const [credentials] = await Promise.all([state.services.credentials(), intent]);
       // The commit has told what is revoked by now.
@@ -154,6 +161,11 @@ export class Sender {
         await state.record({ type: EntryType.RESULT, detail }, NO_BODY);
       throw error;
     }
+  }
+
+  private record({ permit, facts }: Cleared, happening: Happening, body: Buffer): Promise<void> {
+    const isRead = permit.kind !== 'model' && facts.idempotent && !facts.binding;
+    return isRead ? this.state.recordRead(happening, body) : this.state.record(happening, body);
   }
 
   private async carryOut({ authority, request, permit }: Cleared, exchange: Exchange): Promise<Answer> {

@@ -6,7 +6,12 @@ it('gives a slot that was lent back before any new job has it, and never has two
   const lane = { name: 'runs', slots: 1 };
   const tries: (Held & { end: () => void })[] = [];
   const make = (held: Held) => new Promise<void>((end) => tries.push({ ...held, end }));
-  const jobs = new JobsInHand({ take: () => ({ failures: 0 }) } as any, { make } as any, () => undefined);
+  const jobs = new JobsInHand(
+    { take: () => ({ failures: 0 }) } as any,
+    { make } as any,
+    {} as any,
+    () => undefined,
+  );
   const accept = (id: string) => jobs.accept({ lane } as any, { id } as any, true);
 
   await accept('lender');

@@ -1,10 +1,16 @@
 import type { Job } from 'graphile-worker';
+import type { Headroom } from '../headroom/headroom.js';
+import { Governor, type Opening } from './governor.js';
+import { Shed } from './hand-back.js';
 import type { Lane, Subscriber } from './subscriber.js';
 import type { Tries } from './tries.js';
 import type { Holds } from './turn.store.js';
 
+const WATCH_MS = 20;
+
 interface InHand {
   lane: string;
+  owner: string | null;
   controller: AbortController;
   hasSlot: boolean;
   /** Set while it waits to have a slot again. */
@@ -16,10 +22,15 @@ interface InHand {
 /** The jobs that this worker is doing. */
 export class JobsInHand {
   private readonly jobs = new Map<string, InHand>();
+  private readonly governors = new Map<string, Governor<InHand>>();
+  /** The governed lanes that have turned work away, and how far each was open. */
+  private readonly narrowed = new Map<string, Opening>();
+  private watch?: NodeJS.Timeout;
 
   constructor(
     private readonly holds: Holds,
     private readonly tries: Tries,
+    private readonly headroom: Headroom,
     private readonly onRoom: () => void,
   ) {}
 
@@ -27,15 +38,31 @@ export class JobsInHand {
     return [...this.jobs.values()].filter(({ lane, hasSlot }) => hasSlot && lane === name).length < slots;
   }
 
+  /** What the machine has room for. After less than `all`, `onRoom` is called until it is asked again. */
+  openingOf(lane: Lane): Opening {
+    const opening = this.governors.get(lane.name)?.opening ?? 'all';
+    if (opening === 'all') this.narrowed.delete(lane.name);
+    else this.narrowed.set(lane.name, opening);
+    return opening;
+  }
+
   /** Resolves once the job is held, or back in the queue, and so graphile-worker may forget it. The work goes on. */
   async accept(subscriber: Subscriber<object>, job: Job, isWelcome: boolean): Promise<void> {
     if (this.jobs.has(job.id)) throw new Error('This worker still has the job from an earlier delivery.');
-    const inHand: InHand = { lane: subscriber.lane.name, controller: new AbortController(), hasSlot: true };
+    const inHand: InHand = {
+      lane: subscriber.lane.name,
+      owner: null,
+      controller: new AbortController(),
+      hasSlot: true,
+    };
     this.jobs.set(job.id, inHand);
     try {
       const turn = await this.holds.take(job, subscriber);
       if (!turn) return;
       if (!isWelcome) return await this.holds.putBack(job.id, { runAt: job.run_at });
+      inHand.owner = turn.owner;
+      const governor = this.governorOf(subscriber.lane);
+      governor?.add(inHand);
       inHand.ended = this.tries
         .make({
           job,
@@ -45,7 +72,11 @@ export class JobsInHand {
           signal: inHand.controller.signal,
           withoutSlot: (work) => this.withoutSlot(inHand, subscriber.lane, work),
         })
-        .finally(() => this.free(subscriber.lane, () => this.jobs.delete(job.id)));
+        .finally(() => {
+          governor?.remove(inHand);
+          this.free(subscriber.lane, () => this.jobs.delete(job.id));
+          this.reopen();
+        });
     } finally {
       if (!inHand.ended) {
         this.jobs.delete(job.id);
@@ -69,6 +100,29 @@ export class JobsInHand {
 
   async whenEmpty(): Promise<void> {
     await Promise.all([...this.jobs.values()].map(async ({ ended }) => ended));
+  }
+
+  private governorOf({ name, isGoverned }: Lane): Governor<InHand> | undefined {
+    if (!isGoverned) return undefined;
+    if (!this.governors.has(name)) this.governors.set(name, new Governor(this.headroom));
+    this.watch ??= setInterval(() => this.watchMachine(), WATCH_MS).unref();
+    return this.governors.get(name);
+  }
+
+  private watchMachine(): void {
+    const governors = [...this.governors.values()];
+    for (const { controller } of governors.flatMap((governor) => governor.takeSurplus()))
+      controller.abort(new Shed('Its worker ran short of memory, so it waits to go on.'));
+    this.reopen();
+    if (governors.some(({ isIdle }) => !isIdle)) return;
+    clearInterval(this.watch);
+    this.watch = undefined;
+  }
+
+  private reopen(): void {
+    for (const [lane, told] of this.narrowed) {
+      if (this.governors.get(lane)?.opening !== told) this.onRoom();
+    }
   }
 
   private async withoutSlot<T>(inHand: InHand, lane: Lane, work: Promise<T>): Promise<T> {

@@ -9,7 +9,12 @@ export class Topic<Event extends object> {
 export interface Lane {
   name: string;
   slots: number;
+  /** Its slots are only a cap. Below that, it takes what the machine has room for. */
+  isGoverned?: boolean;
 }
+
+/** The flag of a job that a governed lane takes only with room to spare. */
+export const roomIn = ({ name }: Lane): string => `room:${name}`;
 
 /** For short jobs that only touch the database or send a request. */
 export const CHORES: Lane = { name: 'chores', slots: 4 };

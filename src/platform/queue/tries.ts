@@ -7,8 +7,8 @@ import { logAbout } from '../telemetry/json-logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { traced } from '../telemetry/tracing.js';
 import type { Fitness, Lack } from './fitness.js';
-import { HandBack } from './hand-back.js';
-import type { Share, Subscriber, WithoutSlot } from './subscriber.js';
+import { HandBack, Shed } from './hand-back.js';
+import { roomIn, type Share, type Subscriber, type WithoutSlot } from './subscriber.js';
 import type { Holds } from './turn.store.js';
 
 const DEFAULT_MAX_TRIES = 4;
@@ -81,9 +81,16 @@ export class Tries {
       // An outage of the database is no fault of the job's, so it uses up no try.
       return await outlastOutage(() => this.handleIfFit(held, event), signal);
     } catch (error) {
+      if (signal.reason instanceof Shed) return this.makeRoom(held, event, signal.reason);
       if (error instanceof HandBack || signal.aborted) return { outcome: 'handed_back' };
       throw error;
     }
+  }
+
+  private async makeRoom(held: Held, event: object, { message }: Shed): Promise<Ending> {
+    this.logger.warn(`A job was handed back. ${message}`);
+    const lack = { need: roomIn(held.subscriber.lane), cause: message };
+    return this.leave(held, event, lack).catch((): Ending => ({ outcome: 'handed_back' }));
   }
 
   private async handleIfFit(held: Held, event: object): Promise<Ending> {

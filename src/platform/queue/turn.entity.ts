@@ -17,7 +17,7 @@ export class Turn {
   @Column('json', { nullable: true }) payload!: Json;
   /** How many tries have failed, or died with their worker. */
   @Column('int', { default: 0 }) failures!: number;
-  /** What workers have handed it back for the lack of. */
+  /** What a worker must have for it: room to spare if it is one of a crowd, and what it was handed back for the lack of. */
   @Column('text', { array: true, default: '{}' }) needs!: string[];
   /** Why it was last put back. */
   @Column('text', { nullable: true }) cause!: string | null;

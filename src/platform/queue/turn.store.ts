@@ -7,7 +7,7 @@ import { QUEUE_SCHEMA } from '../database/data-source.js';
 import type { Sql } from '../database/database.js';
 import { columnsOf, computed, prepared, statement, type Statement } from '../database/statement.js';
 import type { Lack } from './fitness.js';
-import type { Share, Subscriber } from './subscriber.js';
+import { roomIn, type Share, type Subscriber } from './subscriber.js';
 import { Turn } from './turn.entity.js';
 
 /** An SQL condition that is false once the job has been taken from its worker. */
@@ -31,9 +31,11 @@ interface PutBack {
 const TAKEN = columnsOf(Turn, 'failures', 'owner');
 const HELD = 'job_id = :jobId and worker_id = :workerId';
 
+/** Only an owner with a crowd can have more work waiting for a place in the queue, so no other takes the lock. */
 const TAKE_ADMITTED = prepared(
   `update pawl.turns set worker_id = :workerId, task = :task, payload = :payload, lane = :lane
-   where job_id = :jobId and worker_id is null returning ${TAKEN}`,
+   where job_id = :jobId and worker_id is null
+   returning ${TAKEN}, case when :room = any(needs) then pawl.refill(lane, tenant, owner) end as refilled`,
   TAKEN,
 );
 const TAKE = prepared(
@@ -54,7 +56,7 @@ const LIST_HELD = statement(
   columnsOf(Turn, 'jobId'),
 );
 const CAUSES = statement(
-  `select payload ->> :key as id, cause from pawl.turns where needs <> '{}' and payload ->> :key = any(:values)`,
+  `select payload ->> :key as id, cause from pawl.turns where needs <> '{}' and cause is not null and payload ->> :key = any(:values)`,
   computed<Waiting>('id', 'cause'),
 );
 const HELD_AMONG = statement(
@@ -107,6 +109,7 @@ export class Holds {
     const values = {
       task: subscriber.task,
       lane: subscriber.lane.name,
+      room: roomIn(subscriber.lane),
       payload: JSON.stringify(job.payload),
     };
     return this.sql.row(subscriber.share ? TAKE_ADMITTED : TAKE, { ...this.holdOn(job.id), ...values });

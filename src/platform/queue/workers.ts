@@ -14,6 +14,7 @@ import { PlatformSettings } from '../config/platform.settings.js';
 import { Database, Sql } from '../database/database.js';
 import { poolWith } from '../database/connection.js';
 import { messageOf } from '../errors.js';
+import { Headroom } from '../headroom/headroom.js';
 import { repeat } from '../repeat.js';
 import { Metrics } from '../telemetry/metrics.js';
 import { advanceBacklog } from './backlog.store.js';
@@ -23,7 +24,7 @@ import { Intake } from './intake.js';
 import { JobsInHand } from './jobs-in-hand.js';
 import { Lease } from './lease.js';
 import { Queue } from './queue.js';
-import type { Lane } from './subscriber.js';
+import { roomIn, type Lane } from './subscriber.js';
 import { Tries } from './tries.js';
 import { Holds, TAKE_OVER, UNLOCK_UNDELIVERED } from './turn.store.js';
 
@@ -57,11 +58,14 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly metrics: Metrics,
     private readonly lease: Lease,
     private readonly fitness: Fitness,
+    headroom: Headroom,
   ) {
     this.pool = openPool(database.url);
     this.sql = new Sql(database.orm, this.pool);
     const holds = new Holds(this.sql, this.identity.workerId);
-    this.jobs = new JobsInHand(holds, new Tries(holds, fitness, metrics), () => this.intake?.nudge());
+    this.jobs = new JobsInHand(holds, new Tries(holds, fitness, metrics), headroom, () =>
+      this.intake?.nudge(),
+    );
   }
 
   async onApplicationBootstrap(): Promise<void> {
@@ -104,8 +108,12 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A job is flagged with its lane, and with what it has been found to need. */
   private forbiddenFlags(): string[] {
-    const closed = this.queue.lanes.filter((lane) => !this.isOpen(lane));
-    return [...closed.map(({ name }) => `lane:${name}`), ...this.fitness.lacks.map(({ need }) => need)];
+    const closed = this.queue.lanes.flatMap((lane) => {
+      const opening = this.jobs.openingOf(lane);
+      if (opening === 'none' || !this.isOpen(lane)) return `lane:${lane.name}`;
+      return opening === 'few' ? roomIn(lane) : [];
+    });
+    return [...closed, ...this.fitness.lacks.map(({ need }) => need)];
   }
 
   private async pulse(): Promise<void> {

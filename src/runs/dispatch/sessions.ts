@@ -3,6 +3,7 @@ import { Database, type Sql } from '../../platform/database/index.js';
 import { DomainError } from '../../platform/index.js';
 import { Queue } from '../../platform/queue/index.js';
 import type { Side } from '../../versions/index.js';
+import { runLane } from '../run-lane.js';
 import { RUN_LANE, RunEnded, RunQueued, RunRow, shareOf, type Run } from '../run.entity.js';
 import { RunSettings } from '../runs.settings.js';
 import { NewRuns, type NewRun } from './new-runs.js';
@@ -29,7 +30,7 @@ export class Sessions implements OnModuleInit {
     this.queue.subscribe(RunEnded, {
       task: 'advance-session',
       // The next run needs one of these slots anyway, and so no other kind of work can hold it up.
-      lane: { name: RUN_LANE, slots: this.settings.slots },
+      lane: runLane(this.settings),
       wants: ({ session }) => typeof session === 'string',
       handle: ({ runId }) => this.advanceAfter(runId),
     });

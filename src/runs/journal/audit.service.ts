@@ -16,7 +16,7 @@ import { READ_COSTS } from '../run.store.js';
 import { maskCallbacks } from '../waits/callback-token.js';
 import type { Entry } from './entry.js';
 import { JournalBlobs } from './journal-blobs.js';
-import { READ_PREVIEWS } from './journal.store.js';
+import { BODY_PREVIEW_BYTES, READ_PREVIEWS } from './journal.store.js';
 import { Journals } from './journals.js';
 import { READ_OUTLINE } from './outline.store.js';
 
@@ -45,8 +45,14 @@ export class AuditService {
       { of: ({ position }) => `${position}`, accepts: isCounter },
       async (after, limit) => {
         const rows = await this.database.rows(READ_PREVIEWS, { runId: run.id, after: after ?? 0, limit });
+        const abridged = rows.filter(({ abridgement }) => abridgement).map(({ position }) => position);
+        const bodies = await this.journals.wholeBodies(run.id, abridged, BODY_PREVIEW_BYTES);
         for (const { detail } of rows) delete detail.seen;
-        return rows.map((row): AuditEntry => ({ ...row, body: maskCallbacks(row.body.toString()) }));
+        return rows.map(({ abridgement, ...row }): AuditEntry => ({
+          ...row,
+          body: maskCallbacks((bodies.get(row.position) ?? row.body).toString()),
+          bodyBytes: abridgement?.bytes ?? row.bodyBytes,
+        }));
       },
     );
   }

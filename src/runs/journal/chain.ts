@@ -15,7 +15,7 @@ export const EMPTY: Head = { position: 0, mac: '' };
 export const broken = (fault: string): DomainError =>
   new DomainError('JOURNAL_BROKEN', `The run's journal cannot be trusted. ${fault}`);
 
-type Covered = Entry & Pick<ChainedEntry, 'bodyDigest'>;
+type Covered = Entry & Pick<ChainedEntry, 'bodyDigest' | 'abridgement'>;
 
 /** A MAC starts with the id of its key, so that one chain can span a rotation. */
 const keyIdOf = (mac: string): string => mac.slice(0, Math.max(0, mac.lastIndexOf(':')));
@@ -27,11 +27,9 @@ export class Chain {
 
   /** The MAC of the entry that follows `head`. */
   link(head: Head, entry: Covered, keyId?: string): string {
-    const { runId, position, attempt, createdAt, type, detail, bodyDigest } = entry;
-    return this.sign(
-      ['entry', head.mac, runId, position, attempt, createdAt, type, detail, bodyDigest],
-      keyId,
-    );
+    const { runId, position, attempt, createdAt, type, detail, bodyDigest, abridgement } = entry;
+    const parts = ['entry', head.mac, runId, position, attempt, createdAt, type, detail, bodyDigest];
+    return this.sign(abridgement ? [...parts, abridgement] : parts, keyId);
   }
 
   /** The run's row keeps only the latest seal, so no earlier one is left to fit a journal that was cut. */

@@ -2,6 +2,7 @@ import type { HttpHeaders } from '../../platform/http/index.js';
 import type { StoredBlob } from '../../platform/storage/index.js';
 import type { RunError } from '../run.entity.js';
 import type { WaitStatus } from '../waits/wait.entity.js';
+import type { Piece } from './difference.js';
 import type { Seen } from './seen.js';
 
 export enum EntryType {
@@ -102,9 +103,21 @@ export type Happening = { detail: { seen?: Seen } } & (
 
 export type Entry = Happening & { runId: string; position: number; attempt: number; createdAt: Date };
 
+/** How to make a whole body from the part that an entry holds, and the body of an earlier entry. */
+export interface Abridgement {
+  /** That entry's position. */
+  base: number;
+  pieces: Piece[];
+  /** Of the whole body. */
+  bytes: number;
+  digest: string;
+}
+
 /** An entry as the chain covers it. A large body stays in the database until it is needed. */
 export type ChainedEntry = Entry & {
   mac: string;
+  abridgement?: Abridgement | null;
+  /** These are of the body as it is stored. */
   bodyDigest: string;
   bodyBytes: number;
   body: Buffer | null;

@@ -1,6 +1,6 @@
 import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
 import { RunRow } from '../run.entity.js';
-import type { EntryType } from './entry.js';
+import type { Abridgement, EntryType } from './entry.js';
 
 /** A trigger refuses to change a row, and to delete one while its run exists. */
 @Entity('run_journal')
@@ -14,6 +14,7 @@ export class JournalRow {
   @Column('text') type!: EntryType;
   @Column('json') detail!: object;
   @Column('bytea') body!: Buffer;
+  @Column('json', { nullable: true }) abridgement!: Abridgement | null;
   @Column('timestamptz') createdAt!: Date;
   @Column('text') mac!: string;
 }

@@ -12,7 +12,15 @@ const ENTRY = computed<Entry>('runId', 'position', 'attempt', 'type', 'detail', 
 const RECEIPT = computed<Pick<Receipt, 'written' | 'held'>>('written', 'held');
 const SEAL = computed<{ seal: string | null }>('seal');
 const HELD = 'attempt = :attempt and status = :status';
-const ENTRY_TYPES = { position: 'int', type: 'text', detail: 'json', body: 'bytea', mac: 'text' };
+const ENTRY_TYPES = {
+  position: 'int',
+  type: 'text',
+  detail: 'json',
+  body: 'bytea',
+  abridgement: 'json',
+  mac: 'text',
+};
+const STORED = columnsOf(JournalRow, 'position', 'body', 'abridgement');
 
 /** Each entry has parameters of its own, `:entry0.body` say, since in an array a body would travel as hexadecimal text. */
 function appendText(count: number): string {
@@ -21,20 +29,23 @@ function appendText(count: number): string {
       .map(([column, type]) => `:entry${row}.${column}::${type}`)
       .join(),
   );
+  const insert = `, appended as (
+    insert into pawl.run_journal (run_id, attempt, created_at, ${Object.keys(ENTRY_TYPES).join()})
+    select run.id, :attempt, :createdAt, entry.* from run, (values (${rows.join('), (')})) as entry)`;
   return `with run as (
      update pawl.agent_runs set journal_seal = :seal, cost_usd = cost_usd + :costUsd, used_ms = greatest(used_ms, :usedMs)
-     where id = :id and (${HELD} or journal_seal = :sealIfLate)
-     returning id, ${HELD} as held, environment, lineage, created_at, cancel_requested
-   ), appended as (
-     insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, mac)
-     select run.id, :attempt, :createdAt, entry.* from run, (values (${rows.join('), (')})) as entry)
-   select true as written, held, ${STANDING_COLUMNS} from run`;
+     where id = :id and (${HELD} or journal_seal = :sealIfLate) and (:sealIfUnflushed::text is null or journal_seal = :sealIfUnflushed)
+     returning id, ${HELD} as held, environment, lineage, created_at, cancel_requested)
+   ${count > 0 ? insert : ''}
+   select true as written, held, ${STANDING_COLUMNS},
+     case when :isUnflushed then set_config('synchronous_commit', 'off', true) end as unflushed
+   from run`;
 }
-/** One entry, or a call with its result. */
-const USUAL_APPENDS = [1, 2].map((count) => prepared(appendText(count), RECEIPT, STANDING));
+/** A flush alone, one entry, or a result with the next call. */
+const USUAL_APPENDS = [0, 1, 2].map((count) => prepared(appendText(count), RECEIPT, STANDING));
 
 export const appendOf = (count: number): Statement<Receipt> =>
-  USUAL_APPENDS[count - 1] ?? statement(appendText(count), RECEIPT, STANDING);
+  USUAL_APPENDS[count] ?? statement(appendText(count), RECEIPT, STANDING);
 
 export const HOLD = prepared(`select from pawl.agent_runs where id = :id and ${HELD} for no key update`);
 
@@ -50,7 +61,7 @@ export const LOOK_BACK = statement(
 export const READ_SEALED = statement(
   `select journal_seal as seal, snapshot_digest is not null as pinned, entry.*
    from pawl.agent_runs left join lateral (
-     select ${ENTRY}, mac, length(body) as body_bytes, encode(sha256(body), 'hex') as body_digest,
+     select ${ENTRY}, mac, abridgement, length(body) as body_bytes, encode(sha256(body), 'hex') as body_digest,
        case when length(body) <= ${SMALL_BODY_BYTES} and type <> 'CALL' then body end as body
      from pawl.run_journal where run_id = :runId) as entry on true
    where id = :runId order by position`,
@@ -58,6 +69,7 @@ export const READ_SEALED = statement(
   SEAL,
   computed<Omit<ChainedEntry, keyof Entry> & { pinned: boolean }>(
     'mac',
+    'abridgement',
     'bodyBytes',
     'bodyDigest',
     'body',
@@ -67,8 +79,18 @@ export const READ_SEALED = statement(
 
 /** A replay asks for one of these at each large answer. */
 export const READ_BODY = prepared(
-  'select body from pawl.run_journal where run_id = :runId and position = :position',
-  columnsOf(JournalRow, 'body'),
+  `select ${STORED} from pawl.run_journal where run_id = :runId and position = :position`,
+  STORED,
+);
+
+/** Those entries, the ones that they were abridged against, and so on. */
+export const READ_LINEAGES = statement(
+  `with recursive needed (at) as (
+     select unnest(:positions::int[])
+     union select (select (abridgement ->> 'base')::int from pawl.run_journal where run_id = :runId and position = at)
+     from needed where at is not null)
+   select ${STORED} from pawl.run_journal where run_id = :runId and position = any(array(select at from needed))`,
+  STORED,
 );
 
 export const READ_HEAD = statement(
@@ -79,8 +101,9 @@ export const READ_HEAD = statement(
 );
 
 export const READ_PREVIEWS = statement(
-  `select ${ENTRY}, length(body) as body_bytes, substring(body for ${BODY_PREVIEW_BYTES}) as body
+  `select ${ENTRY}, abridgement, length(body) as body_bytes, substring(body for ${BODY_PREVIEW_BYTES}) as body
    from pawl.run_journal where run_id = :runId and position > :after order by position limit :limit`,
   ENTRY,
+  columnsOf(JournalRow, 'abridgement'),
   computed<{ body: Buffer; bodyBytes: number }>('body', 'bodyBytes'),
 );

@@ -3,11 +3,12 @@ import { Repository } from 'typeorm';
 import { Database, InjectRepository, type Sql } from '../../platform/database/index.js';
 import { sha256 } from '../../platform/index.js';
 import type { Fence } from './batch.js';
-import { broken, Chain, EMPTY, type Head } from './chain.js';
+import { broken, Chain, EMPTY } from './chain.js';
 import type { ChainedEntry } from './entry.js';
 import { JournalWriter, type Desk, type Writing } from './journal-writer.js';
 import { JournalRow } from './journal.entity.js';
-import { READ_BODY, READ_HEAD, READ_SEALED } from './journal.store.js';
+import { READ_BODY, READ_HEAD, READ_LINEAGES, READ_SEALED } from './journal.store.js';
+import { Prompts, wholeBody } from './prompts.js';
 
 /** Reads and extends journals for Pawl itself. What fails its check is never handed out or built upon. */
 @Injectable()
@@ -28,15 +29,23 @@ export class Journals {
     return entries;
   }
 
-  async bodyOf({ runId, position, body, bodyDigest }: ChainedEntry): Promise<Buffer> {
+  async bodyOf({ runId, position, body, bodyDigest, abridgement }: ChainedEntry): Promise<Buffer> {
     const found = body ?? (await this.findBody(runId, position));
-    if (found && sha256(found) === bodyDigest) return found;
+    if (found && sha256(found) === (abridgement?.digest ?? bodyDigest)) return found;
     throw broken(`Entry ${position} was changed after it was written.`);
   }
 
   async findBody(runId: string, position: number): Promise<Buffer | null> {
     const row = await this.database.row(READ_BODY, { runId, position });
-    return row?.body ?? null;
+    if (!row?.abridgement) return row?.body ?? null;
+    return (await this.wholeBodies(runId, [position])).get(position) ?? null;
+  }
+
+  /** Puts abridged bodies together again, or only their first bytes. */
+  async wholeBodies(runId: string, positions: number[], maxBytes = Infinity): Promise<Map<number, Buffer>> {
+    const rows = positions.length > 0 ? await this.database.rows(READ_LINEAGES, { runId, positions }) : [];
+    const stored = new Map(rows.map((row) => [row.position, row]));
+    return new Map(positions.map((position) => [position, wholeBody(stored, position, maxBytes)]));
   }
 
   async lengthOf(runId: string): Promise<number> {
@@ -44,9 +53,10 @@ export class Journals {
   }
 
   /** Goes on from the entries that `read` gave. */
-  writerAfter(entries: readonly Head[], fence: Fence, writing: Writing): JournalWriter {
+  writerAfter(entries: readonly ChainedEntry[], fence: Fence, writing: Writing): JournalWriter {
     const desk: Desk = { sql: this.database, transaction: (work) => this.database.transaction(work) };
-    return new JournalWriter(desk, this.chain, fence, entries.at(-1) ?? EMPTY, writing);
+    const prompts = new Prompts(entries, (entry) => this.bodyOf(entry));
+    return new JournalWriter(desk, this.chain, fence, entries.at(-1) ?? EMPTY, writing, prompts);
   }
 
   /** For a transaction that has locked the run's row. A new seal must not hide that the old one was broken. */

@@ -213,7 +213,7 @@ export class Waits implements OnModuleInit {
       return;
     }
     try {
-      await (await this.journals.writerIn(tx, run)).append(outcome.happening, outcome.body);
+      await (await this.journals.writerIn(tx, run)).append(outcome);
     } catch (error) {
       // A broken journal or a missing key must not hold up a child's end. The run's next attempt meets it.
       if (isByPerson(wait) || !(error instanceof DomainError || error instanceof MachineFault)) throw error;

@@ -17,6 +17,8 @@ type Streams = [command: Socket, said: Socket, null, channel: Socket, ipc: null,
 const OWN = ['pipe', 'pipe', 'ignore', 'pipe', 'ipc', 'pipe'] as const;
 const KILLED = 137;
 const QUOTED_LENGTH = 2000;
+/** If the machine does run out of memory, the kernel picks a sandbox, and not the worker or the database. */
+const BE_KILLED_FIRST = 'echo 1000 >/proc/self/oom_score_adj\n';
 
 /**
  * One bubblewrap process, and everything in it. It begins as a shell that waits for its command,
@@ -116,7 +118,7 @@ export class BubblewrapProcess {
   }
 
   private async openLog(said: Socket): Promise<void> {
-    this.command.write(MAKE_PIPE);
+    this.command.write(BE_KILLED_FIRST + MAKE_PIPE);
     await Promise.race([new Promise((resolve) => said.on('data', resolve)), drained(said)]);
     try {
       openPipeOf(Number(this.child.pid))

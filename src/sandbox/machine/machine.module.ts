@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { PlatformModule, provideSettings } from '../../platform/index.js';
+import { Headroom, PlatformModule, provideSettings } from '../../platform/index.js';
 import { SandboxSettings } from '../sandbox.settings.js';
 import { HostDownloader } from './host-downloader.js';
 import { Interpreters, InterpreterSettings } from './interpreters.js';
@@ -15,7 +15,7 @@ import { Toolchain } from './toolchain.js';
   providers: [
     provideSettings(InterpreterSettings),
     provideSettings(SandboxSettings),
-    { provide: MemoryCap, inject: [SandboxSettings], useFactory: openMemoryCap },
+    { provide: MemoryCap, inject: [SandboxSettings, Headroom], useFactory: openMemoryCap },
     Interpreters,
     Toolchain,
     SystemViews,

@@ -30,6 +30,7 @@ interface Launch {
   run: Run;
   files?: Record<string, string>;
   maxOutputBytes: number;
+  niceness?: number;
   tape?: Opening;
 }
 
@@ -47,6 +48,11 @@ export function sayReady(): void {
   writeSync(DESCRIPTOR, '\n');
 }
 
+function lowerPriority(niceness: number): void {
+  const { getPriority, setPriority } = builtin('node:os');
+  setPriority(Math.min(getPriority() + niceness, 19));
+}
+
 export function awaitLaunch(): Launch {
   const chunks: Buffer[] = [];
   while (chunks.at(-1)?.at(-1) !== 0x0a) {
@@ -56,6 +62,7 @@ export function awaitLaunch(): Launch {
     chunks.push(chunk.subarray(0, length));
   }
   launch = JSON.parse(Buffer.concat(chunks).toString()) as Launch;
+  if (launch.niceness) lowerPriority(launch.niceness);
   const file = openSync(LAUNCH_FILE, 'w', 0o400);
   writeSync(file, JSON.stringify({ ...launch, tape: undefined }));
   closeSync(file);

@@ -41,6 +41,8 @@ def set_up_interpreter() -> None:
 
 def run(launch: dict[str, Any] | None = None) -> None:
     launch = launch or channel.await_launch()
+    if niceness := launch.get("niceness"):
+        os.nice(niceness)
     path = os.path.join(CODE, launch["entry"])
     if opening := launch.get("tape"):
         replay.begin(opening, as_in_sandbox(path))

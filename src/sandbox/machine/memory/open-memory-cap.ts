@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import { messageOf } from '../../../platform/index.js';
+import { messageOf, type Headroom } from '../../../platform/index.js';
 import type { SandboxSettings } from '../../sandbox.settings.js';
 import { Cgroups } from './cgroups.js';
 import { findSelf, isDelegated, moveBelow } from './delegation.js';
@@ -7,10 +7,10 @@ import type { MemoryCap } from './memory-cap.js';
 import { MemoryWatch } from './memory-watch.js';
 
 /** The kernel's cap where the operator names a cgroup or the host delegates one, and otherwise Pawl's own. */
-export async function openMemoryCap({ cgroup }: SandboxSettings): Promise<MemoryCap> {
-  if (cgroup) return cgroup === 'off' ? new MemoryWatch() : Cgroups.open(cgroup);
+export async function openMemoryCap({ cgroup }: SandboxSettings, headroom: Headroom): Promise<MemoryCap> {
+  if (cgroup) return cgroup === 'off' ? new MemoryWatch(headroom) : Cgroups.open(cgroup);
   const self = await findSelf();
-  if (!(await isDelegated(self))) return new MemoryWatch();
+  if (!(await isDelegated(self))) return new MemoryWatch(headroom);
   try {
     await moveBelow(self);
     return await Cgroups.open(self.cgroup);
@@ -18,6 +18,6 @@ export async function openMemoryCap({ cgroup }: SandboxSettings): Promise<Memory
     new Logger('Sandbox').warn(
       `Runs' memory is measured, since ${self.cgroup} cannot be used. ${messageOf(error)}`,
     );
-    return new MemoryWatch();
+    return new MemoryWatch(headroom);
   }
 }

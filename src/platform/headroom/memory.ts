@@ -1,0 +1,29 @@
+import { freemem, totalmem } from 'node:os';
+import type { Cgroup } from './cgroup.js';
+
+export interface Memory {
+  totalBytes: number;
+  /** What can be had without swapping. Files in the kernel's cache count as free. */
+  freeBytes: number;
+}
+
+/** The machine's memory, and that of each cgroup which holds this process to less, as a container's does. */
+export function memoryGauges(cgroups: Cgroup[]): (() => Memory)[] {
+  return [
+    () => ({ totalBytes: totalmem(), freeBytes: freemem() }),
+    ...cgroups.filter((cgroup) => limitOf(cgroup) < totalmem()).map((cgroup) => () => memoryOf(cgroup)),
+  ];
+}
+
+const limitOf = (read: Cgroup): number =>
+  Number(read('memory.max') || read('memory.limit_in_bytes')) || totalmem();
+
+/** Node's own `availableMemory` counts the cache as used, so that an idle container soon looks full. */
+function memoryOf(read: Cgroup): Memory {
+  const stat = read('memory.stat');
+  const cache = stat.includes('total_') ? /^total_(?:in)?active_file (\d+)/gm : /^(?:in)?active_file (\d+)/gm;
+  const cachedBytes = [...stat.matchAll(cache)].reduce((sum, [, bytes]) => sum + Number(bytes), 0);
+  const usedBytes = Number(read('memory.current') || read('memory.usage_in_bytes')) - cachedBytes;
+  const totalBytes = limitOf(read);
+  return { totalBytes, freeBytes: totalBytes - usedBytes };
+}

@@ -1,0 +1,53 @@
+import { Governor } from './governor.js';
+
+function setUp() {
+  const machine = { freeReserves: 10, hasIdleProcessor: false, nowMs: 0 };
+  const governor = new Governor<{ owner: string }>(machine, () => machine.nowMs);
+  const add = (count: number, owner = 'a') =>
+    Array.from({ length: count }, () => ({ owner })).map((job) => (governor.add(job), job));
+  return { machine, governor, add };
+}
+
+it('keeps a few places for other agents while the processors are busy, and takes more once one is idle', () => {
+  const { machine, governor, add } = setUp();
+  add(11);
+  expect(governor.opening).toBe('all');
+  add(1);
+  expect(governor.opening).toBe('few');
+  const [short] = add(4, 'b');
+  expect(governor.opening).toBe('none');
+  governor.remove(short!);
+  expect(governor.opening).toBe('few');
+  machine.hasIdleProcessor = true;
+  add(1000);
+  expect(governor.opening).toBe('all');
+});
+
+it('closes to crowds and then to all as memory runs out, but always takes one job', () => {
+  const { machine, governor, add } = setUp();
+  const openingAt = (freeReserves: number) => Object.assign(machine, { freeReserves }) && governor.opening;
+  expect(openingAt(0)).toBe('all');
+  add(1);
+  expect([2, 1.9, 1.4].map(openingAt)).toEqual(['all', 'few', 'none']);
+});
+
+it('hands back the youngest of the largest crowd, never the oldest job, and does not take them straight again', () => {
+  const { machine, governor, add } = setUp();
+  const crowd = add(17);
+  add(2, 'b');
+  expect(governor.takeSurplus()).toEqual([]);
+  Object.assign(machine, { freeReserves: 0.5, hasIdleProcessor: true });
+  const shed = governor.takeSurplus();
+  expect(shed.map((job) => crowd.indexOf(job))).toEqual([16, 15]);
+  expect(governor.takeSurplus()).toEqual([]);
+
+  machine.freeReserves = 10;
+  for (const job of shed) governor.remove(job);
+  expect(governor.opening).toBe('few');
+  governor.remove(crowd[1]!);
+  expect(governor.opening).toBe('all');
+
+  machine.freeReserves = 0;
+  for (; machine.nowMs < 10_000; machine.nowMs += 100) shed.push(...governor.takeSurplus());
+  expect([shed.length, shed.includes(crowd[0]!)]).toEqual([17, false]);
+});

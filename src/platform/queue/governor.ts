@@ -1,0 +1,75 @@
+import { Reserves, type Headroom } from '../headroom/headroom.js';
+
+/** A job is one of a crowd if its owner had this many under way when it was admitted. `pawl.admit` has the same number. */
+const CROWD = 12;
+/** How many jobs are taken before a processor is next seen idle. The rest beyond a crowd's are for other owners. */
+const ON_TRUST = 16;
+const SHED = { share: 1 / 8, pauseMs: 100 };
+
+/** What a lane takes: every job, only those that are not of a crowd, or none. */
+export type Opening = 'all' | 'few' | 'none';
+
+interface Governed {
+  owner: string | null;
+}
+
+/**
+ * Fits a lane's jobs to the machine. Most of them wait most of the time, so their number says little: it is the
+ * processors that decide how fast more are taken, and the memory how many.
+ */
+export class Governor<Job extends Governed> {
+  /** Oldest first. */
+  private readonly held = new Set<Job>();
+  private readonly onTrust = new Set<Job>();
+  /** How many jobs the memory has been found to bear. */
+  private ceiling = Infinity;
+  private shedAt = -Infinity;
+
+  constructor(
+    private readonly headroom: Pick<Headroom, 'freeReserves' | 'hasIdleProcessor'>,
+    private readonly now = () => performance.now(),
+  ) {}
+
+  get isIdle(): boolean {
+    return this.held.size === 0;
+  }
+
+  get opening(): Opening {
+    if (this.isIdle) return 'all';
+    if (this.onTrust.size >= CROWD && this.headroom.hasIdleProcessor) this.onTrust.clear();
+    const { freeReserves } = this.headroom;
+    if (this.onTrust.size >= ON_TRUST || freeReserves < Reserves.tight) return 'none';
+    const isFull = freeReserves < Reserves.ample || this.held.size >= this.ceiling;
+    return isFull || this.onTrust.size >= CROWD ? 'few' : 'all';
+  }
+
+  add(job: Job): void {
+    this.held.add(job);
+    this.onTrust.add(job);
+  }
+
+  remove(job: Job): void {
+    this.onTrust.delete(job);
+    if (!this.held.delete(job) || this.ceiling === Infinity) return;
+    if (this.isIdle) this.ceiling = Infinity;
+    else if (this.headroom.freeReserves >= Reserves.ample && this.held.size + 1 >= this.ceiling)
+      this.ceiling += 1 / 4;
+  }
+
+  /**
+   * The jobs to hand back, because those that were taken have outgrown the memory: the youngest of the owner that
+   * has the most. The oldest job always stays, so the work goes on.
+   */
+  takeSurplus(): Job[] {
+    if (this.held.size < 2 || this.now() - this.shedAt < SHED.pauseMs) return [];
+    if (this.headroom.freeReserves >= Reserves.critical) return [];
+    const byOwner = new Map<string | null, Job[]>();
+    for (const job of [...this.held].slice(1).reverse())
+      byOwner.set(job.owner, byOwner.get(job.owner)?.concat(job) ?? [job]);
+    const most = [...byOwner.values()].reduce((best, jobs) => (jobs.length > best.length ? jobs : best));
+    const surplus = most.slice(0, Math.ceil(most.length * SHED.share));
+    for (const job of surplus) this.held.delete(job);
+    [this.ceiling, this.shedAt] = [this.held.size, this.now()];
+    return surplus;
+  }
+}
