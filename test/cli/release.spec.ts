@@ -18,6 +18,8 @@ it('takes a version through staging, a canary, a withdrawal, retention and a rol
   expect((await cli('diff bot v1 v2')).stdout).toContain('-pawl.output("one")\n+pawl.output("two")\n');
 
   expect(await json('promote bot v2 --canary 100% --min-runs 5')).toMatchObject({ status: 'CANARY' });
+  expect((await cli('withdraw bot v1')).stderr).toContain('NO_CANARY');
+  expect((await cli('rollback bot v1 --expect v1')).stderr).toContain('VERSION_CONFLICT');
   expect(await json('run bot --sticky-key user-1')).toMatchObject({ output: 'two' });
   expect((await cli('canary bot')).stdout).toContain('1 of its first 5 runs have ended');
   await cli('withdraw bot -m wordy');

@@ -1,5 +1,5 @@
 import { Badge, Box, Group, NavLink, Text, TextInput } from '@mantine/core';
-import { FilePlus, FileText, Flag, PackagePlus, Pencil, Trash2 } from 'lucide-react';
+import { CirclePlay, FilePlus, FileText, PackagePlus, Pencil, Trash2 } from 'lucide-react';
 import { memo, useState, type ReactElement } from 'react';
 import { REQUIREMENTS_FILE, SOURCE_FILE } from '../../../src/runtimes/files';
 import { useAgent } from '../agents/current-agent';
@@ -91,7 +91,7 @@ export function FileList({
         </Text>
         {onChange && current !== entrypoint && SOURCE_FILE[runtime].test(current) && (
           <IconButton
-            icon={Flag}
+            icon={CirclePlay}
             label={`Make ${current} the entrypoint`}
             onClick={() => onChange({ entrypoint: current })}
           />
@@ -171,7 +171,7 @@ const FileRow = memo(function FileRow({
       title={isEntrypoint ? `${path} is the entrypoint` : path}
       active={isCurrent}
       aria-current={isCurrent}
-      leftSection={isEntrypoint ? <Flag size={14} /> : <FileText size={14} />}
+      leftSection={isEntrypoint ? <CirclePlay size={14} /> : <FileText size={14} />}
       rightSection={count || dot}
       onClick={() => onOpen(path)}
     />

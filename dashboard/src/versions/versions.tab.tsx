@@ -4,6 +4,7 @@ import type { ReactElement } from 'react';
 import { useNavigate } from 'react-router';
 import { headOf, refOf, useAgent } from '../agents/current-agent';
 import { endedRuns, Health } from '../agents/health';
+import { whyIdle } from '../agents/serving';
 import { graphql } from '../api/graphql';
 import { usePages } from '../api/hooks';
 import { useViewer } from '../shell/viewer';
@@ -66,7 +67,7 @@ export default function VersionsTab(): ReactElement {
       title: 'Version',
       width: { base: 76, xs: 90 },
       cell: ({ number, status }) => (
-        <TimelineStop tone={TONES[status]}>
+        <TimelineStop tone={status === 'ACTIVE' && whyIdle(agent, flag.enabled) ? undefined : TONES[status]}>
           <RowLink to={to('agents', name, 'versions', number)}>v{number}</RowLink>
         </TimelineStop>
       ),
