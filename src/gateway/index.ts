@@ -9,7 +9,7 @@ export { quoteLargeIntegers } from './json-text.js';
 export { errorIn } from './models/failure.js';
 export * from './policy/authority.js';
 export { evaluateName } from './policy/evaluate.js';
-export { evaluateJournaled } from './policy/evaluate-journaled.js';
+export { evaluateJournaled, type JournaledCall } from './policy/evaluate-journaled.js';
 export { remedyFor } from './policy/remedy.js';
 export type { Actor } from './attempt/actor.js';
 export type { Assignment, Interlude } from './attempt/attempt-state.js';

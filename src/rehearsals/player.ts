@@ -19,7 +19,7 @@ import { shiftsOfLines, shiftsOfPositions, type Shifts } from './shifts.js';
 const LOG_BYTES = 8192;
 
 export type Take = Performance & { log: string; durationMs: number };
-export type Terms = Pick<Part, 'snapshot' | 'hurries' | 'purse' | 'signal'> & {
+export type Terms = Pick<Part, 'snapshot' | 'hurries' | 'purse' | 'isLooping' | 'signal'> & {
   snapshotDigest: string | null;
 };
 

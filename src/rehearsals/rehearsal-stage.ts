@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
+import { AgentsService } from '../agents/index.js';
 import type { BuildJob } from '../packages/index.js';
 import { Database } from '../platform/database/index.js';
+import { TALLY_LATEST_RUNS } from '../runs/index.js';
 import { DeployStage, type DeployFailure, type Version } from '../versions/index.js';
 import { chooseUsual } from './choice.store.js';
 import { Rehearsal, Verdict, type Finding } from './rehearsal.entity.js';
@@ -9,12 +11,15 @@ import { ADD_CASE } from './rehearsal.store.js';
 import { RehearsalSettings } from './rehearsals.settings.js';
 import { Rehearser } from './rehearser.js';
 
+const LATEST_RUNS = 10;
+
 /** The last stage of a deploy. A key with DEPLOY alone reads what it logs, warns and fails with, so those hold only counts. */
 @Injectable()
 export class RehearsalStage {
   constructor(
     private readonly database: Database,
     private readonly settings: RehearsalSettings,
+    private readonly agents: AgentsService,
     private readonly rehearser: Rehearser,
   ) {}
 
@@ -27,7 +32,7 @@ export class RehearsalStage {
     if (runIds.length === 0) return undefined;
     log(`Rehearsing ${runs(runIds.length)}\n`);
     const [createdAt, findings] = [new Date(), [] as Finding[]];
-    const { isServingFailing } = await this.rehearser.rehearse({
+    await this.rehearser.rehearse({
       version,
       runIds,
       signal,
@@ -45,7 +50,7 @@ export class RehearsalStage {
     if (crashes === 0) return undefined;
     const code = 'REHEARSAL_FAILED';
     const crash = `v${version.number} crashes on ${runs(crashes)} that the serving version passes.`;
-    if (isServingFailing) {
+    if (await this.isServingFailing(version)) {
       warn({
         code,
         message: `${crash} That does not stop it, since most of the latest runs are failing. ${see}`,
@@ -54,6 +59,12 @@ export class RehearsalStage {
     }
     const message = `${crash} To serve it all the same: pawl promote ${version.agentName} v${version.number} --no-rehearse`;
     return { stage: DeployStage.REHEARSAL, faults: [{ code, message }] };
+  }
+
+  private async isServingFailing({ agentId }: Version): Promise<boolean> {
+    const versionId = (await this.agents.load(agentId))?.activeVersionId ?? null;
+    const { runs, failures } = await this.database.one(TALLY_LATEST_RUNS, { versionId, limit: LATEST_RUNS });
+    return failures * 2 > runs;
   }
 
   private store(

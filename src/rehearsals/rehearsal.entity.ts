@@ -64,7 +64,7 @@ export class RehearsalCase {
   runId!: string;
   @Column('text') verdict!: Verdict;
   @Column('boolean') pinned!: boolean;
-  /** The run had failed, and this version takes it to its end. */
+  /** The run had failed, and this version takes it to its end, or past its last call. */
   @Column('boolean') mended!: boolean;
   @Column('json') details!: Details;
 }

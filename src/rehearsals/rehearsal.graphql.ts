@@ -99,7 +99,11 @@ export class DetailsType {
 export class CaseType {
   @Field(() => Verdict, doc('What came of it.')) verdict!: Verdict;
   @Field(() => Boolean, doc('Whether the run was pinned.')) pinned!: boolean;
-  @Field(() => Boolean, doc('The run had failed, and this version takes it to its end.')) mended!: boolean;
+  @Field(
+    () => Boolean,
+    doc('The run had failed, and this version takes it to its end, or past its last call.'),
+  )
+  mended!: boolean;
 }
 
 @ObjectType('Rehearsal', doc('Recorded runs, played again on a version with no side effect.'))

@@ -57,7 +57,7 @@ export class RehearsalJob implements OnModuleInit {
     await this.finish(id);
   }
 
-  /** It is kept in the row, so that the cap holds across workers. Calls go out one at a time, since each may cost more than its forecast. */
+  /** It is kept in the row, so that the cap holds across workers. Calls go out one at a time, so that each has all the room that is left. */
   private purseOf(id: string): Purse {
     const oneAtATime = pLimit(1);
     return {

@@ -3,7 +3,7 @@ import { CurrentCaller, Disconnected, type Caller } from '../access/index.js';
 import { AgentType, type Agent } from '../agents/index.js';
 import { bulky, doc, InTurn, maybe, toPayload } from '../platform/index.js';
 import { RunPayload, RunType, type Run } from '../runs/index.js';
-import { VersionType, type Version } from '../versions/index.js';
+import { VersionsService, VersionType, type Version } from '../versions/index.js';
 import { Verdict, type CaseSummary, type Rehearsal } from './rehearsal.entity.js';
 import {
   AgentRehearseInput,
@@ -18,7 +18,10 @@ import { gravestOf } from './verdict.js';
 
 @Resolver(() => RehearsalType)
 export class RehearsalsResolver {
-  constructor(private readonly service: RehearsalsService) {}
+  constructor(
+    private readonly service: RehearsalsService,
+    private readonly versions: VersionsService,
+  ) {}
 
   @Mutation(
     () => RehearsalPayload,
@@ -38,6 +41,11 @@ export class RehearsalsResolver {
   )
   runPin(@CurrentCaller() caller: Caller, @Args('input') { id, pinned }: RunPinInput): Promise<RunPayload> {
     return toPayload(async () => ({ run: await this.service.setPinned(caller, id, pinned ?? true) }));
+  }
+
+  @ResolveField(() => VersionType, doc('The version that plays the runs.'))
+  version(@Parent() { versionId }: Rehearsal): Promise<Version> {
+    return this.versions.getById(versionId);
   }
 
   @ResolveField(

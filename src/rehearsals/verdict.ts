@@ -9,6 +9,8 @@ export interface Ruling {
   mended?: boolean;
 }
 
+export const inconclusive = (reason: string): Ruling => ({ verdict: Verdict.INCONCLUSIVE, reason });
+
 export const errorOf = ({ ending }: Performance): RunError | null =>
   ending?.status === RunStatus.FAILED ? ending.error : null;
 
@@ -16,6 +18,11 @@ export const errorOf = ({ ending }: Performance): RunError | null =>
 export function compare(run: Pick<Run, 'status' | 'output'>, take: Performance): Ruling | null {
   const { stop, ending, leftOut, liveCalls } = take;
   const different = (reason: string): Ruling => ({ verdict: Verdict.DIFFERENT, reason });
+  // A run that failed midway has no answers for the calls that its mend goes on to make.
+  if (stop && take.isPastTheEnd && run.status === RunStatus.FAILED) {
+    const reason = `The run had failed, and this version goes on past its last call, to ${stop.uses}.`;
+    return { verdict: stop.isSideEffect ? Verdict.DIFFERENT : Verdict.UNRECORDED, reason, mended: true };
+  }
   if (stop?.isSideEffect) return different(`It was stopped at a new side effect, ${stop.uses}.`);
   if (stop) {
     const reason = `It was stopped at ${stop.uses}, to which the journal has no answer. ${stop.refusal ?? ''}`;

@@ -56,6 +56,31 @@ for amount in 10, 90: pawl.call("tool.shop.refund", {"amount": amount})`;
   );
 });
 
+it("judges each call's headers and the vendor's tools that it used, also far from the latest", async () => {
+  const code = `fetch(pawl.tool_url("shop") + "/orders/1", headers={"x-tenant": "a"})
+ask("hi", web_search_options={"search_context_size": "low"})
+for n in range(60): pawl.call("tool.shop.order", {"id": "2"})
+ask("hi")`;
+  const { providers, agent: models } = vendor.granting();
+  const plain: any = shopAt(shop.url);
+  const agent = await granted(pawl, python(code), {
+    providers,
+    agent: { ...models, vendorTools: ['web_search'] },
+    tools: { shop: { ...plain, http: { ...plain.http, passHeaders: ['x-tenant'] } } },
+  });
+  expect((await agent.run()).status).toBe('SUCCEEDED');
+  const agents = { [agent.name]: { ...models, tools: ['shop'] } };
+  const files = uploadsOf(projectOf({ providers, tools: { shop: plain }, agents }));
+  const selection = 'impact { sampled denied { uses calls code } }';
+  expect((await pawl.must('snapshotPlan', { files }, selection, 'SnapshotInput')).impact).toEqual({
+    sampled: false,
+    denied: [
+      { uses: 'tool.shop.order', calls: 1, code: 'HEADER_NOT_ALLOWED' },
+      { uses: 'model.gpt', calls: 1, code: 'NOT_IN_MANIFEST' },
+    ],
+  });
+});
+
 it("prints the smallest YAML that would allow a run's denied calls", async () => {
   const code = 'for id in "12": attempt("tool.shop.order", {"id": id})\nattempt("tool.shop.note", {})';
   const agent = await granted(pawl, python(code), {

@@ -14,7 +14,7 @@ import {
   useRecordingServer,
 } from '../support/gateway.js';
 import { useModelServer } from '../support/model-server.js';
-import { startPawl, usePawl } from '../support/pawl.js';
+import { usePawl } from '../support/pawl.js';
 import { until } from '../support/until.js';
 
 const pawl = usePawl({ variables: { ...LOOPBACK.variables, PAWL_KEEP_RUN_DAYS: '30' } });
@@ -29,6 +29,11 @@ const reportOf = async (agent: AgentClient) =>
   (await agent.read(`latestVersion { ${REPORT} }`)).latestVersion.rehearsal;
 const rehearse = (client: Client, agent: AgentClient, versionNumber: number, more = {}) =>
   client.mutate('agentRehearse', { agent: agent.name, versionNumber, ...more }, REPORT);
+
+const warningsOf = async (agent: AgentClient) =>
+  (await agent.read('latestVersion { warnings { code } }')).latestVersion.warnings
+    .map(({ code }: any) => code)
+    .filter((code: string) => code.startsWith('REHEARSAL'));
 
 /** Stages the files, and gives what came of the newest run. */
 async function stage(agent: AgentClient, files: Record<string, string>) {
@@ -181,6 +186,25 @@ pawl.output({"total": order["total"], "count": count})`;
       await expect(rehearse(deployer, agent, number, more)).rejects.toThrow('FORBIDDEN');
   });
 
+  it('shows none of it to a key with DEPLOY alone that uses the command', async () => {
+    const cli = cliOf(await pawl.withScopes(['DEPLOY']));
+    const deployed = await cli.run(['deploy', folderOf(CRASH()), '-a', agent.name]);
+    const version = `v${(await agent.read('latestVersion { number }')).latestVersion.number}`;
+    const others = await Promise.all([
+      cli.run(['promote', agent.name, version]),
+      cli.run(['rehearse', agent.name, version, '--json']),
+    ]);
+    for (const { code, stdout, stderr } of [deployed, ...others]) {
+      expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/REHEARSAL_FAILED|"CRASHED"/)]);
+      expect(stdout + stderr).not.toMatch(new RegExp(`Private|KeyError|${run.id}`));
+    }
+    // The change log is what notifiers are told from.
+    const kept = await pawl.sql(
+      'select t::text from pawl.changes t union all select t::text from pawl.agent_versions t',
+    );
+    expect(JSON.stringify(kept)).not.toMatch(new RegExp(`Private|KeyError|${run.id}`));
+  });
+
   it('is reported by the command, whose exit code says whether it crashed', async () => {
     const cli = cliOf(pawl);
     const deployed = await cli.run(['deploy', folderOf(CRASH()), '-a', agent.name]);
@@ -251,7 +275,7 @@ it('sends only new prompts to a live model, within the cap', async () => {
   });
   [shop.seen, vendor.seen] = [[], []];
 
-  const capped = await rehearse(pawl, agent, 2, { liveModels: { maxCostUsd: 0.05 } });
+  const capped = await rehearse(pawl, agent, 2, { liveModels: { maxCostUsd: 0.06 } });
   expect(capped.rehearsal).toMatchObject({ verdict: 'UNRECORDED', spentUsd: expect.closeTo(0.04) });
   const stopped = await rehearse(pawl, agent, 3, { liveModels: { maxCostUsd: 1 } });
   expect(stopped.rehearsal.cases[0].details.rehearsed.calls).toEqual([
@@ -259,6 +283,38 @@ it('sends only new prompts to a live model, within the cap', async () => {
   ]);
   expect(vendor.seen.map(({ json }) => json.messages[0].content)).toEqual(['more 0', 'more 1', 'other']);
   expect(shop.seen).toEqual([]);
+});
+
+it('holds the cap on live models against an answer of any length, and a prompt of any size', async () => {
+  const agent = await granted(pawl, python('pass'), specs());
+  await agent.run();
+  vendor.handle = ({ json }, response) => {
+    const usage = { prompt_tokens: 10, completion_tokens: json.max_tokens ?? 100_000 };
+    sendJson(response, { choices: [{ message: { content: 'On and on' } }], usage });
+  };
+  const live = async (code: string) => {
+    const { version } = await agent.deploy(python(code), { activate: false, rehearse: false });
+    return (await rehearse(pawl, agent, version.number, { liveModels: { maxCostUsd: 0.1 } })).rehearsal;
+  };
+  expect(await live('ask("Go on")')).toMatchObject({
+    spentUsd: expect.closeTo(0.082, 3),
+    cases: [{ verdict: 'UNRECORDED', details: { reason: expect.stringContaining('cut at 4096') } }],
+  });
+  for (const code of [
+    'ask("1 " * 8000, max_tokens=1)',
+    'ask("Go on", max_tokens=1, previous_response_id="r")',
+  ])
+    expect(await live(code)).toMatchObject({ verdict: 'UNRECORDED', spentUsd: 0 });
+  expect(vendor.seen).toHaveLength(1);
+});
+
+it('says that a failure is mended when the version goes on to a call that was never made', async () => {
+  const code = (key: string) =>
+    python(`pawl.call("tool.shop.note", {"text": pawl.call("tool.shop.order", {"id": "1"})["${key}"]})`);
+  const agent = await granted(pawl, code('name'), specs());
+  await pawl.must('runPin', { id: (await agent.run()).id });
+  expect(await stage(agent, code('customer'))).toMatchObject({ verdict: 'DIFFERENT', mended: true });
+  expect(await stage(agent, python('ask("Another way")'))).toMatchObject({ mended: false });
 });
 
 it('keeps a pinned failure, says when it is mended, and then refuses its return', async () => {
@@ -285,6 +341,24 @@ it('keeps a pinned failure, says when it is mended, and then refuses its return'
   expect(await agent.deploy(buggy)).toMatchObject({ activated: true });
 });
 
+it('refuses a crash that saves state on its way out, but not one that rests on a key which was never read', async () => {
+  const code = (work: string) =>
+    python(`result = "failed"
+try:
+    result = ${work}
+finally:
+    pawl.state.set("result", result)
+    pawl.state.update(f"seen/{result}", lambda n: n + 1, 0)`);
+  const agent = await pawl.deployed(code('"done"'));
+  await agent.run();
+  expect(await stage(agent, code('{}["done"]'))).toMatchObject({
+    refused: ['REHEARSAL_FAILED'],
+    rehearsed: { error: { message: expect.stringContaining('KeyError') } },
+  });
+  expect(await stage(agent, code('"other"'))).toMatchObject({ verdict: 'DIFFERENT', refused: [] });
+  expect(await stage(agent, code('pawl.state.get("new")["a"]'))).toMatchObject({ verdict: 'UNRECORDED' });
+});
+
 it('finds the one run that went another way, among many alike', async () => {
   const code = 'if pawl.params.get("rare"): pawl.state.get("k")';
   const agent = await pawl.deployed(python(code));
@@ -295,11 +369,6 @@ it('finds the one run that went another way, among many alike', async () => {
 });
 
 describe('stops nothing', () => {
-  const warningsOf = async (agent: AgentClient) =>
-    (await agent.read('latestVersion { warnings { code } }')).latestVersion.warnings
-      .map(({ code }: any) => code)
-      .filter((code: string) => code.startsWith('REHEARSAL'));
-
   it('for an agent with no runs', async () => {
     const agent = await pawl.deployed(python('pass'));
     expect(await agent.deploy(python('1 / 0'))).toMatchObject({ activated: true });
@@ -324,11 +393,37 @@ describe('stops nothing', () => {
     expect(await warningsOf(agent)).toEqual(['REHEARSAL_INCONCLUSIVE']);
   });
 
-  it('when the candidate outlasts the stage, and can be cancelled meanwhile', async () => {
-    const hasty = await startPawl({ variables: { PAWL_REHEARSAL_STAGE_SECONDS: '2' } });
-    const agent = await hasty.deployed(python('pass'));
+  it('for an edit that needs a sleep which the serving version could do without', async () => {
+    const code = (check: string) =>
+      python(`import subprocess
+pawl.state.get("a")
+job = subprocess.Popen(["sleep", "0.3"])
+time.sleep(1.5)
+${check}
+pawl.state.get("b")`);
+    const agent = await pawl.deployed(code(''));
     await agent.run();
-    const { version } = await agent.deploy(python('while True: time.sleep(1)'), { wait: false });
+    expect(await stage(agent, code('assert job.poll() == 0'))).toMatchObject({ verdict: 'SAME' });
+  });
+});
+
+describe('a candidate that does not end', () => {
+  const hasty = usePawl({ variables: { PAWL_REHEARSAL_STAGE_SECONDS: '6' } });
+  const serving = async () => {
+    const agent = await hasty.deployed(python('pass'));
+    return (await agent.run(), agent);
+  };
+
+  it.each(['while True: pass', 'while True: time.sleep(0.1)'])('is refused if it loops: %s', async (code) => {
+    expect(await stage(await serving(), python(code))).toMatchObject({
+      refused: ['REHEARSAL_FAILED'],
+      rehearsed: { error: { code: 'TIMEOUT' } },
+    });
+  });
+
+  it('goes live with a warning if it only sleeps for long, and can be cancelled meanwhile', async () => {
+    const agent = await serving();
+    const { version } = await agent.deploy(python('time.sleep(60)'), { wait: false });
     await until(
       async () => (await agent.read('latestVersion { stage }')).latestVersion.stage === 'REHEARSAL',
     );
@@ -337,17 +432,17 @@ describe('stops nothing', () => {
       status: 'FAILED',
       errors: [{ code: 'BUILD_CANCELLED' }],
     });
-    expect(await agent.deploy(python('while True: time.sleep(1)'))).toMatchObject({ activated: true });
+    expect(await agent.deploy(python('time.sleep(60)'))).toMatchObject({ activated: true });
     expect(await warningsOf(agent)).toEqual(['REHEARSAL_INCONCLUSIVE']);
   });
-});
 
-it("refuses a candidate that loops past the agent's own time limit", async () => {
-  const agent = await granted(pawl, python('pass'), { agent: { constraints: { timeoutSeconds: 2 } } });
-  await agent.run();
-  expect(await stage(agent, python('while True: time.sleep(1)'))).toMatchObject({
-    verdict: 'CRASHED',
-    rehearsed: { error: { code: 'TIMEOUT' } },
+  it("is refused past the agent's own time limit", async () => {
+    const agent = await granted(hasty, python('pass'), { agent: { constraints: { timeoutSeconds: 1 } } });
+    await agent.run();
+    expect(await stage(agent, python('time.sleep(60)'))).toMatchObject({
+      verdict: 'CRASHED',
+      rehearsed: { error: { code: 'TIMEOUT' } },
+    });
   });
 });
 
@@ -359,4 +454,18 @@ it('plays a run of 2,000 calls to its end, and goes on with a rehearsal after a 
   await rehearse(pawl, agent, version.number, { wait: false });
   await pawl.restart();
   expect(await until(async () => (await reportOf(agent)).verdict ?? undefined)).toBe('CRASHED');
+});
+
+it('takes up two deploys again whose rehearsals a restart has cut short', async () => {
+  const agent = await pawl.deployed(python('pass'));
+  await agent.run();
+  const ids: string[] = [];
+  for (const code of ['time.sleep(1)', 'time.sleep(0.2)\n1 / 0'])
+    ids.push((await agent.deploy(python(code), { wait: false })).version.id);
+  await until(async () => (await agent.read('latestVersion { stage }')).latestVersion.stage === 'REHEARSAL');
+  await pawl.restart();
+  expect(await Promise.all(ids.map((id) => pawl.waitForBuild(id)))).toMatchObject([
+    { status: 'ACTIVE' },
+    { status: 'READY', errors: [{ code: 'REHEARSAL_FAILED' }] },
+  ]);
 });

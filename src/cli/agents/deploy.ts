@@ -104,7 +104,7 @@ export async function followBuild(
   }
   if (errors.length > 0) {
     const { describeCase, readRehearsal } = await import('../versions/rehearsal-report.js');
-    const { cases } = await readRehearsal(session, { agent, number });
+    const { cases } = await readRehearsal(session, { versionId: id });
     const crash = cases.find(({ verdict }) => verdict === 'CRASHED');
     session.progress(
       `${crash?.details ? `${describeCase(crash)}\n` : ''}v${number} did not go live. ${stillServing}\n`,

@@ -11,9 +11,9 @@ const REPORT = graphql(
     runId reason log denials { uses code message } recorded { ...RehearsalSide } rehearsed { ...RehearsalSide } } } }`,
   [SIDE],
 );
+// A key with DEPLOY alone can look up a version, but not an agent.
 const READ = graphql(
-  `query Rehearsal($environment: String, $agent: String!, $number: Int!, $id: ID) {
-    agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { ...RehearsalReport } } } }`,
+  `query Rehearsal($versionId: ID!, $id: ID) { version(id: $versionId) { rehearsal(id: $id) { ...RehearsalReport } } }`,
   [REPORT],
 );
 
@@ -25,10 +25,10 @@ const DIFF_TIMEOUT_MS = 1000;
 
 export async function readRehearsal(
   session: Session,
-  which: { agent: string; number: number; id?: string },
+  which: { versionId: string; id?: string },
 ): Promise<Report> {
-  const report = (await session.query(READ, which))?.version?.rehearsal;
-  if (!report) throw CliError.of('ERROR', `The server did not report on the rehearsal of v${which.number}.`);
+  const report = (await session.api.query(READ, which))?.rehearsal;
+  if (!report) throw CliError.of('ERROR', 'The server did not report on the rehearsal.');
   return report;
 }
 

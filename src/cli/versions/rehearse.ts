@@ -8,10 +8,9 @@ import { during } from '../terminal.js';
 import { onAgent } from './on-agent.js';
 
 const REHEARSE = graphql(`mutation AgentRehearse($input: AgentRehearseInput!) { agentRehearse(input: $input) {
-  rehearsal { id } userErrors { code message field stage file line } } }`);
-const PROGRESS =
-  graphql(`query RehearsalProgress($environment: String, $agent: String!, $number: Int!, $id: ID) {
-  agent(environment: $environment, name: $agent) { version(number: $number) { rehearsal(id: $id) { finishedAt waitingFor } } } }`);
+  rehearsal { id version { id } } userErrors { code message field stage file line } } }`);
+const PROGRESS = graphql(`query RehearsalProgress($versionId: ID!, $id: ID) {
+  version(id: $versionId) { rehearsal(id: $id) { finishedAt waitingFor } } }`);
 
 const POLL_MS = 500;
 
@@ -59,10 +58,10 @@ export function addRehearseCommand(program: Program): void {
         liveModels: maxCost === undefined ? null : { maxCostUsd: maxCost },
         wait: false,
       });
-      const which = { agent, number, id: started.id };
+      const which = { versionId: started.version.id, id: started.id };
       await during(`Rehearsing ${agent} v${number}`, async () => {
         for (let said: string | null = null; ; await delay(POLL_MS)) {
-          const progress = (await session.query(PROGRESS, which))?.version?.rehearsal;
+          const progress = (await session.api.query(PROGRESS, which))?.rehearsal;
           if (progress?.finishedAt !== null) return;
           if (progress.waitingFor && progress.waitingFor !== said)
             session.progress(`Waiting for a worker that can rehearse this. ${progress.waitingFor}\n`);

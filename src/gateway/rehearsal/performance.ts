@@ -4,8 +4,8 @@ import type { ClaimedRun, Ending, RunError } from '../../runs/index.js';
 
 /** Holds what a rehearsal may spend on models. */
 export interface Purse {
-  /** Makes the call, which gives what it has cost. False if the cap has no room for the forecast, and no call is made. */
-  spend(forecastUsd: number, call: () => Promise<number>): Promise<boolean>;
+  /** Makes the call, which gives what it has cost. False if the cap has no room for its ceiling, and no call is made. */
+  spend(ceilingUsd: number, call: () => Promise<number>): Promise<boolean>;
 }
 
 /** One run that has ended, to be played again by other code. */
@@ -21,6 +21,8 @@ export interface Part {
   isLocal?: boolean;
   /** With one, new prompts go to the real model. */
   purse?: Purse;
+  /** Asked while the guest goes round with no call. True ends it as a failure. */
+  isLooping?: (busyMs: number) => Promise<boolean>;
   signal: AbortSignal;
   log: (output: Buffer | string) => void;
 }
@@ -45,6 +47,8 @@ export interface Performance {
   stop?: Stop;
   /** How many recorded answers it was given. */
   answers: number;
+  /** It was stopped only after it had been given every answer that the journal has. */
+  isPastTheEnd: boolean;
   /** The first of the recorded side effects that it did not ask for. */
   leftOut: ShownCall[];
   /** The recorded call that comes closest to the one at which it was stopped. */
@@ -54,7 +58,9 @@ export interface Performance {
   liveCalls: number;
   /** What its model calls cost, the recorded ones at their recorded price. */
   costUsd: number;
-  wasHurried: boolean;
+  /** By how much its timers were brought forward, in all. */
+  skippedMs: number;
+  hasLooped: boolean;
 }
 
 const MAX_SHOWN_LENGTH = 8000;

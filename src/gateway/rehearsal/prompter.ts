@@ -3,6 +3,7 @@ import { WaitingRoom } from '../attempt/waiting-room.js';
 import type { RecordedCall, Recording } from '../replay/recording.js';
 import { Pacer } from '../turns/pacer.js';
 import { Seat, type Caller, type Timer } from '../turns/seat.js';
+import { Watchdog } from './watchdog.js';
 
 /** How much longer than before a caller gets to hang up, or to end without an answer that never came. */
 const GRACE_MS = 1000;
@@ -19,8 +20,9 @@ interface Turn {
  */
 export class Prompter {
   isOccupied = false;
-  /** A timer has fired before its time. */
-  hasHurried = false;
+  /** By how much timers have fired before their time. */
+  skippedMs = 0;
+  readonly watchdog: Watchdog;
 
   private readonly room: WaitingRoom;
   private readonly pacer: Pacer;
@@ -36,9 +38,11 @@ export class Prompter {
     { order, calls }: Recording,
     private readonly hurries: boolean,
     private readonly signal: AbortSignal,
+    onBusy: (busyMs: number) => void,
   ) {
     this.room = new WaitingRoom(signal);
     this.pacer = new Pacer(signal);
+    this.watchdog = new Watchdog(() => this.pacer.isResting(), onBusy);
     order.forEach(({ kind, who, ms }, rank) => {
       if (kind === 'heard') this.recorded.set(who, { rank, holdMs: 0 });
       if (kind === 'left') this.recorded.set(who, { rank, holdMs: ms + GRACE_MS });
@@ -72,6 +76,7 @@ export class Prompter {
   /** Returns the function that withdraws it. */
   seatTimer(timer: Timer, give: () => void): () => void {
     const seat = Object.assign(new Seat(timer.name, this.pacer.given, { timer }), { give });
+    this.watchdog.noteTimer();
     const rank = this.recorded.get(timer.name)?.rank;
     if (rank !== undefined)
       this.queue(seat, { rank, notBefore: this.hurries && !timer.exact ? 0 : seat.dueAt });
@@ -109,7 +114,7 @@ export class Prompter {
   }
 
   private give(seat: Seat): void {
-    this.hasHurried ||= seat.dueAt > performance.now() + 1;
+    this.skippedMs += Math.max(0, Math.floor(seat.dueAt - performance.now()));
     this.pacer.noteGiven(seat);
     this.release(seat);
   }

@@ -14,10 +14,13 @@ import { Replay } from '../replay/replay.js';
 import { journaledArguments } from '../requests/shown.js';
 import { showCall, type Performance, type ShownCall } from './performance.js';
 import type { Prompter } from './prompter.js';
+import { ScratchState } from './scratch-state.js';
 
 const MAX_LISTED = 20;
 /** A call may have been moved into a step, or out of one. So many other steps are tried for it. */
 const MAX_OTHER_STEPS = 20;
+/** How long a guest may go on after a new call that the scratch state has answered. */
+const WINDING_UP_MS = 3000;
 
 /** Asks a real model, or says why it did not. */
 export type LiveModel = (
@@ -34,13 +37,16 @@ export interface Sources {
   liveModel?: LiveModel;
 }
 
-type Tally = Omit<Performance, 'ending' | 'wasHurried'>;
+type Tally = Omit<Performance, 'ending' | 'skippedMs' | 'hasLooped' | 'isPastTheEnd'>;
 
 /** Answers calls from another run's journal, and stops at the first that it has no answer to. */
 export class RecordedCalls {
   private readonly tally: Tally = { answers: 0, leftOut: [], denials: [], liveCalls: 0, costUsd: 0 };
   private readonly replay: Replay;
   private readonly unasked: Set<RecordedCall>;
+  private readonly total: number;
+  private readonly scratch = new ScratchState();
+  private windingUp?: NodeJS.Timeout;
 
   constructor(
     recording: Recording,
@@ -52,9 +58,11 @@ export class RecordedCalls {
     this.unasked = new Set(
       [...recording.calls.values()].filter((call) => !recording.emissions.replaced.has(call)),
     );
+    this.total = this.unasked.size;
   }
 
   async make(call: Call): Promise<Answer> {
+    if (this.windingUp) return this.windUp(call);
     const recorded = this.take(call);
     const verdict = await this.judge(call, recorded);
     if (!recorded) return this.makeAnew(call, verdict);
@@ -62,12 +70,15 @@ export class RecordedCalls {
       throw callError('CONNECTION_LOST', 'Its caller has hung up.');
     this.lifetime.stopSignal.throwIfAborted();
     if (!recorded.outcome) throw this.stopAt(call, false);
+    this.scratch.noteRecorded(call.request);
     return this.repeat(recorded.outcome, call);
   }
 
-  /** Once the guest has ended. */
-  async report(): Promise<Tally> {
-    const { stop } = this.tally;
+  /** Once the guest has ended. A failure of its own counts for more than the writes that it made on its way out. */
+  async report(hasFailed: boolean): Promise<Tally & Pick<Performance, 'isPastTheEnd'>> {
+    clearTimeout(this.windingUp);
+    if (hasFailed && this.scratch.isSound) this.tally.stop = undefined;
+    const { stop, answers } = this.tally;
     const show = async ({ facts, firstEntry }: RecordedCall): Promise<ShownCall> =>
       showCall(facts.uses, await this.sources.journals.bodyOf(firstEntry));
     const unasked = [...this.unasked];
@@ -75,6 +86,7 @@ export class RecordedCalls {
     const leftOut = unasked.filter(({ facts }) => facts.binding).slice(0, MAX_LISTED);
     return {
       ...this.tally,
+      isPastTheEnd: stop !== undefined && answers === this.total,
       leftOut: await Promise.all(leftOut.map(show)),
       nearest: nearest && (await show(nearest)),
     };
@@ -134,7 +146,11 @@ export class RecordedCalls {
   private async makeAnew(call: Call, verdict: Verdict | null): Promise<Answer> {
     const { request, principal, relay } = call;
     const { liveModel } = this.sources;
-    if (request.kind === 'member') throw this.stopAt(call, this.sources.changes(request.member));
+    if (request.kind === 'member') {
+      this.noteStop(call, this.sources.changes(request.member));
+      this.windingUp ??= setTimeout(this.lifetime.stop, WINDING_UP_MS);
+      return this.windUp(call);
+    }
     if (verdict?.kind === 'tool')
       throw this.stopAt(call, verdict.gate !== null || verdict.operation.sideEffects);
     if (!liveModel || request.kind !== 'model' || verdict?.kind !== 'model') throw this.stopAt(call, false);
@@ -149,9 +165,19 @@ export class RecordedCalls {
     return live.answer;
   }
 
-  private stopAt({ request }: Call, isSideEffect: boolean, refusal?: string): Error {
-    const shown = showCall(probeOf(request, {}).facts.uses, journaledArguments(request));
-    if (!this.lifetime.stopSignal.aborted) this.tally.stop = { ...shown, isSideEffect, refusal };
+  private windUp({ request }: Call): Answer {
+    const answer = this.scratch.answer(request);
+    if (!answer) throw this.lifetime.stop();
+    return answer;
+  }
+
+  private stopAt(call: Call, isSideEffect: boolean, refusal?: string): Error {
+    this.noteStop(call, isSideEffect, refusal);
     return this.lifetime.stop();
+  }
+
+  private noteStop({ request }: Call, isSideEffect: boolean, refusal?: string): void {
+    const shown = showCall(probeOf(request, {}).facts.uses, journaledArguments(request));
+    if (!this.lifetime.stopSignal.aborted) this.tally.stop ??= { ...shown, isSideEffect, refusal };
   }
 }

@@ -1,6 +1,6 @@
 import type { Keyring } from '../../access/index.js';
 import type { Hydrated } from '../../projects/index.js';
-import { EntryType, type ChainedEntry, type Ending, type RunFiles } from '../../runs/index.js';
+import { EntryType, RunStatus, type ChainedEntry, type Ending, type RunFiles } from '../../runs/index.js';
 import { Clock, type TimeLimit } from '../attempt/clock.js';
 import { Ledger } from '../attempt/ledger.js';
 import { Lifetime, Stopped } from '../attempt/lifetime.js';
@@ -32,6 +32,7 @@ export class RehearsedAttempt implements Host {
   private readonly tape: Tape;
   private readonly prompter: Prompter;
   private readonly calls: RecordedCalls;
+  private hasLooped = false;
 
   constructor(
     private readonly part: Part,
@@ -51,7 +52,9 @@ export class RehearsedAttempt implements Host {
       services.keyring,
       rehearsal,
     );
-    this.prompter = new Prompter(this.recording, part.hurries, this.signal);
+    this.prompter = new Prompter(this.recording, part.hurries, this.signal, (busyMs) => {
+      this.endIfLooping(busyMs).catch((error: unknown) => this.signal.aborted || this.lifetime.crash(error));
+    });
     this.calls = new RecordedCalls(this.recording, this.prompter, this.lifetime, services);
   }
 
@@ -74,7 +77,7 @@ export class RehearsedAttempt implements Host {
     return linkGuest(
       { run: part.run, lifetime, tape, turns: this.prompter, services, guard },
       {
-        make: (call) => guard(() => this.calls.make(call)),
+        make: (call) => guard(() => this.prompter.watchdog.during(this.calls.make(call))),
         beganUnderFirstRelease: this.recording.isOfFirstRelease,
       },
       steps,
@@ -91,16 +94,34 @@ export class RehearsedAttempt implements Host {
     const clock = new Clock(0, false, (message) => lifetime.fail('TIMEOUT', message));
     clock.enforce({ ...time, usedMs: 0 });
     const [outcome] = await Promise.allSettled([work(this)]);
+    const hasFailed =
+      !this.signal.aborted && outcome.status === 'fulfilled' && outcome.value.status === RunStatus.FAILED;
     clock.stop();
+    this.prompter.watchdog.stop();
     lifetime.stop();
     await lifetime.close();
     this.part.signal.throwIfAborted();
     const verdict = lifetime.verdict();
-    const played = { ...(await this.calls.report()), wasHurried: this.prompter.hasHurried };
+    const played = {
+      ...(await this.calls.report(hasFailed)),
+      skippedMs: this.prompter.skippedMs,
+      hasLooped: this.hasLooped,
+    };
     if (played.stop) return played;
     if (verdict) return { ...played, ending: verdict };
     if (outcome.status === 'rejected') throw outcome.reason;
     return { ...played, ending: outcome.value };
+  }
+
+  private async endIfLooping(busyMs: number): Promise<void> {
+    const { watchdog } = this.prompter;
+    // It may have made a call while that was being decided.
+    if (!(await this.part.isLooping?.(busyMs)) || watchdog.busyMs < busyMs || this.signal.aborted) return;
+    this.hasLooped = true;
+    this.lifetime.fail(
+      'TIMEOUT',
+      `It seems to loop forever: it went on for ${busyMs / 1000} s with no call.`,
+    );
   }
 
   private readonly guard = async <T>(work: () => Promise<T>): Promise<T> => {

@@ -1,11 +1,11 @@
 import { computed, statement } from '../../platform/database/index.js';
+import { MIB } from '../../platform/index.js';
 
 /** Past these, only the latest are read, so that a plan stays quick. */
 export const MAX_RUNS = 20_000;
 export const MAX_ENTRIES = 100_000;
-/** Of each kind of call, the arguments of so many are checked. */
-export const SAMPLES = 50;
-const MAX_ARGUMENT_BYTES = 16_384;
+/** So many calls are judged whole, with their arguments and headers. Each kind of call has its turn. */
+const MAX_WHOLE = { calls: 5000, bytes: 16 * MIB, bytesEach: MIB };
 
 /** The calls of one name by one caller. */
 export interface CallGroup {
@@ -15,12 +15,16 @@ export interface CallGroup {
   step: string | null;
   uses: string;
   calls: number;
-  /** The arguments of the latest, as JSON. */
-  samples: Buffer[];
+  /** Of the latest: their journal entries' details and arguments, as JSON. */
+  details: string[];
+  bodies: Buffer[];
   /** Of all groups together. */
   runs: number;
   entries: number;
 }
+
+const IS_SMALL = `length(body) <= ${MAX_WHOLE.bytesEach}`;
+const FITS = `${IS_SMALL} and bytes <= ${MAX_WHOLE.bytes}`;
 
 // The details are matched as text, because PostgreSQL's JSON operators refuse one that holds a NUL.
 export const READ_CALL_GROUPS = statement(
@@ -36,14 +40,19 @@ export const READ_CALL_GROUPS = statement(
        case when agent_id is null then split_part(split_part(split_part(detail::text, '"step":', 2), '"', 2), '/', 1) end as step,
        split_part(split_part(detail::text, '"uses":', 2), '"', 2) as uses
      from entries where type = 'CALL'
-   ), groups as (
-     select agent_id, workflow, step, uses, count(*)::int as calls,
-       (array_agg(id))[1 : ${SAMPLES}] as ids, (array_agg(position))[1 : ${SAMPLES}] as positions
-     from calls where uses not like 'sdk.%' group by 1, 2, 3, 4 order by 5 desc limit 1000)
-   select (select name from pawl.agents where id = agent_id) as agent, workflow, step, uses, calls,
-     array(select body from unnest(ids, positions) as sample (run_id, position) join pawl.run_journal using (run_id, position)
-           where uses like 'tool.%' and length(body) <= ${MAX_ARGUMENT_BYTES}) as samples,
+   ), ranked as materialized (
+     select *, count(*) over kind as calls, row_number() over (kind order by id desc, position desc) as turn
+     from calls where uses not like 'sdk.%' window kind as (partition by agent_id, workflow, step, uses)
+   ), whole as (
+     select call.*, entry.detail::text, entry.body,
+       sum(length(body)) filter (where ${IS_SMALL}) over (order by turn, id, position) as bytes
+     from (select * from ranked order by turn limit ${MAX_WHOLE.calls}) as call, lateral (
+       select detail, body from pawl.run_journal where run_id = call.id and position = call.position offset 0) as entry
+   )
+   select (select name from pawl.agents where id = agent_id) as agent, workflow, step, uses, calls::int,
+     coalesce(array_agg(detail) filter (where ${FITS}), '{}') as details,
+     coalesce(array_agg(body) filter (where ${FITS}), '{}') as bodies,
      (select count(*)::int from recent) as runs, (select count(*)::int from entries) as entries
-   from groups order by calls desc, uses`,
-  computed<CallGroup>('agent', 'workflow', 'step', 'uses', 'calls', 'samples', 'runs', 'entries'),
+   from whole group by agent_id, workflow, step, uses, calls order by calls desc, uses`,
+  computed<CallGroup>('agent', 'workflow', 'step', 'uses', 'calls', 'details', 'bodies', 'runs', 'entries'),
 );

@@ -5,6 +5,7 @@ import {
   parseJson,
   stepAuthority,
   type Authority,
+  type JournaledCall,
 } from '../../gateway/index.js';
 import type { JsonObject } from '../../platform/index.js';
 import { grantsCover, parseCall, type Hydrated } from '../../projects/index.js';
@@ -41,23 +42,25 @@ export async function impactOf(
     unusedGrants: findUnused(groups, proposed),
   };
   for (const group of groups) {
-    const { uses, calls, samples } = group;
+    const { uses, calls, details, bodies } = group;
     const [before, after] = [authorityOf(current, group), authorityOf(proposed, group)];
-    const judge = (args?: JsonObject) =>
-      Promise.all([evaluateJournaled(before, uses, args), evaluateJournaled(after, uses, args)]);
     const affected = { holder: after.holder, uses, calls };
-    const [was, is] = await judge();
-    if (is.kind === 'denial' && was.kind !== 'denial') impact.denied.push({ ...affected, code: is.code });
-    if (is.kind !== 'tool') continue;
-    if (was.kind === 'tool' && was.gate && !is.gate) impact.unapproved.push(affected);
-    if (is.operation.schema === undefined && is.tool.type !== 'web') continue;
-    impact.sampled ||= samples.length < calls;
-    const codes: string[] = [];
-    for (const sample of samples) {
-      const [then, now] = await judge((parseJson(sample.toString()) ?? {}) as JsonObject);
-      if (now.kind === 'denial' && then.kind !== 'denial') codes.push(now.code);
+    const judge = async (call: JournaledCall) => {
+      const [was, is] = [await evaluateJournaled(before, call), await evaluateJournaled(after, call)];
+      return { was, is, code: is.kind === 'denial' && was.kind !== 'denial' ? is.code : null };
+    };
+    const { was, is, code } = await judge({ uses });
+    if (code) impact.denied.push({ ...affected, code });
+    if (is.kind === 'denial') continue;
+    if (was.kind === 'tool' && is.kind === 'tool' && was.gate && !is.gate) impact.unapproved.push(affected);
+    impact.sampled ||= bodies.length < calls;
+    const counts = new Map<string, number>();
+    for (const [index, body] of bodies.entries()) {
+      const facts = JSON.parse(details[index] ?? '') as JournaledCall;
+      const { code } = await judge({ ...facts, args: (parseJson(body.toString()) ?? {}) as JsonObject });
+      if (code) counts.set(code, (counts.get(code) ?? 0) + 1);
     }
-    if (codes.length > 0) impact.denied.push({ ...affected, calls: codes.length, code: codes[0] });
+    for (const [code, calls] of counts) impact.denied.push({ ...affected, calls, code });
   }
   return impact;
 }

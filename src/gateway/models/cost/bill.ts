@@ -17,7 +17,11 @@ const prices = new WeakMap<Model['provider'], Map<string, Price | null>>();
 /** What a call may well cost, for holding room in a budget while it is out. */
 export function forecastUsd(permit: ModelPermit, request: ModelRequest): number {
   if (permit.endpoint.meter === 'free') return 0;
-  const usage = estimateOf(permit, request, outputTokensAllowed(request.args));
+  return usdOf(permit, request, estimateOf(permit, request, outputTokensAllowed(request.args)));
+}
+
+/** What a request that has not been sent would cost with this usage. */
+export function usdOf(permit: ModelPermit, request: ModelRequest, usage: Usage): number {
   const tokensUsd = costOf(permit.model, usage, serviceOf(permit, request.args, null));
   return usesOf(permit, UNANSWERED).reduce((sum, { usd }) => sum + usd, tokensUsd);
 }

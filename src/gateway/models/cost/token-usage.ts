@@ -6,7 +6,7 @@ import { usageKeyOf, type Outcome } from './outcome.js';
 import { listOf } from '../vendor-powers.js';
 
 const BYTES_PER_TOKEN = 4;
-const USUAL_OUTPUT_TOKENS = 4096;
+export const USUAL_OUTPUT_TOKENS = 4096;
 /** The kinds of Anthropic's `iterations` that the totals beside them include. */
 const IN_THE_TOTALS: unknown[] = ['message', 'fallback_message'];
 
@@ -16,13 +16,20 @@ export function isCount(value: unknown): value is number {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 31;
 }
 
+/** Gemini takes each name in two spellings. */
+const settingIn = (body: JsonObject, ...names: string[]): number | undefined =>
+  [body, body.generationConfig ?? null, body.generation_config ?? null]
+    .flatMap((holder) => names.map((name) => valueAt(holder, [name])))
+    .find(isCount);
+
+/** Of each of the answers that a request asks for. */
+export const outputLimitOf = (body: JsonObject): number | undefined =>
+  settingIn(body, 'max_completion_tokens', 'max_output_tokens', 'max_tokens', 'maxOutputTokens');
+
 /** How much text a request lets the model write. */
-export function outputTokensAllowed(body: JsonObject): number {
-  const setting = (...names: string[]): number | undefined =>
-    names.map((name) => body[name] ?? valueAt(body, ['generationConfig', name])).find(isCount);
-  const each = setting('max_completion_tokens', 'max_output_tokens', 'max_tokens', 'maxOutputTokens');
-  return (each ?? USUAL_OUTPUT_TOKENS) * (setting('n', 'candidateCount') ?? 1);
-}
+export const outputTokensAllowed = (body: JsonObject): number =>
+  (outputLimitOf(body) ?? USUAL_OUTPUT_TOKENS) *
+  (settingIn(body, 'n', 'candidateCount', 'candidate_count') ?? 1);
 
 /** The tokens that an answer reports. Null when the report is missing, or is not made of counts. */
 export function reportedTokens(endpoint: Endpoint, { answer, writtenBytes, isCut }: Outcome): Usage | null {
