@@ -10,6 +10,7 @@ import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
 import { providersRow } from './rows/providers.js';
 import { readsRow } from './rows/reads.js';
+import { planImpactRow, rehearsalRows } from './rows/rehearsal.js';
 import { replayRow } from './rows/replay.js';
 import { runRows } from './rows/runs.js';
 import { sizeRows } from './rows/sizes.js';
@@ -26,6 +27,8 @@ const ROWS: Row[] = [
   tokensRow,
   conversationRow,
   ...deployRows,
+  ...rehearsalRows,
+  planImpactRow,
   replayRow,
   firstValueRow,
   childrenRow,
