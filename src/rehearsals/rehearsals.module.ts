@@ -3,7 +3,7 @@ import { AgentsModule } from '../agents/index.js';
 import { BuildsModule } from '../builds/index.js';
 import { ExecutionModule } from '../execution/index.js';
 import { PlatformModule, provideSettings, type Feature } from '../platform/index.js';
-import { RunsModule } from '../runs/index.js';
+import { JournalModule, RunsModule } from '../runs/index.js';
 import { SnapshotsModule } from '../snapshots/index.js';
 import { VersionsModule } from '../versions/index.js';
 import { ImpactResolver } from './impact/impact.resolver.js';
@@ -33,6 +33,7 @@ const services = [RehearsalsService, RehearsalStage, ImpactService];
     BuildsModule,
     SnapshotsModule,
     RunsModule,
+    JournalModule,
     ExecutionModule,
   ],
   providers: [

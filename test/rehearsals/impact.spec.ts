@@ -58,7 +58,8 @@ for amount in 10, 90: pawl.call("tool.shop.refund", {"amount": amount})`;
 
 it("judges each call's headers and the vendor's tools that it used, also far from the latest", async () => {
   const code = `fetch(pawl.tool_url("shop") + "/orders/1", headers={"x-tenant": "a"})
-ask("hi", web_search_options={"search_context_size": "low"})
+ask("hi " * 400)
+ask("hi " * 400, web_search_options={"search_context_size": "low"})
 for n in range(60): pawl.call("tool.shop.order", {"id": "2"})
 ask("hi")`;
   const { providers, agent: models } = vendor.granting();

@@ -9,10 +9,10 @@ export class Watchdog {
 
   private hasWoken = false;
   private calls = 0;
-  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private readonly ticker = setInterval(() => void this.tick(), TICK_MS);
 
   constructor(
-    private readonly isResting: () => boolean,
+    private readonly isResting: () => Promise<boolean>,
     private readonly onBusy: (busyMs: number) => void,
   ) {}
 
@@ -30,8 +30,9 @@ export class Watchdog {
     clearInterval(this.ticker);
   }
 
-  private tick(): void {
-    if (this.calls === 0 && (this.hasWoken || !this.isResting())) this.onBusy((this.busyMs += TICK_MS));
+  private async tick(): Promise<void> {
+    const isBusy = this.hasWoken || !(await this.isResting());
     this.hasWoken = false;
+    if (isBusy && this.calls === 0) this.onBusy((this.busyMs += TICK_MS));
   }
 }

@@ -18,12 +18,14 @@ export interface CallGroup {
   /** Of the latest: their journal entries' details and arguments, as JSON. */
   details: string[];
   bodies: Buffer[];
+  /** For each of those bodies that is only a difference, the entry from which the whole can be read. */
+  abridged: ({ runId: string; position: number } | null)[];
   /** Of all groups together. */
   runs: number;
   entries: number;
 }
 
-const IS_SMALL = `length(body) <= ${MAX_WHOLE.bytesEach}`;
+const IS_SMALL = `size <= ${MAX_WHOLE.bytesEach}`;
 const FITS = `${IS_SMALL} and bytes <= ${MAX_WHOLE.bytes}`;
 
 // The details are matched as text, because PostgreSQL's JSON operators refuse one that holds a NUL.
@@ -44,15 +46,29 @@ export const READ_CALL_GROUPS = statement(
      select *, count(*) over kind as calls, row_number() over (kind order by id desc, position desc) as turn
      from calls where uses not like 'sdk.%' window kind as (partition by agent_id, workflow, step, uses)
    ), whole as (
-     select call.*, entry.detail::text, entry.body,
-       sum(length(body)) filter (where ${IS_SMALL}) over (order by turn, id, position) as bytes
+     select call.*, entry.detail::text, entry.body, entry.size,
+       case when is_abridged then json_build_object('runId', id, 'position', position) end as place,
+       sum(size) filter (where ${IS_SMALL}) over (order by turn, id, position) as bytes
      from (select * from ranked order by turn limit ${MAX_WHOLE.calls}) as call, lateral (
-       select detail, body from pawl.run_journal where run_id = call.id and position = call.position offset 0) as entry
+       select detail, body, abridgement is not null as is_abridged, coalesce((abridgement ->> 'bytes')::int, length(body)) as size
+       from pawl.run_journal where run_id = call.id and position = call.position offset 0) as entry
    )
    select (select name from pawl.agents where id = agent_id) as agent, workflow, step, uses, calls::int,
      coalesce(array_agg(detail) filter (where ${FITS}), '{}') as details,
      coalesce(array_agg(body) filter (where ${FITS}), '{}') as bodies,
+     coalesce(json_agg(place) filter (where ${FITS}), '[]') as abridged,
      (select count(*)::int from recent) as runs, (select count(*)::int from entries) as entries
    from whole group by agent_id, workflow, step, uses, calls order by calls desc, uses`,
-  computed<CallGroup>('agent', 'workflow', 'step', 'uses', 'calls', 'details', 'bodies', 'runs', 'entries'),
+  computed<CallGroup>(
+    'agent',
+    'workflow',
+    'step',
+    'uses',
+    'calls',
+    'details',
+    'bodies',
+    'abridged',
+    'runs',
+    'entries',
+  ),
 );
