@@ -5,7 +5,7 @@ import { Gateway } from '../gateway/index.js';
 import { Database } from '../platform/database/index.js';
 import { DomainError } from '../platform/index.js';
 import { compare, errorOf, Player } from '../rehearsals/index.js';
-import { RunsService, type Run } from '../runs/index.js';
+import { RunsService, RunStatus, type Run } from '../runs/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 import { VersionsService } from '../versions/index.js';
 import { LocalRunner } from './local-runner.js';
@@ -71,7 +71,8 @@ const notReplayable = (cause: string): DomainError =>
   new DomainError('RUN_NOT_REPLAYABLE', `This run cannot be replayed. ${cause}`, { field: 'runId' });
 
 function describeFailure({ error, status }: Run, message?: string): string {
-  if (!error) return `It failed, and the run had ${status === 'SUCCEEDED' ? 'succeeded' : 'been cancelled'}.`;
+  if (!error)
+    return `It failed, and the run had ${status === RunStatus.SUCCEEDED ? 'succeeded' : 'been cancelled'}.`;
   return error.message === message
     ? 'It failed as the run had.'
     : `The run had failed with: ${error.message}`;

@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { LOCAL_PATHS, type Notice, type Replayed } from '../../local/pure.js';
+import { Runtime } from '../../runtimes/index.js';
 import { findKeptEntrypoint, readAgentFolder } from '../agents/agent-folder.js';
 import { CliError, EXIT } from '../cli-error.js';
 import { follow } from '../runs/follow.js';
@@ -35,7 +36,7 @@ export async function runLocally(session: Session, folder: string, options: Loca
   try {
     await withWorkingCopy({ folder, uploads, entrypoint, python }, (copy) => {
       const inspectPort = options.inspectPort ?? (inspect ? INSPECT_PORT : undefined);
-      if (inspectPort !== undefined && copy.runtime !== 'NODE')
+      if (inspectPort !== undefined && copy.runtime !== Runtime.NODE)
         throw CliError.of('USAGE', "--inspect is Node's. In Python, call breakpoint().", EXIT.usage);
       const manner = { inspectPort, signal: stopping.signal };
       return replay === undefined
