@@ -39,6 +39,7 @@ import finerRollups from './110-finer-rollups.js';
 import leftToRuns from './111-left-to-runs.js';
 import crowds from './114-crowds.js';
 import abridgedPrompts from './115-abridged-prompts.js';
+import epilogues from './120-epilogues.js';
 
 export const MIGRATIONS = [
   // In the order that they apply.
@@ -83,4 +84,5 @@ export const MIGRATIONS = [
   leftToRuns,
   crowds,
   abridgedPrompts,
+  epilogues,
 ];

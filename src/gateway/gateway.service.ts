@@ -96,22 +96,27 @@ export class Gateway {
   async rehearse(part: Part, work: (host: Host) => Promise<Ending>): Promise<Performance> {
     const { run, snapshot, purse } = part;
     const { settings, keyring, files, journals, blobs } = this;
-    const attempt = new RehearsedAttempt(part, await journals.read(run.id), {
-      settings,
-      keyring,
-      files,
-      journals,
-      blobs,
-      changes: (member) => this.members.find(member)?.changes ?? false,
-      liveModel:
-        purse &&
-        liveModel(purse, {
-          http: this.http,
-          maxBytes: settings.maxCallMib * MIB,
-          credentials: () => this.credentialsOf(run, snapshot),
-          renewToken: (need) => this.tokens.renew(run.environment, need),
-        }),
-    });
+    const [entries, epilogue] = await Promise.all([journals.read(run.id), journals.findEpilogue(run)]);
+    const attempt = new RehearsedAttempt(
+      part,
+      { entries, epilogue },
+      {
+        settings,
+        keyring,
+        files,
+        journals,
+        blobs,
+        changes: (member) => this.members.find(member)?.changes ?? false,
+        liveModel:
+          purse &&
+          liveModel(purse, {
+            http: this.http,
+            maxBytes: settings.maxCallMib * MIB,
+            credentials: () => this.credentialsOf(run, snapshot),
+            renewToken: (need) => this.tokens.renew(run.environment, need),
+          }),
+      },
+    );
     const time = this.allowance.timeOf(snapshot?.graph, { agent: run.agent?.name, workflow: run.workflow });
     return attempt.oversee(part.isLocal ? { ...time, seconds: Infinity } : time, work);
   }

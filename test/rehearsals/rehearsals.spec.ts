@@ -263,6 +263,21 @@ pawl.output(heard);`;
   });
 });
 
+it.each([
+  [
+    python,
+    'import uuid\ntime.sleep(0.1)\npawl.output([str(uuid.uuid4()), [time.time() for _ in range(200)]])',
+  ],
+  [
+    node,
+    'await new Promise((end) => setTimeout(end, 0.1 * 1000));\npawl.output([crypto.randomUUID(), Date.now()]);',
+  ],
+])('gives a version what the run read, drew and slept after its last call (%#)', async (filesOf, code) => {
+  const agent = await granted(pawl, filesOf(code), specs());
+  await agent.run();
+  expect(await stage(agent, filesOf(code.replace('0.1', '600')))).toMatchObject({ verdict: 'SAME' });
+});
+
 it('sends only new prompts to a live model, within the cap', async () => {
   const code = 'ask("first")\npawl.call("tool.shop.note", {})';
   const agent = await granted(pawl, python(code), specs());

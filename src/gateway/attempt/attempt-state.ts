@@ -18,6 +18,7 @@ import {
   type Journals,
   type JournalWriter,
   type RunFiles,
+  type Seen,
   type Standing,
   type Waits,
 } from '../../runs/index.js';
@@ -157,6 +158,13 @@ export class AttemptState {
     await this.journal.flush().catch((error: unknown) => this.explain(error));
   }
 
+  /** Keeps what the guest saw after its last call. */
+  async storeEpilogue(): Promise<void> {
+    const seen = this.takeSeen();
+    const hasTimers = seen?.order?.[1].some(({ who }) => typeof who === 'string');
+    if (seen?.notes || (seen && hasTimers)) await this.services.journals.storeEpilogue(this.run, seen);
+  }
+
   async append(draft: Draft): Promise<void> {
     this.learn(await this.journal.append(draft));
   }
@@ -226,9 +234,13 @@ export class AttemptState {
   /** Whatever the guest does may rest on anything that it has seen, so that is journaled with it. */
   private withSeen(happening: Happening): Happening {
     if ('call' in happening.detail) this.turns.noteAsked(happening.detail.call);
+    const seen = this.takeSeen();
+    return seen ? ({ ...happening, detail: { ...happening.detail, seen } } as Happening) : happening;
+  }
+
+  private takeSeen(): Seen | null {
     const seen = { ...this.tape.takeUnsaved(), ...this.turns.takeUnsaved() };
-    if (!seen.notes && !seen.order) return happening;
-    return { ...happening, detail: { ...happening.detail, seen } } as Happening;
+    return seen.notes || seen.order ? seen : null;
   }
 
   /** Replies can come out of order, but a run's revocations only grow. */

@@ -98,6 +98,8 @@ export class Attempt implements Host {
     const verdict = lifetime.verdict();
     if (verdict) return this.withAdvice(verdict);
     if (outcome.status === 'rejected') throw outcome.reason;
+    // Without it a rehearsal sees new values there, which is no reason to fail the run.
+    await this.state.storeEpilogue().catch(() => undefined);
     if (!hasEnded(outcome.value, RunStatus.SUCCEEDED)) return this.withAdvice(outcome.value);
     const staleFrom = replay.retractProvisional();
     return staleFrom === undefined ? outcome.value : { ...outcome.value, staleFrom };

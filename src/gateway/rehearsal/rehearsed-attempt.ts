@@ -1,6 +1,13 @@
 import type { Keyring } from '../../access/index.js';
 import type { Hydrated } from '../../projects/index.js';
-import { EntryType, RunStatus, type ChainedEntry, type Ending, type RunFiles } from '../../runs/index.js';
+import {
+  EntryType,
+  RunStatus,
+  type ChainedEntry,
+  type Ending,
+  type RunFiles,
+  type Seen,
+} from '../../runs/index.js';
 import { Clock, type TimeLimit } from '../attempt/clock.js';
 import { Ledger } from '../attempt/ledger.js';
 import { Lifetime, Stopped } from '../attempt/lifetime.js';
@@ -21,6 +28,11 @@ export interface ReadOnlyServices extends Sources {
   files: Pick<RunFiles, 'find' | 'read'>;
 }
 
+interface Recorded {
+  entries: readonly ChainedEntry[];
+  epilogue: { attempt: number; seen: Seen } | null;
+}
+
 /** Hosts a guest as an attempt does, with another run's journal in the place of the outside. It writes nothing. */
 export class RehearsedAttempt implements Host {
   readonly snapshot: Hydrated | null;
@@ -36,7 +48,7 @@ export class RehearsedAttempt implements Host {
 
   constructor(
     private readonly part: Part,
-    entries: readonly ChainedEntry[],
+    { entries, epilogue }: Recorded,
     private readonly services: ReadOnlyServices,
   ) {
     const { run, shifts } = part;
@@ -45,6 +57,7 @@ export class RehearsedAttempt implements Host {
     this.lifetime = new Lifetime(part.signal);
     this.signal = this.lifetime.stopSignal;
     this.recording = new Recording(entries.map(withoutStepValue));
+    if (epilogue) this.recording.addSeen(epilogue.seen, epilogue.attempt);
     const rehearsal = { shifts, startedAtMs: (run.startedAt ?? run.createdAt).getTime() };
     this.tape = new Tape(
       { ...run, attempt: run.attempt + 1 },

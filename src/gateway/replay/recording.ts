@@ -93,7 +93,7 @@ export class Recording {
     return step.split('/').some((_, index, names) => this.steps.has(names.slice(0, index + 1).join('/')));
   }
 
-  private addSeen(seen: Seen, attempt: number): void {
+  addSeen(seen: Seen, attempt: number): void {
     this.seen.push({ ...seen, attempt });
     const [from, cues] = seen.order ?? [Infinity, []];
     this.order.length = Math.min(this.order.length, from);

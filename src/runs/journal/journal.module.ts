@@ -4,6 +4,7 @@ import { provideRepositories } from '../../platform/database/index.js';
 import { PlatformModule, type Feature } from '../../platform/index.js';
 import { AuditService } from './audit.service.js';
 import { Chain } from './chain.js';
+import { Epilogue } from './epilogue.entity.js';
 import { JournalBlobRow } from './journal-blob.entity.js';
 import { JournalBlobs } from './journal-blobs.js';
 import { JournalRow } from './journal.entity.js';
@@ -19,6 +20,6 @@ export class JournalModule {}
 
 export const journal: Feature = {
   module: JournalModule,
-  entities: [JournalRow, JournalBlobRow],
+  entities: [JournalRow, JournalBlobRow, Epilogue],
   resolvers: [RunJournalResolver, JournalEntryResolver],
 };

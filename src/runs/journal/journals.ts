@@ -5,10 +5,12 @@ import { sha256 } from '../../platform/index.js';
 import type { Fence } from './batch.js';
 import { broken, Chain, EMPTY } from './chain.js';
 import type { ChainedEntry } from './entry.js';
+import { READ_EPILOGUE, STORE_EPILOGUE } from './epilogue.store.js';
 import { JournalWriter, type Desk, type Writing } from './journal-writer.js';
 import { JournalRow } from './journal.entity.js';
 import { READ_BODY, READ_HEAD, READ_LINEAGES, READ_SEALED } from './journal.store.js';
 import { Prompts, wholeBody } from './prompts.js';
+import type { Seen } from './seen.js';
 
 /** Reads and extends journals for Pawl itself. What fails its check is never handed out or built upon. */
 @Injectable()
@@ -46,6 +48,14 @@ export class Journals {
     const rows = positions.length > 0 ? await this.database.rows(READ_LINEAGES, { runId, positions }) : [];
     const stored = new Map(rows.map((row) => [row.position, row]));
     return new Map(positions.map((position) => [position, wholeBody(stored, position, maxBytes)]));
+  }
+
+  async storeEpilogue({ id, attempt }: Omit<Fence, 'status'>, seen: Seen): Promise<void> {
+    await this.database.execute(STORE_EPILOGUE, { id, attempt, seen: JSON.stringify(seen) });
+  }
+
+  findEpilogue({ id, attempt }: Omit<Fence, 'status'>): Promise<{ attempt: number; seen: Seen } | null> {
+    return this.database.row(READ_EPILOGUE, { id, attempt });
   }
 
   async lengthOf(runId: string): Promise<number> {

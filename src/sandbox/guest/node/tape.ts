@@ -7,6 +7,8 @@ export const RANDOM = 'r';
 /** So many of the agent's own values are sent at once, for a request that a subprocess or native code makes. */
 const EAGER_NOTES = 64;
 const NOTES_PER_MESSAGE = 500;
+/** The values after the last request serve only rehearsals, so those of a long computation are not sent. */
+const MOST_LAST_VALUES = 1000;
 
 type Note = [track: string, from: number, runs: number[]];
 
@@ -75,6 +77,7 @@ export function keep(name: string, value: number): void {
 export function beginTape(opening: Opening): void {
   Object.assign(tape, { opening, isReplaying: opening.replaying });
   for (const [name, past] of Object.entries(opening.tracks)) tracks.set(name, new Track(name, past));
+  process.once('exit', () => tape.unsentValues > 0 && tape.unsentValues <= MOST_LAST_VALUES && flush());
   if (opening.replaying) listen();
 }
 

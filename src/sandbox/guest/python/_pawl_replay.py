@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import atexit
 import os
 
 import _pawl_clock as clock
@@ -43,6 +44,7 @@ def begin(opening: dict[str, Any], script: str) -> None:
     entropy.attempt = opening["attempt"]
     generators.seed_shared()
     os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
+    atexit.register(tape.flush_at_exit)
 
 
 def _before_fork() -> None:

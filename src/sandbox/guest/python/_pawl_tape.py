@@ -25,6 +25,8 @@ RANDOM = "r"
 # So many of the agent's own values are sent at once, for a request that a subprocess or native code makes.
 EAGER_NOTES = 64
 NOTES_PER_MESSAGE = 500
+# The values after the last request serve only rehearsals, so those of a long computation are not sent.
+MOST_LAST_VALUES = 1000
 
 is_recording = False
 is_replaying = False
@@ -146,6 +148,11 @@ def flush_eagerly() -> None:
     # A signal handler can read the clock in the middle of a message.
     if _unsent and _eager_notes > 0 and not channel.is_sending():
         _eager_notes -= 1
+        flush()
+
+
+def flush_at_exit() -> None:
+    if 0 < unsent_values <= MOST_LAST_VALUES:
         flush()
 
 
