@@ -8,6 +8,7 @@ import { StateService } from '../runs/index.js';
 import {
   ActivationsService,
   DeployStage,
+  hasCodeWithoutVersion,
   LifecycleService,
   RedeployError,
   SavesService,
@@ -19,6 +20,7 @@ import {
   type Decider,
   type DeployFailure,
   type DeployIntent,
+  type Expected,
   type Moved,
   type Version,
 } from '../versions/index.js';
@@ -135,13 +137,20 @@ export class ReleasesService {
   async rollBack(caller: Caller, input: AgentRollbackInput, signal?: AbortSignal): Promise<Deployment> {
     let [agent, version] = await this.target(caller, input, 'ROLLBACK_REJECTED');
     let ended: string[] = [];
+    let kept: string[] = [];
+    let expected: Expected = input;
     while (!restsOn(agent, version)) {
+      if (hasCodeWithoutVersion(agent)) {
+        agent = await this.activations.adopt(agent, expected);
+        expected = { expectedVersion: agent.lastVersionNo };
+        kept = [`The single file that was serving is kept as v${agent.lastVersionNo}.`];
+      }
       const pending = await this.versions.list(caller, agent, { pending: true });
       const moved = await this.activations.rollBack(
         agent,
         version,
         { ...caller, reason: input.reason },
-        input,
+        expected,
       );
       if (moved) {
         agent = { ...agent, ...moved };
@@ -153,7 +162,7 @@ export class ReleasesService {
       agent = await this.versionedAgent(caller, input);
     }
     version = await this.versions.getById(version.id);
-    const warnings = [...ended, ...(await this.state.warnOfRollback(version))];
+    const warnings = [...kept, ...ended, ...(await this.state.warnOfRollback(version))];
     return { agent, version, activated: true, warnings };
   }
 

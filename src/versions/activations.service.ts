@@ -5,6 +5,7 @@ import { Database, type Sql, type Statement } from '../platform/database/index.j
 import { Queue, Topic } from '../platform/queue/index.js';
 import {
   ACTIVATE,
+  adopt,
   LOCK_CANARY,
   lockAgent,
   PROMOTE_CANARY,
@@ -40,6 +41,15 @@ export class ActivationsService {
     const started =
       plan && (await move(sql, START_CANARY, version, by, 'canary.started', plan, { stamp: record }));
     return started ?? move(sql, ACTIVATE, version, by, 'version.promoted');
+  }
+
+  /** Makes a version of the single file that is serving, so that a rollback does not discard it. */
+  adopt(agent: Agent, expected: Expected): Promise<Agent> {
+    return this.database.transaction(async (tx) => {
+      const locked = await lockAgent(tx, agent.id);
+      await assertExpected(tx, locked, expected);
+      return adopt(tx, locked);
+    });
   }
 
   /** Null when the version has no image, or the agent has changed since it was read. */

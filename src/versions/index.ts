@@ -1,3 +1,4 @@
+export { hasCodeWithoutVersion } from './activation.store.js';
 export * from './activations.service.js';
 export * from './bindings.service.js';
 export * from './canary.js';
@@ -14,6 +15,7 @@ export { FILES_FOLDER, readingsOf } from './params/value.js';
 export * from './pinned-requirements.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
+export type { Expected } from './save-checks.js';
 export * from './saves.service.js';
 export * from './single-file-packages.store.js';
 export * from './version-images.js';

@@ -57,6 +57,19 @@ describe('a change names what it expects to find', () => {
     succeeded(await deploy(code));
   });
 
+  it('keeps as a version the single file that a rollback replaces', async () => {
+    const agent = await pawl.deployed(saying('one'));
+    succeeded(await agent.via(await pawl.sibling({ flag: false, worker: false })).save('print("by hand")'));
+    expect(codesOf(await agent.rollBack(1, { expectedVersion: 1 }))).toEqual(['VERSION_CONFLICT']);
+    expect(await act('agentRollback', agent, { versionNumber: 1, expectedVersion: 0 })).toEqual({
+      warnings: ['The single file that was serving is kept as v2.'],
+      userErrors: [],
+    });
+    expect(await agent.statuses()).toEqual({ 1: 'ACTIVE', 2: 'SUPERSEDED' });
+    succeeded(await agent.rollBack(2));
+    expect(await agent.read('code')).toEqual({ code: 'print("by hand")' });
+  });
+
   it('withdraws no canary but the named one', async () => {
     const agent = await pawl.deployed(saying('one'));
     for (const says of ['two', 'three']) await agent.deploy(saying(says), CANARY);

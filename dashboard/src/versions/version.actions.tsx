@@ -55,7 +55,7 @@ const reason = (
 export function openRollback(agent: Agent, versionNumber: number): void {
   openAction({
     title: `Roll back to v${versionNumber}`,
-    about: `New runs use it at once, and runs under way keep their version. ${whatEnds(agent)}${agent.hasCode && !agent.activeVersion ? ' The single file that is serving is replaced, and not kept.' : ''} It does not undo what later versions wrote to the agent's state.`,
+    about: `New runs use it at once, and runs under way keep their version. ${whatEnds(agent)}${agent.hasCode && !agent.activeVersion ? ' The single file that is serving is kept as a new version.' : ''} It does not undo what later versions wrote to the agent's state.`,
     fields: reason,
     confirm: 'Roll back',
     mutation: ROLLBACK,
