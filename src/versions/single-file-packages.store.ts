@@ -7,6 +7,14 @@ import { SingleFilePackages } from './single-file-packages.entity.js';
 export const findSingleFilePackages = (sql: Sql, runtime: Runtime): Promise<SingleFilePackages | null> =>
   sql.repository(SingleFilePackages).findOneBy({ runtime });
 
+/** There may be no row to lock yet. */
+export async function lockSingleFilePackages(tx: Sql, runtime: Runtime): Promise<SingleFilePackages | null> {
+  await tx.execute(`select pg_advisory_xact_lock(hashtextextended('single-file/' || :runtime, 0))`, {
+    runtime,
+  });
+  return findSingleFilePackages(tx, runtime);
+}
+
 /** `files` holds the requirements file that asks for the specs. With no lock, single files get no package. */
 export async function setSingleFilePackages(
   tx: Sql,

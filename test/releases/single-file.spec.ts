@@ -175,3 +175,10 @@ describe('a revoked package among the single-file ones', () => {
     expect(codesOf(await agent.rollBack(1))).toEqual(['REVOKED']);
   });
 });
+
+it('gives single files the packages of just one of several edits of the same list', async () => {
+  await give();
+  const edit = { runtime: 'PYTHON', specs: ['lib==1.0'], expected: { specs: [] } };
+  const edits = await Promise.all([1, 2, 3, 4].map(() => pawl.mutate('singleFilePackagesSet', edit)));
+  expect(edits.flatMap(codesOf)).toEqual(Array(3).fill('EDIT_CONFLICT'));
+});

@@ -4,7 +4,12 @@ import { LocksService, PackagesService, SILENT_JOB } from '../../packages/index.
 import { Database } from '../../platform/database/index.js';
 import { assertAsExpected, assertValid, type Fault } from '../../platform/index.js';
 import type { Runtime } from '../../runtimes/index.js';
-import { findSingleFilePackages, SEES_CODE, setSingleFilePackages } from '../../versions/index.js';
+import {
+  findSingleFilePackages,
+  lockSingleFilePackages,
+  SEES_CODE,
+  setSingleFilePackages,
+} from '../../versions/index.js';
 import { SingleFilePackagesSetInput } from './cutover.graphql.js';
 
 /** The allowed packages that every single-file run gets. */
@@ -40,7 +45,7 @@ export class SingleFilePackagesService {
     const files = this.packages.requirementsFor(runtime, specs);
     const lock = await this.locks.lock(runtime, files, SILENT_JOB);
     await this.database.transaction(async (tx) => {
-      const before = await findSingleFilePackages(tx, runtime);
+      const before = await lockSingleFilePackages(tx, runtime);
       assertAsExpected('list of packages', input, { specs: before?.specs ?? [] });
       await setSingleFilePackages(tx, input, files, lock);
       await recordChange(tx, caller, {
