@@ -39,6 +39,7 @@ import finerRollups from './110-finer-rollups.js';
 import leftToRuns from './111-left-to-runs.js';
 import crowds from './114-crowds.js';
 import abridgedPrompts from './115-abridged-prompts.js';
+import notifierUrls from './118-notifier-urls.js';
 import epilogues from './120-epilogues.js';
 
 export const MIGRATIONS = [
@@ -84,5 +85,6 @@ export const MIGRATIONS = [
   leftToRuns,
   crowds,
   abridgedPrompts,
+  notifierUrls,
   epilogues,
 ];

@@ -58,3 +58,14 @@ it("ends a webhook's old signing secret, from the command line", async () => {
   expect([await statusWith(old), await statusWith(secret)]).toEqual([401, 202]);
   expect(await set('--signature', 'stripe', '--rotate-secret')).toContain('INVALID_INPUT');
 });
+
+it("keeps the first of two edits of a notifier's hidden URL, beside an edit of its events", async () => {
+  const set = (input: object) =>
+    pawl.mutate('notifierSet', { name: 'moved', ...input }, 'notifier { urlSetAt }');
+  const { notifier: expected } = await set({ url: 'http://127.0.0.1:1/old', events: ['DEPLOY_FAILED'] });
+  await set({ events: ['DEPLOY_WITHDRAWN'] });
+  const edits = await Promise.all(
+    ['a', 'b'].map((path) => set({ url: `http://127.0.0.1:1/${path}`, expected })),
+  );
+  expect(edits.flatMap(codesOf)).toEqual(['EDIT_CONFLICT']);
+});

@@ -98,10 +98,15 @@ export function openNotifier(environment: string, notifier?: Notifier): void {
       name: answers.text('name'),
       url: answers.optional('url'),
       rotateSecret: answers.checked('rotateSecret'),
-      ...editOf(notifier, answers, {
-        events: answers.all<(typeof EVENTS)[number]>('events'),
-        format: answers.optional('format') as Notifier['format'] | undefined,
-      }),
+      ...editOf(
+        notifier,
+        answers,
+        {
+          events: answers.all<(typeof EVENTS)[number]>('events'),
+          format: answers.optional('format') as Notifier['format'] | undefined,
+        },
+        answers.optional('url') ? ['urlSetAt'] : [],
+      ),
     }),
     reveal: ({ secret }) => ({ 'Signing secret': secret }),
   });

@@ -7,6 +7,7 @@ export const NOTIFIERS = graphql(`
         id
         name
         origin
+        urlSetAt
         events
         format
         paused

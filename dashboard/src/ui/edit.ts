@@ -9,12 +9,14 @@ export const OVERWRITE: Override = {
 
 /**
  * What a form sends to create a thing, or else to edit the one that it began with. An edit sends only the fields that
- * differ, and what they were, so it is refused only where it overlaps someone else's.
+ * differ, and what they were, so it is refused only where it overlaps someone else's. `standIns` are the fields
+ * that change along with a hidden value which the edit replaces.
  */
 export function editOf<Fields extends object>(
   before: { id: string } | undefined,
   answers: Answers,
   fields: Fields,
+  standIns: string[] = [],
 ): Partial<Fields> & { create?: true; expected?: object } {
   if (!before) return { ...fields, create: true };
   const old = new Map<string, unknown>(Object.entries(before));
@@ -23,7 +25,7 @@ export function editOf<Fields extends object>(
   );
   const read = answers.checked(OVERWRITE.name)
     ? []
-    : changes.map(([name]) => [name, old.get(name) ?? null] as const);
+    : [...changes.map(([name]) => name), ...standIns].map((name) => [name, old.get(name) ?? null] as const);
   return {
     ...(Object.fromEntries(changes) as Partial<Fields>),
     expected: { id: before.id, ...Object.fromEntries(read) },

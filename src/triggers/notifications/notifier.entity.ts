@@ -36,6 +36,8 @@ export class Notifier {
   @Column('text') name!: string;
   /** The rest of such a URL is often a credential, so the whole of it is kept as a secret. */
   @Column('text') origin!: string;
+  /** What an edit of the hidden URL can expect to find. */
+  @Column('timestamptz', { default: () => 'now()' }) urlSetAt!: Date;
   @Column('text', { array: true }) events!: NotificationEvent[];
   @Column('text', { default: NotifierFormat.STANDARD }) format!: NotifierFormat;
   /** The API keys that set it. It stops when one of them is revoked. */

@@ -23,6 +23,7 @@ export class NotifierType {
   @Field(() => ID, doc('Its id.')) id!: string;
   @Field(() => String, doc('Unique in its environment.')) name!: string;
   @Field(() => String, doc('The scheme and host of its URL. The rest is kept secret.')) origin!: string;
+  @Field(() => Date, doc('When its URL was last set. Expect this in place of the URL.')) urlSetAt!: Date;
   @Field(() => [NotificationEvent], doc('What it is told of.')) events!: NotificationEvent[];
   @Field(() => NotifierFormat, doc('The body that it is sent.')) format!: NotifierFormat;
   @Field(() => String, doc('The key or service that created it.')) createdBy!: string;

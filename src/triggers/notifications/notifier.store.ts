@@ -10,6 +10,7 @@ export const SAVE_NOTIFIER = statement(
    on conflict on constraint notifiers_name_key do update
      set origin = coalesce(:origin, old.origin), events = coalesce(:events, old.events),
          format = coalesce(:format, case when :origin <> old.origin then :formatOfUrl else old.format end),
+         url_set_at = case when :origin is null then old.url_set_at else clock_timestamp() end,
          key_ids = case when :origin is null then ${ALL_KEY_IDS} else :keyIds end
    returning *`,
   columnsOf(Notifier),

@@ -144,6 +144,7 @@ async function lockAsExpected(tx: Sql, environment: string, change: NamedSave): 
   const settings = found && {
     id: found.id,
     origin: found.origin,
+    urlSetAt: found.urlSetAt,
     events: found.events,
     format: found.format,
   };
