@@ -29,7 +29,7 @@ export function bearerOf(authorization: unknown): string | undefined {
 }
 
 export function splitSession(
-  { token, expiresAt }: Ticket,
+  { token, expiresAt }: Omit<Ticket, 'actor'>,
   headers: IncomingHttpHeaders,
 ): { cookie: string; proof: string } {
   const half = token.length / 2;

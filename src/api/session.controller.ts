@@ -15,14 +15,14 @@ export class SessionController {
   async signIn(
     @Headers() headers: IncomingHttpHeaders,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<{ proof: string }> {
+  ): Promise<{ proof: string; actor: string }> {
     const link = headers['x-pawl-link'];
     const ticket = await (typeof link === 'string'
       ? this.sessions.openByLink(link)
       : this.sessions.open(bearerOf(headers.authorization)));
     const { cookie, proof } = splitSession(ticket, headers);
     reply.header('set-cookie', cookie);
-    return { proof };
+    return { proof, actor: ticket.actor };
   }
 
   @Delete()

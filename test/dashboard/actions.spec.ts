@@ -88,7 +88,7 @@ it('brings a refusal into view in a short window', async () => {
   await expect.poll(bottom, { timeout: 30_000 }).toBeLessThan(400);
 });
 
-it('says why a session ended, and has the open form after the next sign-in', async () => {
+it('says why a session ended, and has the open form after the next sign-in, for the same key alone', async () => {
   const page = await browser.open(pawl, 'keys');
   await fillInKey(page, 'kept');
   await pawl.sql(`update pawl.sessions set expires_at = now()`);
@@ -99,4 +99,15 @@ it('says why a session ended, and has the open form after the next sign-in', asy
   await press(dialogOf(page), 'Create');
   await see(dialogOf(page), /^pawl_/);
   expect(await keysNamed('kept')).toHaveLength(1);
+
+  const next = await pawl.must(
+    'apiKeyCreate',
+    { name: 'next', environment: 'default', scopes: ['READ'] },
+    'key',
+  );
+  await pawl.sql(`update pawl.sessions set expires_at = now()`);
+  await page.getByRole('textbox', { name: 'API key' }).fill(next.key);
+  await page.keyboard.press('Enter');
+  await see(page, /^next \(/);
+  expect(await page.getByText(/^pawl_/).count()).toBe(0);
 });

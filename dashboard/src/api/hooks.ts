@@ -10,7 +10,7 @@ import { print } from 'graphql';
 import { useEffect, useEffectEvent, useId, useMemo, useState } from 'react';
 import { request, subscribe, type Operation } from './client';
 import { hasFault, Refusal } from './http';
-import { onSessionChange, sessionState } from './session';
+import { onActorChange, onSessionChange, sessionState } from './session';
 
 export const POLL_MS = 5000;
 /** How long Back finds a list as it was left, with all the pages that had been loaded. */
@@ -31,6 +31,7 @@ export const cache: QueryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
+onActorChange(() => cache.clear());
 // A page outlasts a session that the server ended, so that what was typed is there after the next sign-in.
 onSessionChange(() => {
   if (sessionState() === 'closed') return cache.clear();

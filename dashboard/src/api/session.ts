@@ -6,6 +6,8 @@ import { onStored, store } from './storage';
 const PROOF = 'x-pawl-session';
 /** Why the server last refused the session. It is stored, so that every tab can say it. */
 const ENDING = 'pawl-session-ending';
+/** The key that last signed in. What a page holds is for that key alone. */
+const ACTOR = 'pawl-session-actor';
 
 const storedProof = (): string | null => localStorage.getItem(PROOF);
 
@@ -22,6 +24,11 @@ export const sessionState = (): SessionState => (storedProof() ? 'open' : whyEnd
 
 export const useSession = (): SessionState => useSyncExternalStore(onSessionChange, sessionState);
 
+export const onActorChange = (listener: () => void): (() => void) => onStored(ACTOR, listener);
+
+export const useActor = (): string | null =>
+  useSyncExternalStore(onActorChange, () => localStorage.getItem(ACTOR));
+
 function setSession(proof: string | null, ending: string | null = null): void {
   store(ENDING, ending);
   store(PROOF, proof);
@@ -30,7 +37,11 @@ function setSession(proof: string | null, ending: string | null = null): void {
 export async function signIn(by: { key: string } | { link: string }): Promise<void> {
   const [name, value] = 'key' in by ? ['authorization', `Bearer ${by.key}`] : ['x-pawl-link', by.link];
   if (/[^ -~]/.test(value)) throw new Error('This holds a character that no key has. Copy it again.');
-  setSession((await send<{ proof: string }>('/session', { headers: { [name]: value } })).proof);
+  const { proof, actor } = await send<{ proof: string; actor: string }>('/session', {
+    headers: { [name]: value },
+  });
+  if (actor !== localStorage.getItem(ACTOR)) store(ACTOR, actor);
+  setSession(proof);
 }
 
 export async function signOut(): Promise<void> {

@@ -12,7 +12,7 @@ import {
 import { VERSIONED_DISPATCH } from '../../../src/flags/flag-source';
 import { graphql } from '../api/graphql';
 import { useData } from '../api/hooks';
-import { signIn, useSession } from '../api/session';
+import { signIn, useActor, useSession } from '../api/session';
 import { Dialogs } from '../ui/dialog';
 import { Problem } from '../ui/states';
 import { UnknownEnvironment } from './guarded';
@@ -49,6 +49,7 @@ export const Starting = ({ children }: { children?: ReactNode }): ReactElement =
 /** Shows the dashboard to whoever has a session, and gets one for whoever has a link or a key. */
 export function Gate(): ReactElement {
   const session = useSession();
+  const actor = useActor();
   const navigate = useNavigate();
   const link = new URLSearchParams(useLocation().hash.slice(1)).get('link');
   const [linkError, setLinkError] = useState<Error | null>(null);
@@ -68,7 +69,7 @@ export function Gate(): ReactElement {
     <>
       {session !== 'open' && <SignIn linkError={linkError} hasPage={hasPage} />}
       {hasPage && (
-        <div hidden={session !== 'open'}>
+        <div key={actor} hidden={session !== 'open'}>
           <SignedIn covered={session !== 'open'} />
         </div>
       )}

@@ -27,7 +27,7 @@ export function SignIn({ linkError, hasPage }: { linkError: Error | null; hasPag
           <Title>Sign in to Pawl</Title>
           {whyEnded() && (
             <Alert color="yellow">
-              {whyEnded()} {hasPage && 'The page is kept as you left it, with what you typed.'}
+              {whyEnded()} {hasPage && 'With the same key, the page is as you left it, with what you typed.'}
             </Alert>
           )}
           <PasswordInput

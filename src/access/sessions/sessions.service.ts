@@ -19,6 +19,8 @@ export class SessionSettings {
 export interface Ticket {
   token: string;
   expiresAt: Date;
+  /** The key that it stands in for. */
+  actor: string;
 }
 
 /** Lets a browser act for a key without holding it. Every use checks the key itself again. */
@@ -75,10 +77,10 @@ export class SessionsService {
   }
 
   private async issue(kind: Session['kind'], key: string, minutes: number): Promise<Ticket> {
-    await this.keys.authenticate(key);
+    const { actor } = await this.keys.authenticate(key);
     const token = randomBytes(32).toString('hex');
     const ticket = { hash: sha256(token), kind, sealedKey: seal(key, token), minutes };
     const { expiresAt } = await this.database.one(ISSUE_TICKET, ticket);
-    return { token, expiresAt };
+    return { token, expiresAt, actor };
   }
 }
