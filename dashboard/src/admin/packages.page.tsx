@@ -87,7 +87,7 @@ export default function PackagesPage(): ReactElement {
             search ? (
               <Empty icon={Package} title="No package matches" />
             ) : (
-              <Empty icon={Package} title="No packages are allowed yet">
+              <Empty icon={Package} title={`No ${RUNTIME_NAMES[runtime]} packages are allowed yet`}>
                 Until one is, agents have the standard library.
               </Empty>
             )

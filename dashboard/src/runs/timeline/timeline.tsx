@@ -99,7 +99,8 @@ function Story({ outline }: { outline: Outline }): ReactElement {
         />
       ) : (
         <Text size="sm" c="dimmed" p="var(--cell-padding)">
-          Nothing matches.
+          No name or error matches, nor the start of any call or answer. The rest of a long one is not
+          searched.
         </Text>
       )}
       {shown && (
