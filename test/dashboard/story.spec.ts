@@ -82,9 +82,11 @@ it('tells a run as it happens: its turns, calls, steps, waits and denials, by po
   expect((await details.getByRole('article', { name: 'System' }).innerText()).length).toBeGreaterThan(90_000);
   expect(await page.locator('#injected').count()).toBe(0);
 
+  await page.waitForURL(/at=/);
+  const ofTurn = page.url();
   await keys('Home', 'ArrowLeft', 'ArrowDown');
   expect(await names(page)).toHaveLength(6);
-  await page.waitForURL(/at=\w+-\d+$/);
+  await page.waitForURL(({ href }) => href !== ofTurn && /at=\w+-\d+$/.test(href));
   await see(details, 'NOT_GRANTED');
   await page.reload();
   await see(pane(page, 'What would allow it'), 'tool.vault.open');
