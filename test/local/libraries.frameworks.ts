@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { SPECS } from '../frameworks/support/packages.js';
 import { ROOT, runPawl } from '../support/cli.js';
 import { folderOf } from '../support/folders.js';
 import { grant, LOOPBACK, useRecordingServer } from '../support/gateway.js';
@@ -110,4 +111,25 @@ pawl.output([data.url, answer.status]);`,
   await grant(pawl, name, { ...aliasedShop(shop.url), agent: { model: 'mock/any' } });
   expect(await runLocal(pawl, name, {}, [], { cwd }).output()).toEqual(['/orders/1', 'completed']);
   expect(shop.seen.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+it("gives the AI SDK a test's tool calls, whole and streamed", async () => {
+  const cwd = folderOf({
+    'package.json': '{ "type": "module" }',
+    'agent.ts': `import { openai } from '@ai-sdk/openai';
+import { generateText, stepCountIs, streamText, tool } from 'ai';
+import * as pawl from 'pawl/agent';
+import { z } from 'zod';
+const order = tool({ inputSchema: z.object({ id: z.number() }), execute: (args) => pawl.call('tool.shop.order', args) });
+const loop = { model: openai(pawl.model), prompt: 'Hi', tools: { order }, stopWhen: stepCountIs(2) };
+pawl.output([(await generateText(loop)).text, await streamText(loop).text]);`,
+    'check.js': `import { runAgent } from 'pawl/testing';
+const turns = (id) => [{ tool_calls: [{ name: 'order', arguments: { id } }] }, 'Order ' + id];
+const { output, calls } = await runAgent('.', { models: [1, 2].flatMap(turns), tools: { 'tool.shop.order': {} } });
+console.log(JSON.stringify([...output, ...calls.flatMap(({ args }) => args.id ?? [])]));`,
+  });
+  const specs = SPECS.NODE.filter((spec) => /^(ai|@ai-sdk\/openai|zod)@/.test(spec));
+  await run(cwd, 'npm', 'install', '--ignore-scripts', ...specs);
+  await runPawl(['init'], { cwd });
+  expect(await run(cwd, process.execPath, 'check.js')).toBe('["Order 1","Order 2",1,2]\n');
 });

@@ -46,6 +46,8 @@ function responses({ calls, text }: Turn, { model }: JsonObject): Reply {
   };
   const functionCalls = calls.map(({ id, name, input }) => ({
     type: 'function_call',
+    id: `fc_${id}`,
+    status: 'completed',
     call_id: id,
     name,
     arguments: JSON.stringify(input),
@@ -74,12 +76,20 @@ function responses({ calls, text }: Turn, { model }: JsonObject): Reply {
       item_id: message.id,
       delta: text,
     },
+    { type: 'response.output_item.done', output_index: 0, item: message },
   ];
+  const calling = functionCalls.flatMap((item, index) =>
+    [
+      { type: 'response.output_item.added', item: { ...item, status: 'in_progress', arguments: '' } },
+      { type: 'response.function_call_arguments.delta', item_id: item.id, delta: item.arguments },
+      { type: 'response.output_item.done', item },
+    ].map((event) => ({ ...event, output_index: index })),
+  );
   return {
     whole,
     events: [
       { type: 'response.created', response: { ...whole, status: 'in_progress', output: [] } },
-      ...(text === null ? [] : writing),
+      ...(text === null ? calling : writing),
       { type: 'response.completed', response: whole },
     ],
   };
