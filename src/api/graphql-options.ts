@@ -31,6 +31,8 @@ import { withMaskedCallbacks } from './masked-callbacks.js';
 import { toPublicError } from './public-error.js';
 import { withinRoom, withResponseLimit } from './response-limit.js';
 
+/** Nest drops an upgrade at another path that is unanswered for this long, and a local run's waits for its key's check. */
+const OTHER_UPGRADES_MS = 30_000;
 const PATH = '/graphql';
 const MAX_TOKENS = 100_000;
 
@@ -73,7 +75,9 @@ export class GraphQLOptions implements GqlOptionsFactory<ApolloDriverConfig> {
       plugins: [this.limitsPlugin(), idempotencyPlugin(this.gate), ApolloServerPluginCacheControlDisabled()],
       formatError,
       context: (request: FastifyRequest, reply: FastifyReply) => this.contextOf(request, reply),
-      subscriptions: { 'graphql-ws': this.socketOptions() },
+      subscriptions: {
+        'graphql-ws': { ...this.socketOptions(), unclaimedUpgradeTimeout: OTHER_UPGRADES_MS },
+      },
     };
   }
 

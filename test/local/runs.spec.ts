@@ -1,4 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Gate } from '../../src/api/gate.js';
 import { LocalDispatch } from '../../src/runs/index.js';
 import { cliOf } from '../support/cli.js';
 import { folderOf } from '../support/folders.js';
@@ -61,14 +63,19 @@ pawl.output([
       'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
       'lib/kinds.ts': 'export enum Kind { Alias = "alias" }',
       'lib/late.ts': 'export default import.meta.filename;',
+      'thread.cjs': `const { parentPort, workerData } = require('node:worker_threads');
+fetch('${SHOP}/orders/' + workerData).then((it) => it.json()).then(({ url }) => parentPort.postMessage(url));`,
       'node_modules/shout/index.js': 'exports.shout = (text) => text.toUpperCase();',
       ...node(`import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { get } from 'node:https';
 import { json } from 'node:stream/consumers';
+import { Worker } from 'node:worker_threads';
 import { shout } from 'shout';
 import { Kind } from '@/kinds';
 const late = 'late';
 const read = async (url: string) => (await (await fetch(url)).json()).url;
+const inThread = async (script: string, options: object) => (await once(new Worker(script, options), 'message'))[0];
 const inPython = 'import urllib.request as u; print(u.urlopen("${SHOP}/orders/python").read().decode())';
 pawl.output([
   await read('${SHOP}/orders/' + Kind.Alias),
@@ -76,13 +83,19 @@ pawl.output([
   await read(pawl.toolUrl('shop') + '/orders/url'),
   (await json(await new Promise((resolve) => get('${SHOP}/orders/https', resolve)))).url,
   JSON.parse(execFileSync('python3', ['-c', inPython], { env: { PATH: process.env.PATH } })).url,
+  await inThread("require('./thread.cjs')", { eval: true, workerData: 'eval' }),
+  await inThread('./thread.cjs', { env: {}, workerData: 'bare' }),
   shout((await import('./lib/' + late + '.js')).default.replace(process.cwd(), '')),
 ]);`),
     };
     const local = runLocal(alone, name, files);
-    const paths = ['alias', 'base', 'url', 'https', 'python'].map((last) => `/orders/${last}`);
+    const paths = ['alias', 'base', 'url', 'https', 'python', 'eval', 'bare'].map(
+      (last) => `/orders/${last}`,
+    );
     expect(await local.output()).toEqual([...paths, '/LIB/LATE.TS']);
-    expect((await journalOf(alone, await local.id())).filter(({ type }) => type === 'CALL')).toHaveLength(5);
+    expect((await journalOf(alone, await local.id())).filter(({ type }) => type === 'CALL')).toHaveLength(
+      paths.length,
+    );
   });
 
   it('is cancelled when that server stops', async () => {
@@ -127,6 +140,9 @@ pawl.ask("Go on?")`),
   });
   expect((await pawl.mutate('runPin', { id: child.id })).userErrors).toMatchObject([
     { code: 'RUN_NOT_REHEARSABLE' },
+  ]);
+  expect((await pawl.mutate('runRepeat', { id: await local.id() })).userErrors).toMatchObject([
+    { code: 'RUN_IS_LOCAL' },
   ]);
   await agent.deploy({ 'agent.py': `${count}\n` });
   const played = await pawl.sql('select run_id from pawl.rehearsal_cases order by 1');
@@ -206,6 +222,15 @@ it.each([
 ])('answers a plain request for %s with the scopes %s by %i', async (path, scopes, status) => {
   const { key } = await pawl.withScopes(scopes);
   expect((await fetch(pawl.url + path, { headers: { authorization: `Bearer ${key}` } })).status).toBe(status);
+});
+
+it('starts on a server that is slow to check its key', async () => {
+  const gate = pawl.get(Gate);
+  const admit = gate.admit.bind(gate);
+  const slow = vi.spyOn(gate, 'admit').mockImplementation((given) => delay(1200).then(() => admit(given)));
+  onTestFinished(() => slow.mockRestore());
+  const local = runLocal(pawl, newName(), python('pawl.output(1)'), ['--entrypoint', 'agent.py']);
+  expect(await local.output()).toBe(1);
 });
 
 it('says why it is refused', async () => {

@@ -31,6 +31,7 @@ const RUN = graphql(
         ...RunFacts
         ...Waits
         environment
+        local
         pinned
         params
         output
@@ -70,7 +71,7 @@ function RunDetail({ run }: { run: Run }): ReactElement {
   const { id, status, error, finishedAt, agent } = run;
   const outline = useQuery(outlineOf(id));
   const rehearsal = useRunRehearsal(id, agent?.name ?? '');
-  const isCase = agent && (status === 'SUCCEEDED' || status === 'FAILED');
+  const isCase = agent && !run.local && (status === 'SUCCEEDED' || status === 'FAILED');
   if (run.environment !== environment) return <Navigate to={`/${run.environment}/runs/${id}`} replace />;
   return (
     <Page
@@ -111,7 +112,7 @@ function RunDetail({ run }: { run: Run }): ReactElement {
           )}
           {isCase && <PinButton id={id} pinned={run.pinned} />}
           {isCase && run.version && rehearsal.menu}
-          {(finishedAt || status === 'SUSPENDED') && !run.parent && (
+          {(finishedAt || status === 'SUSPENDED') && !run.parent && !run.local && (
             <RunAgainButton run={run} outline={outline.data} />
           )}
         </>

@@ -24,6 +24,12 @@ export class RepeatsService {
         field: 'id',
       });
     }
+    // A new run would be the deployed code, on the real state and in the real session.
+    if (old.local) {
+      throw new DomainError('RUN_IS_LOCAL', 'This was a local run. Start it again with `pawl run --local`.', {
+        field: 'id',
+      });
+    }
     if (status === RunStatus.QUEUED || status === RunStatus.RUNNING) {
       throw new DomainError('RUN_ACTIVE', 'This run is still at work. Wait for it, or cancel it first.', {
         field: 'id',

@@ -4,6 +4,8 @@ import dns from 'node:dns';
 import { syncBuiltinESMExports } from 'node:module';
 import { isIP, Socket } from 'node:net';
 import { delimiter } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import threads, { type WorkerOptions } from 'node:worker_threads';
 import { GATEWAY_PORT } from '../../../guest/node/layout.js';
 import { isDiverted, isOwnHost } from '../../destinations.js';
 
@@ -25,6 +27,7 @@ const INHERITED: Variables = Object.fromEntries(
 function changeArguments(owner: object, name: string, change: (given: unknown[]) => unknown[]): void {
   const changed = new Proxy(Reflect.get(owner, name) as () => unknown, {
     apply: (target, self, given): unknown => Reflect.apply(target, self, change(given)),
+    construct: (target, given, kind) => Reflect.construct(target, change(given), kind) as object,
   });
   Reflect.set(owner, name, changed);
 }
@@ -80,4 +83,12 @@ for (const name of ['spawnSync', 'execSync', 'execFileSync'])
       return options?.env ? { ...options, env: withInherited(options.env) } : each;
     }),
   );
+// A thread has sockets of its own. One that is given variables reads its options there, and `eval` skips an `--import`.
+changeArguments(threads, 'Worker', ([script, given]) => {
+  const options = { ...(given as WorkerOptions | undefined) };
+  if (options.env && typeof options.env === 'object') options.env = withInherited(options.env);
+  if (options.eval)
+    options.execArgv = [...(options.execArgv ?? []), '--require', fileURLToPath(import.meta.url)];
+  return [script, options];
+});
 syncBuiltinESMExports();
