@@ -4,6 +4,7 @@ import { AgentsService } from '../agents/index.js';
 import type { Purse } from '../gateway/index.js';
 import { Database } from '../platform/database/index.js';
 import { DomainError, withAbort } from '../platform/index.js';
+import { HandBack } from '../platform/queue/index.js';
 import { RunStatus } from '../runs/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 import { VersionsService, type Version } from '../versions/index.js';
@@ -59,9 +60,13 @@ export class Rehearser {
       const play = async (id: string): Promise<void> => {
         const run = await this.database.row(FIND_RECORDED_RUN, { id });
         if (!run) return;
-        const judged = await judge(run).catch((error: unknown) => this.excuse(error, outer));
-        // A worker that is stopping leaves the run to the next.
+        const judged = await judge(run).catch((error: unknown) => {
+          if (error instanceof HandBack) controller.abort(error);
+          return this.excuse(error, outer);
+        });
+        // A worker that is stopping, or can get no sandbox just now, leaves the run to the next try.
         outer.throwIfAborted();
+        if (signal.reason instanceof HandBack) throw signal.reason;
         await onFinding(findingOf(run, judged));
       };
       try {
@@ -77,7 +82,7 @@ export class Rehearser {
   private excuse(error: unknown, outer: AbortSignal): Judged {
     outer.throwIfAborted();
     if (error instanceof ParamsRefused) return { verdict: Verdict.PARAMS_REFUSED, reason: error.message };
-    if (error instanceof DomainError) return inconclusive(error.message);
+    if (error instanceof DomainError || error instanceof HandBack) return inconclusive(error.message);
     this.logger.warn(error);
     return inconclusive("Pawl could not play this run. The server's log has the cause.");
   }
