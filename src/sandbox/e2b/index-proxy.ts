@@ -27,7 +27,8 @@ export class IndexProxy {
   trouble = '';
   private readonly index: URL;
   private readonly files: URL[] = [];
-  private readonly dispatcher = new EnvHttpProxyAgent();
+  /** No connection is kept alive. An index closes one that it takes for idle, and undici then drops what a slow installer has yet to read. */
+  private readonly dispatcher = new EnvHttpProxyAgent({ pipelining: 0 });
   private readonly server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
     this.answer(request, response).catch((error: Error) => {
       this.trouble = `${this.index.host} gave no answer (${messageOf(error.cause ?? error)}).`;
