@@ -10,10 +10,16 @@ import {
   type Performance,
 } from '../gateway/index.js';
 import { DomainError, Headroom, unlessAborted } from '../platform/index.js';
-import type { WithoutSlot } from '../platform/queue/index.js';
+import { HandBack, type WithoutSlot } from '../platform/queue/index.js';
 import { checkAgentOutput, type Hydrated } from '../projects/index.js';
 import { failed, RunStatus, type Ending, type ClaimedRun } from '../runs/index.js';
-import { GUEST, Sandbox, type Launch, type PreparedSandbox } from '../sandbox/index.js';
+import {
+  GUEST,
+  Sandbox,
+  SandboxWithdrawnError,
+  type Launch,
+  type PreparedSandbox,
+} from '../sandbox/index.js';
 import { SnapshotsService } from '../snapshots/index.js';
 import { ProcessorShares } from './processor-shares.js';
 import { Provisions, type Provision } from './provisions.js';
@@ -92,14 +98,20 @@ export class CodeAgentRunner {
     // If the snapshot cannot be read, the gateway says why.
     const pinned =
       snapshotDigest === null ? null : await this.snapshots.hydrate(snapshotDigest).catch(() => undefined);
-    // The sandbox comes first, since the gateway starts the run's clock. For a resume the journal says what it needs.
+    // For a resume, the journal says what the sandbox needs.
     let waiting =
       assignment.run.attempt === 1 && pinned !== undefined ? await prepare(pinned, null) : undefined;
     try {
       return await this.gateway.attend(assignment, async (attempt) => {
-        const sandbox = waiting ?? (await prepare(attempt.snapshot, attempt.replayVariables));
+        const sandbox =
+          waiting ?? (await attempt.offTheClock(prepare(attempt.snapshot, attempt.replayVariables)));
         waiting = undefined;
-        return launch(sandbox, attempt);
+        return launch(sandbox, attempt).catch((error: unknown) => {
+          // One that got no further uses up a try, or a run that outlasts every sandbox would never end.
+          throw error instanceof SandboxWithdrawnError && attempt.hasAdvanced
+            ? new HandBack(error.message)
+            : error;
+        });
       });
     } finally {
       await waiting?.discard();

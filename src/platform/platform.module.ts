@@ -48,6 +48,6 @@ const shared = [
         Database.open(options, settings.poolSize),
     },
   ],
-  exports: [...shared, configProvider, PLATFORM_OPTIONS, PlatformSettings, Database, BlobStore],
+  exports: [...shared, configProvider, PLATFORM_OPTIONS, PlatformSettings, HttpSettings, Database, BlobStore],
 })
 export class PlatformModule {}

@@ -174,3 +174,6 @@ export class SandboxUnavailableError extends MachineFault {
     super('SANDBOX_UNAVAILABLE', message, need);
   }
 }
+
+/** Whoever provides the sandbox has ended it under its guest, as at the end of the longest life that they allow. */
+export class SandboxWithdrawnError extends SandboxUnavailableError {}

@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
-import { sha256 } from '../../src/platform/index.js';
+import { Metrics, sha256 } from '../../src/platform/index.js';
+import { Rehearser } from '../../src/rehearsals/rehearser.js';
 import { Runtime } from '../../src/runtimes/index.js';
+import { Account } from '../../src/sandbox/e2b/account.js';
 import { checkSandbox, Downloader, trySandbox } from '../../src/sandbox/index.js';
-import { spawnPawl } from '../support/cli.js';
+import { runPawl, spawnPawl } from '../support/cli.js';
 import { refuse } from '../support/e2b/exchange.js';
 import { useE2b } from '../support/e2b/stand-in.js';
 import {
@@ -26,6 +29,7 @@ const STAYING = { 'agent.py': 'import time\nprint("working")\ntime.sleep(600)' }
 
 const e2b = useE2b();
 const shop = useRecordingServer(({ json }, response) => sendJson(response, json));
+const proxy = useHttpServer((_, response) => response.writeHead(405).end());
 const index = usePackageIndex((listener) =>
   useHttpServer((request, response) =>
     request.headers.authorization === `Basic ${btoa(`pawl:${INDEX_PASSWORD}`)}`
@@ -50,8 +54,8 @@ const uploadsSince = (mark: number) =>
 const isUploadOf = (name: string, { method, query }: { method: string; query: URLSearchParams }) =>
   method === 'POST' && query.get('path')?.endsWith(name);
 
-const attemptOf = async ({ id }: { id: string }) =>
-  (await pawl.sql('select attempt from pawl.agent_runs where id = $1', [id]))[0].attempt;
+const attemptOf = async ({ id }: { id: string }, server = pawl) =>
+  (await server.sql('select attempt from pawl.agent_runs where id = $1', [id]))[0].attempt;
 
 async function started(client: typeof pawl, files: Record<string, string>) {
   const { run } = await (await client.deployed(files)).dispatch({});
@@ -155,6 +159,71 @@ it('waits out a full account and a rate limit, at no cost in tries', async () =>
   expect(await pawl.waitForRun(run.id)).toMatchObject({ output: 'through' });
 });
 
+it('lets no bad edit past its rehearsal while the account is full', async () => {
+  const agent = await pawl.deployed(saying('sound'));
+  await agent.run();
+  const rehearser = pawl.get(Rehearser);
+  const rehearse = rehearser.rehearse.bind(rehearser);
+  const spy = vi.spyOn(rehearser, 'rehearse').mockImplementationOnce((programme) => {
+    e2b.conduct.maxSandboxes = 0;
+    return rehearse(programme).finally(() => e2b.behave());
+  });
+  await agent.deploy({ 'agent.py': 'raise ValueError("a bad edit")' });
+  expect(await agent.run()).toMatchObject({ output: 'sound' });
+  expect(spy).toHaveBeenCalledTimes(2);
+});
+
+it('does not charge a run for the time in which it waits for a machine', async () => {
+  const hurried = await startPawl({ variables: { ...e2b.variables(), PAWL_RUN_TIMEOUT_SECONDS: '4' } });
+  const agent = await hurried.deployed(saying('in time'));
+  e2b.conduct.maxSandboxes = 0;
+  const { run } = await agent.dispatch({});
+  await until(async () => (await attemptOf(run, hurried)) > 2, 300_000);
+  e2b.behave();
+  expect(await hurried.waitForRun(run.id)).toMatchObject({ error: null, output: 'in time' });
+});
+
+it('can still reach a machine while hundreds of streams are open', async () => {
+  const machine = await pawl.get(Account).start('pawl');
+  try {
+    const { pid } = await machine.commands.run('cat', { user: 'root', stdin: true, background: true });
+    let heard = 0;
+    const options = { onStdout: () => void heard++, requestTimeoutMs: 20_000 };
+    await Promise.all(Array.from({ length: 250 }, () => machine.commands.connect(pid, options)));
+    await machine.commands.sendStdin(pid, 'x');
+    await until(() => heard === 250);
+  } finally {
+    await machine.end();
+  }
+});
+
+it("fails a run whose limit is above the template's memory at once, and says so", async () => {
+  const greedy = await startPawl({ variables: { ...e2b.variables(), PAWL_RUN_MEMORY_MIB: '4000' } });
+  const run = await (await greedy.deployed(saying('never'))).run();
+  expect(run.error).toMatchObject({ code: 'PLATFORM_ERROR', message: expect.stringContaining('4384 MiB') });
+  expect(await attemptOf(run, greedy)).toBe(1);
+});
+
+it('uses up a try for a lost machine only if the run got no further in it', async () => {
+  const code = `pawl.output(pawl.call("tool.shop.note", {}))`;
+  const agent = await granted(pawl, python(code), { tools: { shop: shopAt(shop.url) } });
+  const ended = vi.spyOn(pawl.get(Metrics).jobs, 'inc');
+  shop.handle = async (_, response) => {
+    await e2b.live[0]!.kill();
+    // The next is lost at its launch.
+    const machines = e2b.boxes.length;
+    e2b.conduct.mishap = async ({ path, headers }) => {
+      const next = e2b.boxes[machines];
+      if (next && path.endsWith('/SendInput') && headers['e2b-sandbox-id'] === next.id) await next.kill();
+    };
+    sendJson(response, 'noted');
+  };
+  const run = await agent.run();
+  expect([run.output, shop.seen.length]).toEqual(['noted', 1]);
+  const tries = ended.mock.calls.map(([labels]: any[]) => labels).filter(({ task }) => task === 'run');
+  expect(tries.slice(0, 2).map(({ outcome }) => outcome)).toEqual(['handed_back', 'failed']);
+});
+
 it("goes on in a new sandbox when one reaches its plan's cap, and repeats no call", async () => {
   const code = `pawl.call("tool.shop.note", {"n": 1})\npawl.output(pawl.call("tool.shop.order", {"id": "1"}))`;
   const agent = await granted(pawl, python(code), { tools: { shop: shopAt(shop.url) } });
@@ -254,6 +323,26 @@ describe('the doctor', () => {
     const snapshots = e2b.snapshots.size;
     expect(await trySandbox(e2b.variables())).toMatch(/has Python 3\..* work there\.$/);
     expect(e2b.snapshots.size).toBe(snapshots);
+  });
+
+  it("works as a command, and through the operator's proxy", async () => {
+    const [mark, tunnels] = [e2b.received.length, new Set<number | undefined>()];
+    proxy.server.on('connect', ({ headers }, socket) => {
+      if (headers['proxy-authorization'] !== `Basic ${btoa('me:p@ss')}`) return void socket.destroy();
+      const far = connect(Number(new URL(e2b.variables().E2B_API_URL).port), '127.0.0.1', () => {
+        tunnels.add(far.localPort);
+        socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      });
+      for (const each of [far, socket]) each.on('error', () => undefined);
+      socket.pipe(far).pipe(socket);
+    });
+    const through = { HTTP_PROXY: proxy.url.replace('//', '//me:p%40ss@'), NO_PROXY: '' };
+    const { stdout, code } = await runPawl(['doctor'], {
+      env: { ...e2b.variables(), ...through, DATABASE_URL: pawl.database },
+    });
+    expect(stdout).toMatch(/ok +sandbox .* work there\.\nok +database .*\nok +runtimes /);
+    expect(code).toBe(0);
+    expect(e2b.received.slice(mark).filter(({ port }) => !tunnels.has(port))).toEqual([]);
   });
 
   it.each([

@@ -101,6 +101,8 @@ export class AttemptState {
   readonly stepAside: Assignment['stepAside'];
   /** As of the latest commit or `refresh`. Null before the first. */
   revoked: readonly string[] | null = null;
+  /** It has made an entry, so the next attempt would begin further on. */
+  hasAdvanced = false;
   private readonly journal: JournalWriter;
 
   constructor(
@@ -182,6 +184,7 @@ export class AttemptState {
   draft(given: Happening, body: Buffer): Draft {
     const happening = given.type === EntryType.RESULT ? given : this.withSeen(given);
     this.clock.goLive();
+    this.hasAdvanced = true;
     this.ledger.countBytes(body.length + JSON.stringify(happening.detail).length);
     return { happening, body };
   }

@@ -37,6 +37,16 @@ export class Attempt implements Host {
     return this.state.tape.isReplaying ? this.state.tape.variables : null;
   }
 
+  get hasAdvanced(): boolean {
+    return this.state.hasAdvanced;
+  }
+
+  /** For what Pawl has to do before the agent can start. */
+  async offTheClock<T>(work: Promise<T>): Promise<T> {
+    this.state.clock.pause();
+    return work.finally(() => this.state.clock.resume());
+  }
+
   host(name: string): GuestLink {
     const { snapshot, run, past } = this.state;
     const authority = hostedAuthority(snapshot, name, run.workflow);

@@ -3,7 +3,7 @@ import { TextSetting } from '../config/settings.js';
 export class HttpSettings {
   /** The hosts, addresses and ranges that may be reached although they are not public. */
   @TextSetting('PAWL_EGRESS_ALLOW') egressAllow?: string;
-  /** The proxy for requests to `https:` addresses of tools, models and notifications. */
+  /** The proxy for requests to `https:` addresses of tools, models, notifications and E2B. */
   @TextSetting('HTTPS_PROXY') httpsProxy?: string;
   /** The same for `http:` addresses. */
   @TextSetting('HTTP_PROXY') httpProxy?: string;

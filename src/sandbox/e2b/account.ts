@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { ConnectionOpts, Sandbox } from 'e2b';
+import { HttpSettings, Proxies } from '../../platform/http/index.js';
 import { messageOf } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import { SandboxUnavailableError } from '../sandbox.js';
@@ -9,6 +10,8 @@ import { Machine, pauseBefore } from './machine.js';
 
 /** About six seconds, after which the work waits in the queue, where a cancel or a drain can reach it. */
 const TRIES_WHILE_BUSY = 7;
+/** Each guest's stream holds one, and its input needs another. The SDK's own 200 would leave 200 guests with no input. */
+const CONNECTIONS = 8192;
 
 /** E2B has no room for another sandbox just now. That is no fault of the job's, so it costs no try. */
 export class AccountBusyError extends HandBack {}
@@ -20,10 +23,15 @@ export class UnknownSourceError extends SandboxUnavailableError {}
 export class Account implements OnApplicationShutdown {
   private readonly machines = new Set<Machine>();
 
-  constructor(private readonly settings: E2bSettings) {}
+  constructor(
+    private readonly settings: E2bSettings,
+    private readonly http: HttpSettings,
+  ) {}
 
   /** Starts a machine that has no network, from a template or a snapshot. Its caller has to end it. */
   async start(source: string): Promise<Machine> {
+    // The SDK takes this from nowhere else.
+    process.env.E2B_ENVD_RPC_CONNECTIONS ??= `${CONNECTIONS}`;
     const sdk = await import('e2b');
     const leaseMs = this.settings.leaseSeconds * 1000;
     const machine = new Machine(sdk, await this.create(source, leaseMs), leaseMs);
@@ -34,7 +42,7 @@ export class Account implements OnApplicationShutdown {
 
   async deleteSnapshot(id: string): Promise<void> {
     const { Sandbox } = await import('e2b');
-    await Sandbox.deleteSnapshot(id, this.connection());
+    await Sandbox.deleteSnapshot(id, await this.connection());
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -44,7 +52,7 @@ export class Account implements OnApplicationShutdown {
   private async create(source: string, timeoutMs: number): Promise<Sandbox> {
     const { Sandbox, AuthenticationError, RateLimitError, SandboxError, ServiceBusyError } =
       await import('e2b');
-    const connection = this.connection();
+    const connection = await this.connection();
     for (let tries = 1; ; tries++) {
       try {
         return await Sandbox.create(source, {
@@ -72,11 +80,20 @@ export class Account implements OnApplicationShutdown {
     }
   }
 
-  private connection(): ConnectionOpts {
+  private async connection(): Promise<ConnectionOpts> {
     const { apiKey, domain, apiUrl, sandboxUrl } = this.settings;
     if (!apiKey)
       throw new SandboxUnavailableError('PAWL_SANDBOX is e2b, which needs a key. Set E2B_API_KEY.');
     // With E2B_DEBUG, the SDK would run every command on this machine.
-    return { apiKey, domain, apiUrl, sandboxUrl, debug: false };
+    const direct = { apiKey, domain, apiUrl, sandboxUrl, debug: false };
+    const { ConnectionConfig } = await import('e2b');
+    // The SDK has one proxy for the API and the machines.
+    const { protocol, hostname, port } = new URL(new ConnectionConfig(direct).apiUrl);
+    const proxy = new Proxies(this.http).find(
+      protocol,
+      hostname,
+      Number(port) || (protocol === 'https:' ? 443 : 80),
+    );
+    return { ...direct, proxy: proxy?.href };
   }
 }

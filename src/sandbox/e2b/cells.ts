@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { DomainError } from '../../platform/index.js';
 import { DataFolder, type FileTree } from '../../platform/storage/index.js';
 import { CERTIFICATES } from '../machine/etc.js';
-import { SandboxUnavailableError, type Archive, type SandboxSpec } from '../sandbox.js';
+import type { Archive, SandboxSpec } from '../sandbox.js';
 import { Bases } from './bases.js';
 import { Cell } from './cell.js';
 import { at, GUEST_UID, PLACES, unpack } from './layout.js';
@@ -30,8 +31,9 @@ export class Cells {
     const { runtime, layer, resources, work } = spec;
     const neededMib = resources.memoryMib + OWN_MEMORY_MIB;
     if (neededMib > toolchain.memoryMib)
-      throw new SandboxUnavailableError(
-        `A limit of ${resources.memoryMib} MiB needs an E2B template with ${neededMib} MiB of memory, and this one has ${toolchain.memoryMib}. Build it with a higher --memory-mb.`,
+      throw new DomainError(
+        'SANDBOX_TOO_SMALL',
+        `A limit of ${resources.memoryMib} MiB needs an E2B template with ${neededMib} MiB of memory, and this one has ${toolchain.memoryMib}. Lower the limit, or build a template with a higher --memory-mb.`,
       );
     const machine = await this.bases.start(toolchain, layer === 'installer' ? null : layer);
     try {

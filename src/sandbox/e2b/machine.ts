@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type * as E2b from 'e2b';
 import { messageOf, repeat } from '../../platform/index.js';
-import { SandboxUnavailableError } from '../sandbox.js';
+import { SandboxUnavailableError, SandboxWithdrawnError } from '../sandbox.js';
 
 const TRIES = 6;
 /** Longer than the minute over which E2B counts requests. */
@@ -153,16 +153,18 @@ export class Machine {
       this.renewedAt = askedAt;
     } catch (error) {
       if (askedAt - this.renewedAt > this.leaseMs)
-        this.lose(`The lease of E2B's sandbox could not be renewed in time (${messageOf(error)}).`);
+        void this.end(
+          new SandboxUnavailableError(
+            `The lease of E2B's sandbox could not be renewed in time (${messageOf(error)}).`,
+          ),
+        );
       else if (error instanceof this.sdk.SandboxNotFoundError)
-        this.lose(
-          `E2B ended the sandbox after ${Math.round((askedAt - this.startedAt) / 1000)} s. That may be the longest life that the account's plan allows.`,
+        void this.end(
+          new SandboxWithdrawnError(
+            `E2B ended the sandbox after ${Math.round((askedAt - this.startedAt) / 1000)} s. That may be the longest life that the account's plan allows.`,
+          ),
         );
     }
-  }
-
-  private lose(message: string): void {
-    void this.end(new SandboxUnavailableError(message));
   }
 
   private async kill(cause: Error): Promise<void> {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { HttpSettings } from '../../platform/http/index.js';
 import { MIB, PlatformSettings, readSettings, sha256, type Variables } from '../../platform/index.js';
 import { DataFolder } from '../../platform/storage/index.js';
 import { Runtime } from '../../runtimes/index.js';
@@ -27,12 +28,12 @@ type Run = (argument: string, launch?: Partial<Launch>, work?: Work) => Promise<
 
 export async function checkAccount(variables: Variables): Promise<string> {
   const settings = readSettings(E2bSettings, variables);
-  return describe(new Template(new Account(settings), settings));
+  return describe(new Template(new Account(settings, readSettings(HttpSettings, variables)), settings));
 }
 
 export async function tryAccount(variables: Variables): Promise<string> {
   const settings = readSettings(E2bSettings, variables);
-  const account = new Account(settings);
+  const account = new Account(settings, readSettings(HttpSettings, variables));
   const template = new Template(account, settings);
   const found = await describe(template);
   const snapshots = new Map<string, string>();

@@ -18,6 +18,7 @@ export type ProcessEvent = { data: { stdout?: string; stderr?: string } } | { en
 export class BoxProcess extends EventEmitter<{ event: [ProcessEvent] }> {
   constructor(readonly child: ChildProcessWithoutNullStreams) {
     super();
+    this.setMaxListeners(0);
     child.stdin.on('error', () => undefined);
     for (const name of ['stdout', 'stderr'] as const)
       child[name].on('data', (chunk) => this.emit('event', { data: { [name]: chunk.toString('base64') } }));

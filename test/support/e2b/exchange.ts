@@ -2,6 +2,8 @@ import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 
 /** A request, as the stand-in recorded it. */
 export interface Received {
+  /** The port that it came from. */
+  port?: number;
   method: string;
   path: string;
   query: URLSearchParams;

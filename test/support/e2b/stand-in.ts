@@ -75,7 +75,14 @@ export class E2bStandIn {
     const { pathname, searchParams: query } = new URL(incoming.url!, this.server.url);
     const raw = await buffer(incoming);
     const body = headers['content-encoding'] === 'gzip' ? gunzipSync(raw) : raw;
-    const request = { method, path: decodeURIComponent(pathname), query, headers, body };
+    const request = {
+      port: incoming.socket.remotePort,
+      method,
+      path: decodeURIComponent(pathname),
+      query,
+      headers,
+      body,
+    };
     this.received.push(request);
     const proceed = async () =>
       headers['e2b-sandbox-id'] ? this.proxy(request, response) : this.control(request, response);
