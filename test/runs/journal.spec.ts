@@ -1,3 +1,4 @@
+import { JournalWriter } from '../../src/runs/journal/journal-writer.js';
 import { runPawl } from '../support/cli.js';
 import { codesOf } from '../support/client.js';
 import {
@@ -179,6 +180,16 @@ describe('a read', () => {
       [1, 2, 3, 4, 5, 6].map((n) => [n, 1]),
     );
     expect(shop.lines().filter((line) => line.startsWith('GET'))).toHaveLength(3);
+  });
+
+  it('is not what an idempotent side effect counts as, which waits for the disk', async () => {
+    const tool = shopAt(shop.url);
+    Object.assign(tool.operations.note, { idempotent: true });
+    const append = vi.spyOn(JournalWriter.prototype, 'append');
+    const files = python('pawl.call("tool.shop.order", {"id": 1})\npawl.call("tool.shop.note", {})');
+    await runGranted(pawl, files, { tools: { shop: tool } });
+    expect(append.mock.calls.map(([{ isRead = false }]) => isRead)).toEqual([true, true, false, false]);
+    append.mockRestore();
   });
 });
 

@@ -164,7 +164,10 @@ export class Sender {
   }
 
   private record({ permit, facts }: Cleared, happening: Happening, body: Buffer): Promise<void> {
-    const isRead = permit.kind !== 'model' && facts.idempotent && !facts.binding;
+    // What is safe to send twice may still change something, as a payment with an idempotency key does.
+    const changesNothing =
+      permit.kind === 'listing' || (permit.kind === 'tool' && !permit.operation.sideEffects);
+    const isRead = changesNothing && facts.idempotent && !facts.binding;
     return isRead ? this.state.recordRead(happening, body) : this.state.record(happening, body);
   }
 

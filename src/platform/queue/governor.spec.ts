@@ -51,3 +51,20 @@ it('hands back the youngest of the largest crowd, never the oldest job, and does
   for (; machine.nowMs < 10_000; machine.nowMs += 100) shed.push(...governor.takeSurplus());
   expect([shed.length, shed.includes(crowd[0]!)]).toEqual([17, false]);
 });
+
+it('takes jobs again once a shortage has passed, although none has ended, and later each time that it recurs', () => {
+  const { machine, governor, add } = setUp();
+  add(1);
+  const secondsClosed = () => {
+    add(1);
+    machine.freeReserves = 0;
+    for (const job of governor.takeSurplus()) governor.remove(job);
+    machine.freeReserves = 10;
+    let seconds = 0;
+    for (; governor.opening !== 'all' && seconds < 100; seconds++) machine.nowMs += 1000;
+    return seconds;
+  };
+  expect([secondsClosed(), secondsClosed(), secondsClosed()]).toEqual([6, 11, 21]);
+  machine.nowMs += 3_600_000;
+  expect(secondsClosed()).toBe(6);
+});

@@ -5,6 +5,9 @@ const CROWD = 12;
 /** How many jobs are taken before a processor is next seen idle. The rest beyond a crowd's are for other owners. */
 const ON_TRUST = 16;
 const SHED = { share: 1 / 8, pauseMs: 100 };
+/** A ceiling is lifted after so long. Each time that proves too soon, the wait doubles. */
+const FIRST_CEILING_MS = 5000;
+const RELAPSE_MS = 300_000;
 
 /** What a lane takes: every job, only those that are not of a crowd, or none. */
 export type Opening = 'all' | 'few' | 'none';
@@ -23,6 +26,7 @@ export class Governor<Job extends Governed> {
   private readonly onTrust = new Set<Job>();
   /** How many jobs the memory has been found to bear. */
   private ceiling = Infinity;
+  private ceilingMs = 0;
   private shedAt = -Infinity;
 
   constructor(
@@ -39,6 +43,8 @@ export class Governor<Job extends Governed> {
     if (this.onTrust.size >= CROWD && this.headroom.hasIdleProcessor) this.onTrust.clear();
     const { freeReserves } = this.headroom;
     if (this.onTrust.size >= ON_TRUST || freeReserves < Reserves.tight) return 'none';
+    // The shortage may have been another program's, and the jobs that stayed may take hours.
+    if (freeReserves >= Reserves.ample && this.now() - this.shedAt > this.ceilingMs) this.ceiling = Infinity;
     const isFull = freeReserves < Reserves.ample || this.held.size >= this.ceiling;
     return isFull || this.onTrust.size >= CROWD ? 'few' : 'all';
   }
@@ -50,8 +56,8 @@ export class Governor<Job extends Governed> {
 
   remove(job: Job): void {
     this.onTrust.delete(job);
-    if (!this.held.delete(job) || this.ceiling === Infinity) return;
-    if (this.isIdle) this.ceiling = Infinity;
+    if (!this.held.delete(job)) return;
+    if (this.isIdle) [this.ceiling, this.ceilingMs] = [Infinity, 0];
     else if (this.headroom.freeReserves >= Reserves.ample && this.held.size + 1 >= this.ceiling)
       this.ceiling += 1 / 4;
   }
@@ -69,6 +75,10 @@ export class Governor<Job extends Governed> {
     const most = [...byOwner.values()].reduce((best, jobs) => (jobs.length > best.length ? jobs : best));
     const surplus = most.slice(0, Math.ceil(most.length * SHED.share));
     for (const job of surplus) this.held.delete(job);
+    if (this.ceiling === Infinity) {
+      const isRelapse = this.now() - this.shedAt < this.ceilingMs + RELAPSE_MS;
+      this.ceilingMs = Math.max(FIRST_CEILING_MS, isRelapse ? 2 * this.ceilingMs : 0);
+    }
     [this.ceiling, this.shedAt] = [this.held.size, this.now()];
     return surplus;
   }
