@@ -7,10 +7,10 @@ import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 import { condaWheels } from '../test/frameworks/support/conda-wheels.js';
-import { SPECS } from '../test/frameworks/support/packages.js';
+import { PANDAS_SPECS, SPECS } from '../test/frameworks/support/packages.js';
 import { folderOf } from '../test/support/folders.js';
 import { usePackageIndex } from '../test/support/package-index.js';
-import { PANDAS_SPECS, type Workload } from './workloads.js';
+import type { Workload } from './workloads.js';
 
 const DESCRIBE_PYTHON =
   'import site, sys; print(sys._base_executable, sys.base_prefix, site.getsitepackages([sys.base_prefix])[0], sys.version.split()[0], sep="\\n")';

@@ -1,4 +1,4 @@
-import { SPECS } from '../test/frameworks/support/packages.js';
+import { PANDAS_SPECS, SPECS } from '../test/frameworks/support/packages.js';
 
 export interface Workload {
   name: string;
@@ -11,7 +11,6 @@ export interface Workload {
   prints: string;
 }
 
-export const PANDAS_SPECS = ['numpy==2.2.6', 'pandas==2.3.3'];
 export const MODEL_SAYS = 'Paris';
 
 /** The releases that the tests of frameworks use. */

@@ -43,11 +43,15 @@ const PYTHON_MODULES = {
   ...Object.fromEntries(Object.entries(LEFT_TO_RUNS).map(([name, [code]]) => [name, code])),
   plain: '',
   other: '',
+  __main__: '',
   pries:
     'try:\n    open(f"/proc/{os.getppid()}/mem").close()\n    OPENED = True\nexcept OSError:\n    OPENED = False',
   reads_variable: 'VALUE = os.environ.get("LIB_MODE")',
   imports_reader: 'from lib.reads_variable import VALUE',
   sets_variable: 'os.environ["LIB_SET"] = "yes"',
+  has_logger: 'import logging\nlog = logging.getLogger(__name__)',
+  derives: 'import json\nclass Encoder(json.JSONEncoder): ...',
+  patches: 'import shlex, string\nshlex.quote = string.Template.substitute = lambda *_: "patched"',
   reads_file: 'FOUND = os.path.exists("lib.ini")',
   draws:
     'import random, uuid\nKEY = os.urandom(8)\nID: str = str(uuid.uuid4())\ndef drawn(generator=random.Random()): return [KEY.hex(), ID, generator.random()]',
@@ -128,12 +132,16 @@ describe('a Python template', () => {
   });
 
   it('holds no name that a run made up', async () => {
-    const claim = JSON.stringify({ type: 'modules', loaded: ['lib.a_customers_name', 'lib.plain'] });
+    const claim = JSON.stringify({
+      type: 'modules',
+      loaded: ['lib.a_customers_name', 'lib.__main__', 'lib.plain'],
+    });
     const learn = vi.spyOn(Lessons.prototype, 'existing');
     await outputOf(`import os\nos.write(3, b'${claim}\\n')`);
     const kept = await Promise.all(learn.mock.results.map(({ value }) => value));
     expect(learn.mock.calls.flat(2)).toContain('lib.a_customers_name');
     expect(kept.flat()).not.toContain('lib.a_customers_name');
+    expect(kept.flat()).not.toContain('lib.__main__');
     learn.mockRestore();
   });
 
@@ -186,6 +194,27 @@ pawl.output([other.AHEAD, reader.VALUE])`,
     expect(await leftToRuns(agent, 1)).toEqual({
       'lib.reads_variable': 'As it loads, it reads LIB_MODE, which the agent sets.',
     });
+  });
+
+  it("keeps to the order of a run's imports, its monkeypatches and its set-up of logging", async () => {
+    const agent = await deployed('import pawl\nexec(pawl.params["code"])', ownTemplate());
+    const after = async (code: string) => (await agent.run({ code })).output;
+    const all = 'import lib.has_logger, lib.derives, lib.patches as last';
+    await until(() => after(`${all}\npawl.output(last.AHEAD)`));
+
+    const quoted = 'import shlex, string\npawl.output([shlex.quote("a"), string.Template("b").substitute()])';
+    expect(await after(quoted)).toEqual(['a', 'b']);
+    expect(await after(`${all}\n${quoted}`)).toEqual(['patched', 'patched']);
+
+    const patch = 'import json\nclass Own(json.JSONEncoder): ...\njson.JSONEncoder = Own';
+    expect(
+      await after(`${patch}\n${all}\npawl.output([issubclass(lib.derives.Encoder, Own), last.AHEAD])`),
+    ).toEqual([true, true]);
+
+    const configure = 'import logging.config\nlogging.config.dictConfig({"version": 1})';
+    const logger = 'pawl.output([lib.has_logger.AHEAD, lib.has_logger.log.disabled])';
+    expect(await after(`${configure}\n${all}\n${logger}`)).toEqual([true, false]);
+    expect(await after(`${all}\n${configure}\n${logger}`)).toEqual([true, true]);
   });
 
   it("sets a module's variables only when the run imports it", async () => {

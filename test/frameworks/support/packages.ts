@@ -44,6 +44,8 @@ export const SPECS: Record<Runtime, string[]> = {
   NODE: Object.entries(NODE).map(([name, version]) => `${name}@${version}`),
 };
 
+export const PANDAS_SPECS = [`numpy==${PYTHON.numpy}`, 'pandas==2.3.3'];
+
 /** Every agent asks for all of its runtime's packages, so that they share one layer. */
 export const REQUIREMENTS: Record<Runtime, Files> = {
   PYTHON: { 'requirements.txt': SPECS.PYTHON.join('\n') },

@@ -2,7 +2,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const MAX_MODULES = 20_000;
-const MODULE_NAME = /^\w+(\.\w+)*(:\w+)?$/;
+/** A package's `__main__` is a program, which no run may have a template start. */
+const MODULE_NAME = /^(?!.*\b__main__\b)\w+(\.\w+)*(:\w+)?$/;
 const MODULE_FILE = /^(\w+)(\.py|(\.[\w-]+)?\.so)?$/;
 
 /** The names in Python's import statements, of which those after `from` may or may not be modules. */

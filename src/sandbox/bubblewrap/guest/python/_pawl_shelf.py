@@ -12,6 +12,8 @@ import sys
 
 from _pawl_generators import draw_seed
 from _pawl_launcher import CODE
+from _pawl_natives import load_from_copy
+from _pawl_patches import AgentPatches, holds, home_of, members_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from _pawl_loads import Facts
+    from _pawl_patches import Patch
     from _pawl_strands import Place
     from _pawl_trial import Findings
 
@@ -33,7 +36,7 @@ _environ: Any = os.environ
 
 
 class Shelf:
-    def __init__(self, facts: dict[str, Facts], findings: Findings, unseeded: list[tuple[Any, Place]]) -> None:
+    def __init__(self, facts: dict[str, Facts], findings: Findings, unseeded: list[tuple[Any, Place]], patches: list[Patch]) -> None:
         """Takes the modules that `facts` describes out of `sys.modules`."""
         self.refusals = findings["refusals"]
         self.names = [name for name in facts if name in sys.modules]
@@ -62,6 +65,9 @@ class Shelf:
         self.after_draws = self._set(name for name in self.names if self.closures[self.places[name]] & self.drawers)
         self.bindings = self._unbind()
         self.unbound = self._set(self.names[place] for place in self.bindings)
+        self.patches = [(makers, patch) for patch in patches if (makers := self._undo(patch))]
+        self.agent_patches = AgentPatches([*sys.modules.values(), *self.modules])
+        self.outdated: tuple[set[int], int] = set(), 0
         self.expected = dict(_environ._data)
         self.own_path = set(sys.path) - {CODE}
         self.shadowed: tuple[list[str], int] = [], 0
@@ -70,6 +76,7 @@ class Shelf:
     def provide(self, name: str) -> str | None:
         """Puts a module into `sys.modules`, with all that it imported. Otherwise it may say why not."""
         if (place := self.places.get(name)) is None or place >= self.count or name in sys.modules:
+            self.agent_patches.imported.append(name)
             return self.refusals.get(name)
         with self.lock:
             if not self.hidden >> place & 1:
@@ -78,17 +85,23 @@ class Shelf:
             spoiled, reason = self._find_spoiled(closure, 1 << place)
             if not spoiled:
                 return self._put(closure & self.hidden)
-            if name not in self.natives or self._overridden(1 << place):
+            file = members_of(self.modules[place]).get("__file__")
+            if name not in self.natives or self._overridden(1 << place) or load_from_copy(file):
                 self.hidden &= ~(1 << place)
                 self.replaced |= 1 << place
                 return reason
-        # Native code cannot be loaded twice.
+        # This native code cannot be loaded twice.
         if parent := name.rpartition(".")[0]:
             __import__(parent)
         with self.lock:
             self._put(self.natives[name] & self.hidden)
             if parent:
                 setattr(sys.modules[parent], name.rpartition(".")[2], self.modules[place])
+
+    def hides(self, name: str) -> bool:
+        """Whether the run has yet to import this module, or else anything of the package by that name."""
+        modules = self._set([name]) or self.tops.get(name.partition(".")[0], 0)
+        return bool(modules & self.hidden) and not modules & ~self.hidden & (1 << self.count) - 1
 
     def _find_spoiled(self, closure: int, own: int) -> tuple[bool, str | None]:
         """Whether any of these would load otherwise now, and why, if it is the module's own doing."""
@@ -97,6 +110,7 @@ class Shelf:
         for path, modules in self.paths.items():
             if modules & waiting and os.path.lexists(path):
                 causes[f"looks for {path}, which the run has"] = modules
+        causes["uses a function or a class that the run has replaced by then"] = self._outdated()
         reason = next((f"It {cause}." for cause, modules in causes.items() if modules & own), None)
         is_spoiled = closure & self.replaced or self._overridden(waiting) or any(each & waiting for each in causes.values())
         return bool(is_spoiled) or any(name in sys.modules for name in PATCHERS), reason
@@ -105,6 +119,23 @@ class Shelf:
         if _environ._data != self.expected:
             for name in {name for name, _ in _environ._data.items() ^ self.expected.items()} - {SEARCH_PATH}:
                 yield os.fsdecode(name), self.variables.get(os.fsdecode(name), 0) | self.variables.get(ANY_VARIABLE, 0)
+
+    def _outdated(self) -> int:
+        if (replaced := self.agent_patches.find_replaced()) != self.outdated[0]:
+            self.outdated = replaced, self._holders_of(replaced)
+        return self.outdated[1]
+
+    def _holders_of(self, values: set[int]) -> int:
+        return sum(1 << place for place, module in enumerate(self.modules) if holds(module, values))
+
+    def _undo(self, patch: Patch) -> int:
+        """Gives the modules that bring it back: its own, and any that has kept the first value, as an earlier patch does."""
+        holder, name, old, new = patch
+        if not (home := self._set([home_of(new)])):
+            return 0
+        setattr(holder, name, old)
+        owner = self._set([members_of(holder).get("__module__") or holder.__name__])
+        return home | self._holders_of({id(old)}) & ~owner
 
     def _overridden(self, modules: int) -> bool:
         """Whether the agent has a file by one of these names, or has put something in its place."""
@@ -124,6 +155,10 @@ class Shelf:
                 else:
                     os.environ[name] = value
                     self.expected[os.fsencode(name)] = os.fsencode(value)
+        for makers, (holder, name, old, new) in self.patches:
+            if makers & modules and members_of(holder).get(name) is old:
+                setattr(holder, name, new)
+                self.agent_patches.expect(holder, name, new)
         # No other thread may find a module before its draws have been made.
         self._show(modules & ~self.after_draws)
         for place, generator, stream in self.generators:
