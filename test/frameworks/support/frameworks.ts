@@ -19,6 +19,15 @@ export const agentFile = (name: string): Files => ({
   [`agent${extname(name)}`]: readFileSync(join(import.meta.dirname, '../agents', name), 'utf8'),
 });
 
+/** Puts the real Python packages, and all that they need, in an index. */
+export async function offerWheels(index: ReturnType<typeof usePackageIndex>) {
+  for (const path of await condaWheels(SPECS.PYTHON)) {
+    const file = basename(path);
+    const [name, version] = file.split('-') as [string, string];
+    index.add({ name: name.toLowerCase().replace(/[_.]+/g, '-'), version, file, bytes: readFileSync(path) });
+  }
+}
+
 /**
  * A server that has the real frameworks, and no worker but those of `onWorker`. The files of this suite run one
  * after another, on one database and data folder, so each package is allowed once and each layer is built once.
@@ -38,16 +47,7 @@ export function useFrameworks(variables: Record<string, string> = {}) {
   afterAll(() => pawl.stop());
 
   async function allow(runtime: Runtime) {
-    for (const path of runtime === 'PYTHON' ? await condaWheels(SPECS.PYTHON) : []) {
-      const file = basename(path);
-      const [name, version] = file.split('-') as [string, string];
-      index.add({
-        name: name.toLowerCase().replace(/[_.]+/g, '-'),
-        version,
-        file,
-        bytes: readFileSync(path),
-      });
-    }
+    if (runtime === 'PYTHON') await offerWheels(index);
     return pawl.must('packageAllow', { runtime, specs: SPECS[runtime] });
   }
 
