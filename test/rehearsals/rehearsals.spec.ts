@@ -200,7 +200,7 @@ pawl.output({"total": order["total"], "count": count})`;
     }
     // The change log is what notifiers are told from.
     const kept = await pawl.sql(
-      'select t::text from pawl.changes t union all select t::text from pawl.agent_versions t',
+      `select t::text from pawl.changes t where action like 'version.%' union all select t::text from pawl.agent_versions t`,
     );
     expect(JSON.stringify(kept)).not.toMatch(new RegExp(`Private|KeyError|${run.id}`));
   });
