@@ -126,6 +126,7 @@ export class CodeAgentRunner {
           this.sandbox.prepare({
             ...image,
             principal: this.warmStarts.principalOf(run, snapshot, name),
+            callsModels: this.warmStarts.callsModels(snapshot, name),
             network: networkOf(snapshot),
             variables: {
               ...agentVariables(GUEST.origin, snapshot, { ...image, name }),

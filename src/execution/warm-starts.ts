@@ -2,7 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Keyring } from '../access/index.js';
 import { canonicalJson, messageOf, sha256 } from '../platform/index.js';
-import { hostedAgentOf, type Hydrated } from '../projects/index.js';
+import { hostedAgentOf, modelsOf, type Hydrated } from '../projects/index.js';
 import type { ClaimedRun } from '../runs/index.js';
 import { Runtime } from '../runtimes/index.js';
 import type { LoadedModules } from '../sandbox/index.js';
@@ -25,6 +25,11 @@ export class WarmStarts {
     const { tools, model, models, vendorTools, agents, policy } =
       (snapshot && hostedAgentOf(snapshot.graph, name)) ?? {};
     return canonicalJson({ environment, tools, model, models, vendorTools, agents, policy });
+  }
+
+  callsModels(snapshot: Hydrated | null, name: string): boolean {
+    const agent = snapshot && hostedAgentOf(snapshot.graph, name);
+    return !!agent && modelsOf(agent).length > 0;
   }
 
   /** An environment's runs have one seed of `hash()`, so that any template of theirs can resume or rehearse one. */

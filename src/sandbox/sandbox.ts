@@ -89,6 +89,8 @@ export interface SandboxSpec {
   /** Whose authority it acts with. A package's code runs in a template, so no template serves two.
    * One that has none shares a template only with the same code. */
   principal?: string;
+  /** Its principal may call a model, so an HTTP client is worth getting ready. */
+  callsModels?: boolean;
   /** It repeats an earlier attempt, so packages may be loaded ahead only where that makes no difference. */
   resumes?: boolean;
 }

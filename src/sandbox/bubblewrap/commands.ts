@@ -38,7 +38,9 @@ export function templateCommand(
   const kit = isPython ? own : { ...pythonKit, mountedAt: TEMPLATE_KIT };
   const variables = guestVariables(contents);
   const plan = {
-    command: isPython ? null : [...node(own, 'standby.js', resources), entry, ...imports],
+    command: isPython
+      ? null
+      : [...node(own, 'standby.js', resources), entry, `${contents.callsModels}`, ...imports],
     variables: { ...variables, PWD: GUEST.code },
     addresses: addressesOf(contents.network),
     memoryBytes: dataLimitOf(contents, own),
