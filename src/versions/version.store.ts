@@ -78,8 +78,14 @@ export const READ_HEADS = versionsWhere(
      (select max(version_no) from pawl.agent_versions
       where agent_id = a.id and version_no > a.high_water_mark and failure is null))`,
 );
-export const FIND_LATEST_CANARY = versionsWhere(
-  'v.agent_id = :agentId and v.canary is not null order by v.version_no desc limit 1',
+export const READ_LATEST_CANARIES = versionsWhere(
+  `a.id = any(:agentIds) and v.version_no = (
+     select max(version_no) from pawl.agent_versions where agent_id = a.id and canary is not null)`,
+);
+/** Each key is an agent's id and a number, with a space between. */
+export const READ_BY_NUMBERS = versionsWhere(
+  `(v.agent_id, v.version_no) in (
+     select split_part(key, ' ', 1)::uuid, split_part(key, ' ', 2)::int from unnest(:keys::text[]) as key)`,
 );
 export const READ_LAST_BUILT = versionsWhere(
   `v.agent_id = :agentId and v.state = 'BUILT' order by v.version_no desc limit 10`,

@@ -62,8 +62,8 @@ export class VersionsResolver {
   }
 
   @ResolveField(() => VersionType, maybe('The version that was serving when it was saved.'))
-  async predecessor(@Parent() { agentId, predecessorNo }: Version): Promise<Version | null> {
-    return predecessorNo === null ? null : this.service.findOf({ id: agentId }, predecessorNo);
+  predecessor(@Parent() version: Version): Promise<Version | null> {
+    return this.service.loadPredecessor(version);
   }
 
   @ResolveField(() => Boolean, doc('Whether its deploy asked for no rehearsal.'))

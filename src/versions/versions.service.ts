@@ -23,7 +23,8 @@ import { VersionRow, versionSignal, type Version } from './version.entity.js';
 import {
   FIND_BY_KEY,
   FIND_BY_NUMBER,
-  FIND_LATEST_CANARY,
+  READ_BY_NUMBERS,
+  READ_LATEST_CANARIES,
   FIND_PREVIOUS,
   GET_VERSION,
   READ_HEADS,
@@ -60,10 +61,20 @@ export class VersionsService {
     (agentIds) => this.database.rows(READ_HEADS, { agentIds }),
   );
 
+  readonly loadLatestCanary = batchBy<Version>(
+    ({ agentId }) => agentId,
+    (agentIds) => this.database.rows(READ_LATEST_CANARIES, { agentIds }),
+  );
+
   readonly buildLogOf = largeColumn<string>(this.database, 'pawl.agent_versions', 'build_log');
 
   private readonly loadLog = batchById((ids) =>
     this.versions.find({ select: { id: true, buildLog: true }, where: { id: In(ids) } }),
+  );
+
+  private readonly loadByNumber = batchBy<Version>(
+    ({ agentId, number }) => `${agentId} ${number}`,
+    (keys) => this.database.rows(READ_BY_NUMBERS, { keys }),
   );
 
   private readonly loadIfHeld = batchById((ids) => heldAmong(this.database, 'versionId', ids));
@@ -100,8 +111,8 @@ export class VersionsService {
     return this.database.row(FIND_BY_KEY, { agentId: agent.id, idempotencyKey: sha256(key) });
   }
 
-  findLatestCanary(agent: Pick<Agent, 'id'>): Promise<Version | null> {
-    return this.database.row(FIND_LATEST_CANARY, { agentId: agent.id });
+  async loadPredecessor({ agentId, predecessorNo }: Version): Promise<Version | null> {
+    return predecessorNo === null ? null : this.loadByNumber(`${agentId} ${predecessorNo}`);
   }
 
   async getOf(agent: Agent, number: number): Promise<Version> {

@@ -12,7 +12,7 @@ import { applyProject, projectOf, setSecret } from '../support/project.js';
 
 const ITEMS = 8;
 /** Each reads a whole version, journal or snapshot, and is priced for that in a request's cost. */
-const READ_PER_ITEM = ['files', 'journalFault', 'risks'];
+const READ_PER_ITEM = ['files', 'journalFault', 'journalOutline', 'risks'];
 const pawl = usePawl();
 
 beforeAll(async () => {

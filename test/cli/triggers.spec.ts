@@ -69,9 +69,10 @@ it('sets a notifier whose URL comes from stdin, and tests it', async () => {
       events: ['RUN_FAILED', 'APPROVAL_NEEDED'],
       format: 'STANDARD',
       paused: false,
+      lastNotification: { lastError: null },
     },
   ]);
-  expect(await json('notifiers', 'history', 'chat')).toEqual([]);
+  expect(await json('notifiers', 'history', 'chat')).toMatchObject([{ event: 'NOTIFIER_TEST' }]);
 });
 
 it('sets what is particular to a chat, a signal and a limited key', async () => {

@@ -72,6 +72,6 @@ export class AgentCanaryResolver {
 
   @ResolveField(() => CanaryType, maybe('The canary that started last, whatever became of it.'))
   async latestCanary(@Parent() agent: Agent): Promise<Canary | null> {
-    return canaryOf(await this.versions.findLatestCanary(agent));
+    return canaryOf(await this.versions.loadLatestCanary(agent.id));
   }
 }
