@@ -65,7 +65,15 @@ await withStage(values.quick ? 0.2 : 1, async (stage) => {
   const results: Result[] = [];
   for (const row of chosen) {
     console.error(`Measuring ${row.name}`);
-    results.push(...(await row.measure(stage)));
+    try {
+      const measured = await row.measure(stage);
+      results.push(...measured);
+      for (const result of measured) console.error(`  ${Object.values(result).join(' | ')}`);
+    } catch (error) {
+      // The other rows take long enough to be worth finishing.
+      console.error(error);
+      process.exitCode = 1;
+    }
   }
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`\n${machine}; ${await stage.baseline.describe()}.\n\n${formatTable(results)}`);

@@ -30,6 +30,7 @@ interface SpanListProps {
 /** A tree that draws only the rows in view. */
 export function SpanList({ lines, scale, chosen, isLive, onChoose, onToggle }: SpanListProps): ReactElement {
   const box = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- Nothing here is memoized by the compiler.
   const virtual = useVirtualizer({
     count: lines.length,
     getScrollElement: () => box.current,
