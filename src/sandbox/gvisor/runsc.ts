@@ -52,6 +52,8 @@ export class Runsc implements OnApplicationShutdown {
     const runsc = await findRunsc();
     const [kit, relay] = await Promise.all([this.kit(contents.runtime), this.relay()]);
     const parts = { contents, kit, relay, view: await this.views.for(contents, [kit, relay]) };
+    // The shutdown waits only for the sandboxes that had begun by then.
+    this.stopping.signal.throwIfAborted();
     return new Promise((resolve, reject) => {
       const life = this.data
         .withScratch((folder) => this.host(runsc, folder, parts, resolve))
