@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { TLSSocket } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { MIB, type Json } from '../../platform/index.js';
@@ -73,6 +74,8 @@ export class GuestRecorder implements Recorder {
     const { headers, socket } = response.req;
     const ports = `${socket.remotePort}.${socket.localPort}`;
     await nextTick();
+    // A request can be read along with the end of its handshake, in a round of the loop that began before it was written.
+    if (socket instanceof TLSSocket) await nextTick();
     const hasHungUp = (): boolean => response.closed && !response.writableEnded;
     return {
       strand: Name.safeParse(headers['pawl-strand'] ?? this.strandAtPorts.get(ports)).data,

@@ -3,7 +3,7 @@ import type { RunningGuest } from '../../sandbox/index.js';
 import type { Seat } from './seat.js';
 
 /** How long a guest may work on one answer before it gets the next all the same. */
-const MAX_WAIT_MS = { brief: 20, live: 2000, replay: 10_000 };
+const MAX_WAIT_MS = { brief: 200, live: 2000, replay: 10_000 };
 /** The same for a guest that has not rested since, such as one with a thread that computes. */
 const RESTLESS_WAIT_MS = 5;
 

@@ -53,7 +53,9 @@ def _wait_in_turn(has_happened: Callable[[float], bool], seconds: float) -> bool
         line = turn.ask(seconds, exact=True) if tape.is_replaying else None
         # The last of the time passes below, so that the turn is seen before whatever follows it.
         if has_happened(max(0, seconds - 0.1) if line else seconds):
-            return True
+            if line:
+                line.listen()
+            return not turn.has_come
         line = line or turn.ask()
         while not turn.has_come:
             happened = has_happened(POLL_SECONDS)
