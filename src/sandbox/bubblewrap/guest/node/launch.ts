@@ -12,7 +12,8 @@ function open([protocol, host, port]: Address): Promise<Server | Socket> {
       protocol === 'tcp'
         ? builtin('node:net').createServer().listen({ host, port, exclusive: true })
         : builtin('node:dgram').createSocket('udp4').bind({ address: host, port, exclusive: true });
-    listener.once('listening', () => resolve(listener));
+    // Should the worker be gone already, nothing may keep this process alive.
+    listener.once('listening', () => resolve(listener.unref()));
   });
 }
 
