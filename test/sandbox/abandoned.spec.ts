@@ -12,6 +12,9 @@ it.each(['agent.ts', 'agent.py'])(
     vi.spyOn(BubblewrapProcess.prototype, 'greet').mockImplementationOnce(async function (
       this: BubblewrapProcess,
     ) {
+      await this.proc;
+      // It is frozen while the first listener is offered, and so never takes that.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
       this.child.disconnect();
       this.channel.destroy();
       await this.ended;
