@@ -121,9 +121,7 @@ async function measureTimeline({ page, pawl, show }: Site): Promise<Result[]> {
   if (error) throw new Error(error.message);
   const tree = `document.querySelector('[role=tree]')`;
   const firstMs = await time(() => show(`runs/${id}`, '[role=treeitem]'));
-  const restMs = await time(() =>
-    page.waitForFunction(`!document.body.textContent.includes('Reading the journal')`),
-  );
+  const restMs = await time(() => page.getByText('Reading the journal').waitFor({ state: 'detached' }));
   const work = `a timeline of ${CALLS.toLocaleString('en')} calls`;
   return [
     {
