@@ -74,12 +74,22 @@ class RandomState:
     def get_state(self): return "MT19937", self.state, 623
 shared = RandomState(list(os.urandom(16)))
 random, seed, get_state = shared.random, shared.seed, shared.get_state`;
+/** Finds its own path in a stack trace, as the AI SDK does. */
+const requiringByTrace = (name: string) => `import { createRequire } from 'node:module';
+const ownRequire = createRequire(/file:[^:]+|\\/packages[^:]+/.exec(new Error().stack)[0]);
+export const Same = ownRequire('${name}');`;
 const NODE_FILES = {
   'index.js':
     "export let count = 0;\nexport const bump = () => count++;\nexport class Named {}\nexport const stack = new Error().stack;\nexport { default } from './legacy.cjs';",
   'legacy.cjs': "'use strict';\nmodule.exports = class Named {};",
   'placed.js': 'export const url = import.meta.url;',
   'sloppy.cjs': 'exports.self = (function () { return typeof this; })();',
+  'placed.cjs': "'use strict';\nexports.folder = __dirname;",
+  'shares.cjs': "exports.Same = require('./legacy.cjs');",
+  'needs-module.cjs': "exports.Same = require('./index.js').Named;",
+  'mentions.js': "// It has no __dirname.\nexport const words = 'import.meta';",
+  'traces.js': requiringByTrace('lib/legacy.cjs'),
+  'traces-near.js': requiringByTrace('./legacy.cjs'),
   'a.js': "(globalThis.order ??= []).push('a');",
   'b.js': "(globalThis.order ??= []).push('b');",
   'c.js': "(globalThis.order ??= []).push('c');",
@@ -331,12 +341,40 @@ describe("a Node image's packages", () => {
   });
 
   it.each([
+    ['one is not in strict mode', "import { self as value } from 'lib/sloppy.cjs';", 'object'],
+    ['one asks for its folder', "import { folder as value } from 'lib/placed.cjs';", '/node_modules/lib'],
+    ['one only speaks of its place', "import { words as value } from 'lib/mentions.js';", 'import.meta'],
     [
-      'one asks where it is',
+      'one that is left out needs one that others need',
+      "import { Same } from 'lib/shares.cjs';\nconst value = Same === lib.default;",
+      true,
+    ],
+    [
+      "one makes a `require` of its own for a package's name",
+      "import { Same } from 'lib/traces.js';\nconst value = Same === lib.default;",
+      true,
+    ],
+  ])('are still bundled, and behave as their files, when %s', async (_, code, value) => {
+    const agent = await deployed(`import * as lib from 'lib';\n${code}\noutput([${IS_BUNDLED}, value]);`);
+    expect(await agent.run()).toMatchObject({ output: [true, value] });
+  });
+
+  it.each([
+    [
+      'an ES module asks where it is',
       "import { url as value } from 'lib/placed.js';",
       'file:///node_modules/lib/placed.js',
     ],
-    ['one is not in strict mode', "import { self as value } from 'lib/sloppy.cjs';", 'object'],
+    [
+      'one that is not in strict mode needs an ES module',
+      "import { Same } from 'lib/needs-module.cjs';\nconst value = Same === lib.Named;",
+      true,
+    ],
+    [
+      'one makes a `require` of its own for the file beside it',
+      "import { Same } from 'lib/traces-near.js';\nconst value = Same === lib.default;",
+      true,
+    ],
     ['the agent loads one itself', "const value = (await import('lib')).Named === lib.Named;", true],
   ])('are loaded from their own files when %s', async (_, code, value) => {
     const agent = await deployed(

@@ -1,13 +1,9 @@
-import { readFile, realpath } from 'node:fs/promises';
-import { isBuiltin } from 'node:module';
-import { build, type Plugin } from 'esbuild';
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { GUEST } from '../../sandbox.js';
 import { isBuildFailure } from '../../with-esbuild.js';
-
-/** Code that asks where it is, or looks at the module system, would get another answer in a bundle. */
-const KNOWS_ITS_PLACE =
-  /\b(__dirname|__filename|import\.meta|createRequire|require\.\w|module\.(parent|paths|filename|require))/;
-const STRICT = /^\s*(['"])use strict\1/m;
+import { LayerFiles } from './layer-files.js';
 
 /**
  * One function that loads these files of a layer, in order. `imports` are their paths in a sandbox.
@@ -19,11 +15,40 @@ export async function bundlePackages(
   nodeVersion: string,
 ): Promise<Buffer | null> {
   const layer = await realpath(folder);
-  const paths = imports.map((path) => JSON.stringify(layer + path.slice(GUEST.layer.NODE.length)));
-  const strict = new Set<string>();
+  const paths = imports.map((path) => layer + path.slice(GUEST.layer.NODE.length));
+  const files = new LayerFiles(layer);
+  const whole = await join(layer, paths, nodeVersion, files.plugin(new Set()));
+  const left = whole && leftToNode(layer, whole.inputs, files);
+  if (!whole || !left) return null;
+  const rest = left.size > 0 ? await join(layer, paths, nodeVersion, files.plugin(left)) : whole;
+  return rest?.script ?? null;
+}
+
+/**
+ * The files that would behave otherwise in a bundle, with all that they load, so that none is there twice.
+ * Null if one is an ES module, which a script cannot import.
+ */
+function leftToNode(layer: string, inputs: Metafile['inputs'], files: LayerFiles): Set<string> | null {
+  const modules = new Map(Object.entries(inputs).map(([path, input]) => [resolve(layer, path), input]));
+  const isCommonJs = (path: string): boolean => modules.get(path)?.format !== 'esm';
+  const left = new Set([...files.placed, ...[...files.sloppy].filter(isCommonJs)]);
+  for (const path of left) {
+    const { format, imports = [] } = modules.get(path) ?? {};
+    if (format === 'esm') return null;
+    for (const each of imports) if (!each.external) left.add(resolve(layer, each.path));
+  }
+  return left;
+}
+
+async function join(
+  layer: string,
+  paths: string[],
+  nodeVersion: string,
+  plugin: Plugin,
+): Promise<{ script: Buffer; inputs: Metafile['inputs'] } | null> {
   const result = await build({
     stdin: {
-      contents: `${paths.map((path, index) => `import * as p${index} from ${path};`).join('')}
+      contents: `${paths.map((path, index) => `import * as p${index} from ${JSON.stringify(path)};`).join('')}
         export default [${paths.map((_, index) => `p${index}`).join()}];`,
       resolveDir: '/',
       sourcefile: 'packages.mjs',
@@ -55,40 +80,10 @@ export async function bundlePackages(
       'unsupported-dynamic-import': 'error',
       'unsupported-require-call': 'error',
     },
-    plugins: [layerFiles(layer, strict)],
+    plugins: [plugin],
   }).catch((error: unknown) => {
     if (!isBuildFailure(error)) throw error;
   });
-  const isSloppy = Object.entries(result?.metafile.inputs ?? {}).some(
-    ([path, { format }]) => format === 'cjs' && !strict.has(`${layer}/${path}`),
-  );
   const [output] = result?.outputFiles ?? [];
-  return output && !isSloppy ? Buffer.from(output.contents) : null;
-}
-
-/** Keeps the bundler inside the layer, and notes the files that ask for strict mode, as the bundle does. */
-function layerFiles(layer: string, strict: Set<string>): Plugin {
-  const isInside = (path: string): boolean => path.startsWith(`${layer}/`);
-  return {
-    name: 'layer-files',
-    setup(bundler) {
-      // The folders above the layer may hold the server's own packages, which esbuild would try first.
-      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
-        if (pluginData || isBuiltin(path)) return undefined;
-        const near = await bundler.resolve(path, { kind, resolveDir, pluginData: true });
-        if (near.errors.length > 0) return undefined;
-        const found = isInside(near.path)
-          ? near
-          : await bundler.resolve(path, { kind, resolveDir: '/', pluginData: true });
-        return isInside(found.path) ? { path: found.path } : { external: true };
-      });
-      bundler.onLoad({ filter: /.*/ }, async ({ path }) => {
-        if (!isInside(path) || !/\.([cm]?js|json)$/.test(path)) throw new Error(`${path} cannot be bundled.`);
-        const source = await readFile(path, 'utf8');
-        if (KNOWS_ITS_PLACE.test(source)) throw new Error(`${path} depends on where it is.`);
-        if (STRICT.test(source)) strict.add(path);
-        return { contents: source, loader: path.endsWith('.json') ? 'json' : 'js' };
-      });
-    },
-  };
+  return result && output ? { script: Buffer.from(output.contents), inputs: result.metafile.inputs } : null;
 }

@@ -1,0 +1,100 @@
+import { readFile } from 'node:fs/promises';
+import { isBuiltin } from 'node:module';
+import { dirname } from 'node:path';
+import { transform, type ImportKind, type Plugin, type PluginBuild } from 'esbuild';
+import { GUEST } from '../../sandbox.js';
+
+/** Code that asks where it is, or looks at the module system, would get another answer in a bundle. */
+const ASKS_ITS_PLACE = /\b(__dirname|__filename|require\.\w|module\.(parent|paths|filename))/;
+/** The bundler does not see what these load. */
+const OWN_REQUIRE = /\bcreateRequire\b|\bmodule\.require\b/;
+const REQUIRED_NAME = /require\w*\("([^"]+)"\)/gi;
+const STRICT = /^\s*(['"])use strict\1/m;
+
+/** Reads a layer for the bundler, and notes what it learns of each file. All paths are the host's. */
+export class LayerFiles {
+  /** Files that do not ask for strict mode, which the bundle is in. */
+  readonly sloppy = new Set<string>();
+  /** Files that only Node's own loader can load. */
+  readonly placed = new Set<string>();
+
+  constructor(private readonly layer: string) {}
+
+  /** In place of each file that is `left`, the bundle gets a line that has Node load it. */
+  plugin(left: ReadonlySet<string>): Plugin {
+    return {
+      name: 'layer-files',
+      setup: (bundler) => {
+        bundler.onResolve({ filter: /^\// }, ({ importer }) =>
+          left.has(importer) ? { external: true } : undefined,
+        );
+        bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+          if (pluginData || isBuiltin(path)) return undefined;
+          const found = await this.find(bundler, path, kind, resolveDir);
+          if (found === undefined) return undefined;
+          return this.has(found) ? { path: found } : { external: true };
+        });
+        bundler.onLoad({ filter: /.*/ }, async ({ path }) => {
+          if (!this.has(path)) throw new Error(`${path} is outside the layer.`);
+          const inGuest = GUEST.layer.NODE + path.slice(this.layer.length);
+          if (left.has(path))
+            return { contents: `module.exports = require(${JSON.stringify(inGuest)});`, loader: 'js' };
+          if (path.endsWith('.json')) return { contents: await readFile(path), loader: 'json' };
+          return { contents: await this.read(bundler, path), loader: 'js' };
+        });
+      },
+    };
+  }
+
+  private has(path: string): boolean {
+    return path.startsWith(`${this.layer}/`);
+  }
+
+  /** The folders above the layer may hold the server's own packages, which esbuild would try first. */
+  private async find(
+    bundler: PluginBuild,
+    name: string,
+    kind: ImportKind,
+    folder: string,
+  ): Promise<string | undefined> {
+    const near = await bundler.resolve(name, { kind, resolveDir: folder, pluginData: true });
+    if (near.errors.length > 0) return undefined;
+    if (this.has(near.path)) return near.path;
+    return (await bundler.resolve(name, { kind, resolveDir: '/', pluginData: true })).path;
+  }
+
+  private async read(bundler: PluginBuild, path: string): Promise<string> {
+    if (!/\.[cm]?js$/.test(path)) {
+      this.placed.add(path);
+      return '';
+    }
+    const source = await readFile(path, 'utf8');
+    if (!STRICT.test(source)) this.sloppy.add(path);
+    if (![ASKS_ITS_PLACE, OWN_REQUIRE, /import\.meta/].some((words) => words.test(source))) return source;
+    // A comment may have the same words.
+    const { code } = await transform(source, {
+      minifyWhitespace: true,
+      legalComments: 'none',
+      define: { 'import.meta': '__filename' },
+    });
+    if (ASKS_ITS_PLACE.test(code)) this.placed.add(path);
+    if (OWN_REQUIRE.test(code)) await this.checkOwnRequire(bundler, path, code);
+    return source;
+  }
+
+  /**
+   * A file that never asks for its path can only have one from a stack trace, which will be the bundle's.
+   * So each name that it requires has to mean the same from the top of the layer, and Node loads that file.
+   */
+  private async checkOwnRequire(bundler: PluginBuild, path: string, code: string): Promise<void> {
+    const names = [...code.matchAll(REQUIRED_NAME)].map(([, name]) => name!);
+    if (this.placed.has(path) || names.length === 0) throw new Error(`${path} loads files unseen.`);
+    for (const name of names.filter((each) => !isBuiltin(each))) {
+      const [near, fromTop] = await Promise.all(
+        [dirname(path), '/'].map((folder) => this.find(bundler, name, 'require-call', folder)),
+      );
+      if (near !== fromTop) throw new Error(`${name} means something else to ${path}.`);
+      if (near) this.placed.add(near);
+    }
+  }
+}
