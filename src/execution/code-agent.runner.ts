@@ -72,7 +72,7 @@ export class CodeAgentRunner {
       part.signal,
       this.programOf(part.run, (work) => work),
     );
-    const { prepare, launch } = await this.stage(program, part.run);
+    const { prepare, launch } = await this.stage(program, part.run, { rehearses: true });
     return this.gateway.rehearse(part, async (host) =>
       launch(await prepare(host.snapshot, host.replayVariables), host),
     );
@@ -118,7 +118,11 @@ export class CodeAgentRunner {
     }
   }
 
-  private async stage({ name, entry, ...image }: Program, run: ClaimedRun): Promise<Staged> {
+  private async stage(
+    { name, entry, ...image }: Program,
+    run: ClaimedRun,
+    { rehearses = false } = {},
+  ): Promise<Staged> {
     const provide = await this.provisions.for(run, name);
     return {
       prepare: (snapshot, forReplay) =>
@@ -135,6 +139,7 @@ export class CodeAgentRunner {
             },
             resources: provide(snapshot).resources,
             resumes: forReplay !== null,
+            rehearses,
           }),
         ),
       launch: (sandbox, host) =>

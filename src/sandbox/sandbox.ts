@@ -93,6 +93,8 @@ export interface SandboxSpec {
   callsModels?: boolean;
   /** It repeats an earlier attempt, so packages may be loaded ahead only where that makes no difference. */
   resumes?: boolean;
+  /** It tries out code that is about to be served, so a sandbox for its first real run is worth getting ready. */
+  rehearses?: boolean;
 }
 
 /** A guest that has been launched. */

@@ -323,12 +323,12 @@ pawl.output([lib.plain.AHEAD, lib.plain.runs, random.random(), str(uuid.uuid4())
 });
 
 describe("a Node image's packages", () => {
+  const filesOf = (code: string): Files => ({
+    'agent.ts': `import { output } from 'pawl/agent';\n${code}`,
+    'package.json': '{"dependencies": {"lib": "*"}}',
+  });
   const deployed = (code: string, files: Files = {}, on = pawl) =>
-    on.deployed({
-      'agent.ts': `import { output } from 'pawl/agent';\n${code}`,
-      'package.json': '{"dependencies": {"lib": "*"}}',
-      ...files,
-    });
+    on.deployed({ ...filesOf(code), ...files });
   const IS_BUNDLED = "lib.stack.includes('/packages/bundle.js')";
 
   it('are loaded from one bundle, with their names and live bindings, and afresh for each run', async () => {
@@ -387,6 +387,17 @@ describe("a Node image's packages", () => {
     const code = "import 'lib/c.js';\nimport './other.js';\nimport 'lib/b.js';\noutput(globalThis.order);";
     const agent = await deployed(code, { 'other.ts': "import 'lib/a.js';" });
     expect(await agent.run()).toMatchObject({ output: ['c', 'a', 'b'] });
+  });
+
+  it("are loaded for a build's first run while it is rehearsed", async () => {
+    const plain = await startPawl({ variables: index.variables() });
+    await plain.must('packageAllow', { runtime: 'NODE', specs: ['lib'] });
+    const code = (edit: number) => `import 'lib';\noutput([${edit}, ${IS_WARM.node}]);`;
+    const agent = await deployed(code(1), {}, plain);
+    expect(await agent.run()).toMatchObject({ output: [1, false] });
+    await agent.deploy(filesOf(code(2)));
+    await until(() => plain.get(WarmPools).usage.sandboxes);
+    expect(await agent.run()).toMatchObject({ output: [2, true] });
   });
 
   it('that cannot load fail each run as they do cold', async () => {

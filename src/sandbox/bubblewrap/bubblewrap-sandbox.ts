@@ -50,7 +50,10 @@ export class BubblewrapSandbox extends Sandbox {
 
   private async guestFor(contents: Surveyed, stamp: string): Promise<LocalGuest> {
     const startCold = () => this.bubblewrap.startCold(contents);
-    if (!isDelivered(contents)) return this.pools.for(contents, stamp)?.take(startCold) ?? startCold();
+    if (!isDelivered(contents)) {
+      if (contents.rehearses) this.pools.for({ ...contents, resumes: false }, stamp)?.expectRuns();
+      return this.pools.for(contents, stamp)?.take(startCold) ?? startCold();
+    }
     const kit = await this.bubblewrap.kit(contents.runtime);
     const { stamp: withoutCode } = this.cache.lend([kit.folder, contents.layer]);
     if (!this.pools.for(contents, withoutCode)) return startCold();

@@ -41,7 +41,8 @@ export class WarmPool {
   private neededBytes = SMALLEST_TEMPLATE_BYTES;
   private templateBytes = 0;
   private spareBytes = 0;
-  private taken = 0;
+  /** Much code runs only once, and a template for it would be wasted. */
+  private runsAgain = false;
   private running = 0;
   /** The most runs that it has had at once, which is how many sandboxes it keeps. */
   private peak = 0;
@@ -73,8 +74,8 @@ export class WarmPool {
   async take(startCold: () => Promise<LocalGuest>, code?: Buffer): Promise<LocalGuest> {
     this.likelyCode = code === this.lastCode && (code?.length ?? 0) > LARGE_CODE_BYTES ? code : undefined;
     this.lastCode = code;
+    this.runsAgain ||= this.peak > 0;
     this.peak = Math.max(this.peak, ++this.running);
-    this.taken++;
     // A lone run has the processor to itself until it ends.
     if (this.running > 1) this.refill();
     try {
@@ -88,6 +89,13 @@ export class WarmPool {
       this.release();
       throw error;
     }
+  }
+
+  /** Gets a sandbox ready for code that has had no run yet. */
+  expectRuns(): void {
+    this.runsAgain = true;
+    this.peak ||= 1;
+    this.refill();
   }
 
   /** Settles once it is warm, or has failed to be. */
@@ -130,8 +138,7 @@ export class WarmPool {
   };
 
   private refill(): void {
-    // Much code runs only once, and a template for it would be wasted.
-    if (!this.warming && !this.closing && this.taken > 1 && this.owner.makeRoom(this.neededBytes))
+    if (!this.warming && !this.closing && this.runsAgain && this.owner.makeRoom(this.neededBytes))
       void this.warmUpNow();
     const isShort = (): boolean => this.spares.length + this.coming.size + this.running < this.peak;
     while (this.isWarm && isShort() && this.owner.makeRoom(this.spareBytes)) {
