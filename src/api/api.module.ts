@@ -20,6 +20,7 @@ import { RunStreams } from './runs/run-streams.js';
 import { RunViews } from './runs/run-views.js';
 import { RunsController } from './runs/runs.controller.js';
 import { SessionController } from './session.controller.js';
+import { Upgrades } from './upgrades.js';
 
 @Module({
   imports: [PlatformModule, AccessModule],
@@ -56,6 +57,7 @@ class GateModule {}
     RunViews,
     RunStreams,
     RunTools,
+    Upgrades,
     ...FEATURES.flatMap(({ resolvers }) => resolvers),
   ],
 })

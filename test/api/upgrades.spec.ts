@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { usePawl } from '../support/pawl.js';
+
+const pawl = usePawl();
+
+/** As Java's `HttpClient` sends every request to an `http:` address. */
+async function offeringHttp2(path: string, body: object) {
+  const headers = {
+    connection: 'Upgrade, HTTP2-Settings',
+    upgrade: 'h2c',
+    'http2-settings': 'AAEAAEAAAAIAAAAB',
+    'content-type': 'application/json',
+    authorization: `Bearer ${pawl.key}`,
+  };
+  const sent = request(pawl.url + path, { method: 'POST', headers }).end(JSON.stringify(body));
+  const [response] = await once(sent, 'response');
+  return { status: response.statusCode, body: await json(response) };
+}
+
+describe('a request that offers HTTP/2', () => {
+  it('is answered by GraphQL', async () => {
+    expect(await offeringHttp2('/graphql', { query: '{ __typename }' })).toEqual({
+      status: 200,
+      body: { data: { __typename: 'Query' } },
+    });
+  });
+
+  it('runs an agent, with the whole of a large body', async () => {
+    const { name } = await pawl.deployed({
+      'agent.py':
+        'import pawl\nPARAMS = [{"name": "text", "type": "string"}]\npawl.output(len(pawl.params["text"]))',
+    });
+    expect(
+      await offeringHttp2(`/agents/${name}/runs`, { params: { text: 'é'.repeat(100_000) } }),
+    ).toMatchObject({
+      status: 200,
+      body: { output: 100_000 },
+    });
+  });
+});
