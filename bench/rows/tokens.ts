@@ -12,15 +12,21 @@ const TOKENS = 250;
 /** While the last readers are starting and the first are ending, the machine is busy with that. */
 const QUIET_MS = 1000;
 
-/** Each token is the time at which it was sent. No SDK parses it, which would cost both sides alike. */
-const READER = `import json, os, time, urllib.request
+/**
+ * Each token is the time at which it was sent. No SDK parses it, which would cost both sides alike. The clock is the C
+ * library's, since Pawl journals each reading of Python's, and only the measuring needs one for every token.
+ */
+const READER = `import ctypes, json, os, urllib.request
+
+libc, now = ctypes.CDLL(None), (ctypes.c_long * 2)()
 
 body = json.dumps({"model": "gpt", "stream": True, "messages": [{"role": "user", "content": "Count."}]})
 url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
 delays = []
 for line in urllib.request.urlopen(urllib.request.Request(url, body.encode(), {"content-type": "application/json"})):
     if b'"delta"' in line:
-        delays.append(round(time.time() * 1000 - float(json.loads(line[6:])["choices"][0]["delta"]["content"]), 2))
+        libc.clock_gettime(0, now)
+        delays.append(round(now[0] * 1000 + now[1] / 1e6 - float(json.loads(line[6:])["choices"][0]["delta"]["content"]), 2))
 print(json.dumps(delays))
 `;
 
