@@ -87,6 +87,7 @@ const NODE_FILES = {
   'placed.cjs': "'use strict';\nexports.folder = __dirname;",
   'shares.cjs': "exports.Same = require('./legacy.cjs');",
   'needs-module.cjs': "exports.Same = require('./index.js').Named;",
+  'watches.cjs': "exports.seen = () => Object.keys(require.cache).includes('/node_modules/lib/legacy.cjs');",
   'mentions.js': "// It has no __dirname.\nexport const words = 'import.meta';",
   'traces.js': requiringByTrace('lib/legacy.cjs'),
   'traces-near.js': requiringByTrace('./legacy.cjs'),
@@ -375,6 +376,7 @@ describe("a Node image's packages", () => {
       "import { Same } from 'lib/traces-near.js';\nconst value = Same === lib.default;",
       true,
     ],
+    ['one looks at what is loaded', "import { seen } from 'lib/watches.cjs';\nconst value = seen();", true],
     ['the agent loads one itself', "const value = (await import('lib')).Named === lib.Named;", true],
   ])('are loaded from their own files when %s', async (_, code, value) => {
     const agent = await deployed(

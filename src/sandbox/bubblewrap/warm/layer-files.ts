@@ -4,8 +4,11 @@ import { dirname } from 'node:path';
 import { transform, type ImportKind, type Plugin, type PluginBuild } from 'esbuild';
 import { GUEST } from '../../sandbox.js';
 
-/** Code that asks where it is, or looks at the module system, would get another answer in a bundle. */
-const ASKS_ITS_PLACE = /\b(__dirname|__filename|require\.\w|module\.(parent|paths|filename))/;
+/** Code that asks where it is would get another answer in a bundle. */
+const ASKS_ITS_PLACE = /\b(__dirname|__filename|require\.(resolve|main))/;
+/** Code that looks at other modules, or hooks their loading, would miss those in a bundle. */
+const WATCHES_MODULES =
+  /\b(require\.(cache|extensions)|module\.(parent|children|paths|filename)|Module\.(_\w|prototype\.require))/;
 /** The bundler does not see what these load. */
 const OWN_REQUIRE = /\bcreateRequire\b|\bmodule\.require\b/;
 const REQUIRED_NAME = /require\w*\("([^"]+)"\)/gi;
@@ -70,13 +73,15 @@ export class LayerFiles {
     }
     const source = await readFile(path, 'utf8');
     if (!STRICT.test(source)) this.sloppy.add(path);
-    if (![ASKS_ITS_PLACE, OWN_REQUIRE, /import\.meta/].some((words) => words.test(source))) return source;
+    if (![ASKS_ITS_PLACE, WATCHES_MODULES, OWN_REQUIRE, /import\.meta/].some((words) => words.test(source)))
+      return source;
     // A comment may have the same words.
     const { code } = await transform(source, {
       minifyWhitespace: true,
       legalComments: 'none',
       define: { 'import.meta': '__filename' },
     });
+    if (WATCHES_MODULES.test(code)) throw new Error(`${path} looks at other modules.`);
     if (ASKS_ITS_PLACE.test(code)) this.placed.add(path);
     if (OWN_REQUIRE.test(code)) await this.checkOwnRequire(bundler, path, code);
     return source;

@@ -50,6 +50,8 @@ type Callee = (...args: never[]) => unknown;
 
 export const ownerOfCallTo = (callee: Callee): Place['owner'] => ownerOf(callersOf(callee, 2));
 
+export const fileOfCallTo = (callee: Callee): string => callersOf(callee, 1)[0]?.getFileName() ?? '';
+
 export function placeOfCallTo(callee: Callee): Place {
   const callers = callersOf(callee, FRAMES);
   const lines = callers.filter((site) => isAgents(site.getFileName()) && !site.isAsync());

@@ -3,7 +3,7 @@ import { builtin, sayGoodbye, send, writeAll } from './channel.js';
 import { RunEnding } from './errors.js';
 import { linkPackages } from './folder.js';
 import { CERTIFICATE_FILE, CODE, IS_IN_SANDBOX } from './layout.js';
-import { spareNodesWasm } from './wasm.js';
+import { leaveParserUnoptimised } from './wasm.js';
 
 /** It starts Node with what that needs here, even from a parent that passes on no variable. */
 const EXECUTABLE = '/pawl/bin/node';
@@ -21,7 +21,7 @@ export function setUpProcess(entry: string, args: string[]): void {
   passOnTrust();
   makeOutputBlocking();
   exitEarly();
-  spareNodesWasm();
+  leaveParserUnoptimised();
 }
 
 /** This process has a flag for it, since the variable slows a start. */

@@ -1,20 +1,21 @@
 // Node's HTTP parser is WebAssembly. At the first `fetch`, V8 optimises it on another thread, which takes more of the
 // processor than all the rest of a short run, and gains it nothing.
 import { builtin } from './channel.js';
-import { ownerOfCallTo } from './places.js';
+import { fileOfCallTo } from './places.js';
 
 declare const WebAssembly: {
   compile: (bytes: unknown, ...options: unknown[]) => Promise<object>;
   Module: new (bytes: unknown) => object;
 };
 
+const NODES_CLIENT = 'node:internal/deps/undici/';
 const DEFAULTS = ['wasm-dynamic-tiering', 'wasm-tier-up', 'wasm-lazy-compilation'];
 
-/** Has V8 compile Node's own WebAssembly once, with its quick compiler. An agent's is optimised as usual. */
-export function spareNodesWasm(): void {
+/** Has V8 compile that parser once, with its quick compiler. An agent's own WebAssembly is optimised as usual. */
+export function leaveParserUnoptimised(): void {
   const anyones = WebAssembly.compile;
   WebAssembly.compile = function compile(bytes, ...options) {
-    if (ownerOfCallTo(compile) !== 'node') return anyones(bytes, ...options);
+    if (!fileOfCallTo(compile).startsWith(NODES_CLIENT)) return anyones(bytes, ...options);
     return new Promise((resolve) => resolve(compileQuickly(bytes)));
   };
 }
