@@ -1,10 +1,13 @@
 import type { IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 
-type Listener = (request: IncomingMessage, socket: Socket, rest: Buffer) => void;
+type Listener = (request: IncomingMessage, socket: Duplex, rest: Buffer) => void;
+
+const isForWebSocket = ({ headers }: IncomingMessage): boolean =>
+  headers.upgrade?.toLowerCase() === 'websocket';
 
 /**
  * Answers in HTTP/1.1 when a request offers any protocol but WebSocket, as Java's client and `curl --http2` offer
@@ -16,14 +19,16 @@ export class Upgrades implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     const { server } = this.host.httpAdapter.getInstance<FastifyInstance>();
-    const forWebSockets = server.listeners('upgrade') as Listener[];
-    const route: Listener = (request, socket, rest) => {
-      if (request.headers.upgrade?.toLowerCase() === 'websocket')
-        return forWebSockets.forEach((listener) => listener(request, socket, rest));
+    // Each stays a listener of its own, since Nest's ends an upgrade at another path if it finds itself alone.
+    for (const listener of server.listeners('upgrade') as Listener[])
+      server.off('upgrade', listener).on('upgrade', (request, socket, rest) => {
+        if (isForWebSocket(request)) listener(request, socket, rest);
+      });
+    server.on('upgrade', (request, socket, rest) => {
+      if (isForWebSocket(request)) return;
       socket.unshift(Buffer.concat([headWithoutOffer(request), rest]));
       server.emit('connection', socket);
-    };
-    server.removeAllListeners('upgrade').on('upgrade', route);
+    });
   }
 }
 

@@ -168,7 +168,8 @@ it("sends the tool's own password, never the server's, and masks it", async () =
     });
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  vi.stubEnv('PGPASSWORD', 'of-the-server').stubEnv('PGOPTIONS', '-c of-the-server');
+  // Pawl's own new connections get these too.
+  vi.stubEnv('PGPASSWORD', 'of-the-server').stubEnv('PGOPTIONS', '-c application_name=of-the-server');
   onTestFinished(() => void vi.unstubAllEnvs());
   await setSecret(pawl, 'DB_PASSWORD', 'p@ss wörd');
   const url = `postgres://me@127.0.0.1:${(server.address() as AddressInfo).port}/shop?sslmode=disable`;
