@@ -12,6 +12,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 const timers = builtin('node:timers');
 const promises = builtin('node:timers/promises');
 export const real = { ...timers, sleep: promises.setTimeout };
+const realUptime = process.uptime.bind(process);
 
 type Callback = (...args: unknown[]) => void;
 
@@ -34,6 +35,7 @@ function setInTurn(name: string, repeats: boolean, callback: Callback, delay?: n
   let turn: Turn | undefined;
   let round = 0;
   let isSpent = false;
+  let armedAt = 0;
   const fire = builtin('node:async_hooks').AsyncResource.bind(() => {
     turn = undefined;
     round++;
@@ -42,9 +44,13 @@ function setInTurn(name: string, repeats: boolean, callback: Callback, delay?: n
     isSpent = !repeats;
     callback.call(timer);
   });
+  // On a busy machine it is older than its delay when it asks, and its age tells whether it races an answer.
   const ask = (inMs: number): Turn =>
-    (turn ??= new Turn(`${name}.${round}`, { ms: inMs, ageMs: ms - inMs, step }, fire));
-  const arm = (): void => void (tape.isReplaying && round < TURNS_PER_PLACE && ask(ms));
+    (turn ??= new Turn(`${name}.${round}`, { ms: inMs, ageMs: (realUptime() - armedAt) * 1000, step }, fire));
+  const arm = (): void => {
+    armedAt = realUptime();
+    if (tape.isReplaying && round < TURNS_PER_PLACE) ask(ms);
+  };
   const withdraw = (): void => {
     turn?.withdraw();
     turn = undefined;
