@@ -40,7 +40,11 @@ export class GuestRun implements PreparedSandbox {
     const tell = (message: unknown): void => void channel.write(`${JSON.stringify(message)}\n`);
     if (signal?.aborted) this.kill();
     else tell({ entry, args, params, model, run, files, maxOutputBytes, niceness, tape: recorder?.open() });
-    recorder?.connect({ tell, isResting: () => this.watch.isResting() });
+    recorder?.connect({
+      tell,
+      isResting: () => this.watch.isResting(),
+      processorMs: () => this.watch.processorMs?.() ?? null,
+    });
 
     log
       .on('data', (chunk: Buffer) => {

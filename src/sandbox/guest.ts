@@ -19,6 +19,7 @@ export interface Guest {
 /** What a driver can tell of a guest from outside it. */
 export interface Watch {
   isResting(): Promise<boolean>;
+  processorMs?(): number | null;
   /** Returns what to call once the guest has ended. If it went over its memory, `onExceeded` is called before that settles. */
   capMemory(onExceeded: () => void): Promise<() => Promise<void>>;
 }

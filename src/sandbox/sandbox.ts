@@ -103,6 +103,8 @@ export interface RunningGuest {
   tell(notice: Json): void;
   /** Whether it has done all that it can with what it was sent. The answer may have to come from far away. */
   isResting(): Promise<boolean>;
+  /** How much of the processors it has had, where the driver can tell. */
+  processorMs?(): number | null;
 }
 
 /** Keeps what a guest learns from its own machine, for a later attempt to learn again. */

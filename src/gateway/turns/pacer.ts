@@ -6,6 +6,8 @@ import type { Seat } from './seat.js';
 const MAX_WAIT_MS = { brief: 200, live: 2000, replay: 10_000 };
 /** The same for a guest that has not rested since, such as one with a thread that computes. */
 const RESTLESS_WAIT_MS = 5;
+/** On a busy machine a guest may not have run at all by then. It is waited for until it has had this much of a processor. */
+const FAIR_CHANCE = { processorMs: 50, withinMs: 20_000 };
 
 /** Lets a guest finish with one answer before it gets the next. Otherwise its scheduler would decide their order. */
 export class Pacer {
@@ -26,24 +28,27 @@ export class Pacer {
     this.isSettled = false;
   }
 
-  /** A call that was made after the latest turn comes after it anyway, so calls one after another never wait. */
+  /**
+   * A call that arrived after the latest answer comes after it anyway, so calls one after another never wait.
+   * One that arrived after a timer's turn may have been on its way, and its answer could overtake that turn.
+   */
   mustWait({ arrivedAfter, from }: Seat): boolean {
-    return !this.isSettled && this.given > (from.timer ? 0 : arrivedAfter);
+    return !this.isSettled && this.given > (from.timer || this.latest?.from.timer ? 0 : arrivedAfter);
   }
 
-  /** Only a timer that races an answer is held for long. Any other is on time, even while a thread computes. */
-  waitFor({ arrivedAt, from: { timer } }: Seat): 'brief' | 'live' {
-    return timer && arrivedAt - timer.ageMs > this.answeredAt ? 'brief' : 'live';
+  /** Only a timer and an answer that race are held for long. Any other is on time, even while a thread computes. */
+  waitFor({ arrivedAt, arrivedAfter, from: { timer } }: Seat): 'brief' | 'live' {
+    const cameLater = timer ? arrivedAt - timer.ageMs > this.answeredAt : arrivedAfter === this.given;
+    return cameLater ? 'brief' : 'live';
   }
 
   /** False if the guest was still at work when the time was up. */
   async settle(wait: keyof typeof MAX_WAIT_MS): Promise<boolean> {
     if (this.isSettled) return !this.isRestless;
-    const deadline = performance.now() + (this.isRestless ? RESTLESS_WAIT_MS : MAX_WAIT_MS[wait]);
+    const isTimeUp = this.timeLimit(this.isRestless ? RESTLESS_WAIT_MS : MAX_WAIT_MS[wait]);
     await nextTick();
     let hasRested: boolean;
-    while (!(hasRested = await this.isResting()) && performance.now() < deadline && !this.signal.aborted)
-      await delay(1);
+    while (!(hasRested = await this.isResting()) && !isTimeUp() && !this.signal.aborted) await delay(1);
     if (hasRested || wait !== 'brief') [this.isRestless, this.answeredAt] = [!hasRested, -Infinity];
     // What it sent before it came to rest is read now.
     await nextTick();
@@ -56,5 +61,17 @@ export class Pacer {
     const { given } = this;
     if (this.latest?.from.caller?.isReceiving()) return false;
     return ((await this.guest?.isResting()) ?? true) && this.given === given;
+  }
+
+  private timeLimit(ms: number): () => boolean {
+    const startedAt = performance.now();
+    let atFirstLook: number | null | undefined;
+    return () => {
+      const [waitedMs, usedMs] = [performance.now() - startedAt, this.guest?.processorMs?.() ?? null];
+      atFirstLook ??= usedMs;
+      const isStarved =
+        usedMs !== null && usedMs - (atFirstLook ?? usedMs) < Math.min(ms, FAIR_CHANCE.processorMs);
+      return waitedMs >= (isStarved ? FAIR_CHANCE.withinMs : ms);
+    };
   }
 }

@@ -27,6 +27,8 @@ export interface Stage {
 
 /** Gives a resumed run its answers and timers in the order that it had them, each once it has got as far as before. */
 export class Playback {
+  /** The timers that it has let fire out of turn, while it waited in vain for the cue at which it stopped. */
+  readonly unscripted: Seat[] = [];
   private position = 0;
   private readonly positionOf = new Map<Cue['who'], number>();
   /** The guest has been found lying still without the cue before, so the next ones are not waited for either. */
@@ -54,6 +56,7 @@ export class Playback {
       if (cue.kind !== 'left') this.dueAt += cue.ms;
       if (!(await this.follow(cue))) break;
       this.position++;
+      this.unscripted.length = 0;
     }
     return this.position;
   }
@@ -127,7 +130,11 @@ export class Playback {
       if (stillMs < this.patienceMs * PATIENCE.cue) continue;
       if (canBeMissed || stillMs >= this.patienceMs * PATIENCE.order) return false;
       // A loop that polls something in the sandbox may need more rounds than it did.
-      for (const seat of ready) if (seat.from.timer && !this.positionOf.has(seat.who)) this.stage.give(seat);
+      for (const seat of ready) {
+        if (!seat.from.timer || this.positionOf.has(seat.who)) continue;
+        this.unscripted.push(seat);
+        this.stage.give(seat);
+      }
     }
     return true;
   }

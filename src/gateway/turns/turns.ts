@@ -137,7 +137,10 @@ export class Turns {
       this.patienceMs,
     );
     this.savedCues = await this.playback.play().catch(() => 0);
+    const { unscripted } = this.playback;
     [this.playback, this.playedUntilMs, this.notedAt] = [undefined, Date.now(), performance.now()];
+    // The order goes on from here, and the next attempt has to hear these too.
+    for (const { who, from } of unscripted) this.note({ kind: 'heard', who, step: from.timer?.step });
   }
 
   private async serve(): Promise<never> {
@@ -153,7 +156,7 @@ export class Turns {
         const { timer } = seat.from;
         if (joined ? !timer : seat !== next) break;
         this.onNews();
-        const how = { ...(joined && { ms: 0 }), ...(timer && { outwaited }) };
+        const how = { ...(joined && { ms: 0 }), ...((timer ?? outwaited === 'brief') && { outwaited }) };
         this.note({ kind: 'heard', who: seat.who, step: timer?.step, ...how });
         this.give(seat);
         if (!(joined = timer !== undefined)) break;

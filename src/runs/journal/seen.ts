@@ -14,7 +14,7 @@ export interface Cue {
   bytes?: number;
   /** The step that a timer was set in. */
   step?: string;
-  /** For a timer that came while the guest was still at work: how long that was waited for. */
+  /** For a timer, or the answer after one, that came while the guest was still at work: how long that was waited for. */
   outwaited?: 'brief' | 'live';
 }
 

@@ -5,7 +5,7 @@ import type { Contents } from '../machine/contents.js';
 import type { Listeners } from './listeners.js';
 import { occupantOf } from './occupant.js';
 import type { MemoryCap } from '../machine/memory/memory-cap.js';
-import { areThreadsResting } from '../channel/resting.js';
+import { areThreadsResting, processorMsOf } from '../channel/resting.js';
 
 const FIRST_PROCESS = 2;
 
@@ -20,6 +20,7 @@ export function runOf(guest: LocalGuest, { resources, work }: Contents, memory: 
   // A folder that the guest could write to is safe to read only when the guest is gone.
   return new GuestRun(work ? { ...guest, dismiss: () => guest.kill() } : guest, resources, {
     isResting: () => Promise.resolve(areThreadsResting(`${guest.proc}/${FIRST_PROCESS}`)),
+    processorMs: () => processorMsOf(`${guest.proc}/${FIRST_PROCESS}`),
     capMemory: (onExceeded) => memory.hold(occupantOf(guest.proc), resources.memoryMib, onExceeded),
   });
 }

@@ -18,6 +18,22 @@ export function areThreadsResting(folder: string): boolean {
   }
 }
 
+const TICK_MS = 10;
+
+/** How much of the processors a process has had. Null once it has ended. */
+export function processorMsOf(folder: string): number | null {
+  try {
+    const stat = readFileSync(`${folder}/stat`, 'latin1');
+    const [user, system] = stat
+      .slice(stat.lastIndexOf(')') + 2)
+      .split(' ')
+      .slice(11, 13);
+    return (Number(user) + Number(system)) * TICK_MS;
+  } catch {
+    return null;
+  }
+}
+
 export function isProcessResting(pid: number): boolean {
   if (process.platform === 'linux') return areThreadsResting(`/proc/${pid}`);
   // macOS has no /proc, and its `ps` gives the state of a process's busiest thread.

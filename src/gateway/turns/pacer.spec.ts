@@ -1,0 +1,35 @@
+import { Pacer } from './pacer.js';
+import { Seat } from './seat.js';
+
+const TIMER = { name: 'timer', ms: 0, ageMs: 0, exact: false };
+
+describe('an answer to a call that arrived after the latest turn', () => {
+  const after = (turn: Seat) => {
+    const pacer = new Pacer(new AbortController().signal);
+    pacer.noteGiven(turn);
+    return pacer.mustWait(new Seat(2, pacer.given, {}));
+  };
+
+  it('goes at once if that turn was an answer', () => expect(after(new Seat(1, 0, {}))).toBe(false));
+
+  it('waits if it was a timer, which the call may have crossed', () =>
+    expect(after(new Seat('timer', 0, { timer: TIMER }))).toBe(true));
+});
+
+describe('a guest that is still at work when its time is up', () => {
+  async function restsInTime(processorMs: () => number) {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const pacer = new Pacer(new AbortController().signal);
+    let looks = 0;
+    const isResting = async () => (vi.advanceTimersByTime(100), ++looks === 10);
+    pacer.guest = { tell: () => undefined, isResting, processorMs };
+    return pacer.settle('brief');
+  }
+
+  it('gets the next turn if it has been computing', async () =>
+    expect(await restsInTime(() => performance.now())).toBe(false));
+
+  it('is waited for if the machine has not let it run', async () =>
+    expect(await restsInTime(() => 0)).toBe(true));
+});
