@@ -2,6 +2,7 @@
 // outside, through a sandbox's /proc. Each returns what it found wrong.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { MIB } from '../../../platform/index.js';
+import { processorMsOf } from '../../channel/resting.js';
 import type { Resources } from '../../sandbox.js';
 
 /** After bubblewrap's own process and the keeper. */
@@ -9,7 +10,6 @@ const TEMPLATE = 3;
 const GUEST = 2;
 /** The keeper, the template, and the two processes of a sandbox. */
 const AT_FIRST_FORK = 4;
-const TICKS_PER_SECOND = 100;
 const GRACE_SECONDS = 2;
 const SECONDS_PER_FORK = 0.1;
 
@@ -18,12 +18,7 @@ const read = (path: string): string => readFileSync(path, 'latin1');
 const countProcesses = (proc: string): number => readdirSync(proc).filter((name) => Number(name) > 1).length;
 const field = (text: string, name: string): number =>
   Number(new RegExp(`^${name}:?\\s+(\\w+)`, 'm').exec(text)?.[1]);
-
-function secondsUsed(process: string): number {
-  const stat = read(`${process}/stat`);
-  const [user, system] = stat.slice(stat.lastIndexOf(')')).split(' ').slice(12, 14);
-  return (Number(user) + Number(system)) / TICKS_PER_SECOND;
-}
+const secondsUsed = (process: string): number => (processorMsOf(process) ?? 0) / 1000;
 
 /** Holds a template, and the sandboxes that wait beside it, to the limits of a run. */
 export class Conduct {
