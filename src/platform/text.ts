@@ -27,4 +27,8 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }
 
+/** What is wrong with a stretch of text that a parser refused, if an editor would not show it. */
+export const unseenFaultIn = (stretch = ''): string | undefined =>
+  stretch.includes('\u00A0') ? 'It holds a no-break space. Type a plain one' : undefined;
+
 export const MIB = 1024 * 1024;

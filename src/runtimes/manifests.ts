@@ -1,6 +1,6 @@
 // The files in which a project describes itself. The command line bundles this file too.
 import { parse, TomlError } from 'smol-toml';
-import { decodeText, DomainError, isRecord } from '../platform/pure.js';
+import { decodeText, DomainError, isRecord, unseenFaultIn } from '../platform/pure.js';
 
 export type Table = Record<string, unknown>;
 export type ProjectFiles = ReadonlyMap<string, Buffer>;
@@ -29,11 +29,9 @@ export function parseToml(text: string, file: string): Table {
     return parse(text, { integersAsBigInt: 'asNeeded' });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    const { line } = error;
-    throw new DomainError('SYNTAX_ERROR', `${file}, line ${line}: ${error.message.split('\n', 1).join()}`, {
-      file,
-      line,
-    });
+    const { line, column, message } = error;
+    const cause = unseenFaultIn(text.split('\n')[line - 1]?.[column - 1]) ?? message.split('\n', 1).join();
+    throw new DomainError('SYNTAX_ERROR', `${file}, line ${line}: ${cause}`, { file, line });
   }
 }
 

@@ -1,5 +1,5 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from 'yaml';
-import { DomainError, type Json, type Place } from '../../platform/pure.js';
+import { DomainError, unseenFaultIn, type Json, type Place } from '../../platform/pure.js';
 import type { TextFile } from './project-files.js';
 import type { Locate, Report } from './report.js';
 import { MAX_DEPTH, offsetOf, TOO_DEEP, Values, type Refusal, type Value } from './yaml-values.js';
@@ -47,9 +47,8 @@ export class YamlReader {
 }
 
 function causeOf({ message, pos: [start, end] }: YAMLError, text: string): string {
-  if (text.slice(start, end + 1).includes('\u00A0')) return 'It holds a no-break space. Type a plain one';
   // The library quotes the text at fault after a colon, and that text may be a secret.
-  return message.replace(/: .*|\.$/s, '');
+  return unseenFaultIn(text.slice(start, end + 1)) ?? message.replace(/: .*|\.$/s, '');
 }
 
 /** It stands apart from `read`, where its closure would keep the whole syntax tree alive. */

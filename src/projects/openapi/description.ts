@@ -1,5 +1,12 @@
 import { parse, YAMLParseError } from 'yaml';
-import { DomainError, isRecord, messageOf, type Json, type JsonObject } from '../../platform/pure.js';
+import {
+  DomainError,
+  isRecord,
+  messageOf,
+  unseenFaultIn,
+  type Json,
+  type JsonObject,
+} from '../../platform/pure.js';
 import { HTTP_METHODS, type HttpMethod } from '../graph/graph.js';
 import { valueAt } from '../graph/references.js';
 
@@ -113,8 +120,11 @@ function parseText(text: string, file: string): Json {
         logLevel: 'error',
       }) as Json;
     } catch (error) {
-      const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
-      const problem = messageOf(error).split('\n')[0]?.replace(/[:.]$/, '');
+      const inYaml = error instanceof YAMLParseError ? error : undefined;
+      const line = inYaml?.linePos?.[0].line;
+      const problem =
+        unseenFaultIn(inYaml && text.slice(inYaml.pos[0], inYaml.pos[1] + 1)) ??
+        messageOf(error).split('\n')[0]?.replace(/[:.]$/, '');
       throw new DomainError('OPENAPI_INVALID', `This is neither JSON nor YAML: ${problem}.`, { file, line });
     }
   }

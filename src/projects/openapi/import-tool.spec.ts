@@ -101,6 +101,7 @@ it.each([
   ['openapi: 3.2.0', /This is OpenAPI 3.2.0/],
   ['<html></html>', /no "openapi" field/],
   ['{"openapi": "3.0.0",', /neither JSON nor YAML/],
+  ['openapi:\u00A03.1.0\npaths: {}', /no-break space/],
   ['openapi: 3.1.0\nwebhooks: {}', /no operation/],
   [changed((root) => (root.paths['/pets'].post.parameters[0].in = 'Header')), /"Shop-Id" needs/],
   [
