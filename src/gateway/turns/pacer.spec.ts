@@ -32,4 +32,14 @@ describe('a guest that is still at work when its time is up', () => {
 
   it('is waited for if the machine has not let it run', async () =>
     expect(await restsInTime(() => 0)).toBe(true));
+
+  it('gets the next turn if it only leaves a large answer unread', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const pacer = new Pacer(new AbortController().signal);
+    pacer.guest = { tell: () => undefined, isResting: async () => true, processorMs: () => 0 };
+    const isReceiving = () => (vi.advanceTimersByTime(100), performance.now() < 5000);
+    pacer.noteGiven(new Seat(1, 0, { caller: { isReceiving, onHangUp: () => undefined } }));
+    expect(await pacer.settle('brief')).toBe(false);
+  });
 });

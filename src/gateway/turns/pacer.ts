@@ -59,8 +59,12 @@ export class Pacer {
 
   async isResting(): Promise<boolean> {
     const { given } = this;
-    if (this.latest?.from.caller?.isReceiving()) return false;
+    if (this.isReceiving()) return false;
     return ((await this.guest?.isResting()) ?? true) && this.given === given;
+  }
+
+  private isReceiving(): boolean {
+    return this.latest?.from.caller?.isReceiving() ?? false;
   }
 
   private timeLimit(ms: number): () => boolean {
@@ -69,8 +73,10 @@ export class Pacer {
     return () => {
       const [waitedMs, usedMs] = [performance.now() - startedAt, this.guest?.processorMs?.() ?? null];
       atFirstLook ??= usedMs;
-      const isStarved =
+      const hasHardlyRun =
         usedMs !== null && usedMs - (atFirstLook ?? usedMs) < Math.min(ms, FAIR_CHANCE.processorMs);
+      // One that leaves a large answer unread for now is idle by choice.
+      const isStarved = hasHardlyRun && !this.isReceiving();
       return waitedMs >= (isStarved ? FAIR_CHANCE.withinMs : ms);
     };
   }
