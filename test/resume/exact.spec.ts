@@ -302,6 +302,23 @@ pawl.output((await gate(ids)).join() === ids.join());`),
     expect(run).toMatchObject({ error: null, output: true });
   });
 
+  it('is kept among timers that only a later attempt set', async () => {
+    const waiting = await resumed(
+      ts(`
+const { execSync } = await import('node:child_process');
+const isResumed = Number(execSync('date +%s%3N')) > Date.now() + 1;
+await pawl.call('tool.shop.note');
+const delays = isResumed ? [...execSync('head -c 8 /dev/urandom')] : [];
+const order = [];
+await Promise.all(delays.map(async (ms, at) => order.push(await sleep(ms / 4, at))));
+await gate();
+pawl.output([order, await gate(order)]);`),
+    );
+    const order = waiting.pendingApprovals[0].arguments.value;
+    expect(order).toHaveLength(8);
+    expect(await resume(pawl, waiting)).toMatchObject({ error: null, output: [order, order] });
+  });
+
   it('is kept when a call was made in the middle of a stream', async () => {
     vendor.handle = async (_, response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse({ part: 1 }));

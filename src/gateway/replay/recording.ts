@@ -97,7 +97,7 @@ export class Recording {
     this.seen.push({ ...seen, attempt });
     const [from, cues] = seen.order ?? [Infinity, []];
     this.order.length = Math.min(this.order.length, from);
-    for (const cue of cues) this.order.push({ ...cue, attempt });
+    for (const cue of cues) this.order.push({ attempt, ...cue });
   }
 
   private add(entry: ChainedEntry): void {

@@ -27,9 +27,9 @@ export interface Stage {
 
 /** Gives a resumed run its answers and timers in the order that it had them, each once it has got as far as before. */
 export class Playback {
-  /** The timers that it has let fire out of turn, while it waited in vain for the cue at which it stopped. */
-  readonly unscripted: Seat[] = [];
   private position = 0;
+  /** What was heard since a timer first fired out of turn, which the next attempt has to hear in the same order. */
+  private amendment?: [from: number, cues: Cue[]];
   private readonly positionOf = new Map<Cue['who'], number>();
   /** The guest has been found lying still without the cue before, so the next ones are not waited for either. */
   private isMissing = false;
@@ -50,15 +50,15 @@ export class Playback {
     return (this.positionOf.get(who) ?? Infinity) < this.position;
   }
 
-  /** Gives how much of the order the run has kept to. */
-  async play(): Promise<number> {
+  /** Gives how much of the order the run has kept to, and what it has heard since. */
+  async play(): Promise<[kept: number, cues: Cue[]]> {
     for (const cue of this.recording.order) {
       if (cue.kind !== 'left') this.dueAt += cue.ms;
       if (!(await this.follow(cue))) break;
       this.position++;
-      this.unscripted.length = 0;
+      this.amendment?.[1].push(cue);
     }
-    return this.position;
+    return this.amendment ?? [this.position, []];
   }
 
   private async follow(cue: RecordedCue): Promise<boolean> {
@@ -129,13 +129,21 @@ export class Playback {
       const stillMs = waitedMs - Math.max(2 * cue.ms, this.maySleepBefore(cue) ? lagMs : 0);
       if (stillMs < this.patienceMs * PATIENCE.cue) continue;
       if (canBeMissed || stillMs >= this.patienceMs * PATIENCE.order) return false;
-      // A loop that polls something in the sandbox may need more rounds than it did.
-      for (const seat of ready) {
-        if (!seat.from.timer || this.positionOf.has(seat.who)) continue;
-        this.unscripted.push(seat);
-        this.stage.give(seat);
-      }
+      this.fireUnrecordedTimers();
     }
     return true;
+  }
+
+  /** A loop that polls something in the sandbox may need more rounds than it did. */
+  private fireUnrecordedTimers(): void {
+    let joined = false;
+    for (const seat of this.stage.ready) {
+      const { who, from } = seat;
+      if (!from.timer || this.positionOf.has(who)) continue;
+      const ms = joined ? 0 : Math.max(1, Math.round(from.timer.ms));
+      (this.amendment ??= [this.position, []])[1].push({ kind: 'heard', who, step: from.timer.step, ms });
+      this.stage.give(seat);
+      joined = true;
+    }
   }
 }

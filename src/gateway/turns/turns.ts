@@ -136,11 +136,9 @@ export class Turns {
       { seats, ready, room, pacer, strangers, openCalls, give },
       this.patienceMs,
     );
-    this.savedCues = await this.playback.play().catch(() => 0);
-    const { unscripted } = this.playback;
+    const [kept, cues] = await this.playback.play().catch((): [number, Cue[]] => [0, []]);
+    [this.savedCues, this.unsaved] = [kept, [...cues, ...this.unsaved]];
     [this.playback, this.playedUntilMs, this.notedAt] = [undefined, Date.now(), performance.now()];
-    // The order goes on from here, and the next attempt has to hear these too.
-    for (const { who, from } of unscripted) this.note({ kind: 'heard', who, step: from.timer?.step });
   }
 
   private async serve(): Promise<never> {

@@ -16,6 +16,8 @@ export interface Cue {
   step?: string;
   /** For a timer, or the answer after one, that came while the guest was still at work: how long that was waited for. */
   outwaited?: 'brief' | 'live';
+  /** The attempt in which it happened, if a later one has saved it again. */
+  attempt?: number;
 }
 
 /** What a run learned besides answers, since the entry before. It can hold random values, so no API shows it. */
