@@ -4,6 +4,8 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 
+const LINGER_MS = 5000;
+
 type Listener = (request: IncomingMessage, socket: Duplex, rest: Buffer) => void;
 
 const isForWebSocket = ({ headers }: IncomingMessage): boolean =>
@@ -27,9 +29,15 @@ export class Upgrades implements OnApplicationBootstrap {
     server.on('upgrade', (request, socket, rest) => {
       if (isForWebSocket(request)) return;
       socket.unshift(Buffer.concat([headWithoutOffer(request), rest]));
-      server.emit('connection', socket);
+      server.emit('connection', Object.assign(socket, { destroySoon: () => linger(socket) }));
     });
   }
+}
+
+/** Closing with a refused body unread would reset the connection, and the client could lose its answer. */
+function linger(socket: Duplex): void {
+  socket.end();
+  setTimeout(() => socket.destroy(), LINGER_MS).unref();
 }
 
 /** The connection ends with its answer, since the server would set it up anew for each later offer. */
