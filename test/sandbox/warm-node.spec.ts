@@ -23,6 +23,8 @@ const NODE_FILES = {
   'watches.cjs': "exports.seen = () => Object.keys(require.cache).includes('/node_modules/lib/legacy.cjs');",
   'mentions.js': "// It has no __dirname.\nexport const words = 'import.meta';",
   'traces.js': requiringByTrace('lib/legacy.cjs'),
+  'passes-on.cjs': "'use strict';\nmodule.exports = require('./legacy.cjs');",
+  'traces-far.js': requiringByTrace('lib/passes-on.cjs'),
   'traces-near.js': requiringByTrace('./legacy.cjs'),
   'a.js': "(globalThis.order ??= []).push('a');",
   'b.js': "(globalThis.order ??= []).push('b');",
@@ -68,6 +70,11 @@ describe("a Node image's packages", () => {
     [
       "one makes a `require` of its own for a package's name",
       "import { Same } from 'lib/traces.js';\nconst value = Same === lib.default;",
+      true,
+    ],
+    [
+      'what one requires in that way needs one that others need',
+      "import { Same } from 'lib/traces-far.js';\nconst value = Same === lib.default;",
       true,
     ],
   ])('are still bundled, and behave as their files, when %s', async (_, code, value) => {

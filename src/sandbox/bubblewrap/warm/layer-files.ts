@@ -20,6 +20,8 @@ export class LayerFiles {
   readonly sloppy = new Set<string>();
   /** Files that only Node's own loader can load. */
   readonly placed = new Set<string>();
+  /** What each file loads with a `require` of its own. */
+  private readonly required = new Map<string, string[]>();
 
   constructor(private readonly layer: string) {}
 
@@ -43,7 +45,11 @@ export class LayerFiles {
           if (left.has(path))
             return { contents: `module.exports = require(${JSON.stringify(inGuest)});`, loader: 'js' };
           if (path.endsWith('.json')) return { contents: await readFile(path), loader: 'json' };
-          return { contents: await this.read(bundler, path), loader: 'js' };
+          const source = await this.read(bundler, path);
+          // The first pass has to see what these load in turn. It finds them placed, so its bundle is not used.
+          const unseen = left.size === 0 ? (this.required.get(path) ?? []) : [];
+          const imports = unseen.map((file) => `\n;import(${JSON.stringify(file)});`);
+          return { contents: source + imports.join(''), loader: 'js' };
         });
       },
     };
@@ -99,7 +105,9 @@ export class LayerFiles {
         [dirname(path), '/'].map((folder) => this.find(bundler, name, 'require-call', folder)),
       );
       if (near !== fromTop) throw new Error(`${name} means something else to ${path}.`);
-      if (near) this.placed.add(near);
+      if (!near) continue;
+      this.placed.add(near);
+      this.required.set(path, [...(this.required.get(path) ?? []), near]);
     }
   }
 }
