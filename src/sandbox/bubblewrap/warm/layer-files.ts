@@ -20,8 +20,6 @@ export class LayerFiles {
   readonly sloppy = new Set<string>();
   /** Files that only Node's own loader can load. */
   readonly placed = new Set<string>();
-  /** What each file loads with a `require` of its own. */
-  private readonly required = new Map<string, string[]>();
 
   constructor(private readonly layer: string) {}
 
@@ -45,11 +43,7 @@ export class LayerFiles {
           if (left.has(path))
             return { contents: `module.exports = require(${JSON.stringify(inGuest)});`, loader: 'js' };
           if (path.endsWith('.json')) return { contents: await readFile(path), loader: 'json' };
-          const source = await this.read(bundler, path);
-          // The first pass has to see what these load in turn. It finds them placed, so its bundle is not used.
-          const unseen = left.size === 0 ? (this.required.get(path) ?? []) : [];
-          const imports = unseen.map((file) => `\n;import(${JSON.stringify(file)});`);
-          return { contents: source + imports.join(''), loader: 'js' };
+          return { contents: await this.read(bundler, path, left.size === 0), loader: 'js' };
         });
       },
     };
@@ -72,7 +66,7 @@ export class LayerFiles {
     return (await bundler.resolve(name, { kind, resolveDir: '/', pluginData: true })).path;
   }
 
-  private async read(bundler: PluginBuild, path: string): Promise<string> {
+  private async read(bundler: PluginBuild, path: string, isFirstPass: boolean): Promise<string> {
     if (!/\.[cm]?js$/.test(path)) {
       this.placed.add(path);
       return '';
@@ -89,25 +83,28 @@ export class LayerFiles {
     });
     if (WATCHES_MODULES.test(code)) throw new Error(`${path} looks at other modules.`);
     if (ASKS_ITS_PLACE.test(code)) this.placed.add(path);
-    if (OWN_REQUIRE.test(code)) await this.checkOwnRequire(bundler, path, code);
-    return source;
+    const required = OWN_REQUIRE.test(code) ? await this.checkOwnRequire(bundler, path, code) : [];
+    for (const file of required) this.placed.add(file);
+    // The first pass has to see what these load in turn. It finds them placed, so its bundle is not used.
+    const imports = isFirstPass ? required.map((file) => `\n;import(${JSON.stringify(file)});`) : [];
+    return source + imports.join('');
   }
 
   /**
    * A file that never asks for its path can only have one from a stack trace, which will be the bundle's.
    * So each name that it requires has to mean the same from the top of the layer, and Node loads that file.
    */
-  private async checkOwnRequire(bundler: PluginBuild, path: string, code: string): Promise<void> {
+  private async checkOwnRequire(bundler: PluginBuild, path: string, code: string): Promise<string[]> {
     const names = [...code.matchAll(REQUIRED_NAME)].map(([, name]) => name!);
     if (this.placed.has(path) || names.length === 0) throw new Error(`${path} loads files unseen.`);
+    const required: string[] = [];
     for (const name of names.filter((each) => !isBuiltin(each))) {
       const [near, fromTop] = await Promise.all(
         [dirname(path), '/'].map((folder) => this.find(bundler, name, 'require-call', folder)),
       );
       if (near !== fromTop) throw new Error(`${name} means something else to ${path}.`);
-      if (!near) continue;
-      this.placed.add(near);
-      this.required.set(path, [...(this.required.get(path) ?? []), near]);
+      if (near) required.push(near);
     }
+    return required;
   }
 }
