@@ -6,7 +6,6 @@ import { spawnServer } from '../support/cli.js';
 import { Client, type AgentClient } from '../support/client.js';
 import { createDatabase } from '../support/database.js';
 import { folderOf } from '../support/folders.js';
-import { LOOPBACK } from '../support/gateway.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { ADMIN_KEY, startPawl, TEST_VARIABLES, usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
@@ -14,7 +13,7 @@ import { until } from '../support/until.js';
 import { insistOnWarm, IS_WARM, processesWhere } from '../support/warm.js';
 
 const index = usePackageIndex();
-const pawl = usePawl(() => ({ variables: { ...index.variables(), ...LOOPBACK.variables } }));
+const pawl = usePawl();
 beforeAll(() => {
   offerAwkwardPackage(index);
   insistOnWarm(pawl);

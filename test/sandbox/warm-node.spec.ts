@@ -1,7 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { WarmPools } from '../../src/sandbox/bubblewrap/warm/warm-pools.js';
 import type { Files } from '../support/folders.js';
-import { LOOPBACK } from '../support/gateway.js';
 import { usePackageIndex } from '../support/package-index.js';
 import { startPawl, usePawl } from '../support/pawl.js';
 import { until } from '../support/until.js';
@@ -33,7 +32,7 @@ const NODE_FILES = {
 };
 
 const index = usePackageIndex();
-const pawl = usePawl(() => ({ variables: { ...index.variables(), ...LOOPBACK.variables } }));
+const pawl = usePawl(() => ({ variables: index.variables() }));
 beforeAll(async () => {
   index.tarball('lib', '1.0.0', {}, NODE_FILES);
   await pawl.must('packageAllow', { runtime: 'NODE', specs: ['lib'] });

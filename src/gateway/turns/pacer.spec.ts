@@ -17,9 +17,10 @@ describe('an answer to a call that arrived after the latest turn', () => {
 });
 
 describe('a guest that is still at work when its time is up', () => {
+  beforeEach(() => void vi.useFakeTimers({ toFake: ['performance'] }));
+  afterEach(() => void vi.useRealTimers());
+
   async function restsInTime(processorMs: () => number) {
-    vi.useFakeTimers({ toFake: ['performance'] });
-    onTestFinished(() => void vi.useRealTimers());
     const pacer = new Pacer(new AbortController().signal);
     let looks = 0;
     const isResting = async () => (vi.advanceTimersByTime(100), ++looks === 10);
@@ -34,8 +35,6 @@ describe('a guest that is still at work when its time is up', () => {
     expect(await restsInTime(() => 0)).toBe(true));
 
   it('gets the next turn if it only leaves a large answer unread', async () => {
-    vi.useFakeTimers({ toFake: ['performance'] });
-    onTestFinished(() => void vi.useRealTimers());
     const pacer = new Pacer(new AbortController().signal);
     pacer.guest = { tell: () => undefined, isResting: async () => true, processorMs: () => 0 };
     const isReceiving = () => (vi.advanceTimersByTime(100), performance.now() < 5000);
