@@ -13,7 +13,10 @@ const model = useRecordingServer((request, response) => {
   return say(weather ? `It is ${weather}.` : [call], request, response);
 });
 
-it.each(Object.entries(SCAFFOLDS))('a project from %s runs as it is laid out', async (_, files) => {
+/** OpenAI Agents sends traces by default, and says so when they are refused. */
+const TRACES_REFUSED = '[non-fatal] Tracing client error 403. Response data is redacted.\n';
+
+it.each(Object.entries(SCAFFOLDS))('a project from %s runs as it is laid out', async (name, files) => {
   const agent = await deployed(files);
   await grant(pawl, agent.name, {
     providers: {
@@ -24,6 +27,6 @@ it.each(Object.entries(SCAFFOLDS))('a project from %s runs as it is laid out', a
   });
   expect(await onWorker('cold', () => agent.run())).toMatchObject({
     error: null,
-    logText: 'It is sunny in Oslo.\n',
+    logText: `It is sunny in Oslo.\n${name.includes('OpenAI Agents') ? TRACES_REFUSED : ''}`,
   });
 });

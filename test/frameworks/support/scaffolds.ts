@@ -115,9 +115,47 @@ console.log(await text);
 `,
 };
 
+const openAiAgents = {
+  'package.json': JSON.stringify({
+    ...JSON.parse(REQUIREMENTS.NODE['package.json'] as string),
+    main: 'dist/index.js',
+    scripts: { build: 'tsc', start: 'node dist/index.js' },
+    devDependencies: { typescript: '^5' },
+  }),
+  'tsconfig.json': `{
+  // Written by tsc --init
+  "compilerOptions": {
+    "rootDir": "./src",
+    "outDir": "./dist",
+    "module": "nodenext",
+    "target": "esnext",
+    "strict": true,
+    "verbatimModuleSyntax": true,
+  }
+}`,
+  'src/forecaster.ts': `import { Agent, tool } from '@openai/agents';
+import { z } from 'zod';
+
+const weather = tool({
+  name: 'weather',
+  description: 'Tells the weather in a city.',
+  parameters: z.object({ city: z.string() }),
+  execute: ({ city }) => 'sunny in ' + city,
+});
+
+export const forecaster = new Agent({ name: 'Forecaster', model: 'gpt', tools: [weather] });
+`,
+  'src/index.ts': `import { run } from '@openai/agents';
+import { forecaster } from './forecaster.js';
+
+console.log((await run(forecaster, 'What is the weather in Oslo?')).finalOutput);
+`,
+};
+
 export const SCAFFOLDS: Record<string, Files> = {
   'uv init --package': uv,
   'poetry new': poetry,
   "LangGraph's template": langGraph,
   'npm init, with the AI SDK': aiSdk,
+  'tsc --init, with OpenAI Agents': openAiAgents,
 };
