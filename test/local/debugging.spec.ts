@@ -66,8 +66,10 @@ it("waits for Node's inspector, which finds the author's own file and line", asy
 });
 
 describe('--replay', () => {
+  // So many, that some have members whose hashes collide under any seed.
+  const SETS = Array.from({ length: 40 }, (_, n) => `list({"d${n}", "a${n}", "c${n}", "b${n}"})`);
   const PYTHON = `import random, uuid
-note = {"at": time.time(), "id": str(uuid.uuid4()), "luck": random.random(), "order": list({"a", "b", "c", "d"})}
+note = {"at": time.time(), "id": str(uuid.uuid4()), "luck": random.random(), "order": [${SETS}]}
 pawl.state.update("n", lambda n: n + 1, 0)
 pawl.output([fetch("${SHOP}/notes", note, headers={"content-type": "application/json"})["json"], pawl.state.get("n"), ask(str(note))])`;
   const NODE = `const note = { at: Date.now(), id: crypto.randomUUID(), luck: Math.random() };
