@@ -7,7 +7,7 @@ import { startPawl, usePawl } from '../support/pawl.js';
 import { setSecret } from '../support/project.js';
 
 const pawl = usePawl({
-  variables: { ...LOOPBACK.variables, PAWL_MAX_CALL_MIB: '1', PAWL_TOOL_TIMEOUT_SECONDS: '3' },
+  variables: { ...LOOPBACK.variables, PAWL_MAX_CALL_MIB: '1', PAWL_TOOL_TIMEOUT_SECONDS: '10' },
 });
 let database: string;
 let line: DatabaseLine;

@@ -12,7 +12,7 @@ import { jsonOf, parameterOf } from './values.js';
 
 /** For each URL, in one process. A burst of calls must not take all the connections that a database has. */
 const MAX_CONNECTIONS = 10;
-/** The database gives up this much sooner than the gateway, so that it can say that nothing was changed. */
+/** Of what is left once it is connected. The database gives up before the gateway, so that it can say that nothing was changed. */
 const SHARE_OF_THE_TIME = 0.9;
 /** The session has ended, where any other error has only undone the transaction. */
 const ENDS_THE_SESSION = /^(08|57P|25P03)/;
@@ -34,8 +34,10 @@ export function runStatement(call: StatementCall, exchange: Exchange): Promise<A
     try {
       const admitted = takePlace(call.settings.url, session.signal);
       await (exchange.offTheClock?.(admitted) ?? admitted);
+      const endsAt = performance.now() + call.timeoutSeconds * 1000;
       const client = await connect(call.settings, { ...exchange, signal: session.signal });
-      return await transact(client, call, exchange.maxBytes, session).finally(() => client.end());
+      const limits = { endsAt, maxBytes: exchange.maxBytes };
+      return await transact(client, call, limits, session).finally(() => client.end());
     } finally {
       session.abort();
     }
@@ -56,11 +58,11 @@ function takePlace(url: string, signal: AbortSignal): Promise<void> {
 async function transact(
   client: pg.Client,
   call: StatementCall,
-  maxBytes: number,
+  { endsAt, maxBytes }: { endsAt: number; maxBytes: number },
   session: AbortController,
 ): Promise<Answer> {
   const { sideEffects, idempotent } = call.operation;
-  const limitMs = Math.round(call.timeoutSeconds * 1000 * SHARE_OF_THE_TIME);
+  const limitMs = Math.max(1, Math.round((endsAt - performance.now()) * SHARE_OF_THE_TIME));
   const checkSize = (bytes: number): void => {
     if (bytes <= maxBytes) return;
     const message = `The rows are over the limit of ${maxBytes / MIB} MiB, so the statement was undone. Ask for fewer.`;
