@@ -14,11 +14,11 @@ export const occupantOf = (proc: string): Occupant => ({
  * sandbox it shares its memory with the template's keeper, which a kill for memory would take along.
  */
 async function hostPidsOf(proc: string): Promise<string[]> {
-  const inside = (await idsIn(proc)).filter((pid) => pid !== '1');
+  const inside = idsIn(proc).filter((pid) => pid !== '1');
   const namespace = await readlink(`${proc}/${inside[0]}/ns/pid`);
   const found: string[] = [];
   // They are among the newest, so the search seldom goes far.
-  for (const pid of (await idsIn('/proc')).sort((a, b) => Number(b) - Number(a))) {
+  for (const pid of idsIn('/proc').sort((a, b) => Number(b) - Number(a))) {
     if (isGuestIn(namespace, pid) && found.push(pid) === inside.length) break;
   }
   return found;

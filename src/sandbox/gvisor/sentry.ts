@@ -32,7 +32,7 @@ export class Sentry implements Occupant {
   /** It runs the guest's code in processes that descend from it. */
   async hostPids(): Promise<string[]> {
     const children = new Map<string, string[]>();
-    for (const pid of await idsIn('/proc')) {
+    for (const pid of idsIn('/proc')) {
       const parent = parentOf(pid);
       children.set(parent, [...(children.get(parent) ?? []), pid]);
     }
