@@ -1,8 +1,10 @@
 import { JournalWriter } from '../../src/runs/journal/journal-writer.js';
 import { runPawl } from '../support/cli.js';
 import { codesOf } from '../support/client.js';
+import { withClient } from '../support/database.js';
 import {
   decide,
+  granted,
   journalOf,
   LOOPBACK,
   python,
@@ -12,6 +14,7 @@ import {
   useRecordingServer,
 } from '../support/gateway.js';
 import { ADMIN_KEY, startPawl, usePawl } from '../support/pawl.js';
+import { until } from '../support/until.js';
 
 const pawl = usePawl(LOOPBACK);
 const shop = useRecordingServer();
@@ -180,6 +183,30 @@ describe('a read', () => {
       [1, 2, 3, 4, 5, 6].map((n) => [n, 1]),
     );
     expect(shop.lines().filter((line) => line.startsWith('GET'))).toHaveLength(3);
+  });
+
+  it("shares a statement with other runs' reads, and a run whose row is locked holds up none of them", async () => {
+    const echo = shop.handle;
+    const held: Parameters<typeof echo>[] = [];
+    shop.handle = (...call) => (call[0].url.endsWith('-0') ? void held.push(call) : echo(...call));
+    const code = 'for n in range(20): pawl.call("tool.shop.order", {"id": f"{pawl.run.id}-{n}"})';
+    const agent = await granted(pawl, python(code), { tools: { shop: shopAt(shop.url) } });
+    const ids = await Promise.all([1, 2, 3, 4].map(async () => (await agent.dispatch()).run.id as string));
+    await until(() => held.length === ids.length);
+    await withClient(pawl.database, async (client) => {
+      await client.query('begin');
+      await client.query('select from pawl.agent_runs where id = $1 for no key update', [ids[0]]);
+      for (const call of held) echo(...call);
+      await Promise.all(ids.slice(1).map((id) => pawl.waitForRun(id)));
+      expect(shop.lines().filter((line) => line.includes(ids[0]!))).toHaveLength(1);
+    });
+    for (const id of ids) {
+      expect([(await pawl.waitForRun(id)).status, await faultOf(id)]).toEqual(['SUCCEEDED', null]);
+      const numbers = (await journalOf(pawl, id)).map(({ body }) =>
+        Number(body.split(`${id}-`)[1].split('"')[0]),
+      );
+      expect(numbers).toEqual(Array.from({ length: 40 }, (_, entry) => entry >> 1));
+    }
   });
 
   it('is not what an idempotent side effect counts as, which waits for the disk', async () => {

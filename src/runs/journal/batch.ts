@@ -18,14 +18,15 @@ export interface Draft {
   isRead?: boolean;
 }
 
-/** Entries that commit together, as `appendOf(count)` takes them. */
+/** Entries that commit together. */
 export interface Batch {
-  count: number;
+  /** What the run's row has to be like, and what it becomes. */
+  terms: Fence & { seal: string };
+  entries: { columns: object; body: Buffer }[];
   /** Of their bodies, as they are stored. */
   bytes: number;
-  values: object;
+  isUnflushed: boolean;
   end: Head;
-  seal: string;
 }
 
 /** Where in which journal a batch goes, and how. */
@@ -43,45 +44,63 @@ export interface Setting {
 
 export const isResult = ({ happening }: Draft): boolean => happening.type === EntryType.RESULT;
 
-export function batchOf(drafts: Draft[], { chain, fence, start, prompts, ...terms }: Setting): Batch {
-  const { id: runId, attempt } = fence;
+export function batchOf(drafts: Draft[], setting: Setting): Batch {
+  const { chain, fence, start, prompts, isUnflushed, after } = setting;
+  const { id: runId, attempt, status } = fence;
   const createdAt = new Date();
   let end = start;
-  const entries = drafts.map(({ happening, body }) => {
+  let cost = 0;
+  const entries = drafts.map(({ happening, body: whole }) => {
     const position = end.position + 1;
-    const stored =
-      prompts && isPrompt(happening) ? prompts.store(position, body) : { body, abridgement: null };
-    const entry = {
-      ...happening,
-      ...stored,
+    const { body, abridgement } =
+      prompts && isPrompt(happening) ? prompts.store(position, whole) : { body: whole, abridgement: null };
+    const covered = {
       runId,
       position,
       attempt,
       createdAt,
-      bodyDigest: sha256(stored.body),
+      abridgement,
+      bodyDigest: sha256(body),
+      ...happening,
     };
-    end = { position, mac: chain.link(end, entry) };
-    return { ...entry, mac: end.mac };
+    end = { position, mac: chain.link(end, covered) };
+    if (happening.type === EntryType.RESULT) cost += happening.detail.costUsd ?? 0;
+    // As text, since PostgreSQL would refuse some escapes inside them.
+    const texts = {
+      detail: JSON.stringify(happening.detail),
+      abridgement: abridgement && JSON.stringify(abridgement),
+    };
+    return { columns: { type: happening.type, ...end, ...texts }, body };
   });
-  const values = {
-    ...fence,
-    createdAt,
+  const terms = {
+    id: runId,
+    attempt,
+    status,
+    at: createdAt,
     seal: chain.seal(runId, end),
     sealIfLate: start.position > 0 && drafts.every(isResult) ? chain.seal(runId, start) : null,
-    sealIfUnflushed: terms.after?.seal ?? null,
-    isUnflushed: terms.isUnflushed,
-    costUsd: entries.reduce(
-      (sum, each) => sum + (each.type === EntryType.RESULT ? (each.detail.costUsd ?? 0) : 0),
-      0,
-    ),
-    usedMs: Math.round(terms.usedMs),
-    ...Object.fromEntries(
-      entries.map(({ detail, abridgement, ...entry }, row) => [
-        `entry${row}`,
-        { ...entry, detail: JSON.stringify(detail), abridgement: abridgement && JSON.stringify(abridgement) },
-      ]),
-    ),
+    sealIfUnflushed: after?.terms.seal ?? null,
+    cost,
+    ms: Math.round(setting.usedMs),
   };
-  const bytes = entries.reduce((sum, { body }) => sum + body.length, 0);
-  return { count: entries.length, bytes, values, end, seal: values.seal };
+  return { terms, entries, bytes: entries.reduce((sum, { body }) => sum + body.length, 0), isUnflushed, end };
+}
+
+/** The values for `APPEND`, which knows each batch by its place in the list. */
+export function valuesOf(batches: Batch[]): object {
+  const bodies = batches.flatMap(({ entries }) => entries.map(({ body }) => body));
+  let next = 0;
+  const entries = batches.flatMap((batch, place) =>
+    batch.entries.map(({ columns, body: { length: bytes } }) => {
+      next += bytes;
+      return { place, start: next - bytes, bytes, ...columns };
+    }),
+  );
+  return {
+    ids: batches.map(({ terms }) => terms.id),
+    batches: JSON.stringify(batches.map(({ terms }, place) => ({ place, ...terms }))),
+    entries: JSON.stringify(entries),
+    bodies: bodies.length === 1 ? bodies[0] : Buffer.concat(bodies),
+    isUnflushed: batches.every(({ isUnflushed }) => isUnflushed),
+  };
 }

@@ -2,10 +2,11 @@ import type { Sql } from '../../platform/database/index.js';
 import { hasCode, MIB } from '../../platform/index.js';
 import { HandBack } from '../../platform/queue/index.js';
 import type { Standing } from '../revocations/standing.store.js';
-import { batchOf, isResult, type Batch, type Draft, type Fence, type Setting } from './batch.js';
+import { batchOf, isResult, valuesOf, type Batch, type Draft, type Fence, type Setting } from './batch.js';
 import type { Chain, Head } from './chain.js';
-import { appendOf, HOLD, LOOK_BACK, type Receipt } from './journal.store.js';
+import { APPEND, HOLD, LOOK_BACK, type Receipt } from './journal.store.js';
 import { isPrompt, type Prompts } from './prompts.js';
+import type { SharedAppends } from './shared-appends.js';
 
 /** The run has gone on without this writer. */
 export class OvertakenError extends Error {}
@@ -22,6 +23,7 @@ export interface Writing {
 export interface Desk {
   sql: Sql;
   transaction<T>(work: (tx: Sql) => Promise<T>): Promise<T>;
+  reads?: SharedAppends;
 }
 
 /** Work in the database, which gives the entries that tell of it. After a lost connection it may be done again. */
@@ -32,7 +34,7 @@ const UNIQUE_VIOLATION = '23505';
 const MAX_BATCH = { entries: 100, bytes: 8 * MIB };
 const MAX_UNFLUSHED = { batches: 100, bytes: MIB };
 /** How long a read's result waits for the next entry, to share its statement. */
-const RESULT_LINGER_MS = 5;
+const RESULT_LINGER_MS = 50;
 
 interface Waiting {
   /** Null asks only for a flush. */
@@ -131,7 +133,7 @@ export class JournalWriter {
 
   /** A position can be taken only once. So a repeat writes nothing, and then finds that the entries are its own. */
   private async write(drafts: Draft[], mayLag = false): Promise<Standing | null> {
-    const { sql } = this.desk;
+    const { sql, reads } = this.desk;
     const { terms, prompts } = this;
     if (prompts && drafts.some(({ happening }) => isPrompt(happening)))
       await terms.persist(() => prompts.recall());
@@ -139,7 +141,10 @@ export class JournalWriter {
     const batch = this.batchOf(drafts, { isUnflushed, prompts });
     const receipt = await terms.persist(
       async () =>
-        (await insert(sql, batch)) ?? (await this.insertAfterCrash(batch)) ?? this.lookBack(sql, batch),
+        (isUnflushed ? await reads?.offer(batch) : null) ??
+        (await insert(sql, batch)) ??
+        (await this.insertAfterCrash(batch)) ??
+        this.lookBack(sql, batch),
     );
     if (!receipt?.written) throw this.refusal(receipt?.held);
     this.unflushed = isUnflushed ? [...this.unflushed, batch] : [];
@@ -203,8 +208,8 @@ export class JournalWriter {
 const isEffect = (content: Waiting['content']): content is Effect => typeof content === 'function';
 const isDraft = (content: Waiting['content']): content is Draft => content !== null && !isEffect(content);
 
-function insert(sql: Sql, { count, values }: Batch): Promise<Receipt | null> {
-  return sql.row(appendOf(count), values).catch((error: unknown) => {
+function insert(sql: Sql, batch: Batch): Promise<Receipt | null> {
+  return sql.row(APPEND, valuesOf([batch])).catch((error: unknown) => {
     if (hasCode(error, UNIQUE_VIOLATION)) return null;
     throw error;
   });

@@ -12,40 +12,43 @@ const ENTRY = computed<Entry>('runId', 'position', 'attempt', 'type', 'detail', 
 const RECEIPT = computed<Pick<Receipt, 'written' | 'held'>>('written', 'held');
 const SEAL = computed<{ seal: string | null }>('seal');
 const HELD = 'attempt = :attempt and status = :status';
-const ENTRY_TYPES = {
-  position: 'int',
-  type: 'text',
-  detail: 'json',
-  body: 'bytea',
-  abridgement: 'json',
-  mac: 'text',
-};
+const BATCH_IS_HELD = 'run.attempt = batch.attempt and run.status = batch.status';
 const STORED = columnsOf(JournalRow, 'position', 'body', 'abridgement');
 
-/** Each entry has parameters of its own, `:entry0.body` say, since in an array a body would travel as hexadecimal text. */
-function appendText(count: number): string {
-  const rows = Array.from({ length: count }, (_, row) =>
-    Object.entries(ENTRY_TYPES)
-      .map(([column, type]) => `:entry${row}.${column}::${type}`)
-      .join(),
-  );
-  const insert = `, appended as (
-    insert into pawl.run_journal (run_id, attempt, created_at, ${Object.keys(ENTRY_TYPES).join()})
-    select run.id, :attempt, :createdAt, entry.* from run, (values (${rows.join('), (')})) as entry)`;
-  return `with run as (
-     update pawl.agent_runs set journal_seal = :seal, cost_usd = cost_usd + :costUsd, used_ms = greatest(used_ms, :usedMs)
-     where id = :id and (${HELD} or journal_seal = :sealIfLate) and (:sealIfUnflushed::text is null or journal_seal = :sealIfUnflushed)
-     returning id, ${HELD} as held, environment, lineage, created_at, cancel_requested)
-   ${count > 0 ? insert : ''}
-   select true as written, held, ${STANDING_COLUMNS},
-     case when :isUnflushed then set_config('synchronous_commit', 'off', true) end as unflushed
-   from run`;
-}
-/** A flush alone, one entry, or a result with the next call. */
-const USUAL_APPENDS = [0, 1, 2].map((count) => prepared(appendText(count), RECEIPT, STANDING));
+const IDS = 'array(select unnest(:ids::uuid[]))';
 
-export const appendOf = (count: number): Statement<Receipt> =>
-  USUAL_APPENDS[count] ?? statement(appendText(count), RECEIPT, STANDING);
+/**
+ * Appends batches to those of their runs that `runs` selects, and gives a receipt for each that was taken. The bodies
+ * come as one value, since in JSON or an array they would travel as text.
+ */
+const appendTo = (runs: string): Statement<Receipt & { place: number }> =>
+  prepared(
+    `with run as (
+       update pawl.agent_runs as run
+       set journal_seal = seal, cost_usd = run.cost_usd + batch.cost, used_ms = greatest(run.used_ms, batch.ms)
+       from json_to_recordset(:batches) as batch (place int, id uuid, attempt int, status text, at timestamptz,
+         seal text, "sealIfLate" text, "sealIfUnflushed" text, cost float, ms bigint)
+       where run.id = any(${runs}) and run.id = batch.id and (${BATCH_IS_HELD} or journal_seal = "sealIfLate")
+         and ("sealIfUnflushed" is null or journal_seal = "sealIfUnflushed")
+       returning place, run.id, batch.attempt, at, ${BATCH_IS_HELD} as held, environment, lineage, created_at, cancel_requested
+     ), appended as (
+       insert into pawl.run_journal (run_id, attempt, created_at, position, type, detail, body, abridgement, mac)
+       select id, attempt, at, position, type, detail::json, substring(:bodies::bytea from start + 1 for bytes), abridgement::json, mac
+       from run join json_to_recordset(:entries) as entry (place int, position int, type text, detail text,
+         start int, bytes int, abridgement text, mac text) using (place))
+     select place, true as written, held, ${STANDING_COLUMNS},
+       case when :isUnflushed then set_config('synchronous_commit', 'off', true) end as unflushed
+     from run`,
+    RECEIPT,
+    STANDING,
+    computed<{ place: number }>('place'),
+  );
+
+export const APPEND = appendTo(IDS);
+/** It waits for no lock, so it cannot deadlock, and no run holds up the others. */
+export const APPEND_TO_UNLOCKED = appendTo(
+  `array(select id from pawl.agent_runs where id = any(${IDS}) for no key update skip locked)`,
+);
 
 export const HOLD = prepared(`select from pawl.agent_runs where id = :id and ${HELD} for no key update`);
 

@@ -11,15 +11,21 @@ import { JournalRow } from './journal.entity.js';
 import { READ_BODY, READ_HEAD, READ_LINEAGES, READ_SEALED } from './journal.store.js';
 import { Prompts, wholeBody } from './prompts.js';
 import type { Seen } from './seen.js';
+import { SharedAppends } from './shared-appends.js';
 
 /** Reads and extends journals for Pawl itself. What fails its check is never handed out or built upon. */
 @Injectable()
 export class Journals {
+  private readonly desk: Desk;
+
   constructor(
     @InjectRepository(JournalRow) private readonly entries: Repository<JournalRow>,
     private readonly database: Database,
     private readonly chain: Chain,
-  ) {}
+  ) {
+    const transaction: Desk['transaction'] = (work) => database.transaction(work);
+    this.desk = { sql: database, transaction, reads: new SharedAppends(database) };
+  }
 
   /** The whole journal. Throws JOURNAL_BROKEN, or KEY_UNAVAILABLE when it cannot be checked. */
   async read(runId: string): Promise<ChainedEntry[]> {
@@ -64,9 +70,8 @@ export class Journals {
 
   /** Goes on from the entries that `read` gave. */
   writerAfter(entries: readonly ChainedEntry[], fence: Fence, writing: Writing): JournalWriter {
-    const desk: Desk = { sql: this.database, transaction: (work) => this.database.transaction(work) };
     const prompts = new Prompts(entries, (entry) => this.bodyOf(entry));
-    return new JournalWriter(desk, this.chain, fence, entries.at(-1) ?? EMPTY, writing, prompts);
+    return new JournalWriter(this.desk, this.chain, fence, entries.at(-1) ?? EMPTY, writing, prompts);
   }
 
   /** For a transaction that has locked the run's row. A new seal must not hide that the old one was broken. */
