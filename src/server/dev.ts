@@ -8,6 +8,7 @@ import { FlagSource, VERSIONED_DISPATCH } from '../flags/index.js';
 import { checkSandbox } from '../sandbox/index.js';
 import { PrivatePostgres } from './private-postgres.js';
 import { startServer, type Server } from './server.js';
+import { TextLogger } from './text-logger.js';
 
 export interface DevServer extends Server {
   adminKey: string;
@@ -45,7 +46,14 @@ export async function withDevServer<T>(
       PAWL_DATA_DIR: dataDir,
       PAWL_ADMIN_KEY: adminKey,
     };
-    const server = await startServer({ database: postgres.url(), host: '127.0.0.1', port, variables });
+    const logger = new TextLogger({ logLevels: ['warn'] });
+    const server = await startServer({
+      database: postgres.url(),
+      host: '127.0.0.1',
+      port,
+      variables,
+      logger,
+    });
     try {
       if (isNew) {
         await server.app.get(FlagSource).set(VERSIONED_DISPATCH, true);

@@ -1,16 +1,11 @@
 import { once } from 'node:events';
-import {
-  ConsoleLogger,
-  Logger,
-  type INestApplicationContext,
-  type LoggerService,
-  type LogLevel,
-} from '@nestjs/common';
+import { Logger, type INestApplicationContext, type LoggerService, type LogLevel } from '@nestjs/common';
 import { adminCaller } from '../access/index.js';
 import { JsonLogger } from '../platform/index.js';
 import { FlagFlipsService } from '../releases/index.js';
 import { startServer } from './server.js';
 import { loadServerSettings, type ServerSettings } from './server.settings.js';
+import { TextLogger } from './text-logger.js';
 import { startWorker } from './worker.js';
 
 const logger = new Logger('Pawl');
@@ -71,7 +66,7 @@ async function asDaemon(
   const announce = (text: string): void =>
     isJson ? new JsonLogger(['log']).log(text, 'Pawl') : console.log(text);
   const started = await start(
-    { ...settings, logger: isJson ? new JsonLogger(levels) : new ConsoleLogger({ logLevels: levels }) },
+    { ...settings, logger: isJson ? new JsonLogger(levels) : new TextLogger({ logLevels: levels }) },
     announce,
   );
   await serveUntilStopped(started)

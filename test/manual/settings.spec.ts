@@ -5,17 +5,37 @@ import { ConfigModule, ConfigService } from '@nestjs/config';
 import { NestFactory } from '@nestjs/core';
 import { PawlModule } from '../../src/pawl.module.js';
 import { RunSettings } from '../../src/runs/index.js';
-import { ROOT } from '../support/cli.js';
+import { ROOT, runPawl } from '../support/cli.js';
 import { createDatabase } from '../support/database.js';
 import { textOf } from '../support/docs.js';
 import { folderOf } from '../support/folders.js';
 import { startPawl } from '../support/pawl.js';
 
 it('names every bad setting at once, whichever module it belongs to', async () => {
-  const variables = { PAWL_RUN_SLOTS: 'many', PAWL_ADMIN_KEY: 'short' };
+  const variables = { PAWL_RUN_SLOTS: 'many', PAWL_ADMIN_KEY: 'short', PAWL_GC_INTERVAL_SECONDS: '1h' };
   const message = await startPawl({ variables, logger: false }).catch(String);
   expect(message).toContain('PAWL_RUN_SLOTS must be a whole number');
+  expect(message).toContain('PAWL_GC_INTERVAL_SECONDS must be a whole number');
   expect(message).toContain('PAWL_ADMIN_KEY needs 8 characters');
+});
+
+it.each([
+  ['serve', { PAWL_RUN_SLOTS: '0' }, 'BAD_SETTING PAWL_RUN_SLOTS must be a whole number, 1 or more.'],
+  ['serve', { PORT: '70000' }, 'BAD_SETTING PORT must be 65535 or less.'],
+  ['serve', { PORT: 'http' }, 'BAD_SETTING PORT must be a whole number, 0 or more.'],
+  ['worker', { PAWL_WORKER_PORT: '70000' }, 'BAD_SETTING PAWL_WORKER_PORT must be 65535 or less.'],
+  [
+    'worker',
+    { PAWL_MIGRATE: 'false' },
+    'MIGRATIONS_PENDING The database is behind this release. Run `pawl db migrate`.',
+  ],
+])('has `pawl %s` with %j say only what is wrong', async (command, variables, line) => {
+  const env = {
+    DATABASE_URL: await createDatabase({ migrated: false }),
+    PAWL_DATA_DIR: folderOf(),
+    ...variables,
+  };
+  expect(await runPawl([command], { env })).toMatchObject({ code: 1, stdout: '', stderr: `${line}\n` });
 });
 
 it("keeps its configuration apart from a host application's", async () => {
