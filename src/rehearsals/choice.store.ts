@@ -35,8 +35,14 @@ const READ_LATEST = statement(
   ID,
 );
 
-export const readPinned = async (sql: Sql, agentId: string): Promise<string[]> =>
+const readPinned = async (sql: Sql, agentId: string): Promise<string[]> =>
   (await sql.rows(READ_PINNED, { agentId })).map(({ id }) => id);
+
+/** Until the transaction ends, nobody else can pin a run of this agent. */
+export async function lockPinned(tx: Sql, agentId: string): Promise<string[]> {
+  await tx.execute(`select pg_advisory_xact_lock(hashtextextended('pins:' || :agentId, 0))`, { agentId });
+  return readPinned(tx, agentId);
+}
 
 /** A few recent successes, the newest of each kind of journal first and then those with other params, and the pinned runs. */
 export async function chooseUsual(sql: Sql, agentId: string): Promise<string[]> {

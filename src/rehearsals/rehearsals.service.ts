@@ -14,7 +14,7 @@ import {
   type DeployFailure,
   type Version,
 } from '../versions/index.js';
-import { chooseLatest, chooseUsual, MAX_PINNED, readPinned } from './choice.store.js';
+import { chooseLatest, chooseUsual, lockPinned, MAX_PINNED } from './choice.store.js';
 import {
   Rehearsal,
   RehearsalCase,
@@ -117,10 +117,7 @@ export class RehearsalsService {
     const agent = run.agentId && (await this.agents.load(run.agentId));
     if (!agent || run.local || !PLAYABLE.includes(run.status)) throw notPlayable(id, 'id');
     await this.database.transaction(async (tx) => {
-      await tx.execute('select pg_advisory_xact_lock(hashtextextended(:key, 0))', {
-        key: `pins:${agent.id}`,
-      });
-      const already = await readPinned(tx, agent.id);
+      const already = await lockPinned(tx, agent.id);
       if (already.includes(run.id) === pinned) return;
       if (pinned && already.length >= MAX_PINNED)
         throw new DomainError(

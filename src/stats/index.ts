@@ -1,4 +1,3 @@
-export type { EndedRuns } from './counts.js';
 export { Interval } from './rollup.store.js';
 export { RollupsService } from './rollups.service.js';
 export * from './stats.module.js';

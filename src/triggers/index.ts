@@ -1,4 +1,3 @@
-export { FiringOutcome, type Firing } from './firing.entity.js';
 export * from './firings.service.js';
 export { NotificationEvent, type Notifier } from './notifications/notifier.entity.js';
 export * from './notifications/notifiers.service.js';

@@ -12,7 +12,7 @@ export { jsonSchemaOf } from './params/json-schema.js';
 export { comparisonsIn, holds } from './params/predicate.js';
 export * from './params-check.js';
 export { FILES_FOLDER, readingsOf } from './params/value.js';
-export * from './pinned-requirements.js';
+export * from './pinned-requirements.store.js';
 export * from './redeploy-error.js';
 export * from './routing.service.js';
 export type { Expected } from './save-checks.js';

@@ -15,7 +15,7 @@ import { INSERT_CONTENTS } from './file-content.store.js';
 import { VersionRow, type Derived, type Version } from './version.entity.js';
 
 /** The file names of agent `a`'s runtime. */
-export const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
+const ENTRYPOINT_OF_AGENT = `('${JSON.stringify(ENTRYPOINT)}'::json ->> a.runtime)`;
 export const REQUIREMENTS_OF_AGENT = `('${JSON.stringify(REQUIREMENTS_FILE)}'::json ->> a.runtime)`;
 export const ENTRYPOINT_OF_VERSION = `coalesce(v.entrypoint, ${ENTRYPOINT_OF_AGENT})`;
 export const NOTIFY = `pg_notify('${SIGNAL_CHANNEL}', :signal)`;

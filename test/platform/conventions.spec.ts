@@ -27,8 +27,10 @@ it("has only a table's own module write it in SQL", () => {
   );
 });
 
-it('declares statements only in stores', () => {
-  const paths = found(/\b(?:statement|prepared)\(/g).map(({ path }) => path);
+it('has SQL only in stores', () => {
+  const paths = found(/\b(?:statement|prepared)\(|\b(?:from|join) pawl\.|\bpg_advisory/g).map(
+    ({ path }) => path,
+  );
   expect(paths).toContain('src/runs/run.store.ts');
   expect(paths.filter((path) => !/\.store\.ts$|^src\/platform\/database\//.test(path))).toEqual([]);
 });

@@ -12,7 +12,7 @@ export interface ResolvedParams {
 export const todayUtc = (): string => new Date().toISOString().slice(0, 10);
 
 /** The fields whose values decide whether this one is shown or required. */
-export function dependenciesOf({ show_if, required_if }: ParamField): string[] {
+function dependenciesOf({ show_if, required_if }: ParamField): string[] {
   return [...comparisonsIn(show_if), ...comparisonsIn(required_if)].map(({ field = '' }) => field);
 }
 
