@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { ConfigModule } from '@nestjs/config';
-import { IsOptional, Matches, Max } from 'class-validator';
+import { IsOptional, Matches } from 'class-validator';
 import { parse } from 'dotenv';
 import {
   BooleanSetting,
@@ -11,9 +11,6 @@ import {
   readSettings,
   TextSetting,
 } from '../platform/index.js';
-
-const IsPort = (name: string): PropertyDecorator =>
-  Max(65_535, { message: `${name} must be 65535 or less.` });
 
 export class ServerSettings {
   /** The PostgreSQL database. Every command that starts a server needs it, except `pawl dev`. */
@@ -26,13 +23,13 @@ export class ServerSettings {
   /** The address that `pawl serve` and `pawl worker` listen on. */
   @TextSetting('PAWL_HOST') host = '127.0.0.1';
   /** The port that `pawl serve` listens on. */
-  @IsPort('PORT') @IntegerSetting('PORT', 0) port = 4747;
+  @IntegerSetting('PORT', 0) port = 4747;
   /** Whether a process migrates the database as it starts. Otherwise run `pawl db migrate` first. */
   @BooleanSetting('PAWL_MIGRATE') migrate = true;
   /** Whether `pawl serve` also builds and runs agents. */
   @BooleanSetting('PAWL_WORKER') worker = true;
   /** Where `pawl worker` answers probes and metrics. It is not `PORT`, so that one `.env` file serves both. */
-  @IsPort('PAWL_WORKER_PORT') @IntegerSetting('PAWL_WORKER_PORT', 0) @IsOptional() workerPort?: number;
+  @IntegerSetting('PAWL_WORKER_PORT', 0) @IsOptional() workerPort?: number;
 
   /** The form of the server's log: `text` or `json`. */
   @ChoiceSetting('PAWL_LOG_FORMAT', ['text', 'json']) logFormat: 'text' | 'json' = 'text';

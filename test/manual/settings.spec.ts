@@ -21,6 +21,16 @@ it('names every bad setting at once, whichever module it belongs to', async () =
 
 it.each([
   ['serve', { PAWL_RUN_SLOTS: '0' }, 'BAD_SETTING PAWL_RUN_SLOTS must be a whole number, 1 or more.'],
+  [
+    'serve',
+    { PAWL_TOOL_TIMEOUT_SECONDS: '31536000' },
+    'BAD_SETTING PAWL_TOOL_TIMEOUT_SECONDS must be 604800 or less.',
+  ],
+  [
+    'serve',
+    { DATABASE_URL: 'postgres://pawl:p#w/x@127.0.0.1/pawl' },
+    "BAD_SETTING The database's URL cannot be used: it is not a valid URL. Percent-encode a #, / or ? in its password.",
+  ],
   ['serve', { PORT: '70000' }, 'BAD_SETTING PORT must be 65535 or less.'],
   ['serve', { PORT: 'http' }, 'BAD_SETTING PORT must be a whole number, 0 or more.'],
   ['worker', { PAWL_WORKER_PORT: '70000' }, 'BAD_SETTING PAWL_WORKER_PORT must be 65535 or less.'],

@@ -1,7 +1,7 @@
 import { applyDecorators, type FactoryProvider, type Provider, type Type } from '@nestjs/common';
 import { ConfigService } from '@nestjs/config';
 import { Expose, plainToInstance, Transform } from 'class-transformer';
-import { IsBoolean, IsIn, IsInt, IsOptional, Min, validateSync } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsOptional, Max, Min, validateSync } from 'class-validator';
 import { DomainError } from '../errors.js';
 import { PLATFORM_OPTIONS, type PlatformOptions, type Variables } from './options.js';
 
@@ -11,9 +11,23 @@ const parsedBy = (parse: (text: string) => unknown): PropertyDecorator =>
 export const TextSetting = (name: string): PropertyDecorator =>
   applyDecorators(Expose({ name }), IsOptional());
 
+/** A timer of over 24 days fires at once, and PostgreSQL refuses a date or an integer that is out of its range. */
+function maximumOf(name: string): number {
+  if (name.endsWith('PORT')) return 65_535;
+  if (name.endsWith('_SECONDS')) return 604_800;
+  return /_(MINUTES|HOURS|DAYS)$/.test(name) ? 1_000_000 : 2 ** 31 - 1;
+}
+
 export function IntegerSetting(name: string, min = 1): PropertyDecorator {
   const message = `${name} must be a whole number, ${min} or more.`;
-  return applyDecorators(Expose({ name }), parsedBy(Number), IsInt({ message }), Min(min, { message }));
+  const max = maximumOf(name);
+  return applyDecorators(
+    Expose({ name }),
+    parsedBy(Number),
+    IsInt({ message }),
+    Min(min, { message }),
+    Max(max, { message: `${name} must be ${max} or less.` }),
+  );
 }
 
 export function BooleanSetting(name: string): PropertyDecorator {

@@ -40,7 +40,7 @@ const UNKNOWN_AUTHORITY = [
 /** Connects as psql would, and returns a URL with which `pg` connects in the same way. */
 export async function negotiate(databaseUrl: string): Promise<string> {
   const failures: unknown[] = [];
-  for (const url of waysToConnect(databaseUrl)) {
+  for (const url of readUrl(databaseUrl)) {
     const client = await connect(url).catch((error: unknown) => {
       // The choice lasts as long as the process, so a server that is only away or busy must not decide it.
       if (hasCode(error, 'ECONNREFUSED', 'ECONNRESET', 'ETIMEDOUT', '57P03', '53300')) throw error;
@@ -58,6 +58,15 @@ export async function negotiate(databaseUrl: string): Promise<string> {
     `the server's certificate is not from an authority that Pawl trusts (${messageOf(failure)}). ` +
       "Name that authority's file with sslrootcert.",
   );
+}
+
+function readUrl(url: string): string[] {
+  try {
+    return waysToConnect(url);
+  } catch (error) {
+    if (!hasCode(error, 'ERR_INVALID_URL')) throw error;
+    throw badUrl('it is not a valid URL. Percent-encode a #, / or ? in its password.');
+  }
 }
 
 function waysToConnect(url: string): string[] {
