@@ -1,4 +1,5 @@
 import { Headroom } from '../../src/platform/index.js';
+import { Sandbox } from '../../src/sandbox/index.js';
 import type { AgentClient } from '../support/client.js';
 import { granted, LOOPBACK, node, python, sendJson, shopAt, useRecordingServer } from '../support/gateway.js';
 import { saying, usePawl } from '../support/pawl.js';
@@ -30,7 +31,7 @@ async function dispatch(agent: AgentClient, count: number) {
   return ids;
 }
 
-const gauge = <Name extends 'hasIdleProcessor' | 'freeReserves'>(name: Name) =>
+const gauge = <Name extends 'hasIdleProcessor' | 'freeReserves' | 'kills'>(name: Name) =>
   vi.spyOn(pawl.get(Headroom), name as any, 'get');
 const statusesOf = async (ids: string[]) =>
   new Set(await Promise.all(ids.map(async (id) => (await pawl.waitForRun(id)).status)));
@@ -65,6 +66,24 @@ it('sets runs aside when they outgrow the memory, and ends each with its side ef
   release();
   expect(await statusesOf(ids)).toEqual(new Set(['SUCCEEDED']));
   expect(shop.seen.flatMap(({ json }) => json?.by ?? []).sort()).toEqual(ids);
+});
+
+it('uses up no try of a run whose sandbox the kernel kills while an older one holds memory', async () => {
+  const { agent, held, release } = await waitingAgent();
+  const kills = gauge('kills').mockReturnValue(0);
+  const ids = await dispatch(agent, 1);
+  await until(() => held.length === 1);
+  vi.spyOn(pawl.get(Sandbox), 'prepare').mockImplementationOnce(async () => {
+    kills.mockReturnValue(1);
+    throw new Error('A sandbox was killed from outside.');
+  });
+  ids.push(...(await dispatch(agent, 1)));
+  const putBack = () => pawl.sql('select failures, cause from pawl.turns where cause is not null');
+  await until(async () => (await putBack()).length > 0);
+  expect(await putBack()).toEqual([{ failures: 0, cause: expect.stringContaining('short of memory') }]);
+
+  release();
+  expect(await statusesOf(ids)).toEqual(new Set(['SUCCEEDED']));
 });
 
 it.each([

@@ -1,7 +1,7 @@
 import { totalmem } from 'node:os';
 import { folderOf } from '../../../test/support/folders.js';
 import { cgroupsOf } from './cgroup.js';
-import { memoryGauges } from './memory.js';
+import { killGauge, memoryGauges } from './memory.js';
 import { shareGauge } from './processors.js';
 
 const tightest = (membership: string, files: Record<string, string>) =>
@@ -28,6 +28,15 @@ it('finds it in a cgroup of the first version, of which a container is shown onl
 
 it("takes the machine's memory where no cgroup limits it", () => {
   expect(tightest('0::/\n', { 'memory.max': 'max\n' }).totalBytes).toBe(totalmem());
+});
+
+it("counts the kernel's kills in its own cgroup, of either version", () => {
+  const killsIn = (membership: string, files: Record<string, string>) =>
+    killGauge(cgroupsOf('memory', membership, folderOf(files)))();
+  expect(killsIn('0::/pod\n', { 'pod/memory.events': 'oom 9\noom_kill 3\noom_group_kill 1\n' })).toBe(3);
+  expect(killsIn('4:memory:/\n', { 'memory/memory.oom_control': 'oom_kill_disable 0\noom_kill 5\n' })).toBe(
+    5,
+  );
 });
 
 it('sees an idle processor under a quota only while the quota is not used up, and once in a window', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { MIB } from '../text.js';
 import { cgroupsOf } from './cgroup.js';
-import { memoryGauges, type Memory } from './memory.js';
+import { killGauge, memoryGauges, type Memory } from './memory.js';
 import { hostGauge, shareGauge } from './processors.js';
 
 const RESERVE = { share: 1 / 20, leastBytes: 128 * MIB };
@@ -15,6 +15,7 @@ export const Reserves = { critical: 1, tight: 1.5, ample: 2 } as const;
 @Injectable()
 export class Headroom {
   private readonly memories = memoryGauges(cgroupsOf('memory'));
+  private readonly killed = killGauge(cgroupsOf('memory'));
   private readonly processors = [hostGauge(), shareGauge(cgroupsOf('cpu'), cgroupsOf('cpuacct'))];
   private readings: Memory[] = [];
   private readAt = -Infinity;
@@ -29,6 +30,11 @@ export class Headroom {
     const reserveOf = (totalBytes: number): number =>
       Math.max(totalBytes * RESERVE.share, RESERVE.leastBytes);
     return Math.min(...this.read().map(({ totalBytes, freeBytes }) => freeBytes / reserveOf(totalBytes)));
+  }
+
+  /** Rises whenever the kernel kills a process for lack of memory. It does not tell which. */
+  get kills(): number {
+    return this.killed();
   }
 
   get hasIdleProcessor(): boolean {

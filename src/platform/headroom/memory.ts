@@ -1,5 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { freemem, totalmem } from 'node:os';
 import type { Cgroup } from './cgroup.js';
+
+const MACHINE_EVENTS = '/proc/vmstat';
+const KILLS = /^oom_kill (\d+)/m;
 
 export interface Memory {
   totalBytes: number;
@@ -13,6 +17,17 @@ export function memoryGauges(cgroups: Cgroup[]): (() => Memory)[] {
     () => ({ totalBytes: totalmem(), freeBytes: freemem() }),
     ...cgroups.filter((cgroup) => limitOf(cgroup) < totalmem()).map((cgroup) => () => memoryOf(cgroup)),
   ];
+}
+
+/** Counts the processes that the kernel has killed for lack of memory: in this one's cgroup, or else on the machine. */
+export function killGauge([own]: Cgroup[]): () => number {
+  const sources = [
+    () => own?.('memory.events') ?? '',
+    () => own?.('memory.oom_control') ?? '',
+    () => (existsSync(MACHINE_EVENTS) ? readFileSync(MACHINE_EVENTS, 'latin1') : ''),
+  ];
+  const read = sources.find((each) => KILLS.test(each()));
+  return () => Number(KILLS.exec(read?.() ?? '')?.[1] ?? 0);
 }
 
 const limitOf = (read: Cgroup): number =>

@@ -1,7 +1,7 @@
 import { Governor } from './governor.js';
 
 function setUp() {
-  const machine = { freeReserves: 10, hasIdleProcessor: false, nowMs: 0 };
+  const machine = { freeReserves: 10, hasIdleProcessor: false, kills: 0, nowMs: 0 };
   const governor = new Governor<{ owner: string }>(machine, () => machine.nowMs);
   const add = (count: number, owner = 'a') =>
     Array.from({ length: count }, () => ({ owner })).map((job) => (governor.add(job), job));
@@ -67,4 +67,14 @@ it('takes jobs again once a shortage has passed, although none has ended, and la
   expect([secondsClosed(), secondsClosed(), secondsClosed()]).toEqual([6, 11, 21]);
   machine.nowMs += 3_600_000;
   expect(secondsClosed()).toBe(6);
+});
+
+it('excuses a failure if the kernel has killed since the job was taken, unless it is the oldest', () => {
+  const { machine, governor, add } = setUp();
+  const [oldest, killed] = add(2);
+  expect(governor.excuse(killed!)).toBe(false);
+  machine.kills++;
+  const [later] = add(1);
+  expect([oldest, later, killed].map((job) => governor.excuse(job!))).toEqual([false, false, true]);
+  expect(governor.opening).toBe('few');
 });

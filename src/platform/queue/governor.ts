@@ -21,8 +21,8 @@ interface Governed {
  * processors that decide how fast more are taken, and the memory how many.
  */
 export class Governor<Job extends Governed> {
-  /** Oldest first. */
-  private readonly held = new Set<Job>();
+  /** Oldest first, each with the kernel's count of kills when it was taken. */
+  private readonly held = new Map<Job, number>();
   private readonly onTrust = new Set<Job>();
   /** How many jobs the memory has been found to bear. */
   private ceiling = Infinity;
@@ -30,7 +30,7 @@ export class Governor<Job extends Governed> {
   private shedAt = -Infinity;
 
   constructor(
-    private readonly headroom: Pick<Headroom, 'freeReserves' | 'hasIdleProcessor'>,
+    private readonly headroom: Pick<Headroom, 'freeReserves' | 'hasIdleProcessor' | 'kills'>,
     private readonly now = () => performance.now(),
   ) {}
 
@@ -50,7 +50,7 @@ export class Governor<Job extends Governed> {
   }
 
   add(job: Job): void {
-    this.held.add(job);
+    this.held.set(job, this.headroom.kills);
     this.onTrust.add(job);
   }
 
@@ -70,16 +70,31 @@ export class Governor<Job extends Governed> {
     if (this.held.size < 2 || this.now() - this.shedAt < SHED.pauseMs) return [];
     if (this.headroom.freeReserves >= Reserves.critical) return [];
     const byOwner = new Map<string | null, Job[]>();
-    for (const job of [...this.held].slice(1).reverse())
+    for (const job of [...this.held.keys()].slice(1).reverse())
       byOwner.set(job.owner, byOwner.get(job.owner)?.concat(job) ?? [job]);
     const most = [...byOwner.values()].reduce((best, jobs) => (jobs.length > best.length ? jobs : best));
     const surplus = most.slice(0, Math.ceil(most.length * SHED.share));
-    for (const job of surplus) this.held.delete(job);
+    this.shed(surplus);
+    return surplus;
+  }
+
+  /**
+   * For a job that has failed. Jobs can outgrow the reserve between two looks, and then the kernel makes room itself.
+   * If it has, the job counts as handed back. The oldest never does, or one that can never fit would never end.
+   */
+  excuse(job: Job): boolean {
+    const [oldest] = this.held.keys();
+    if (job === oldest || this.headroom.kills <= (this.held.get(job) ?? Infinity)) return false;
+    this.shed([job]);
+    return true;
+  }
+
+  private shed(jobs: Job[]): void {
+    for (const job of jobs) this.held.delete(job);
     if (this.ceiling === Infinity) {
       const isRelapse = this.now() - this.shedAt < this.ceilingMs + RELAPSE_MS;
       this.ceilingMs = Math.max(FIRST_CEILING_MS, isRelapse ? 2 * this.ceilingMs : 0);
     }
     [this.ceiling, this.shedAt] = [this.held.size, this.now()];
-    return surplus;
   }
 }

@@ -2,4 +2,8 @@
 export class HandBack extends Error {}
 
 /** Why a job is stopped when its worker has to make room. */
-export class Shed extends Error {}
+export class Shed extends Error {
+  constructor() {
+    super('Its worker ran short of memory, so it waits to go on.');
+  }
+}

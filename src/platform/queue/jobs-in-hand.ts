@@ -70,6 +70,7 @@ export class JobsInHand {
           failures: turn.failures,
           hasTurn: turn.owner !== null,
           signal: inHand.controller.signal,
+          isExcused: () => governor?.excuse(inHand) ?? false,
           withoutSlot: (work) => this.withoutSlot(inHand, subscriber.lane, work),
         })
         .finally(() => {
@@ -112,7 +113,7 @@ export class JobsInHand {
   private watchMachine(): void {
     const governors = [...this.governors.values()];
     for (const { controller } of governors.flatMap((governor) => governor.takeSurplus()))
-      controller.abort(new Shed('Its worker ran short of memory, so it waits to go on.'));
+      controller.abort(new Shed());
     this.reopen();
     if (governors.some(({ isIdle }) => !isIdle)) return;
     clearInterval(this.watch);

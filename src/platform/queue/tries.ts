@@ -24,6 +24,8 @@ export interface Held {
   hasTurn: boolean;
   /** Fires when the worker has to hand the job back, or has lost it. */
   signal: AbortSignal;
+  /** Whether a failure is to be put down to a shortage of memory that other jobs had a part in. */
+  isExcused(): boolean;
   withoutSlot: WithoutSlot;
 }
 
@@ -83,6 +85,7 @@ export class Tries {
     } catch (error) {
       if (signal.reason instanceof Shed) return this.makeRoom(held, event, signal.reason);
       if (error instanceof HandBack || signal.aborted) return { outcome: 'handed_back' };
+      if (held.isExcused()) return this.makeRoom(held, event, new Shed());
       throw error;
     }
   }
