@@ -115,7 +115,7 @@ pawl.output([other.AHEAD, reader.VALUE])`,
   it("keeps to the order of a run's imports, its monkeypatches and its set-up of logging", async () => {
     const agent = await deployed('import pawl\nexec(pawl.params["code"])', ownTemplate());
     const after = async (code: string) => (await agent.run({ code })).output;
-    const all = 'import lib.has_logger, lib.derives, lib.patches as last';
+    const all = 'import lib.has_logger, lib.derives, lib.calls, lib.calls_later, lib.patches as last';
     await until(() => after(`${all}\npawl.output(last.AHEAD)`));
 
     const quoted = 'import shlex, string\npawl.output([shlex.quote("a"), string.Template("b").substitute()])';
@@ -126,6 +126,10 @@ pawl.output([other.AHEAD, reader.VALUE])`,
     expect(
       await after(`${patch}\n${all}\npawl.output([issubclass(lib.derives.Encoder, Own), last.AHEAD])`),
     ).toEqual([true, true]);
+
+    const replace = 'import sys, urllib.parse\nurllib.parse.quote = str.upper';
+    const calls = 'pawl.output([lib.calls.QUOTED, lib.calls_later.AHEAD])';
+    expect(await after(`${replace}\n${all}\n${calls}`)).toEqual(['A', true]);
 
     const configure = 'import logging.config\nlogging.config.dictConfig({"version": 1})';
     const logger = 'pawl.output([lib.has_logger.AHEAD, lib.has_logger.log.disabled])';

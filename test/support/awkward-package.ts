@@ -39,6 +39,9 @@ const PYTHON_MODULES = {
   sets_variable: 'os.environ["LIB_SET"] = "yes"',
   has_logger: 'import logging\nlog = logging.getLogger(__name__)',
   derives: 'import json\nclass Encoder(json.JSONEncoder): ...',
+  calls: 'import urllib.parse\ndef quoted(): return urllib.parse.quote("a")\nQUOTED = quoted()',
+  calls_later:
+    'import sys, urllib.parse\nHAS_HOOK = callable(sys.excepthook)\ndef quoted(): return urllib.parse.quote("a")',
   patches: 'import shlex, string\nshlex.quote = string.Template.substitute = lambda *_: "patched"',
   reads_file: 'FOUND = os.path.exists("lib.ini")',
   draws:

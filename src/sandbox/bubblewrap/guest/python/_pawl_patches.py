@@ -90,12 +90,12 @@ class AgentPatches:
         if id(holder) in self._expected:
             self._expected[id(holder)][1][name] = value
 
-    def find_replaced(self) -> set[int]:
-        """The ids of the former values."""
-        replaced: set[int] = set()
+    def find_replaced(self) -> dict[tuple[Any, str], Any]:
+        """For each module and name, the former value."""
+        replaced: dict[tuple[Any, str], Any] = {}
         for module, expected in filter(None, map(self._expected.get, set(self._named()))):
             members = members_of(module)
-            replaced.update(id(old) for name, old in expected.items() if members.get(name) is not old)
+            replaced.update(((module, name), old) for name, old in expected.items() if members.get(name) is not old)
         return replaced
 
     def _named(self) -> Iterator[int]:

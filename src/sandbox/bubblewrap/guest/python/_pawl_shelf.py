@@ -14,6 +14,7 @@ from _pawl_generators import draw_seed
 from _pawl_launcher import CODE
 from _pawl_natives import load_from_copy
 from _pawl_patches import AgentPatches, holds, home_of, members_of
+from _pawl_uses import functions_among, uses_as_it_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ class Shelf:
         self.unbound = self._set(self.names[place] for place in self.bindings)
         self.patches = [(makers, patch) for patch in patches if (makers := self._undo(patch))]
         self.agent_patches = AgentPatches([*sys.modules.values(), *self.modules])
-        self.outdated: tuple[set[int], int] = set(), 0
+        self.agent_replaced: set[tuple[Any, str]] = set()
+        self.examined = self.outdated = 0
         self.expected = dict(_environ._data)
         self.own_path = set(sys.path) - {CODE}
         self.shadowed: tuple[list[str], int] = [], 0
@@ -110,7 +112,7 @@ class Shelf:
         for path, modules in self.paths.items():
             if modules & waiting and os.path.lexists(path):
                 causes[f"looks for {path}, which the run has"] = modules
-        causes["uses a function or a class that the run has replaced by then"] = self._outdated()
+        causes["uses a function or a class that the run has replaced by then"] = self._outdated(waiting & self.hidden)
         reason = next((f"It {cause}." for cause, modules in causes.items() if modules & own), None)
         is_spoiled = closure & self.replaced or self._overridden(waiting) or any(each & waiting for each in causes.values())
         return bool(is_spoiled) or any(name in sys.modules for name in PATCHERS), reason
@@ -120,10 +122,16 @@ class Shelf:
             for name in {name for name, _ in _environ._data.items() ^ self.expected.items()} - {SEARCH_PATH}:
                 yield os.fsdecode(name), self.variables.get(os.fsdecode(name), 0) | self.variables.get(ANY_VARIABLE, 0)
 
-    def _outdated(self) -> int:
-        if (replaced := self.agent_patches.find_replaced()) != self.outdated[0]:
-            self.outdated = replaced, self._holders_of(replaced)
-        return self.outdated[1]
+    def _outdated(self, modules: int) -> int:
+        if (replaced := self.agent_patches.find_replaced()).keys() != self.agent_replaced:
+            self.agent_replaced, self.examined, self.outdated = set(replaced), 0, 0
+        if replaced:
+            formers, functions = set(map(id, replaced.values())), functions_among(replaced)
+            for place in _places(modules & ~self.examined):
+                if holds(self.modules[place], formers) or functions and uses_as_it_loads(self.modules[place], functions):
+                    self.outdated |= 1 << place
+            self.examined |= modules
+        return self.outdated
 
     def _holders_of(self, values: set[int]) -> int:
         return sum(1 << place for place, module in enumerate(self.modules) if holds(module, values))
