@@ -135,6 +135,11 @@ pawl.output([other.AHEAD, reader.VALUE])`,
     const logger = 'pawl.output([lib.has_logger.AHEAD, lib.has_logger.log.disabled])';
     expect(await after(`${configure}\n${all}\n${logger}`)).toEqual([true, false]);
     expect(await after(`${all}\n${configure}\n${logger}`)).toEqual([true, true]);
+
+    const choose = 'import logging\nclass Own(logging.Logger): ...\nlogging.setLoggerClass(Own)';
+    const kind = 'log = lib.has_logger.log\npawl.output([type(log).__name__, log.level, log.parent.name])';
+    expect(await after(`${choose}\n${all}\n${kind}`)).toEqual(['Own', 7, 'root']);
+    expect(await after(`${all}\n${choose}\nimport lib.other\n${kind}`)).toEqual(['Logger', 7, 'root']);
   });
 
   it("sets a module's variables only when the run imports it", async () => {

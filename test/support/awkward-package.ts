@@ -37,7 +37,7 @@ const PYTHON_MODULES = {
   reads_variable: 'VALUE = os.environ.get("LIB_MODE")',
   imports_reader: 'from lib.reads_variable import VALUE',
   sets_variable: 'os.environ["LIB_SET"] = "yes"',
-  has_logger: 'import logging\nlog = logging.getLogger(__name__)',
+  has_logger: 'import logging\nlog = logging.getLogger(__name__)\nlog.setLevel(7)',
   derives: 'import json\nclass Encoder(json.JSONEncoder): ...',
   calls: 'import urllib.parse\ndef quoted(): return urllib.parse.quote("a")\nQUOTED = quoted()',
   calls_later:

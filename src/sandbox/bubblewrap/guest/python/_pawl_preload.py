@@ -8,8 +8,8 @@ import sys
 import _pawl_generators as generators
 import _pawl_launcher as launcher
 from _pawl_entropy import kernel_bytes
-from _pawl_hooks import after_import
 from _pawl_loads import new_facts
+from _pawl_loggers import EarlyLoggers
 from _pawl_models import build
 from _pawl_patches import PackagePatches
 from _pawl_shelf import Shelf
@@ -18,7 +18,6 @@ from _pawl_traces import holdings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from _pawl_trial import Findings
@@ -76,21 +75,9 @@ def preload(findings: Findings) -> Shelf:
             del os.environ[name]
     # It has seen the working folder empty.
     sys.path_importer_cache.pop(launcher.CODE, None)
-    if logging := sys.modules.get("logging"):
-        spare_loggers(set(logging.root.manager.loggerDict), lambda name: shelf.hides(name))
+    # The shelf takes `logging` away too.
+    loggers = EarlyLoggers(logging) if (logging := sys.modules.get("logging")) else None
     shelf = Shelf({name: each for name, each in facts.items() if name not in known}, findings, unseeded, patches)
+    if loggers:
+        loggers.shelf, shelf.on_import = shelf, loggers.show
     return shelf
-
-
-def spare_loggers(early: set[str], is_hidden: Callable[[str], bool]) -> None:
-    """`dictConfig` disables the loggers that exist, which those of a package do not before it is imported."""
-
-    def patch(config: Any) -> None:
-        handle = config._handle_existing_loggers
-
-        def handle_visible(existing: list[str], *rest: object) -> None:
-            handle([name for name in existing if not (name in early and is_hidden(name))], *rest)
-
-        config._handle_existing_loggers = handle_visible
-
-    after_import("logging.config", patch)

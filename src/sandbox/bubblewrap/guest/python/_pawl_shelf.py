@@ -18,7 +18,7 @@ from _pawl_uses import functions_among, uses_as_it_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from types import CodeType
     from typing import Any
 
@@ -74,12 +74,19 @@ class Shelf:
         self.own_path = set(sys.path) - {CODE}
         self.shadowed: tuple[list[str], int] = [], 0
         self.lock = _thread.RLock()
+        self.on_import: Callable[[int], None] = lambda were_hidden: None
 
     def provide(self, name: str) -> str | None:
         """Puts a module into `sys.modules`, with all that it imported. Otherwise it may say why not."""
         if (place := self.places.get(name)) is None or place >= self.count or name in sys.modules:
             self.agent_patches.imported.append(name)
             return self.refusals.get(name)
+        were_hidden = self.hidden
+        reason = self._provide(name, place)
+        self.on_import(were_hidden)
+        return reason
+
+    def _provide(self, name: str, place: int) -> str | None:
         with self.lock:
             if not self.hidden >> place & 1:
                 return None
@@ -100,10 +107,11 @@ class Shelf:
             if parent:
                 setattr(sys.modules[parent], name.rpartition(".")[2], self.modules[place])
 
-    def hides(self, name: str) -> bool:
+    def hides(self, name: str, hidden: int | None = None) -> bool:
         """Whether the run has yet to import this module, or else anything of the package by that name."""
         modules = self._set([name]) or self.tops.get(name.partition(".")[0], 0)
-        return bool(modules & self.hidden) and not modules & ~self.hidden & (1 << self.count) - 1
+        hidden = self.hidden if hidden is None else hidden
+        return bool(modules & hidden) and not modules & ~hidden & (1 << self.count) - 1
 
     def _find_spoiled(self, closure: int, own: int) -> tuple[bool, str | None]:
         """Whether any of these would load otherwise now, and why, if it is the module's own doing."""
