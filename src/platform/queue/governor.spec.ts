@@ -78,3 +78,18 @@ it('excuses a failure if the kernel has killed since the job was taken, unless i
   expect([oldest, later, killed].map((job) => governor.excuse(job!))).toEqual([false, false, true]);
   expect(governor.opening).toBe('few');
 });
+
+it('keeps its ceiling between two jobs that each need all of the memory, and forgets it after the last', () => {
+  const { machine, governor, add } = setUp();
+  const [first] = add(2);
+  machine.freeReserves = 0;
+  governor.takeSurplus();
+  governor.remove(first!);
+  machine.freeReserves = 10;
+  const [second] = add(1);
+  expect(governor.opening).toBe('few');
+  governor.remove(second!);
+  machine.nowMs += 3000;
+  add(2);
+  expect(governor.opening).toBe('all');
+});

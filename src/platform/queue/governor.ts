@@ -8,6 +8,8 @@ const SHED = { share: 1 / 8, pauseMs: 100 };
 /** A ceiling is lifted after so long. Each time that proves too soon, the wait doubles. */
 const FIRST_CEILING_MS = 5000;
 const RELAPSE_MS = 300_000;
+/** A lane that stays empty for so long has no jobs waiting, and so its ceiling tells nothing of the next. */
+const FORGET_MS = 2000;
 
 /** What a lane takes: every job, only those that are not of a crowd, or none. */
 export type Opening = 'all' | 'few' | 'none';
@@ -28,6 +30,7 @@ export class Governor<Job extends Governed> {
   private ceiling = Infinity;
   private ceilingMs = 0;
   private shedAt = -Infinity;
+  private endedAt = -Infinity;
 
   constructor(
     private readonly headroom: Pick<Headroom, 'freeReserves' | 'hasIdleProcessor' | 'kills'>,
@@ -50,6 +53,7 @@ export class Governor<Job extends Governed> {
   }
 
   add(job: Job): void {
+    if (this.isIdle && this.now() - this.endedAt > FORGET_MS) [this.ceiling, this.ceilingMs] = [Infinity, 0];
     this.held.set(job, this.headroom.kills);
     this.onTrust.add(job);
   }
@@ -57,8 +61,8 @@ export class Governor<Job extends Governed> {
   remove(job: Job): void {
     this.onTrust.delete(job);
     if (!this.held.delete(job)) return;
-    if (this.isIdle) [this.ceiling, this.ceilingMs] = [Infinity, 0];
-    else if (this.headroom.freeReserves >= Reserves.ample && this.held.size + 1 >= this.ceiling)
+    this.endedAt = this.now();
+    if (this.headroom.freeReserves >= Reserves.ample && this.held.size + 1 >= this.ceiling)
       this.ceiling += 1 / 4;
   }
 
