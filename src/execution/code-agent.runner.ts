@@ -142,15 +142,21 @@ export class CodeAgentRunner {
             rehearses,
           }),
         ),
-      launch: (sandbox, host) =>
-        this.shares.during(run.agentId ?? name, (niceness) =>
+      launch: async (sandbox, host) => {
+        const { kills } = this.headroom;
+        const ending = await this.shares.during(run.agentId ?? name, (niceness) =>
           launchAgent(sandbox, host, name, {
             entry,
             niceness,
             ...provide(host.snapshot).launch,
             onModules: (modules) => this.warmStarts.note(run, modules),
           }),
-        ),
+        );
+        // What the kernel killed may have been this run, or a program that it started. A fault of its own recurs.
+        if (this.headroom.kills > kills && 'error' in ending && ending.error?.code === 'AGENT_ERROR')
+          throw new Error("The machine ran out of memory, and the kernel killed a sandbox's process.");
+        return ending;
+      },
     };
   }
 }

@@ -86,6 +86,14 @@ it('uses up no try of a run whose sandbox the kernel kills while an older one ho
   expect(await statusesOf(ids)).toEqual(new Set(['SUCCEEDED']));
 });
 
+it('resumes a run that failed as the kernel killed for memory, and reports a failure that recurs', async () => {
+  const kills = gauge('kills').mockReturnValue(0);
+  shop.handle = (_, response) => kills.mockReturnValue(1) && sendJson(response, {});
+  const files = python('pawl.call("tool.shop.note", {})\nos._exit(137)');
+  const agent = await granted(pawl, files, { tools: { shop: shopAt(shop.url) } });
+  expect(await agent.run()).toMatchObject({ attempt: 2, error: { code: 'AGENT_ERROR' } });
+});
+
 it.each([
   python('pawl.call("tool.shop.order", {"id": 1})\npawl.output(os.nice(0))'),
   node(
