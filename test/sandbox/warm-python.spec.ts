@@ -115,7 +115,7 @@ pawl.output([other.AHEAD, reader.VALUE])`,
   it("keeps to the order of a run's imports, its monkeypatches and its set-up of logging", async () => {
     const agent = await deployed('import pawl\nexec(pawl.params["code"])', ownTemplate());
     const after = async (code: string) => (await agent.run({ code })).output;
-    const all = 'import lib.has_logger, lib.derives, lib.patches as last';
+    const all = 'import lib.has_logger, lib.derives, lib.calls, lib.calls_later, lib.patches as last';
     await until(() => after(`${all}\npawl.output(last.AHEAD)`));
 
     const quoted = 'import shlex, string\npawl.output([shlex.quote("a"), string.Template("b").substitute()])';
@@ -127,10 +127,19 @@ pawl.output([other.AHEAD, reader.VALUE])`,
       await after(`${patch}\n${all}\npawl.output([issubclass(lib.derives.Encoder, Own), last.AHEAD])`),
     ).toEqual([true, true]);
 
+    const replace = 'import sys, urllib.parse\nurllib.parse.quote = str.upper';
+    const calls = 'pawl.output([lib.calls.QUOTED, lib.calls_later.AHEAD])';
+    expect(await after(`${replace}\n${all}\n${calls}`)).toEqual(['A', true]);
+
     const configure = 'import logging.config\nlogging.config.dictConfig({"version": 1})';
     const logger = 'pawl.output([lib.has_logger.AHEAD, lib.has_logger.log.disabled])';
     expect(await after(`${configure}\n${all}\n${logger}`)).toEqual([true, false]);
     expect(await after(`${all}\n${configure}\n${logger}`)).toEqual([true, true]);
+
+    const choose = 'import logging\nclass Own(logging.Logger): ...\nlogging.setLoggerClass(Own)';
+    const kind = 'log = lib.has_logger.log\npawl.output([type(log).__name__, log.level, log.parent.name])';
+    expect(await after(`${choose}\n${all}\n${kind}`)).toEqual(['Own', 7, 'root']);
+    expect(await after(`${all}\n${choose}\nimport lib.other\n${kind}`)).toEqual(['Logger', 7, 'root']);
   });
 
   it("sets a module's variables only when the run imports it", async () => {

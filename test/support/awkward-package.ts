@@ -37,8 +37,11 @@ const PYTHON_MODULES = {
   reads_variable: 'VALUE = os.environ.get("LIB_MODE")',
   imports_reader: 'from lib.reads_variable import VALUE',
   sets_variable: 'os.environ["LIB_SET"] = "yes"',
-  has_logger: 'import logging\nlog = logging.getLogger(__name__)',
+  has_logger: 'import logging\nlog = logging.getLogger(__name__)\nlog.setLevel(7)',
   derives: 'import json\nclass Encoder(json.JSONEncoder): ...',
+  calls: 'import urllib.parse\ndef quoted(): return urllib.parse.quote("a")\nQUOTED = quoted()',
+  calls_later:
+    'import sys, urllib.parse\nHAS_HOOK = callable(sys.excepthook)\ndef quoted(): return urllib.parse.quote("a")',
   patches: 'import shlex, string\nshlex.quote = string.Template.substitute = lambda *_: "patched"',
   reads_file: 'FOUND = os.path.exists("lib.ini")',
   draws:

@@ -14,10 +14,11 @@ from _pawl_generators import draw_seed
 from _pawl_launcher import CODE
 from _pawl_natives import load_from_copy
 from _pawl_patches import AgentPatches, holds, home_of, members_of
+from _pawl_uses import functions_among, uses_as_it_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from types import CodeType
     from typing import Any
 
@@ -67,17 +68,25 @@ class Shelf:
         self.unbound = self._set(self.names[place] for place in self.bindings)
         self.patches = [(makers, patch) for patch in patches if (makers := self._undo(patch))]
         self.agent_patches = AgentPatches([*sys.modules.values(), *self.modules])
-        self.outdated: tuple[set[int], int] = set(), 0
+        self.agent_replaced: set[tuple[Any, str]] = set()
+        self.examined = self.outdated = 0
         self.expected = dict(_environ._data)
         self.own_path = set(sys.path) - {CODE}
         self.shadowed: tuple[list[str], int] = [], 0
         self.lock = _thread.RLock()
+        self.on_import: Callable[[int], None] = lambda were_hidden: None
 
     def provide(self, name: str) -> str | None:
         """Puts a module into `sys.modules`, with all that it imported. Otherwise it may say why not."""
         if (place := self.places.get(name)) is None or place >= self.count or name in sys.modules:
             self.agent_patches.imported.append(name)
             return self.refusals.get(name)
+        were_hidden = self.hidden
+        reason = self._provide(name, place)
+        self.on_import(were_hidden)
+        return reason
+
+    def _provide(self, name: str, place: int) -> str | None:
         with self.lock:
             if not self.hidden >> place & 1:
                 return None
@@ -98,10 +107,11 @@ class Shelf:
             if parent:
                 setattr(sys.modules[parent], name.rpartition(".")[2], self.modules[place])
 
-    def hides(self, name: str) -> bool:
+    def hides(self, name: str, hidden: int | None = None) -> bool:
         """Whether the run has yet to import this module, or else anything of the package by that name."""
         modules = self._set([name]) or self.tops.get(name.partition(".")[0], 0)
-        return bool(modules & self.hidden) and not modules & ~self.hidden & (1 << self.count) - 1
+        hidden = self.hidden if hidden is None else hidden
+        return bool(modules & hidden) and not modules & ~hidden & (1 << self.count) - 1
 
     def _find_spoiled(self, closure: int, own: int) -> tuple[bool, str | None]:
         """Whether any of these would load otherwise now, and why, if it is the module's own doing."""
@@ -110,7 +120,7 @@ class Shelf:
         for path, modules in self.paths.items():
             if modules & waiting and os.path.lexists(path):
                 causes[f"looks for {path}, which the run has"] = modules
-        causes["uses a function or a class that the run has replaced by then"] = self._outdated()
+        causes["uses a function or a class that the run has replaced by then"] = self._outdated(waiting & self.hidden)
         reason = next((f"It {cause}." for cause, modules in causes.items() if modules & own), None)
         is_spoiled = closure & self.replaced or self._overridden(waiting) or any(each & waiting for each in causes.values())
         return bool(is_spoiled) or any(name in sys.modules for name in PATCHERS), reason
@@ -120,10 +130,16 @@ class Shelf:
             for name in {name for name, _ in _environ._data.items() ^ self.expected.items()} - {SEARCH_PATH}:
                 yield os.fsdecode(name), self.variables.get(os.fsdecode(name), 0) | self.variables.get(ANY_VARIABLE, 0)
 
-    def _outdated(self) -> int:
-        if (replaced := self.agent_patches.find_replaced()) != self.outdated[0]:
-            self.outdated = replaced, self._holders_of(replaced)
-        return self.outdated[1]
+    def _outdated(self, modules: int) -> int:
+        if (replaced := self.agent_patches.find_replaced()).keys() != self.agent_replaced:
+            self.agent_replaced, self.examined, self.outdated = set(replaced), 0, 0
+        if replaced:
+            formers, functions = set(map(id, replaced.values())), functions_among(replaced)
+            for place in _places(modules & ~self.examined):
+                if holds(self.modules[place], formers) or functions and uses_as_it_loads(self.modules[place], functions):
+                    self.outdated |= 1 << place
+            self.examined |= modules
+        return self.outdated
 
     def _holders_of(self, values: set[int]) -> int:
         return sum(1 << place for place, module in enumerate(self.modules) if holds(module, values))
