@@ -40,6 +40,16 @@ pawl.output(replies)`),
     );
   });
 
+  it('makes the same archives of files that the kernel has stamped anew', async () => {
+    const run = await resumed(
+      py(`import shutil
+os.mkdir("out"), open("out/a.txt", "w").close()
+for path in "out/a.txt", "out": os.utime(path, (0, 1e9 + int(unrepeatable()[:6], 16)))
+gate([open(shutil.make_archive("all", kind, "out"), "rb").read().hex() for kind in ("zip", "gztar")])`),
+    );
+    expect(run).toMatchObject({ error: null, attempt: 2 });
+  });
+
   it('acts on the ticket that was labelled, and not on one that arrived meanwhile', async () => {
     let newest = 'old';
     shop.handle = ({ json }, response) => sendJson(response, json ? { json } : newest);
