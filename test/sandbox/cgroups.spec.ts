@@ -8,9 +8,13 @@ import { until } from '../support/until.js';
 import { insistOnWarm } from '../support/warm.js';
 
 // A plain folder stands in for the kernel's, so these show what Pawl asks of a cgroup and what it reads back.
-it.each(['0', '512'])(
-  'puts a run in a cgroup of its own, and reports a kill there (PAWL_WARM_MIB=%s)',
-  async (warm) => {
+it.each([
+  ['0', 1, 'OUT_OF_MEMORY'],
+  ['512', 1, 'OUT_OF_MEMORY'],
+  ['0', 0, 'AGENT_ERROR'],
+])(
+  'puts a run in a cgroup of its own, and blames a kill on its cap if that was hit (PAWL_WARM_MIB=%s, oom %i)',
+  async (warm, hits, code) => {
     const plain = await startPawl();
     const agent = await plain.deployed({ 'agent.py': 'import time\nprint("up")\ntime.sleep(600)' });
     const root = folderOf({ 'cgroup.subtree_control': '' });
@@ -30,9 +34,9 @@ it.each(['0', '512'])(
     expect([others, read('memory.max'), read('memory.oom.group')]).toEqual([[], `${100 << 20}`, '1']);
     expect(ownPids).toEqual(['2']);
 
-    writeFileSync(join(root, name!, 'memory.events'), 'oom 1\noom_kill 2\n');
+    writeFileSync(join(root, name!, 'memory.events'), `oom ${hits}\noom_kill 2\n`);
     process.kill(Number(pids[0]), 'SIGKILL');
-    expect(await plain.waitForRun(run.id)).toMatchObject({ error: { code: 'OUT_OF_MEMORY' } });
+    expect(await plain.waitForRun(run.id)).toMatchObject({ error: { code } });
   },
 );
 

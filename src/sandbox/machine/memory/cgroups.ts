@@ -44,7 +44,9 @@ export class Cgroups extends MemoryCap {
       throw error;
     }
     return async () => {
-      if (/^oom_kill [1-9]/m.test(await readFile(join(group, 'memory.events'), 'utf8'))) onExceeded();
+      const events = await readFile(join(group, 'memory.events'), 'utf8');
+      // A kill counts here too when it was the whole machine that ran short, but `oom` only for this cgroup's own cap.
+      if (/^oom [1-9]/m.test(events) && /^oom_kill [1-9]/m.test(events)) onExceeded();
       void remove(group);
     };
   }
