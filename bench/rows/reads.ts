@@ -11,18 +11,19 @@ const AT_ONCE = 16;
 
 const AGENT = `import { call, output, params } from 'pawl/agent';
 
+const now = params.isTimed ? () => performance.now() : () => 0;
 const samples = [];
 while (samples.length < (params.reads as number)) {
-  const start = performance.now();
+  const start = now();
   const note = await call('tool.notes.get', { id: samples.length });
-  samples.push(performance.now() - start);
+  samples.push(now() - start);
   if (note.text !== 'hello') throw new Error('The tool did not answer.');
 }
 output(samples);
 `;
 
-/** Makes so many reads, one after another, and gives the time of each. */
-type Reader = (reads: number) => Promise<number[]>;
+/** Makes so many reads, one after another. Pawl journals each reading of a clock, so they are timed only on request. */
+type Reader = (reads: number, isTimed: boolean) => Promise<number[]>;
 
 /** DBOS runs in this process, with no sandbox. */
 async function dbosReader(systemDatabaseUrl: string, baseUrl: string): Promise<Reader> {
@@ -48,7 +49,7 @@ async function dbosReader(systemDatabaseUrl: string, baseUrl: string): Promise<R
 
 const rateOf = async (reader: Reader, reads: number): Promise<number> =>
   (AT_ONCE * reads * 1000) /
-  (await time(() => Promise.all(Array.from({ length: AT_ONCE }, () => reader(reads)))));
+  (await time(() => Promise.all(Array.from({ length: AT_ONCE }, () => reader(reads, false)))));
 
 export const readsRow: Row = {
   name: 'reads',
@@ -62,8 +63,8 @@ export const readsRow: Row = {
     const get = { method: 'GET', path: '/notes/{id}' };
     const tools = { notes: { type: 'http', http: { baseUrl }, operations: { get } } };
     await applyProject(pawl, projectOf({ tools, agents: { [agent.name]: { tools: ['notes'] } } }));
-    const inPawl: Reader = async (reads) => {
-      const { output, error } = await agent.run({ reads }, 'output error { message }');
+    const inPawl: Reader = async (reads, isTimed) => {
+      const { output, error } = await agent.run({ reads, isTimed }, 'output error { message }');
       if (error) throw new Error(error.message);
       return output;
     };
@@ -72,8 +73,8 @@ export const readsRow: Row = {
     const [pawlMs, dbosMs, pawlRates, dbosRates]: [number[], number[], number[], number[]] = [[], [], [], []];
     try {
       for (let round = 0; round < ROUNDS; round++) {
-        pawlMs.push(...(await inPawl(scaled(1000))));
-        dbosMs.push(...(await inDbos(scaled(1000))));
+        pawlMs.push(...(await inPawl(scaled(1000), true)));
+        dbosMs.push(...(await inDbos(scaled(1000), true)));
         pawlRates.push(await rateOf(inPawl, scaled(500)));
         dbosRates.push(await rateOf(inDbos, scaled(500)));
       }
