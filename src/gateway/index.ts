@@ -8,7 +8,6 @@ export * from './guest/variables.js';
 export { quoteLargeIntegers } from './json-text.js';
 export { errorIn } from './models/failure.js';
 export * from './policy/authority.js';
-export { evaluateName } from './policy/evaluate.js';
 export { evaluateJournaled, type JournaledCall } from './policy/evaluate-journaled.js';
 export { remedyFor } from './policy/remedy.js';
 export type { Actor } from './attempt/actor.js';

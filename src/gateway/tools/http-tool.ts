@@ -69,10 +69,3 @@ function besidesFixed(query: string, { searchParams: fixed }: URL): string {
   };
   return query.split('&').filter(isOwn).join('&');
 }
-
-/** Keeps the base URL's own path and query. */
-export function urlBelow(base: URL, path: string): URL {
-  const url = new URL(base);
-  if (path !== '/') url.pathname = base.pathname.replace(/\/$/, '') + path;
-  return url;
-}
