@@ -118,8 +118,6 @@ def install() -> None:
     replace(time, "asctime", spell_now)
     after_import("datetime", _patch_datetime)
     after_import("asyncio", _patch_loop)
-    after_import("zipfile", _patch_zip)
-    after_import("tarfile", _patch_tar)
 
 
 def _of_now(convert: Function) -> Function:
@@ -152,30 +150,3 @@ def _patch_loop(asyncio: Any) -> None:
         return monotonic.read_ns(caller_is_agent()) / 1e9
 
     asyncio.BaseEventLoop.time = loop_time
-
-
-def _file_time(archive: str, stamped: str) -> str:
-    """The kernel stamps a file with the real time, which differs in each attempt. As text, a float stays one."""
-    return tape.track(f"f{Place().name}{archive}").next(lambda: stamped)[0]
-
-
-def _patch_zip(zipfile: Any) -> None:
-    describe = zipfile.ZipInfo.from_file.__func__
-
-    def from_file(cls: Any, *args: Any, **kwargs: Any) -> Any:
-        member = describe(cls, *args, **kwargs)
-        member.date_time = tuple(map(int, _file_time("zip", " ".join(map(str, member.date_time))).split()))
-        return member
-
-    zipfile.ZipInfo.from_file = classmethod(from_file)
-
-
-def _patch_tar(tarfile: Any) -> None:
-    describe = tarfile.TarFile.gettarinfo
-
-    def gettarinfo(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if member := describe(self, *args, **kwargs):
-            member.mtime = float(_file_time("tar", repr(member.mtime)))
-        return member
-
-    tarfile.TarFile.gettarinfo = gettarinfo

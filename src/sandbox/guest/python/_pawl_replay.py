@@ -6,6 +6,7 @@ import _thread
 import atexit
 import os
 
+import _pawl_archives as archives
 import _pawl_clock as clock
 import _pawl_entropy as entropy
 import _pawl_generators as generators
@@ -28,7 +29,7 @@ def install() -> None:
     global _is_installed
     if not _is_installed:
         _is_installed = True
-        for part in strands, tape, clock, entropy, generators, timers:
+        for part in strands, tape, clock, entropy, generators, timers, archives:
             part.install()
 
 
