@@ -6,9 +6,9 @@ import { crowdRows } from './rows/crowds.js';
 import { dashboardRows } from './rows/dashboard.js';
 import { deployRows } from './rows/deploys.js';
 import { driverRows } from './rows/drivers.js';
+import { interfaceRows } from './rows/interfaces/index.js';
 import { largeDatabaseRow } from './rows/large.js';
 import { memoryRows } from './rows/memory.js';
-import { providersRow } from './rows/providers.js';
 import { readsRow } from './rows/reads.js';
 import { planImpactRow, rehearsalRows } from './rows/rehearsal.js';
 import { replayRow } from './rows/replay.js';
@@ -35,7 +35,7 @@ const ROWS: Row[] = [
   sleepersRow,
   ...memoryRows,
   ...sizeRows,
-  providersRow,
+  ...interfaceRows,
   largeDatabaseRow,
   ...dashboardRows,
 ];

@@ -52,7 +52,12 @@ export class Pawl extends Client {
       if (!url) continue;
       setImmediate(() => child.stdout.pipe(process.stderr));
       const admin = new Client(url, ADMIN_KEY);
-      return new Pawl(child, admin, (await admin.withScopes(['READ', 'RUN', 'DEPLOY', 'APPLY'])).key, model);
+      return new Pawl(
+        child,
+        admin,
+        (await admin.withScopes(['READ', 'RUN', 'DEPLOY', 'APPLY', 'APPROVE'])).key,
+        model,
+      );
     }
     throw new Error('Pawl did not start.');
   }
