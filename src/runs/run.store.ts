@@ -12,6 +12,11 @@ export const isBelow = (run: string): string =>
 
 export const READ_RUNS = statement(`select ${RUN} from pawl.agent_runs where id = any(:ids)`, RUN);
 
+export const READ_SUMMARIES = statement(
+  `select ${SUMMARY} from pawl.agent_runs where id = any(:ids)`,
+  SUMMARY,
+);
+
 export const FIND_BY_KEY = statement(
   `select ${RUN}, request_digest from pawl.agent_runs where environment = :environment and idempotency_key = :idempotencyKey`,
   RUN,

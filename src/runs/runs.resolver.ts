@@ -54,8 +54,11 @@ export class RunsResolver {
   ) {}
 
   @Query(() => RunType, maybe('A run by its id.'))
-  run(@CurrentCaller() caller: Caller, @Args('id', { type: () => ID }) id: string): Promise<Run | null> {
-    return this.service.find(caller, id);
+  run(
+    @CurrentCaller() caller: Caller,
+    @Args('id', { type: () => ID }) id: string,
+  ): Promise<RunSummary | null> {
+    return this.service.findSummary(caller, id);
   }
 
   @Query(() => RunConnection, doc("An environment's runs, newest first."))
@@ -92,7 +95,7 @@ export class RunsResolver {
     @CurrentCaller() caller: Caller,
     @Args('id', { type: () => ID }) id: string,
   ): Promise<AsyncIterable<Run>> {
-    const run = await this.service.get(caller, id);
+    const run = await this.service.getSummary(caller, id);
     return abortable((signal) => this.service.follow(run, signal));
   }
 
@@ -105,7 +108,7 @@ export class RunsResolver {
     @Args('id', { type: () => ID }) id: string,
     @Args('after', { type: () => Int, nullable: true }) after?: number | null,
   ): Promise<AsyncIterable<LogChunk>> {
-    const run = await this.service.get(caller, id);
+    const run = await this.service.getSummary(caller, id);
     return abortable((signal) => this.logs.follow(run, after ?? 0, signal));
   }
 
@@ -144,7 +147,7 @@ export class RunsResolver {
     () => RunType,
     maybe("The run that has its session's turn, while this one is queued behind it."),
   )
-  behind(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<Run | null> {
+  behind(@CurrentCaller() caller: Caller, @Parent() run: RunSummary): Promise<RunSummary | null> {
     return this.service.findAhead(caller, run);
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, LessThan, Repository } from 'typeorm';
+import { IsNull, LessThan, Repository } from 'typeorm';
 import { validate as isUuid } from 'uuid';
 import {
   authorize,
@@ -33,7 +33,7 @@ import {
   type RunSummary,
 } from './run.entity.js';
 import { RunsArgs, type RunDispatchInput } from './run.graphql.js';
-import { FIND_AT_REST, FIND_OWNER, READ_RUNS } from './run.store.js';
+import { FIND_AT_REST, FIND_OWNER, READ_RUNS, READ_SUMMARIES } from './run.store.js';
 import { allOf, dispatchedBetween, idsMatching } from './search/conditions.js';
 
 /** A key that starts or approves runs can follow one by its id. Listing them takes READ. */
@@ -47,9 +47,7 @@ export class RunsService {
   readonly load = batchById((ids) => this.database.rows(READ_RUNS, { ids }));
 
   /** The same, without the params and the output. */
-  readonly loadSummary = batchById<RunSummary>((ids) =>
-    this.runs.find({ select: AS_SUMMARY, where: { id: In(ids) } }),
-  );
+  readonly loadSummary = batchById((ids) => this.database.rows(READ_SUMMARIES, { ids }));
 
   readonly paramsOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'params');
   readonly outputOf = largeColumn<Json>(this.database, 'pawl.agent_runs', 'output');
@@ -72,16 +70,21 @@ export class RunsService {
     return input.wait ? this.whenHeldUp(run, signal) : run;
   }
 
-  async find(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run | null> {
-    authorize(caller, scope);
-    const run = isUuid(id) ? await this.load(id.toLowerCase()) : null;
-    return run && canSee(caller, run.environment) && isOwnRun(caller, run) ? run : null;
+  find(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run | null> {
+    return findFor(caller, id, scope, this.load);
   }
 
   async get(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<Run> {
-    const run = await this.find(caller, id, scope);
-    if (!run) throw new DomainError('RUN_NOT_FOUND', 'There is no run with this id.', { field: 'id' });
-    return run;
+    return (await this.find(caller, id, scope)) ?? throwNotFound();
+  }
+
+  /** Leaves out the params and the output, which may be megabytes. */
+  findSummary(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<RunSummary | null> {
+    return findFor(caller, id, scope, this.loadSummary);
+  }
+
+  async getSummary(caller: Caller, id: string, scope: Scope | Scope[] = SEES_RUN): Promise<RunSummary> {
+    return (await this.findSummary(caller, id, scope)) ?? throwNotFound();
   }
 
   /** Whoever stood behind the trigger that started it, or the run at the top of its family. */
@@ -132,15 +135,15 @@ export class RunsService {
   async findAhead(
     caller: Caller,
     { agentId, session, waitsForSession, finishedAt }: RunSummary,
-  ): Promise<Run | null> {
+  ): Promise<RunSummary | null> {
     if (!waitsForSession || finishedAt) return null;
     const ahead = await this.database.row(FIND_UNDER_WAY, { agentId, session });
-    return ahead && this.find(caller, ahead.id);
+    return ahead && this.findSummary(caller, ahead.id);
   }
 
   /** Answers once the run has ended or is suspended. */
   async wait(caller: Caller, id: string, signal?: AbortSignal): Promise<Run> {
-    return this.whenAtRest(await this.get(caller, id), signal);
+    return this.whenAtRest(await this.getSummary(caller, id), signal);
   }
 
   /** Gives the run as it stands, and again at each change until it has ended. */
@@ -153,7 +156,7 @@ export class RunsService {
   }
 
   async cancel(caller: Caller, id: string): Promise<Run> {
-    const run = await this.get(caller, id, Scope.RUN);
+    const run = await this.getSummary(caller, id, Scope.RUN);
     if (run.finishedAt && run.status !== RunStatus.CANCELLED) {
       throw new DomainError('RUN_ENDED', `This run has already ended, as ${run.status}.`, { field: 'id' });
     }
@@ -174,4 +177,19 @@ export class RunsService {
   private whenAtRest({ id }: RunSummary, signal?: AbortSignal): Promise<Run> {
     return this.signals.until(restSignal(id), () => this.database.row(FIND_AT_REST, { id }), signal);
   }
+}
+
+async function findFor<Found extends RunSummary>(
+  caller: Caller,
+  id: string,
+  scope: Scope | Scope[],
+  load: (id: string) => Promise<Found | null>,
+): Promise<Found | null> {
+  authorize(caller, scope);
+  const run = isUuid(id) ? await load(id.toLowerCase()) : null;
+  return run && canSee(caller, run.environment) && isOwnRun(caller, run) ? run : null;
+}
+
+function throwNotFound(): never {
+  throw new DomainError('RUN_NOT_FOUND', 'There is no run with this id.', { field: 'id' });
 }

@@ -7,6 +7,7 @@ import {
   type GraphQLObjectType,
 } from 'graphql';
 import pg from 'pg';
+import { readEvents } from '../support/events.js';
 import { usePawl } from '../support/pawl.js';
 import { applyProject, projectOf, setSecret } from '../support/project.js';
 
@@ -14,8 +15,14 @@ const ITEMS = 8;
 /** Each reads a whole version, journal or snapshot, and is priced for that in a request's cost. */
 const READ_PER_ITEM = ['files', 'journalFault', 'journalOutline', 'risks'];
 const pawl = usePawl();
+const KEEPER = `import pawl
+for n in range(pawl.params["keys"]): pawl.state.set('"é\\\\' + str(n), [n])
+pawl.emit("kept")
+pawl.output("done")`;
+let keptRun: string;
 
 beforeAll(async () => {
+  keptRun = (await (await pawl.deployed({ 'agent.py': KEEPER }, 'keeper')).run({ keys: ITEMS })).id;
   const gated = { type: 'mock', safety: { requiresApproval: true } };
   for (let n = 0; n < ITEMS; n++) {
     const name = `item-${n}`;
@@ -34,6 +41,21 @@ beforeAll(async () => {
   }
   await pawl.restart({ worker: false });
 });
+
+/** The work's answer, and the statements that were sent meanwhile. */
+async function watched(work: () => Promise<any>) {
+  const sent = vi.spyOn(pg.Client.prototype, 'query');
+  const answer = await work();
+  // A connection that the pool opens meanwhile sets itself up.
+  const texts: string[] = sent.mock.calls
+    .map(([query]: any[]) => query.text ?? query)
+    .filter((text) => !text.startsWith('set '));
+  sent.mockRestore();
+  return { answer, texts };
+}
+
+const perItem = (texts: string[]) =>
+  [...new Set(texts)].filter((text) => texts.filter((other) => other === text).length >= ITEMS);
 
 const isPaged = (field: GraphQLField<unknown, unknown>) => field.args.some(({ name }) => name === 'first');
 
@@ -59,18 +81,27 @@ it.each([
   const connection = getNamedType(type.getFields()[name!]!.type) as GraphQLObjectType;
   const selection = everythingOf(getNamedType(connection.getFields().nodes!.type) as GraphQLObjectType, 1);
   const list = `list: ${name}(first: ${ITEMS}) { nodes { ${selection} } }`;
-  const sent = vi.spyOn(pg.Client.prototype, 'query');
-  const answer = await pawl.query(
-    parent === 'Query' ? `{ ${list} }` : `{ agent(name: "item-0") { ${list} } }`,
+  const { answer, texts } = await watched(() =>
+    pawl.query(parent === 'Query' ? `{ ${list} }` : `{ agent(name: "item-0") { ${list} } }`),
   );
-  // A connection that the pool opens meanwhile sets itself up.
-  const texts = sent.mock.calls
-    .map(([query]: any[]) => query.text ?? query)
-    .filter((text) => !text.startsWith('set '));
-  sent.mockRestore();
   expect((answer.list ?? answer).nodes).toHaveLength(ITEMS);
   expect(texts.length).toBeGreaterThan(0);
-  expect(new Set(texts.filter((text) => texts.filter((other) => other === text).length >= ITEMS))).toEqual(
-    new Set(),
+  expect(perItem(texts)).toEqual([]);
+});
+
+it("reads a page of state's values with no statement per key", async () => {
+  const { answer, texts } = await watched(() =>
+    pawl.query('{ state(agent: "keeper") { nodes { key value } } }'),
   );
+  expect(answer.nodes).toEqual(Array.from({ length: ITEMS }, (_, n) => ({ key: `"é\\${n}`, value: [n] })));
+  expect(perItem(texts)).toEqual([]);
+});
+
+it("loads a run's params and output only for a request that asks for them", async () => {
+  const { texts } = await watched(async () => {
+    await pawl.run(keptRun, 'status events { nodes { value } } journal { nodes { type } } logText');
+    expect(await readEvents(pawl, keptRun)).toMatchObject([{ value: 'kept' }]);
+  });
+  expect(texts.filter((text) => /\b(params|output)\b/.test(text))).toEqual([]);
+  expect(await pawl.run(keptRun, 'params output')).toEqual({ params: { keys: ITEMS }, output: 'done' });
 });

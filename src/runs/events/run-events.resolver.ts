@@ -78,7 +78,7 @@ export class RunEventsResolver {
     @Args('id', { type: () => ID }) id: string,
     @Args('after', { type: () => Int, nullable: true }) after?: number | null,
   ): Promise<AsyncIterable<RunEvent>> {
-    const run = await this.runs.get(caller, id);
+    const run = await this.runs.getSummary(caller, id);
     return abortable((signal) => this.service.follow(run, after ?? 0, signal));
   }
 }

@@ -32,7 +32,7 @@ export class RunEventsService {
   ) {}
 
   async list(caller: Caller, runId: string, page: PageRequest = {}): Promise<Page<RunEvent>> {
-    return this.pageOf(await this.runs.get(caller, runId), page);
+    return this.pageOf(await this.runs.getSummary(caller, runId), page);
   }
 
   /** For a run that the caller has already been allowed to see. A page of large values ends early. */

@@ -34,13 +34,13 @@ export class FilesService {
     runId: string,
     id: string,
   ): Promise<StoredFile & { stream: AsyncIterable<Buffer> }> {
-    const file = await this.files.find((await this.runs.get(caller, runId)).id, id);
+    const file = await this.files.find((await this.runs.getSummary(caller, runId)).id, id);
     if (file) return { ...file, stream: this.files.read(file) };
     throw new DomainError('FILE_NOT_FOUND', 'The run has no file with this id.');
   }
 
   async list(caller: Caller, runId: string, page: PageRequest = {}): Promise<Page<RunFile>> {
-    return this.pageOf(await this.runs.get(caller, runId), page);
+    return this.pageOf(await this.runs.getSummary(caller, runId), page);
   }
 
   /** For a run that the caller has already been allowed to see. Its params come first. */

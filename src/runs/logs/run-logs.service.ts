@@ -24,7 +24,7 @@ export class RunLogsService {
   ) {}
 
   async read(caller: Caller, runId: string): Promise<string> {
-    return this.textOf(await this.runs.get(caller, runId));
+    return this.textOf(await this.runs.getSummary(caller, runId));
   }
 
   /** For a run that the caller has already been allowed to see. */

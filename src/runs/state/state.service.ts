@@ -2,18 +2,25 @@ import { Injectable } from '@nestjs/common';
 import { IsNull, MoreThan, Repository } from 'typeorm';
 import { recordChange, Scope, type Caller } from '../../access/index.js';
 import { AgentsService, subjectOf } from '../../agents/index.js';
-import { Database, InjectRepository, readPage, type Page } from '../../platform/database/index.js';
+import { batchBy, Database, InjectRepository, readPage, type Page } from '../../platform/database/index.js';
 import { DomainError, type Json } from '../../platform/index.js';
 import type { Version } from '../../versions/index.js';
-import { NO_SESSION, StateScope, type StateEntry } from './state.entity.js';
+import { NO_SESSION, StateScope, type StateEntry, type StateEntryRow } from './state.entity.js';
 import type { StateArgs, StateClearInput, StateSessionsArgs } from './state.graphql.js';
-import { CLEAR, LIST_ENTRIES, LOCK_SCOPE, READ_LATER_WRITERS, READ_VALUE } from './state.store.js';
+import { CLEAR, LIST_ENTRIES, LOCK_SCOPE, READ_LATER_WRITERS, READ_VALUES } from './state.store.js';
 
 const anyText = (): boolean => true;
+const placeOf = ({ agentId, session, key }: Pick<StateEntry, 'agentId' | 'session' | 'key'>): string =>
+  JSON.stringify([agentId, session, key]);
 
 /** State as people read and clear it. */
 @Injectable()
 export class StateService {
+  private readonly loadValue = batchBy<Pick<StateEntryRow, 'agentId' | 'session' | 'key' | 'json'>>(
+    placeOf,
+    (places) => this.database.rows(READ_VALUES, { places }),
+  );
+
   constructor(
     @InjectRepository(StateScope) private readonly scopes: Repository<StateScope>,
     private readonly database: Database,
@@ -31,7 +38,7 @@ export class StateService {
 
   /** For an entry that `list` gave. Null if it has been deleted since. */
   async valueOf(entry: StateEntry): Promise<Json> {
-    return JSON.parse((await this.database.row(READ_VALUE, entry))?.json ?? 'null') as Json;
+    return JSON.parse((await this.loadValue(placeOf(entry)))?.json ?? 'null') as Json;
   }
 
   /** Those that have state, by name. */

@@ -32,6 +32,15 @@ export const READ_VALUE = prepared(
   CANDIDATE,
 );
 
+const VALUE = columnsOf(StateEntryRow, 'agentId', 'session', 'key', 'json');
+
+/** Each place is an agent's id, a session and a key, as a JSON list. */
+export const READ_VALUES = statement(
+  `select ${VALUE} from unnest(:places::json[]) as place
+   join pawl.state_entries on (agent_id, session, key) = ((place ->> 0)::uuid, place ->> 1, place ->> 2)`,
+  VALUE,
+);
+
 export const READ_KEYS = prepared(
   `select key, json is null as is_deleted, ${CANDIDATE_ID} from pawl.state_entries
    where ${IN_SCOPE} and ${HAS_PREFIX} and key > :after order by key limit :limit`,

@@ -31,7 +31,7 @@ export class RunSignalsService {
 
   /** Answers with the run, which is queued again if it was suspended at this signal. */
   async send(caller: Caller, input: RunSignalInput): Promise<Run> {
-    const { id: runId } = await this.runs.get(caller, input.id, Scope.RUN);
+    const { id: runId } = await this.runs.getSummary(caller, input.id, Scope.RUN);
     assertValid(RunSignalInput, input);
     const { name, payload = null, idempotencyKey } = input;
     const loss = findLossyJson(payload, 'payload');
