@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { authorize, Scope, type Caller } from '../../access/index.js';
 import { Database } from '../../platform/database/index.js';
-import { DomainError } from '../../platform/index.js';
+import { DomainError, hasCode } from '../../platform/index.js';
 import { hydrateFrom } from '../../projects/index.js';
 import { Journals } from '../../runs/index.js';
 import { SnapshotsService, type Plan } from '../../snapshots/index.js';
 import { impactOf, type Impact } from './impact.js';
-import { READ_CALL_GROUPS } from './impact.store.js';
+import { READ_CALL_GROUPS, type CallGroup, type StoredBody } from './impact.store.js';
 
 const DAYS = 7;
 
@@ -25,11 +25,9 @@ export class ImpactService {
     const environment = authorize(caller, Scope.READ, proposed.snapshot.environment);
     // A run's id begins with the time of its dispatch.
     const firstId = uuid({ msecs: Date.now() - DAYS * 86_400_000 });
-    const groups = await this.database.rows(READ_CALL_GROUPS, { environment, firstId });
-    for (const { bodies, abridged } of groups)
-      for (const [index, entry] of abridged.entries())
-        if (entry)
-          bodies[index] = (await this.journals.findBody(entry.runId, entry.position)) ?? Buffer.alloc(0);
+    const groups = await this.withBodies(
+      await this.database.rows(READ_CALL_GROUPS, { environment, firstId }),
+    );
     try {
       const current = previousDigest === null ? null : await this.snapshots.hydrate(previousDigest);
       return { days: DAYS, ...(await impactOf(groups, current, hydrateFrom(proposed))) };
@@ -37,5 +35,28 @@ export class ImpactService {
       if (error instanceof DomainError) return null;
       throw error;
     }
+  }
+
+  /** A run's prompts are put together at once, since each needs the ones before it. */
+  private async withBodies(groups: CallGroup<StoredBody>[]): Promise<CallGroup[]> {
+    const abridged = new Map<string, number[]>();
+    for (const body of groups.flatMap(({ bodies }) => bodies))
+      if (typeof body !== 'string')
+        abridged.set(body.runId, [...(abridged.get(body.runId) ?? []), body.position]);
+    const whole = new Map<string, Map<number, Buffer>>();
+    for (const [runId, positions] of abridged) whole.set(runId, await this.wholeBodies(runId, positions));
+    const read = (body: StoredBody): Buffer =>
+      typeof body === 'string'
+        ? Buffer.from(body, 'base64')
+        : (whole.get(body.runId)?.get(body.position) ?? Buffer.alloc(0));
+    return groups.map((group) => ({ ...group, bodies: group.bodies.map(read) }));
+  }
+
+  /** There are none if retention has just removed the run. */
+  private wholeBodies(runId: string, positions: number[]): Promise<Map<number, Buffer>> {
+    return this.journals.wholeBodies(runId, positions).catch((error: unknown) => {
+      if (hasCode(error, 'JOURNAL_BROKEN')) return new Map<number, Buffer>();
+      throw error;
+    });
   }
 }

@@ -8,7 +8,7 @@ export const MAX_ENTRIES = 100_000;
 const MAX_WHOLE = { calls: 5000, bytes: 16 * MIB, bytesEach: MIB };
 
 /** The calls of one name by one caller. */
-export interface CallGroup {
+export interface CallGroup<Body = Buffer> {
   agent: string | null;
   workflow: string | null;
   /** A workflow's step, if it made them itself. */
@@ -17,18 +17,20 @@ export interface CallGroup {
   calls: number;
   /** Of the latest: their journal entries' details and arguments, as JSON. */
   details: string[];
-  bodies: Buffer[];
-  /** For each of those bodies that is only a difference, the entry from which the whole can be read. */
-  abridged: ({ runId: string; position: number } | null)[];
+  bodies: Body[];
   /** Of all groups together. */
   runs: number;
   entries: number;
 }
 
+/** In base64. For one that is only a difference, the entry from which the whole can be read. */
+export type StoredBody = string | { runId: string; position: number };
+
 const IS_SMALL = `size <= ${MAX_WHOLE.bytesEach}`;
 const FITS = `${IS_SMALL} and bytes <= ${MAX_WHOLE.bytes}`;
 
 // The details are matched as text, because PostgreSQL's JSON operators refuse one that holds a NUL.
+// The lists are JSON, because the driver reads an array one character at a time.
 export const READ_CALL_GROUPS = statement(
   `with recent as (
      select id, agent_id, workflow from pawl.agent_runs
@@ -46,20 +48,19 @@ export const READ_CALL_GROUPS = statement(
      select *, count(*) over kind as calls, row_number() over (kind order by id desc, position desc) as turn
      from calls where uses not like 'sdk.%' window kind as (partition by agent_id, workflow, step, uses)
    ), whole as (
-     select call.*, entry.detail::text, entry.body, entry.size,
-       case when is_abridged then json_build_object('runId', id, 'position', position) end as place,
+     select call.*, entry.detail::text, entry.body, entry.size, is_abridged,
        sum(size) filter (where ${IS_SMALL}) over (order by turn, id, position) as bytes
      from (select * from ranked order by turn limit ${MAX_WHOLE.calls}) as call, lateral (
        select detail, body, abridgement is not null as is_abridged, coalesce((abridgement ->> 'bytes')::int, length(body)) as size
        from pawl.run_journal where run_id = call.id and position = call.position offset 0) as entry
    )
    select (select name from pawl.agents where id = agent_id) as agent, workflow, step, uses, calls::int,
-     coalesce(array_agg(detail) filter (where ${FITS}), '{}') as details,
-     coalesce(array_agg(body) filter (where ${FITS}), '{}') as bodies,
-     coalesce(json_agg(place) filter (where ${FITS}), '[]') as abridged,
+     coalesce(json_agg(detail) filter (where ${FITS}), '[]') as details,
+     coalesce(json_agg(case when is_abridged then json_build_object('runId', id, 'position', position)
+       else to_json(encode(body, 'base64')) end) filter (where ${FITS}), '[]') as bodies,
      (select count(*)::int from recent) as runs, (select count(*)::int from entries) as entries
    from whole group by agent_id, workflow, step, uses, calls order by calls desc, uses`,
-  computed<CallGroup>(
+  computed<CallGroup<StoredBody>>(
     'agent',
     'workflow',
     'step',
@@ -67,7 +68,6 @@ export const READ_CALL_GROUPS = statement(
     'calls',
     'details',
     'bodies',
-    'abridged',
     'runs',
     'entries',
   ),
