@@ -1,5 +1,5 @@
 import { JournalWriter } from '../../src/runs/journal/journal-writer.js';
-import { runPawl } from '../support/cli.js';
+import { cliOf, runPawl } from '../support/cli.js';
 import { codesOf } from '../support/client.js';
 import {
   decide,
@@ -218,6 +218,11 @@ pawl.output(text)`);
   const { journalBody } = await pawl.run(id, `journalBody(position: ${last.position})`);
   expect(JSON.parse(journalBody).messages[0].content).toBe(output);
   expect(last).toMatchObject({ bodyBytes: journalBody.length, body: journalBody.slice(0, 65536) });
+  const table = (await cliOf(pawl).run(['audit', 'show', id])).stdout.trimEnd().split('\n');
+  expect(table).toHaveLength(1 + journal.nodes.length);
+  expect(table[1]).toMatch(/CALL .* \{.{59}\.\.\.$/);
+  expect(table[last.position]).toContain(`(${last.bodyBytes} bytes)`);
+  expect(await cliOf(pawl).json('audit', 'show', id)).toMatchObject(journal.nodes);
   expect(await faultOf(id)).toBeNull();
   await tamper('update pawl.run_journal set abridgement = null where position = 3', id);
   expect(await faultOf(id)).toContain('Entry 3 was changed');

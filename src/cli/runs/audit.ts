@@ -1,6 +1,6 @@
 import { examples, RUN_ID } from '../arguments.js';
 import { CliError } from '../cli-error.js';
-import { graphql } from '../graphql.js';
+import { graphql, type ResultOf } from '../graphql.js';
 import { readPages } from '../pages.js';
 import { Session, type Program } from '../session.js';
 import { during, plain, timeOf } from '../terminal.js';
@@ -18,11 +18,15 @@ interface Detail {
 const JOURNAL = graphql(`query Journal($id: ID!, $first: Int, $after: String) {
   run(id: $id) { journal(first: $first, after: $after) {
     nodes { position attempt type call uses detail body bodyBytes createdAt } pageInfo { hasNextPage endCursor } } } }`);
+const OUTLINE = graphql(`query Outline($id: ID!, $after: Int) {
+  run(id: $id) { journalOutline(after: $after) { position type uses detail body bodyBytes createdAt } } }`);
 const CHECK = graphql(`query Check($id: ID!) { run(id: $id) { id journalFault } }`);
 const CHECK_ALL = graphql(`query CheckAll($environment: String, $first: Int, $after: String) {
   runs(environment: $environment, first: $first, after: $after) {
     nodes { id journalFault } pageInfo { hasNextPage endCursor } } }`);
 const PREVIEW_LENGTH = 60;
+
+type Outlined = NonNullable<ResultOf<typeof OUTLINE>['run']>['journalOutline'][number];
 
 export function addAuditCommands(program: Program): void {
   const audit = program.command('audit').description("read and check runs' journals");
@@ -50,24 +54,41 @@ export function addAuditCommands(program: Program): void {
 }
 
 async function show(session: Session, id: string): Promise<void> {
-  session.list(
-    await readPages(async (range) => (await readRun(session, JOURNAL, { id, ...range })).journal),
+  session.list<Outlined>(
+    await (session.isJson
+      ? readPages(async (range) => (await readRun(session, JOURNAL, { id, ...range })).journal)
+      : readOutline(session, id)),
     {
       '#': ({ position }) => position,
       TIME: ({ createdAt }) => timeOf(createdAt),
       TYPE: ({ type }) => type,
       CALL: ({ uses }) => uses,
       OUTCOME: ({ detail }) => outcomeOf(detail as Detail),
-      BODY: ({ body }) => (body.length > PREVIEW_LENGTH ? `${body.slice(0, PREVIEW_LENGTH)}...` : body),
+      BODY: previewOf,
     },
     'This run has made no call.',
   );
 }
 
+/** Every entry, with only the start of its body. */
+async function readOutline(session: Session, id: string): Promise<Outlined[]> {
+  const entries: Outlined[] = [];
+  for (;;) {
+    const { journalOutline } = await readRun(session, OUTLINE, { id, after: entries.at(-1)?.position });
+    if (journalOutline.length === 0) return entries;
+    entries.push(...journalOutline);
+  }
+}
+
+/** An outline has nothing of a prompt that goes on from an earlier one. */
+function previewOf({ body, bodyBytes }: Outlined): string {
+  if (body === '') return bodyBytes > 0 ? `(${bodyBytes} bytes)` : '';
+  const isWhole = body.length <= PREVIEW_LENGTH && Buffer.byteLength(body) >= bodyBytes;
+  return isWhole ? body : `${body.slice(0, PREVIEW_LENGTH)}...`;
+}
+
 async function printGrants(session: Session, id: string): Promise<void> {
-  const entries = await readPages(
-    async (range) => (await readRun(session, JOURNAL, { id, ...range })).journal,
-  );
+  const entries = await readOutline(session, id);
   const { joinRemedies } = await import('./remedies.js');
   const yaml = joinRemedies(entries.flatMap(({ detail }) => (detail as Detail).remedy ?? []));
   session.progress(
