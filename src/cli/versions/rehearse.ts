@@ -12,7 +12,11 @@ const REHEARSE = graphql(`mutation AgentRehearse($input: AgentRehearseInput!) { 
 const PROGRESS = graphql(`query RehearsalProgress($versionId: ID!, $id: ID) {
   version(id: $versionId) { rehearsal(id: $id) { finishedAt waitingFor } } }`);
 
-const POLL_MS = 500;
+const POLL_MS = { shortest: 20, longest: 500 };
+
+/** Polling adds about a tenth to the time of a rehearsal, however short that is. */
+const pauseAfter = (elapsedMs: number): number =>
+  Math.min(Math.max(elapsedMs / 10, POLL_MS.shortest), POLL_MS.longest);
 
 function dollars(text: string): number {
   if (/^\d{1,6}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
@@ -60,7 +64,8 @@ export function addRehearseCommand(program: Program): void {
       });
       const which = { versionId: started.version.id, id: started.id };
       await during(`Rehearsing ${agent} v${number}`, async () => {
-        for (let said: string | null = null; ; await delay(POLL_MS)) {
+        const since = performance.now();
+        for (let said: string | null = null; ; await delay(pauseAfter(performance.now() - since))) {
           const progress = (await session.api.query(PROGRESS, which))?.rehearsal;
           if (progress?.finishedAt !== null) return;
           if (progress.waitingFor && progress.waitingFor !== said)
