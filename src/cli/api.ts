@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import { createRequire } from 'node:module';
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from 'graphql-ws/client';
@@ -24,6 +25,9 @@ const MIB = 2 ** 20;
 /** Once a second, for about as long as a server takes to restart. */
 const RETRIES = 30;
 const PING = graphql(`query Ping { __typename }`);
+
+/** An `import` takes four times as long, since Node first scans each of the package's files for its exports. */
+const loadWebSocket = (): typeof WebSocket => createRequire(import.meta.url)('ws') as typeof WebSocket;
 
 /** The GraphQL API. */
 export class Api {
@@ -102,7 +106,7 @@ export class Api {
 
   /** A WebSocket of its own, which is not GraphQL's. */
   async connect(path: string): Promise<WebSocket> {
-    const { WebSocket } = await import('ws');
+    const WebSocket = loadWebSocket();
     const headers = { authorization: this.authorization };
     const socket = new WebSocket(this.url.replace(/^http/, 'ws') + path, { headers });
     const refusal = await new Promise<IncomingMessage | void>((resolve, reject) =>
@@ -169,10 +173,10 @@ export class Api {
   }
 
   private async openSocket(): Promise<Client> {
-    const [{ createClient }, { WebSocket }] = await Promise.all([import('graphql-ws/client'), import('ws')]);
+    const { createClient } = await import('graphql-ws/client');
     return createClient({
       url: `${this.url.replace(/^http/, 'ws')}/graphql`,
-      webSocketImpl: WebSocket,
+      webSocketImpl: loadWebSocket(),
       connectionParams: { authorization: this.authorization },
       retryAttempts: 0,
       on: { connected: () => void (this.hasAnswered = true) },

@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
-import { chmod, lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+// Each file is read and written synchronously: over thousands of them, the thread pool costs more than the work.
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdir, readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { toUpload } from '../platform/storage/to-upload.js';
 import { CliError, EXIT } from './cli-error.js';
@@ -21,8 +22,8 @@ export async function readFolder(
   const paths = new Set<string>();
   for await (const path of walk(root, '', await IgnoreRules.above(root), wanted)) paths.add(path);
   for (const path of paths) {
-    await assertLeadsToUpload(root, path, paths);
-    const { size, mode } = await stat(join(root, path));
+    if (isLink(join(root, path))) await assertLeadsToUpload(root, path, paths);
+    const { size, mode } = statSync(join(root, path));
     bytes += size;
     if (bytes > MAX_BYTES)
       throw CliError.of(
@@ -31,7 +32,7 @@ export async function readFolder(
       );
     // Windows has no such bit, so the server keeps what it knows.
     const bit = process.platform !== 'win32' && { executable: (mode & 0o100) !== 0 };
-    uploads.push({ ...toUpload(path, await readFile(join(root, path))), ...bit });
+    uploads.push({ ...toUpload(path, readFileSync(join(root, path))), ...bit });
   }
   return uploads;
 }
@@ -50,12 +51,12 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
   const differing: string[] = [];
   for (const { path, content, base64, executable } of files) {
     const target = join(root, path);
-    if (!(await staysInside(root, target)))
+    if (!staysInside(root, target))
       throw CliError.of('BAD_PATH', `${path} would be written outside ${folder}, or through a link.`);
     const bytes = Buffer.from(content, base64 ? 'base64' : 'utf8');
     if (isNeverUploaded(relativePath(root, target))) leftOut.push(path);
     else if (overwrite || !existsSync(target)) writes.set(target, bytes);
-    else if (!bytes.equals(await readFile(target))) differing.push(path);
+    else if (!bytes.equals(readFileSync(target))) differing.push(path);
     if (executable !== undefined && leftOut.at(-1) !== path) bits.set(target, executable);
   }
   if (differing.length > 0) {
@@ -63,34 +64,42 @@ export async function writeFolder(folder: string, files: Upload[], overwrite: bo
     throw CliError.of('FILES_DIFFER', message);
   }
   for (const [target, bytes] of writes) {
-    await mkdir(dirname(target), { recursive: true });
-    await writeFile(target, bytes);
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, bytes);
   }
   // Only --force takes a bit away from a file that was there.
-  for (const [target, isSet] of bits) if (isSet || writes.has(target)) await setExecutable(target, isSet);
+  for (const [target, isSet] of bits) if (isSet || writes.has(target)) setExecutable(target, isSet);
   return leftOut;
 }
 
 /** For those who may read it. */
-async function setExecutable(path: string, isSet: boolean): Promise<void> {
-  const { mode } = await stat(path);
+function setExecutable(path: string, isSet: boolean): void {
+  const { mode } = statSync(path);
   const wanted = isSet ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
-  if (wanted !== mode) await chmod(path, wanted);
+  if (wanted !== mode) chmodSync(path, wanted);
 }
 
 /** A link is sent as a copy, but only of a file that is sent anyway. */
 async function assertLeadsToUpload(root: string, path: string, uploaded: Set<string>): Promise<void> {
-  if (!(await lstat(join(root, path))).isSymbolicLink()) return;
   const target = await realpath(join(root, path)).catch(() => root);
   if (uploaded.has(relativePath(root, target))) return;
   throw CliError.of('BAD_PATH', `${path} is a link. Copy in what it points to, or list it in .gitignore.`);
 }
 
-async function staysInside(root: string, path: string): Promise<boolean> {
+function staysInside(root: string, path: string): boolean {
   for (let at = path; at !== root; at = dirname(at)) {
-    if (at === dirname(at) || (await lstat(at).catch(() => null))?.isSymbolicLink()) return false;
+    if (at === dirname(at) || isLink(at)) return false;
   }
   return true;
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  } catch {
+    // As when a file stands where a folder above it would be.
+    return false;
+  }
 }
 
 export async function findFolder(folder: string): Promise<string> {

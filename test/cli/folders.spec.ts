@@ -10,7 +10,7 @@ import {
 import { join } from 'node:path';
 import { readFolder, writeFolder } from '../../src/cli/folder.js';
 import { TEMPLATES } from '../../src/runtimes/templates.js';
-import { cliOf } from '../support/cli.js';
+import { cliOf, listingImports } from '../support/cli.js';
 import { AgentClient } from '../support/client.js';
 import { folderOf, SAVED_AS } from '../support/folders.js';
 import { saying, startPawl, usePawl } from '../support/pawl.js';
@@ -177,6 +177,8 @@ describe('pull', () => {
     expect(await write('.git/config')).toEqual(['.git/config']);
     expect(readdirSync(outside)).toEqual([]);
     expect(existsSync(join(folder, '.git'))).toBe(false);
+    writeFileSync(join(folder, '.git'), 'gitdir: elsewhere');
+    expect(await write('.git/config')).toEqual(['.git/config']);
   });
 
   it('round-trips a single file with the flag off', async () => {
@@ -188,6 +190,14 @@ describe('pull', () => {
     await legacy.run(['pull', 'old'], { cwd });
     expect(readFileSync(join(cwd, 'old/agent.ts'), 'utf8')).toBe(TEMPLATES.NODE['agent.ts']);
   });
+});
+
+it("deploys an agent.py without loading the server's validators", async () => {
+  const args = ['deploy', folderOf(saying('light')), '--agent', 'light'];
+  const { stdout } = await cli.run(args, { env: listingImports() });
+  expect(stdout).toContain('light v1 is live');
+  expect(stdout).toContain('/agent-folder.js');
+  expect(stdout).not.toMatch(/class-validator|zod/);
 });
 
 it('deploys each change under --watch, and outlives a bad one', async () => {

@@ -2,9 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { createProgram } from '../../src/cli/program.js';
-import { ROOT, runPawl } from '../support/cli.js';
+import { listingImports, ROOT, runPawl } from '../support/cli.js';
 import { blocksOf, PAGES, textOf } from '../support/docs.js';
-import { folderOf } from '../support/folders.js';
 
 const leavesOf = (command: Command): Command[] =>
   command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
@@ -55,15 +54,8 @@ it('puts every command in a section of the help, and knows its version', async (
   expect((await runPawl(['--version'])).stdout).toBe(`${JSON.parse(textOf('package.json')).version}\n`);
 });
 
-it('loads no part of the server for --help', () => {
-  const hooks = folderOf({
-    'register.mjs': `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`,
-    'hooks.mjs': `import { writeSync } from 'node:fs';
-      export const load = (url, context, next) => (writeSync(1, url + '\\n'), next(url, context));`,
-  });
-  const args = ['--import', join(hooks, 'register.mjs'), join(ROOT, 'dist/src/cli/main.js'), '--help'];
-  const loaded = execFileSync(process.execPath, args)
-    .toString()
-    .match(/(?<=^file:.*\/)[^/\n]+$/gm);
+it('loads no part of the server for --help', async () => {
+  const { stdout } = await runPawl(['--help'], { env: listingImports() });
+  const loaded = stdout.match(/(?<=^file:.*\/)[^/\n]+$/gm);
   expect(loaded).toEqual(['main.js', 'cli-error.js']);
 });

@@ -43,6 +43,16 @@ export function spawnPawl(args: string[], options: CliOptions = {}) {
 
 export const runPawl = (args: string[], options?: CliOptions) => spawnPawl(args, options).ended;
 
+/** Variables under which the command writes the URL of each module that it imports to stdout. */
+export function listingImports() {
+  const hooks = folderOf({
+    'register.mjs': `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`,
+    'hooks.mjs': `import { writeSync } from 'node:fs';
+      export const load = (url, context, next) => (writeSync(1, url + '\\n'), next(url, context));`,
+  });
+  return { NODE_OPTIONS: `--import ${join(hooks, 'register.mjs')}` };
+}
+
 /** Starts `pawl serve` or `pawl dev` in a process of its own, and waits until it is serving. */
 export async function spawnServer(args: string[], options?: CliOptions) {
   const server = spawnPawl([...args, '--port', '0'], options);

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entrypointOf } from '../../runtimes/entrypoint.js';
 import { ENTRYPOINT, SOURCE_FILE, type RuntimeName } from '../../runtimes/files.js';
 import { CliError } from '../cli-error.js';
 import { findEntrypoint, findFolder, readFolder, type Upload } from '../folder.js';
@@ -32,7 +31,7 @@ export async function readAgentFolder(
   if (named !== undefined || (await findEntrypoint(root))) return readFolder(folder);
 
   const files = has('pyproject.toml') || has('package.json') ? await readFolder(folder) : undefined;
-  if (files && runtimesOf(files).length > 0) return files;
+  if (files && (await runtimesOf(files)).length > 0) return files;
   // An earlier deploy may have named one. The wrong folder is the likelier fault, so no other is reported in its place.
   const agent = await api.query(ENTRYPOINTS, { environment, name }).catch(() => null);
   if (has(agent?.activeVersion?.entrypoint) || has(agent?.latestVersion?.entrypoint))
@@ -64,14 +63,14 @@ export async function findRuntime(folder: string): Promise<RuntimeName | undefin
   const usual = await findEntrypoint(folder);
   if (usual) return RUNTIMES.find((each) => SOURCE_FILE[each].test(usual.toLowerCase()));
   const hasManifest = ['pyproject.toml', 'package.json'].some((name) => existsSync(join(folder, name)));
-  return hasManifest ? runtimesOf(await readFolder(folder))[0] : undefined;
+  return hasManifest ? (await runtimesOf(await readFolder(folder)))[0] : undefined;
 }
 
 /** The runtime of a new agent. */
-export function runtimeOf(files: Upload[], named?: string | null): RuntimeName {
+export async function runtimeOf(files: Upload[], named?: string | null): Promise<RuntimeName> {
   const [runtime, other] = named
     ? RUNTIMES.filter((each) => SOURCE_FILE[each].test(named))
-    : runtimesOf(files);
+    : await runtimesOf(files);
   if (runtime && !other) return runtime;
   throw CliError.of(
     'NO_ENTRYPOINT',
@@ -79,9 +78,11 @@ export function runtimeOf(files: Upload[], named?: string | null): RuntimeName {
   );
 }
 
-function runtimesOf(files: Upload[]): RuntimeName[] {
+async function runtimesOf(files: Upload[]): Promise<RuntimeName[]> {
   const usual = RUNTIMES.filter((each) => files.some(({ path }) => path.toLowerCase() === ENTRYPOINT[each]));
   if (usual.length > 0) return usual;
+  // Loading the readers of manifests takes longer than all the rest of a small deploy.
+  const { entrypointOf } = await import('../../runtimes/entrypoint.js');
   const tree = new Map(
     files.map(({ path, content, base64 }) => [path, Buffer.from(content, base64 ? 'base64' : 'utf8')]),
   );

@@ -130,7 +130,7 @@ async function save(
     return await send();
   } catch (error) {
     if (!(error instanceof CliError) || error.faults[0]?.code !== 'AGENT_NOT_FOUND') throw error;
-    const runtime = (await import('./agent-folder.js')).runtimeOf(files, options.entrypoint);
+    const runtime = await (await import('./agent-folder.js')).runtimeOf(files, options.entrypoint);
     await api.mutate(CREATE_AGENT, { environment, name: agent, runtime });
     return send();
   }

@@ -26,7 +26,7 @@ export async function withWorkingCopy<T>(
   if (process.platform === 'win32')
     throw CliError.of('UNSUPPORTED', 'On Windows, an agent runs locally inside WSL.', EXIT.usage);
   const code = await findFolder(folder);
-  const runtime = Runtime[runtimeOf(uploads, chosen.entrypoint)];
+  const runtime = Runtime[await runtimeOf(uploads, chosen.entrypoint)];
   const files = readAgentFiles(runtime, uploads, NO_LIMITS);
   const { path } = chooseEntrypoint(runtime, files, chosen.entrypoint);
   const source: Source = { runtime, files, entrypoint: path, lock: null, readsProject: true };
