@@ -176,6 +176,13 @@ pawl.output(hashlib.sha256(data).hexdigest())`,
     readingJournal('journal', 'Reading a journal of # calls'),
     readingJournal('timeline', 'Reading a timeline of # calls'),
   ],
+  impact: [
+    feature('impact', 'Planning after calls with # kB of arguments', [10, 10_000], async (scene, size) => {
+      const call = 'pawl.call("tool.desk.echo", {"text": os.urandom(5000).hex()})';
+      await scene.ran(await scene.agent(`for n in range(${size / 10}): ${call}`));
+      return { given: [folder(scene.project)], expected: scene.calls };
+    }),
+  ],
   releases: [
     feature('deploy', 'Deploying # new files', [1, 2000], async (scene, size) => async () => {
       const { name } = await scene.pawl.createAgent();

@@ -58,6 +58,7 @@ export function throughCli(pawl: Client, admin: Client): Way {
     approve: ({ waitId }) => output(['approvals', 'approve', waitId, '--wait']),
     deploy: (agent, { path }) => json(['deploy', path, '--agent', agent]),
     plan: async ({ path }) => (await json(['plan', path])).risks.length,
+    impact: async ({ path }) => (await json(['plan', path])).impact.calls,
     rehearse: async (agent, count) =>
       pluck<any, string>((await json(['rehearse', agent, 'v1', '-n', `${count}`])).cases, 'verdict'),
     promote: (agent, to) => json(['promote', agent, '--from', 'default', '-e', to], undefined, admin),
@@ -119,6 +120,9 @@ export function throughGraphql(pawl: Client, admin: Client): Way {
     approve: ({ waitId }) => moveOn('approvalDecide', { id: waitId, decision: 'APPROVE' }),
     deploy: (agent, { files }) => pawl.must('agentDeploy', { agent, files: uploadsOf(files) }),
     plan: async ({ files }) => succeeded(await sendProject(pawl, 'snapshotPlan', files)).risks.length,
+    impact: async ({ files }) =>
+      (await pawl.must('snapshotPlan', { files: uploadsOf(files) }, 'impact { calls }', 'SnapshotInput'))
+        .impact.calls,
     async rehearse(agent, count) {
       const input = { agent, versionNumber: 1, count };
       const { rehearsal } = await pawl.must('agentRehearse', input, 'rehearsal { cases { verdict } }');

@@ -6,6 +6,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { succeeded } from '../../../test/support/client.js';
 import { queryOn } from '../../../test/support/database.js';
+import type { Files } from '../../../test/support/folders.js';
 import { applyProject, projectOf } from '../../../test/support/project.js';
 import type { Pawl } from '../../pawl.js';
 import { digestOf, type Waiting } from './way.js';
@@ -21,6 +22,10 @@ const OPERATIONS = {
 export class Scene {
   /** What the tool serves. */
   readonly bytes = randomBytes(100e6);
+  /** How many the tool has answered. */
+  calls = 0;
+  /** The one that was applied last. */
+  project: Files = {};
   private lastEchoed: any;
   private readonly tool = createServer(async (request, response) => {
     const body = await this.answer(request);
@@ -41,10 +46,8 @@ export class Scene {
     const baseUrl = `http://127.0.0.1:${(this.tool.address() as AddressInfo).port}`;
     const http = { baseUrl, alias: 'https://desk.example.com' };
     const desk = { type: 'http', http, safety: { trusted: true }, operations: OPERATIONS };
-    await applyProject(
-      this.pawl,
-      projectOf({ tools: { desk }, agents: { [name]: { model: 'mock/m', tools: ['desk'] } } }),
-    );
+    this.project = projectOf({ tools: { desk }, agents: { [name]: { model: 'mock/m', tools: ['desk'] } } });
+    await applyProject(this.pawl, this.project);
     return name;
   }
 
@@ -88,6 +91,7 @@ export class Scene {
   }
 
   private async answer(request: IncomingMessage): Promise<unknown> {
+    this.calls++;
     if (request.method === 'GET') return this.bytes.subarray(0, Number(request.url?.split('/').at(-1)));
     if (request.method === 'PUT') return digestOf(request);
     return (this.lastEchoed = await json(request));

@@ -35,6 +35,8 @@ export interface Actions {
   deploy(agent: string, folder: Folder): Promise<unknown>;
   /** Gives the number of risks. */
   plan(folder: Folder): Promise<number>;
+  /** Plans, and gives the number of recent calls that were judged. */
+  impact(folder: Folder): Promise<number>;
   /** Gives the verdicts of so many runs on the first version. */
   rehearse(agent: string, count: number): Promise<string[]>;
   promote(agent: string, environment: string): Promise<unknown>;
