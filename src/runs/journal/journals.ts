@@ -47,7 +47,14 @@ export class Journals {
   async wholeBodies(runId: string, positions: number[], maxBytes = Infinity): Promise<Map<number, Buffer>> {
     const rows = positions.length > 0 ? await this.database.rows(READ_LINEAGES, { runId, positions }) : [];
     const stored = new Map(rows.map((row) => [row.position, row]));
-    return new Map(positions.map((position) => [position, wholeBody(stored, position, maxBytes)]));
+    const bodies = new Map<number, Buffer>();
+    for (const position of positions.toSorted((a, b) => a - b)) {
+      const body = wholeBody(stored, position, maxBytes);
+      bodies.set(position, body);
+      // The next turn then stops here, and does not go through the whole conversation again.
+      if (body.length < maxBytes) stored.set(position, { position, body, abridgement: null });
+    }
+    return bodies;
   }
 
   async storeEpilogue({ id, attempt }: Omit<Fence, 'status'>, seen: Seen): Promise<void> {
