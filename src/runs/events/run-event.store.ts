@@ -44,11 +44,14 @@ export async function retractEvents(tx: Sql, id: string, from: number): Promise<
   await appendEvents(tx, id, [{ json: last?.json ?? 'null', replacesFrom: last?.position ?? 1 }]);
 }
 
-/** So many events after a position, or fewer once they make `maxBytes`. */
+/**
+ * So many events after a position, or fewer once they make `maxBytes`. Positions have no gaps, so a range serves as the
+ * limit. With `limit`, a planner that expects a short stream sorts all the rest of a long one for each page.
+ */
 export const READ_EVENTS = prepared(
   `select ${EVENT} from (
      select *, sum(bytes) over (order by position) - bytes as bytes_before
-     from pawl.run_events where run_id = :id and position > :after order by position limit :limit) as events
+     from pawl.run_events where run_id = :id and position > :after and position <= :after::int + :limit::int) as events
    where bytes_before < :maxBytes order by position`,
   EVENT,
 );
