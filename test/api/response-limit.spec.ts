@@ -69,8 +69,8 @@ it.each([
   ['journal bodies', () => `{ runs(first: 1) { nodes { ${aliases(30, 'journalBody(position: 1)')} } } }`, 3],
   ['files', () => `{ agent(name: "big") { activeVersion { ${aliases(30, 'files { content }')} } } }`, 3],
   ['diffs', () => `{ agent(name: "big") { ${aliases(30, 'diff(from: 1, to: 2) { files { patch } }')} } }`, 3],
-  ['whole runs', () => `{ ${aliases(30, `run(id: "${suspended}") { params }`)} }`, 3],
-  ['one value', () => `{ run(id: "${suspended}") { ${aliases(30, 'params')} } }`, 1],
+  ['whole runs', () => `{ ${aliases(30, `run(id: "${suspended}") { params }`)} }`, 2],
+  ['one value', () => `{ run(id: "${suspended}") { ${aliases(30, 'params')} } }`, 0],
 ])('stops loading aliases of %s at the limit', async (_, query, loaded) => {
   expect(await refuse(query())).toBe(loaded);
 });
