@@ -9,7 +9,7 @@ import { command, throughCli, throughGraphql, throughHttp, throughMcp } from './
 import { Scene } from './scene.js';
 import type { Way } from './way.js';
 
-const SAMPLES = { small: 7, large: 3 };
+const SAMPLES = { small: 5, large: 3 };
 /** An interface may take twice the fastest one's time, and this much more. The CLI may also take the time to start. */
 const SLACK_MS = 50;
 const MAX_GROWTH = 12;
@@ -46,7 +46,7 @@ function resultOf(title: string, size: number, times: Times, startMs: number, te
   const fastest = Math.min(...times.values());
   const growth = tenth && Math.max(...[...times].map(([name, ms]) => ms / tenth.get(name)!));
   return {
-    work: title.replace('#', size.toLocaleString('en')),
+    work: size === 1 ? title.replace(/#(.*?)s\b/, '1$1') : title.replace('#', size.toLocaleString('en')),
     pawl: `${[...times].map(([name, ms]) => `${name} ${rounded(ms)}`).join(', ')} ms`,
     baseline: times.has('CLI') ? `${rounded(startMs)} ms to start the CLI` : '',
     ratio: `${(Math.max(...own) / fastest).toFixed(1)}x the fastest${growth ? `, ${growth.toFixed(1)}x a tenth` : ''}`,

@@ -10,7 +10,13 @@ import { request } from 'undici';
 import { succeeded, type Client } from '../../../test/support/client.js';
 import { uploadsOf } from '../../../test/support/folders.js';
 import { sendProject } from '../../../test/support/project.js';
-import { allPages, collect, digestOf, pluck, wholeOutline, type Way } from './way.js';
+import { allPages, collect, digestOf, wholeOutline, type Way } from './way.js';
+
+/** The fields that are read of any list's items. */
+type Node = { value: unknown; position: number; key: string; verdict: string; downloadPath: string };
+
+const fieldOf = <Key extends keyof Node>(nodes: Node[], key: Key): Node[Key][] =>
+  nodes.map((node) => node[key]);
 
 /** Gives what `read` makes of the command's stdout, and its stderr. */
 export async function command<T>(
@@ -42,16 +48,16 @@ export function throughCli(pawl: Client, admin: Client): Way {
       const [, said] = await command(pawl, ['run', agent, '--params', '@-'], text, params);
       return (said.match(/^\{.*/gm) ?? []).map((line) => JSON.parse(line));
     },
-    values: async (id) => pluck<any, string>(await json(['runs', 'stream', id]), 'value'),
+    values: async (id) => fieldOf(await json(['runs', 'stream', id]), 'value'),
     log: async (id) => (await command(pawl, ['logs', id], text))[0],
-    journal: async (id) => pluck<any, string>(await json(['audit', 'show', id]), 'position'),
+    journal: async (id) => fieldOf(await json(['audit', 'show', id]), 'position'),
     async timeline(id) {
       const [table] = await command(pawl, ['audit', 'show', id], text);
       return (table.match(/^\d+/gm) ?? []).map(Number);
     },
     runOnFile: (agent, path) => output(['run', agent, '--file', `data=${path}`]),
     download: async (id) => (await command(pawl, ['runs', 'download', id, 'data', '-o', '-'], digestOf))[0],
-    keys: async (agent) => pluck<any, string>(await json(['state', 'list', agent]), 'key'),
+    keys: async (agent) => fieldOf(await json(['state', 'list', agent]), 'key'),
     clear: async (agent) => (await json(['state', 'clear', agent, '--yes'])).cleared,
     signal: ({ runId }, payload) => output(['signal', runId, 'go', '@-', '--wait'], payload),
     answer: ({ waitId }, answer) => output(['approvals', 'answer', waitId, '@-', '--wait'], answer),
@@ -60,7 +66,7 @@ export function throughCli(pawl: Client, admin: Client): Way {
     plan: async ({ path }) => (await json(['plan', path])).risks.length,
     impact: async ({ path }) => (await json(['plan', path])).impact.calls,
     rehearse: async (agent, count) =>
-      pluck<any, string>((await json(['rehearse', agent, 'v1', '-n', `${count}`])).cases, 'verdict'),
+      fieldOf((await json(['rehearse', agent, 'v1', '-n', `${count}`])).cases, 'verdict'),
     promote: (agent, to) => json(['promote', agent, '--from', 'default', '-e', to], undefined, admin),
   };
 }
@@ -74,7 +80,7 @@ async function send({ url, key }: Client, path: string, body?: string | Readable
 
 /** Files travel over plain HTTP, whichever interface starts the run. */
 const upload = async (pawl: Client, path: string): Promise<object> => ({
-  data: ((await (await send(pawl, '/files?name=data', createReadStream(path))).json()) as any).id,
+  data: ((await (await send(pawl, '/files?name=data', createReadStream(path))).json()) as { id: string }).id,
 });
 
 export function throughGraphql(pawl: Client, admin: Client): Way {
@@ -90,7 +96,7 @@ export function throughGraphql(pawl: Client, admin: Client): Way {
   };
   const page = (selection: string) => `nodes { ${selection} } pageInfo { hasNextPage endCursor }`;
   const listOf = (id: string, field: string, selection: string) =>
-    allPages<any>(async (range) => {
+    allPages<Node>(async (range) => {
       const query = `query ($id: ID!, $first: Int, $after: String) {
         run(id: $id) { ${field}(first: $first, after: $after) { ${page(selection)} } } }`;
       return (await pawl.query(query, { id, ...range }))[field];
@@ -99,20 +105,20 @@ export function throughGraphql(pawl: Client, admin: Client): Way {
   return {
     run,
     stream: async (agent, params) =>
-      pluck(await watch('runEvents', (await dispatch({ agent, params }, 'id')).id, 'value'), 'value'),
-    values: async (id) => pluck(await listOf(id, 'events', 'value'), 'value'),
+      fieldOf(await watch('runEvents', (await dispatch({ agent, params }, 'id')).id, 'value'), 'value'),
+    values: async (id) => fieldOf(await listOf(id, 'events', 'value'), 'value'),
     log: async (id) => (await pawl.run(id, 'logText')).logText,
-    journal: async (id) => pluck(await listOf(id, 'journal', ENTRY), 'position'),
+    journal: async (id) => fieldOf(await listOf(id, 'journal', ENTRY), 'position'),
     timeline: (id) =>
       wholeOutline(
         async (after) => (await pawl.run(id, `all: journalOutline(after: ${after}) { ${ENTRY} }`)).all,
       ),
     download: async (id) =>
-      digestOf(await send(pawl, (await listOf(id, 'files', 'downloadPath'))[0].downloadPath)),
+      digestOf(await send(pawl, (await listOf(id, 'files', 'downloadPath'))[0]!.downloadPath)),
     async keys(agent) {
       const query = `query ($agent: String!, $first: Int, $after: String) {
         state(agent: $agent, first: $first, after: $after) { ${page('key bytes updatedAt')} } }`;
-      return pluck(await allPages<any>((range) => pawl.query(query, { agent, ...range })), 'key');
+      return fieldOf(await allPages<Node>((range) => pawl.query(query, { agent, ...range })), 'key');
     },
     clear: async (agent) => (await pawl.must('stateClear', { agent }, 'cleared')).cleared,
     signal: ({ runId }, payload) => moveOn('runSignal', { id: runId, name: 'go', payload }),
@@ -126,7 +132,7 @@ export function throughGraphql(pawl: Client, admin: Client): Way {
     async rehearse(agent, count) {
       const input = { agent, versionNumber: 1, count };
       const { rehearsal } = await pawl.must('agentRehearse', input, 'rehearsal { cases { verdict } }');
-      return pluck<any, string>(rehearsal.cases, 'verdict');
+      return fieldOf(rehearsal.cases, 'verdict');
     },
     promote: (agent, environment) => admin.must('agentPromoteFrom', { agent, from: 'default', environment }),
   };
@@ -134,8 +140,11 @@ export function throughGraphql(pawl: Client, admin: Client): Way {
 
 export function throughHttp(pawl: Client): Way {
   const run = async (agent: string, params: object, session?: string) =>
-    ((await (await send(pawl, `/agents/${agent}/runs`, JSON.stringify({ params, session }))).json()) as any)
-      .output;
+    (
+      (await (await send(pawl, `/agents/${agent}/runs`, JSON.stringify({ params, session }))).json()) as {
+        output: unknown;
+      }
+    ).output;
   const follow = async (path: string, body?: string) => {
     const stream = { values: [] as unknown[], output: null as unknown };
     const parser = createParser({

@@ -26,7 +26,7 @@ export class Scene {
   calls = 0;
   /** The one that was applied last. */
   project: Files = {};
-  private lastEchoed: any;
+  private lastEchoed: { url?: string } = {};
   private readonly tool = createServer(async (request, response) => {
     const body = await this.answer(request);
     if (Buffer.isBuffer(body))
@@ -68,7 +68,7 @@ export class Scene {
         'waits { id } finishedAt error { message }',
       );
       if (finishedAt) throw new Error(`The run did not wait: ${error?.message}`);
-      if (waits[0]) return { runId: id, waitId: waits[0].id, callbackUrl: this.lastEchoed?.url };
+      if (waits[0]) return { runId: id, waitId: waits[0].id, callbackUrl: this.lastEchoed.url ?? '' };
     }
   }
 
@@ -94,6 +94,6 @@ export class Scene {
     this.calls++;
     if (request.method === 'GET') return this.bytes.subarray(0, Number(request.url?.split('/').at(-1)));
     if (request.method === 'PUT') return digestOf(request);
-    return (this.lastEchoed = await json(request));
+    return (this.lastEchoed = (await json(request)) as object);
   }
 }
