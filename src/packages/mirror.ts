@@ -5,6 +5,7 @@ import semver from 'semver';
 import { DomainError } from '../platform/index.js';
 import { BlobLostError, BlobStoreError, type BlobStore } from '../platform/storage/index.js';
 import { GUEST } from '../sandbox/index.js';
+import { withPeersAmong } from './npm/lockfile.js';
 import type { Package } from './package.entity.js';
 
 export const PYTHON_INDEX = `${GUEST.origin}/simple/`;
@@ -44,7 +45,7 @@ export class Mirror {
     } else {
       response
         .writeHead(200, { 'content-type': 'application/json' })
-        .end(JSON.stringify(packument(name, offered)));
+        .end(JSON.stringify(packument(name, offered, this.packages)));
     }
   }
 
@@ -77,12 +78,12 @@ function projectPage(wheels: Package[]): string {
   return `<!DOCTYPE html><html><body>${links.join('\n')}</body></html>`;
 }
 
-function packument(name: string, tarballs: Package[]): object {
+function packument(name: string, tarballs: Package[], all: readonly Package[]): object {
   const versions = tarballs.map(({ version }) => version);
   const described = tarballs.map((tarball) => {
     const { version, manifest } = tarball;
     const dist = { tarball: urlOf(tarball), integrity: integrityOf(tarball) };
-    return [version, { ...manifest, name, version, dist }] as const;
+    return [version, { ...withPeersAmong(all, manifest), name, version, dist }] as const;
   });
   return {
     name,

@@ -128,6 +128,18 @@ it('takes neither an alias nor an optional package for one that was dropped', as
   expect(await deploy('NODE', await needingAPackage('NODE', fields))).toMatchObject({ status: 'ACTIVE' });
 });
 
+it('does without an optional peer that two packages name, and nobody has allowed', async () => {
+  const naming = (range: string) => ({
+    peerDependencies: { socket: range },
+    peerDependenciesMeta: { socket: { optional: true } },
+  });
+  index.tarball('socket', '8.0.0');
+  index.tarball('client', '1.0.0', naming('^8'));
+  const { peerDependencies, ...meta } = naming('>=7');
+  const fields = { ...meta, peerDependencies: { client: '1', ...peerDependencies } };
+  expect(await deploy('NODE', await needingAPackage('NODE', fields))).toMatchObject({ status: 'ACTIVE' });
+});
+
 it('has a run and a build wait for a blob store that fails more often than a job has tries', async () => {
   const agent = await pawl.deployed({ 'agent.py': `print("${randomUUID()}")` });
   const folder = join(pawl.dataDir, 'blobs');
