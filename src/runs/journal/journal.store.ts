@@ -103,9 +103,17 @@ export const READ_HEAD = statement(
   SEAL,
 );
 
+/**
+ * Each entry is found from the one before. With a `limit`, a planner that expects a short journal sorts all the rest of a
+ * long one for each page, and a range would end at a gap that tampering has left.
+ */
 export const READ_PREVIEWS = statement(
-  `select ${ENTRY}, abridgement, length(body) as body_bytes, substring(body for ${BODY_PREVIEW_BYTES}) as body
-   from pawl.run_journal where run_id = :runId and position > :after order by position limit :limit`,
+  `with recursive page (at, count) as (
+     select :after::int, 0
+     union all select (select position from pawl.run_journal where run_id = :runId and position > at order by position limit 1), count + 1
+     from page where at is not null and count < :limit)
+   select ${ENTRY}, abridgement, length(body) as body_bytes, substring(body for ${BODY_PREVIEW_BYTES}) as body
+   from pawl.run_journal where run_id = :runId and position = any(array(select at from page where count > 0)) order by position`,
   ENTRY,
   columnsOf(JournalRow, 'abridgement'),
   computed<{ body: Buffer; bodyBytes: number }>('body', 'bodyBytes'),
