@@ -5,7 +5,6 @@ import semver from 'semver';
 import { DomainError } from '../platform/index.js';
 import { BlobLostError, BlobStoreError, type BlobStore } from '../platform/storage/index.js';
 import { GUEST } from '../sandbox/index.js';
-import { withPeersAmong } from './npm/lockfile.js';
 import type { Package } from './package.entity.js';
 
 export const PYTHON_INDEX = `${GUEST.origin}/simple/`;
@@ -90,4 +89,19 @@ function packument(name: string, tarballs: Package[], all: readonly Package[]): 
     'dist-tags': { latest: semver.maxSatisfying(versions, '*') ?? semver.rsort(versions)[0] },
     versions: Object.fromEntries(described),
   };
+}
+
+interface Peers {
+  peerDependencies?: Record<string, string>;
+  peerDependenciesMeta?: Record<string, { optional?: boolean }>;
+}
+
+/** Leaves out the optional peers that cannot be had. npm takes one that two packages name for a conflict between them. */
+function withPeersAmong(offered: readonly Package[], manifest: Peers): Peers {
+  const peers = Object.entries(manifest.peerDependencies ?? {}).filter(
+    ([name, range]) =>
+      !manifest.peerDependenciesMeta?.[name]?.optional ||
+      offered.some((each) => each.name === name && semver.satisfies(each.version, range, { loose: true })),
+  );
+  return { ...manifest, peerDependencies: Object.fromEntries(peers) };
 }

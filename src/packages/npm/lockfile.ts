@@ -11,7 +11,7 @@ export interface Placed {
   optionalDependencies?: Record<string, string>;
   bundleDependencies?: string[];
   peerDependencies?: Record<string, string>;
-  peerDependenciesMeta?: Record<string, { optional?: boolean }>;
+  peerDependenciesMeta?: object;
 }
 
 export interface Lockfile {
@@ -61,19 +61,6 @@ export function manifestOf(placed: Omit<Placed, 'version'>, installed: Set<strin
     bundleDependencies,
     optionalDependencies: Object.fromEntries(optional),
   };
-}
-
-/** Leaves out the optional peers that cannot be had. npm takes one that two packages name for a conflict between them. */
-export function withPeersAmong(
-  offered: readonly { name: string; version: string }[],
-  manifest: Omit<Placed, 'version'>,
-): object {
-  const peers = Object.entries(manifest.peerDependencies ?? {}).filter(
-    ([name, range]) =>
-      !manifest.peerDependenciesMeta?.[name]?.optional ||
-      offered.some((each) => each.name === name && semver.satisfies(each.version, range, { loose: true })),
-  );
-  return { ...manifest, peerDependencies: Object.fromEntries(peers) };
 }
 
 /** npm's hidden lockfile lists what it really installed, without the optional packages that it passed over. */
