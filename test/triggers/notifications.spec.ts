@@ -40,7 +40,7 @@ async function notifier(events?: string[], answers: number[] = [], server: TestP
   const settled = (status: string) =>
     until(async () => {
       await hurry(server, 'notify');
-      return (await history()).find((each) => each.status === status);
+      return (await history()).find((each) => each.status === status && each.event !== 'NOTIFIER_TEST');
     });
   return {
     name,
