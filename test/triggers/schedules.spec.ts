@@ -1,4 +1,5 @@
 import { codesOf } from '../support/client.js';
+import { jobsDone } from '../support/jobs.js';
 import { saying, startPawl, usePawl, type TestPawl } from '../support/pawl.js';
 import { ECHO, firingsOf, hurry, makeDue } from '../support/triggers.js';
 import { until } from '../support/until.js';
@@ -184,6 +185,8 @@ describe('firing', () => {
       await server.must('triggerPause', { name: 'nightly' });
       vi.restoreAllMocks();
       await until(async () => (await server.sql('select 1 from pawl.triggers where due_at > now()'))[0]);
+      // A copy that began before the pause may have started its run, and not have recorded it yet.
+      await jobsDone(server, 'schedule');
 
       const firings = await server.sql('select due_at, outcome from pawl.firings order by due_at');
       expect(firings.slice(0, 3)).toEqual(
