@@ -57,7 +57,8 @@ it('removes its source, but for the files that another agent has or is saving', 
       { index: JSON.stringify(index) },
     );
     const deletion = remove('gone');
-    const waiting = `select from pg_locks where relation = 'pawl.file_contents'::regclass and not granted`;
+    const waiting = `select from pg_locks where relation = 'pawl.file_contents'::regclass and not granted
+                     and database = (select oid from pg_database where datname = current_database())`;
     await vi.waitFor(async () => expect(await pawl.sql(waiting)).not.toEqual([]), 10_000);
     return { deletion };
   });

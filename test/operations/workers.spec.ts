@@ -239,7 +239,8 @@ describe('a run that calls tools', () => {
       await tx.execute('lock pawl.run_journal in share mode');
       const { run } = await agent.dispatch();
       await until(() =>
-        tx.execute(`select from pg_locks where relation = 'pawl.run_journal'::regclass and not granted`),
+        tx.execute(`select from pg_locks where relation = 'pawl.run_journal'::regclass and not granted
+                    and database = (select oid from pg_database where datname = current_database())`),
       );
       worker.child.kill('SIGSTOP');
       return run.id as string;
