@@ -55,7 +55,7 @@ it('ends a deploy whose server was killed right after the version was written, o
 it('starts a run again when its server was killed', async () => {
   const { client, serve } = await setUp();
   const server = await serve();
-  const agent = await client.deployed({ 'agent.py': 'import time\nprint("begun")\ntime.sleep(2)' });
+  const agent = await client.deployed({ 'agent.py': 'import time\nprint("begun")\ntime.sleep(6)' });
   const { run } = await agent.dispatch();
   await until(async () => (await client.run(run.id)).logText);
   await server.stop('SIGKILL');
