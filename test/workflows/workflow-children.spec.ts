@@ -118,7 +118,10 @@ describe('a child', () => {
   it("is not started again when its workflow's job is handed out twice", async () => {
     await define([{ id: 'work', code: await pawl.deployed(SLEEPER) }]);
     const { id } = succeeded(await dispatchWorkflow(pawl, 'flow')).run;
-    await until(async () => (await pawl.run(id, FLOW)).children[0]);
+    // The child shows before its parent is parked, and until then a second job is a takeover.
+    await until(
+      async () => (await pawl.sql('select parked_at from pawl.agent_runs where id = $1', [id]))[0].parkedAt,
+    );
     await pawl.sql(
       `insert into pawl.turns (job_id, lane)
        select id, 'runs' from pawl_queue.add_job('run', json_build_object('runId', $1::text))`,
