@@ -86,11 +86,11 @@ describe('stops nothing', () => {
   });
 
   it('for a flaky agent, whose serving version fails the same rehearsal', async () => {
-    // No journal holds this clock, so the code fails in every rehearsal.
-    const flaky = `seen = pawl.state.get("k")\nassert time.clock_gettime(time.CLOCK_REALTIME) < pawl.params["until"]`;
+    // The journal holds the second clock and not the first, so the code fails in every later rehearsal.
+    const flaky = `seen = pawl.state.get("k")\nassert time.clock_gettime(time.CLOCK_REALTIME) < time.time() + 1`;
     const agent = await pawl.deployed(python(flaky));
-    const deadline = Date.now() + 3000;
-    expect((await agent.run({ until: deadline / 1000 })).status).toBe('SUCCEEDED');
+    expect((await agent.run()).status).toBe('SUCCEEDED');
+    const deadline = Date.now() + 1000;
     await until(() => Date.now() > deadline);
     expect(await agent.deploy(python(`${flaky}\nprint()`))).toMatchObject({ activated: true });
     expect(await warningsOf(agent)).toEqual(['REHEARSAL_INCONCLUSIVE']);
@@ -111,7 +111,8 @@ pawl.state.get("b")`);
 });
 
 describe('a candidate that does not end', () => {
-  const hasty = usePawl({ variables: { PAWL_REHEARSAL_STAGE_SECONDS: '6' } });
+  // A loop takes half of this, and both versions' sandboxes have to start in the rest.
+  const hasty = usePawl({ variables: { PAWL_REHEARSAL_STAGE_SECONDS: '12' } });
   const serving = async () => {
     const agent = await hasty.deployed(python('pass'));
     return (await agent.run(), agent);
@@ -140,8 +141,13 @@ describe('a candidate that does not end', () => {
   });
 
   it("is refused past the agent's own time limit", async () => {
-    const agent = await granted(hasty, python('pass'), { agent: { constraints: { timeoutSeconds: 1 } } });
-    await agent.run();
+    // The serving version has to keep to the limit each time it is played, and the stage has to outlast two takes.
+    const agent = await granted(
+      pawl,
+      { 'agent.py': 'pass' },
+      { agent: { constraints: { timeoutSeconds: 3 } } },
+    );
+    expect((await agent.run()).status).toBe('SUCCEEDED');
     expect(await stage(agent, python('time.sleep(60)'))).toMatchObject({
       verdict: 'CRASHED',
       rehearsed: { error: { code: 'TIMEOUT' } },
