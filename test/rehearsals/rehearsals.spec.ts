@@ -234,7 +234,10 @@ await Promise.all(["slow", "quick"].map((id) => pawl.call("tool.shop.order", { i
 await new Promise((resolve) => setTimeout(resolve, 100));
 await pawl.call("tool.shop.note", { heard, at: Date.now(), key: crypto.randomUUID() });
 pawl.output(heard);`;
-  shop.handle = ({ url }, response) => setTimeout(sendJson, url.endsWith('slow') ? 300 : 0, response, {});
+  shop.handle = ({ url }, response) =>
+    until(() => shop.seen.length >= 2).then(() =>
+      setTimeout(sendJson, url.endsWith('slow') ? 300 : 0, response, {}),
+    );
   const agent = await granted(pawl, node(code), specs());
   expect((await agent.run()).output).toEqual(['quick', 'slow']);
   const edited = `console.log("starting", new Date());\n${code.replace('100', '600_000')}`;

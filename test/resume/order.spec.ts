@@ -22,7 +22,9 @@ describe('the order of things', () => {
 
   it('is kept in a race between two answers, with no call after it', async () => {
     shop.handle = ({ url, json }, response) =>
-      setTimeout(sendJson, url === '/orders/slow' ? 400 : 0, response, { json });
+      until(() => shop.seen.length >= 2).then(() =>
+        setTimeout(sendJson, url === '/orders/slow' ? 400 : 0, response, { json }),
+      );
     const run = await resumed(
       ts(`
 const asks = ['slow', 'fast'].map((id) => pawl.call('tool.shop.order', { id }).then(() => id));
