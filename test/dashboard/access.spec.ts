@@ -4,6 +4,7 @@ import { Client } from '../support/client.js';
 import { startHttpsProxy } from '../support/https-proxy.js';
 import { usePawl } from '../support/pawl.js';
 import { applyProject, projectOf } from '../support/project.js';
+import { until } from '../support/until.js';
 
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 const pawl = usePawl();
@@ -23,10 +24,17 @@ it('keeps one session behind an HTTPS proxy that takes turns between two servers
     { secure: true, httpOnly: true, sameSite: 'Strict' },
   ]);
 
-  const socket = page.waitForEvent('websocket');
-  await page.reload();
-  expect((await socket).url()).toMatch(/^wss:/);
-  await (await socket).waitForEvent('framereceived', ({ payload }) => payload.includes('pendingApprovals'));
+  // The page that is left may still open a socket of its own, and the new one may be answered before it has loaded.
+  const address = page.url();
+  await page.goto('about:blank');
+  let answered: string | undefined;
+  page.on('websocket', (socket) =>
+    socket.on('framereceived', ({ payload }) => {
+      if (payload.includes('pendingApprovals')) answered = socket.url();
+    }),
+  );
+  await page.goto(address);
+  expect(await until(() => answered)).toMatch(/^wss:/);
   await press(page, 'Run');
   await confirm(page, 'Start the run');
   await see(pane(page, 'Log'), 'before');

@@ -80,6 +80,7 @@ it('filters runs, and charts what ended', async () => {
   for (const ok of [true, true, true, false]) await agent.run({ ok });
   const page = await browser.open(pawl, `runs?agent=${agent.name}`);
   await see(pane(page, 'Failure rate').getByRole('paragraph'), '25%');
+  await see(pane(page, 'Recent runs').getByRole('table'), 'Succeeded');
   await page.getByPlaceholder('Any status').click();
   await page.getByRole('option', { name: 'Failed' }).click();
   await page

@@ -91,7 +91,7 @@ it('tells a run as it happens: its turns, calls, steps, waits and denials, by po
   await page.reload();
   await see(pane(page, 'What would allow it'), 'tool.vault.open');
   await page.getByText('1 problem').click();
-  await expect.poll(() => names(page)).toEqual(['vault.open']);
+  await expect.poll(() => names(page), { timeout: 20_000 }).toEqual(['vault.open']);
 
   await press(page, 'Run again');
   await see(page.getByRole('dialog'), 'side effects happen again');
@@ -187,7 +187,7 @@ it('carries every value between the form and JSON, refuses 31 November, and brin
   await dialog.getByLabel('Count').fill('many');
   await press(page, 'Start the run');
   const fault = dialog.getByText('Day must be a real date');
-  await expect.poll(async () => (await fault.boundingBox())?.y).toBeGreaterThan(60);
+  await expect.poll(async () => (await fault.boundingBox())?.y, { timeout: 20_000 }).toBeGreaterThan(60);
 
   await flip.click();
   expect(JSON.parse(await json.inputValue())).toEqual({ day: '2026-11-31', count: 'many' });

@@ -24,6 +24,7 @@ it('takes a run from a file and a session, through a question and a signal, to i
     .locator('input[type=file]')
     .setInputFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('the notes') });
   await uploaded;
+  await page.getByLabel('Uploading').waitFor({ state: 'detached' });
   await page.getByLabel('Session').fill('user/42');
   await confirm(page, 'Start the run');
   await see(pane(page, 'Stream'), 'Reading the notes');
