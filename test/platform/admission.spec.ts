@@ -58,6 +58,9 @@ it('sets runs aside when they outgrow the memory, and ends each with its side ef
   const memory = gauge('freeReserves').mockReturnValue(0.5);
   const statuses = async () => Promise.all(ids.map(async (id) => (await pawl.run(id)).status));
   await until(async () => (await statuses()).join() === 'RUNNING,QUEUED,QUEUED,QUEUED');
+  // A run is queued again before its worker lets go of its turn.
+  const putBack = `select from pawl.turns where lane = 'runs' and worker_id is null`;
+  await until(async () => (await pawl.sql(putBack)).length === 3);
   expect(await pawl.sql('select distinct failures, cause from pawl.turns where worker_id is null')).toEqual([
     { failures: 0, cause: expect.stringContaining('short of memory') },
   ]);

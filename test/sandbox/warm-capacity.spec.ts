@@ -147,7 +147,9 @@ describe('warm capacity', () => {
     });
     const staysRunning = async (printed: string) => {
       const { run } = await agent.dispatch();
-      if ((await until(async () => (await client.run(run.id)).logText)) === printed) return true;
+      // Python writes the end of a line apart from its text.
+      const [line] = await until(async () => /^[^]*\n$/.exec((await client.run(run.id)).logText));
+      if (line === printed) return true;
       await client.must('runCancel', { id: run.id });
     };
     expect(await staysRunning('False\n')).toBe(true);

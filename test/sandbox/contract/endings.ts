@@ -25,7 +25,7 @@ export function endings(pawl: TestPawl) {
     { 'agent.ts': 'console.log("working"); for (;;);' },
   ])('comes with a cancel, after its log was read while it ran (%#)', async (files) => {
     const { run } = await (await pawl.deployed(files)).dispatch({});
-    await until(async () => (await pawl.run(run.id)).logText);
+    await until(async () => (await pawl.run(run.id)).logText.endsWith('\n'));
     await pawl.must('runCancel', { id: run.id });
     expect(await pawl.waitForRun(run.id)).toMatchObject({ status: 'CANCELLED', logText: 'working\n' });
   });
