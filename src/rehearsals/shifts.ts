@@ -4,8 +4,11 @@ import { diffLines, diffWordsWithSpace, type Change } from 'diff';
 /** From each place on, how far away it was before the edit. Null for what is new. */
 export type Shifts = [from: number, by: number | null][];
 
-/** A text that takes longer has been written anew, and has few places to find again. */
-const PATIENCE_MS = 100;
+/**
+ * A text with more edits has been written anew, and has few places to find again. The work grows with their square.
+ * The time only stops a vast text of equal lines: were it short, a verdict would depend on how busy the worker is.
+ */
+const PATIENCE = { edits: 1000, ms: 2000 };
 
 /** By character, counted from 0. */
 export function shiftsOfPositions(before: string, after: string): Shifts {
@@ -42,13 +45,14 @@ export function shiftsOfLines(before: string, after: string): Shifts {
 
 /** Line by line, and word by word where lines took the place of others. */
 function changesOf(before: string, after: string): Change[] {
-  const deadline = performance.now() + PATIENCE_MS;
-  const lines = diffLines(before, after, { timeout: PATIENCE_MS }) ?? [];
+  const deadline = performance.now() + PATIENCE.ms;
+  const lines = diffLines(before, after, { maxEditLength: PATIENCE.edits, timeout: PATIENCE.ms }) ?? [];
+  const maxEditLength = Math.ceil(PATIENCE.edits / Math.sqrt(lines.filter(({ removed }) => removed).length));
   return lines.flatMap((change, index) => {
     const [previous, next] = [lines[index - 1], lines[index + 1]];
     if (change.added && previous?.removed) return [];
     if (!change.removed || !next?.added) return [change];
     const timeout = Math.max(1, deadline - performance.now());
-    return diffWordsWithSpace(change.value, next.value, { timeout }) ?? [change, next];
+    return diffWordsWithSpace(change.value, next.value, { maxEditLength, timeout }) ?? [change, next];
   });
 }
