@@ -21,6 +21,7 @@ export class Upgrades implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     const { server } = this.host.httpAdapter.getInstance<FastifyInstance>();
+    server.on('connection', (socket) => (socket.destroySoon = () => linger(socket)));
     // Each stays a listener of its own, since Nest's ends an upgrade at another path if it finds itself alone.
     for (const listener of server.listeners('upgrade') as Listener[])
       server.off('upgrade', listener).on('upgrade', (request, socket, rest) => {
@@ -29,7 +30,7 @@ export class Upgrades implements OnApplicationBootstrap {
     server.on('upgrade', (request, socket, rest) => {
       if (isForWebSocket(request)) return;
       socket.unshift(Buffer.concat([headWithoutOffer(request), rest]));
-      server.emit('connection', Object.assign(socket, { destroySoon: () => linger(socket) }));
+      server.emit('connection', socket);
     });
   }
 }

@@ -40,16 +40,19 @@ describe('a request that offers HTTP/2', () => {
       body: { output: 100_000 },
     });
   });
+});
 
-  it('can finish sending a body that has been refused', async () => {
+it.each(['connection: upgrade\r\nupgrade: h2c', 'connection: close'])(
+  'lets a client finish sending a body that has been refused, with %j',
+  async (headers) => {
     const body = Buffer.alloc(9_000_000);
     const { hostname: host, port } = new URL(pawl.url);
     const socket = connect({ host, port: Number(port), allowHalfOpen: true });
     socket.write(
-      `POST /files?name=a HTTP/1.1\r\nhost: ${host}\r\nconnection: upgrade\r\nupgrade: h2c\r\ncontent-length: ${body.length}\r\n\r\n`,
+      `POST /files?name=a HTTP/1.1\r\nhost: ${host}\r\n${headers}\r\ncontent-length: ${body.length}\r\n\r\n`,
     );
     const [[answer]] = await Promise.all([once(socket, 'data'), once(socket, 'end')]);
     expect(String(answer)).toMatch(/^HTTP\/1.1 401/);
     expect(await once(socket.end(body), 'close')).toEqual([false]);
-  });
-});
+  },
+);
