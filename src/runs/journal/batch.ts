@@ -55,13 +55,13 @@ export function batchOf(drafts: Draft[], setting: Setting): Batch {
     const { body, abridgement } =
       prompts && isPrompt(happening) ? prompts.store(position, whole) : { body: whole, abridgement: null };
     const covered = {
+      ...happening,
       runId,
       position,
       attempt,
       createdAt,
       abridgement,
       bodyDigest: sha256(body),
-      ...happening,
     };
     end = { position, mac: chain.link(end, covered) };
     if (happening.type === EntryType.RESULT) cost += happening.detail.costUsd ?? 0;
